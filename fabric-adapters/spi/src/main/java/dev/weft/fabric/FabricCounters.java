@@ -1,0 +1,28 @@
+package dev.weft.fabric;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/** Counts a fabric's odd events. Its owner writes, and any thread may read. */
+public final class FabricCounters {
+    /** What is counted. */
+    public enum Event {
+        /** A packet was sent again because it was not acknowledged. */
+        RETRANSMIT,
+        /** A packet arrived that made no sense, and was dropped. */
+        MALFORMED,
+        /** A newcomer was turned away because a limit was reached. */
+        REFUSED
+    }
+
+    private final AtomicLongArray counts = new AtomicLongArray(Event.values().length);
+
+    @SuppressWarnings("EnumOrdinal") // the array is private and sized from the same enum
+    public void increment(Event event) {
+        counts.incrementAndGet(event.ordinal());
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    public long get(Event event) {
+        return counts.get(event.ordinal());
+    }
+}

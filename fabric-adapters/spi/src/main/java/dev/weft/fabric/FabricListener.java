@@ -1,0 +1,13 @@
+package dev.weft.fabric;
+
+/** Hears what happens where a fabric listens, only ever from inside {@link Fabric#poll}. */
+public interface FabricListener {
+    /** Someone has connected. Returns the handler for the new link, whose {@code onOpen} comes next. */
+    LinkHandler onAccept();
+
+    /**
+     * The fabric has found another listener by itself. At least one of the two is told of the other, perhaps more than
+     * once. The URL stays good when that listener restarts.
+     */
+    default void onDiscovered(FabricUrl url) {}
+}

@@ -1,0 +1,111 @@
+package dev.weft.fabric;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import org.agrona.CloseHelper;
+
+/** All the fabrics of one owner, chosen by URL scheme, opened on first use and polled as one. */
+public final class Fabrics implements Fabric {
+    private final Poller poller;
+    private final Map<String, FabricProvider> providers = new TreeMap<>();
+    private final Map<String, FabricCounters> counters = new TreeMap<>();
+    private final Map<String, Fabric> openByScheme = new HashMap<>();
+    private final List<Fabric> open = new ArrayList<>();
+
+    public Fabrics(Iterable<? extends FabricProvider> providers) {
+        for (FabricProvider provider : providers) {
+            this.providers.put(provider.capabilities().scheme(), provider);
+            counters.put(provider.capabilities().scheme(), new FabricCounters());
+        }
+        poller = new Poller();
+    }
+
+    /** The adapters on the class path. */
+    public static Fabrics installed() {
+        requireAgronaAccess();
+        return new Fabrics(ServiceLoader.load(FabricProvider.class, Fabrics.class.getClassLoader()));
+    }
+
+    /** Without this check the first buffer would fail with a linkage error that names no remedy. */
+    private static void requireAgronaAccess() {
+        if (!Object.class.getModule().isExported("jdk.internal.misc", CloseHelper.class.getModule())) {
+            throw new FabricException("This JVM does not let Weft reach shared memory. Start it with"
+                    + " --add-opens java.base/jdk.internal.misc=ALL-UNNAMED");
+        }
+    }
+
+    public Poller poller() {
+        return poller;
+    }
+
+    /** The counters of every adapter, open or not, by scheme. Safe from any thread. */
+    public Map<String, FabricCounters> counters() {
+        return Collections.unmodifiableMap(counters);
+    }
+
+    @Override
+    public FabricUrl listen(FabricUrl url, FabricListener listener) {
+        return fabricFor(url).listen(url, listener);
+    }
+
+    @Override
+    public Link connect(FabricUrl url, LinkHandler handler) {
+        return fabricFor(url).connect(url, handler);
+    }
+
+    @Override
+    public int poll(long nowNs) {
+        poller.dispatch(nowNs);
+        int work = 0;
+        for (int i = 0; i < open.size(); i++) {
+            work += open.get(i).poll(nowNs);
+        }
+        return work;
+    }
+
+    @Override
+    public long prepareToSleep(long nowNs) {
+        long timeoutNs = Long.MAX_VALUE;
+        for (int i = 0; i < open.size(); i++) {
+            timeoutNs = Math.min(timeoutNs, open.get(i).prepareToSleep(nowNs));
+        }
+        return timeoutNs;
+    }
+
+    @Override
+    public void onAwake() {
+        for (int i = 0; i < open.size(); i++) {
+            open.get(i).onAwake();
+        }
+    }
+
+    @Override
+    public void close() {
+        var all = new ArrayList<AutoCloseable>(open);
+        all.add(poller);
+        open.clear();
+        openByScheme.clear();
+        CloseHelper.closeAll(all);
+    }
+
+    private Fabric fabricFor(FabricUrl url) {
+        Fabric fabric = openByScheme.get(url.scheme());
+        if (fabric == null) {
+            FabricProvider provider = providers.get(url.scheme());
+            FabricCounters fabricCounters = counters.get(url.scheme());
+            if (provider == null || fabricCounters == null) {
+                throw new FabricException("No fabric serves " + Text.quoted(url.toString())
+                        + ". Use a URL with one of these schemes: " + String.join(", ", providers.keySet()) + ".");
+            }
+            fabric = provider.open(poller, fabricCounters);
+            openByScheme.put(url.scheme(), fabric);
+            open.add(fabric);
+        }
+        return fabric;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weft.fabric;
+
+import org.agrona.DirectBuffer;
+
+/**
+ * A reliable, ordered, non-blocking, two-way path for frames. It obeys its {@link Fabric}'s threading rule, and none of
+ * its methods calls a {@link LinkHandler}.
+ */
+public interface Link {
+    /** The longest frame, on every fabric, so that a frame built for one link can be sent again on another. */
+    int MAX_FRAME_LENGTH = 16 * 1024;
+
+    /**
+     * Copies a frame into the link. It may stay there until {@link #flush}.
+     *
+     * <p>After a refusal the fabric does not sleep through the moment when there is room again, provided that {@link
+     * Fabric#prepareToSleep} is called after the refusal.
+     *
+     * @param length from 1 to {@link #MAX_FRAME_LENGTH}
+     * @return false if the link is full, not yet open, or closed; nothing was taken then
+     * @throws IllegalArgumentException if the length is out of range
+     */
+    boolean offer(DirectBuffer buffer, int offset, int length);
+
+    /** Sends what was offered and wakes the other end. Whatever cannot leave now leaves during later polls. */
+    void flush();
+
+    /**
+     * Ends the link; closing twice is harmless. The handler hears nothing more, not even {@code onClosed}. While the
+     * fabric is still polled, the other end gets the frames that were taken, and then {@code onClosed}.
+     */
+    void close();
+
+    /** Those of the link's fabric. */
+    Capabilities capabilities();
+
+    /** The other end, for people to read. */
+    String remote();
+}
