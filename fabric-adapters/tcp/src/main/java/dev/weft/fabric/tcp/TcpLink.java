@@ -1,0 +1,219 @@
+package dev.weft.fabric.tcp;
+
+import static dev.weft.fabric.tcp.FramedSocket.HEADER_LENGTH;
+
+import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Poller;
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection. After {@link #close} it writes what is left and reads on until the other end closes too, because
+ * closing a socket with unread input resets the connection and throws away what has not been sent.
+ */
+final class TcpLink implements Link {
+    /** Stands in place of a length when the listener has no room for another link. */
+    static final int TOO_MANY_LINKS = -2;
+
+    private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(60);
+
+    private enum State {
+        OPENING,
+        OPEN,
+        CLOSING,
+        LINGERING,
+        RELEASED
+    }
+
+    private final Endpoint remote;
+    private final LinkHandler handler;
+    private final Poller poller;
+    private final FabricCounters counters;
+    private final @Nullable Dialer dialer;
+    private @Nullable FramedSocket socket;
+    private State state = State.OPENING;
+    private long lingerDeadlineNs;
+
+    /** With no socket, the link dials the remote endpoint. */
+    TcpLink(
+            Endpoint remote,
+            @Nullable FramedSocket socket,
+            LinkHandler handler,
+            Poller poller,
+            FabricCounters counters) {
+        this.remote = remote;
+        this.socket = socket;
+        this.handler = handler;
+        this.poller = poller;
+        this.counters = counters;
+        this.dialer = socket == null ? new Dialer(remote, poller) : null;
+    }
+
+    static String describe(Exception e) {
+        return Text.printable(
+                Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()));
+    }
+
+    @Override
+    public boolean offer(DirectBuffer buffer, int offset, int length) {
+        if (length < 1 || length > MAX_FRAME_LENGTH) {
+            throw new IllegalArgumentException("A frame has 1 to " + MAX_FRAME_LENGTH + " bytes, not " + length);
+        }
+        return state == State.OPEN && socket != null && socket.append(buffer, offset, length);
+    }
+
+    @Override
+    public void flush() {
+        if (socket != null) {
+            socket.flush();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (state == State.OPENING || state == State.OPEN) {
+            state = State.CLOSING;
+            flush();
+            poller.wake();
+        }
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return TcpProvider.CAPABILITIES;
+    }
+
+    @Override
+    public String remote() {
+        return remote.toString();
+    }
+
+    boolean isAccepted() {
+        return dialer == null;
+    }
+
+    boolean isReleased() {
+        return state == State.RELEASED;
+    }
+
+    int poll(long nowNs) {
+        try {
+            if (state == State.OPENING) {
+                return open(nowNs);
+            }
+            if (socket == null) {
+                release();
+                return 1;
+            }
+            return state == State.OPEN ? transfer(socket) : linger(socket, nowNs);
+        } catch (IOException e) {
+            end("The connection to " + remote + " broke: " + describe(e) + ".");
+            return 1;
+        }
+    }
+
+    long idleLimitNs(long nowNs) {
+        return switch (state) {
+            case OPENING -> dialer == null ? 0 : dialer.idleLimitNs(nowNs);
+            case OPEN -> Long.MAX_VALUE;
+            case LINGERING -> Math.max(0, lingerDeadlineNs - nowNs);
+            case CLOSING, RELEASED -> 0;
+        };
+    }
+
+    void release() {
+        state = State.RELEASED;
+        CloseHelper.closeAll(dialer, socket);
+        socket = null;
+    }
+
+    private int open(long nowNs) throws IOException {
+        if (dialer != null) {
+            SocketChannel channel = null;
+            try {
+                channel = dialer.poll(nowNs);
+                if (channel == null) {
+                    return 0;
+                }
+                socket = new FramedSocket(channel, poller);
+            } catch (FabricException e) {
+                end(describe(e));
+                return 1;
+            } catch (IOException e) {
+                CloseHelper.quietClose(channel);
+                throw e;
+            }
+        }
+        state = State.OPEN;
+        handler.onOpen(this);
+        return 1;
+    }
+
+    private int transfer(FramedSocket open) throws IOException {
+        int work = open.resumeWriting() ? 1 : 0;
+        int count = open.read();
+        if (count < 0) {
+            end(remote + " closed the connection.");
+        } else if (count > 0) {
+            deliver(open);
+        }
+        return count == 0 ? work : work + 1;
+    }
+
+    private void deliver(FramedSocket open) {
+        DirectBuffer input = open.input();
+        int limit = open.inputLength();
+        int position = 0;
+        while (state == State.OPEN && limit - position >= HEADER_LENGTH) {
+            int length = input.getInt(position, FramedSocket.ORDER);
+            if (length == TOO_MANY_LINKS && !isAccepted()) {
+                end("The broker at " + remote + " has reached its limit of TCP links. Close some, or use another.");
+                return;
+            }
+            if (length < 1 || length > MAX_FRAME_LENGTH) {
+                counters.increment(FabricCounters.Event.MALFORMED);
+                end(remote + " sent something that is no Weft frame. Check that Weft runs at both ends.");
+                return;
+            }
+            if (limit - position - HEADER_LENGTH < length) {
+                break;
+            }
+            handler.onFrame(input, position + HEADER_LENGTH, length);
+            position += HEADER_LENGTH + length;
+        }
+        open.consume(position);
+    }
+
+    private int linger(FramedSocket open, long nowNs) throws IOException {
+        boolean progress = open.resumeWriting() || state == State.CLOSING;
+        if (progress) {
+            state = State.LINGERING;
+            lingerDeadlineNs = nowNs + LINGER_NS;
+        }
+        open.finishWriting();
+        open.consume(open.inputLength());
+        if (open.read() < 0 || nowNs - lingerDeadlineNs >= 0) {
+            release();
+            return 1;
+        }
+        return progress ? 1 : 0;
+    }
+
+    private void end(String reason) {
+        boolean heard = state == State.OPENING || state == State.OPEN;
+        release();
+        if (heard) {
+            handler.onClosed(reason);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.weft.fabric.tcp;
+
+import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Fabric;
+import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.FabricProvider;
+import dev.weft.fabric.Poller;
+
+/** Serves {@code tcp://host:port}. */
+public final class TcpProvider implements FabricProvider {
+    static final Capabilities CAPABILITIES = new Capabilities("tcp", Capabilities.Reach.ROUTED, 30);
+
+    private final int maxAcceptedLinks;
+
+    /** Accepts up to 1,024 links at a time. */
+    public TcpProvider() {
+        this(1024);
+    }
+
+    public TcpProvider(int maxAcceptedLinks) {
+        this.maxAcceptedLinks = maxAcceptedLinks;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return CAPABILITIES;
+    }
+
+    @Override
+    public Fabric open(Poller poller, FabricCounters counters) {
+        return new TcpFabric(poller, counters, maxAcceptedLinks);
+    }
+}
