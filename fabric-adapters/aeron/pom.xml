@@ -17,5 +17,20 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-driver</artifactId>
+      <!-- Only listening needs it, so a broker declares it and a service does not inherit it. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fabric-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,59 @@
+package dev.weft.fabric.aeron;
+
+import dev.weft.fabric.FabricException;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+
+/** The names in a broker's directory. Those that get deleted are ones that nobody else would choose. */
+record Layout(Path root) {
+    private static final int FILE_MODE = 0660;
+    private static final int SETGID_DIRECTORY_MODE = 02770;
+
+    static Layout of(FabricUrl url) {
+        String problem =
+                Text.quoted(url.toString()) + " names no absolute directory. Write it like ipc:///dev/shm/weft.";
+        try {
+            Path root = Path.of(url.address());
+            if (!root.isAbsolute()) {
+                throw new FabricException(problem);
+            }
+            return new Layout(root);
+        } catch (InvalidPathException e) {
+            throw new FabricException(problem, e);
+        }
+    }
+
+    /** Lets the owner and the group use a file or directory, and nobody else, whatever the umask. */
+    static void shareWithGroup(Path path) throws IOException {
+        Files.setAttribute(path, "unix:mode", Files.isDirectory(path) ? SETGID_DIRECTORY_MODE : FILE_MODE);
+    }
+
+    Path lock() {
+        return root.resolve("weft.lock");
+    }
+
+    Path socket() {
+        return root.resolve("weft.sock");
+    }
+
+    Path driver() {
+        return root.resolve("weft-driver");
+    }
+
+    Path log(long registrationId) {
+        return driver().resolve("publications").resolve(registrationId + ".logbuffer");
+    }
+
+    Path page(int linkId) {
+        return driver().resolve(linkId + ".marks");
+    }
+
+    @Override
+    public String toString() {
+        return Text.printable(root.toString());
+    }
+}
