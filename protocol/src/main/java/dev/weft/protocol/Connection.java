@@ -1,0 +1,213 @@
+package dev.weft.protocol;
+
+import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.sbe.FrameHeaderDecoder;
+import dev.weft.protocol.sbe.FrameHeaderEncoder;
+import dev.weft.protocol.sbe.HelloDecoder;
+import dev.weft.protocol.sbe.HelloEncoder;
+import dev.weft.protocol.sbe.OpenDecoder;
+import dev.weft.protocol.sbe.OpenEncoder;
+import dev.weft.protocol.sbe.PingDecoder;
+import dev.weft.protocol.sbe.PingEncoder;
+import dev.weft.protocol.sbe.PongDecoder;
+import dev.weft.protocol.sbe.PongEncoder;
+import dev.weft.protocol.sbe.RefusalDecoder;
+import dev.weft.protocol.sbe.RefusalEncoder;
+import java.util.Objects;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.sbe.MessageEncoderFlyweight;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The protocol on one link. Both ends send Hello, to agree on a version and learn who is there, and then Open, which
+ * joins the link to a {@link Session}. From then on the frames are the session's.
+ */
+public final class Connection implements LinkHandler {
+    private static final int MAX_REASON_LENGTH = 500;
+
+    private final Identity local;
+    private final Greeter greeter;
+    private final FrameHeaderDecoder frame = new FrameHeaderDecoder();
+    private final FrameHeaderEncoder frameOut = new FrameHeaderEncoder();
+    private final RecordReader reader = new RecordReader();
+    private final RecordWriter writer = new RecordWriter();
+    private final UnsafeBuffer out = new UnsafeBuffer(new byte[64 + 3 * MAX_REASON_LENGTH]);
+    private @Nullable Link link;
+    private @Nullable Session session;
+    private @Nullable String closeReason;
+    private boolean joined;
+
+    /** Decides about newcomers. */
+    @FunctionalInterface
+    public interface Greeter {
+        /** Returns the session that the link belongs to, or null after {@linkplain Connection#refuse refusing} it. */
+        @Nullable
+        Session onHello(Connection connection, Identity remote);
+    }
+
+    public Connection(Identity local, Greeter greeter) {
+        this.local = local;
+        this.greeter = greeter;
+    }
+
+    /** Names the link before it opens, so that closing this connection closes it too. */
+    public void dialled(Link opening) {
+        link = opening;
+    }
+
+    /** The link, from the moment that it is dialled or open. */
+    public Link link() {
+        return Objects.requireNonNull(link);
+    }
+
+    /** Whether the handshake was completed. */
+    public boolean isJoined() {
+        return joined;
+    }
+
+    /** Why the link is closed, or null while it is not. */
+    public @Nullable String closeReason() {
+        return closeReason;
+    }
+
+    /** Tells the other end why, if the link has room, and closes. */
+    public void refuse(String reason) {
+        send(begin(new RefusalEncoder()).reason(shortened(reason)));
+        close(reason);
+    }
+
+    public void close(String reason) {
+        if (closeReason == null && link != null) {
+            link.close();
+        }
+        onClosed(reason);
+    }
+
+    @Override
+    public void onOpen(Link opened) {
+        link = opened;
+        sendHandshake(begin(new HelloEncoder())
+                .magic(Wire.MAGIC)
+                .oldestVersion(Wire.OLDEST_VERSION)
+                .newestVersion(Wire.NEWEST_VERSION)
+                .role(local.role())
+                .incarnation(local.incarnation())
+                .maxMessageLength(local.maxMessageLength())
+                .name(local.name()));
+    }
+
+    @Override
+    public void onFrame(DirectBuffer buffer, int offset, int length) {
+        if (closeReason != null) {
+            return;
+        }
+        try {
+            if (length < Wire.FRAME_HEADER_LENGTH) {
+                throw new ProtocolException("a frame is shorter than its header");
+            }
+            long sequence = frame.wrap(buffer, offset).sequence();
+            reader.wrap(buffer, offset + Wire.FRAME_HEADER_LENGTH, offset + length);
+            if (joined) {
+                Objects.requireNonNull(session).onFrame(sequence, frame.acknowledged(), reader);
+            } else if (sequence != 0) {
+                throw new ProtocolException("data came before the handshake");
+            }
+            while (sequence == 0 && closeReason == null && reader.next()) {
+                onLinkRecord();
+            }
+        } catch (ProtocolException | IndexOutOfBoundsException | IllegalArgumentException e) {
+            // Agrona and SBE report a length or an enum value that is out of range with the last two.
+            String reason = "The Weft protocol was broken (" + e.getMessage() + "). Check that both ends are Weft.";
+            if (joined) {
+                Objects.requireNonNull(session).end(reason);
+            }
+            refuse(reason);
+        }
+    }
+
+    @Override
+    public void onClosed(String reason) {
+        if (closeReason == null) {
+            closeReason = reason;
+            if (session != null) {
+                session.onClosed(this, reason);
+            }
+        }
+    }
+
+    void ping(long nowNs) {
+        send(begin(new PingEncoder()).sentNs(nowNs));
+    }
+
+    /** Sends a frame with no records, for the acknowledgement in its header. */
+    boolean acknowledge() {
+        return sendFrame(0);
+    }
+
+    private void onLinkRecord() {
+        int type = reader.templateId();
+        if (type == RefusalDecoder.TEMPLATE_ID) {
+            close(Text.printable(shortened(reader.read(new RefusalDecoder()).reason())));
+        } else if (session == null && type == HelloDecoder.TEMPLATE_ID) {
+            onHello(reader.read(new HelloDecoder()));
+        } else if (session != null && !joined && type == OpenDecoder.TEMPLATE_ID) {
+            OpenDecoder open = reader.read(new OpenDecoder());
+            joined = session.join(this, open.sessionId(), open.yourSessionId());
+        } else if (joined && type == PingDecoder.TEMPLATE_ID) {
+            long sentNs = reader.read(new PingDecoder()).sentNs();
+            send(begin(new PongEncoder()).sentNs(sentNs));
+        } else if (session != null && joined && type == PongDecoder.TEMPLATE_ID) {
+            session.onPong(reader.read(new PongDecoder()).sentNs());
+        } else {
+            throw new ProtocolException("a record of type " + type + " is out of place");
+        }
+    }
+
+    private void onHello(HelloDecoder hello) {
+        if (hello.magic() != Wire.MAGIC) {
+            throw new ProtocolException("the greeting is not Weft's");
+        }
+        if (hello.oldestVersion() > Wire.NEWEST_VERSION || hello.newestVersion() < Wire.OLDEST_VERSION) {
+            refuse("One end speaks protocol versions %d to %d and the other %d to %d. Upgrade the older one."
+                    .formatted(Wire.OLDEST_VERSION, Wire.NEWEST_VERSION, hello.oldestVersion(), hello.newestVersion()));
+            return;
+        }
+        session = greeter.onHello(
+                this, new Identity(hello.role(), hello.incarnation(), hello.name(), hello.maxMessageLength()));
+        if (session != null) {
+            session.expect(this);
+            sendHandshake(begin(new OpenEncoder()).sessionId(session.id()).yourSessionId(session.remoteId()));
+        }
+    }
+
+    private <T extends MessageEncoderFlyweight> T begin(T encoder) {
+        return writer.begin(encoder, out, Wire.FRAME_HEADER_LENGTH);
+    }
+
+    private void sendHandshake(MessageEncoderFlyweight record) {
+        if (!send(record)) {
+            close("The link failed during the handshake. Try again.");
+        }
+    }
+
+    private boolean send(MessageEncoderFlyweight record) {
+        return sendFrame(writer.end(record));
+    }
+
+    private boolean sendFrame(int recordsLength) {
+        if (link == null || closeReason != null) {
+            return false;
+        }
+        frameOut.wrap(out, 0).sequence(0).acknowledged(joined && session != null ? session.received() : 0);
+        boolean taken = link.offer(out, 0, Wire.FRAME_HEADER_LENGTH + recordsLength);
+        link.flush();
+        return taken;
+    }
+
+    private static String shortened(String reason) {
+        return reason.length() > MAX_REASON_LENGTH ? reason.substring(0, MAX_REASON_LENGTH) : reason;
+    }
+}

@@ -1,0 +1,14 @@
+package dev.weft.protocol;
+
+/**
+ * How much one session may bring in.
+ *
+ * @param window the allowance that the other end is given, and given again as long as the pool has room
+ * @param small pays for allowances, and for the records that are kept
+ * @param large pays for payloads that come in chunks; it is apart so that they cannot crowd small messages out
+ * @param maxMessageLength the largest payload
+ */
+public record Intake(int window, MemoryPool small, MemoryPool large, int maxMessageLength) {
+    /** Three quarters of a window must hold any record, or the sender could wait for a grant that is never due. */
+    public static final int MIN_WINDOW = 32 * 1024;
+}

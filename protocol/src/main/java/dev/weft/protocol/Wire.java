@@ -1,0 +1,50 @@
+package dev.weft.protocol;
+
+import dev.weft.fabric.Link;
+import dev.weft.protocol.sbe.FrameHeaderEncoder;
+import dev.weft.protocol.sbe.HelloEncoder;
+import dev.weft.protocol.sbe.RecordHeaderEncoder;
+import java.util.concurrent.TimeUnit;
+
+/** The protocol's numbers. The layouts are in {@code weft.xml}. */
+public final class Wire {
+    /** "WEFT" as it reads on the wire. */
+    public static final int MAGIC = 0x54464557;
+
+    public static final int OLDEST_VERSION = 1;
+    public static final int NEWEST_VERSION = HelloEncoder.SCHEMA_VERSION;
+
+    public static final int FRAME_HEADER_LENGTH = FrameHeaderEncoder.ENCODED_LENGTH;
+    public static final int RECORD_HEADER_LENGTH = RecordHeaderEncoder.ENCODED_LENGTH;
+    public static final int MAX_RECORD_LENGTH = Link.MAX_FRAME_LENGTH - FRAME_HEADER_LENGTH;
+
+    /** The longest name of a broker or client, in bytes. */
+    public static final int MAX_NAME_LENGTH = 64;
+
+    /** The largest payload that any broker can be set to take. */
+    public static final int MAX_MESSAGE_LENGTH = 1 << 30;
+
+    /** How many large messages may be on their way in one direction of a session. */
+    public static final int MAX_TRANSFERS = 64;
+
+    /** How often timers are looked at. */
+    public static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** What keeping a message costs beyond its bytes, so that empty messages too are bounded in memory. */
+    private static final int MESSAGE_OVERHEAD = 96;
+
+    /** The most that one record can take from an allowance. */
+    public static final int MAX_COST = MAX_RECORD_LENGTH + MESSAGE_OVERHEAD;
+
+    private Wire() {}
+
+    /** The time between two ticks, less what was this process's own pause, which is no evidence against anyone else. */
+    public static long fairElapsedNs(long lastTickNs, long nowNs) {
+        return Math.min(nowNs - lastTickNs, 5 * TICK_NS);
+    }
+
+    /** What a Message record counts for in allowances, credit and permits. The last two add a large payload. */
+    public static int cost(int recordLength) {
+        return recordLength + MESSAGE_OVERHEAD;
+    }
+}
