@@ -1,0 +1,115 @@
+package dev.weft.broker;
+
+import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.PollingLoop;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.ReentrantLock;
+import org.agrona.CloseHelper;
+
+/** A running broker: one thread that polls every fabric. Its methods are safe from any other thread. */
+public final class Broker implements AutoCloseable {
+    private final Fabrics fabrics;
+    private final BrokerAgent agent;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final Thread thread = new Thread(this::run, "weft-broker");
+
+    private Broker(Fabrics fabrics, BrokerAgent agent) {
+        this.fabrics = fabrics;
+        this.agent = agent;
+    }
+
+    /** Like {@link #start(BrokerSettings, LatencyListener)}, with nobody listening for latencies. */
+    public static Broker start(BrokerSettings settings) {
+        return start(settings, LatencyListener.NONE);
+    }
+
+    /**
+     * Starts a broker, which serves by the time that this returns.
+     *
+     * @throws dev.weft.fabric.FabricException if a URL cannot be used
+     * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
+     */
+    public static Broker start(BrokerSettings settings, LatencyListener latencies) {
+        requireHeap(settings.memoryBudgetBytes());
+        Fabrics fabrics = Fabrics.installed();
+        try {
+            long incarnation = new SecureRandom().nextLong();
+            var broker =
+                    new Broker(fabrics, new BrokerAgent(settings, incarnation, fabrics, System::nanoTime, latencies));
+            broker.thread.start();
+            return broker;
+        } catch (RuntimeException e) {
+            CloseHelper.close(e::addSuppressed, fabrics);
+            throw e;
+        }
+    }
+
+    /** Where it listens, with the ports that were chosen. */
+    public List<FabricUrl> urls() {
+        return agent.urls();
+    }
+
+    public BrokerStatus status() {
+        lock.lock();
+        try {
+            return agent.status();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public BrokerCounters counters() {
+        return agent.counters();
+    }
+
+    /** Completes when the broker has stopped and released everything; exceptionally if its thread failed. */
+    public CompletionStage<Void> stopped() {
+        return stopped.minimalCompletionStage();
+    }
+
+    /** Passes on what it holds for up to two seconds, says goodbye to clients and peers, and waits until it has stopped. */
+    @Override
+    public void close() {
+        lock.lock();
+        try {
+            if (!agent.isDone()) {
+                agent.stop();
+                fabrics.poller().wake();
+            }
+        } finally {
+            lock.unlock();
+        }
+        if (!Thread.currentThread().equals(thread)) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void run() {
+        try (fabrics) {
+            new PollingLoop(fabrics, lock, agent).run();
+        } catch (RuntimeException | Error e) {
+            System.getLogger(Broker.class.getName()).log(System.Logger.Level.ERROR, "The broker failed.", e);
+            stopped.completeExceptionally(e);
+        }
+        stopped.complete(null);
+    }
+
+    private static void requireHeap(long budgetBytes) {
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        if (budgetBytes > heapBytes / 4 * 3) {
+            throw new IllegalArgumentException(
+                    "memory-budget is %d MiB, more than three quarters of this JVM's heap of %d MiB. Lower it, or start the JVM with -Xmx%dm."
+                            .formatted(budgetBytes >> 20, heapBytes >> 20, (budgetBytes >> 20) * 2));
+        }
+    }
+}

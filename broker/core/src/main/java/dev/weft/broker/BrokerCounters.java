@@ -1,0 +1,23 @@
+package dev.weft.broker;
+
+import dev.weft.fabric.FabricCounters;
+import java.util.Set;
+
+/** Totals since a broker started. Any thread may read them. */
+public interface BrokerCounters {
+    /** The schemes of the installed fabrics, in use or not. */
+    Set<String> fabrics();
+
+    /** Each copy counts: one message to ten subscriptions is one in and ten out. */
+    long messages(String fabric, Direction direction);
+
+    /** Payload bytes of those messages. */
+    long bytes(String fabric, Direction direction);
+
+    long dropped(DropReason reason);
+
+    /** How often a peer was lost in a way that may have lost messages on their way here. */
+    long gaps();
+
+    long fabricEvents(String fabric, FabricCounters.Event event);
+}

@@ -1,0 +1,95 @@
+package dev.weft.broker;
+
+import dev.weft.fabric.FabricUrl;
+import dev.weft.protocol.Identity;
+import dev.weft.protocol.Wire;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How a broker is set up. A value that cannot work is refused with an {@link IllegalArgumentException}.
+ *
+ * @param name for people; it need not be unique
+ * @param listen where clients and other brokers may connect
+ * @param peers brokers to connect to, and to connect to again whenever the link fails
+ * @param memoryBudgetBytes the most heap that waiting messages may take; at least 16 MiB and 8 times the largest message
+ * @param maxMessageBytes the largest payload, up to 1 GiB, and the same on every broker of a mesh
+ * @param maxClients how many clients may be connected at once
+ * @param stallLimit how long a subscription may hold publishers without progress before it is ended
+ */
+public record BrokerSettings(
+        String name,
+        List<FabricUrl> listen,
+        List<FabricUrl> peers,
+        long memoryBudgetBytes,
+        int maxMessageBytes,
+        int maxClients,
+        Duration stallLimit) {
+    private static final long MIB = 1024 * 1024;
+    private static final long MIN_BUDGET = 16 * MIB;
+    private static final int BUDGET_PER_MESSAGE_BYTE = 8;
+    private static final int MOST_CLIENTS = 100_000;
+    private static final Duration SHORTEST_STALL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_STALL = Duration.ofDays(365);
+
+    public BrokerSettings {
+        Identity.requireName(name);
+        listen = List.copyOf(listen);
+        peers = List.copyOf(peers);
+        if (maxMessageBytes < 1 || maxMessageBytes > Wire.MAX_MESSAGE_LENGTH) {
+            throw new IllegalArgumentException(
+                    "max-message is " + maxMessageBytes + " bytes. Set it from 1 B to 1 GiB.");
+        }
+        long neededBytes = Math.max(MIN_BUDGET, (long) BUDGET_PER_MESSAGE_BYTE * maxMessageBytes);
+        if (memoryBudgetBytes < neededBytes) {
+            throw new IllegalArgumentException(
+                    "memory-budget is %d MiB, but must be at least 16 MiB and %d times max-message. Raise it to %d MiB%s."
+                            .formatted(
+                                    memoryBudgetBytes / MIB,
+                                    BUDGET_PER_MESSAGE_BYTE,
+                                    (neededBytes + MIB - 1) / MIB,
+                                    memoryBudgetBytes < MIN_BUDGET
+                                            ? ""
+                                            : ", or lower max-message to "
+                                                    + memoryBudgetBytes / BUDGET_PER_MESSAGE_BYTE / MIB + " MiB"));
+        }
+        if (maxClients < 1 || maxClients > MOST_CLIENTS) {
+            throw new IllegalArgumentException(
+                    "max-clients is " + maxClients + ". Set it from 1 to " + MOST_CLIENTS + ".");
+        }
+        if (stallLimit.compareTo(SHORTEST_STALL) < 0 || stallLimit.compareTo(LONGEST_STALL) > 0) {
+            throw new IllegalArgumentException("stall-limit is out of range. Set it from 1 s to 365 days.");
+        }
+    }
+
+    /** The defaults, with nowhere to listen yet. */
+    public static BrokerSettings named(String name) {
+        return new BrokerSettings(name, List.of(), List.of(), 512 * MIB, (int) (64 * MIB), 256, Duration.ofSeconds(30));
+    }
+
+    public BrokerSettings withListen(List<FabricUrl> urls) {
+        return new BrokerSettings(name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit);
+    }
+
+    public BrokerSettings withPeers(List<FabricUrl> urls) {
+        return new BrokerSettings(name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit);
+    }
+
+    /** For a budget under the default, lower the largest message first. */
+    public BrokerSettings withMemoryBudget(long bytes) {
+        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit);
+    }
+
+    /** For a message over the default, raise the budget first. */
+    public BrokerSettings withMaxMessage(int bytes) {
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit);
+    }
+
+    public BrokerSettings withMaxClients(int count) {
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit);
+    }
+
+    public BrokerSettings withStallLimit(Duration limit) {
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit);
+    }
+}

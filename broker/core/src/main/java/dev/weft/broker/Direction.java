@@ -1,0 +1,7 @@
+package dev.weft.broker;
+
+/** Which way a message passed, seen from the broker. */
+public enum Direction {
+    IN,
+    OUT
+}

@@ -1,0 +1,72 @@
+package dev.weft.broker.internal;
+
+import dev.weft.broker.BrokerSettings;
+import dev.weft.protocol.Intake;
+import dev.weft.protocol.MemoryPool;
+import java.util.List;
+
+/**
+ * Divides the memory budget into four equal pools: small and large messages, from clients and from peers.
+ *
+ * <p>What comes from a peer goes only to local subscribers. With pools of its own it drains whatever the mesh does, so
+ * two full brokers cannot wait for each other. Allowances take at most half of a small pool, so that idle senders cannot
+ * hoard it.
+ */
+final class Budget {
+    static final int MAX_PEERS = 64;
+
+    private static final int CLIENT_WINDOW = 512 * 1024;
+    private static final int PEER_WINDOW = 1024 * 1024;
+    private static final int HIGH_MARK = 1024 * 1024;
+
+    private final Intake fromClients;
+    private final Intake fromPeers;
+    private final List<MemoryPool> pools;
+    private final int maxClients;
+    private final long highMark;
+
+    Budget(BrokerSettings settings) {
+        long share = settings.memoryBudgetBytes() / 4;
+        maxClients = (int) Math.min(settings.maxClients(), share / 2 / Intake.MIN_WINDOW);
+        fromClients = intake(share, maxClients, CLIENT_WINDOW, settings);
+        fromPeers = intake(share, MAX_PEERS, PEER_WINDOW, settings);
+        pools = List.of(fromClients.small(), fromClients.large(), fromPeers.small(), fromPeers.large());
+        highMark = Math.min(HIGH_MARK, share / 16);
+    }
+
+    Intake fromClients() {
+        return fromClients;
+    }
+
+    Intake fromPeers() {
+        return fromPeers;
+    }
+
+    /** The setting, or fewer if the budget has no allowance for that many. */
+    int maxClients() {
+        return maxClients;
+    }
+
+    /** The backlog at which an outlet holds its publishers. */
+    long highMark() {
+        return highMark;
+    }
+
+    long usedBytes() {
+        return pools.stream().mapToLong(MemoryPool::used).sum();
+    }
+
+    /** Whether a sender has had to wait for memory since the last call. */
+    boolean pollExhausted() {
+        boolean exhausted = false;
+        for (MemoryPool pool : pools) {
+            exhausted |= pool.pollRefused();
+        }
+        return exhausted;
+    }
+
+    private static Intake intake(long share, int senders, int widestWindow, BrokerSettings settings) {
+        int window = (int) Math.min(widestWindow, share / 2 / senders);
+        return new Intake(window, new MemoryPool(share), new MemoryPool(share), settings.maxMessageBytes());
+    }
+}

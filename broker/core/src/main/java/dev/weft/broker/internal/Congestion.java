@@ -1,0 +1,80 @@
+package dev.weft.broker.internal;
+
+import dev.weft.protocol.Wire;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Watches one outlet's backlog, and holds the patterns that feed it from a high mark until it is back at a low one.
+ *
+ * <p>A slow subscriber needs minutes to get there. So that its publishers do not stand still and then burst, a hold
+ * that lasts hands out permits, tick by tick, for as much as keeps the backlog level. They then run at its pace.
+ */
+final class Congestion {
+    /** Every sender gets the whole permit, so it is small. A subscriber that needs more soon reaches the low mark. */
+    private static final int MAX_PERMIT = 64 * 1024;
+
+    private final Holds holds;
+    private final long highMark;
+    private final boolean holdsPeers;
+    private final List<Interest> held = new ArrayList<>(0);
+    private long level;
+    private long steadyLevel;
+    private boolean drained;
+
+    Congestion(Holds holds, long highMark, boolean holdsPeers) {
+        this.holds = holds;
+        this.highMark = highMark;
+        this.holdsPeers = holdsPeers;
+    }
+
+    boolean isHolding() {
+        return !held.isEmpty();
+    }
+
+    void onEnqueued(KeptMessage message, Interest interest) {
+        level += weight(message);
+        if (level > highMark && interest.hold == null) {
+            interest.hold = holds.place(interest.pattern, holdsPeers);
+            held.add(interest);
+        }
+    }
+
+    void onDequeued(KeptMessage message) {
+        level -= weight(message);
+        drained = true;
+        if (level <= highMark * 5 / 8 && isHolding()) {
+            releaseAll();
+        }
+    }
+
+    void tick() {
+        if (isHolding() && steadyLevel == 0) {
+            steadyLevel = level;
+        } else if (drained && level < steadyLevel) {
+            int permit = (int) Math.min(MAX_PERMIT, steadyLevel - level);
+            for (Interest interest : held) {
+                if (interest.hold != null) {
+                    interest.hold.permit(permit);
+                }
+            }
+        }
+        drained = false;
+    }
+
+    private void releaseAll() {
+        for (Interest interest : held) {
+            if (interest.hold != null) {
+                holds.release(interest.hold);
+                interest.hold = null;
+            }
+        }
+        held.clear();
+        steadyLevel = 0;
+    }
+
+    /** One large message alone holds nobody, so that small ones keep flowing while it travels; two do. */
+    private long weight(KeptMessage message) {
+        return Wire.cost(message.length) + Math.min(message.largeLength(), highMark / 2);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weft.broker.internal;
+
+import dev.weft.broker.BrokerCounters;
+import dev.weft.broker.Direction;
+import dev.weft.broker.DropReason;
+import dev.weft.fabric.FabricCounters;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The broker's totals. Only its thread writes them, so a count is a plain store and not an atomic update. */
+final class Counters implements BrokerCounters {
+    private final Map<String, FabricCounters> fabricEvents;
+    private final Map<String, Traffic> traffic = new HashMap<>();
+    private final Map<DropReason, AtomicLong> dropped = new EnumMap<>(DropReason.class);
+    private final AtomicLong gaps = new AtomicLong();
+
+    /** What passed one way over one fabric. */
+    record Flow(AtomicLong messages, AtomicLong bytes) {
+        Flow() {
+            this(new AtomicLong(), new AtomicLong());
+        }
+
+        void count(int payloadLength) {
+            add(messages, 1);
+            add(bytes, payloadLength);
+        }
+    }
+
+    /** What passed over one fabric. */
+    record Traffic(String fabric, Flow in, Flow out) {
+        Flow flow(Direction direction) {
+            return direction == Direction.IN ? in : out;
+        }
+    }
+
+    Counters(Map<String, FabricCounters> fabricEvents) {
+        this.fabricEvents = fabricEvents;
+        fabricEvents.keySet().forEach(fabric -> traffic.put(fabric, new Traffic(fabric, new Flow(), new Flow())));
+        for (DropReason reason : DropReason.values()) {
+            dropped.put(reason, new AtomicLong());
+        }
+    }
+
+    Traffic traffic(String fabric) {
+        return known(traffic, fabric);
+    }
+
+    void countDropped(DropReason reason, long messages) {
+        add(known(dropped, reason), messages);
+    }
+
+    void countGap() {
+        add(gaps, 1);
+    }
+
+    @Override
+    public Set<String> fabrics() {
+        return fabricEvents.keySet();
+    }
+
+    @Override
+    public long messages(String fabric, Direction direction) {
+        return traffic(fabric).flow(direction).messages().get();
+    }
+
+    @Override
+    public long bytes(String fabric, Direction direction) {
+        return traffic(fabric).flow(direction).bytes().get();
+    }
+
+    @Override
+    public long dropped(DropReason reason) {
+        return known(dropped, reason).get();
+    }
+
+    @Override
+    public long gaps() {
+        return gaps.get();
+    }
+
+    @Override
+    public long fabricEvents(String fabric, FabricCounters.Event event) {
+        return known(fabricEvents, fabric).get(event);
+    }
+
+    private static void add(AtomicLong counter, long amount) {
+        counter.setOpaque(counter.getPlain() + amount);
+    }
+
+    private static <K, V> V known(Map<K, V> map, K key) {
+        V value = map.get(key);
+        if (value == null) {
+            throw new IllegalArgumentException("Nothing is counted for " + key + ". Use one of " + map.keySet() + ".");
+        }
+        return value;
+    }
+}

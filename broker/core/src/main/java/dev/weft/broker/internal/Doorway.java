@@ -1,0 +1,125 @@
+package dev.weft.broker.internal;
+
+import dev.weft.fabric.Fabric;
+import dev.weft.fabric.FabricException;
+import dev.weft.fabric.FabricListener;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Connection;
+import dev.weft.protocol.Identity;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gets links as far as the handshake: accepts them, and keeps one open to every peer that was listed or discovered. */
+final class Doorway implements FabricListener {
+    private static final System.Logger LOG = System.getLogger(Doorway.class.getName());
+    private static final int HANDSHAKE_TICKS = 120;
+    private static final int LONGEST_BACKOFF_TICKS = 10;
+    private static final int MAX_DISCOVERED = 1024;
+
+    private final Fabric fabric;
+    private final Identity local;
+    private final Connection.Greeter greeter;
+    private final Map<FabricUrl, Target> targets = new LinkedHashMap<>();
+    private final ArrayDeque<Handshake> handshakes = new ArrayDeque<>();
+    private long ticks;
+
+    private record Handshake(Connection connection, long lastTick) {}
+
+    private static final class Target {
+        @Nullable
+        Connection connection;
+
+        String lastFailure = "";
+        int backoffTicks;
+        long dueTick;
+    }
+
+    Doorway(Fabric fabric, Identity local, Connection.Greeter greeter) {
+        this.fabric = fabric;
+        this.local = local;
+        this.greeter = greeter;
+    }
+
+    /**
+     * Connects now, and again whenever the link fails.
+     *
+     * @throws FabricException if the URL can never work
+     */
+    void keepConnected(FabricUrl url) {
+        var target = new Target();
+        if (targets.putIfAbsent(url, target) == null) {
+            dial(url, target);
+        }
+    }
+
+    @Override
+    public LinkHandler onAccept() {
+        return newConnection();
+    }
+
+    @Override
+    public void onDiscovered(FabricUrl url) {
+        if (targets.size() < MAX_DISCOVERED) {
+            targets.computeIfAbsent(url, found -> new Target()).dueTick = ticks;
+        }
+    }
+
+    void tick() {
+        ticks++;
+        while (!handshakes.isEmpty() && handshakes.element().lastTick() < ticks) {
+            Connection connection = handshakes.remove().connection();
+            if (!connection.isJoined()) {
+                connection.close("The handshake timed out. Check that both ends are Weft.");
+            }
+        }
+        handshakes.removeIf(handshake ->
+                handshake.connection().isJoined() || handshake.connection().closeReason() != null);
+        targets.forEach(this::mind);
+    }
+
+    private void mind(FabricUrl url, Target target) {
+        Connection connection = target.connection;
+        String closeReason = connection == null ? null : connection.closeReason();
+        if (connection != null && closeReason != null) {
+            target.connection = null;
+            if (connection.isJoined()) {
+                target.backoffTicks = 0;
+                target.lastFailure = "";
+            }
+            onFailure(url, target, closeReason);
+        } else if (connection == null && ticks >= target.dueTick) {
+            try {
+                dial(url, target);
+            } catch (FabricException e) {
+                onFailure(url, target, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    /** A failure that repeats is logged once. */
+    private void onFailure(FabricUrl url, Target target, String reason) {
+        if (!reason.equals(target.lastFailure)) {
+            target.lastFailure = reason;
+            LOG.log(Level.INFO, () -> Text.printable("No link to " + url + ": " + reason));
+        }
+        target.dueTick = reason.equals(Parties.ITSELF) ? Long.MAX_VALUE : ticks + target.backoffTicks;
+        target.backoffTicks = Math.min(LONGEST_BACKOFF_TICKS, 2 * target.backoffTicks + 1);
+    }
+
+    private void dial(FabricUrl url, Target target) {
+        Connection connection = newConnection();
+        connection.dialled(fabric.connect(url, connection));
+        target.connection = connection;
+    }
+
+    private Connection newConnection() {
+        var connection = new Connection(local, greeter);
+        handshakes.add(new Handshake(connection, ticks + HANDSHAKE_TICKS));
+        return connection;
+    }
+}

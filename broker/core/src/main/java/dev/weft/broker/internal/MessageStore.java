@@ -1,0 +1,40 @@
+package dev.weft.broker.internal;
+
+import dev.weft.protocol.Intake;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Wire;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes {@link KeptMessage}s and uses them again, so that a backlog that comes and goes allocates nothing. */
+final class MessageStore {
+    private static final int SIZE_STEP = 32;
+    private static final int MAX_SPARE_BYTES = 8 * 1024 * 1024;
+
+    private final List<ArrayDeque<KeptMessage>> sparesBySize = Stream.generate(() -> new ArrayDeque<KeptMessage>(1))
+            .limit(Wire.MAX_RECORD_LENGTH / SIZE_STEP + 2)
+            .toList();
+    private int spareBytes;
+
+    /** Copies the record. The caller hands the result to at least one outlet. */
+    KeptMessage keep(MessageView message, byte @Nullable [] largePayload, Intake payer, String fabric) {
+        int steps = (message.length() + SIZE_STEP - 1) / SIZE_STEP;
+        KeptMessage kept = sparesBySize.get(steps).pollLast();
+        if (kept == null) {
+            kept = new KeptMessage(this, steps * SIZE_STEP, payer, fabric);
+        } else {
+            spareBytes -= Wire.cost(kept.record.length);
+        }
+        kept.fill(message, largePayload, payer, fabric);
+        return kept;
+    }
+
+    void recycle(KeptMessage kept) {
+        if (spareBytes < MAX_SPARE_BYTES) {
+            spareBytes += Wire.cost(kept.record.length);
+            sparesBySize.get(kept.record.length / SIZE_STEP).addLast(kept);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package dev.weft.broker.internal;
+
+import dev.weft.broker.DropReason;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Outbound;
+import dev.weft.protocol.Transfer;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Trouble;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way out to one subscription or one peer, with the messages that wait for credit or room there.
+ *
+ * <p>They leave in order, except that a large message travels in a lane of its own. Only messages with its subject wait
+ * behind it; the rest pass between its chunks.
+ */
+final class Outlet {
+    /** Scratch for {@link Route}, so that a peer with several matching patterns gets one copy. */
+    boolean matched;
+
+    /** Scratch for {@link Backlog}. */
+    boolean listed;
+
+    private final Party party;
+    private final Outbound outbound;
+    private final int subscriptionId;
+    private final Hub hub;
+    private final Congestion congestion;
+    private final ArrayDeque<KeptMessage> queue = new ArrayDeque<>(1);
+    private final List<Lane> lanes = new ArrayList<>(0);
+    private final ArrayDeque<Gap> gaps = new ArrayDeque<>(1);
+    private long credit;
+    private long enqueued;
+    private long dequeued;
+    private long creditsReceived;
+
+    /** A large message under way, and those of its subject that came after it. */
+    private static final class Lane {
+        final ArrayDeque<KeptMessage> queue = new ArrayDeque<>();
+
+        @Nullable
+        Transfer transfer;
+    }
+
+    /** A gap that is reported once this many messages have been dequeued. */
+    private record Gap(long position, String detail) {}
+
+    /** A peer's outlet has the subscription id 0 and credit without end: its allowance alone limits it. */
+    Outlet(Party party, int subscriptionId, long credit, Hub hub) {
+        this.party = party;
+        this.outbound = party.channel.outbound();
+        this.subscriptionId = subscriptionId;
+        this.credit = credit;
+        this.hub = hub;
+        congestion = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
+    }
+
+    boolean leadsToPeer() {
+        return party.isPeer();
+    }
+
+    boolean isEmpty() {
+        return enqueued == dequeued;
+    }
+
+    Congestion congestion() {
+        return congestion;
+    }
+
+    /** A number that changes whenever the receiver takes anything. */
+    long progress() {
+        long progress = dequeued + creditsReceived;
+        for (Lane lane : lanes) {
+            progress += lane.transfer == null ? 0 : lane.transfer.sent();
+        }
+        return progress;
+    }
+
+    void addCredit(int bytes) {
+        credit += bytes;
+        creditsReceived++;
+    }
+
+    /** Copies a small message straight to the session, if nothing waits and there is room. */
+    boolean trySend(MessageView message, String fabric) {
+        if (!isEmpty() || credit <= 0 || !outbound.hasRoom()) {
+            return false;
+        }
+        credit -= Wire.cost(message.length());
+        outbound.forward(message.buffer(), message.offset(), message.length(), subscriptionId, message.publishedNs());
+        onSent(message.payloadLength(), message.publishedNs(), fabric);
+        return true;
+    }
+
+    void enqueue(KeptMessage message, Interest interest) {
+        message.retain();
+        queue.add(message);
+        enqueued++;
+        congestion.onEnqueued(message, interest);
+        hub.backlog().add(this);
+    }
+
+    /** Tells the subscriber, behind the messages that came before the gap. */
+    void reportGap(String detail) {
+        if (isEmpty()) {
+            party.control().notice(subscriptionId, Trouble.GAP, detail);
+        } else if (gaps.isEmpty() || gaps.getLast().position() != enqueued) {
+            gaps.add(new Gap(enqueued, detail));
+        }
+    }
+
+    /** Sends what there is room for, and returns the amount of work. */
+    int drain() {
+        int work = 0;
+        for (int i = lanes.size() - 1; i >= 0; i--) {
+            work += drain(lanes.get(i));
+            if (lanes.get(i).queue.isEmpty()) {
+                lanes.remove(i);
+            }
+        }
+        for (KeptMessage next = queue.peek(); next != null && !isBehindGap(); next = queue.peek()) {
+            Lane lane = laneOf(next);
+            if (lane != null) {
+                lane.queue.add(queue.remove());
+            } else if (!canSend(next)) {
+                break;
+            } else if (next.largePayload == null) {
+                send(queue.remove());
+            } else {
+                lane = new Lane();
+                lane.queue.add(queue.remove());
+                lanes.add(lane);
+                drain(lane);
+            }
+            work++;
+        }
+        return work;
+    }
+
+    /** Drops what waits, and counts it. */
+    void close(DropReason reason) {
+        hub.counters().countDropped(reason, enqueued - dequeued);
+        for (Lane lane : lanes) {
+            if (lane.transfer != null) {
+                outbound.withdraw(lane.transfer);
+            }
+            lane.queue.forEach(this::release);
+        }
+        lanes.clear();
+        queue.forEach(this::release);
+        queue.clear();
+    }
+
+    private int drain(Lane lane) {
+        int work = 0;
+        for (KeptMessage next = lane.queue.peek(); next != null; next = lane.queue.peek()) {
+            if (lane.transfer != null && lane.transfer.isDone()) {
+                lane.transfer = null;
+                finish(lane.queue.remove());
+            } else if (lane.transfer != null || !canSend(next)) {
+                break;
+            } else if (next.largePayload == null) {
+                send(lane.queue.remove());
+            } else {
+                credit -= Wire.cost(next.length) + next.largeLength();
+                lane.transfer =
+                        outbound.offer(next.record, next.length, next.largePayload, subscriptionId, next.publishedNs);
+            }
+            work++;
+        }
+        return work;
+    }
+
+    private @Nullable Lane laneOf(KeptMessage message) {
+        for (int i = 0; i < lanes.size(); i++) {
+            if (lanes.get(i).queue.element().hasSubjectOf(message)) {
+                return lanes.get(i);
+            }
+        }
+        return null;
+    }
+
+    private boolean canSend(KeptMessage message) {
+        return credit > 0 && (message.largePayload == null ? outbound.hasRoom() : outbound.hasRoomForTransfer());
+    }
+
+    private void send(KeptMessage message) {
+        credit -= Wire.cost(message.length);
+        outbound.forward(message.record, message.length, subscriptionId, message.publishedNs);
+        finish(message);
+    }
+
+    private void finish(KeptMessage message) {
+        onSent(message.payloadLength, message.publishedNs, message.fabric);
+        release(message);
+        if (!gaps.isEmpty() && gaps.element().position() == dequeued) {
+            party.control().notice(subscriptionId, Trouble.GAP, gaps.remove().detail());
+        }
+    }
+
+    /** Whether the head of the queue came after a gap that still waits for a lane. Nothing passes a gap. */
+    private boolean isBehindGap() {
+        return !gaps.isEmpty() && enqueued - queue.size() == gaps.element().position();
+    }
+
+    private void release(KeptMessage message) {
+        dequeued++;
+        congestion.onDequeued(message);
+        message.release();
+    }
+
+    private void onSent(int payloadLength, long publishedNs, String fabric) {
+        party.traffic().out().count(payloadLength);
+        if (publishedNs != 0 && !party.isPeer()) {
+            hub.latencies().onDelivery(fabric, Math.max(0, hub.clock().nanoTime() - publishedNs));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.weft.broker.internal;
+
+import dev.weft.broker.DropReason;
+import dev.weft.fabric.Link;
+import dev.weft.protocol.Channel;
+import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.Identity;
+import dev.weft.protocol.Intake;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.Session;
+import dev.weft.protocol.sbe.Role;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's end of a session, with a client or with a peer. Either kind sends messages, and can be held. */
+abstract class Party implements RecordHandler {
+    final Identity remote;
+    final Hub hub;
+    final Intake intake;
+    final Channel channel;
+    final Route route;
+
+    /** The latest hold that this sender has been told of. */
+    long lastHoldId;
+
+    private final boolean peer;
+    private Link link;
+    private Counters.Traffic traffic;
+    private long roundTripsReported;
+
+    Party(Identity remote, long sessionId, Link firstLink, Hub hub) {
+        this.remote = remote;
+        this.hub = hub;
+        peer = remote.role() == Role.BROKER;
+        intake = peer ? hub.budget().fromPeers() : hub.budget().fromClients();
+        route = new Route(!peer);
+        link = firstLink;
+        traffic = hub.counters().traffic(firstLink.capabilities().scheme());
+        channel = new Channel(sessionId, peer ? Session.Kind.PEER : Session.Kind.CLIENT, intake, hub.clock(), this);
+    }
+
+    final boolean isPeer() {
+        return peer;
+    }
+
+    final Session session() {
+        return channel.session();
+    }
+
+    final ControlWriter control() {
+        return channel.control();
+    }
+
+    /** The link in use, or the last one that was. */
+    final Link link() {
+        return link;
+    }
+
+    final Counters.Traffic traffic() {
+        return traffic;
+    }
+
+    @Override
+    public final void onMessage(MessageView message, byte @Nullable [] largePayload) {
+        hub.router().route(this, message, largePayload);
+        hub.holds().tell(this);
+    }
+
+    final int doWork() {
+        Link current = session().link();
+        if (current != null && !current.equals(link)) {
+            link = current;
+            traffic = hub.counters().traffic(current.capabilities().scheme());
+        }
+        return channel.doWork();
+    }
+
+    final void tick(long nowNs) {
+        Session session = session();
+        session.tick(nowNs);
+        if (session.roundTrips() != roundTripsReported) {
+            roundTripsReported = session.roundTrips();
+            hub.latencies().onRoundTrip(traffic.fabric(), session.roundTripNs());
+        }
+    }
+
+    /** Frees all that the party held, once its session has ended. */
+    final void close(String reason) {
+        hub.counters().countDropped(DropReason.UNFINISHED, channel.inbound().close());
+        hub.holds().forget(this);
+        onEnded(reason);
+    }
+
+    /** Tells the other end that this broker stops. */
+    abstract void sayGoodbye();
+
+    abstract void onEnded(String reason);
+}
