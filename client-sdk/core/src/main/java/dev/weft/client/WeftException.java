@@ -1,0 +1,45 @@
+package dev.weft.client;
+
+import org.jspecify.annotations.Nullable;
+
+/** Something the client could not do. The message is one line: the cause, and then the remedy. */
+public final class WeftException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final Reason reason;
+
+    /** What went wrong, for programs. Later versions may add more. */
+    public enum Reason {
+        /** No broker took the connection. */
+        CANNOT_CONNECT,
+        /** A subject or pattern breaks the rules for names. */
+        BAD_SUBJECT,
+        /** A payload is over the broker's limit. */
+        TOO_LARGE,
+        /** A message was held back for too long, or too many were waiting. It was not sent. */
+        HELD,
+        /** The broker has too many subscriptions. */
+        LIMIT,
+        /** Messages may be missing, because the broker lost a peer. */
+        GAP,
+        /** The subscription held publishers without progress for too long, and was ended. */
+        STALLED,
+        /** The connection to the broker is lost. */
+        DISCONNECTED,
+        /** The client is closed. */
+        CLOSED
+    }
+
+    public WeftException(Reason reason, @Nullable String message) {
+        this(reason, message, null);
+    }
+
+    public WeftException(Reason reason, @Nullable String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.weft.client;
+
+import dev.weft.protocol.Identity;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/**
+ * How a client connects and waits. Each {@code with} method returns a changed copy, and refuses a value that cannot work
+ * with an {@link IllegalArgumentException}.
+ */
+public final class WeftOptions {
+    /** Where a broker listens unless it is told otherwise. */
+    public static final String DEFAULT_URL = "ipc:///dev/shm/weft";
+
+    private static final long MIB = 1024 * 1024;
+    private static final Duration LONGEST_TIMEOUT = Duration.ofDays(365);
+
+    private final Values values;
+
+    /** Changed only before it is put in the final field. */
+    private static final class Values {
+        String urls = DEFAULT_URL;
+        String name = "pid-" + ProcessHandle.current().pid();
+        Duration connectTimeout = Duration.ofSeconds(10);
+        Duration publishTimeout = Duration.ofSeconds(60);
+        Duration closeTimeout = Duration.ofSeconds(60);
+        long memoryBudgetBytes = 256 * MIB;
+
+        Values copy() {
+            var copy = new Values();
+            copy.urls = urls;
+            copy.name = name;
+            copy.connectTimeout = connectTimeout;
+            copy.publishTimeout = publishTimeout;
+            copy.closeTimeout = closeTimeout;
+            copy.memoryBudgetBytes = memoryBudgetBytes;
+            return copy;
+        }
+    }
+
+    private WeftOptions(Values values) {
+        this.values = values;
+    }
+
+    /** The defaults, with the URLs from the environment variable {@code WEFT_URL} if it is set. */
+    public static WeftOptions defaults() {
+        String urls = System.getenv("WEFT_URL");
+        var options = new WeftOptions(new Values());
+        return urls == null || urls.isBlank() ? options : options.withUrls(urls);
+    }
+
+    /** URLs such as {@code ipc:///dev/shm/weft} or {@code tcp://host:port}, separated by commas and tried in order. */
+    public WeftOptions withUrls(String urls) {
+        return with(copy -> copy.urls = urls);
+    }
+
+    /** What the broker's log calls this client: up to 64 bytes. By default it is made from the process id. */
+    public WeftOptions withName(String name) {
+        Identity.requireName(name);
+        return with(copy -> copy.name = name);
+    }
+
+    /** How long to wait for each URL. The default is 10 s. */
+    public WeftOptions withConnectTimeout(Duration timeout) {
+        return with(copy -> copy.connectTimeout = checked(timeout));
+    }
+
+    /**
+     * How long a single publish may wait. The default of 60 s outlasts the broker's default stall limit, so that a stuck
+     * subscriber fails and its publishers do not.
+     */
+    public WeftOptions withPublishTimeout(Duration timeout) {
+        return with(copy -> copy.publishTimeout = checked(timeout));
+    }
+
+    /** How long {@code close} waits for its flush while no message leaves. The default is 60 s. */
+    public WeftOptions withCloseTimeout(Duration timeout) {
+        return with(copy -> copy.closeTimeout = checked(timeout));
+    }
+
+    /**
+     * The heap that waiting messages may take: a quarter for single publishes, a quarter for small received messages and
+     * half for large ones. One message that is larger than its share is still let through. At least 1 MiB; the default is
+     * 256 MiB.
+     */
+    public WeftOptions withMemoryBudget(long bytes) {
+        if (bytes < MIB) {
+            throw new IllegalArgumentException("The memory budget is " + bytes + " bytes. Make it 1 MiB or more.");
+        }
+        return with(copy -> copy.memoryBudgetBytes = bytes);
+    }
+
+    public String urls() {
+        return values.urls;
+    }
+
+    public String name() {
+        return values.name;
+    }
+
+    public Duration connectTimeout() {
+        return values.connectTimeout;
+    }
+
+    public Duration publishTimeout() {
+        return values.publishTimeout;
+    }
+
+    public Duration closeTimeout() {
+        return values.closeTimeout;
+    }
+
+    public long memoryBudgetBytes() {
+        return values.memoryBudgetBytes;
+    }
+
+    private WeftOptions with(Consumer<Values> change) {
+        Values copy = values.copy();
+        change.accept(copy);
+        return new WeftOptions(copy);
+    }
+
+    private static Duration checked(Duration timeout) {
+        if (timeout.toSeconds() > LONGEST_TIMEOUT.toSeconds() || timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException(
+                    "The timeout is " + timeout + ". Make it positive, and 365 days at most.");
+        }
+        return timeout;
+    }
+}

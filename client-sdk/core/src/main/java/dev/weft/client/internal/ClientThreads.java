@@ -1,0 +1,169 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.PollingLoop;
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** Gives a {@link ClientAgent} its threads, and does the waiting at its start and end. */
+final class ClientThreads {
+    /** A JVM that exits waits this long for a flush that makes no progress. */
+    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(2);
+
+    private final WeftOptions options;
+    private final Fabrics fabrics;
+    private final Workers workers = new Workers();
+    private final ClientAgent agent;
+    private final Thread poller = new Thread(this::poll, "weft-poller");
+    private final Thread exitHook = new Thread(this::flushAtExit, "weft-exit");
+    private final AtomicBoolean closing = new AtomicBoolean();
+
+    private ClientThreads(WeftOptions options, FabricUrl url, Fabrics fabrics) {
+        this.options = options;
+        this.fabrics = fabrics;
+        agent = new ClientAgent(options, url, new SecureRandom().nextLong(), fabrics, System::nanoTime, workers);
+    }
+
+    static Weft start(WeftOptions options, FabricUrl url) {
+        Fabrics fabrics = Fabrics.installed();
+        ClientThreads threads;
+        try {
+            threads = new ClientThreads(options, url, fabrics);
+        } catch (RuntimeException e) {
+            CloseHelper.close(e::addSuppressed, fabrics);
+            throw e;
+        }
+        threads.connect(url);
+        return new Client(threads.agent, threads::close);
+    }
+
+    private void connect(FabricUrl url) {
+        poller.setDaemon(true);
+        poller.start();
+        Duration timeout = options.connectTimeout();
+        try {
+            if (!await(agent.connected(), timeout)) {
+                throw new WeftException(
+                        Reason.CANNOT_CONNECT,
+                        "The broker at %s did not answer in %d ms. Check that it is a Weft broker, and is not paused."
+                                .formatted(url, timeout.toMillis()));
+            }
+        } catch (WeftException e) {
+            stop(e);
+            throw e;
+        }
+        whileJvmRuns(() -> Runtime.getRuntime().addShutdownHook(exitHook));
+    }
+
+    private void poll() {
+        try {
+            new PollingLoop(fabrics, agent.lock(), agent).run();
+        } catch (RuntimeException | Error e) {
+            agent.change(() -> agent.end(
+                    new WeftException(Reason.DISCONNECTED, "The client failed: " + e + ". Connect again.", e)));
+        } finally {
+            // The agent is done, so no thread touches the fabric again and its memory can be unmapped.
+            fabrics.close();
+        }
+    }
+
+    private void close() {
+        if (!closing.compareAndSet(false, true)) {
+            return;
+        }
+        agent.change(agent::beginToClose);
+        WeftException failure = flush(options.closeTimeout());
+        stop(new WeftException(
+                Reason.CLOSED, "The client was closed before this was done. Wait for it before closing."));
+        whileJvmRuns(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void flushAtExit() {
+        WeftException failure = flush(EXIT_PATIENCE);
+        if (failure != null && !closing.get()) {
+            System.getLogger(Weft.class.getName()).log(Level.WARNING, failure.getMessage());
+        }
+    }
+
+    /** Returns why the broker may lack a message, or null if it has them all. */
+    private @Nullable WeftException flush(Duration patience) {
+        if (agent.read(agent.outbox::isConfirmed)) {
+            return null;
+        }
+        CompletableFuture<?> flushed = Mono.<Void>create(sink -> agent.change(() -> agent.flushOrFail(sink)))
+                .toFuture();
+        try {
+            long progress = agent.read(agent.outbox::progress);
+            while (!await(flushed, patience)) {
+                long before = progress;
+                progress = agent.read(agent.outbox::progress);
+                if (progress == before) {
+                    throw new WeftException(
+                            Reason.HELD,
+                            "Nothing could be sent for " + patience.toMillis()
+                                    + " ms. Look for a stuck subscriber or broker.");
+                }
+            }
+            return null;
+        } catch (WeftException e) {
+            return new WeftException(
+                    e.reason(), "Published messages may not have reached the broker. " + e.getMessage());
+        }
+    }
+
+    private void stop(WeftException cause) {
+        agent.change(() -> agent.end(cause));
+        boolean interrupted = Thread.interrupted();
+        try {
+            poller.join();
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        workers.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Whether it completed in time. */
+    private static boolean await(CompletableFuture<?> future, Duration timeout) {
+        try {
+            future.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof WeftException cause
+                    ? cause
+                    : new WeftException(Reason.DISCONNECTED, e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new WeftException(Reason.CLOSED, "The thread was interrupted while it waited for the broker.", e);
+        }
+    }
+
+    private static void whileJvmRuns(Runnable changeHooks) {
+        try {
+            changeHooks.run();
+        } catch (IllegalStateException exiting) {
+            // The JVM is exiting, and its hooks are fixed.
+        }
+    }
+}

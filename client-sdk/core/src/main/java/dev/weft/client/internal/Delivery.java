@@ -1,0 +1,245 @@
+package dev.weft.client.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.client.Message;
+import dev.weft.client.Subscribe;
+import dev.weft.client.WeftException;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Wire;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.concurrent.Queues;
+
+/**
+ * Carries one subscription's messages from the polling thread to its subscriber, which is called on a worker and only as
+ * far as it has asked. The queue between them is bounded by the credit that the broker has.
+ */
+final class Delivery implements Subscription {
+    private static final int QUEUE_SEGMENT = 256;
+
+    final CompletableFuture<Void> active = new CompletableFuture<>();
+
+    private final ClientAgent agent;
+    private final Subscribe options;
+    private final Queue<Item> queue = Queues.<Item>unbounded(QUEUE_SEGMENT).get();
+    private final AtomicInteger signals = new AtomicInteger();
+    private final AtomicLong requested = new AtomicLong();
+    private final Taken taken = new Taken();
+    private final Runnable drain = this::drain;
+    private volatile @Nullable CoreSubscriber<? super Message> subscriber;
+    private volatile @Nullable WeftException failure;
+    private volatile boolean completed;
+    private volatile boolean cancelled;
+
+    // Guarded by the client's lock.
+    private final UnsafeBuffer subjectBytes = new UnsafeBuffer(new byte[0]);
+    private String subject = "";
+    private Inbox.@Nullable Account account;
+
+    /** A message with what it takes from the small and the large pool, or else a gap. */
+    private record Item(
+            @Nullable Message message,
+            int small,
+            int large,
+            @Nullable WeftException gap) {}
+
+    /** Running totals, written by one worker at a time. */
+    private static final class Taken {
+        final AtomicLong small = new AtomicLong();
+        final AtomicLong large = new AtomicLong();
+        long messages;
+        long unsettled;
+    }
+
+    Delivery(ClientAgent agent, Subscribe options) {
+        this.agent = agent;
+        this.options = options;
+    }
+
+    /** Asks the broker for the messages. */
+    void start(byte[] pattern) {
+        agent.change(() -> {
+            WeftException refusal = agent.refusal();
+            if (refusal != null) {
+                fail(refusal);
+            } else if (!cancelled) {
+                account = agent.inbox.open(this, pattern);
+            }
+        });
+    }
+
+    /** Signals begin only after {@code onSubscribe} has returned. */
+    void attach(CoreSubscriber<? super Message> newSubscriber) {
+        newSubscriber.onSubscribe(this);
+        subscriber = newSubscriber;
+        signal();
+    }
+
+    @Override
+    public void request(long count) {
+        if (Operators.validate(count)) {
+            requested.accumulateAndGet(count, Operators::addCap);
+            signal();
+        }
+    }
+
+    @Override
+    public void cancel() {
+        if (!cancelled) {
+            cancelled = true;
+            agent.change(() -> {
+                if (account != null) {
+                    agent.inbox.cancel(account);
+                }
+            });
+            neverActive();
+            signal();
+        }
+    }
+
+    long takenSmall() {
+        return taken.small.get();
+    }
+
+    long takenLarge() {
+        return taken.large.get();
+    }
+
+    boolean outlivesGaps() {
+        return options.gapHandler().isPresent();
+    }
+
+    /** Copies a message into the queue, and returns what it takes from the small pool. */
+    int add(MessageView view, byte @Nullable [] largePayload) {
+        if (!view.hasSubject(subjectBytes, subjectBytes.capacity())) {
+            var bytes = new byte[view.subjectLength()];
+            view.copySubject(bytes);
+            subjectBytes.wrap(bytes);
+            subject = new String(bytes, UTF_8);
+        }
+        int small = Wire.cost(view.length());
+        queue.add(
+                largePayload == null
+                        ? new Item(new Message(subject, view.copyPayload()), small, 0, null)
+                        : new Item(new Message(subject, largePayload), small, largePayload.length, null));
+        return small;
+    }
+
+    void addGap(WeftException gap) {
+        queue.add(new Item(null, 0, 0, gap));
+        signal();
+    }
+
+    void onActive() {
+        agent.workers.execute(() -> active.complete(null));
+    }
+
+    /** Ends with an error, after the messages in the queue. */
+    void fail(WeftException cause) {
+        failure = cause;
+        agent.workers.execute(() -> active.completeExceptionally(cause));
+        signal();
+    }
+
+    /** Ends at once. */
+    void complete() {
+        completed = true;
+        neverActive();
+        signal();
+    }
+
+    void signal() {
+        if (signals.getAndIncrement() == 0) {
+            agent.workers.execute(drain);
+        }
+    }
+
+    private void neverActive() {
+        if (!active.isDone()) {
+            agent.workers.execute(() -> active.completeExceptionally(new WeftException(
+                    WeftException.Reason.CLOSED, "The subscription ended before it was active. Subscribe again.")));
+        }
+    }
+
+    private void drain() {
+        int seen = 1;
+        do {
+            CoreSubscriber<? super Message> target = subscriber;
+            if (target != null && !cancelled) {
+                try {
+                    emit(target);
+                } catch (RuntimeException | Error e) {
+                    onSubscriberFailed(target, e);
+                }
+            }
+            if (cancelled) {
+                queue.clear();
+                subscriber = null;
+            }
+            seen = signals.addAndGet(-seen);
+        } while (seen > 0);
+    }
+
+    private void emit(CoreSubscriber<? super Message> target) {
+        long limit = options.limit();
+        while (!cancelled) {
+            if (completed || taken.messages == limit) {
+                cancel();
+                target.onComplete();
+                return;
+            }
+            WeftException cause = failure; // read first: nothing joins the queue after it is set
+            Item item = queue.peek();
+            if (item == null) {
+                if (cause != null) {
+                    cancel();
+                    target.onError(cause);
+                }
+                return;
+            }
+            Message message = item.message();
+            if (message == null) {
+                queue.remove();
+                options.gapHandler().orElseThrow().accept(Objects.requireNonNull(item.gap()));
+            } else if (taken.messages < requested.get()) {
+                queue.remove();
+                account(item);
+                target.onNext(message);
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void account(Item item) {
+        taken.messages++;
+        taken.small.setRelease(taken.small.getPlain() + item.small());
+        if (item.large() > 0) {
+            taken.large.setRelease(taken.large.getPlain() + item.large());
+        }
+        taken.unsettled += item.small() + item.large();
+        if (taken.unsettled >= agent.inbox.settleThreshold() || item.large() > 0) {
+            taken.unsettled = 0;
+            agent.change(() -> agent.inbox.settle(Objects.requireNonNull(account)));
+        }
+    }
+
+    /** A subscriber or gap handler that throws ends its own subscription and no other. */
+    private void onSubscriberFailed(CoreSubscriber<? super Message> target, Throwable error) {
+        if (cancelled) {
+            Operators.onErrorDropped(error, target.currentContext());
+        } else {
+            cancel();
+            target.onError(error);
+        }
+    }
+}

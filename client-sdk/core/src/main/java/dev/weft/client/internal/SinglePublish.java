@@ -1,0 +1,64 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.WeftException;
+import java.util.concurrent.locks.ReentrantLock;
+import reactor.core.publisher.MonoSink;
+
+/** Publishes one message: on the caller's thread if it can go at once, and otherwise through the outbox. */
+final class SinglePublish implements Waiting.Sender {
+    private final ClientAgent agent;
+    private final MonoSink<Void> sink;
+
+    private SinglePublish(ClientAgent agent, MonoSink<Void> sink) {
+        this.agent = agent;
+        this.sink = sink;
+    }
+
+    static void start(ClientAgent agent, Topic topic, byte[] payload, MonoSink<Void> sink) {
+        if (payload.length > agent.maxMessageLength()) {
+            sink.error(Topic.tooLarge(payload, agent.maxMessageLength()));
+            return;
+        }
+        WeftException refusal;
+        Waiting waiting = null;
+        boolean sent = false;
+        ReentrantLock lock = agent.lock();
+        lock.lock();
+        try {
+            refusal = agent.refusal();
+            if (refusal == null) {
+                long publishedNs = agent.outbox.sample();
+                sent = agent.outbox.trySend(topic, payload, publishedNs);
+                if (!sent) {
+                    waiting = agent.outbox.enqueue(topic, payload, publishedNs, new SinglePublish(agent, sink));
+                }
+                agent.sendNow();
+            }
+        } finally {
+            lock.unlock();
+        }
+        if (refusal != null) {
+            sink.error(refusal);
+        } else if (sent) {
+            sink.success();
+        } else if (waiting != null) {
+            Waiting message = waiting;
+            sink.onCancel(() -> agent.change(() -> agent.outbox.withdraw(message)));
+        }
+    }
+
+    @Override
+    public void onSent() {
+        agent.workers.execute(sink::success);
+    }
+
+    @Override
+    public void onFailed(WeftException cause) {
+        agent.workers.execute(() -> sink.error(cause));
+    }
+
+    @Override
+    public boolean isSingle() {
+        return true;
+    }
+}

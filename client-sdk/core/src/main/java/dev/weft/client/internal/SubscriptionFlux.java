@@ -1,0 +1,55 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Subscribe;
+import dev.weft.client.WeftException;
+import dev.weft.protocol.Subjects;
+import org.jspecify.annotations.Nullable;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+
+/** Gives each subscriber a {@link Delivery}. The first takes over one that {@link #active} has started. */
+final class SubscriptionFlux extends Messages {
+    private final ClientAgent agent;
+    private final byte[] pattern;
+    private final Subscribe options;
+    private final Object monitor = new Object();
+    private @Nullable Delivery latest;
+    private boolean latestHasSubscriber;
+
+    SubscriptionFlux(ClientAgent agent, String pattern, Subscribe options) {
+        this.agent = agent;
+        this.options = options;
+        try {
+            this.pattern = Subjects.requirePattern(pattern);
+        } catch (IllegalArgumentException e) {
+            throw new WeftException(WeftException.Reason.BAD_SUBJECT, e.getMessage());
+        }
+    }
+
+    @Override
+    public Mono<Void> active() {
+        return Mono.fromFuture(() -> delivery(false).active, true);
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super Message> subscriber) {
+        delivery(true).attach(subscriber);
+    }
+
+    private Delivery delivery(boolean forSubscriber) {
+        Delivery delivery;
+        synchronized (monitor) {
+            if (latest != null && !(forSubscriber && latestHasSubscriber)) {
+                latestHasSubscriber |= forSubscriber;
+                return latest;
+            }
+            delivery = new Delivery(agent, options);
+            latest = delivery;
+            latestHasSubscriber = forSubscriber;
+        }
+        delivery.start(pattern);
+        return delivery;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.WeftException;
+import dev.weft.protocol.Transfer;
+import org.jspecify.annotations.Nullable;
+
+/** A message that could not be sent at once. */
+final class Waiting {
+    final Topic topic;
+    final byte[] payload;
+    final Sender sender;
+
+    /** Its place among all of the client's messages. */
+    final long ticket;
+
+    final long publishedNs;
+    long deadlineNs;
+
+    @Nullable
+    Transfer transfer;
+
+    /** Who published it. Called under the client's lock, so it hands users' callbacks to a worker. */
+    interface Sender {
+        void onSent();
+
+        void onFailed(WeftException cause);
+
+        /** Whether the message is subject to the timeout and the limit on waiting bytes. */
+        boolean isSingle();
+    }
+
+    Waiting(Topic topic, byte[] payload, Sender sender, long ticket, long publishedNs) {
+        this.topic = topic;
+        this.payload = payload;
+        this.sender = sender;
+        this.ticket = ticket;
+        this.publishedNs = publishedNs;
+    }
+}
