@@ -14,6 +14,7 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
+    <weft.test.flags>--enable-native-access=ALL-UNNAMED</weft.test.flags>
   </properties>
 
   <dependencies>
@@ -21,5 +22,30 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fabric-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- A running JVM cannot enter a user namespace, so the tests' JVM is started in one. -->
+      <id>test-in-namespace</id>
+      <activation>
+        <os><name>linux</name></os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <jvm>${project.basedir}/src/test/bin/java</jvm>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

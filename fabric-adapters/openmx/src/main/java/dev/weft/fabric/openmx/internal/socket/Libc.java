@@ -1,0 +1,183 @@
+package dev.weft.fabric.openmx.internal.socket;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * The C library of 64-bit Linux. An instance keeps the errno of its last call, and so serves one thread at a time. The
+ * calls that are made per frame or per sleep take plain addresses, and allocate nothing.
+ */
+final class Libc {
+    static final int EPERM = 1;
+    static final int EINTR = 4;
+    static final int EAGAIN = 11;
+    static final int EACCES = 13;
+    static final int ENODEV = 19;
+    static final int EAFNOSUPPORT = 97;
+    static final int EADDRINUSE = 98;
+    static final int ENOBUFS = 105;
+    static final int CLOEXEC = 0x80000;
+    static final int SOL_SOCKET = 1;
+
+    private static final int MAX_STRING_LENGTH = 256;
+    private static final long ERRNO_OFFSET =
+            Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    private static final Linker.Option ERRNO = Linker.Option.captureCallState("errno");
+    private static final MethodHandle SOCKET = function("socket", returningInt(JAVA_INT, JAVA_INT, JAVA_INT), ERRNO);
+    private static final MethodHandle BIND = function("bind", returningInt(JAVA_INT, ADDRESS, JAVA_INT), ERRNO);
+    private static final MethodHandle IOCTL =
+            function("ioctl", returningInt(JAVA_INT, JAVA_LONG, ADDRESS), ERRNO, Linker.Option.firstVariadicArg(2));
+    private static final MethodHandle SETSOCKOPT =
+            function("setsockopt", returningInt(JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT), ERRNO);
+    private static final MethodHandle GETSOCKOPT =
+            function("getsockopt", returningInt(JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS));
+    private static final MethodHandle MMAP = function(
+            "mmap",
+            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG),
+            ERRNO);
+    private static final MethodHandle MUNMAP = function("munmap", returningInt(JAVA_LONG, JAVA_LONG));
+    private static final MethodHandle SEND =
+            function("send", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT), ERRNO);
+    private static final MethodHandle SENDMMSG =
+            function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT), ERRNO);
+    private static final MethodHandle POLL = function("poll", returningInt(JAVA_LONG, JAVA_LONG, JAVA_INT));
+    private static final MethodHandle EVENTFD = function("eventfd", returningInt(JAVA_INT, JAVA_INT), ERRNO);
+    private static final MethodHandle EVENTFD_READ = function("eventfd_read", returningInt(JAVA_INT, JAVA_LONG));
+    private static final MethodHandle EVENTFD_WRITE = function("eventfd_write", returningInt(JAVA_INT, JAVA_LONG));
+    private static final MethodHandle CLOSE = function("close", returningInt(JAVA_INT));
+    private static final MethodHandle STRERROR = function("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT));
+    private static final MethodHandle IF_NAMEINDEX = function("if_nameindex", FunctionDescriptor.of(ADDRESS));
+    private static final MethodHandle IF_FREENAMEINDEX =
+            function("if_freenameindex", FunctionDescriptor.ofVoid(ADDRESS));
+
+    private final MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+
+    int errno() {
+        return state.get(JAVA_INT, ERRNO_OFFSET);
+    }
+
+    String errorText() {
+        return string((MemorySegment) call(STRERROR, errno()));
+    }
+
+    int socket(int domain, int type) {
+        return (int) call(SOCKET, state, domain, type | CLOEXEC, 0);
+    }
+
+    int bind(int fd, MemorySegment address) {
+        return (int) call(BIND, state, fd, address, (int) address.byteSize());
+    }
+
+    int ioctl(int fd, long request, MemorySegment argument) {
+        return (int) call(IOCTL, state, fd, request, argument);
+    }
+
+    /** Sets an option that is an int, or a struct of ints. */
+    int setsockopt(int fd, int level, int option, int... values) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment value = arena.allocateFrom(JAVA_INT, values);
+            return (int) call(SETSOCKOPT, state, fd, level, option, value, (int) value.byteSize());
+        }
+    }
+
+    /** Reads an option that is an int. */
+    static int getsockopt(int fd, int level, int option) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment value = arena.allocate(JAVA_INT);
+            call(GETSOCKOPT, fd, level, option, value, arena.allocateFrom(JAVA_INT, Integer.BYTES));
+            return value.get(JAVA_INT, 0);
+        }
+    }
+
+    long mmap(long length, int protection, int flags, int fd) {
+        return (long) call(MMAP, state, 0L, length, protection, flags, fd, 0L);
+    }
+
+    static void munmap(long address, long length) {
+        call(MUNMAP, address, length);
+    }
+
+    long send(int fd, long address, long length, int flags) {
+        try {
+            return (long) SEND.invokeExact(state, fd, address, length, flags);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    int sendmmsg(int fd, long messages, int count, int flags) {
+        try {
+            return (int) SENDMMSG.invokeExact(state, fd, messages, count, flags);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    static int poll(long descriptors, long count, int timeoutMs) {
+        try {
+            return (int) POLL.invokeExact(descriptors, count, timeoutMs);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    int eventfd() {
+        return (int) call(EVENTFD, state, 0, CLOEXEC);
+    }
+
+    static void eventfdRead(int fd, long address) {
+        call(EVENTFD_READ, fd, address);
+    }
+
+    static void eventfdWrite(int fd) {
+        call(EVENTFD_WRITE, fd, 1L);
+    }
+
+    static void close(int fd) {
+        call(CLOSE, fd);
+    }
+
+    static MemorySegment ifNameindex() {
+        return (MemorySegment) call(IF_NAMEINDEX);
+    }
+
+    static void ifFreenameindex(MemorySegment list) {
+        call(IF_FREENAMEINDEX, list);
+    }
+
+    static String string(MemorySegment pointer) {
+        return pointer.reinterpret(MAX_STRING_LENGTH).getString(0);
+    }
+
+    private static Object call(MethodHandle function, Object... arguments) {
+        try {
+            return function.invokeWithArguments(arguments);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    private static RuntimeException unchecked(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException e ? e : new IllegalStateException(failure);
+    }
+
+    private static FunctionDescriptor returningInt(MemoryLayout... arguments) {
+        return FunctionDescriptor.of(JAVA_INT, arguments);
+    }
+
+    private static MethodHandle function(String name, FunctionDescriptor descriptor, Linker.Option... options) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor, options);
+    }
+}

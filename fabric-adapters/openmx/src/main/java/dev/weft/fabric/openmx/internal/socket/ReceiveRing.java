@@ -1,0 +1,75 @@
+package dev.weft.fabric.openmx.internal.socket;
+
+import dev.weft.fabric.openmx.internal.wire.Packet;
+import org.agrona.BitUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** A TPACKET_V2 ring, which the kernel fills and one thread reads in place. */
+public final class ReceiveRing {
+    private static final int SOL_PACKET = 263;
+    private static final int PACKET_RX_RING = 5;
+    private static final int PACKET_VERSION = 10;
+    private static final int TPACKET_V2 = 1;
+    private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 1;
+    private static final int BLOCK_LENGTH = 64 * 1024;
+    private static final int MAX_MTU = 9000;
+
+    /** The kernel puts what follows the Ethernet header this far into a slot. */
+    private static final int SLOT_OVERHEAD = 80;
+
+    private static final int TP_STATUS = 0;
+    private static final int TP_SNAPLEN = 8;
+    private static final int TP_MAC = 12;
+    private static final int STATUS_KERNEL = 0;
+    private static final int STATUS_USER = 1;
+
+    private final UnsafeBuffer memory;
+    private final int slotLength;
+    private int slot;
+
+    /** Slots are no longer than the MTU needs, so that the ring takes up as little cache as it can. */
+    ReceiveRing(Libc libc, int fd, Nic nic, int frames) {
+        slotLength = BitUtil.align(SLOT_OVERHEAD + Math.min(nic.mtu(), MAX_MTU), BitUtil.CACHE_LINE_LENGTH);
+        int slotsPerBlock = BLOCK_LENGTH / slotLength;
+        int blocks = Math.ceilDiv(frames, slotsPerBlock);
+        int[] request = {BLOCK_LENGTH, blocks, slotLength, blocks * slotsPerBlock};
+        if (libc.setsockopt(fd, SOL_PACKET, PACKET_VERSION, TPACKET_V2) < 0
+                || libc.setsockopt(fd, SOL_PACKET, PACKET_RX_RING, request) < 0) {
+            throw PacketSocket.failure(libc, "make a receive ring on", nic.name());
+        }
+        int length = blocks * BLOCK_LENGTH;
+        long address = libc.mmap(length, PROT_READ_WRITE, MAP_SHARED, fd);
+        if (address == -1) {
+            throw PacketSocket.failure(libc, "map the receive ring of", nic.name());
+        }
+        memory = new UnsafeBuffer(address, length);
+    }
+
+    public boolean hasFrame() {
+        return (memory.getIntVolatile(slot + TP_STATUS) & STATUS_USER) != 0;
+    }
+
+    /** Points a view at the frame that {@link #hasFrame} has found. It is good until {@link #release}. */
+    public void read(Packet view) {
+        view.wrap(memory, slot + memory.getChar(slot + TP_MAC), memory.getInt(slot + TP_SNAPLEN));
+    }
+
+    /** Gives the frame's slot back to the kernel. */
+    public void release() {
+        memory.putIntRelease(slot + TP_STATUS, STATUS_KERNEL);
+        int block = slot & -BLOCK_LENGTH;
+        slot += slotLength;
+        if (slot + slotLength > block + BLOCK_LENGTH) {
+            slot = (block + BLOCK_LENGTH) % memory.capacity();
+        }
+    }
+
+    /** Any later use fails a bounds check instead of touching unmapped memory. */
+    void unmap() {
+        long address = memory.addressOffset();
+        int length = memory.capacity();
+        memory.wrap(new byte[0]);
+        Libc.munmap(address, length);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.weft.fabric.openmx.internal.wire;
+
+/** The refusal of a message or a connect request. */
+public final class NackPacket extends Packet {
+    public static final int LENGTH = 32;
+    public static final int BAD_ENDPOINT = 1;
+    public static final int ENDPOINT_CLOSED = 2;
+    public static final int BAD_SESSION = 3;
+
+    private static final int REFUSING_ENDPOINT = 17;
+    private static final int REASON = 19;
+    private static final int REFUSED_ENDPOINT = 25;
+    private static final int PEER_INDEX_AGAIN = 26;
+    private static final int SEQNUM = 28;
+
+    @Override
+    public boolean isWellFormed() {
+        return frameLength() >= LENGTH && reason() >= BAD_ENDPOINT && reason() <= BAD_SESSION;
+    }
+
+    public void refuse(int refusingEndpoint, int refusedEndpoint, int seqnum, int reason) {
+        put8(REFUSING_ENDPOINT, refusingEndpoint);
+        put8(REASON, reason);
+        put8(REFUSED_ENDPOINT, refusedEndpoint);
+        put16(PEER_INDEX_AGAIN, peerIndex());
+        put16(SEQNUM, seqnum);
+    }
+
+    /** Where the refused packet was addressed. */
+    public int refusingEndpoint() {
+        return get8(REFUSING_ENDPOINT);
+    }
+
+    /** Where the refused packet came from. */
+    public int refusedEndpoint() {
+        return get8(REFUSED_ENDPOINT);
+    }
+
+    public int reason() {
+        return get8(REASON);
+    }
+
+    public int seqnum() {
+        return get16(SEQNUM);
+    }
+}
