@@ -6,6 +6,9 @@ package dev.weft.fabric;
  * <p>A fabric and its links are not thread-safe. Their owner uses them from one thread at a time, though not always the
  * same thread, and may use links while the polling thread sleeps. No method but {@link #listen} and {@link #close} may
  * block. Time comes in as arguments.
+ *
+ * <p>There is one exception: if a broker dies or stops in the midst of an {@code ipc://} handshake, Aeron may hold one
+ * {@link #poll} of the connecting side for up to five seconds.
  */
 public interface Fabric extends AutoCloseable {
     /**
@@ -41,7 +44,7 @@ public interface Fabric extends AutoCloseable {
     /** The owner is polling again, so nobody needs to wake it. */
     void onAwake();
 
-    /** Closes every link and releases everything, threads included. Handlers hear nothing more. */
+    /** Closes every link and releases everything, threads included. Handlers hear nothing more, and may not call it. */
     @Override
     void close();
 }
