@@ -8,17 +8,24 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
-/** Another JVM that sends frames of {@link FabricContract#mixedLength} without end, and checks those it gets. */
+/**
+ * Another JVM that sends frames of {@link FabricContract#mixedLength} without end. A launcher, such as {@code unshare},
+ * comes before its command line and must replace itself with it.
+ */
 public final class Peer implements AutoCloseable {
     private static final String READY = "ready ";
 
     private final Process process;
     private final FabricUrl url;
 
-    private Peer(Class<? extends FabricContract> contract, String role, FabricUrl url) {
-        var command = List.of(
+    private Peer(Class<? extends FabricContract> contract, String role, FabricUrl url, String... launcher) {
+        var command = new ArrayList<>(List.of(launcher));
+        Collections.addAll(
+                command,
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                 "--enable-native-access=ALL-UNNAMED",
@@ -40,13 +47,13 @@ public final class Peer implements AutoCloseable {
     }
 
     /** Starts a JVM that listens, with the provider of the given test class. */
-    public static Peer listening(Class<? extends FabricContract> contract, FabricUrl url) {
-        return new Peer(contract, "listen", url);
+    public static Peer listening(Class<? extends FabricContract> contract, FabricUrl url, String... launcher) {
+        return new Peer(contract, "listen", url, launcher);
     }
 
     /** Starts a JVM that connects, with the provider and set-up of the given test class. */
-    public static Peer connecting(Class<? extends FabricContract> contract, FabricUrl url) {
-        return new Peer(contract, "connect", url);
+    public static Peer connecting(Class<? extends FabricContract> contract, FabricUrl url, String... launcher) {
+        return new Peer(contract, "connect", url, launcher);
     }
 
     /** The URL as bound, for a peer that listens. */
