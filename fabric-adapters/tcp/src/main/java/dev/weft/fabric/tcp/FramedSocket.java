@@ -21,8 +21,8 @@ final class FramedSocket implements AutoCloseable {
 
     private static final int BUFFER_LENGTH = 8 * (HEADER_LENGTH + Link.MAX_FRAME_LENGTH);
 
-    private final ByteBuffer inBytes = ByteBuffer.allocateDirect(BUFFER_LENGTH);
-    private final ByteBuffer outBytes = ByteBuffer.allocateDirect(BUFFER_LENGTH);
+    private final ByteBuffer inBytes = allocate();
+    private final ByteBuffer outBytes = allocate();
     private final UnsafeBuffer in = new UnsafeBuffer(inBytes);
     private final UnsafeBuffer out = new UnsafeBuffer(outBytes);
     private final SocketChannel channel;
@@ -121,6 +121,15 @@ final class FramedSocket implements AutoCloseable {
         CloseHelper.quietClose(channel);
         BufferUtil.free(inBytes);
         BufferUtil.free(outBytes);
+    }
+
+    /** One link too many must not end the polling thread. */
+    private static ByteBuffer allocate() throws IOException {
+        try {
+            return ByteBuffer.allocateDirect(BUFFER_LENGTH);
+        } catch (OutOfMemoryError e) {
+            throw new IOException("no direct memory is left; raise -XX:MaxDirectMemorySize", e);
+        }
     }
 
     private void write() {

@@ -24,6 +24,7 @@ final class TcpFabric implements Fabric {
     private final FabricCounters counters;
     private final int maxAcceptedLinks;
     private int acceptedLinks;
+    private boolean polling;
 
     TcpFabric(Poller poller, FabricCounters counters, int maxAcceptedLinks) {
         this.poller = poller;
@@ -53,6 +54,15 @@ final class TcpFabric implements Fabric {
 
     @Override
     public int poll(long nowNs) {
+        polling = true;
+        try {
+            return pollAll(nowNs);
+        } finally {
+            polling = false;
+        }
+    }
+
+    private int pollAll(long nowNs) {
         int work = 0;
         for (int i = 0; i < acceptors.size(); i++) {
             work += accept(acceptors.get(i), nowNs);
@@ -90,6 +100,9 @@ final class TcpFabric implements Fabric {
 
     @Override
     public void close() {
+        if (polling) {
+            throw new IllegalStateException("A handler may close links, but not the fabric whose memory it reads");
+        }
         for (TcpLink link : links) {
             link.flush();
             link.release();
