@@ -79,8 +79,9 @@ final class EmbeddedDriver implements AutoCloseable {
         }
     }
 
-    /** Keeps the timers running for a while. They renew the heartbeat that newcomers check, and delete logs. */
+    /** Renews the heartbeat that a new Aeron client checks, and keeps the timers that delete logs going for a while. */
     void stayAwake(long nowNs) {
+        commands.consumerHeartbeatTime(SystemEpochClock.INSTANCE.time());
         if (ticksLeft == 0) {
             nextTickNs = nowNs;
         }
@@ -141,8 +142,6 @@ final class EmbeddedDriver implements AutoCloseable {
                 .timerIntervalNs(TICK_NS)
                 .clientLivenessTimeoutNs(Streams.NEVER_NS)
                 .publicationUnblockTimeoutNs(Streams.NEVER_NS + 1)
-                // A link's counters are freed only after both ends have let go of them.
-                .counterFreeToReuseTimeoutNs(0)
                 .ipcTermBufferLength(SharedMemory.TERM_LENGTH)
                 .ipcMtuLength(Link.MAX_FRAME_LENGTH + DataHeaderFlyweight.HEADER_LENGTH)
                 .termBufferSparseFile(false)

@@ -45,7 +45,8 @@ final class IpcFabric implements Fabric {
     public int poll(long nowNs) {
         polling = true;
         try {
-            return pollHosts(nowNs) + pollLinks(nowNs);
+            // Links go first, so that one whose client has left lets go before the driver's timers free its counters.
+            return pollLinks(nowNs) + pollHosts(nowNs);
         } finally {
             polling = false;
         }

@@ -87,8 +87,9 @@ final class IpcLink implements Link {
         if (state == State.OPEN) {
             if (attachment.pollForEnd()) {
                 state = State.DRAINING;
-                work++;
-            } else if (open.pollForRoom()) {
+                return work + poll(nowNs);
+            }
+            if (open.pollForRoom()) {
                 work++;
             }
         } else if (state == State.DRAINING && work == 0) {
