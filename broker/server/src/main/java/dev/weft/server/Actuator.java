@@ -1,0 +1,125 @@
+package dev.weft.server;
+
+import dev.weft.broker.Broker;
+import dev.weft.fabric.Text;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.actuate.autoconfigure.endpoint.EndpointAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.endpoint.jackson.JacksonEndpointAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementContextAutoConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.actuate.endpoint.HealthEndpointAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.registry.HealthContributorRegistryAutoConfiguration;
+import org.springframework.boot.http.codec.autoconfigure.CodecsAutoConfiguration;
+import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.export.prometheus.PrometheusMetricsExportAutoConfiguration;
+import org.springframework.boot.reactor.netty.autoconfigure.NettyReactiveWebServerAutoConfiguration;
+import org.springframework.boot.webflux.autoconfigure.HttpHandlerAutoConfiguration;
+import org.springframework.boot.webflux.autoconfigure.WebFluxAutoConfiguration;
+import org.springframework.boot.webflux.autoconfigure.actuate.endpoint.web.WebFluxHealthEndpointExtensionAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.MapPropertySource;
+
+/** Serves a broker's health and metrics over HTTP, in a Spring Boot application. */
+final class Actuator implements AutoCloseable {
+    private final ConfigurableApplicationContext context;
+    private final String host;
+
+    /** Naming the few parts that are needed starts faster than testing the conditions of all. */
+    @Configuration(proxyBeanMethods = false)
+    @ImportAutoConfiguration({
+        NettyReactiveWebServerAutoConfiguration.class,
+        HttpHandlerAutoConfiguration.class,
+        WebFluxAutoConfiguration.class,
+        JacksonAutoConfiguration.class,
+        CodecsAutoConfiguration.class,
+        EndpointAutoConfiguration.class,
+        JacksonEndpointAutoConfiguration.class,
+        WebEndpointAutoConfiguration.class,
+        ManagementContextAutoConfiguration.class,
+        HealthContributorRegistryAutoConfiguration.class,
+        HealthEndpointAutoConfiguration.class,
+        WebFluxHealthEndpointExtensionAutoConfiguration.class,
+        MetricsAutoConfiguration.class,
+        PrometheusMetricsExportAutoConfiguration.class
+    })
+    static class Parts {}
+
+    private Actuator(ConfigurableApplicationContext context, String host) {
+        this.context = context;
+        this.host = host;
+    }
+
+    static Actuator start(InetSocketAddress address, Broker broker, BrokerMetrics metrics) {
+        String host =
+                address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
+        // A failure is reported in one line below, so Spring's own account of it is not wanted.
+        Logger spring = Logger.getLogger("org.springframework");
+        spring.setLevel(Level.OFF);
+        try {
+            ConfigurableApplicationContext context =
+                    application(address, broker).run();
+            metrics.register(broker, context.getBean(MeterRegistry.class));
+            return new Actuator(context, host);
+        } catch (UnknownHostException | RuntimeException e) {
+            throw ServerException.failure(
+                    "Cannot serve HTTP on " + Text.quoted(host + ":" + address.getPort()) + ": "
+                            + LogLines.rootCause(e).getMessage()
+                            + ". Give --http an address of this host and a free port.",
+                    e);
+        } finally {
+            spring.setLevel(null);
+        }
+    }
+
+    /** As bound, so with the port that was chosen for port 0. */
+    String url() {
+        return "http://" + host + ":" + context.getEnvironment().getProperty("local.server.port");
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+
+    private static SpringApplication application(InetSocketAddress address, Broker broker) throws UnknownHostException {
+        System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
+        System.setProperty("reactor.netty.ioWorkerCount", "1");
+
+        // Empty but for these, so that a SERVER_PORT or application.yml meant for another program opens nothing here.
+        var environment = new AbstractEnvironment() {};
+        Map<String, Object> properties = Map.of(
+                "server.address", InetAddress.getByName(address.getHostString()).getHostAddress(),
+                "server.port", address.getPort(),
+                "server.shutdown", "immediate",
+                "server.netty.idle-timeout", "2m",
+                "spring.config.location", "",
+                "spring.web.resources.add-mappings", false,
+                "management.endpoints.web.exposure.include", "health,prometheus",
+                "management.endpoint.health.show-components", "always");
+        environment.getPropertySources().addFirst(new MapPropertySource("weft", properties));
+
+        var application = new SpringApplication(Parts.class);
+        application.setEnvironment(environment);
+        application.setWebApplicationType(WebApplicationType.REACTIVE);
+        application.setBannerMode(Banner.Mode.OFF);
+        application.setLogStartupInfo(false);
+        application.setRegisterShutdownHook(false);
+        application.addInitializers(
+                context -> context.getBeanFactory().registerSingleton("broker", new BrokerHealth(broker.stopped())));
+        return application;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.weft.server;
+
+import dev.weft.broker.Broker;
+import dev.weft.broker.BrokerCounters;
+import dev.weft.broker.BrokerStatus;
+import dev.weft.broker.Direction;
+import dev.weft.broker.DropReason;
+import dev.weft.broker.LatencyListener;
+import dev.weft.fabric.FabricCounters;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.LongStream;
+
+/** The broker's meters. Counters and gauges are read when scraped, so only sampled latencies cost the broker time. */
+final class BrokerMetrics implements LatencyListener {
+    /** 250 ns, 500 ns, 1 µs, 2.5 µs and so on to 10 s. */
+    private static final Duration[] BUCKETS = LongStream.iterate(100, ns -> ns <= 1_000_000_000L, ns -> ns * 10)
+            .flatMap(ns -> LongStream.of(ns * 5 / 2, ns * 5, ns * 10))
+            .mapToObj(Duration::ofNanos)
+            .toArray(Duration[]::new);
+
+    private volatile Map<String, Timer> deliveries = Map.of();
+    private volatile Map<String, Timer> roundTrips = Map.of();
+
+    /** Registers every series at once, so that none appears only with its first event. */
+    void register(Broker broker, MeterRegistry registry) {
+        BrokerCounters counters = broker.counters();
+        for (String fabric : counters.fabrics()) {
+            registerTraffic(counters, fabric, registry);
+        }
+        for (DropReason reason : DropReason.values()) {
+            FunctionCounter.builder("weft.messages.dropped", counters, c -> (double) c.dropped(reason))
+                    .description("Messages that were not delivered")
+                    .tag("reason", label(reason))
+                    .register(registry);
+        }
+        deliveries = timers("weft.delivery.latency", "Sampled time to deliver a message", counters, registry);
+        roundTrips = timers("weft.link.round.trip", "Round trips of the links to peers", counters, registry);
+
+        gauge("weft.clients", "Connected clients", BrokerStatus::clients, broker, registry);
+        gauge("weft.subscriptions", "Active subscriptions", BrokerStatus::subscriptions, broker, registry);
+        gauge("weft.peers", "Connected brokers", status -> status.peers().size(), broker, registry);
+        gauge("weft.holds", "Patterns whose publishers are held", BrokerStatus::holds, broker, registry);
+        gauge("weft.memory.used.bytes", "Bytes of queued messages", BrokerStatus::memoryUsedBytes, broker, registry);
+        gauge("weft.memory.budget.bytes", "The memory budget", BrokerStatus::memoryBudgetBytes, broker, registry);
+    }
+
+    @Override
+    public void onDelivery(String fabric, long nanos) {
+        record(deliveries, fabric, nanos);
+    }
+
+    @Override
+    public void onRoundTrip(String fabric, long nanos) {
+        record(roundTrips, fabric, nanos);
+    }
+
+    private static void record(Map<String, Timer> timers, String fabric, long nanos) {
+        Timer timer = timers.get(fabric);
+        if (timer != null) {
+            timer.record(nanos, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private static void registerTraffic(BrokerCounters counters, String fabric, MeterRegistry registry) {
+        for (Direction direction : Direction.values()) {
+            FunctionCounter.builder("weft.messages", counters, c -> (double) c.messages(fabric, direction))
+                    .description("Messages into and out of the broker")
+                    .tags("fabric", fabric, "direction", label(direction))
+                    .register(registry);
+            FunctionCounter.builder("weft.message.bytes", counters, c -> (double) c.bytes(fabric, direction))
+                    .description("Bytes of messages into and out of the broker")
+                    .tags("fabric", fabric, "direction", label(direction))
+                    .register(registry);
+        }
+        FunctionCounter.builder("weft.link.retransmits", counters, c ->
+                        (double) c.fabricEvents(fabric, FabricCounters.Event.RETRANSMIT))
+                .description("Packets sent again for want of an acknowledgement")
+                .tag("fabric", fabric)
+                .register(registry);
+    }
+
+    private static Map<String, Timer> timers(
+            String name, String description, BrokerCounters counters, MeterRegistry registry) {
+        Map<String, Timer> timers = new HashMap<>();
+        for (String fabric : counters.fabrics()) {
+            timers.put(
+                    fabric,
+                    Timer.builder(name)
+                            .description(description)
+                            .tag("fabric", fabric)
+                            .serviceLevelObjectives(BUCKETS)
+                            .register(registry));
+        }
+        return Map.copyOf(timers);
+    }
+
+    private static void gauge(
+            String name,
+            String description,
+            ToDoubleFunction<BrokerStatus> value,
+            Broker broker,
+            MeterRegistry registry) {
+        Gauge.builder(name, () -> value.applyAsDouble(broker.status()))
+                .description(description)
+                .register(registry);
+    }
+
+    private static String label(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.weft.server;
+
+import dev.weft.broker.BrokerSettings;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The validated settings of the process.
+ *
+ * @param http where to serve Actuator, if anywhere
+ */
+record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
+    private static final String IPC = "ipc";
+    private static final Path DEFAULT_DIRECTORY = Path.of("/dev/shm/weft");
+    private static final Path KERNEL_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
+
+    static ServerSettings from(SettingSources sources) {
+        Path directory = sources.single("dir", Path::of).orElse(DEFAULT_DIRECTORY);
+        List<FabricUrl> listen = new ArrayList<>();
+        listen.add(new FabricUrl(IPC, directory.toAbsolutePath().normalize().toString()));
+        listen.addAll(sources.list("interface", name -> FabricUrl.parse("omx://" + name)));
+        listen.addAll(sources.list("listen", FabricUrl::parse));
+        List<FabricUrl> peers = sources.list("peer", FabricUrl::parse);
+        if (!sources.single("insecure", Values::truth).orElse(false)) {
+            requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));
+        }
+
+        BrokerSettings defaults = BrokerSettings.named("default");
+        String name = sources.single("name", text -> BrokerSettings.named(text).name())
+                .orElseGet(ServerSettings::hostName);
+        long budget = sources.single("memory-budget", Values::size).orElse(defaults.memoryBudgetBytes());
+        // So that a small budget works by itself, without a second setting to make room for the largest message.
+        int fittingMessage = Math.clamp(budget / 8, 1, defaults.maxMessageBytes());
+        try {
+            var broker = new BrokerSettings(
+                    name,
+                    listen.stream().distinct().toList(),
+                    peers,
+                    budget,
+                    sources.single("max-message", Values::messageSize).orElse(fittingMessage),
+                    sources.single("max-clients", Values::count).orElse(defaults.maxClients()),
+                    sources.single("stall-limit", Values::duration).orElse(defaults.stallLimit()));
+            return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
+        } catch (IllegalArgumentException e) {
+            throw ServerException.badSetting(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void requireLocal(Stream<FabricUrl> urls) {
+        urls.findFirst().ifPresent(url -> {
+            throw ServerException.badSetting("Traffic on " + Text.quoted(url.toString())
+                    + " would be neither encrypted nor authenticated. Add --insecure if you trust that network.");
+        });
+    }
+
+    /** The kernel is asked first, because the JDK also looks the name up, which can take seconds or fail. */
+    private static String hostName() {
+        try {
+            return Files.isReadable(KERNEL_HOST_NAME)
+                    ? Files.readString(KERNEL_HOST_NAME).strip()
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (IOException e) {
+            throw ServerException.failure("Cannot find this host's name. Name the broker with --name.", e);
+        }
+    }
+}

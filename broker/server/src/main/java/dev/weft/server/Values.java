@@ -1,0 +1,78 @@
+package dev.weft.server;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.springframework.boot.convert.DurationStyle;
+
+/** Reads the values of settings. A refusal is an {@link IllegalArgumentException} that says what to write. */
+final class Values {
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,18}) ?(?:([kmg])(?:i?b)?|b)?");
+    private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
+    private static final int MAX_PORT = 65_535;
+    private static final Duration MAX_DURATION = Duration.ofDays(365);
+
+    private Values() {}
+
+    /** Units are powers of 1024 however they are spelt, as in the JVM's flags and in Spring. */
+    static long size(String text) {
+        var form = SIZE.matcher(text.toLowerCase(Locale.ROOT));
+        if (form.matches()) {
+            long number = Long.parseLong(form.group(1));
+            int shift = form.group(2) == null ? 0 : 10 * ("kmg".indexOf(form.group(2)) + 1);
+            if (number > 0 && number <= Long.MAX_VALUE >> shift) {
+                return number << shift;
+            }
+        }
+        throw new IllegalArgumentException("Write a whole size above zero, like 512KiB, 64MiB or 2GiB.");
+    }
+
+    static int messageSize(String text) {
+        long bytes = size(text);
+        if (bytes > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("Write a size under 2GiB.");
+        }
+        return (int) bytes;
+    }
+
+    static int count(String text) {
+        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) == 0) {
+            throw new IllegalArgumentException("Write a whole number above zero, of at most nine digits.");
+        }
+        return Integer.parseInt(text);
+    }
+
+    /** A bare number is refused: Spring would take it for milliseconds, and most people for seconds. */
+    static Duration duration(String text) {
+        String remedy = "Write a time with its unit, above zero and up to 365d, like 500ms, 30s or 2m.";
+        Duration duration;
+        try {
+            duration = DurationStyle.detectAndParse(text.replace(" ", ""));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(remedy, e);
+        }
+        if (text.matches(".*\\d") || !duration.isPositive() || duration.compareTo(MAX_DURATION) > 0) {
+            throw new IllegalArgumentException(remedy);
+        }
+        return duration;
+    }
+
+    static boolean truth(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("Write true or false.");
+        };
+    }
+
+    /** The host is not looked up. */
+    static InetSocketAddress hostAndPort(String text) {
+        var form = HOST_AND_PORT.matcher(text);
+        if (!form.matches() || Integer.parseInt(form.group(3)) > MAX_PORT) {
+            throw new IllegalArgumentException("Write HOST:PORT with a port up to 65535, like 127.0.0.1:8080.");
+        }
+        String host = form.group(1) != null ? form.group(1) : form.group(2);
+        return InetSocketAddress.createUnresolved(host, Integer.parseInt(form.group(3)));
+    }
+}

@@ -1,0 +1,123 @@
+package dev.weft.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.weft.client.Messages;
+import dev.weft.client.Weft;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.health.contributor.Status;
+import reactor.core.publisher.Flux;
+
+@Timeout(120)
+class BrokerServerTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void healthAndEveryMetricAreServedFromTheStartAndNothingElse() throws Exception {
+        try (BrokerServer server = start(Map.of("http", "127.0.0.1:0"))) {
+            assertThat(get(server, "health").body()).contains("\"broker\":{\"status\":\"UP\"}");
+            assertThat(get(server, "env").statusCode()).isEqualTo(404);
+            String metrics = get(server, "prometheus").body();
+            assertThat(metrics.lines()
+                            .filter(line -> line.startsWith("# TYPE "))
+                            .map(line -> line.substring(7)))
+                    .containsExactlyInAnyOrder(
+                            "weft_messages_total counter",
+                            "weft_message_bytes_total counter",
+                            "weft_messages_dropped_total counter",
+                            "weft_link_retransmits_total counter",
+                            "weft_delivery_latency_seconds histogram",
+                            "weft_delivery_latency_seconds_max gauge",
+                            "weft_link_round_trip_seconds histogram",
+                            "weft_link_round_trip_seconds_max gauge",
+                            "weft_clients gauge",
+                            "weft_subscriptions gauge",
+                            "weft_peers gauge",
+                            "weft_holds gauge",
+                            "weft_memory_used_bytes gauge",
+                            "weft_memory_budget_bytes gauge");
+            assertThat(metrics).contains("weft_delivery_latency_seconds_bucket{fabric=\"ipc\",le=\"2.5E-7\"} 0");
+        }
+    }
+
+    @Test
+    void metricsFollowTheTraffic() throws Exception {
+        try (BrokerServer server = start(Map.of("http", "127.0.0.1:0"));
+                Weft weft = Weft.connect(server.urls().getFirst())) {
+            Messages messages = weft.subscribe("wanted");
+            messages.subscribe(_ -> {}, _ -> {});
+            messages.active().block();
+            weft.publish("wanted", Flux.range(0, 5000).map(_ -> new byte[10])).block();
+            weft.publish("unwanted", new byte[7]).block();
+
+            await().atMost(Duration.ofSeconds(60))
+                    .untilAsserted(
+                            () -> assertThat(get(server, "prometheus").body().lines())
+                                    .contains(
+                                            "weft_messages_total{direction=\"in\",fabric=\"ipc\"} 5001.0",
+                                            "weft_messages_total{direction=\"out\",fabric=\"ipc\"} 5000.0",
+                                            "weft_message_bytes_total{direction=\"out\",fabric=\"ipc\"} 50000.0",
+                                            "weft_messages_dropped_total{reason=\"no_subscriber\"} 1.0",
+                                            "weft_clients 1.0",
+                                            "weft_subscriptions 1.0")
+                                    .anyMatch(line -> line.matches(
+                                            "weft_delivery_latency_seconds_count.fabric=\"ipc\". [1-9].*")));
+        }
+    }
+
+    @Test
+    void aPortInUseIsOneLineAndLeavesTheDirectoryFree() throws IOException {
+        try (var taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            String address = "127.0.0.1:" + taken.getLocalPort();
+            assertThatThrownBy(() -> start(Map.of("http", address)))
+                    .isInstanceOf(ServerException.class)
+                    .message()
+                    .hasLineCount(1)
+                    .contains(address, "--http")
+                    .doesNotContain("ready");
+        }
+        try (BrokerServer server = start(Map.of())) {
+            assertThat(server.urls()).containsExactly("ipc://" + directory);
+        }
+    }
+
+    @Test
+    void healthIsDownOnceTheBrokersThreadHasFailed() {
+        var stopped = new CompletableFuture<Void>();
+        var health = new BrokerHealth(stopped.minimalCompletionStage());
+        assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+        stopped.completeExceptionally(new IllegalStateException());
+        assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+    }
+
+    private BrokerServer start(Map<String, String> more) {
+        Map<String, String> flags = new HashMap<>(more);
+        flags.put("dir", directory.toString());
+        flags.put("memory-budget", "64MiB");
+        return BrokerServer.start(ServerSettings.from(new SettingSources(flags, Map.of(), null)));
+    }
+
+    private static HttpResponse<String> get(BrokerServer server, String endpoint) throws Exception {
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            var uri = URI.create(server.urls().getLast() + "/actuator/" + endpoint);
+            return client.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+        }
+    }
+}
