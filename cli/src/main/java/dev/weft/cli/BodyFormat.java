@@ -1,0 +1,41 @@
+package dev.weft.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.fabric.Text;
+import java.util.Arrays;
+import java.util.Base64;
+
+/** How a received message is written. */
+enum BodyFormat {
+    /** The body alone. */
+    RAW,
+    /** The body and a newline. */
+    LINE,
+    /** The body with its control characters escaped, and a newline. */
+    PRINTABLE_LINE,
+    /** An object on a line, with the body as {@code text} if it is UTF-8 and else as {@code base64}. */
+    JSON_LINE;
+
+    /** What to write for a message, but for the newline. */
+    byte[] render(String subject, byte[] body) {
+        return switch (this) {
+            case RAW, LINE -> body;
+            case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
+            case JSON_LINE -> json(subject, body).getBytes(UTF_8);
+        };
+    }
+
+    boolean endsWithNewline() {
+        return this != RAW;
+    }
+
+    private static String json(String subject, byte[] body) {
+        String text = new String(body, UTF_8);
+        boolean isText = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body);
+        String content = isText
+                ? "\"text\":" + Json.string(text)
+                : "\"base64\":\"" + Base64.getEncoder().encodeToString(body) + "\"";
+        return "{\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + content + "}";
+    }
+}

@@ -1,0 +1,103 @@
+package dev.weft.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.cli.demo.DemoCommand;
+import dev.weft.client.WeftException;
+import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Text;
+import dev.weft.server.LogLines;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.logging.Level;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import reactor.core.Exceptions;
+
+/** Parses the command line, runs the command, and turns whatever goes wrong into one line and an exit status. */
+@Command(
+        name = "weft",
+        description = "A message broker for microservices, over shared memory and raw Ethernet.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 100,
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {BrokerCommand.class, PubCommand.class, SubCommand.class, PeersCommand.class, DemoCommand.class})
+public final class Main {
+    private Main() {}
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"weft " + (version == null ? "(not packaged)" : version)};
+        }
+    }
+
+    public static void main(String[] arguments) {
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        LogLines.install(Level.WARNING);
+        System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
+    }
+
+    static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        try {
+            requireDecoded(arguments);
+            var commandLine = new CommandLine(new Main());
+            if (arguments.length == 0) {
+                commandLine.usage(err);
+                return ExitCode.USAGE;
+            }
+            return commandLine
+                    .setExpandAtFiles(false)
+                    .setOut(out)
+                    .setErr(err)
+                    .setParameterExceptionHandler((error, _) -> report(error, err))
+                    .setExecutionExceptionHandler((error, _, _) -> report(error, err))
+                    .execute(arguments);
+        } catch (CommandException | OutOfMemoryError e) {
+            return report(e, err);
+        }
+    }
+
+    /** The JVM replaces bytes that it cannot decode, and a message must not be sent other than it was given. */
+    private static void requireDecoded(String[] arguments) {
+        for (String argument : arguments) {
+            if (argument.indexOf('\uFFFD') >= 0) {
+                throw CommandException.usage(
+                        "The argument " + Text.quoted(argument) + " is not text in the locale's"
+                                + " encoding. Use UTF-8 with LC_ALL=C.UTF-8, and pass a binary body by --file or standard input.");
+            }
+        }
+    }
+
+    private static int report(Throwable thrown, PrintWriter err) {
+        Throwable error = Exceptions.unwrap(thrown);
+        String line = switch (error) {
+            case ParameterException e ->
+                e.getMessage() + ". See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
+            case CommandException _, WeftException _, FabricException _ -> String.valueOf(error.getMessage());
+            case OutOfMemoryError _ -> "Out of memory. Allow more, as in WEFT_JAVA_OPTS=-Xmx2g.";
+            default -> "Unexpected " + error + origin(error) + ". Please report this.";
+        };
+        err.println("weft: " + Text.printable(line));
+        return switch (error) {
+            case ParameterException _ -> ExitCode.USAGE;
+            case CommandException e -> e.exitStatus();
+            default -> ExitCode.SOFTWARE;
+        };
+    }
+
+    private static String origin(Throwable error) {
+        StackTraceElement[] trace = error.getStackTrace();
+        return trace.length == 0 ? "" : " in " + trace[0];
+    }
+}

@@ -1,0 +1,31 @@
+package dev.weft.cli.hosts;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes the command line for another JVM like this one, with the flags that the launcher gives a broker or client. */
+public final class JavaCommand {
+    private static final List<String> FLAGS = List.of(
+            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            "-Xms48m",
+            "-Xmn32m",
+            "-XX:MaxRAMPercentage=75",
+            "-XX:-UsePerfData",
+            "-Xlog:disable",
+            "-Xlog:all=warning:stderr",
+            "-XX:+DisplayVMOutputToStderr");
+
+    private JavaCommand() {}
+
+    public static List<String> of(Class<?> mainClass, List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(FLAGS);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass.getName()));
+        command.addAll(arguments);
+        return command;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.weft.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MainTest {
+    private final StringWriter out = new StringWriter();
+    private final StringWriter err = new StringWriter();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            frobnicate                  | frobnicate
+            pub                         | SUBJECT
+            pub a..b x                  | a..b
+            pub a.* x                   | a.*
+            pub a x --file f            | --file
+            pub a \uFFFD                | UTF-8
+            sub a.>.b                   | a.>.b
+            sub a --raw --json          | --raw
+            sub a --count 0             | --count
+            sub a --count many          | many
+            peers --url nowhere         | nowhere
+            broker --max-clients lots   | --max-clients
+            broker --interface weft9    | --insecure
+            """)
+    void wrongUsageIsOneLineAndStatusTwo(String arguments, String culprit) {
+        assertThat(run(arguments.split(" "))).isEqualTo(2);
+        assertThat(err.toString()).hasLineCount(1).startsWith("weft: ").contains(culprit);
+        assertThat(out.toString()).isEmpty();
+    }
+
+    @Test
+    void aMissingBrokerIsOneLineAndStatusOne(@TempDir Path directory) {
+        assertThat(run("pub", "a", "x", "--url", "ipc://" + directory)).isEqualTo(1);
+        assertThat(err.toString()).hasLineCount(1).contains(directory.toString());
+    }
+
+    @Test
+    void anArgumentThatBeginsWithAnAtSignIsNotReadAsAFile(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("arguments"), "--help");
+        assertThat(run("@" + file)).isEqualTo(2);
+    }
+
+    @Test
+    void everyCommandHasHelp() {
+        assertThat(run("sub", "--help")).isZero();
+        assertThat(out.toString()).contains("weft sub", "--count", "--url");
+    }
+
+    private int run(String... arguments) {
+        return Main.run(new PrintWriter(out, true), new PrintWriter(err, true), arguments);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.weft.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.client.Peer;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+class PeersCommandTest {
+    private static final List<Peer> PEERS = List.of(
+            new Peer("b\"\u001b", "omx", "02:00:00:00:00:01", Duration.ofNanos(12_340)),
+            new Peer("c", "tcp", "c:7400", Duration.ZERO));
+
+    @Test
+    void jsonIsAnArrayOfObjects() {
+        JsonNode array = JsonMapper.shared().readTree(PeersCommand.json(PEERS));
+        assertThat(array.size()).isEqualTo(2);
+        assertThat(array.get(0).get("name").asString()).isEqualTo("b\"\u001b");
+        assertThat(array.get(0).get("roundTripNs").asLong()).isEqualTo(12_340);
+        assertThat(array.get(1).get("fabric").asString()).isEqualTo("tcp");
+        assertThat(PeersCommand.json(List.of())).isEqualTo("[]\n");
+    }
+
+    @Test
+    void theTableIsAlignedAndPrintable() {
+        assertThat(PeersCommand.table(PEERS)).isEqualTo("""
+                NAME      FABRIC  ADDRESS            ROUND TRIP
+                b"\\u001b  omx     02:00:00:00:00:01  12.3 µs
+                c         tcp     c:7400             -
+                """);
+    }
+}
