@@ -2,6 +2,7 @@ package dev.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
@@ -29,7 +30,14 @@ import reactor.core.Exceptions;
         sortOptions = false,
         usageHelpWidth = 100,
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {BrokerCommand.class, PubCommand.class, SubCommand.class, PeersCommand.class, DemoCommand.class})
+        subcommands = {
+            BrokerCommand.class,
+            PubCommand.class,
+            SubCommand.class,
+            PeersCommand.class,
+            DemoCommand.class,
+            BenchCommand.class
+        })
 public final class Main {
     private Main() {}
 
