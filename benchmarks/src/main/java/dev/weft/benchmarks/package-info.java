@@ -1,0 +1,5 @@
+/** Weft beside NATS, measured in one run by the harness of {@code weft bench}. */
+@NullMarked
+package dev.weft.benchmarks;
+
+import org.jspecify.annotations.NullMarked;
