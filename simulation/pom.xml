@@ -12,6 +12,10 @@
   <artifactId>weft-simulation</artifactId>
   <description>Real brokers and clients on a simulated network and clock, replayable from a seed.</description>
 
+  <properties>
+    <weft.test.flags>-Djava.util.logging.config.file=src/test/resources/logging.properties</weft.test.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -178,6 +178,6 @@ public final class Inbound {
 
     /** Hosts share no clock, so between them a stamp is an age, to which the way here adds half a round trip. */
     private long publishedNs(long stamp) {
-        return stamp == 0 || session.sharesClock() ? stamp : clock.nanoTime() - stamp - session.roundTripNs() / 2;
+        return stamp == 0 || session.sharesClock() ? stamp : clock.nanoTime() - stamp - session.oneWayNs();
     }
 }

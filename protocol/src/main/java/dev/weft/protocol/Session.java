@@ -3,6 +3,7 @@ package dev.weft.protocol;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -35,6 +36,7 @@ public final class Session {
     private final Consumer<RecordReader> records;
     private final FrameLog log = new FrameLog();
     private final List<Connection> connections = new ArrayList<>();
+    private final long[] recentRoundTripsNs = new long[4];
     private @Nullable Connection current;
     private @Nullable String endReason;
     private long remoteId;
@@ -45,6 +47,7 @@ public final class Session {
     private long lastPingNs;
     private long roundTripNs;
     private long roundTrips;
+    private long oneWayNs;
 
     /** The two kinds of session. */
     public enum Kind {
@@ -251,7 +254,13 @@ public final class Session {
 
     void onPong(long sentNs) {
         roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
-        roundTrips++;
+        recentRoundTripsNs[(int) (roundTrips++ % recentRoundTripsNs.length)] = roundTripNs;
+        oneWayNs = Arrays.stream(recentRoundTripsNs).filter(ns -> ns > 0).min().orElseThrow() / 2;
+    }
+
+    /** Half of the shortest recent round trip, which leaves out a ping that met a pause. */
+    long oneWayNs() {
+        return oneWayNs;
     }
 
     private void acknowledge(Connection connection) {

@@ -14,12 +14,17 @@ final class Congestion {
     /** Every sender gets the whole permit, so it is small. A subscriber that needs more soon reaches the low mark. */
     private static final int MAX_PERMIT = 64 * 1024;
 
+    /** For this long, a rise may be the effect of a permit, and following it would let the backlog creep up. */
+    private static final int PERMIT_EFFECT_TICKS = 10;
+
     private final Holds holds;
     private final long highMark;
     private final boolean holdsPeers;
     private final List<Interest> held = new ArrayList<>(0);
     private long level;
     private long steadyLevel;
+    private long lastLevel;
+    private long ticksSincePermit = PERMIT_EFFECT_TICKS;
     private boolean drained;
 
     Congestion(Holds holds, long highMark, boolean holdsPeers) {
@@ -35,6 +40,7 @@ final class Congestion {
     void onEnqueued(KeptMessage message, Interest interest) {
         level += weight(message);
         if (level > highMark && interest.hold == null) {
+            lastLevel = 0;
             interest.hold = holds.place(interest.pattern, holdsPeers);
             held.add(interest);
         }
@@ -49,9 +55,11 @@ final class Congestion {
     }
 
     void tick() {
-        if (isHolding() && steadyLevel == 0) {
-            steadyLevel = level;
+        ticksSincePermit++;
+        if (isHolding() && level > Math.max(steadyLevel, lastLevel) && ticksSincePermit > PERMIT_EFFECT_TICKS) {
+            steadyLevel = level; // what was already on its way when the hold began is still coming in
         } else if (drained && level < steadyLevel) {
+            ticksSincePermit = 0;
             int permit = (int) Math.min(MAX_PERMIT, steadyLevel - level);
             for (Interest interest : held) {
                 if (interest.hold != null) {
@@ -60,6 +68,7 @@ final class Congestion {
             }
         }
         drained = false;
+        lastLevel = level;
     }
 
     private void releaseAll() {
@@ -71,6 +80,8 @@ final class Congestion {
         }
         held.clear();
         steadyLevel = 0;
+        lastLevel = 0;
+        ticksSincePermit = PERMIT_EFFECT_TICKS;
     }
 
     /** One large message alone holds nobody, so that small ones keep flowing while it travels; two do. */

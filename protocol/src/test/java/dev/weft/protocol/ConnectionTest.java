@@ -1,0 +1,187 @@
+package dev.weft.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Link;
+import dev.weft.protocol.sbe.HelloEncoder;
+import dev.weft.protocol.sbe.Role;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.CachedNanoClock;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.Test;
+
+class ConnectionTest {
+    private static final int BODY = Wire.FRAME_HEADER_LENGTH + Wire.RECORD_HEADER_LENGTH;
+    private static final byte[] ENVELOPE = MessageView.envelope(7, new byte[] {'x'});
+
+    private final End left = new End("left");
+    private final End right = new End("right");
+
+    /** One end of a link whose frames the test carries by hand. */
+    private static final class End implements Link {
+        final ArrayDeque<byte[]> sent = new ArrayDeque<>();
+        final List<Integer> received = new ArrayList<>();
+        final Intake intake = new Intake(Intake.MIN_WINDOW, new MemoryPool(1 << 20), new MemoryPool(1 << 20), 100_000);
+        final Channel channel = new Channel(
+                1,
+                Session.Kind.PEER,
+                intake,
+                new CachedNanoClock(),
+                (message, large) -> received.add(large == null ? message.payloadLength() : large.length));
+        final Connection connection;
+
+        End(String name) {
+            connection =
+                    new Connection(new Identity(Role.BROKER, 5, name, 100_000), (link, remote) -> channel.session());
+            connection.onOpen(this);
+        }
+
+        void take(byte[] frame) {
+            connection.onFrame(new UnsafeBuffer(frame), 0, frame.length);
+        }
+
+        /** Exchanges frames until both ends are quiet. */
+        void talkTo(End other) {
+            while (channel.doWork() + other.channel.doWork() + sent.size() + other.sent.size() > 0) {
+                while (!sent.isEmpty()) {
+                    other.take(sent.remove());
+                }
+                while (!other.sent.isEmpty()) {
+                    take(other.sent.remove());
+                }
+            }
+        }
+
+        byte[] frameWithMessage(int payloadLength) {
+            channel.outbound().send(ENVELOPE, new byte[payloadLength], 0);
+            channel.session().flush();
+            return sent.remove();
+        }
+
+        @Override
+        public boolean offer(DirectBuffer buffer, int offset, int length) {
+            var frame = new byte[length];
+            buffer.getBytes(offset, frame);
+            return sent.add(frame);
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
+
+        @Override
+        public Capabilities capabilities() {
+            return new Capabilities("test", Capabilities.Reach.HOST, 1);
+        }
+
+        @Override
+        public String remote() {
+            return "test";
+        }
+    }
+
+    @Test
+    void helloKeepsItsBytes() {
+        assertThat(HexFormat.of().formatHex(left.sent.element()))
+                .isEqualTo("00".repeat(16) + "1f000115" + "57454654" + "01000100" + "02" + "0500000000000000"
+                        + "a0860100" + "04006c656674");
+    }
+
+    @Test
+    void newerEndThatStillSpeaksOurVersionIsTaken() {
+        left.sent.element()[BODY + HelloEncoder.newestVersionEncodingOffset()] = 9;
+
+        left.talkTo(right);
+
+        assertThat(right.connection.isJoined()).isTrue();
+    }
+
+    @Test
+    void endsWithNoVersionInCommonBothLearnWhy() {
+        left.sent.element()[BODY + HelloEncoder.oldestVersionEncodingOffset()] = 8;
+        left.sent.element()[BODY + HelloEncoder.newestVersionEncodingOffset()] = 9;
+
+        left.talkTo(right);
+
+        assertThat(left.connection.closeReason())
+                .contains("8 to 9", "Upgrade")
+                .isEqualTo(right.connection.closeReason());
+    }
+
+    @Test
+    void repeatedFrameIsDroppedAndAMissingOneEndsTheSession() {
+        left.talkTo(right);
+        byte[] first = left.frameWithMessage(1);
+        left.frameWithMessage(2);
+        byte[] third = left.frameWithMessage(3);
+
+        right.take(first);
+        right.take(first);
+        assertThat(right.channel.session().endReason()).isNull();
+        right.take(third);
+
+        assertThat(right.received).containsExactly(1);
+        assertThat(right.channel.session().endReason()).contains("came after frame");
+    }
+
+    @Test
+    void senderThatIgnoresItsAllowanceIsCutOff() {
+        left.talkTo(right);
+
+        for (int i = 0; i < 4; i++) {
+            right.take(left.frameWithMessage(10_000));
+        }
+
+        assertThat(right.received).hasSize(3);
+        assertThat(right.channel.session().endReason()).contains("allowance");
+    }
+
+    @Test
+    void oversizedOfferIsRefusedBeforeAnyMemoryIsTaken() {
+        left.talkTo(right);
+
+        left.channel.outbound().offer(ENVELOPE, ENVELOPE.length, new byte[100_001], 0, 0);
+        left.talkTo(right);
+
+        assertThat(right.channel.session().endReason()).contains("the limit is 100000");
+        assertThat(right.intake.large().used()).isZero();
+    }
+
+    @Test
+    void damagedFramesNeverThrowOrLeakMemory() {
+        var random = new Random(1);
+        int ended = 0;
+        for (int round = 0; round < 3000; round++) {
+            var sender = new End("sender");
+            var receiver = new End("receiver");
+            if (round % 4 > 0) {
+                sender.talkTo(receiver);
+                sender.channel.outbound().send(ENVELOPE, new byte[5], 1);
+                sender.channel.outbound().offer(ENVELOPE, ENVELOPE.length, new byte[20_000], 0, 0);
+                sender.channel.control().sync(1);
+                sender.channel.session().flush();
+            }
+            byte[] frame = sender.sent.remove();
+            frame[random.nextInt(frame.length)] = (byte) random.nextInt();
+
+            receiver.take(random.nextInt(5) == 0 ? Arrays.copyOf(frame, 1 + random.nextInt(frame.length)) : frame);
+            sender.talkTo(receiver);
+
+            ended += receiver.connection.closeReason() == null ? 0 : 1;
+            receiver.channel.inbound().close();
+            assertThat(receiver.intake.small().used() + receiver.intake.large().used())
+                    .as("round %d", round)
+                    .isZero();
+        }
+        assertThat(ended).isGreaterThan(1000);
+    }
+}

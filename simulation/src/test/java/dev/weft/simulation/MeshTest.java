@@ -1,0 +1,198 @@
+package dev.weft.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.broker.Direction;
+import dev.weft.broker.DropReason;
+import dev.weft.broker.LatencyListener;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.fabric.FabricUrl;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class MeshTest {
+    private final World world = new World(1);
+
+    @AfterEach
+    void stop() {
+        world.close();
+    }
+
+    @Test
+    void messageCrossesOncePerInterestedHostAndNeverOtherwise() {
+        world.startMesh("a", "b", "c");
+        List<Reader> readers = IntStream.range(0, 10)
+                .mapToObj(i -> Reader.active(world, world.connect("b"), i % 2 == 0 ? "x.y" : "x.>", 1e9))
+                .toList();
+
+        new Source(0, world.connect("a"), "x.y", () -> 1000).limit(1000).publishFlux();
+        world.runUntil("all have come", () -> readers.stream().allMatch(reader -> reader.received == 1000));
+
+        assertThat(bytesFromTo("a", "b")).isBetween(1_000_000L, 1_100_000L);
+        assertThat(bytesFromTo("a", "c") + bytesFromTo("b", "c")).isLessThan(10_000);
+        assertThat(world.broker("b").counters().messages("fast", Direction.IN)).isEqualTo(1000);
+        assertThat(world.broker("b").counters().bytes("local", Direction.OUT)).isEqualTo(10_000_000);
+    }
+
+    @Test
+    void messageThatNobodyWantsAnyMoreIsCountedWhereItWasPublished() {
+        world.startMesh("a", "b");
+        Reader.active(world, world.connect("b"), "x", 1e9).dispose();
+        world.run(Duration.ofMillis(100));
+
+        new Source(0, world.connect("a"), "x", () -> 1000).limit(100).publishFlux();
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(world.broker("a").counters().dropped(DropReason.NO_SUBSCRIBER)).isEqualTo(100);
+        assertThat(bytesFromTo("a", "b")).isLessThan(10_000);
+    }
+
+    @Test
+    void subscriptionIsActiveOnlyOnceEveryPeerKnows() {
+        world.startMesh("a", "b");
+        World.Process client = world.connect("b");
+        world.brokerProcess("a").pause(Duration.ofSeconds(2));
+
+        var reader = new Reader(world, client, "x", 1e9, false);
+
+        assertThat(world.runUntil("active", () -> reader.active)).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+    }
+
+    @Test
+    void sessionMovesToTheNextFabricAndBack() {
+        world.startMesh("a", "b");
+        world.run(Duration.ofSeconds(1));
+        assertThat(fabricFromA()).isEqualTo("fast");
+
+        world.network.cut(link -> link.capabilities() == Network.FAST);
+
+        world.runUntil("it moves", () -> fabricFromA().equals("slow"));
+        world.runUntil("it moves back", () -> fabricFromA().equals("fast"));
+    }
+
+    @Test
+    void lostPeerIsAGapBehindTheMessagesThatCame() {
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 0);
+        var tolerant = new Reader(world, world.connect("b"), "x", 1e9, true);
+        world.runUntil("active", () -> tolerant.active);
+        new Source(0, world.connect("a"), "x", () -> 64).limit(2000).publishFlux();
+        world.runUntil("all have come", () -> tolerant.received == 2000);
+
+        world.brokerProcess("a").kill();
+        world.runUntil("the gap is reported", () -> tolerant.gaps == 1);
+        reader.messagesPerSecond = 1e9;
+        world.runUntil("the reader fails", () -> reader.failure != null);
+
+        assertThat(reader.received).isEqualTo(2000);
+        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
+        assertThat(tolerant.failure).isNull();
+        assertThat(world.broker("b").counters().gaps()).isEqualTo(1);
+    }
+
+    @Test
+    void peerThatStopsInOrderPassesEverythingOnAndIsNoGap() {
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        World.Process publisher = world.connect("a");
+        world.brokerProcess("b").pause(Duration.ofSeconds(1));
+        Source source = new Source(0, publisher, "x", () -> 64).limit(500).publishFlux();
+        world.runUntil("published", () -> source.finished);
+        world.runUntil("flushed", publisher.weft.flush().toFuture()::isDone);
+
+        world.broker("a").stop();
+        world.run(Duration.ofSeconds(10));
+
+        assertThat(world.hosts()).containsExactly("b");
+        assertThat(reader.received).isEqualTo(500);
+        assertThat(reader.failure).isNull();
+    }
+
+    @Test
+    void brokersOwnPauseIsNotBlamedOnItsClients() {
+        world.startMesh("a");
+        World.Process client = world.connect("a");
+        Reader reader = Reader.active(world, client, "x", 1e9);
+        world.brokerProcess("a").pause(Duration.ofSeconds(60));
+        client.pause(Duration.ofSeconds(62));
+
+        world.run(Duration.ofSeconds(65));
+
+        assertThat(reader.failure).isNull();
+        assertThat(world.status("a").clients()).isEqualTo(1);
+    }
+
+    @Test
+    void silentClientIsDroppedAndLearnsOfIt() {
+        world.startMesh("a");
+        World.Process client = world.connect("a");
+        Reader reader = Reader.active(world, client, "x", 1e9);
+
+        client.pause(Duration.ofSeconds(30));
+
+        assertThat(world.runUntil("dropped", () -> world.status("a").clients() == 0)).isLessThan(Duration.ofSeconds(16));
+        world.runUntil("told", () -> reader.failure != null);
+        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.DISCONNECTED);
+    }
+
+    @Test
+    void clientPastTheLimitIsToldWhy() {
+        world.startBroker(World.settings("a").withMaxClients(1));
+        world.connect("a");
+
+        assertThatThrownBy(() -> world.connect("a")).hasMessageContaining("raise its max-clients");
+    }
+
+    @Test
+    void brokerDoesNotPeerWithItselfOrWithOtherMessageLimits() {
+        world.startBroker(World.settings("a").withPeers(List.of(new FabricUrl("slow", "a"))));
+        world.startBroker(World.settings("b").withMaxMessage(1000));
+
+        world.run(Duration.ofSeconds(5));
+
+        assertThat(world.status("a").peers()).isEmpty();
+        assertThat(world.network.links()).filteredOn(link -> link.host.equals(link.remote())).hasSize(2);
+    }
+
+    @Test
+    void deliveryLatencyAcrossHostsIncludesTheWait() {
+        var samples = new ArrayList<Duration>();
+        world.latencies = new LatencyListener() {
+            @Override
+            public void onDelivery(String fabric, long nanos) {
+                assertThat(fabric).isEqualTo("fast");
+                samples.add(Duration.ofNanos(nanos));
+            }
+
+            @Override
+            public void onRoundTrip(String fabric, long nanos) {}
+        };
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        World.Process publisher = world.connect("a");
+        world.run(Duration.ofSeconds(2));
+        world.brokerProcess("a").pause(Duration.ofMillis(300));
+
+        publisher.weft.publish("x", new Source(0, publisher, "x", () -> 64).next()).subscribe();
+        world.runUntil("it has come", () -> reader.received == 1);
+
+        assertThat(samples).singleElement().matches(latency -> Math.abs(latency.toMillis() - 300) < 15);
+    }
+
+    private String fabricFromA() {
+        return world.status("a").peers().stream().map(peer -> peer.fabric()).findFirst().orElse("none");
+    }
+
+    private long bytesFromTo(String from, String to) {
+        return world.network.links().stream()
+                .filter(link -> link.host.equals(from) && link.remote().equals(to))
+                .mapToLong(link -> link.bytesSent)
+                .sum();
+    }
+}

@@ -1,0 +1,121 @@
+package dev.weft.simulation;
+
+import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Subscribe;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+
+/** A subscriber at a set pace, which notes every breach of the delivery promise that it can see. */
+final class Reader extends BaseSubscriber<Message> {
+    final World.Process client;
+    final String pattern;
+    final List<String> breaches = new ArrayList<>();
+    double messagesPerSecond;
+    long received;
+    int gaps;
+    boolean active;
+    Throwable failure;
+    Runnable onActive = () -> {};
+
+    /** By source: the number after the last one received, and the first number that must not be skipped. */
+    private final Map<Integer, Integer> next = new HashMap<>();
+
+    private final Map<Integer, Integer> owedFrom = new HashMap<>();
+    private final Set<Integer> heardSinceGap = new HashSet<>();
+    private final Set<String> subjectsSeen = new HashSet<>();
+    private double demandDue;
+
+    Reader(World world, World.Process client, String pattern, double messagesPerSecond, boolean outlivesGaps) {
+        this.client = client;
+        this.pattern = pattern;
+        this.messagesPerSecond = messagesPerSecond;
+        Subscribe options = Subscribe.defaults();
+        Messages messages = client.weft.subscribe(pattern, outlivesGaps ? options.onGap(gap -> onGap()) : options);
+        messages.subscribe(this);
+        messages.active().onErrorComplete().subscribe(null, null, () -> {
+            active = true;
+            onActive.run();
+        });
+        world.actors.add(this::demand);
+    }
+
+    /** Subscribes, and waits until the subscription is active. */
+    static Reader active(World world, World.Process client, String pattern, double messagesPerSecond) {
+        var reader = new Reader(world, client, pattern, messagesPerSecond, false);
+        world.runUntil("the subscription is active", () -> reader.active);
+        return reader;
+    }
+
+    /** Written apart from the product's matching, to check it. */
+    static boolean matches(String pattern, String subject) {
+        return subject.matches(pattern.replace(".", "\\.").replace("*", "[^.]+").replace(">", ".+"));
+    }
+
+    /** From here on, all that the source emits is promised to this reader. */
+    void expect(Source source) {
+        owedFrom.put(source.id, source.emitted);
+    }
+
+    /** Whether all that was promised has come, or a gap was reported in its place. */
+    boolean hasAllOf(Source source) {
+        return firstOwed(source.id) >= source.emitted;
+    }
+
+    @Override
+    protected void hookOnSubscribe(Subscription subscription) {}
+
+    @Override
+    protected void hookOnNext(Message message) {
+        byte[] payload = message.payload();
+        int id = Source.idOf(payload);
+        int number = Source.numberOf(payload);
+        received++;
+        if (subjectsSeen.add(message.subject()) && !matches(pattern, message.subject())) {
+            breaches.add(message + " does not match " + pattern);
+        }
+        if (!Source.isIntact(payload)) {
+            breaches.add("message " + number + " of source " + id + " is damaged");
+        }
+        if (number < next.getOrDefault(id, 0)) {
+            breaches.add("message " + number + " of source " + id + " is repeated or out of order");
+        }
+        if (number > firstOwed(id)) {
+            breaches.add("source " + id + " silently skipped from " + firstOwed(id) + " to " + number);
+        }
+        next.put(id, number + 1);
+        owedFrom.remove(id);
+        heardSinceGap.add(id);
+    }
+
+    @Override
+    protected void hookOnError(Throwable error) {
+        failure = error;
+    }
+
+    private int firstOwed(int id) {
+        if (gaps > 0 && !heardSinceGap.contains(id)) {
+            return Integer.MAX_VALUE;
+        }
+        return next.getOrDefault(id, owedFrom.getOrDefault(id, Integer.MAX_VALUE));
+    }
+
+    private void onGap() {
+        gaps++;
+        heardSinceGap.clear();
+    }
+
+    private void demand() {
+        demandDue += messagesPerSecond * World.STEP.toNanos() / 1e9;
+        if (client.alive && demandDue >= 1) {
+            request((long) demandDue);
+            demandDue %= 1;
+        }
+    }
+}

@@ -1,0 +1,198 @@
+package dev.weft.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.BrokerStatus;
+import dev.weft.broker.LatencyListener;
+import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.internal.Client;
+import dev.weft.client.internal.ClientAgent;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.PollingLoop;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.agrona.concurrent.CachedNanoClock;
+
+/** Real brokers and clients on one thread. Time moves in steps, and the seed decides who runs in which order. */
+final class World implements AutoCloseable {
+    static final int BUDGET = 16 * 1024 * 1024;
+    static final int MAX_MESSAGE = 1024 * 1024;
+    static final Duration STEP = Duration.ofMillis(2);
+
+    final Random random;
+    final CachedNanoClock clock = new CachedNanoClock();
+    final Network network;
+
+    /** What the test does in each step. */
+    final List<Runnable> actors = new ArrayList<>();
+
+    LatencyListener latencies = LatencyListener.NONE;
+
+    private final Map<String, Process> brokers = new TreeMap<>();
+    private final List<Process> processes = new ArrayList<>();
+
+    /** A broker or a client, with the tasks that a client's workers would run. */
+    final class Process {
+        final String host;
+        final Fabrics fabrics;
+        final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+        PollingLoop.DutyCycle agent;
+        Weft weft;
+        long pausedUntilNs;
+        boolean alive = true;
+
+        Process(String host) {
+            this.host = host;
+            fabrics = network.fabricsOn(host);
+            processes.add(this);
+        }
+
+        void kill() {
+            alive = false;
+            processes.remove(this);
+            brokers.remove(host, this);
+            fabrics.close();
+        }
+
+        void pause(Duration time) {
+            pausedUntilNs = clock.nanoTime() + time.toNanos();
+        }
+
+        private void run() {
+            if (!alive || clock.nanoTime() < pausedUntilNs) {
+                return;
+            }
+            agent.doWork(clock.nanoTime());
+            for (int count = tasks.size(); count > 0; count--) {
+                tasks.remove().run();
+            }
+            if (agent instanceof BrokerAgent && agent.isDone()) {
+                kill();
+            }
+        }
+    }
+
+    World(long seed) {
+        random = new Random(seed);
+        network = new Network(random, clock);
+        clock.update(Duration.ofHours(1).toNanos());
+    }
+
+    static BrokerSettings settings(String host) {
+        return BrokerSettings.named(host).withMaxMessage(MAX_MESSAGE).withMemoryBudget(BUDGET);
+    }
+
+    /** Starts brokers with the test settings, and waits until they all know each other. */
+    void startMesh(String... hosts) {
+        for (String host : hosts) {
+            startBroker(settings(host));
+        }
+        awaitMesh();
+    }
+
+    /** The broker connects to those that are running, over both network fabrics. */
+    void startBroker(BrokerSettings settings) {
+        var listen = new ArrayList<FabricUrl>();
+        var peers = new ArrayList<>(settings.peers());
+        listen.add(new FabricUrl("local", settings.name()));
+        for (String scheme : List.of("fast", "slow")) {
+            listen.add(new FabricUrl(scheme, settings.name()));
+            brokers.keySet().forEach(host -> peers.add(new FabricUrl(scheme, host)));
+        }
+        var process = new Process(settings.name());
+        process.agent = new BrokerAgent(settings.withListen(listen).withPeers(peers), random.nextLong(), process.fabrics, clock, latencies);
+        brokers.put(settings.name(), process);
+    }
+
+    void awaitMesh() {
+        runUntil("the mesh is whole", () -> hosts().stream().allMatch(host -> status(host).peers().size() == brokers.size() - 1));
+    }
+
+    Process startClient(String host, WeftOptions options) {
+        var process = new Process(host);
+        var agent = new ClientAgent(options, new FabricUrl("local", host), random.nextLong(), process.fabrics, clock, process.tasks::add);
+        process.agent = agent;
+        process.weft = new Client(agent, process::kill);
+        return process;
+    }
+
+    Process connect(String host, WeftOptions options) {
+        Process process = startClient(host, options);
+        var connected = ((ClientAgent) process.agent).connected();
+        runUntil("the client is connected", connected::isDone);
+        connected.join();
+        return process;
+    }
+
+    Process connect(String host) {
+        return connect(host, WeftOptions.defaults().withMemoryBudget(BUDGET));
+    }
+
+    List<String> hosts() {
+        return List.copyOf(brokers.keySet());
+    }
+
+    Process brokerProcess(String host) {
+        return brokers.get(host);
+    }
+
+    BrokerAgent broker(String host) {
+        return (BrokerAgent) brokers.get(host).agent;
+    }
+
+    BrokerStatus status(String host) {
+        return broker(host).status();
+    }
+
+    <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    void run(Duration time) {
+        for (long steps = time.dividedBy(STEP); steps > 0; steps--) {
+            step();
+        }
+    }
+
+    /** Returns the simulated time that it took. */
+    Duration runUntil(String what, BooleanSupplier condition) {
+        long startNs = clock.nanoTime();
+        while (!condition.getAsBoolean()) {
+            if (clock.nanoTime() - startNs > Duration.ofSeconds(120).toNanos()) {
+                throw new AssertionError("never happened: " + what + "; " + hosts().stream().map(this::status).toList());
+            }
+            step();
+        }
+        return Duration.ofNanos(clock.nanoTime() - startNs);
+    }
+
+    @Override
+    public void close() {
+        List.copyOf(processes).forEach(Process::kill);
+    }
+
+    private void step() {
+        clock.advance(STEP.toNanos());
+        List.copyOf(actors).forEach(Runnable::run);
+        var order = new ArrayList<>(processes);
+        Collections.shuffle(order, random);
+        order.forEach(Process::run);
+        if (random.nextInt(10) == 0) {
+            for (String host : brokers.keySet()) {
+                BrokerStatus status = status(host);
+                assertThat(status.memoryUsedBytes()).as("memory on %s", host).isBetween(0L, status.memoryBudgetBytes());
+            }
+        }
+    }
+}
