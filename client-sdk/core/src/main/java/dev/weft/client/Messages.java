@@ -15,6 +15,7 @@ public abstract class Messages extends Flux<Message> {
 
     /**
      * Completes once every connected broker knows of the latest subscription: what is published after that arrives.
+     * Of what was published before, any part may arrive, in order.
      */
     public abstract Mono<Void> active();
 }

@@ -16,6 +16,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Operators;
 import reactor.util.concurrent.Queues;
 
@@ -26,8 +27,7 @@ import reactor.util.concurrent.Queues;
 final class Delivery implements Subscription {
     private static final int QUEUE_SEGMENT = 256;
 
-    final CompletableFuture<Void> active = new CompletableFuture<>();
-
+    private final CompletableFuture<Void> active = new CompletableFuture<>();
     private final ClientAgent agent;
     private final Subscribe options;
     private final Queue<Item> queue = Queues.<Item>unbounded(QUEUE_SEGMENT).get();
@@ -73,6 +73,17 @@ final class Delivery implements Subscription {
                 fail(refusal);
             } else if (!cancelled) {
                 account = agent.inbox.open(this, pattern);
+            }
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the sink gets the outcome
+    void whenActive(MonoSink<Void> sink) {
+        active.whenComplete((nothing, error) -> {
+            if (error == null) {
+                sink.success();
+            } else {
+                sink.error(error);
             }
         });
     }

@@ -30,7 +30,8 @@ final class SubscriptionFlux extends Messages {
 
     @Override
     public Mono<Void> active() {
-        return Mono.fromFuture(() -> delivery(false).active, true);
+        // Not Mono.fromFuture, which starts nothing until it has demand.
+        return Mono.create(sink -> delivery(false).whenActive(sink));
     }
 
     @Override
