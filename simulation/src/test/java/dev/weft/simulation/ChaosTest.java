@@ -48,7 +48,8 @@ class ChaosTest {
             assertThat(sources).allMatch(source -> source.failure == null);
             for (String host : started.hosts()) {
                 assertThat(started.broker(host).counters().gaps()).isZero();
-                assertThat(started.broker(host).counters().dropped(DropReason.PEER_GONE)).isZero();
+                assertThat(started.broker(host).counters().dropped(DropReason.PEER_GONE))
+                        .isZero();
             }
             assertNothingIsLeft();
         }
@@ -168,7 +169,8 @@ class ChaosTest {
         String host = reader.client.host;
         boolean connected = host.equals(source.client.host)
                 || (world.hosts().contains(host)
-                        && world.status(host).peers().stream().anyMatch(peer -> peer.name().equals(source.client.host)));
+                        && world.status(host).peers().stream()
+                                .anyMatch(peer -> peer.name().equals(source.client.host)));
         if (connected && source.client.alive && Reader.matches(reader.pattern, source.subject)) {
             reader.expect(source);
         }
@@ -179,22 +181,31 @@ class ChaosTest {
         readers.forEach(reader -> reader.messagesPerSecond = 1e9);
         sources.forEach(source -> source.limit(Math.min(source.last, source.emitted + 50)));
         world.awaitMesh();
-        world.runUntil("the sources have finished", () -> sources.stream().allMatch(source -> source.finished || !source.client.alive));
-        world.runUntil("every reader has what it is owed", () -> readers.stream()
-                .filter(reader -> reader.client.alive && !reader.isDisposed())
-                .allMatch(reader -> sources.stream().filter(source -> source.client.alive).allMatch(reader::hasAllOf)));
+        world.runUntil(
+                "the sources have finished",
+                () -> sources.stream().allMatch(source -> source.finished || !source.client.alive));
+        world.runUntil(
+                "every reader has what it is owed",
+                () -> readers.stream()
+                        .filter(reader -> reader.client.alive && !reader.isDisposed())
+                        .allMatch(reader -> sources.stream()
+                                .filter(source -> source.client.alive)
+                                .allMatch(reader::hasAllOf)));
         readers.forEach(reader -> assertThat(reader.breaches).as(reader.pattern).isEmpty());
     }
 
     private void assertNothingIsLeft() {
         clients.forEach(World.Process::kill);
-        world.runUntil("all holds are released", () -> world.hosts().stream().allMatch(host -> world.status(host).holds() == 0));
+        world.runUntil(
+                "all holds are released",
+                () -> world.hosts().stream().allMatch(host -> world.status(host).holds() == 0));
         for (String host : world.hosts()) {
             String last = world.hosts().get(world.hosts().size() - 1);
             if (!host.equals(last)) {
                 world.brokerProcess(host).kill();
             } else {
-                world.runUntil("all memory is given back", () -> world.status(host).memoryUsedBytes() == 0);
+                world.runUntil(
+                        "all memory is given back", () -> world.status(host).memoryUsedBytes() == 0);
                 assertThat(world.status(host).subscriptions()).isZero();
                 assertThat(world.status(host).clients()).isZero();
             }

@@ -46,7 +46,9 @@ class FlowControlTest {
             int emitted = toSlow.emitted;
             long received = other.received;
             world.run(Duration.ofSeconds(1));
-            assertThat(toSlow.emitted - emitted).as("published in second %d", second).isBetween(80, 120);
+            assertThat(toSlow.emitted - emitted)
+                    .as("published in second %d", second)
+                    .isBetween(80, 120);
             assertThat(other.received - received).isBetween(1900L, 2100L);
         }
         assertThat(slow.failure).isNull();
@@ -64,7 +66,8 @@ class FlowControlTest {
 
         world.run(Duration.ofSeconds(20));
 
-        sources.forEach(source -> assertThat(source.emitted - before.get(source.id)).isBetween(800, 1200));
+        sources.forEach(
+                source -> assertThat(source.emitted - before.get(source.id)).isBetween(800, 1200));
     }
 
     @Test
@@ -98,7 +101,8 @@ class FlowControlTest {
 
         assertThat(waited).isBetween(Duration.ofSeconds(30), Duration.ofSeconds(35));
         assertThat(healthy.breaches).isEmpty();
-        assertThat(world.broker("b").counters().dropped(DropReason.SUBSCRIBER_STALLED)).isPositive();
+        assertThat(world.broker("b").counters().dropped(DropReason.SUBSCRIBER_STALLED))
+                .isPositive();
         stuck.messagesPerSecond = 1e9;
         world.runUntil("the subscriber is told", () -> stuck.failure != null);
         assertThat(((WeftException) stuck.failure).reason()).isEqualTo(Reason.STALLED);
@@ -142,9 +146,11 @@ class FlowControlTest {
         World.Process client = world.connect("a", WeftOptions.defaults().withMemoryBudget(1024 * 1024));
         var accepted = new Source(1, client, "x", () -> 100_000);
 
-        CompletableFuture<Void> first = client.weft.publish("x", accepted.next()).toFuture();
+        CompletableFuture<Void> first =
+                client.weft.publish("x", accepted.next()).toFuture();
         client.weft.publish("x", accepted.next()).subscribe();
-        CompletableFuture<Void> third = client.weft.publish("x", new byte[100_000]).toFuture();
+        CompletableFuture<Void> third =
+                client.weft.publish("x", new byte[100_000]).toFuture();
         CompletableFuture<Void> flushed = client.weft.flush().toFuture();
         world.run(Duration.ofSeconds(1));
 
@@ -179,17 +185,21 @@ class FlowControlTest {
     void deadSubscriberFreesItsPublishersAtOnce() {
         World.Process subscriber = world.connect("b");
         Reader.active(world, subscriber, "x", 0);
-        Source source = new Source(0, world.connect("a"), "x", () -> 64).limit(20_000).publishFlux();
+        Source source =
+                new Source(0, world.connect("a"), "x", () -> 64).limit(20_000).publishFlux();
         world.run(Duration.ofSeconds(1));
         assertThat(source.finished).isFalse();
 
         subscriber.kill();
 
-        assertThat(world.runUntil("the publisher is free", () -> source.finished)).isLessThan(Duration.ofSeconds(1));
-        assertThat(world.broker("b").counters().dropped(DropReason.SUBSCRIBER_GONE)).isPositive();
+        assertThat(world.runUntil("the publisher is free", () -> source.finished))
+                .isLessThan(Duration.ofSeconds(1));
+        assertThat(world.broker("b").counters().dropped(DropReason.SUBSCRIBER_GONE))
+                .isPositive();
     }
 
     private static Reason reasonOf(CompletableFuture<?> failed) {
-        return failed.handle((value, error) -> error instanceof WeftException cause ? cause.reason() : null).getNow(null);
+        return failed.handle((value, error) -> error instanceof WeftException cause ? cause.reason() : null)
+                .getNow(null);
     }
 }

@@ -49,7 +49,8 @@ class MeshTest {
         new Source(0, world.connect("a"), "x", () -> 1000).limit(100).publishFlux();
         world.run(Duration.ofSeconds(1));
 
-        assertThat(world.broker("a").counters().dropped(DropReason.NO_SUBSCRIBER)).isEqualTo(100);
+        assertThat(world.broker("a").counters().dropped(DropReason.NO_SUBSCRIBER))
+                .isEqualTo(100);
         assertThat(bytesFromTo("a", "b")).isLessThan(10_000);
     }
 
@@ -136,7 +137,8 @@ class MeshTest {
 
         client.pause(Duration.ofSeconds(30));
 
-        assertThat(world.runUntil("dropped", () -> world.status("a").clients() == 0)).isLessThan(Duration.ofSeconds(16));
+        assertThat(world.runUntil("dropped", () -> world.status("a").clients() == 0))
+                .isLessThan(Duration.ofSeconds(16));
         world.runUntil("told", () -> reader.failure != null);
         assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.DISCONNECTED);
     }
@@ -157,7 +159,9 @@ class MeshTest {
         world.run(Duration.ofSeconds(5));
 
         assertThat(world.status("a").peers()).isEmpty();
-        assertThat(world.network.links()).filteredOn(link -> link.host.equals(link.remote())).hasSize(2);
+        assertThat(world.network.links())
+                .filteredOn(link -> link.host.equals(link.remote()))
+                .hasSize(2);
     }
 
     @Test
@@ -179,14 +183,20 @@ class MeshTest {
         world.run(Duration.ofSeconds(2));
         world.brokerProcess("a").pause(Duration.ofMillis(300));
 
-        publisher.weft.publish("x", new Source(0, publisher, "x", () -> 64).next()).subscribe();
+        publisher
+                .weft
+                .publish("x", new Source(0, publisher, "x", () -> 64).next())
+                .subscribe();
         world.runUntil("it has come", () -> reader.received == 1);
 
         assertThat(samples).singleElement().matches(latency -> Math.abs(latency.toMillis() - 300) < 15);
     }
 
     private String fabricFromA() {
-        return world.status("a").peers().stream().map(peer -> peer.fabric()).findFirst().orElse("none");
+        return world.status("a").peers().stream()
+                .map(peer -> peer.fabric())
+                .findFirst()
+                .orElse("none");
     }
 
     private long bytesFromTo(String from, String to) {

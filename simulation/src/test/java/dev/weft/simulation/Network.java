@@ -42,7 +42,9 @@ final class Network {
     }
 
     Fabrics fabricsOn(String host) {
-        return new Fabrics(Stream.of(LOCAL, FAST, SLOW).map(kind -> new Provider(host, kind)).toList());
+        return new Fabrics(Stream.of(LOCAL, FAST, SLOW)
+                .map(kind -> new Provider(host, kind))
+                .toList());
     }
 
     /** Every end of every link there has been. */
@@ -52,14 +54,16 @@ final class Network {
 
     /** Breaks the matching links, losing what is in flight, and returns how many there were. */
     int cut(Predicate<SimulatedLink> which) {
-        List<SimulatedLink> victims = links.stream().filter(SimulatedLink::isUp).filter(which).toList();
+        List<SimulatedLink> victims =
+                links.stream().filter(SimulatedLink::isUp).filter(which).toList();
         victims.forEach(SimulatedLink::cut);
         return victims.size();
     }
 
     void isolate(String host) {
         isolated.add(host);
-        cut(link -> link.capabilities() != LOCAL && (link.host.equals(host) || link.remote().equals(host)));
+        cut(link -> link.capabilities() != LOCAL
+                && (link.host.equals(host) || link.remote().equals(host)));
     }
 
     void heal() {

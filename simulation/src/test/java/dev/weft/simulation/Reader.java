@@ -90,7 +90,9 @@ final class Reader extends BaseSubscriber<Message> {
             breaches.add("source " + id + " silently skipped from " + firstOwed(id) + " to " + number);
         }
         next.put(id, number + 1);
-        owedFrom.remove(id);
+        if (active) {
+            owedFrom.putIfAbsent(id, number);
+        }
         heardSinceGap.add(id);
     }
 
@@ -103,7 +105,7 @@ final class Reader extends BaseSubscriber<Message> {
         if (gaps > 0 && !heardSinceGap.contains(id)) {
             return Integer.MAX_VALUE;
         }
-        return next.getOrDefault(id, owedFrom.getOrDefault(id, Integer.MAX_VALUE));
+        return Math.max(next.getOrDefault(id, 0), owedFrom.getOrDefault(id, Integer.MAX_VALUE));
     }
 
     private void onGap() {

@@ -71,7 +71,9 @@ final class Source {
     Source publishSingly(World world) {
         int[] open = {0};
         world.actors.add(() -> {
-            for (int i = world.random.nextInt(3); i > 0 && client.alive && !finished && emitted < last && open[0] < 3; i--) {
+            for (int i = world.random.nextInt(3);
+                    i > 0 && client.alive && !finished && emitted < last && open[0] < 3;
+                    i--) {
                 open[0]++;
                 client.weft.publish(subject, next()).subscribe(null, this::onError, () -> open[0]--);
             }

@@ -111,17 +111,21 @@ final class World implements AutoCloseable {
             brokers.keySet().forEach(host -> peers.add(new FabricUrl(scheme, host)));
         }
         var process = new Process(settings.name());
-        process.agent = new BrokerAgent(settings.withListen(listen).withPeers(peers), random.nextLong(), process.fabrics, clock, latencies);
+        process.agent = new BrokerAgent(
+                settings.withListen(listen).withPeers(peers), random.nextLong(), process.fabrics, clock, latencies);
         brokers.put(settings.name(), process);
     }
 
     void awaitMesh() {
-        runUntil("the mesh is whole", () -> hosts().stream().allMatch(host -> status(host).peers().size() == brokers.size() - 1));
+        runUntil(
+                "the mesh is whole",
+                () -> hosts().stream().allMatch(host -> status(host).peers().size() == brokers.size() - 1));
     }
 
     Process startClient(String host, WeftOptions options) {
         var process = new Process(host);
-        var agent = new ClientAgent(options, new FabricUrl("local", host), random.nextLong(), process.fabrics, clock, process.tasks::add);
+        var agent = new ClientAgent(
+                options, new FabricUrl("local", host), random.nextLong(), process.fabrics, clock, process.tasks::add);
         process.agent = agent;
         process.weft = new Client(agent, process::kill);
         return process;
@@ -170,7 +174,8 @@ final class World implements AutoCloseable {
         long startNs = clock.nanoTime();
         while (!condition.getAsBoolean()) {
             if (clock.nanoTime() - startNs > Duration.ofSeconds(120).toNanos()) {
-                throw new AssertionError("never happened: " + what + "; " + hosts().stream().map(this::status).toList());
+                throw new AssertionError("never happened: " + what + "; "
+                        + hosts().stream().map(this::status).toList());
             }
             step();
         }
