@@ -13,7 +13,8 @@ import java.lang.invoke.MethodHandle;
 
 /**
  * The C library of 64-bit Linux. An instance keeps the errno of its last call, and so serves one thread at a time. The
- * calls that are made per frame or per sleep take plain addresses, and allocate nothing.
+ * calls that are made per frame or per sleep take plain addresses and leave errno alone, because the JDK allocates to
+ * capture it.
  */
 final class Libc {
     static final int EPERM = 1;
@@ -45,8 +46,10 @@ final class Libc {
             ERRNO);
     private static final MethodHandle MUNMAP = function("munmap", returningInt(JAVA_LONG, JAVA_LONG));
     private static final MethodHandle SEND =
-            function("send", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT), ERRNO);
+            function("send", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
     private static final MethodHandle SENDMMSG =
+            function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT));
+    private static final MethodHandle SENDMMSG_WITH_ERRNO =
             function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT), ERRNO);
     private static final MethodHandle POLL = function("poll", returningInt(JAVA_LONG, JAVA_LONG, JAVA_INT));
     private static final MethodHandle EVENTFD = function("eventfd", returningInt(JAVA_INT, JAVA_INT), ERRNO);
@@ -105,17 +108,25 @@ final class Libc {
         call(MUNMAP, address, length);
     }
 
-    long send(int fd, long address, long length, int flags) {
+    static long send(int fd, long address, long length, int flags) {
         try {
-            return (long) SEND.invokeExact(state, fd, address, length, flags);
+            return (long) SEND.invokeExact(fd, address, length, flags);
         } catch (Throwable e) {
             throw unchecked(e);
         }
     }
 
-    int sendmmsg(int fd, long messages, int count, int flags) {
+    static int sendmmsg(int fd, long messages, int count, int flags) {
         try {
-            return (int) SENDMMSG.invokeExact(state, fd, messages, count, flags);
+            return (int) SENDMMSG.invokeExact(fd, messages, count, flags);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    int sendmmsgWithErrno(int fd, long messages, int count, int flags) {
+        try {
+            return (int) SENDMMSG_WITH_ERRNO.invokeExact(state, fd, messages, count, flags);
         } catch (Throwable e) {
             throw unchecked(e);
         }

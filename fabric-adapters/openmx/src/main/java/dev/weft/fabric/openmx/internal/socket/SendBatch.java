@@ -107,12 +107,17 @@ final class SendBatch implements FrameSink {
         return first < end;
     }
 
+    /** Returns how many frames left, or -1 with errno set. Only a call that failed is repeated to learn errno. */
     private int sendSome() {
         int vector = first * VECTORS_LENGTH;
+        long message = messages.addressOffset() + (long) first * MESSAGE_LENGTH;
+        int sent;
         if (end - first == 1 && vectors.getLong(vector + PAYLOAD_LENGTH) == 0) {
-            return libc.send(fd, headAddress(first), vectors.getLong(vector + HEAD_LENGTH), MSG_DONTWAIT) < 0 ? -1 : 1;
+            sent = Libc.send(fd, headAddress(first), vectors.getLong(vector + HEAD_LENGTH), MSG_DONTWAIT) < 0 ? -1 : 1;
+        } else {
+            sent = Libc.sendmmsg(fd, message, end - first, MSG_DONTWAIT);
         }
-        return libc.sendmmsg(fd, messages.addressOffset() + (long) first * MESSAGE_LENGTH, end - first, MSG_DONTWAIT);
+        return sent > 0 ? sent : libc.sendmmsgWithErrno(fd, message, 1, MSG_DONTWAIT);
     }
 
     private void copyPayloads() {
