@@ -30,9 +30,10 @@ final class Veth implements AutoCloseable {
                 assertThat(run("ip link show left") + run("ip link show right")).matches("(?s).*state UP.*state UP.*"));
     }
 
-    /** Runs a command whose arguments have no spaces, and returns its output. */
-    static String run(String command) {
+    /** Runs a command that must succeed, and returns its output. The first part is split at spaces. */
+    static String run(String command, String... moreArguments) {
         var words = new ArrayList<>(List.of(command.split(" ")));
+        words.addAll(List.of(moreArguments));
         words.set(0, Prerequisites.requireProgram(words.getFirst()).toString());
         try {
             Process process =

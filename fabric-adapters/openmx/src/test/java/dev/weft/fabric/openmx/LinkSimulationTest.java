@@ -1,0 +1,224 @@
+package dev.weft.fabric.openmx;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.openmx.SimulatedBroker.End;
+import dev.weft.fabric.openmx.internal.engine.Endpoint;
+import dev.weft.fabric.openmx.internal.engine.SimulatedSegment;
+import dev.weft.fabric.openmx.internal.engine.SimulatedSegment.Faults;
+import dev.weft.fabric.openmx.internal.wire.Packet;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LinkSimulationTest {
+    private static final long LOW = 0x0200_0000_000AL;
+    private static final long HIGH = 0x0200_0000_000BL;
+
+    private SimulatedSegment segment = new SimulatedSegment(1);
+    private Random random = new Random(1);
+    private SimulatedBroker low;
+    private SimulatedBroker high;
+
+    static IntStream seeds() {
+        return IntStream.range(0, 40);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void framesCrossAFaultyNetworkBetweenAnyMtusAndCloseComesLast(int seed) {
+        useSeed(seed);
+        int[] mtus = {576, 1500, 4500, 9000};
+        segment.faults(Faults.random(random, 0.25));
+        low = new SimulatedBroker(segment, LOW, mtus[seed % 4], random).listening();
+        high = new SimulatedBroker(segment, HIGH, mtus[seed / 4 % 4], random).listening();
+        awaitOneLink(ofSeconds(4));
+        End near = low.open().getFirst();
+        End far = high.open().getFirst();
+        near.wanted = 1500;
+        far.wanted = 500;
+
+        segment.runUntil(ofSeconds(30), () -> near.sent == 1500 && near.received == 500);
+        near.link.close();
+        segment.runUntil(ofSeconds(30), () -> !far.isOpen());
+
+        assertThat(far.received).isEqualTo(1500);
+        assertThat(far.closeReason).isEqualTo("omx://eth0/02:00:00:00:00:0a closed the link.");
+        assertThat(segment.dropped()).isPositive();
+        assertThat(low.counters.get(Event.MALFORMED) + high.counters.get(Event.MALFORMED))
+                .isZero();
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void brokersFindEachOtherWithinASecondOfAStartOrRestartUnderLoss(int seed) {
+        useSeed(seed);
+        segment.faults(new Faults(0.1, 0.02, 0.02, ofMillis(1)));
+        low = broker(LOW);
+        segment.runFor(ofMillis(random.nextInt(10_000)));
+        high = broker(HIGH);
+        awaitOneLink(ofSeconds(1));
+        for (int restart = 0; restart < 4; restart++) {
+            segment.runFor(ofMillis(random.nextInt(2000)));
+            boolean lowRestarts = random.nextBoolean();
+            End survivor = (lowRestarts ? high : low).open().getFirst();
+            (lowRestarts ? low : high).port.unplug();
+            segment.runFor(ofMillis(random.nextInt(1000)));
+            if (lowRestarts) {
+                low = broker(LOW);
+            } else {
+                high = broker(HIGH);
+            }
+            awaitOneLink(ofSeconds(1));
+            assertThat(survivor.closeReason).contains("has restarted");
+        }
+        assertThat(high.discovered).isEmpty();
+        assertThat(low.discovered).containsOnly(FabricUrl.parse("omx://eth0/02:00:00:00:00:0b"));
+    }
+
+    @Test
+    void eightBrokersFormAFullMeshOfSingleLinks() {
+        List<SimulatedBroker> brokers =
+                IntStream.range(0, 8).mapToObj(i -> broker(LOW + i)).toList();
+        segment.runFor(ofMillis(100));
+        assertThat(brokers).allSatisfy(broker -> assertThat(broker.open()).hasSize(7));
+    }
+
+    @Test
+    void idleLinkStaysOpenOnAFewFramesASecond() {
+        connectPair();
+        segment.runFor(ofSeconds(2));
+        long before = segment.sent();
+        segment.runFor(ofSeconds(100));
+        assertThat(segment.sent() - before).isBetween(400L, 920L);
+        assertThat(low.counters.get(Event.RETRANSMIT)).isZero();
+        assertThat(low.ends).singleElement().matches(End::isOpen);
+    }
+
+    @Test
+    void deadPeerIsNoticedAfterAboutThreeSeconds() {
+        connectPair();
+        segment.runFor(ofMillis(1234));
+        high.port.unplug();
+        Duration taken = segment.runUntil(ofSeconds(4), () -> low.open().isEmpty());
+        assertThat(taken).isGreaterThan(ofMillis(2500));
+        assertThat(low.ends.getFirst().closeReason).contains("silent");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100_000})
+    void pauseOfTwoSecondsAtOneEndOrAMinuteAtBothIsNoDeath(int frames) {
+        connectPair();
+        low.ends.getFirst().wanted = frames;
+        high.port.pause(ofSeconds(2));
+        segment.runFor(ofMillis(2001));
+        low.ends.getFirst().wanted = 0;
+        segment.runFor(ofSeconds(2));
+        low.port.pause(ofSeconds(60));
+        high.port.pause(ofSeconds(61));
+        segment.runFor(ofSeconds(70));
+        assertThat(low.ends).singleElement().matches(End::isOpen);
+        assertThat(high.ends).singleElement().matches(End::isOpen);
+    }
+
+    @Test
+    void endThatWasGivenUpLearnsItAsSoonAsItRunsAgain() {
+        connectPair();
+        high.port.pause(ofSeconds(10));
+        segment.runFor(ofMillis(10_010));
+        assertThat(low.open()).isEmpty();
+        assertThat(high.ends.getFirst().closeReason).contains("given this host up");
+        End again = low.dial(HIGH);
+        segment.runUntil(ofMillis(10), again::isOpen);
+    }
+
+    @Test
+    void pathThatDropsOnlyLongFramesEndsTheLinkAtBothEnds() {
+        connectPair();
+        segment.drop(packet -> packet.type() == Packet.MEDIUM);
+        low.ends.getFirst().wanted = 100;
+        segment.runUntil(ofSeconds(8), () -> low.open().isEmpty() && high.open().isEmpty());
+    }
+
+    @Test
+    void diallingOutlastsARestartOfTheOtherEnd() {
+        high = broker(HIGH);
+        low = new SimulatedBroker(segment, LOW, 1500, random);
+        End first = low.dial(HIGH);
+        segment.runUntil(ofSeconds(1), first::isOpen);
+        high.port.unplug();
+        high = broker(HIGH);
+        End second = low.dial(HIGH);
+        segment.runUntil(ofMillis(10), second::isOpen);
+        assertThat(first.closeReason).contains("has restarted");
+    }
+
+    @Test
+    void hostThatDoesNotListenRefusesAndNobodyTimesOut() {
+        low = new SimulatedBroker(segment, LOW, 1500, random);
+        high = new SimulatedBroker(segment, HIGH, 1500, random);
+        End refused = low.dial(HIGH);
+        End unanswered = low.dial(HIGH + 1);
+        segment.runUntil(ofMillis(10), () -> refused.closeReason != null);
+        segment.runUntil(ofSeconds(5), () -> unanswered.closeReason != null);
+        assertThat(refused.closeReason).contains("refused the link");
+        assertThat(unanswered.closeReason).startsWith("No answer from omx://eth0/02:00:00:00:00:0c");
+
+        segment.runFor(ofSeconds(5));
+        long sent = segment.sent();
+        segment.runFor(ofSeconds(5));
+        assertThat(segment.sent()).as("frames once everything is forgotten").isEqualTo(sent);
+    }
+
+    @Test
+    void linksBeyondTheLimitAreRefused() {
+        connectPair();
+        var third = new SimulatedBroker(segment, LOW - 1, 1500, random);
+        for (int i = 0; i < Station.MAX_LINKS; i++) {
+            third.dial(HIGH);
+        }
+        segment.runFor(ofSeconds(1));
+        assertThat(high.open()).hasSize(Station.MAX_LINKS);
+        assertThat(high.counters.get(Event.REFUSED)).isEqualTo(1);
+        assertThat(third.ends.getLast().closeReason).contains("refused the link");
+    }
+
+    @Test
+    void hostsBeyondTheLimitAreNotDialled() {
+        low = new SimulatedBroker(segment, LOW, 1500, random);
+        for (int i = 0; i <= Endpoint.MAX_PARTNERS; i++) {
+            low.dial(HIGH + i);
+        }
+        segment.runFor(ofSeconds(5));
+        assertThat(low.ends.getFirst().closeReason).startsWith("No answer");
+        assertThat(low.ends.getLast().closeReason).contains("at most 128 hosts");
+    }
+
+    private void useSeed(int seed) {
+        segment = new SimulatedSegment(seed);
+        random = new Random(seed * 7919L);
+    }
+
+    private SimulatedBroker broker(long mac) {
+        return new SimulatedBroker(segment, mac, 1500, random).listening();
+    }
+
+    private void connectPair() {
+        low = broker(LOW);
+        high = broker(HIGH);
+        awaitOneLink(ofMillis(50));
+    }
+
+    private void awaitOneLink(Duration limit) {
+        segment.runUntil(limit, () -> low.open().size() == 1 && high.open().size() == 1);
+    }
+}
