@@ -34,7 +34,7 @@ class OpenMxErrorsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-                    omx://nope                     | no network interface 'nope'. Name one of these: .*right, left
+                    omx://nope                     | no network interface 'nope'. Name one of these: lo, .*left
                     omx://left:1                   | no network interface 'left:1'
                     omx://a-name-that-is-too-long  | no network interface 'a-name-that-is-too-long'
                     omx://lo                       | 'lo' is not Ethernet.*use tcp://
