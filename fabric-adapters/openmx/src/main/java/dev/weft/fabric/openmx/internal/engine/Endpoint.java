@@ -183,7 +183,7 @@ public final class Endpoint {
             return;
         }
         Partner partner = find(message.source(), message.sourceEndpoint());
-        if (partner != null && partner.session() == message.session()) {
+        if (partner != null && partner.isAddressedBy(message)) {
             partner.onMessage(message, nowNs);
         } else {
             refuse(message, message.seqnum(), NackPacket.BAD_SESSION);
@@ -221,8 +221,8 @@ public final class Endpoint {
                     : known;
             if (partner == null) {
                 count(Event.REFUSED);
-            } else {
-                answer(partner.session(), partner.onConnectRequest(connect), ConnectPacket.ACCEPTED);
+            } else if (partner.onConnectRequest(connect)) {
+                answer(partner.session(), partner.nextExpected(), ConnectPacket.ACCEPTED);
             }
         }
     }

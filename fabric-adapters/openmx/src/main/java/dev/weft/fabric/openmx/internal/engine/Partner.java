@@ -1,7 +1,5 @@
 package dev.weft.fabric.openmx.internal.engine;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
@@ -20,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * session draws a nack. Messages may be queued at once; they leave when our connect request has been answered.
  */
 public final class Partner {
-    private static final long FIRST_CONNECT_INTERVAL_NS = MILLISECONDS.toNanos(20);
-    private static final long MAX_CONNECT_INTERVAL_NS = MILLISECONDS.toNanos(250);
+    private static final int NOT_CHALLENGED = -1;
 
+    private final Handshake handshake = new Handshake();
     private final MessagePacket message = new MessagePacket();
     private final ConnectPacket connect = new ConnectPacket();
     private final AckPacket ack = new AckPacket();
@@ -35,15 +33,11 @@ public final class Partner {
     private final Sender sender;
     private final Receiver receiver;
     private @Nullable PartnerHandler handler;
-    private int ourIndex = Packet.UNKNOWN_INDEX;
-    private int remoteSession;
-    private boolean remoteSessionKnown;
     private boolean heardMessage;
     private boolean connected;
     private boolean closed;
     private boolean reportsGaps;
-    private long connectIntervalNs;
-    private long connectDueNs;
+    private int challengeSeqnum = NOT_CHALLENGED;
     private int acknum;
 
     Partner(Endpoint endpoint, long mac, int remoteEndpoint, int session, SendQueue queue, HeldMessages pool) {
@@ -141,21 +135,28 @@ public final class Partner {
         return session;
     }
 
-    /** Ends this session if the request shows that the other end has begun a new one, and says whether it did. */
+    /** Ends this session if it cannot serve the sender of the request, and says whether it did. */
     boolean endsOn(ConnectPacket request) {
-        boolean ended = isReplacedBy(request) || (connected && !sender.isOfThisSession(request.startSeqnum()));
+        boolean ended = handshake.isFromAnotherSession(request)
+                ? (!isInUse() && !handshake.hasSessionBitsLeft())
+                : (connected && sender.isSupersededBy(request.startSeqnum()));
         if (ended) {
             fail(Cause.SESSION_ENDED);
         }
         return ended;
     }
 
-    /** Returns the start seqnum for the reply. */
-    int onConnectRequest(ConnectPacket request) {
-        if (!remoteSessionKnown) {
-            connectIntervalNs = 0; // it is there now, so connect back without waiting
+    /** Returns whether to answer. If not, the request is repeated, and by then we know whether it is genuine. */
+    boolean onConnectRequest(ConnectPacket request) {
+        if (isInUse() && handshake.isFromAnotherSession(request)) {
+            challenge();
+            return false;
         }
         learnFrom(request);
+        return true;
+    }
+
+    int nextExpected() {
         return receiver.next();
     }
 
@@ -165,7 +166,7 @@ public final class Partner {
         }
         if (reply.status() == ConnectPacket.BAD_KEY) {
             fail(Cause.BAD_KEY);
-        } else if (isReplacedBy(reply)) {
+        } else if (handshake.isFromAnotherSession(reply) && (isInUse() || !handshake.hasSessionBitsLeft())) {
             fail(Cause.SESSION_ENDED);
         } else if (reply.status() == ConnectPacket.ACCEPTED) {
             learnFrom(reply);
@@ -174,10 +175,12 @@ public final class Partner {
         }
     }
 
+    boolean isAddressedBy(MessagePacket packet) {
+        return packet.session() == session && Seqnum.sameSession(packet.seqnum(), receiver.next());
+    }
+
     void onMessage(MessagePacket packet, long nowNs) {
-        if (!remoteSessionKnown
-                || !Seqnum.sameSession(packet.seqnum(), receiver.next())
-                || (connected && !sender.isOfThisSession(packet.ack()))) {
+        if (!handshake.knowsRemoteSession() || (connected && !sender.isOfThisSession(packet.ack()))) {
             return;
         }
         heardMessage = true;
@@ -193,7 +196,7 @@ public final class Partner {
 
     void onNack(NackPacket nack) {
         boolean badSession = nack.reason() == NackPacket.BAD_SESSION;
-        if (connected ? sender.isInFlight(nack.seqnum()) : !badSession) {
+        if (connected ? (sender.isInFlight(nack.seqnum()) || nack.seqnum() == challengeSeqnum) : !badSession) {
             fail(badSession ? Cause.SESSION_ENDED : Cause.ENDPOINT_CLOSED);
         }
     }
@@ -204,7 +207,7 @@ public final class Partner {
             work += flush();
             sender.onTime(nowNs);
             outbox.flush();
-        } else if (connectDelayNs(nowNs) == 0) {
+        } else if (handshake.requestDelayNs(nowNs) == 0) {
             sendConnectRequest(nowNs);
             work++;
         }
@@ -216,7 +219,7 @@ public final class Partner {
 
     /** What can be sent now does not count while the sink is full, since the sink wakes its owner when it has room. */
     long idleLimitNs(long nowNs, boolean sinkHasRoom) {
-        long timerNs = connected ? sender.idleLimitNs(nowNs) : connectDelayNs(nowNs);
+        long timerNs = connected ? sender.idleLimitNs(nowNs) : handshake.requestDelayNs(nowNs);
         if (!sinkHasRoom) {
             return timerNs;
         }
@@ -232,11 +235,7 @@ public final class Partner {
         }
         int length = queue.length(number);
         int fragmentLength = endpoint.settings().fragmentLength();
-        address(message, MessagePacket.typeFor(length));
-        message.seqnum(seqnum);
-        message.ack(receiver.next());
-        message.match(queue.match(number));
-        message.session(remoteSession);
+        beginMessage(length, seqnum, queue.match(number));
         for (int fragment = 0; fragment < frames; fragment++) {
             int start = fragment * fragmentLength;
             int payloadLength = Math.min(fragmentLength, length - start);
@@ -251,25 +250,34 @@ public final class Partner {
         endpoint.count(Event.RETRANSMIT);
     }
 
+    private boolean isInUse() {
+        return connected || heardMessage;
+    }
+
     /**
-     * A session that has carried nothing outlives a change of the other end's id. Otherwise two ends that each answered
-     * a new id with a new id could go on for ever.
+     * A request from another session may be a straggler, so it is not believed. We repeat a seqnum that was acknowledged
+     * already, which a live session ignores and any other refuses. Before we are connected, our own request asks.
      */
-    private boolean isReplacedBy(ConnectPacket packet) {
-        return (connected || heardMessage) && packet.senderSession() != remoteSession;
+    private void challenge() {
+        if (connected) {
+            challengeSeqnum = sender.lastAcknowledged();
+            beginMessage(0, challengeSeqnum, 0);
+            outbox.send(message.headerLength());
+        }
     }
 
     private void learnFrom(ConnectPacket packet) {
-        if (remoteSessionKnown && packet.senderSession() != remoteSession) {
-            receiver.changeSessionBits();
+        if (handshake.learnFrom(packet)) {
+            receiver.startAt(handshake.firstExpected());
         }
-        remoteSession = packet.senderSession();
-        remoteSessionKnown = true;
-        ourIndex = packet.destinationIndex();
     }
 
-    private long connectDelayNs(long nowNs) {
-        return connectIntervalNs == 0 ? 0 : Math.max(0, connectDueNs - nowNs);
+    private void beginMessage(int length, int seqnum, long match) {
+        address(message, MessagePacket.typeFor(length));
+        message.seqnum(seqnum);
+        message.ack(receiver.next());
+        message.match(match);
+        message.session(handshake.remoteSession());
     }
 
     private void sendConnectRequest(long nowNs) {
@@ -279,13 +287,12 @@ public final class Partner {
         connect.requesterSession(session);
         connect.startSeqnum(receiver.next());
         outbox.send(ConnectPacket.LENGTH);
-        connectIntervalNs = Math.clamp(2 * connectIntervalNs, FIRST_CONNECT_INTERVAL_NS, MAX_CONNECT_INTERVAL_NS);
-        connectDueNs = nowNs + connectIntervalNs;
+        handshake.onRequestSent(nowNs);
     }
 
     private boolean sendAck() {
         address(ack, Packet.TRUC);
-        ack.acknowledge(remoteSession, receiver.next(), acknum + 1);
+        ack.acknowledge(handshake.remoteSession(), receiver.next(), acknum + 1);
         if (reportsGaps && receiver.hasGap()) {
             ack.report(receiver.report());
         }
@@ -298,7 +305,7 @@ public final class Partner {
     }
 
     private void address(EndpointPacket packet, int type) {
-        outbox.begin(packet, mac, ourIndex, type);
+        outbox.begin(packet, mac, handshake.ourIndex(), type);
         packet.destinationEndpoint(remoteEndpoint);
         packet.sourceEndpoint(endpoint.settings().number());
     }

@@ -41,9 +41,8 @@ final class Receiver {
         return next;
     }
 
-    /** Makes packets that are already on their way unacceptable. */
-    void changeSessionBits() {
-        next = Seqnum.nextSession(next);
+    void startAt(int seqnum) {
+        next = seqnum;
     }
 
     /** Returns false if the packet contradicts our fragment size or the message's other fragments. */

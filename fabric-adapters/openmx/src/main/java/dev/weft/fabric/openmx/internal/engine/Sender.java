@@ -59,6 +59,16 @@ final class Sender {
         return Seqnum.sameSession(seqnum, firstSeqnum);
     }
 
+    /** Whether the partner has moved on to later session bits, as opposed to an old request of its being late. */
+    boolean isSupersededBy(int startSeqnum) {
+        return Seqnum.sameSession(startSeqnum, Seqnum.nextSession(firstSeqnum))
+                || (!isOfThisSession(startSeqnum) && startSeqnum > firstSeqnum);
+    }
+
+    int lastAcknowledged() {
+        return seqnumOf(queue.head() - 1);
+    }
+
     boolean hasUnsent() {
         return unsent < queue.tail();
     }

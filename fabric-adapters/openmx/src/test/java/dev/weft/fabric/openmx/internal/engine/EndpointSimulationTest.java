@@ -9,6 +9,7 @@ import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.engine.SimulatedSegment.Faults;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
+import dev.weft.fabric.openmx.internal.wire.ConnectPacket;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
 import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
@@ -105,7 +106,50 @@ class EndpointSimulationTest {
             last.sendTo(A, 100);
             return a.isDone(100) && last.isDone(100);
         });
-        assertThat(a.breaks).isNotEmpty().containsOnly(Cause.SESSION_ENDED);
+        assertThat(a.breaks).hasSizeBetween(1, 12).containsOnly(Cause.SESSION_ENDED);
+    }
+
+    @Test
+    void lateRequestOfAnEarlierSessionDoesNotEndThePresentOne() {
+        var requests = new ArrayList<Packet>();
+        segment.drop(packet -> requests.add(packet));
+        var earlier = new Host(B, FRAGMENT);
+        earlier.sendTo(A, 1);
+        segment.runFor(ofMillis(1));
+        earlier.port.unplug();
+        segment.drop(packet -> false);
+        var a = new Host(A, FRAGMENT);
+        var b = new Host(B, FRAGMENT);
+        a.sendTo(B, 10);
+        segment.runUntil(ofSeconds(1), () -> b.isDone(10));
+
+        a.onFrame(requests.getFirst(), 0);
+        segment.runFor(ofSeconds(1));
+
+        assertThat(a.breaks).isEmpty();
+        assertThat(b.received).isEqualTo(10);
+    }
+
+    @Test
+    void sessionBitsAreNotGivenToTwoRemoteSessions() {
+        var a = new Host(A, FRAGMENT);
+        var offered = new ArrayList<String>();
+        segment.drop(packet -> {
+            var connect = new ConnectPacket();
+            connect.wrap(packet);
+            if (packet.source() == A && connect.isReply()) {
+                offered.add(connect.senderSession() + " " + connect.startSeqnum());
+            }
+            return packet.source() == A;
+        });
+        for (int i = 0; i < 10; i++) {
+            var b = new Host(B, FRAGMENT);
+            b.sendTo(A, 1);
+            segment.runFor(ofMillis(1));
+            b.port.unplug();
+        }
+        assertThat(offered).hasSize(10).doesNotHaveDuplicates();
+        assertThat(a.breaks).hasSize(2);
     }
 
     @Test
@@ -235,7 +279,9 @@ class EndpointSimulationTest {
 
         @Override
         public void onFrame(Packet packet, long nowNs) {
-            endpoint.onPacket(packet, nowNs);
+            if (packet.destination() == endpoint.settings().mac()) {
+                endpoint.onPacket(packet, nowNs);
+            }
         }
 
         @Override
