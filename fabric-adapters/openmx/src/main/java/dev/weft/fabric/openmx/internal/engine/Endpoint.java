@@ -186,7 +186,9 @@ public final class Endpoint {
         if (partner != null && partner.isAddressedBy(message)) {
             partner.onMessage(message, nowNs);
         } else {
-            refuse(message, message.seqnum(), NackPacket.BAD_SESSION);
+            beginNack(message, message.seqnum(), NackPacket.BAD_SESSION);
+            nack.refusedSession(message.session());
+            outbox.send(NackPacket.LENGTH_WITH_SESSION);
         }
     }
 
@@ -245,14 +247,14 @@ public final class Endpoint {
             return false;
         }
         boolean exists = number < EndpointPacket.ENDPOINTS;
-        refuse(packet, seqnum, exists ? NackPacket.ENDPOINT_CLOSED : NackPacket.BAD_ENDPOINT);
+        beginNack(packet, seqnum, exists ? NackPacket.ENDPOINT_CLOSED : NackPacket.BAD_ENDPOINT);
+        outbox.send(NackPacket.LENGTH);
         return true;
     }
 
-    private void refuse(EndpointPacket packet, int seqnum, int reason) {
+    private void beginNack(EndpointPacket packet, int seqnum, int reason) {
         outbox.begin(nack, packet.source(), Packet.UNKNOWN_INDEX, Packet.NACK_LIB);
         nack.refuse(packet.destinationEndpoint(), packet.sourceEndpoint(), seqnum, reason);
-        outbox.send(NackPacket.LENGTH);
     }
 
     private int newSessionId() {

@@ -196,7 +196,8 @@ public final class Partner {
 
     void onNack(NackPacket nack) {
         boolean badSession = nack.reason() == NackPacket.BAD_SESSION;
-        if (connected ? (sender.isInFlight(nack.seqnum()) || nack.seqnum() == challengeSeqnum) : !badSession) {
+        boolean awaited = sender.isInFlight(nack.seqnum()) || nack.seqnum() == challengeSeqnum;
+        if (connected ? (awaited && nack.mayConcern(handshake.remoteSession())) : !badSession) {
             fail(badSession ? Cause.SESSION_ENDED : Cause.ENDPOINT_CLOSED);
         }
     }

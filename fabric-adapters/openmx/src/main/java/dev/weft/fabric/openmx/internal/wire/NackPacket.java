@@ -1,8 +1,12 @@
 package dev.weft.fabric.openmx.internal.wire;
 
-/** The refusal of a message or a connect request. */
+/**
+ * The refusal of a message or a connect request. Open-MX does not say which session it concerns, so a late one could end
+ * the next. Weft adds a mark and the refused session id, in padding that real nodes ignore.
+ */
 public final class NackPacket extends Packet {
     public static final int LENGTH = 32;
+    public static final int LENGTH_WITH_SESSION = 40;
     public static final int BAD_ENDPOINT = 1;
     public static final int ENDPOINT_CLOSED = 2;
     public static final int BAD_SESSION = 3;
@@ -12,6 +16,9 @@ public final class NackPacket extends Packet {
     private static final int REFUSED_ENDPOINT = 25;
     private static final int PEER_INDEX_AGAIN = 26;
     private static final int SEQNUM = 28;
+    private static final int MARK = 32;
+    private static final int REFUSED_SESSION = 36;
+    private static final int WEFT_IN_ASCII = 0x57656674;
 
     @Override
     public boolean isWellFormed() {
@@ -24,6 +31,16 @@ public final class NackPacket extends Packet {
         put8(REFUSED_ENDPOINT, refusedEndpoint);
         put16(PEER_INDEX_AGAIN, peerIndex());
         put16(SEQNUM, seqnum);
+    }
+
+    public void refusedSession(int session) {
+        put32(MARK, WEFT_IN_ASCII);
+        put32(REFUSED_SESSION, session);
+    }
+
+    /** False only if the nack names another session. */
+    public boolean mayConcern(int session) {
+        return frameLength() < LENGTH_WITH_SESSION || get32(MARK) != WEFT_IN_ASCII || get32(REFUSED_SESSION) == session;
     }
 
     /** Where the refused packet was addressed. */

@@ -75,6 +75,12 @@ class WireTest {
         NackPacket nack = begin(new NackPacket(), Packet.NACK_LIB);
         nack.refuse(7, 2, 0x4123, NackPacket.BAD_SESSION);
         assertBuilt(nack, 32, frame("2c 07 00 03 00000000 00 02 0105 4123"));
+        assertThat(nack.mayConcern(1)).isTrue();
+
+        nack.refusedSession(0xCAFEBABE);
+        assertBuilt(nack, 40, frame("2c 07 00 03 00000000 00 02 0105 4123 0000 57656674 cafebabe"));
+        assertThat(nack.mayConcern(0xCAFEBABE)).isTrue();
+        assertThat(nack.mayConcern(1)).isFalse();
     }
 
     @Test
