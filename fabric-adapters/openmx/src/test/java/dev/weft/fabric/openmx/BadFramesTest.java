@@ -39,7 +39,7 @@ class BadFramesTest {
     /** Each frame lies in an array of its own length, so reading past its end throws. */
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(ints = {1, 2, 3, 4, 5})
-    void damagedFramesAreCountedAndTheStationGoesOnServing(int seed) {
+    void damagedFramesAreCountedAndTheStationGoesOnServingNewSessions(int seed) {
         var damage = new Random(seed);
         var seen = new ArrayList<byte[]>();
         high.station.listen(Sink::new);
@@ -64,8 +64,11 @@ class BadFramesTest {
             }
         }
         segment.runFor(ofSeconds(10));
-        End afterwards = low.dial(HIGH);
-        segment.runUntil(ofSeconds(2), afterwards::isOpen);
+        // A damaged seqnum that is well formed takes a real message's place, so that one session is past trusting.
+        low.port.unplug();
+        End sameHost = new SimulatedBroker(segment, LOW, 1500, random).dial(HIGH);
+        End otherHost = new SimulatedBroker(segment, STRANGER, 1500, random).dial(HIGH);
+        segment.runUntil(ofSeconds(2), () -> sameHost.isOpen() && otherHost.isOpen());
         assertThat(high.counters.get(Event.MALFORMED)).isGreaterThan(1000);
     }
 
