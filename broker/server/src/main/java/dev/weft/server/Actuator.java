@@ -35,6 +35,9 @@ import org.springframework.core.env.MapPropertySource;
 
 /** Serves a broker's health and metrics over HTTP, in a Spring Boot application. */
 final class Actuator implements AutoCloseable {
+    /** Netty warns of a host without IP addresses, which is an ordinary host for a broker. */
+    private static final Logger NETTY = Logger.getLogger("io.netty");
+
     private final ConfigurableApplicationContext context;
     private final String host;
 
@@ -97,6 +100,7 @@ final class Actuator implements AutoCloseable {
 
     private static SpringApplication application(InetSocketAddress address, Broker broker) throws UnknownHostException {
         System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
+        NETTY.setLevel(Level.SEVERE);
         System.setProperty("reactor.netty.ioWorkerCount", "1");
 
         // Empty but for these, so that a SERVER_PORT or application.yml meant for another program opens nothing here.

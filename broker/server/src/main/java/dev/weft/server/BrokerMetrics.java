@@ -43,7 +43,8 @@ final class BrokerMetrics implements LatencyListener {
                     .register(registry);
         }
         deliveries = timers("weft.delivery.latency", "Sampled time to deliver a message", counters, registry);
-        roundTrips = timers("weft.link.round.trip", "Round trips of the links to peers", counters, registry);
+        roundTrips =
+                timers("weft.link.round.trip", "Round trips of the links to clients and peers", counters, registry);
 
         gauge("weft.clients", "Connected clients", BrokerStatus::clients, broker, registry);
         gauge("weft.subscriptions", "Active subscriptions", BrokerStatus::subscriptions, broker, registry);
