@@ -19,6 +19,7 @@ final class PromptOutput implements AutoCloseable {
     private final Consumer<IOException> onFailure;
     private final byte[] buffer = new byte[PIECE_BYTES];
     private int size;
+    private long records;
     private boolean flusherWaits;
     private boolean closed;
 
@@ -49,10 +50,16 @@ final class PromptOutput implements AutoCloseable {
         if (newline) {
             buffer[size++] = '\n';
         }
+        records++;
         if (flusherWaits) {
             flusherWaits = false;
             notifyAll();
         }
+    }
+
+    /** How many records have been given so far. Waits for one that is being written. */
+    synchronized long records() {
+        return records;
     }
 
     /** Writes out what has been gathered. The stream itself stays open. */

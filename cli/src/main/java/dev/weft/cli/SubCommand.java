@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,6 +24,9 @@ import reactor.core.publisher.Mono;
 final class SubCommand implements Runnable {
     /** How long a signal waits for a reader that has stopped reading. */
     private static final Duration EXIT_GRACE = Duration.ofSeconds(3);
+
+    private static final Duration DRAIN_LIMIT = Duration.ofSeconds(1);
+    private static final Duration PAUSE = Duration.ofMillis(100);
 
     @Parameters(paramLabel = "PATTERN", description = "A subject, in which * matches one token and > the rest.")
     private String pattern = "";
@@ -95,11 +99,24 @@ final class SubCommand implements Runnable {
                 System.err.println("subscribed");
             }
             ended.join();
+            if (exiting) {
+                drain(output);
+            }
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         } finally {
             subscription.dispose();
         }
+    }
+
+    /** Messages that reached this process before a signal may still be on their way to the output. */
+    private static void drain(PromptOutput output) {
+        long deadlineNs = System.nanoTime() + DRAIN_LIMIT.toNanos();
+        long before;
+        do {
+            before = output.records();
+            LockSupport.parkNanos(PAUSE.toNanos());
+        } while (output.records() != before && System.nanoTime() - deadlineNs < 0);
     }
 
     private BodyFormat format() {

@@ -47,6 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     private static void show(Stage stage, Screen screen) throws IOException, InterruptedException {
         screen.title("Weft: real brokers and services, each a process, measured as they run");
+        screen.note("The first seconds of each part include the JVMs' warm-up.");
         screen.line("");
         try {
             stage.makeTwoHosts();
@@ -70,7 +71,7 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private static void showTwoHosts(Stage stage, Screen screen) throws IOException, InterruptedException {
-        screen.line("   host A                                               host B");
+        screen.line("   host A                                         host B");
         screen.line("   publisher  ══╗");
         screen.line("                broker a ───── raw Ethernet ───── broker b ══ subscriber");
         screen.line("   subscriber ══╝              (Open-MX)");
