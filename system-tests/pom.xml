@@ -13,14 +13,77 @@
   <description>Real processes on real test hosts.</description>
 
   <properties>
-    <maven.compiler.release>25</maven.compiler.release>
+    <!-- The main sources are small services for the tests to start. Like any user of the SDK, they need only Java 17. -->
+    <maven.compiler.testRelease>25</maven.compiler.testRelease>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-cli</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-benchmarks</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fabric-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The services get what the SDK brings along and nothing else. -->
+            <id>service-class-path</id>
+            <phase>pre-integration-test</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/sdk.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- After packaging, since the tests start ./weft. -->
+            <id>default-test</id>
+            <phase>integration-test</phase>
+            <configuration>
+              <systemPropertyVariables>
+                <weft.root>${weft.root}</weft.root>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

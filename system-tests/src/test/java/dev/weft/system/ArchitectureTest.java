@@ -1,0 +1,139 @@
+package dev.weft.system;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import dev.weft.system.lab.Lab;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What each part may use. So the broker core and the SDK name no adapter, and only the server knows Spring. */
+class ArchitectureTest {
+    private static final List<String> USED_BY_ALL = List.of("java..", "jdk.net", "org.jspecify..");
+    private static final int CLASS_VERSION_OF_JAVA_0 = 44;
+
+    enum Part {
+        SPI("fabric-adapters/spi", 17, "dev.weft.fabric", List.of(), "org.agrona.."),
+        AERON("fabric-adapters/aeron", 17, "dev.weft.fabric.aeron..", List.of(SPI), "org.agrona..", "io.aeron.."),
+        OPENMX("fabric-adapters/openmx", 25, "dev.weft.fabric.openmx..", List.of(SPI), "org.agrona.."),
+        TCP("fabric-adapters/tcp", 17, "dev.weft.fabric.tcp..", List.of(SPI), "org.agrona.."),
+        PROTOCOL("protocol", 17, "dev.weft.protocol..", List.of(SPI), "org.agrona.."),
+        BROKER("broker/core", 17, "dev.weft.broker..", List.of(SPI, PROTOCOL), "org.agrona.."),
+        SDK(
+                "client-sdk/core",
+                17,
+                "dev.weft.client..",
+                List.of(SPI, PROTOCOL),
+                "org.agrona..",
+                "reactor..",
+                "org.reactivestreams..",
+                "io.micrometer.."),
+        SERVER(
+                "broker/server",
+                25,
+                "dev.weft.server..",
+                List.of(SPI, PROTOCOL, BROKER),
+                "org.agrona..",
+                "org.springframework..",
+                "org.yaml.snakeyaml..",
+                "io.micrometer.."),
+        CLI(
+                "cli",
+                25,
+                "dev.weft.cli..",
+                List.of(SPI, PROTOCOL, SDK, SERVER),
+                "org.agrona..",
+                "reactor..",
+                "org.reactivestreams..",
+                "picocli..",
+                "org.HdrHistogram..");
+
+        private final Path output;
+        private final int java;
+        private final String packages;
+        private final List<String> mayUse = new ArrayList<>(USED_BY_ALL);
+
+        Part(String module, int java, String packages, List<Part> parts, String... libraries) {
+            this.output = Lab.ROOT.resolve(module).resolve("target/classes");
+            this.java = java;
+            this.packages = packages;
+            mayUse.add(packages);
+            parts.forEach(part -> mayUse.add(part.packages));
+            mayUse.addAll(List.of(libraries));
+        }
+
+        JavaClasses load() {
+            return new ClassFileImporter().importPath(output);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void usesOnlyWhatLiesBelowItAndNoInternalsOfOthers(Part part) {
+        var own = resideInAnyPackage(part.packages);
+        JavaClasses loaded = part.load();
+
+        classes().should().resideInAPackage(part.packages).check(loaded);
+        classes()
+                .should()
+                .onlyDependOnClassesThat(resideInAnyPackage(part.mayUse.toArray(String[]::new))
+                        .or(describe(
+                                "are primitive",
+                                (JavaClass type) -> type.getBaseComponentType().isPrimitive())))
+                .check(loaded);
+        noClasses()
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage("dev.weft..internal..").and(describe("are foreign", own.negate())))
+                .check(loaded);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"SERVER", "CLI"})
+    void libraryNeitherPrintsNorEndsTheJvm(Part part) {
+        JavaClasses loaded = part.load();
+
+        GeneralCodingRules.NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS.check(loaded);
+        noClasses()
+                .should()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(Runtime.class, "exit", int.class)
+                .orShould()
+                .callMethod(Runtime.class, "halt", int.class)
+                .check(loaded);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void isCompiledForItsJava(Part part) throws IOException {
+        try (Stream<Path> files = Files.walk(part.output)) {
+            assertThat(files.filter(file -> file.toString().endsWith(".class")))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(javaOf(file)).isEqualTo(part.java));
+        }
+    }
+
+    private static int javaOf(Path classFile) throws IOException {
+        try (var in = new DataInputStream(Files.newInputStream(classFile))) {
+            in.skipNBytes(Integer.BYTES + Short.BYTES); // The magic number and the minor version.
+            return in.readUnsignedShort() - CLASS_VERSION_OF_JAVA_0;
+        }
+    }
+}

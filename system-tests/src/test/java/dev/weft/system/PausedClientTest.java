@@ -1,0 +1,58 @@
+package dev.weft.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Host;
+import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Wait;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Clients are stopped for 30 s in the middle of their work. Each must get an error or carry on. */
+class PausedClientTest {
+    private static final Duration PAUSE = Duration.ofSeconds(30);
+
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    @Test
+    void noJvmCrashesOrHangs() {
+        Host host = lab.localHost();
+        Child broker = host.broker().awaitLog("ready");
+        Child receiver = host.receiver(1, "small:max", "large:max");
+        Child pausedReceiver = host.receiver(1, "feed:max");
+        Child feeder = host.sender(1, "feed:1000:2000");
+        Child small = host.sender(1, "small:64:max");
+        Child large = host.sender(1, "large:4000000:max");
+        receiver.awaitCount("small", 100_000);
+        receiver.awaitCount("large", 5);
+        pausedReceiver.awaitCount("feed", 1);
+        Map<String, Child> paused = Map.of("small", small, "large", large, "feed", pausedReceiver);
+
+        paused.values().forEach(client -> client.signal("STOP"));
+        Wait.elapse(PAUSE);
+        paused.values().forEach(client -> client.signal("CONT"));
+
+        for (var entry : paused.entrySet()) {
+            String subject = entry.getKey();
+            Child client = entry.getValue();
+            Child witness = client == pausedReceiver ? pausedReceiver : receiver;
+            long further = client.count(subject) + (client == large ? 20 : 20_000);
+            Wait.patiently(client + " to end or go on")
+                    .until(() -> !client.isAlive() || witness.count(subject) > further);
+            if (!client.isAlive()) {
+                Outcomes.assertSdkError(client, "DISCONNECTED", "STALLED");
+            } else if (client != pausedReceiver) {
+                long sent = client.cue().awaitSuccess().count(subject);
+                assertThat(receiver.awaitCount(subject, sent)).isEqualTo(sent);
+            }
+        }
+        feeder.awaitCount("feed", feeder.count("feed") + 100);
+        feeder.cue().awaitSuccess();
+        assertThat(broker.isAlive()).isTrue();
+        Outcomes.assertDelivers(host, host);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.weft.system.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A process that a test started. Its two outputs go to files. */
+public final class Child {
+    private static final int MAX_READ_BYTES = 1 << 20;
+    private static final int SHOWN_ERROR_BYTES = 6000;
+    private static final int SHOWN_OUTPUT_BYTES = 600;
+
+    private final String command;
+    private final Path output;
+    private final Path errors;
+    private final Process process;
+
+    Child(ProcessBuilder builder, String command, Path logs) {
+        this.command = command.replaceAll("-cp \\S+ ", "").replace('\n', ' ');
+        this.output = Path.of(logs + ".out");
+        this.errors = Path.of(logs + ".err");
+        try {
+            process = builder.redirectOutput(output.toFile())
+                    .redirectError(errors.toFile())
+                    .start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public Path outputFile() {
+        return output;
+    }
+
+    public String output() {
+        return tail(output, MAX_READ_BYTES);
+    }
+
+    public String errors() {
+        return tail(errors, MAX_READ_BYTES);
+    }
+
+    /** Waits for a word on standard error. */
+    public Child awaitLog(String word) {
+        var pattern = Pattern.compile("\\b" + Pattern.quote(word) + "\\b");
+        Wait.patiently("'" + word + "' from " + this)
+                .until(() -> !isAlive() || pattern.matcher(errors()).find());
+        assertThat(errors()).as("log of %s", this).containsPattern(pattern);
+        return this;
+    }
+
+    public int awaitExit() {
+        return awaitExit(Wait.PATIENCE);
+    }
+
+    public int awaitExit(Duration limit) {
+        try {
+            assertThat(process.waitFor(limit))
+                    .withFailMessage("%s still runs after %s", this, limit)
+                    .isTrue();
+            return process.exitValue();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("interrupted while waiting for " + this, e);
+        }
+    }
+
+    public Child awaitSuccess() {
+        assertThat(awaitExit()).as("exit status of %s: %s", this, errors()).isZero();
+        return this;
+    }
+
+    /** Writes an empty line to standard input, which moves a service on to its next step. */
+    public Child cue() {
+        try {
+            process.getOutputStream().write('\n');
+            process.getOutputStream().flush();
+            return this;
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " has ended: " + errors(), e);
+        }
+    }
+
+    /** The counts that a service reported last. */
+    public Map<String, Long> counts() {
+        Wait.patiently("a report from " + this).until(() -> Files.size(output) > 0);
+        String text = tail(output, SHOWN_OUTPUT_BYTES);
+        String line = text.substring(0, text.lastIndexOf('\n')).lines().toList().getLast();
+        Map<String, Long> counts = new HashMap<>();
+        for (String pair : line.split(" ")) {
+            String[] parts = pair.split("=");
+            counts.put(parts[0], Long.valueOf(parts[1]));
+        }
+        return counts;
+    }
+
+    public long count(String name) {
+        return counts().getOrDefault(name, 0L);
+    }
+
+    /** Waits until a service has counted at least so many, and returns its count. */
+    public long awaitCount(String name, long least) {
+        Wait.patiently(name + " to reach " + least + " in " + this).until(() -> !isAlive() || count(name) >= least);
+        long count = count(name);
+        assertThat(count).as("%s in %s: %s", name, this, errors()).isGreaterThanOrEqualTo(least);
+        return count;
+    }
+
+    /** Waits until a service's count has been above zero and unchanged for a second by its own clock. */
+    public long awaitStandstill(String name) {
+        awaitCount(name, 1);
+        Map<String, Long> lastChange = counts();
+        Wait.patiently(name + " to stand still in " + this).until(() -> {
+            assertThat(isAlive()).as("%s is alive: %s", this, errors()).isTrue();
+            Map<String, Long> now = counts();
+            if (!now.get(name).equals(lastChange.get(name))) {
+                lastChange.putAll(now);
+            }
+            return now.get("nanos") - lastChange.get("nanos") > TimeUnit.SECONDS.toNanos(1);
+        });
+        return lastChange.get(name);
+    }
+
+    /** The resident memory that is the process's own: not mapped files, whose size is fixed. */
+    public long privateBytes() {
+        try (var lines = Files.lines(Path.of("/proc/" + pid() + "/status"))) {
+            String line = lines.filter(l -> l.startsWith("RssAnon:")).findAny().orElseThrow();
+            return 1024 * Long.parseLong(line.replaceAll("\\D", ""));
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " has ended", e);
+        }
+    }
+
+    /** Sends a signal, named like {@code STOP}. */
+    public Child signal(String name) {
+        try {
+            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start();
+            assertThat(kill.onExit().join().exitValue())
+                    .as("SIG%s to %s", name, this)
+                    .isZero();
+            return this;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sends SIGKILL and waits until the process is gone. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    public List<ProcessHandle> descendants() {
+        return isAlive() ? process.descendants().toList() : List.of();
+    }
+
+    void killWithDescendants() {
+        List<ProcessHandle> descendants = descendants();
+        kill();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    void deleteLogs() {
+        try {
+            Files.delete(output);
+            Files.delete(errors);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String describe() {
+        String state = isAlive() ? "running" : "exit status " + process.exitValue();
+        return "---- %s (%s)%n%s%s"
+                .formatted(
+                        this, state, shown("err", errors, SHOWN_ERROR_BYTES), shown("out", output, SHOWN_OUTPUT_BYTES));
+    }
+
+    private static String shown(String label, Path file, int maxBytes) {
+        return tail(file, maxBytes)
+                .lines()
+                .map(line -> label + "| " + Text.printable(line.replace('\t', ' ')) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    private static String tail(Path file, int maxBytes) {
+        try (var in = new RandomAccessFile(file.toFile(), "r")) {
+            long length = in.length();
+            byte[] bytes = new byte[(int) Math.min(length, maxBytes)];
+            in.seek(length - bytes.length);
+            in.readFully(bytes);
+            return new String(bytes, UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return output.getFileName().toString().replace(".out", "") + " [" + command + "]";
+    }
+}

@@ -1,0 +1,139 @@
+package dev.weft.system.lab;
+
+import dev.weft.fabric.tck.Prerequisites;
+import dev.weft.system.services.Receiver;
+import dev.weft.system.services.Sender;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A place to start processes. Its clients find its broker through WEFT_URL. */
+public final class Host {
+    /** The flag that every JVM with the SDK needs. */
+    public static final String ADD_OPENS = "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED";
+
+    /** The JDK that runs the tests. */
+    public static final Path JDK = Path.of(System.getProperty("java.home"));
+
+    /** For {@code --http}. A host on a segment has a loopback of its own, so the port is always free there. */
+    public static final String HTTP = "127.0.0.1:8080";
+
+    private final Lab lab;
+    private final String name;
+    private final List<String> launcher;
+    private final Path directory;
+    private final Map<String, String> environment;
+
+    Host(Lab lab, String name, List<String> launcher, Path directory, Map<String, String> environment) {
+        this.lab = lab;
+        this.name = name;
+        this.launcher = launcher;
+        this.directory = directory;
+        this.environment = environment;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The broker's shared-memory directory. */
+    public Path directory() {
+        return directory;
+    }
+
+    /** The same host, with one more environment variable for what is started through the result. */
+    public Host with(String variable, String value) {
+        Map<String, String> more = new HashMap<>(environment);
+        more.put(variable, value);
+        return new Host(lab, name, launcher, directory, more);
+    }
+
+    /** The same host, with commands run through a program that replaces itself with them. */
+    public Host through(String... wrapper) {
+        return new Host(lab, name, join(launcher, wrapper), directory, environment);
+    }
+
+    public Child start(String label, List<String> command) {
+        Map<String, String> all = new HashMap<>(Map.of("WEFT_URL", "ipc://" + directory));
+        all.putAll(environment);
+        return lab.start(name + "-" + label, launcher, command, all);
+    }
+
+    /** Runs a tool that must succeed, and returns its output. */
+    public String run(String... command) {
+        return lab.run(launcher, command);
+    }
+
+    public Child weft(String command, String... arguments) {
+        return start(command, join(List.of(Lab.ROOT.resolve("weft").toString(), command), arguments));
+    }
+
+    /** Starts this host's broker, and does not wait for it. */
+    public Child broker(String... options) {
+        return weft(
+                "broker",
+                join(List.of("--name", name, "--dir", directory.toString()), options)
+                        .toArray(String[]::new));
+    }
+
+    /** Starts {@code weft sub} and waits until it is active. */
+    public Child sub(String... arguments) {
+        return weft("sub", arguments).awaitLog("subscribed");
+    }
+
+    /** Starts a {@link Sender} and waits until it is connected. */
+    public Child sender(int connections, String... streams) {
+        return service(JDK, List.of(ADD_OPENS), Sender.class, connections, streams)
+                .awaitLog("publishing");
+    }
+
+    /** Starts a {@link Receiver} and waits until it is active. */
+    public Child receiver(int connections, String... subscriptions) {
+        return service(JDK, List.of(ADD_OPENS), Receiver.class, connections, subscriptions)
+                .awaitLog("subscribed");
+    }
+
+    /** Starts a service with the SDK alone on its class path. */
+    public Child service(Path jdk, List<String> flags, Class<?> main, int connections, String... arguments) {
+        Path target = Lab.ROOT.resolve("system-tests/target");
+        List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString(), "-XX:+UseSerialGC"));
+        command.addAll(List.of("-Xms32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
+        command.addAll(flags);
+        try {
+            String sdk = Files.readString(target.resolve("sdk.classpath"));
+            command.addAll(List.of("-cp", target.resolve("classes") + ":" + sdk));
+        } catch (IOException e) {
+            throw new UncheckedIOException("The system tests run in 'mvn verify', which writes this file.", e);
+        }
+        command.addAll(List.of(main.getName(), Integer.toString(connections)));
+        return start(main.getSimpleName(), join(command, arguments));
+    }
+
+    /** Waits until {@code weft peers} lists all these hosts, and returns its JSON. */
+    public String awaitPeers(List<Host> peers) {
+        return Wait.patiently("the peers of " + name)
+                .until(
+                        () -> weft("peers", "--json").awaitSuccess().output(),
+                        json -> peers.stream().allMatch(peer -> json.contains('"' + peer.name + '"')));
+    }
+
+    /** Fetches a page from a broker that was started with {@link #HTTP}. */
+    public String actuator(String page) {
+        Prerequisites.requireProgram("curl");
+        return run("curl", "-q", "-fsS", "--noproxy", "*", "--max-time", "60", "http://" + HTTP + "/actuator/" + page);
+    }
+
+    public Metrics metrics() {
+        return new Metrics(actuator("prometheus"));
+    }
+
+    static List<String> join(List<String> first, String... rest) {
+        return Stream.concat(first.stream(), Stream.of(rest)).toList();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.weft.system.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.tck.Prerequisites;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * A bridge and the hosts plugged into it, each a network namespace inside one user namespace. Nothing here reaches the
+ * machine's own interfaces. A host has a loopback and {@link #INTERFACE}, at MTU 1500 and with no IP address.
+ */
+public final class Segment {
+    /** Every host's interface on the segment. */
+    public static final String INTERFACE = "weft0";
+
+    /** Keeps a namespace open. IPv6 is turned off first, or it would give links addresses and send frames. */
+    private static final List<String> HOLD = List.of("sh", "-ec", """
+            off=/proc/sys/net/ipv6/conf/default/disable_ipv6
+            if [ -e $off ]; then echo 1 > $off; fi
+            echo holding >&2
+            exec cat
+            """);
+
+    private final Lab lab;
+    private final Child holder;
+    private final Host bridge;
+    private final List<Host> hosts = new ArrayList<>();
+
+    /** What an nftables counter has seen. */
+    public record Traffic(long frames, long bytes) {}
+
+    Segment(Lab lab) {
+        List.of("unshare", "nsenter", "ip").forEach(Prerequisites::requireProgram);
+        this.lab = lab;
+        Child probe = lab.start("probe", List.of("unshare", "-Urn"), List.of("true"), Map.of());
+        Prerequisites.require(probe.awaitExit() == 0, "user namespaces are not allowed: " + probe.errors());
+        holder = lab.start("bridge", List.of("unshare", "-Urn"), HOLD, Map.of()).awaitLog("holding");
+        bridge = lab.host("bridge", enter(holder));
+        bridge.run("ip", "link", "add", "br0", "up", "type", "bridge", "mcast_snooping", "0");
+    }
+
+    /** Plugs in a new host. */
+    public Host host(String name) {
+        Child namespace = lab.start(name, Host.join(enter(holder), "unshare", "-n"), HOLD, Map.of());
+        namespace.awaitLog("holding");
+        Host host = lab.host(name, enter(namespace));
+        String link = "ip link add %s up master br0 type veth peer name %s netns %d";
+        bridge.run(link.formatted(port(host), INTERFACE, namespace.pid()).split(" "));
+        host.run("ip", "link", "set", "lo", "up");
+        host.run("ip", "link", "set", INTERFACE, "up");
+        Wait.patiently("the link of " + name)
+                .until(() -> bridge.run("ip", "-d", "link", "show", port(host)).contains("state forwarding"));
+        assertThat(host.run("ip", "address", "show", INTERFACE)).doesNotContain("inet");
+        hosts.add(host);
+        return host;
+    }
+
+    /** Starts a broker with Open-MX on every host, with no peer list, and waits until all know each other. */
+    public List<Child> startBrokers(String... options) {
+        String[] all = Host.join(List.of("--interface", INTERFACE, "--insecure"), options)
+                .toArray(String[]::new);
+        return awaitMesh(hosts.stream().map(host -> host.broker(all)).toList());
+    }
+
+    /** Gives every host an IP address and a broker that reaches the earlier ones by TCP. */
+    public List<Child> startTcpBrokers() {
+        List<String> peers = new ArrayList<>();
+        List<Child> brokers = new ArrayList<>();
+        for (Host host : hosts) {
+            String address = "192.0.2." + (brokers.size() + 1);
+            String url = "tcp://" + address + ":7400";
+            host.run("ip", "address", "add", address + "/24", "dev", INTERFACE);
+            brokers.add(
+                    host.broker(Host.join(peers, "--insecure", "--listen", url).toArray(String[]::new)));
+            peers.addAll(List.of("--peer", url));
+        }
+        return awaitMesh(brokers);
+    }
+
+    /** Counts every frame that a host sends from now on, under the name given. */
+    public void count(String counter, Host from) {
+        addRule(counter, from, "counter name " + counter);
+    }
+
+    /** Drops a share of the frames that a host sends from now on, and counts those under the name given. */
+    public void drop(String counter, Host from, int percent) {
+        addRule(counter, from, "numgen random mod 100 < " + percent + " counter name " + counter + " drop");
+    }
+
+    public Traffic counted(String counter) {
+        String listing = bridge.run("nft", "list counter bridge weft " + counter);
+        var matcher = Pattern.compile("packets (\\d+) bytes (\\d+)").matcher(listing);
+        assertThat(matcher.find()).as(listing).isTrue();
+        return new Traffic(Long.parseLong(matcher.group(1)), Long.parseLong(matcher.group(2)));
+    }
+
+    /** Starts a {@link Capture} of both directions of a host's link. */
+    public Child capture(Host host) {
+        List<String> command = List.of(
+                Host.JDK.resolve("bin/java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:+UseSerialGC",
+                "-cp",
+                Lab.ROOT.resolve("system-tests/target/test-classes").toString(),
+                Capture.class.getName(),
+                bridge.run("ip", "-o", "link", "show", port(host)).split(":")[0]);
+        return bridge.start("capture", command).awaitLog("capturing");
+    }
+
+    private List<Child> awaitMesh(List<Child> brokers) {
+        brokers.forEach(broker -> broker.awaitLog("ready"));
+        for (Host host : hosts) {
+            host.awaitPeers(hosts.stream().filter(other -> other != host).toList());
+        }
+        return brokers;
+    }
+
+    private void addRule(String counter, Host from, String action) {
+        Prerequisites.requireProgram("nft");
+        bridge.run("nft", """
+                add table bridge weft
+                add chain bridge weft frames { type filter hook prerouting priority 0; }
+                add counter bridge weft %s
+                add rule bridge weft frames iifname "%s" %s
+                """.formatted(counter, port(from), action));
+    }
+
+    private static String port(Host host) {
+        return "to-" + host.name();
+    }
+
+    private static List<String> enter(Child holder) {
+        return List.of("nsenter", "--target", Long.toString(holder.pid()), "--user", "--net", "--preserve-credentials");
+    }
+}
