@@ -26,6 +26,7 @@ final class FrameLog {
     private long headSequence = 1;
     private long unsentSequence = 1;
     private long highestSent;
+    private long edition;
 
     UnsafeBuffer buffer() {
         return buffer;
@@ -60,7 +61,19 @@ final class FrameLog {
         }
         int offset = tail;
         tail += recordLength;
+        edition++;
         return offset;
+    }
+
+    /** A number that changes when a record is added or a frame is sealed. Until then the last record can grow. */
+    long edition() {
+        return edition;
+    }
+
+    /** Makes the last record longer by bytes that {@link #fits}, and returns their offset. */
+    int extend(int length) {
+        tail += length;
+        return tail - length;
     }
 
     /** Offers frames until the link is full. The open frame goes last, and stays open to grow if it is refused. */
@@ -105,6 +118,7 @@ final class FrameLog {
     private void seal() {
         buffer.putInt(open, tail - open - PREFIX_LENGTH);
         open = tail;
+        edition++;
     }
 
     private void makeRoomForFrame() {

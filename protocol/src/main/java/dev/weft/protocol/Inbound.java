@@ -87,8 +87,8 @@ public final class Inbound {
 
     void onMessage(RecordReader record) {
         view.wrap(record);
-        requireLength(view.payloadLength());
-        spend(record.length());
+        requireLength(view.longestPayload());
+        spend(view.cost());
         view.publishedNs(publishedNs(view.stamp()));
         handler.onMessage(view, null);
     }
@@ -105,7 +105,7 @@ public final class Inbound {
         offer.getEnvelope(arrival.envelope, 0, arrival.envelope.length);
         viewEnvelope(arrival.envelope);
         arrival.publishedNs = publishedNs(view.stamp());
-        spend(arrival.envelope.length);
+        spend(view.cost());
         intake.small().take(Wire.cost(arrival.envelope.length));
         arrivals.add(arrival);
     }
@@ -141,6 +141,9 @@ public final class Inbound {
             throw new ProtocolException("an offer's envelope is not one Message record");
         }
         view.wrap(envelopeReader);
+        if (view.count() != 1 || view.payloadBytes() != 0) {
+            throw new ProtocolException("an offer's envelope has a payload");
+        }
     }
 
     private @Nullable Arrival find(int transferId) {
@@ -167,8 +170,7 @@ public final class Inbound {
         }
     }
 
-    private void spend(int recordLength) {
-        int cost = Wire.cost(recordLength);
+    private void spend(int cost) {
         if (cost > granted) {
             throw new ProtocolException("more was sent than the allowance permits");
         }

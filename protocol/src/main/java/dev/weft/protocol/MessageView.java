@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Reads a Message record where it lies. A view is good only during the call that it is passed to. */
+/** Reads a Message record, which is a run of one or more messages, where it lies. A view is good only during the call that it is passed to. */
 public final class MessageView {
     private static final byte[] NOTHING = {};
 
@@ -15,12 +15,14 @@ public final class MessageView {
     private int length;
     private int subjectOffset;
     private int subjectLength;
-    private int payloadLength;
+    private int payloadsLength;
+    private int count;
+    private int longestPayload;
     private long publishedNs;
 
-    /** The record of a message with no payload yet. */
+    /** The record of one message with an empty payload. */
     public static byte[] envelope(long publisherId, byte[] subject) {
-        var buffer = new UnsafeBuffer(new byte[Wire.RECORD_HEADER_LENGTH + 32 + subject.length]);
+        var buffer = new UnsafeBuffer(new byte[Wire.RECORD_HEADER_LENGTH + 64 + subject.length]);
         var writer = new RecordWriter();
         int length = writer.end(writer.begin(new MessageEncoder(), buffer, 0)
                 .publisherId(publisherId)
@@ -28,7 +30,7 @@ public final class MessageView {
                 .putReplyTo(NOTHING, 0, 0)
                 .putGroups(NOTHING, 0, 0)
                 .putHeaders(NOTHING, 0, 0)
-                .putPayload(NOTHING, 0, 0));
+                .putPayloads(new byte[Wire.PAYLOAD_PREFIX_LENGTH], 0, Wire.PAYLOAD_PREFIX_LENGTH));
         return Arrays.copyOf(buffer.byteArray(), length);
     }
 
@@ -41,13 +43,37 @@ public final class MessageView {
         decoder.skipReplyTo();
         decoder.skipGroups();
         decoder.skipHeaders();
-        payloadLength = decoder.skipPayload();
+        payloadsLength = decoder.skipPayloads();
         if (record.blockLength() < MessageDecoder.BLOCK_LENGTH || decoder.limit() != offset + length) {
             throw new ProtocolException("the parts of a message do not add up to its length");
         }
         if (subjectLength > Subjects.MAX_LENGTH) {
             throw new ProtocolException("a subject has " + subjectLength + " bytes");
         }
+        countPayloads();
+    }
+
+    /** Every receiver walks the run, so that a broker never passes a damaged one on. */
+    private void countPayloads() {
+        DirectBuffer buffer = buffer();
+        int end = offset + length;
+        int at = end - payloadsLength;
+        int found = 0;
+        int longest = 0;
+        for (; at + Wire.PAYLOAD_PREFIX_LENGTH <= end; found++) {
+            int payloadLength = buffer.getChar(at, MessageDecoder.BYTE_ORDER);
+            longest = Math.max(longest, payloadLength);
+            at += Wire.PAYLOAD_PREFIX_LENGTH + payloadLength;
+        }
+        count = found;
+        longestPayload = longest;
+        if (at != end || found == 0 || cost() > Wire.MAX_COST) {
+            throw new ProtocolException("a run of payloads is empty, too long, or does not add up to its length");
+        }
+    }
+
+    int longestPayload() {
+        return longestPayload;
     }
 
     long stamp() {
@@ -113,13 +139,37 @@ public final class MessageView {
         return subjectOffset - offset;
     }
 
-    public int payloadLength() {
-        return payloadLength;
+    /** How many messages the run has. */
+    public int count() {
+        return count;
     }
 
-    public byte[] copyPayload() {
-        var payload = new byte[payloadLength];
-        buffer().getBytes(offset + length - payloadLength, payload);
-        return payload;
+    /** The lengths of all the payloads, added up. */
+    public int payloadBytes() {
+        return payloadsLength - count * Wire.PAYLOAD_PREFIX_LENGTH;
+    }
+
+    /** What each message costs besides its payload. */
+    public int envelopeCost() {
+        return Wire.cost(length - payloadsLength + Wire.PAYLOAD_PREFIX_LENGTH);
+    }
+
+    /** What the whole run costs. */
+    public int cost() {
+        return count * envelopeCost() + payloadBytes();
+    }
+
+    /** The payloads, each behind its length. {@link #payloadAt} reads them. */
+    public byte[] copyPayloads() {
+        var payloads = new byte[payloadsLength];
+        buffer().getBytes(offset + length - payloadsLength, payloads);
+        return payloads;
+    }
+
+    /** A copy of the payload whose length starts at this index. */
+    public static byte[] payloadAt(byte[] payloads, int index) {
+        int start = index + Wire.PAYLOAD_PREFIX_LENGTH;
+        return Arrays.copyOfRange(
+                payloads, start, start + ((payloads[index] & 0xFF) | (payloads[index + 1] & 0xFF) << 8));
     }
 }

@@ -5,9 +5,9 @@ import dev.weft.protocol.sbe.MessageEncoder;
 import dev.weft.protocol.sbe.OfferEncoder;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
-import org.agrona.DirectBuffer;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes messages to a session, within the allowance that the other end gave. Every method that sends requires {@link
@@ -35,6 +35,12 @@ public final class Outbound {
     private long allowance;
     private int lastTransferId;
 
+    // The run that was started last.
+    private byte @Nullable [] runEnvelope;
+    private long runRecord;
+    private int runAt;
+    private int runCost;
+
     Outbound(Session session, ControlWriter control, NanoClock clock) {
         this.session = session;
         this.control = control;
@@ -46,7 +52,7 @@ public final class Outbound {
         return payloadLength <= Wire.MAX_RECORD_LENGTH - envelopeLength;
     }
 
-    /** Whether one more message of any size can be sent now. */
+    /** Whether one more message or run of any size can be sent now. */
     public boolean hasRoom() {
         return allowance >= Wire.MAX_COST && session.hasRoom();
     }
@@ -56,29 +62,43 @@ public final class Outbound {
         return hasRoom() && offered.size() + accepted.size() < Wire.MAX_TRANSFERS;
     }
 
-    /** Sends a new message: an {@linkplain MessageView#envelope envelope}, and a payload that fits its record. */
+    /**
+     * Sends a new message: an {@linkplain MessageView#envelope envelope}, and a payload that fits its record. If the last
+     * thing written has the same envelope and has not left yet, the payload joins its run.
+     */
+    @SuppressWarnings("ReferenceEquality") // a miss only starts a new run
     public void send(byte[] envelope, byte[] payload, long publishedNs) {
-        int length = envelope.length + payload.length;
-        int at = claim(length);
+        int cost = Wire.cost(envelope.length) + payload.length;
+        allowance -= cost;
+        int at = -1;
+        if (envelope == runEnvelope && publishedNs == 0 && runCost + cost <= Wire.MAX_COST) {
+            at = session.extend(runRecord, Wire.PAYLOAD_PREFIX_LENGTH + payload.length);
+        }
+        if (at < 0) {
+            at = startRun(envelope, payload.length, publishedNs);
+        }
+        runCost += cost;
+        int end = at + Wire.PAYLOAD_PREFIX_LENGTH + payload.length;
+        int payloadsAt = runAt + envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
         UnsafeBuffer out = session.buffer();
-        byte[] bytes = out.byteArray();
-        System.arraycopy(envelope, 0, bytes, at, envelope.length);
-        System.arraycopy(payload, 0, bytes, at + envelope.length, payload.length);
-        out.putShort(at, (short) length, ORDER);
-        out.putShort(at + envelope.length - MessageEncoder.payloadHeaderLength(), (short) payload.length, ORDER);
-        address(at, 0, publishedNs);
+        out.putShort(at, (short) payload.length, ORDER);
+        System.arraycopy(payload, 0, out.byteArray(), at + Wire.PAYLOAD_PREFIX_LENGTH, payload.length);
+        out.putShort(payloadsAt - MessageEncoder.payloadsHeaderLength(), (short) (end - payloadsAt), ORDER);
+        out.putShort(runAt, (short) (end - runAt), ORDER);
     }
 
-    /** Passes on a Message record that has just come in. */
-    public void forward(DirectBuffer record, int offset, int length, int subscriptionId, long publishedNs) {
-        int at = claim(length);
-        session.buffer().putBytes(at, record, offset, length);
-        address(at, subscriptionId, publishedNs);
+    /** Passes on a run that has just come in. */
+    public void forward(MessageView run, int subscriptionId) {
+        allowance -= run.cost();
+        int at = session.append(run.length());
+        session.buffer().putBytes(at, run.buffer(), run.offset(), run.length());
+        address(at, subscriptionId, run.publishedNs());
     }
 
-    /** Passes on a Message record that was kept. */
-    public void forward(byte[] record, int length, int subscriptionId, long publishedNs) {
-        int at = claim(length);
+    /** Passes on a run that was kept. */
+    public void forward(byte[] record, int length, int cost, int subscriptionId, long publishedNs) {
+        allowance -= cost;
+        int at = session.append(length);
         System.arraycopy(record, 0, session.buffer().byteArray(), at, length);
         address(at, subscriptionId, publishedNs);
     }
@@ -141,9 +161,15 @@ public final class Outbound {
         return chunks;
     }
 
-    private int claim(int length) {
-        allowance -= Wire.cost(length);
-        return session.append(length);
+    /** Writes the envelope, and returns where the first payload's length goes. */
+    private int startRun(byte[] envelope, int payloadLength, long publishedNs) {
+        runAt = session.append(envelope.length + payloadLength);
+        runRecord = session.lastRecord();
+        runEnvelope = envelope;
+        runCost = 0;
+        System.arraycopy(envelope, 0, session.buffer().byteArray(), runAt, envelope.length);
+        address(runAt, 0, publishedNs);
+        return runAt + envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
     }
 
     private void address(int at, int subscriptionId, long publishedNs) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Acts on the records of a {@link Channel}. A record that a handler does not take breaks the protocol. */
 public interface RecordHandler {
     /**
-     * A whole message. Its bytes have just been given back to the intake's pools, so a handler that keeps them takes
+     * A run of small messages, or one whole large one. Its bytes have just been given back to the intake's pools, so a handler that keeps them takes
      * them again.
      *
      * @param largePayload the payload, which the handler may keep, if it came in chunks; otherwise it is in the view

@@ -169,6 +169,16 @@ public final class Session {
         return log.append(recordLength);
     }
 
+    /** Identifies the record that was appended last, for {@link #extend}. */
+    long lastRecord() {
+        return log.edition();
+    }
+
+    /** Makes room at the end of a record and returns its offset; or -1 unless the record is still last and it fits. */
+    int extend(long record, int length) {
+        return record == log.edition() && log.fits(length) ? log.extend(length) : -1;
+    }
+
     UnsafeBuffer buffer() {
         return log.buffer();
     }

@@ -33,7 +33,10 @@ public final class Wire {
     /** What keeping a message costs beyond its bytes, so that empty messages too are bounded in memory. */
     private static final int MESSAGE_OVERHEAD = 96;
 
-    /** The most that one record can take from an allowance. */
+    /** The length in front of each payload of a run. */
+    public static final int PAYLOAD_PREFIX_LENGTH = Short.BYTES;
+
+    /** The most that one record may cost, which also limits the length of a run. */
     public static final int MAX_COST = MAX_RECORD_LENGTH + MESSAGE_OVERHEAD;
 
     private Wire() {}
@@ -43,7 +46,10 @@ public final class Wire {
         return Math.min(nowNs - lastTickNs, 5 * TICK_NS);
     }
 
-    /** What a Message record counts for in allowances, credit and permits. The last two add a large payload. */
+    /**
+     * What a message counts for in allowances, credit and permits; the last two add a large payload. A message in a run
+     * costs the same as in a record of its own, so a cost stands for the same number of messages either way.
+     */
     public static int cost(int recordLength) {
         return recordLength + MESSAGE_OVERHEAD;
     }

@@ -79,16 +79,17 @@
   </sbe:message>
 
   <!-- Data, and the room for it. -->
-  <sbe:message name="Message" id="10" description="The same on every hop, so that forwarding is a copy">
+  <sbe:message name="Message" id="10"
+      description="A run of messages that differ only in payload. The same on every hop, so that forwarding is a copy">
     <field name="subscriptionId" id="1" type="int32" description="From broker to client; otherwise 0"/>
     <field name="publisherId" id="2" type="int64" description="The publishing client's incarnation"/>
     <field name="stamp" id="3" type="int64"
-        description="0, or in a sample: on one host the monotonic time of publishing, between hosts the age; in ns"/>
+        description="0, or of the first message: on one host the monotonic time of publishing, between hosts the age; in ns"/>
     <data name="subject" id="4" type="bytes"/>
     <data name="replyTo" id="5" type="bytes"/>
     <data name="groups" id="6" type="bytes" description="The queue groups that the origin broker chose"/>
     <data name="headers" id="7" type="bytes"/>
-    <data name="payload" id="8" type="bytes"/>
+    <data name="payloads" id="8" type="bytes" description="One or more, each a uint16 length and that many bytes"/>
   </sbe:message>
   <sbe:message name="Allowance" id="11" description="The receiver has set aside this much more for Message and Offer">
     <field name="bytes" id="1" type="int32"/>
@@ -96,7 +97,7 @@
   <sbe:message name="Offer" id="12" description="Asks for room for a payload that does not fit a frame">
     <field name="transferId" id="1" type="int32"/>
     <field name="payloadLength" id="2" type="int32"/>
-    <data name="envelope" id="3" type="bytes" description="A Message record with an empty payload"/>
+    <data name="envelope" id="3" type="bytes" description="A Message record with one empty payload"/>
   </sbe:message>
   <sbe:message name="Accept" id="13">
     <field name="transferId" id="1" type="int32"/>

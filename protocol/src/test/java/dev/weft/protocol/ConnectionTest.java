@@ -34,7 +34,7 @@ class ConnectionTest {
                 Session.Kind.PEER,
                 intake,
                 new CachedNanoClock(),
-                (message, large) -> received.add(large == null ? message.payloadLength() : large.length));
+                (message, large) -> received.add(large == null ? message.payloadBytes() : large.length));
         final Connection connection;
 
         End(String name) {
@@ -134,6 +134,22 @@ class ConnectionTest {
     }
 
     @Test
+    void payloadsShareARunUntilSomethingComesBetweenThem() {
+        left.talkTo(right);
+
+        left.channel.outbound().send(ENVELOPE, new byte[1], 0);
+        left.channel.outbound().send(ENVELOPE, new byte[0], 0);
+        left.channel.outbound().send(ENVELOPE, new byte[2], 0);
+        left.channel.outbound().send(MessageView.envelope(7, new byte[] {'y'}), new byte[10], 0);
+        left.channel.outbound().send(ENVELOPE, new byte[20], 0);
+        left.talkTo(right);
+        left.channel.outbound().send(ENVELOPE, new byte[30], 0);
+        left.talkTo(right);
+
+        assertThat(right.received).as("payload bytes of each run").containsExactly(3, 10, 20, 30);
+    }
+
+    @Test
     void senderThatIgnoresItsAllowanceIsCutOff() {
         left.talkTo(right);
 
@@ -166,6 +182,7 @@ class ConnectionTest {
             if (round % 4 > 0) {
                 sender.talkTo(receiver);
                 sender.channel.outbound().send(ENVELOPE, new byte[5], 1);
+                sender.channel.outbound().send(ENVELOPE, new byte[3], 0);
                 sender.channel.outbound().offer(ENVELOPE, ENVELOPE.length, new byte[20_000], 0, 0);
                 sender.channel.control().sync(1);
                 sender.channel.session().flush();

@@ -50,6 +50,6 @@ final class Backlog {
     }
 
     void tick() {
-        waiting.forEach(outlet -> outlet.congestion().tick());
+        waiting.forEach(Outlet::tick);
     }
 }

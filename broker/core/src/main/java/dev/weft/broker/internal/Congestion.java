@@ -22,8 +22,8 @@ final class Congestion {
     private final boolean holdsPeers;
     private final List<Interest> held = new ArrayList<>(0);
     private long level;
-    private long steadyLevel;
-    private long lastLevel;
+    private long steadyLoad;
+    private long lastLoad;
     private long ticksSincePermit = PERMIT_EFFECT_TICKS;
     private boolean drained;
 
@@ -40,7 +40,6 @@ final class Congestion {
     void onEnqueued(KeptMessage message, Interest interest) {
         level += weight(message);
         if (level > highMark && interest.hold == null) {
-            lastLevel = 0;
             interest.hold = holds.place(interest.pattern, holdsPeers);
             held.add(interest);
         }
@@ -54,13 +53,24 @@ final class Congestion {
         }
     }
 
-    void tick() {
+    void onCredit() {
+        drained = true;
+    }
+
+    /**
+     * Hands out a permit if one is due.
+     *
+     * @param overdraft what the last run took beyond the subscriber's credit. Runs leave the backlog whole, and counting
+     *     this makes it fall message by message all the same.
+     */
+    void tick(long overdraft) {
+        long load = level + Math.min(overdraft, Wire.MAX_COST);
         ticksSincePermit++;
-        if (isHolding() && level > Math.max(steadyLevel, lastLevel) && ticksSincePermit > PERMIT_EFFECT_TICKS) {
-            steadyLevel = level; // what was already on its way when the hold began is still coming in
-        } else if (drained && level < steadyLevel) {
+        if (isHolding() && load > Math.max(steadyLoad, lastLoad) && ticksSincePermit > PERMIT_EFFECT_TICKS) {
+            steadyLoad = load; // what was already on its way when the hold began is still coming in
+        } else if (drained && load < steadyLoad) {
             ticksSincePermit = 0;
-            int permit = (int) Math.min(MAX_PERMIT, steadyLevel - level);
+            int permit = (int) Math.min(MAX_PERMIT, steadyLoad - load);
             for (Interest interest : held) {
                 if (interest.hold != null) {
                     interest.hold.permit(permit);
@@ -68,7 +78,7 @@ final class Congestion {
             }
         }
         drained = false;
-        lastLevel = level;
+        lastLoad = isHolding() ? load : 0;
     }
 
     private void releaseAll() {
@@ -79,13 +89,13 @@ final class Congestion {
             }
         }
         held.clear();
-        steadyLevel = 0;
-        lastLevel = 0;
+        steadyLoad = 0;
+        lastLoad = 0;
         ticksSincePermit = PERMIT_EFFECT_TICKS;
     }
 
     /** One large message alone holds nobody, so that small ones keep flowing while it travels; two do. */
     private long weight(KeptMessage message) {
-        return Wire.cost(message.length) + Math.min(message.largeLength(), highMark / 2);
+        return message.cost + Math.min(message.largeLength(), highMark / 2);
     }
 }

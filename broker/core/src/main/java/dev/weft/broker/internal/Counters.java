@@ -23,9 +23,9 @@ final class Counters implements BrokerCounters {
             this(new AtomicLong(), new AtomicLong());
         }
 
-        void count(int payloadLength) {
-            add(messages, 1);
-            add(bytes, payloadLength);
+        void count(int messageCount, int payloadBytes) {
+            add(messages, messageCount);
+            add(bytes, payloadBytes);
         }
     }
 

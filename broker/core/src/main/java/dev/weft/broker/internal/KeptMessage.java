@@ -2,18 +2,19 @@ package dev.weft.broker.internal;
 
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MessageView;
-import dev.weft.protocol.Wire;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A message that waits in one or more outlets. They share it, and it is paid for once, from its sender's pools. */
+/** A run of messages, or a large one, that waits in one or more outlets. They share it, and it is paid for once, from its sender's pools. */
 final class KeptMessage {
     /** What each outlet after the first pays for its place in the queue. */
     private static final int REFERENCE_COST = 8;
 
     final byte[] record;
     int length;
-    int payloadLength;
+    int count;
+    int cost;
+    int payloadBytes;
     byte @Nullable [] largePayload;
     long publishedNs;
     String fabric;
@@ -36,7 +37,9 @@ final class KeptMessage {
         message.buffer().getBytes(message.offset(), record, 0, length);
         subjectStart = message.subjectStart();
         subjectEnd = subjectStart + message.subjectLength();
-        payloadLength = payload == null ? message.payloadLength() : payload.length;
+        count = message.count();
+        cost = message.cost();
+        payloadBytes = payload == null ? message.payloadBytes() : payload.length;
         largePayload = payload;
         publishedNs = message.publishedNs();
         fabric = cameInBy;
@@ -54,7 +57,7 @@ final class KeptMessage {
     }
 
     void retain() {
-        intake.small().take(references++ == 0 ? Wire.cost(length) : REFERENCE_COST);
+        intake.small().take(references++ == 0 ? cost : REFERENCE_COST);
     }
 
     void release() {
@@ -62,7 +65,7 @@ final class KeptMessage {
             intake.small().give(REFERENCE_COST);
             return;
         }
-        intake.small().give(Wire.cost(length));
+        intake.small().give(cost);
         intake.large().give(largeLength());
         largePayload = null;
         store.recycle(this);

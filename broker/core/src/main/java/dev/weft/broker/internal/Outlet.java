@@ -4,11 +4,11 @@ import dev.weft.broker.DropReason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
 import dev.weft.protocol.Transfer;
-import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +66,12 @@ final class Outlet {
         return enqueued == dequeued;
     }
 
-    Congestion congestion() {
-        return congestion;
+    boolean isHolding() {
+        return congestion.isHolding();
+    }
+
+    void tick() {
+        congestion.tick(Math.max(0, -credit));
     }
 
     /** A number that changes whenever the receiver takes anything. */
@@ -82,16 +86,17 @@ final class Outlet {
     void addCredit(int bytes) {
         credit += bytes;
         creditsReceived++;
+        congestion.onCredit();
     }
 
-    /** Copies a small message straight to the session, if nothing waits and there is room. */
+    /** Copies a run straight to the session, if nothing waits and there is room. */
     boolean trySend(MessageView message, String fabric) {
         if (!isEmpty() || credit <= 0 || !outbound.hasRoom()) {
             return false;
         }
-        credit -= Wire.cost(message.length());
-        outbound.forward(message.buffer(), message.offset(), message.length(), subscriptionId, message.publishedNs());
-        onSent(message.payloadLength(), message.publishedNs(), fabric);
+        credit -= message.cost();
+        outbound.forward(message, subscriptionId);
+        onSent(message.count(), message.payloadBytes(), message.publishedNs(), fabric);
         return true;
     }
 
@@ -142,15 +147,18 @@ final class Outlet {
 
     /** Drops what waits, and counts it. */
     void close(DropReason reason) {
-        hub.counters().countDropped(reason, enqueued - dequeued);
+        Consumer<KeptMessage> drop = message -> {
+            hub.counters().countDropped(reason, message.count);
+            release(message);
+        };
         for (Lane lane : lanes) {
             if (lane.transfer != null) {
                 outbound.withdraw(lane.transfer);
             }
-            lane.queue.forEach(this::release);
+            lane.queue.forEach(drop);
         }
         lanes.clear();
-        queue.forEach(this::release);
+        queue.forEach(drop);
         queue.clear();
     }
 
@@ -165,7 +173,7 @@ final class Outlet {
             } else if (next.largePayload == null) {
                 send(lane.queue.remove());
             } else {
-                credit -= Wire.cost(next.length) + next.largeLength();
+                credit -= next.cost + next.largeLength();
                 lane.transfer =
                         outbound.offer(next.record, next.length, next.largePayload, subscriptionId, next.publishedNs);
             }
@@ -188,13 +196,13 @@ final class Outlet {
     }
 
     private void send(KeptMessage message) {
-        credit -= Wire.cost(message.length);
-        outbound.forward(message.record, message.length, subscriptionId, message.publishedNs);
+        credit -= message.cost;
+        outbound.forward(message.record, message.length, message.cost, subscriptionId, message.publishedNs);
         finish(message);
     }
 
     private void finish(KeptMessage message) {
-        onSent(message.payloadLength, message.publishedNs, message.fabric);
+        onSent(message.count, message.payloadBytes, message.publishedNs, message.fabric);
         release(message);
         if (!gaps.isEmpty() && gaps.element().position() == dequeued) {
             party.control().notice(subscriptionId, Trouble.GAP, gaps.remove().detail());
@@ -212,8 +220,8 @@ final class Outlet {
         message.release();
     }
 
-    private void onSent(int payloadLength, long publishedNs, String fabric) {
-        party.traffic().out().count(payloadLength);
+    private void onSent(int count, int payloadBytes, long publishedNs, String fabric) {
+        party.traffic().out().count(count, payloadBytes);
         if (publishedNs != 0 && !party.isPeer()) {
             hub.latencies().onDelivery(fabric, Math.max(0, hub.clock().nanoTime() - publishedNs));
         }

@@ -5,7 +5,7 @@ import dev.weft.protocol.MessageView;
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** The data path: copies each message to the outlets that have room, and keeps one copy for those that have none. */
+/** The data path: copies each run of messages to the outlets that have room, and keeps one copy for those that have none. */
 final class Router {
     private final SubjectTrie<Interest> trie = new SubjectTrie<>();
     private final MessageStore store = new MessageStore();
@@ -32,10 +32,10 @@ final class Router {
             route.lookUp(message, trie, version);
         }
         Counters.Traffic traffic = sender.traffic();
-        traffic.in().count(largePayload == null ? message.payloadLength() : largePayload.length);
+        traffic.in().count(message.count(), largePayload == null ? message.payloadBytes() : largePayload.length);
         ArrayList<Interest> interests = route.interests;
         if (interests.isEmpty()) {
-            counters.countDropped(DropReason.NO_SUBSCRIBER, 1);
+            counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
         }
         KeptMessage kept = null;
         for (int i = 0; i < interests.size(); i++) {

@@ -30,7 +30,7 @@ final class Subscription {
      */
     long stalledNs(long elapsedNs, boolean memoryExhausted) {
         long progress = outlet().progress();
-        boolean inTheWay = outlet().congestion().isHolding() || (memoryExhausted && !outlet().isEmpty());
+        boolean inTheWay = outlet().isHolding() || (memoryExhausted && !outlet().isEmpty());
         stalledNs = inTheWay && progress == lastProgress ? stalledNs + elapsedNs : 0;
         lastProgress = progress;
         return stalledNs;

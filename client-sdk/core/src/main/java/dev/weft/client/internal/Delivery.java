@@ -25,7 +25,7 @@ import reactor.util.concurrent.Queues;
  * far as it has asked. The queue between them is bounded by the credit that the broker has.
  */
 final class Delivery implements Subscription {
-    private static final int QUEUE_SEGMENT = 256;
+    private static final int QUEUE_SEGMENT = 64;
 
     private final CompletableFuture<Void> active = new CompletableFuture<>();
     private final ClientAgent agent;
@@ -45,12 +45,14 @@ final class Delivery implements Subscription {
     private String subject = "";
     private Inbox.@Nullable Account account;
 
-    /** A message with what it takes from the small and the large pool, or else a gap. */
-    private record Item(
-            @Nullable Message message,
-            int small,
-            int large,
-            @Nullable WeftException gap) {}
+    private sealed interface Item {}
+
+    /** Messages stay in their run until they are asked for, which keeps that work off the polling thread. */
+    private record Run(String subject, int envelopeCost, byte[] payloads) implements Item {}
+
+    private record Large(String subject, int envelopeCost, byte[] payload) implements Item {}
+
+    private record Gap(WeftException cause) implements Item {}
 
     /** Running totals, written by one worker at a time. */
     private static final class Taken {
@@ -58,6 +60,9 @@ final class Delivery implements Subscription {
         final AtomicLong large = new AtomicLong();
         long messages;
         long unsettled;
+
+        /** Where the next payload is in the run at the head of the queue. */
+        int runIndex;
     }
 
     Delivery(ClientAgent agent, Subscribe options) {
@@ -129,24 +134,22 @@ final class Delivery implements Subscription {
         return options.gapHandler().isPresent();
     }
 
-    /** Copies a message into the queue, and returns what it takes from the small pool. */
-    int add(MessageView view, byte @Nullable [] largePayload) {
+    /** Copies a run into the queue. */
+    void add(MessageView view, byte @Nullable [] largePayload) {
         if (!view.hasSubject(subjectBytes, subjectBytes.capacity())) {
             var bytes = new byte[view.subjectLength()];
             view.copySubject(bytes);
             subjectBytes.wrap(bytes);
             subject = new String(bytes, UTF_8);
         }
-        int small = Wire.cost(view.length());
         queue.add(
                 largePayload == null
-                        ? new Item(new Message(subject, view.copyPayload()), small, 0, null)
-                        : new Item(new Message(subject, largePayload), small, largePayload.length, null));
-        return small;
+                        ? new Run(subject, view.envelopeCost(), view.copyPayloads())
+                        : new Large(subject, view.envelopeCost(), largePayload));
     }
 
     void addGap(WeftException gap) {
-        queue.add(new Item(null, 0, 0, gap));
+        queue.add(new Gap(gap));
         signal();
     }
 
@@ -217,28 +220,40 @@ final class Delivery implements Subscription {
                 }
                 return;
             }
-            Message message = item.message();
-            if (message == null) {
+            if (item instanceof Gap gap) {
                 queue.remove();
-                options.gapHandler().orElseThrow().accept(Objects.requireNonNull(item.gap()));
-            } else if (taken.messages < requested.get()) {
-                queue.remove();
-                account(item);
-                target.onNext(message);
-            } else {
+                options.gapHandler().orElseThrow().accept(gap.cause());
+            } else if (taken.messages >= requested.get()) {
                 return;
+            } else if (item instanceof Run run) {
+                target.onNext(takeFrom(run));
+            } else if (item instanceof Large large) {
+                queue.remove();
+                account(large.envelopeCost(), large.payload().length);
+                target.onNext(new Message(large.subject(), large.payload()));
             }
         }
     }
 
-    private void account(Item item) {
-        taken.messages++;
-        taken.small.setRelease(taken.small.getPlain() + item.small());
-        if (item.large() > 0) {
-            taken.large.setRelease(taken.large.getPlain() + item.large());
+    private Message takeFrom(Run run) {
+        byte[] payload = MessageView.payloadAt(run.payloads(), taken.runIndex);
+        taken.runIndex += Wire.PAYLOAD_PREFIX_LENGTH + payload.length;
+        if (taken.runIndex == run.payloads().length) {
+            taken.runIndex = 0;
+            queue.remove();
         }
-        taken.unsettled += item.small() + item.large();
-        if (taken.unsettled >= agent.inbox.settleThreshold() || item.large() > 0) {
+        account(run.envelopeCost() + payload.length, 0);
+        return new Message(run.subject(), payload);
+    }
+
+    private void account(int small, int large) {
+        taken.messages++;
+        taken.small.setRelease(taken.small.getPlain() + small);
+        if (large > 0) {
+            taken.large.setRelease(taken.large.getPlain() + large);
+        }
+        taken.unsettled += small;
+        if (taken.unsettled >= agent.inbox.settleThreshold() || large > 0) {
             taken.unsettled = 0;
             agent.change(() -> agent.inbox.settle(Objects.requireNonNull(account)));
         }

@@ -96,9 +96,9 @@ final class Inbox {
                 return;
             }
         }
-        int small = account.delivery.add(message, largePayload);
-        intake.small().take(small);
-        account.receivedSmall += small;
+        account.delivery.add(message, largePayload);
+        intake.small().take(message.cost());
+        account.receivedSmall += message.cost();
         if (largePayload != null) {
             intake.large().take(largePayload.length);
             account.receivedLarge += largePayload.length;
