@@ -1,6 +1,5 @@
 package dev.weft.fabric;
 
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -8,9 +7,6 @@ import java.util.concurrent.locks.ReentrantLock;
  * timer is due. The cycle runs under a lock, which other threads take to use the same state between cycles.
  */
 public final class PollingLoop implements Runnable {
-    /** Long enough to catch the answer to a message without a wake-up, short enough to cost a sparse load nothing. */
-    private static final long SPIN_NS = TimeUnit.MICROSECONDS.toNanos(50);
-
     private final Fabrics fabrics;
     private final ReentrantLock lock;
     private final DutyCycle cycle;
@@ -35,7 +31,7 @@ public final class PollingLoop implements Runnable {
 
     @Override
     public void run() {
-        long lastWorkNs = System.nanoTime();
+        var spin = new Spin();
         boolean prepared = false;
         while (true) {
             int work;
@@ -52,8 +48,8 @@ public final class PollingLoop implements Runnable {
                     return;
                 }
                 if (work > 0) {
-                    lastWorkNs = nowNs;
-                } else if (nowNs - lastWorkNs > SPIN_NS) {
+                    spin.onWork(nowNs);
+                } else if (!spin.isWorthIt(nowNs)) {
                     prepared = true;
                     sleepNs = Math.min(cycle.idleLimitNs(nowNs), fabrics.prepareToSleep(nowNs));
                 }
@@ -62,15 +58,9 @@ public final class PollingLoop implements Runnable {
             }
             if (sleepNs > 0) {
                 fabrics.poller().sleep(sleepNs);
-            } else if (work == 0 || lock.hasQueuedThreads()) {
-                letOthersRun();
+            } else if ((work == 0 && !prepared) || lock.hasQueuedThreads()) {
+                spin.letOthersRun();
             }
         }
-    }
-
-    /** With fewer cores than busy threads, the thread that has our next message may need this core. */
-    @SuppressWarnings("ThreadPriorityCheck")
-    private static void letOthersRun() {
-        Thread.yield();
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.client.internal;
 
+import dev.weft.fabric.Spin;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import reactor.core.Exceptions;
 
 /**
@@ -21,10 +23,9 @@ import reactor.core.Exceptions;
 final class Workers implements Executor {
     private static final int MAX_BUSY = 1024;
 
-    /** How long a worker looks for its next task before it sleeps, which spares a stream of messages the wake-ups. */
-    private static final long SEARCH_NS = TimeUnit.MICROSECONDS.toNanos(50);
-
     private static final long CLOSE_WAIT_NS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CLOSE_POLL_NS = TimeUnit.MICROSECONDS.toNanos(100);
+    private static final ThreadLocal<Spin> SPINS = ThreadLocal.withInitial(Spin::new);
 
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger searching = new AtomicInteger();
@@ -45,7 +46,7 @@ final class Workers implements Executor {
     void close() {
         long deadlineNs = System.nanoTime() + CLOSE_WAIT_NS;
         while (!tasks.isEmpty() && deadlineNs - System.nanoTime() > 0) {
-            letOthersRun();
+            LockSupport.parkNanos(CLOSE_POLL_NS);
         }
         pool.shutdown();
         joinOthers(deadlineNs);
@@ -67,14 +68,14 @@ final class Workers implements Executor {
 
     /** Is counted as searching when it starts. */
     private void work() {
-        long idleSinceNs = System.nanoTime();
+        Spin spin = SPINS.get();
         while (true) {
             Runnable task = tasks.poll();
             if (task != null) {
                 run(task);
-                idleSinceNs = System.nanoTime();
-            } else if (System.nanoTime() - idleSinceNs < SEARCH_NS && searching.get() == 1) {
-                letOthersRun();
+                spin.onWork(System.nanoTime());
+            } else if (spin.isWorthIt(System.nanoTime()) && searching.get() == 1) {
+                spin.letOthersRun();
             } else {
                 searching.decrementAndGet();
                 if (tasks.isEmpty() || !searching.compareAndSet(0, 1)) {
@@ -121,10 +122,5 @@ final class Workers implements Executor {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    @SuppressWarnings("ThreadPriorityCheck") // the thread that brings the next task may need this core
-    private static void letOthersRun() {
-        Thread.yield();
     }
 }

@@ -1,0 +1,51 @@
+package dev.weft.fabric;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides whether an idle thread looks for work again or goes to sleep. It is for one thread at a time.
+ *
+ * <p>Looking again spares a wake-up when the next message is microseconds away. The thread yields between looks, since
+ * whoever has that message may need its core. But a yield to a thread that never waits costs a whole time slice, where
+ * a sleeper would have been woken at once. One slow yield is just a collection or a compilation. When they follow each
+ * other the host is busy, and the thread sleeps without spinning, for longer each time.
+ */
+public final class Spin {
+    private static final long SPIN_NS = TimeUnit.MICROSECONDS.toNanos(100);
+    private static final long SLOW_YIELD_NS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int QUICK_YIELDS_OF_A_QUIET_HOST = 32;
+    private static final long FIRST_ABSTENTION_NS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONGEST_ABSTENTION_NS = TimeUnit.SECONDS.toNanos(1);
+
+    private long lastWorkNs = System.nanoTime();
+    private long abstainUntilNs = lastWorkNs;
+    private long abstentionNs;
+    private long quickYields = QUICK_YIELDS_OF_A_QUIET_HOST;
+
+    public void onWork(long nowNs) {
+        lastWorkNs = nowNs;
+    }
+
+    public boolean isWorthIt(long nowNs) {
+        return nowNs - lastWorkNs < SPIN_NS && nowNs - abstainUntilNs >= 0;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // see the class comment
+    public void letOthersRun() {
+        long beforeNs = System.nanoTime();
+        Thread.yield();
+        onYielded(beforeNs, System.nanoTime());
+    }
+
+    void onYielded(long beforeNs, long afterNs) {
+        if (afterNs - beforeNs < SLOW_YIELD_NS) {
+            quickYields++;
+            return;
+        }
+        abstentionNs = quickYields >= QUICK_YIELDS_OF_A_QUIET_HOST
+                ? 0
+                : Math.min(LONGEST_ABSTENTION_NS, Math.max(FIRST_ABSTENTION_NS, 4 * abstentionNs));
+        abstainUntilNs = afterNs + abstentionNs;
+        quickYields = 0;
+    }
+}
