@@ -150,12 +150,12 @@ public final class Comparison implements Callable<Integer> {
         }
     }
 
-    /** Round 0 is the warm-up: twice as long, and not counted. */
+    /** Round 0 is the warm-up: not counted, and four times as long, since four JVMs compile on the same cores. */
     private void measureRounds() {
         List<Rig> order = new ArrayList<>(rigs);
         for (int round = 0; round <= rounds; round++) {
             Results into = round == 0 ? new Results() : results;
-            double length = round == 0 ? 2 : 1;
+            double length = round == 0 ? 4 : 1;
             for (Rig rig : order) {
                 var line = new StringBuilder();
                 if (measures.contains(Measure.RATE)) {
