@@ -42,6 +42,9 @@ final class BrokerMetrics implements LatencyListener {
                     .tag("reason", label(reason))
                     .register(registry);
         }
+        FunctionCounter.builder("weft.gaps", counters, c -> (double) c.gaps())
+                .description("Peers lost in a way that may have lost messages")
+                .register(registry);
         deliveries = timers("weft.delivery.latency", "Sampled time to deliver a message", counters, registry);
         roundTrips =
                 timers("weft.link.round.trip", "Round trips of the links to clients and peers", counters, registry);

@@ -42,6 +42,7 @@ class BrokerServerTest {
                             "weft_messages_total counter",
                             "weft_message_bytes_total counter",
                             "weft_messages_dropped_total counter",
+                            "weft_gaps_total counter",
                             "weft_link_retransmits_total counter",
                             "weft_delivery_latency_seconds histogram",
                             "weft_delivery_latency_seconds_max gauge",
