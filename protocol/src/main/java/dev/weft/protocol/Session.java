@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * owner reads {@link #endReason} in each cycle.
  */
 public final class Session {
-    private static final long PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
+    /** Pings keep an idle session alive, and several may be lost or late. */
+    private static final int PINGS_PER_SILENCE_LIMIT = 5;
 
     private static final int ACKNOWLEDGE_AFTER_FRAMES = 16;
     private static final int MAX_LINKS = 8;
@@ -65,6 +66,10 @@ public final class Session {
             this.dataLimit = dataLimit;
             this.silenceLimitSeconds = silenceLimitSeconds;
         }
+
+        private long silenceLimitNs() {
+            return TimeUnit.SECONDS.toNanos(silenceLimitSeconds);
+        }
     }
 
     /** The id is not zero, and is never used again by this incarnation. */
@@ -74,7 +79,7 @@ public final class Session {
         this.clock = clock;
         this.records = records;
         lastTickNs = clock.nanoTime();
-        lastPingNs = lastTickNs - PING_INTERVAL_NS;
+        lastPingNs = lastTickNs - kind.silenceLimitNs();
     }
 
     /** The link that frames are sent on, if there is one now. */
@@ -138,9 +143,9 @@ public final class Session {
     public void tick(long nowNs) {
         silentNs += Wire.fairElapsedNs(lastTickNs, nowNs);
         lastTickNs = nowNs;
-        if (silentNs > TimeUnit.SECONDS.toNanos(kind.silenceLimitSeconds)) {
+        if (silentNs > kind.silenceLimitNs()) {
             end("Nothing was heard on the connection for " + kind.silenceLimitSeconds + " s.");
-        } else if (current != null && nowNs - lastPingNs >= PING_INTERVAL_NS) {
+        } else if (current != null && nowNs - lastPingNs >= kind.silenceLimitNs() / PINGS_PER_SILENCE_LIMIT) {
             lastPingNs = nowNs;
             current.ping(clock.nanoTime());
         } else if (current != null && kind.resumable && received != acknowledged) {

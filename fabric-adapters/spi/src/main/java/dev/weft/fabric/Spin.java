@@ -9,9 +9,13 @@ import java.util.concurrent.TimeUnit;
  * whoever has that message may need its core. But a yield to a thread that never waits costs a whole time slice, where
  * a sleeper would have been woken at once. One slow yield is just a collection or a compilation. When they follow each
  * other the host is busy, and the thread sleeps without spinning, for longer each time.
+ *
+ * <p>Nor does it spin for the odd ping after a quiet spell, which would be most of what an idle process costs.
  */
 public final class Spin {
     private static final long SPIN_NS = TimeUnit.MICROSECONDS.toNanos(100);
+    private static final long QUIET_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final int WORK_BEFORE_SPINNING = 8;
     private static final long SLOW_YIELD_NS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final int QUICK_YIELDS_OF_A_QUIET_HOST = 32;
     private static final long FIRST_ABSTENTION_NS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -19,15 +23,17 @@ public final class Spin {
 
     private long lastWorkNs = System.nanoTime();
     private long abstainUntilNs = lastWorkNs;
+    private long workSinceQuiet;
     private long abstentionNs;
     private long quickYields = QUICK_YIELDS_OF_A_QUIET_HOST;
 
     public void onWork(long nowNs) {
+        workSinceQuiet = nowNs - lastWorkNs > QUIET_NS ? 1 : workSinceQuiet + 1;
         lastWorkNs = nowNs;
     }
 
     public boolean isWorthIt(long nowNs) {
-        return nowNs - lastWorkNs < SPIN_NS && nowNs - abstainUntilNs >= 0;
+        return nowNs - lastWorkNs < SPIN_NS && workSinceQuiet >= WORK_BEFORE_SPINNING && nowNs - abstainUntilNs >= 0;
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // see the class comment

@@ -17,6 +17,16 @@ class SpinTest {
     }
 
     @Test
+    void loneEventAfterAQuietSpellGetsNoSpin() {
+        assertThat(spinsAfterWork()).isTrue();
+        nowNs += 1000 * MILLISECOND;
+
+        spin.onWork(nowNs);
+
+        assertThat(spin.isWorthIt(nowNs + 1000)).isFalse();
+    }
+
+    @Test
     void oneSlowYieldChangesNothing() {
         yieldFor(20 * MILLISECOND);
 
@@ -46,7 +56,9 @@ class SpinTest {
     }
 
     private boolean spinsAfterWork() {
-        spin.onWork(nowNs);
+        for (int i = 0; i < 20; i++) {
+            spin.onWork(nowNs);
+        }
         return spin.isWorthIt(nowNs + 1000);
     }
 }

@@ -53,7 +53,6 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
 
     private final ReentrantLock lock = new SpinningLock();
     private final Fabrics fabrics;
-    private final FabricUrl url;
     private final Connection connection;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
     private final ArrayDeque<MonoSink<List<Peer>>> peerQueries = new ArrayDeque<>();
@@ -72,7 +71,6 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
      */
     public ClientAgent(
             WeftOptions options, FabricUrl url, long incarnation, Fabrics fabrics, NanoClock clock, Executor workers) {
-        this.url = url;
         this.incarnation = incarnation;
         this.fabrics = fabrics;
         this.workers = workers;
@@ -130,8 +128,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
                     connected.isDone()
                             ? new WeftException(
                                     Reason.DISCONNECTED,
-                                    "Lost the broker at " + url + ". " + sentence(closeReason)
-                                            + " Connect again when it is back.")
+                                    "Lost the broker. " + sentence(closeReason) + " Connect again when it is back.")
                             : new WeftException(Reason.CANNOT_CONNECT, closeReason));
         } else if (connection.isJoined() && !connected.isDone()) {
             connected.complete(null);
