@@ -48,8 +48,10 @@ final class Delivery implements Subscription {
     private sealed interface Item {}
 
     /** Messages stay in their run until they are asked for, which keeps that work off the polling thread. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Run(String subject, int envelopeCost, byte[] payloads) implements Item {}
 
+    @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Large(String subject, int envelopeCost, byte[] payload) implements Item {}
 
     private record Gap(WeftException cause) implements Item {}
