@@ -39,7 +39,6 @@ public final class Channel {
     private final CreditDecoder credit = new CreditDecoder();
     private final HoldDecoder hold = new HoldDecoder();
     private final ReleaseDecoder release = new ReleaseDecoder();
-    private boolean deaf;
 
     /** The session's id is not zero, and is never used again by this incarnation. */
     public Channel(long sessionId, Session.Kind kind, Intake intake, NanoClock clock, RecordHandler handler) {
@@ -72,16 +71,7 @@ public final class Channel {
         return outbound.sendChunks() + session.flush();
     }
 
-    /** Says that this end stops, and from then on neither takes nor confirms anything. */
-    public void sayGoodbye(boolean complete) {
-        deaf = true;
-        control.goodbye(complete);
-    }
-
     private void onRecord(RecordReader record) {
-        if (deaf) {
-            return;
-        }
         if (record.templateId() == MessageDecoder.TEMPLATE_ID) {
             inbound.onMessage(record);
         } else {

@@ -123,7 +123,7 @@
   <sbe:message name="Synced" id="19">
     <field name="token" id="1" type="int64"/>
   </sbe:message>
-  <sbe:message name="Goodbye" id="20" description="A broker stops. The receiver closes the session">
+  <sbe:message name="Goodbye" id="20" description="From a broker that stops. A peer closes the session; a client answers with its own, as its last record">
     <field name="complete" id="1" type="Flag" description="Whether all that it had for the receiver was sent"/>
   </sbe:message>
 

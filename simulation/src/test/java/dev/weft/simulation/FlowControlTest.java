@@ -128,9 +128,11 @@ class FlowControlTest {
         Weft weft = world.connect("a", WeftOptions.defaults().withPublishTimeout(Duration.ofSeconds(2))).weft;
 
         CompletableFuture<Void> published = weft.publish("x", new byte[64]).toFuture();
+        CompletableFuture<Void> flushed = weft.flush().toFuture();
         Duration waited = world.runUntil("the publish ends", published::isDone);
 
         assertThat(reasonOf(published)).isEqualTo(Reason.HELD);
+        assertThat(reasonOf(flushed)).isEqualTo(Reason.HELD);
         assertThat(waited).isBetween(Duration.ofMillis(2000), Duration.ofMillis(2200));
         flood.limit(0);
         stuck.messagesPerSecond = 1e9;
@@ -179,6 +181,56 @@ class FlowControlTest {
         world.runUntil("all have come", () -> order.size() == 3);
 
         assertThat(order).containsExactly("small:2", "big:" + World.MAX_MESSAGE, "big:1");
+    }
+
+    @Test
+    void largeMessagesStuckOnTheWayToAPeerHoldNoOtherSubject() {
+        Reader.active(world, world.connect("b"), "big", 0);
+        Reader bystander = Reader.active(world, world.connect("b"), "other", 1e9);
+        for (int i = 0; i < 10; i++) {
+            new Source(i, world.connect("a"), "big", () -> World.MAX_MESSAGE).publishFlux();
+        }
+        world.run(Duration.ofSeconds(3));
+
+        new Source(99, world.connect("a"), "other", () -> 64).limit(50_000).publishFlux();
+
+        assertThat(world.runUntil("the other subject flows", () -> bystander.received == 50_000))
+                .isLessThan(Duration.ofSeconds(10));
+    }
+
+    @Test
+    void subscriptionsThatKeepAllOfTheClientsMemoryAreEndedAndNotTheOneThatWaitsForIt() {
+        World.Process subscriber = world.connect("a", WeftOptions.defaults().withMemoryBudget(4L * World.MAX_MESSAGE));
+        List<Reader> hoarders =
+                List.of(Reader.active(world, subscriber, "big", 0), Reader.active(world, subscriber, "big", 0));
+        Reader idle = Reader.active(world, subscriber, "small", 0);
+        Reader healthy = Reader.active(world, subscriber, "other", 1e9);
+        World.Process publisher = world.connect("a");
+        new Source(0, publisher, "big", () -> World.MAX_MESSAGE).limit(1).publishFlux();
+        new Source(1, publisher, "small", () -> 64).limit(1).publishFlux();
+        world.run(Duration.ofSeconds(1));
+
+        new Source(2, publisher, "other", () -> 20_000).limit(200).publishFlux();
+        world.runUntil("the healthy one has everything", () -> healthy.received == 200);
+
+        assertThat(hoarders).allMatch(hoarder -> ((WeftException) hoarder.failure).reason() == Reason.STALLED);
+        assertThat(idle.failure).isNull();
+    }
+
+    @Test
+    void smallFirstPayloadDoesNotPullManyLargeOnesAhead() {
+        Reader.active(world, world.connect("a"), "x", 0);
+        int[] sizes = {64};
+        Source source = new Source(0, world.connect("a"), "x", () -> {
+                    int size = sizes[0];
+                    sizes[0] = World.MAX_MESSAGE;
+                    return size;
+                })
+                .publishFlux();
+
+        world.run(Duration.ofSeconds(3));
+
+        assertThat(source.emitted).isLessThan(10);
     }
 
     @Test

@@ -116,6 +116,39 @@ class MeshTest {
     }
 
     @Test
+    void everyPublishThatCompletesWhileItsBrokerStopsArrives() {
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        World.Process publisher = world.connect("a");
+        var source = new Source(0, publisher, "x", () -> 64);
+        int[] completed = {0};
+        world.actors.add(
+                () -> publisher.weft.publish("x", source.next()).subscribe(null, refused -> {}, () -> completed[0]++));
+        world.run(Duration.ofMillis(500));
+
+        world.broker("a").stop();
+        world.run(Duration.ofSeconds(10));
+
+        assertThat(reader.received).isPositive().isEqualTo(completed[0]);
+        assertThat(reader.failure).isNull();
+    }
+
+    @Test
+    void brokerThatCutsAPublisherOffAsItStopsCausesAGap() {
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        World.Process publisher = world.connect("a");
+        Source.flood(0, publisher, "x");
+        world.runUntil("messages flow", () -> reader.received > 0);
+
+        publisher.pause(Duration.ofSeconds(10));
+        world.broker("a").stop();
+        world.runUntil("the reader is told", () -> reader.failure != null);
+
+        assertThat(reader.failure).hasMessageContaining("stopped before it had passed everything on");
+    }
+
+    @Test
     void brokersOwnPauseIsNotBlamedOnItsClients() {
         world.startMesh("a");
         World.Process client = world.connect("a");

@@ -176,6 +176,53 @@ class WeftTest {
     }
 
     @Test
+    void fatalErrorInASourceFailsThePublish() {
+        try (Weft weft = local.connect()) {
+            Flux<byte[]> source = Flux.range(0, 1000).map(i -> {
+                if (i == 500) {
+                    throw new NoClassDefFoundError("mine");
+                }
+                return new byte[10_000];
+            });
+
+            assertThatThrownBy(weft.publish("x", source).toFuture()::join).hasRootCauseMessage("mine");
+        }
+    }
+
+    @Test
+    void activeCompletesWhenTheSubscriberHasCancelledFirst() {
+        try (Weft weft = local.connect()) {
+            for (int i = 0; i < 100; i++) {
+                Messages messages = weft.subscribe("x");
+                messages.subscribe().dispose();
+
+                StepVerifier.create(messages.active()).expectComplete().verify(PATIENCE);
+            }
+        }
+    }
+
+    @Test
+    void secondCloseWaitsForTheFlushOfTheFirst() {
+        try (Weft subscriber = local.connect()) {
+            Messages messages = subscriber.subscribe("x");
+            messages.active().block();
+            Weft weft = local.connect();
+            for (int i = 0; i < 2000; i++) {
+                weft.publish("x", new byte[10_000]).subscribe();
+            }
+            var first = new Thread(weft::close);
+            first.start();
+            await().atMost(PATIENCE).until(() -> first.getState() == Thread.State.TIMED_WAITING);
+            messages.delaySubscription(Duration.ofMillis(200)).subscribe();
+
+            weft.close();
+
+            assertThat(local.broker.counters().messages("ipc", Direction.IN)).isEqualTo(2000);
+            await().atMost(PATIENCE).until(() -> !first.isAlive());
+        }
+    }
+
+    @Test
     void cancellingReachesTheSourceAndTheBroker() {
         try (Weft weft = local.connect()) {
             var pulled = new AtomicLong();

@@ -34,7 +34,8 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private enum Phase {
         SERVING,
         DRAINING,
-        SAYING_GOODBYE,
+        CLIENTS_LEAVING,
+        PEERS_LEAVING,
         DONE
     }
 
@@ -126,13 +127,23 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     }
 
     private void continueToStop(long nowNs) {
-        boolean overdue = nowNs - phaseEndNs >= 0;
-        if (phase == Phase.DRAINING && (overdue || hub.backlog().isEmpty())) {
-            phase = Phase.SAYING_GOODBYE;
+        if (phase == Phase.DRAINING && (isOverdue(nowNs) || hub.backlog().isEmpty())) {
+            phase = Phase.CLIENTS_LEAVING;
+            phaseEndNs = nowNs + FAREWELL_NS;
+            parties.askClientsToLeave();
+        }
+        if (phase == Phase.CLIENTS_LEAVING
+                && (isOverdue(nowNs) || (parties.clients() == 0 && hub.backlog().isEmpty()))) {
+            phase = Phase.PEERS_LEAVING;
             phaseEndNs = nowNs + FAREWELL_NS;
             parties.sayGoodbye();
-        } else if (phase == Phase.SAYING_GOODBYE && (overdue || !parties.anyConnected())) {
+        }
+        if (phase == Phase.PEERS_LEAVING && (isOverdue(nowNs) || !parties.anyConnected())) {
             phase = Phase.DONE;
         }
+    }
+
+    private boolean isOverdue(long nowNs) {
+        return nowNs - phaseEndNs >= 0;
     }
 }

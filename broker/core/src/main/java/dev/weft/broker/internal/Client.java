@@ -66,17 +66,16 @@ final class Client extends Party {
                         .toList());
     }
 
+    @Override
+    public void onGoodbye(boolean complete) {
+        session().end("It stopped.");
+    }
+
     void end(int subscriptionId, DropReason reason) {
         Subscription subscription = own.remove(subscriptionId);
         if (subscription != null) {
             all.remove(subscription, reason);
         }
-    }
-
-    @Override
-    void sayGoodbye() {
-        channel.sayGoodbye(own.values().stream()
-                .allMatch(subscription -> subscription.outlet().isEmpty()));
     }
 
     @Override

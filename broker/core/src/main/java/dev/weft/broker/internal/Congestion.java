@@ -1,11 +1,11 @@
 package dev.weft.broker.internal;
 
 import dev.weft.protocol.Wire;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /**
- * Watches one outlet's backlog, and holds the patterns that feed it from a high mark until it is back at a low one.
+ * Watches an outlet's backlog of small messages or of large ones, and holds the patterns that feed it from a high mark until it is back at a low one.
  *
  * <p>A slow subscriber needs minutes to get there. So that its publishers do not stand still and then burst, a hold
  * that lasts hands out permits, tick by tick, for as much as keeps the backlog level. They then run at its pace.
@@ -20,7 +20,7 @@ final class Congestion {
     private final Holds holds;
     private final long highMark;
     private final boolean holdsPeers;
-    private final List<Interest> held = new ArrayList<>(0);
+    private final Map<Interest, Holds.Hold> held = new LinkedHashMap<>();
     private long level;
     private long steadyLoad;
     private long lastLoad;
@@ -39,9 +39,8 @@ final class Congestion {
 
     void onEnqueued(KeptMessage message, Interest interest) {
         level += weight(message);
-        if (level > highMark && interest.hold == null) {
-            interest.hold = holds.place(interest.pattern, holdsPeers);
-            held.add(interest);
+        if (level > highMark && !held.containsKey(interest)) {
+            held.put(interest, holds.place(interest.pattern, holdsPeers));
         }
     }
 
@@ -71,30 +70,21 @@ final class Congestion {
         } else if (drained && load < steadyLoad) {
             ticksSincePermit = 0;
             int permit = (int) Math.min(MAX_PERMIT, steadyLoad - load);
-            for (Interest interest : held) {
-                if (interest.hold != null) {
-                    interest.hold.permit(permit);
-                }
-            }
+            held.values().forEach(hold -> hold.permit(permit));
         }
         drained = false;
         lastLoad = isHolding() ? load : 0;
     }
 
     private void releaseAll() {
-        for (Interest interest : held) {
-            if (interest.hold != null) {
-                holds.release(interest.hold);
-                interest.hold = null;
-            }
-        }
+        held.values().forEach(holds::release);
         held.clear();
         steadyLoad = 0;
         lastLoad = 0;
         ticksSincePermit = PERMIT_EFFECT_TICKS;
     }
 
-    /** One large message alone holds nobody, so that small ones keep flowing while it travels; two do. */
+    /** One large message alone holds nobody, so that its pattern keeps flowing while it travels; two do. */
     private long weight(KeptMessage message) {
         return message.cost + Math.min(message.largeLength(), highMark / 2);
     }

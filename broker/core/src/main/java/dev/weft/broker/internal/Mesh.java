@@ -87,6 +87,10 @@ final class Mesh {
         }
     }
 
+    void sayGoodbye(boolean clientsLeftInOrder) {
+        peers.forEach(peer -> peer.sayGoodbye(clientsLeftInOrder));
+    }
+
     List<PeerStatus> status() {
         return peers.stream().filter(Peer::isConnected).map(Peer::status).toList();
     }

@@ -28,7 +28,11 @@ final class Outlet {
     private final Outbound outbound;
     private final int subscriptionId;
     private final Hub hub;
-    private final Congestion congestion;
+
+    // Apart, so that large messages which wait for room at a peer do not hold the small ones that pass them.
+    private final Congestion small;
+    private final Congestion large;
+
     private final ArrayDeque<KeptMessage> queue = new ArrayDeque<>(1);
     private final List<Lane> lanes = new ArrayList<>(0);
     private final ArrayDeque<Gap> gaps = new ArrayDeque<>(1);
@@ -55,7 +59,8 @@ final class Outlet {
         this.subscriptionId = subscriptionId;
         this.credit = credit;
         this.hub = hub;
-        congestion = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
+        small = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
+        large = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
     }
 
     boolean leadsToPeer() {
@@ -67,11 +72,13 @@ final class Outlet {
     }
 
     boolean isHolding() {
-        return congestion.isHolding();
+        return small.isHolding() || large.isHolding();
     }
 
     void tick() {
-        congestion.tick(Math.max(0, -credit));
+        long overdraft = Math.max(0, -credit);
+        small.tick(overdraft);
+        large.tick(overdraft);
     }
 
     /** A number that changes whenever the receiver takes anything. */
@@ -86,7 +93,8 @@ final class Outlet {
     void addCredit(int bytes) {
         credit += bytes;
         creditsReceived++;
-        congestion.onCredit();
+        small.onCredit();
+        large.onCredit();
     }
 
     /** Copies a run straight to the session, if nothing waits and there is room. */
@@ -104,7 +112,7 @@ final class Outlet {
         message.retain();
         queue.add(message);
         enqueued++;
-        congestion.onEnqueued(message, interest);
+        congestionOf(message).onEnqueued(message, interest);
         hub.backlog().add(this);
     }
 
@@ -191,6 +199,10 @@ final class Outlet {
         return null;
     }
 
+    private Congestion congestionOf(KeptMessage message) {
+        return message.largePayload == null ? small : large;
+    }
+
     private boolean canSend(KeptMessage message) {
         return credit > 0 && (message.largePayload == null ? outbound.hasRoom() : outbound.hasRoomForTransfer());
     }
@@ -216,7 +228,7 @@ final class Outlet {
 
     private void release(KeptMessage message) {
         dequeued++;
-        congestion.onDequeued(message);
+        congestionOf(message).onDequeued(message);
         message.release();
     }
 

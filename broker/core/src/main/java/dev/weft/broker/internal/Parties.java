@@ -86,8 +86,18 @@ final class Parties implements Connection.Greeter {
         all.forEach(party -> party.channel.inbound().pause());
     }
 
+    /** Each client answers behind its last message, which is still passed on. */
+    void askClientsToLeave() {
+        all.stream()
+                .filter(party -> !party.isPeer())
+                .forEach(client -> client.control().goodbye(true));
+    }
+
+    /** Cuts off the clients that have not left, and takes leave of the peers. */
     void sayGoodbye() {
-        all.forEach(Party::sayGoodbye);
+        List<Party> stragglers = all.stream().filter(party -> !party.isPeer()).toList();
+        stragglers.forEach(client -> client.session().end("It stopped."));
+        mesh.sayGoodbye(stragglers.stream().noneMatch(client -> client.hasSentMessages));
     }
 
     private @Nullable String refusal(Identity remote) {

@@ -23,6 +23,8 @@ abstract class Party implements RecordHandler {
     /** The latest hold that this sender has been told of. */
     long lastHoldId;
 
+    boolean hasSentMessages;
+
     private final boolean peer;
     private Link link;
     private Counters.Traffic traffic;
@@ -62,6 +64,7 @@ abstract class Party implements RecordHandler {
 
     @Override
     public final void onMessage(MessageView message, byte @Nullable [] largePayload) {
+        hasSentMessages = true;
         hub.router().route(this, message, largePayload);
         hub.holds().tell(this);
     }
@@ -90,9 +93,6 @@ abstract class Party implements RecordHandler {
         hub.holds().forget(this);
         onEnded(reason);
     }
-
-    /** Tells the other end that this broker stops. */
-    abstract void sayGoodbye();
 
     abstract void onEnded(String reason);
 }

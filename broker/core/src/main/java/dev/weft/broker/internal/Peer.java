@@ -98,10 +98,10 @@ final class Peer extends Party {
         session().end(complete ? "It stopped." : "It stopped before it had passed everything on.");
     }
 
-    @Override
-    void sayGoodbye() {
+    /** Tells the peer that this broker stops, and whether anything that it wanted may be lost. */
+    void sayGoodbye(boolean clientsLeftInOrder) {
         leftInOrder = true;
-        channel.sayGoodbye(outlet.isEmpty());
+        control().goodbye(clientsLeftInOrder && outlet.isEmpty());
     }
 
     @Override

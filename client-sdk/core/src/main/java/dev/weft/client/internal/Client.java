@@ -53,7 +53,11 @@ public final class Client implements Weft {
 
     @Override
     public Mono<Void> flush() {
-        return Mono.create(sink -> agent.begin(sink, () -> agent.outbox.flush(sink)));
+        return Mono.create(sink -> {
+            if (agent.begin(sink, () -> agent.outbox.flush(sink))) {
+                sink.onCancel(() -> agent.change(() -> agent.outbox.flushes.cancel(sink)));
+            }
+        });
     }
 
     @Override

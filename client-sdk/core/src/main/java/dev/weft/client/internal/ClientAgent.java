@@ -23,7 +23,6 @@ import dev.weft.protocol.sbe.Trouble;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -105,12 +104,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
         }
         int work = fabrics.poll(nowNs);
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
+            inbox.tick(Wire.fairElapsedNs(lastTickNs, nowNs));
             lastTickNs = nowNs;
             if (connection.isJoined()) {
                 channel.session().tick(nowNs);
             }
             outbox.expire(nowNs);
-            inbox.settleAll();
         }
         inbox.signalArrivals();
         work += outbox.drain();
@@ -124,12 +123,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
         }
         String closeReason = connection.closeReason();
         if (closeReason != null) {
-            end(
-                    connected.isDone()
-                            ? new WeftException(
-                                    Reason.DISCONNECTED,
-                                    "Lost the broker. " + sentence(closeReason) + " Connect again when it is back.")
-                            : new WeftException(Reason.CANNOT_CONNECT, closeReason));
+            end(connected.isDone() ? lostBroker(closeReason) : new WeftException(Reason.CANNOT_CONNECT, closeReason));
         } else if (connection.isJoined() && !connected.isDone()) {
             connected.complete(null);
         }
@@ -168,7 +162,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
 
     @Override
     public void onGoodbye(boolean complete) {
-        connection.close("It stopped.");
+        // What publishers were told is on its way goes ahead of our answer, upon which the broker closes the link.
+        WeftException cause = lostBroker("It stopped.");
+        refusal = cause;
+        inbox.failAll(cause);
+        outbox.failAll(cause);
+        channel.control().goodbye(true);
     }
 
     @Override
@@ -277,8 +276,9 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
 
     /** A flush that is allowed while the client closes. The sink must not lead to users' code. */
     void flushOrFail(MonoSink<Void> sink) {
-        if (done) {
-            sink.error(Objects.requireNonNull(refusal()));
+        WeftException cause = refusal();
+        if (cause != null && (done || cause.reason() != Reason.CLOSED)) {
+            sink.error(cause);
         } else {
             outbox.flush(sink);
         }
@@ -311,7 +311,9 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
         fabrics.poller().wake();
     }
 
-    private static String sentence(String text) {
-        return text.endsWith(".") ? text : text + ".";
+    private static WeftException lostBroker(String how) {
+        String sentence = how.endsWith(".") ? how : how + ".";
+        return new WeftException(
+                Reason.DISCONNECTED, "Lost the broker. " + sentence + " Connect again when it is back.");
     }
 }

@@ -30,6 +30,7 @@ final class ClientThreads {
     private final ClientAgent agent;
     private final Thread poller = new Thread(this::poll, "weft-poller");
     private final Thread exitHook = new Thread(this::flushAtExit, "weft-exit");
+    private final CompletableFuture<Void> flushedAtClose = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
 
     private ClientThreads(WeftOptions options, FabricUrl url, Fabrics fabrics) {
@@ -83,10 +84,17 @@ final class ClientThreads {
 
     private void close() {
         if (!closing.compareAndSet(false, true)) {
+            // The flush completes on a worker of its own, so this is safe from a callback too.
+            flushedAtClose.join();
             return;
         }
         agent.change(agent::beginToClose);
-        WeftException failure = flush(options.closeTimeout());
+        WeftException failure;
+        try {
+            failure = flush(options.closeTimeout());
+        } finally {
+            flushedAtClose.complete(null);
+        }
         stop(new WeftException(
                 Reason.CLOSED, "The client was closed before this was done. Wait for it before closing."));
         whileJvmRuns(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
@@ -110,11 +118,12 @@ final class ClientThreads {
         CompletableFuture<?> flushed = Mono.<Void>create(sink -> agent.change(() -> agent.flushOrFail(sink)))
                 .toFuture();
         try {
-            long progress = agent.read(agent.outbox::progress);
+            long ticket = agent.read(agent.outbox::lastTicket);
+            long waiting = agent.read(() -> agent.outbox.waitingUpTo(ticket));
             while (!await(flushed, patience)) {
-                long before = progress;
-                progress = agent.read(agent.outbox::progress);
-                if (progress == before) {
+                long before = waiting;
+                waiting = agent.read(() -> agent.outbox.waitingUpTo(ticket));
+                if (waiting == before) {
                     throw new WeftException(
                             Reason.HELD,
                             "Nothing could be sent for " + patience.toMillis()

@@ -37,6 +37,7 @@ final class Delivery implements Subscription {
     private final Runnable drain = this::drain;
     private volatile @Nullable CoreSubscriber<? super Message> subscriber;
     private volatile @Nullable WeftException failure;
+    private volatile boolean aborted;
     private volatile boolean completed;
     private volatile boolean cancelled;
 
@@ -119,7 +120,7 @@ final class Delivery implements Subscription {
                     agent.inbox.cancel(account);
                 }
             });
-            neverActive();
+            settleActive();
             signal();
         }
     }
@@ -162,14 +163,21 @@ final class Delivery implements Subscription {
     /** Ends with an error, after the messages in the queue. */
     void fail(WeftException cause) {
         failure = cause;
-        agent.workers.execute(() -> active.completeExceptionally(cause));
+        settleActive();
         signal();
     }
 
-    /** Ends at once. */
+    /** Ends with an error in place of the messages in the queue. */
+    void abort(WeftException cause) {
+        failure = cause;
+        aborted = true;
+        signal();
+    }
+
+    /** Ends at once, because the client closes. */
     void complete() {
         completed = true;
-        neverActive();
+        settleActive();
         signal();
     }
 
@@ -179,11 +187,16 @@ final class Delivery implements Subscription {
         }
     }
 
-    private void neverActive() {
-        if (!active.isDone()) {
-            agent.workers.execute(() -> active.completeExceptionally(new WeftException(
-                    WeftException.Reason.CLOSED, "The subscription ended before it was active. Subscribe again.")));
+    /** Ends the wait for a subscription that has ended. A subscriber's own cancel, often at its first message, is no error. */
+    private void settleActive() {
+        if (active.isDone()) {
+            return;
         }
+        WeftException cause = failure == null && completed
+                ? new WeftException(
+                        WeftException.Reason.CLOSED, "The client was closed before the subscription was active.")
+                : failure;
+        agent.workers.execute(cause == null ? () -> active.complete(null) : () -> active.completeExceptionally(cause));
     }
 
     private void drain() {
@@ -197,8 +210,10 @@ final class Delivery implements Subscription {
                     onSubscriberFailed(target, e);
                 }
             }
-            if (cancelled) {
+            if (cancelled || aborted) {
                 queue.clear();
+            }
+            if (cancelled) {
                 subscriber = null;
             }
             seen = signals.addAndGet(-seen);
@@ -213,8 +228,9 @@ final class Delivery implements Subscription {
                 target.onComplete();
                 return;
             }
-            WeftException cause = failure; // read first: nothing joins the queue after it is set
-            Item item = queue.peek();
+            boolean skipQueue = aborted;
+            WeftException cause = failure; // read before the queue, which nothing joins after it is set
+            Item item = skipQueue ? null : queue.peek();
             if (item == null) {
                 if (cause != null) {
                     cancel();

@@ -55,7 +55,7 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
             agent.workers.execute(() -> {
                 try {
                     payloads.subscribe(feed);
-                } catch (RuntimeException e) {
+                } catch (RuntimeException | Error e) {
                     feed.onError(e);
                 }
             });
@@ -135,7 +135,7 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     }
 
     /** Cancels the source. Needs the lock. */
-    void stop(@Nullable WeftException cause) {
+    void stop(@Nullable Throwable cause) {
         if (!ending) {
             cancelSource = true;
             end(cause);
@@ -182,7 +182,12 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
                     subscription.cancel();
                     return;
                 }
-                subscription.request(count);
+                try {
+                    subscription.request(count);
+                } catch (RuntimeException | Error e) {
+                    // Reactor throws what it deems fatal, such as a linkage error, instead of signalling it.
+                    agent.change(() -> stop(e));
+                }
             }
             seen = pulls.addAndGet(-seen);
         } while (seen > 0);
@@ -193,9 +198,11 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
         lock.lock();
         try {
             if (largestCost > 0) {
-                // While the subject is held, the source is pulled in step with what is sent.
+                // Demand grows by steps, since a small payload may be a header for large ones. While the subject is
+                // held,
+                // the source is pulled in step with what is sent.
                 int affordable = agent.outbox.holds.covers(topic) ? 1 : DEMAND_BYTES / largestCost;
-                demandTarget = Math.max(1, Math.min(MAX_DEMAND, affordable));
+                demandTarget = Math.max(1, Math.min(Math.min(MAX_DEMAND, 2 * demandTarget), affordable));
                 largestCost = 0;
             }
             if (!wantsMore()) {

@@ -35,6 +35,18 @@ final class Flushes {
         behindMessages.add(new Flush(ticket, sink));
     }
 
+    void cancel(MonoSink<Void> sink) {
+        behindMessages.removeIf(flush -> flush.sink().equals(sink));
+    }
+
+    /** Fails the flushes that wait for a message which has just failed. */
+    void onFailed(long ticket, WeftException cause) {
+        while (!behindMessages.isEmpty() && behindMessages.getLast().ticket() >= ticket) {
+            Flush flush = behindMessages.removeLast();
+            workers.execute(() -> flush.sink().error(cause));
+        }
+    }
+
     void onSentBefore(long oldestWaitingTicket) {
         while (!behindMessages.isEmpty() && behindMessages.element().ticket() < oldestWaitingTicket) {
             Flush flush = behindMessages.remove();

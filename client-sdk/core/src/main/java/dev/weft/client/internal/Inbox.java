@@ -8,12 +8,16 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The client's subscriptions, and the memory and credit for their messages. Every method needs the client's lock. */
 final class Inbox {
     private static final int CREDIT = 1024 * 1024;
+
+    /** Well under the broker's default stall limit, which would end the subscriptions that wait and not the culprits. */
+    private static final int HOARDING_LIMIT_SECONDS = 10;
 
     private final ControlWriter control;
     private final Intake intake;
@@ -32,6 +36,8 @@ final class Inbox {
         private long receivedLarge;
         private long settledSmall;
         private long settledLarge;
+        private long settledAtTick;
+        private long hoardingNs;
         private boolean open = true;
         private boolean hasArrivals;
         private boolean isOwing;
@@ -77,10 +83,26 @@ final class Inbox {
         }
     }
 
-    /** Settles small amounts too, which is how the broker sees that a slow subscriber makes progress. */
-    void settleAll() {
+    /**
+     * Settles small amounts too, which is how the broker sees that a slow subscriber makes progress. Ends subscriptions
+     * that keep memory and take nothing while others wait for it.
+     */
+    void tick(long elapsedNs) {
+        boolean smallIsShort = intake.small().pollRefused();
+        boolean largeIsShort = intake.large().pollRefused();
         owing.removeIf(account -> {
             settle(account);
+            boolean inTheWay = smallIsShort || (largeIsShort && account.settledLarge < account.receivedLarge);
+            account.hoardingNs =
+                    inTheWay && account.settledSmall == account.settledAtTick ? account.hoardingNs + elapsedNs : 0;
+            account.settledAtTick = account.settledSmall;
+            if (account.hoardingNs >= TimeUnit.SECONDS.toNanos(HOARDING_LIMIT_SECONDS)) {
+                cancel(account);
+                account.delivery.abort(new WeftException(
+                        Reason.STALLED,
+                        "The subscription took no message for %d s while it kept memory that the client's others needed, and was ended. Make the subscriber keep up, or raise the client's memory budget."
+                                .formatted(HOARDING_LIMIT_SECONDS)));
+            }
             account.isOwing = account.settledSmall < account.receivedSmall;
             return !account.isOwing;
         });

@@ -41,7 +41,6 @@ final class Outbox {
     private long lastTicket;
     private long lastSampleNs;
     private int transfers;
-    private long departures;
 
     Outbox(Channel channel, NanoClock clock, Executor workers, long maxSinglesBytes, Duration timeout) {
         this.outbound = channel.outbound();
@@ -125,14 +124,18 @@ final class Outbox {
         return transfers > 0;
     }
 
-    /** A number that changes whenever a waiting message, or a chunk of one, leaves. */
-    long progress() {
-        long progress = departures;
-        for (ArrayDeque<Waiting> lane : lanes.values()) {
-            Waiting head = lane.element();
-            progress += head.transfer == null ? 0 : head.transfer.sent();
-        }
-        return progress;
+    long lastTicket() {
+        return lastTicket;
+    }
+
+    /** The cost of what still waits of the messages up to this one. */
+    long waitingUpTo(long ticket) {
+        return lanes.values().stream()
+                .flatMap(ArrayDeque::stream)
+                .filter(message -> message.ticket <= ticket)
+                .mapToLong(message ->
+                        message.topic.cost(message.payload) - (message.transfer == null ? 0 : message.transfer.sent()))
+                .sum();
     }
 
     /** Sends what can go now, and returns how much did. A lane that was served goes to the back. */
@@ -174,10 +177,12 @@ final class Outbox {
         }
         for (Waiting message : overdue) {
             withdraw(message);
-            message.sender.onFailed(new WeftException(
+            var cause = new WeftException(
                     Reason.HELD,
                     "The message to %s was held for %d ms by a slow subscriber or a full broker, and was not sent. Try again, or raise the publish timeout."
-                            .formatted(Text.quoted(message.topic.name), timeout.toMillis())));
+                            .formatted(Text.quoted(message.topic.name), timeout.toMillis()));
+            message.sender.onFailed(cause);
+            flushes.onFailed(message.ticket, cause);
         }
     }
 
@@ -205,7 +210,6 @@ final class Outbox {
                 return next.transfer == null && tryOffer(next) ? work + 1 : work;
             }
             forget(lane.remove());
-            departures++;
             next.sender.onSent();
             work++;
         }
