@@ -71,6 +71,11 @@ public final class Channel {
         return outbound.sendChunks() + session.flush();
     }
 
+    /** Runs the timers. Call it about every {@link Wire#TICK_NS}. */
+    public void tick(long nowNs) {
+        session.tick(nowNs, inbound.hasArrivals());
+    }
+
     private void onRecord(RecordReader record) {
         if (record.templateId() == MessageDecoder.TEMPLATE_ID) {
             inbound.onMessage(record);

@@ -122,7 +122,7 @@ public final class Connection implements LinkHandler {
             // Agrona and SBE report a length or an enum value that is out of range with the last two.
             String reason = "The Weft protocol was broken (" + e.getMessage() + "). Check that both ends are Weft.";
             if (joined) {
-                Objects.requireNonNull(session).end(reason);
+                Objects.requireNonNull(session).cutOff(reason);
             }
             refuse(reason);
         }

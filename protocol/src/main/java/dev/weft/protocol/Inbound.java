@@ -67,6 +67,10 @@ public final class Inbound {
         return unfinished;
     }
 
+    boolean hasArrivals() {
+        return !arrivals.isEmpty();
+    }
+
     void grantRoom() {
         if (paused) {
             return;

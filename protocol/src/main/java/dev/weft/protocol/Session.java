@@ -40,6 +40,7 @@ public final class Session {
     private final long[] recentRoundTripsNs = new long[4];
     private @Nullable Connection current;
     private @Nullable String endReason;
+    private boolean cutOff;
     private long remoteId;
     private long received;
     private long acknowledged;
@@ -97,6 +98,11 @@ public final class Session {
         return endReason;
     }
 
+    /** Whether this end gave the other up for its silence or its conduct. */
+    public boolean wasCutOff() {
+        return cutOff;
+    }
+
     /** The latest round trip through both ends' polling threads, or zero before the first. */
     public long roundTripNs() {
         return roundTripNs;
@@ -139,18 +145,29 @@ public final class Session {
         return frames;
     }
 
-    /** Runs the timers. Call it about every {@link Wire#TICK_NS}. */
-    public void tick(long nowNs) {
-        silentNs += Wire.fairElapsedNs(lastTickNs, nowNs);
+    /**
+     * Runs the timers. On one host a link tells of death by itself, so there a process may stay paused, as in a debugger,
+     * unless memory is reserved for it.
+     */
+    void tick(long nowNs, boolean keepsMemory) {
+        if (!sharesClock() || keepsMemory) {
+            silentNs += Wire.fairElapsedNs(lastTickNs, nowNs);
+        }
         lastTickNs = nowNs;
         if (silentNs > kind.silenceLimitNs()) {
-            end("Nothing was heard on the connection for " + kind.silenceLimitSeconds + " s.");
+            cutOff("One end heard nothing for " + kind.silenceLimitSeconds
+                    + " s, because the other was paused or cut off.");
         } else if (current != null && nowNs - lastPingNs >= kind.silenceLimitNs() / PINGS_PER_SILENCE_LIMIT) {
             lastPingNs = nowNs;
             current.ping(clock.nanoTime());
         } else if (current != null && kind.resumable && received != acknowledged) {
             acknowledge(current);
         }
+    }
+
+    void cutOff(String reason) {
+        cutOff |= endReason == null;
+        end(reason);
     }
 
     /** Whether data may be written. Control records may be written regardless. */
@@ -168,7 +185,7 @@ public final class Session {
         if (!log.fits(recordLength)) {
             flush();
             if (log.size() > MAX_LOG_BYTES) {
-                end("One end stopped reading, and " + (MAX_LOG_BYTES >> 20) + " MiB of control records piled up.");
+                cutOff("One end stopped reading, and " + (MAX_LOG_BYTES >> 20) + " MiB of control records piled up.");
             }
         }
         return log.append(recordLength);

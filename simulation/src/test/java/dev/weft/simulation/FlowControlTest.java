@@ -218,6 +218,23 @@ class FlowControlTest {
     }
 
     @Test
+    void manySlowSubscriptionsLeaveTheirClientRoomForAQuickOne() {
+        World.Process subscriber = world.connect("a");
+        World.Process publisher = world.connect("a");
+        for (int i = 0; i < 70; i++) {
+            Reader.active(world, subscriber, "slow", 1);
+        }
+        new Source(0, publisher, "slow", () -> 1000).publishFlux();
+        world.run(Duration.ofSeconds(3));
+        Reader quick = Reader.active(world, subscriber, "other", 1e9);
+
+        new Source(1, publisher, "other", () -> 64).limit(50_000).publishFlux();
+
+        assertThat(world.runUntil("the quick one has everything", () -> quick.received == 50_000))
+                .isLessThan(Duration.ofSeconds(10));
+    }
+
+    @Test
     void smallFirstPayloadDoesNotPullManyLargeOnesAhead() {
         Reader.active(world, world.connect("a"), "x", 0);
         int[] sizes = {64};

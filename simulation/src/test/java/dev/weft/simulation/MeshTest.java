@@ -8,6 +8,7 @@ import dev.weft.broker.DropReason;
 import dev.weft.broker.LatencyListener;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricUrl;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -151,7 +152,7 @@ class MeshTest {
     @Test
     void brokersOwnPauseIsNotBlamedOnItsClients() {
         world.startMesh("a");
-        World.Process client = world.connect("a");
+        World.Process client = world.connect("a", Network.SLOW, WeftOptions.defaults());
         Reader reader = Reader.active(world, client, "x", 1e9);
         world.brokerProcess("a").pause(Duration.ofSeconds(60));
         client.pause(Duration.ofSeconds(62));
@@ -163,9 +164,25 @@ class MeshTest {
     }
 
     @Test
-    void silentClientIsDroppedAndLearnsOfIt() {
+    void pausedClientOnTheSameHostIsKeptUnlessMemoryIsReservedForIt() {
         world.startMesh("a");
         World.Process client = world.connect("a");
+        world.run(Duration.ofSeconds(1));
+        client.pause(Duration.ofSeconds(100));
+        world.run(Duration.ofSeconds(60));
+        assertThat(world.status("a").clients()).isEqualTo(1);
+
+        client.weft.publish("x", new byte[World.MAX_MESSAGE]).onErrorComplete().subscribe();
+        world.run(Duration.ofSeconds(16));
+
+        assertThat(world.status("a").clients()).isZero();
+        assertThat(world.status("a").memoryUsedBytes()).isZero();
+    }
+
+    @Test
+    void silentClientOnANetworkIsDroppedAndLearnsOfIt() {
+        world.startMesh("a");
+        World.Process client = world.connect("a", Network.SLOW, WeftOptions.defaults());
         Reader reader = Reader.active(world, client, "x", 1e9);
 
         client.pause(Duration.ofSeconds(30));

@@ -10,6 +10,7 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.internal.Client;
 import dev.weft.client.internal.ClientAgent;
+import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
@@ -122,21 +123,25 @@ final class World implements AutoCloseable {
                 () -> hosts().stream().allMatch(host -> status(host).peers().size() == brokers.size() - 1));
     }
 
-    Process startClient(String host, WeftOptions options) {
+    Process connect(String host, Capabilities fabric, WeftOptions options) {
         var process = new Process(host);
         var agent = new ClientAgent(
-                options, new FabricUrl("local", host), random.nextLong(), process.fabrics, clock, process.tasks::add);
+                options,
+                new FabricUrl(fabric.scheme(), host),
+                random.nextLong(),
+                process.fabrics,
+                clock,
+                process.tasks::add);
         process.agent = agent;
         process.weft = new Client(agent, process::kill);
+        var connected = agent.connected();
+        runUntil("the client is connected", connected::isDone);
+        connected.join();
         return process;
     }
 
     Process connect(String host, WeftOptions options) {
-        Process process = startClient(host, options);
-        var connected = ((ClientAgent) process.agent).connected();
-        runUntil("the client is connected", connected::isDone);
-        connected.join();
-        return process;
+        return connect(host, Network.LOCAL, options);
     }
 
     Process connect(String host) {

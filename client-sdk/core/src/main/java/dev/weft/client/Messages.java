@@ -15,7 +15,8 @@ public abstract class Messages extends Flux<Message> {
 
     /**
      * Completes once every connected broker knows of the latest subscription: what is published after that arrives.
-     * Of what was published before, any part may arrive, in order.
+     * Of what was published before, any part may arrive, in order. Asked again after that subscription has ended, it
+     * starts one for the next subscriber.
      */
     public abstract Mono<Void> active();
 }

@@ -80,7 +80,7 @@ public interface Weft extends AutoCloseable {
     int maxMessageBytes();
 
     /**
-     * Completes all subscriptions as if they were cancelled, flushes, and ends the client's threads. It blocks, and
+     * Completes all subscriptions as if they were cancelled, fails each publish of a Flux that has not ended, flushes, and ends the client's threads. It blocks, and
      * closing twice is harmless.
      *
      * @throws WeftException if a message that was published may not have reached the broker

@@ -202,6 +202,21 @@ class WeftTest {
     }
 
     @Test
+    void activeAfterTheEndStartsASubscriptionForTheNextSubscriber() {
+        try (Weft weft = local.connect()) {
+            Messages messages = weft.subscribe("x");
+            for (byte i = 0; i < 5; i++) {
+                messages.active()
+                        .then(weft.publish("x", new byte[] {i}))
+                        .then(weft.flush())
+                        .block();
+
+                assertThat(messages.blockFirst(PATIENCE).payload()).containsExactly(i);
+            }
+        }
+    }
+
+    @Test
     void secondCloseWaitsForTheFlushOfTheFirst() {
         try (Weft subscriber = local.connect()) {
             Messages messages = subscriber.subscribe("x");

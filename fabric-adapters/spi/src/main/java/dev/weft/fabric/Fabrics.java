@@ -25,10 +25,23 @@ public final class Fabrics implements Fabric {
         poller = new Poller();
     }
 
-    /** The adapters on the class path. */
+    /** The adapters on the class path that this version of Java can run. */
     public static Fabrics installed() {
         requireAgronaAccess();
-        return new Fabrics(ServiceLoader.load(FabricProvider.class, Fabrics.class.getClassLoader()));
+        var usable = new ArrayList<FabricProvider>();
+        var found = ServiceLoader.load(FabricProvider.class, Fabrics.class.getClassLoader())
+                .iterator();
+        while (true) {
+            try {
+                if (!found.hasNext()) {
+                    return new Fabrics(usable);
+                }
+                usable.add(found.next());
+            } catch (UnsupportedClassVersionError e) {
+                System.getLogger(Fabrics.class.getName())
+                        .log(System.Logger.Level.DEBUG, "An adapter needs a newer Java.", e);
+            }
+        }
     }
 
     /** Without this check the first buffer would fail with a linkage error that names no remedy. */

@@ -81,6 +81,8 @@ final class Client extends Party {
     @Override
     void onEnded(String reason) {
         List.copyOf(own.keySet()).forEach(id -> end(id, DropReason.SUBSCRIBER_GONE));
-        LOG.log(Level.DEBUG, () -> "Client " + remote.name() + " left: " + reason);
+        LOG.log(
+                session().wasCutOff() ? Level.WARNING : Level.DEBUG,
+                () -> "Client " + remote.name() + " left: " + reason);
     }
 }

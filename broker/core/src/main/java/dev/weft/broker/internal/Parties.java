@@ -4,6 +4,7 @@ import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Session;
 import dev.weft.protocol.sbe.Role;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 final class Parties implements Connection.Greeter {
     static final String ITSELF = "That address leads back to this broker.";
 
+    private static final System.Logger LOG = System.getLogger(Parties.class.getName());
+
     private final Identity local;
     private final Hub hub;
     private final Mesh mesh;
     private final Subscriptions subscriptions;
     private final List<Party> all = new ArrayList<>();
+    private String lastRefusal = "";
     private long lastSessionId;
     private boolean stopping;
 
@@ -44,6 +48,10 @@ final class Parties implements Connection.Greeter {
         }
         String refusal = refusal(remote);
         if (refusal != null) {
+            if (!stopping && !refusal.equals(lastRefusal)) {
+                lastRefusal = refusal;
+                LOG.log(Level.WARNING, () -> "Refused " + remote.name() + ": " + refusal);
+            }
             connection.refuse(refusal);
             return null;
         }

@@ -80,7 +80,7 @@ abstract class Party implements RecordHandler {
 
     final void tick(long nowNs) {
         Session session = session();
-        session.tick(nowNs);
+        channel.tick(nowNs);
         if (session.roundTrips() != roundTripsReported) {
             roundTripsReported = session.roundTrips();
             hub.latencies().onRoundTrip(traffic.fabric(), session.roundTripNs());

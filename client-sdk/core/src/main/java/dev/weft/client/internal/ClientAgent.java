@@ -107,7 +107,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
             inbox.tick(Wire.fairElapsedNs(lastTickNs, nowNs));
             lastTickNs = nowNs;
             if (connection.isJoined()) {
-                channel.session().tick(nowNs);
+                channel.tick(nowNs);
             }
             outbox.expire(nowNs);
         }
@@ -314,6 +314,6 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
     private static WeftException lostBroker(String how) {
         String sentence = how.endsWith(".") ? how : how + ".";
         return new WeftException(
-                Reason.DISCONNECTED, "Lost the broker. " + sentence + " Connect again when it is back.");
+                Reason.DISCONNECTED, "Lost the broker. " + sentence + " Connect again once it is reachable.");
     }
 }

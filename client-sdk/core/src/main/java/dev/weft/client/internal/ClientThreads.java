@@ -7,7 +7,6 @@ import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
-import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -105,8 +104,16 @@ final class ClientThreads {
 
     private void flushAtExit() {
         WeftException failure = flush(EXIT_PATIENCE);
-        if (failure != null && !closing.get()) {
-            System.getLogger(Weft.class.getName()).log(Level.WARNING, failure.getMessage());
+        if (closing.get()) {
+            return;
+        }
+        // Not a logger, which another exit hook may have shut down already.
+        if (failure != null) {
+            System.err.println("weft: " + failure.getMessage());
+        }
+        if (!agent.read(agent.outbox.feeds::isEmpty)) {
+            System.err.println(
+                    "weft: The JVM exits while a Flux is being published, so its rest is not sent. Wait for the publish to complete.");
         }
     }
 

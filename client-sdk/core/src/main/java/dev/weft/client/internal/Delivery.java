@@ -125,6 +125,11 @@ final class Delivery implements Subscription {
         }
     }
 
+    /** Whether the subscriber has cancelled, or has been told of the end. */
+    boolean isOver() {
+        return cancelled;
+    }
+
     long takenSmall() {
         return taken.small.get();
     }
@@ -271,9 +276,10 @@ final class Delivery implements Subscription {
             taken.large.setRelease(taken.large.getPlain() + large);
         }
         taken.unsettled += small;
-        if (taken.unsettled >= agent.inbox.settleThreshold() || large > 0) {
+        Inbox.Account own = Objects.requireNonNull(account); // set before the queue had anything
+        if (taken.unsettled >= own.settleThreshold() || large > 0) {
             taken.unsettled = 0;
-            agent.change(() -> agent.inbox.settle(Objects.requireNonNull(account)));
+            agent.change(() -> agent.inbox.settle(own));
         }
     }
 

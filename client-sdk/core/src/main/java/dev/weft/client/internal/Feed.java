@@ -197,14 +197,14 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     private int nextRequest() {
         lock.lock();
         try {
-            if (largestCost > 0) {
-                // Demand grows by steps, since a small payload may be a header for large ones. While the subject is
-                // held,
-                // the source is pulled in step with what is sent.
-                int affordable = agent.outbox.holds.covers(topic) ? 1 : DEMAND_BYTES / largestCost;
-                demandTarget = Math.max(1, Math.min(Math.min(MAX_DEMAND, 2 * demandTarget), affordable));
-                largestCost = 0;
+            if (agent.outbox.holds.covers(topic)) {
+                demandTarget = 1; // the source is pulled in step with what is sent
+            } else if (largestCost > 0) {
+                // Demand grows by steps, since a small payload may be a header for large ones.
+                int affordable = Math.max(1, DEMAND_BYTES / largestCost);
+                demandTarget = Math.min(Math.min(MAX_DEMAND, 2 * demandTarget), affordable);
             }
+            largestCost = 0;
             if (!wantsMore()) {
                 puller = null;
                 agent.sendNow();

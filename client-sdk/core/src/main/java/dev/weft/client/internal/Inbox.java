@@ -12,26 +12,36 @@ import java.util.concurrent.TimeUnit;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The client's subscriptions, and the memory and credit for their messages. Every method needs the client's lock. */
+/**
+ * The client's subscriptions, and the memory and credit for their messages. Every method needs the client's lock.
+ *
+ * <p>A subscription starts with little credit, and gets more when it takes all of that within a tick. So the slow ones,
+ * which keep their whole credit's worth waiting, keep little.
+ */
 final class Inbox {
-    private static final int CREDIT = 1024 * 1024;
+    private static final int FIRST_CREDIT = 32 * 1024;
+    private static final int MOST_CREDIT = 1024 * 1024;
 
     /** Well under the broker's default stall limit, which would end the subscriptions that wait and not the culprits. */
     private static final int HOARDING_LIMIT_SECONDS = 10;
 
     private final ControlWriter control;
     private final Intake intake;
-    private final int credit;
+    private final int mostCredit;
     private final Int2ObjectHashMap<Account> accounts = new Int2ObjectHashMap<>();
     private final List<Account> arrivals = new ArrayList<>();
     private final List<Account> owing = new ArrayList<>();
     private @Nullable Account latest;
     private int lastId;
 
+    /** What all subscriptions together may still get beyond their first credit. */
+    private long spareCredit;
+
     /** What one subscription has been sent, and how much of it has been given back to the pools and the broker. */
     static final class Account {
         final int id;
         final Delivery delivery;
+        private volatile int credit = FIRST_CREDIT;
         private long receivedSmall;
         private long receivedLarge;
         private long settledSmall;
@@ -46,17 +56,18 @@ final class Inbox {
             this.id = id;
             this.delivery = delivery;
         }
+
+        /** How much the subscriber takes before the broker is told at once, and not at the next tick. Needs no lock. */
+        int settleThreshold() {
+            return credit / 4;
+        }
     }
 
     Inbox(ControlWriter control, Intake intake) {
         this.control = control;
         this.intake = intake;
-        credit = (int) Math.min(CREDIT, intake.small().limit() / 16);
-    }
-
-    /** How much a subscriber takes before it is worth telling the broker at once, rather than at the next tick. */
-    int settleThreshold() {
-        return credit / 4;
+        mostCredit = (int) Math.min(MOST_CREDIT, intake.small().limit() / 16);
+        spareCredit = intake.small().limit() / 2;
     }
 
     Account open(Delivery delivery, byte[] pattern) {
@@ -65,7 +76,7 @@ final class Inbox {
         } while (accounts.containsKey(lastId));
         var account = new Account(lastId, delivery);
         accounts.put(account.id, account);
-        control.subscribe(account.id, credit, pattern);
+        control.subscribe(account.id, account.credit, pattern);
         return account;
     }
 
@@ -79,7 +90,7 @@ final class Inbox {
     void settle(Account account) {
         long bytes = giveBack(account, account.delivery.takenSmall(), account.delivery.takenLarge());
         if (bytes > 0 && account.open) {
-            control.credit(account.id, Math.toIntExact(bytes));
+            control.credit(account.id, Math.toIntExact(bytes) + widen(account));
         }
     }
 
@@ -184,9 +195,21 @@ final class Inbox {
         }
     }
 
+    /** Doubles the credit of a subscription that is quick, and returns by how much. */
+    private int widen(Account account) {
+        int credit = account.credit;
+        if (account.settledSmall - account.settledAtTick < credit || 2 * credit > mostCredit || credit > spareCredit) {
+            return 0;
+        }
+        spareCredit -= credit;
+        account.credit = 2 * credit;
+        return credit;
+    }
+
     private void unsubscribe(Account account) {
         if (account.open) {
             account.open = false;
+            spareCredit += account.credit - FIRST_CREDIT;
             latest = null;
             accounts.remove(account.id);
             control.unsubscribe(account.id);

@@ -17,6 +17,7 @@ final class SubscriptionFlux extends Messages {
     private final Object monitor = new Object();
     private @Nullable Delivery latest;
     private boolean latestHasSubscriber;
+    private boolean latestWasAwaited;
 
     SubscriptionFlux(ClientAgent agent, String pattern, Subscribe options) {
         this.agent = agent;
@@ -42,13 +43,17 @@ final class SubscriptionFlux extends Messages {
     private Delivery delivery(boolean forSubscriber) {
         Delivery delivery;
         synchronized (monitor) {
-            if (latest != null && !(forSubscriber && latestHasSubscriber)) {
+            // The first active() is about the latest even if that is over, since a quick subscriber may get there
+            // first.
+            if (latest != null && (forSubscriber ? !latestHasSubscriber : !(latestWasAwaited && latest.isOver()))) {
                 latestHasSubscriber |= forSubscriber;
+                latestWasAwaited |= !forSubscriber;
                 return latest;
             }
             delivery = new Delivery(agent, options);
             latest = delivery;
             latestHasSubscriber = forSubscriber;
+            latestWasAwaited = !forSubscriber;
         }
         delivery.start(pattern);
         return delivery;
