@@ -54,7 +54,7 @@ class SmallProgramsTest {
         Child program = run(WITHOUT_CLOSE.formatted(
                 "for (int i = 0; i < 2000; i++) weft.publish(\"x\", \"a\".repeat(5000).getBytes()).subscribe();"));
 
-        assertThat(sub.awaitSuccess().output()).hasSize(10_000_000);
+        assertThat(sub.awaitSuccess().outputFile()).hasSize(10_000_000);
         assertThat(program.errors()).isEmpty();
     }
 

@@ -107,13 +107,12 @@ final class ClientThreads {
         if (closing.get()) {
             return;
         }
-        // Not a logger, which another exit hook may have shut down already.
         if (failure != null) {
-            System.err.println("weft: " + failure.getMessage());
+            ExitNotice.print(String.valueOf(failure.getMessage()));
         }
         if (!agent.read(agent.outbox.feeds::isEmpty)) {
-            System.err.println(
-                    "weft: The JVM exits while a Flux is being published, so its rest is not sent. Wait for the publish to complete.");
+            ExitNotice.print(
+                    "The JVM exits while a Flux is being published, so its rest is not sent. Wait for the publish to complete.");
         }
     }
 
