@@ -12,6 +12,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -90,6 +91,12 @@ final class BrokerMetrics implements LatencyListener {
                 .description("Packets sent again for want of an acknowledgement")
                 .tag("fabric", fabric)
                 .register(registry);
+        for (FabricCounters.Event event : EnumSet.complementOf(EnumSet.of(FabricCounters.Event.RETRANSMIT))) {
+            FunctionCounter.builder("weft.link.rejects", counters, c -> (double) c.fabricEvents(fabric, event))
+                    .description("Packets and newcomers that a fabric has turned away")
+                    .tags("fabric", fabric, "reason", label(event))
+                    .register(registry);
+        }
     }
 
     private static Map<String, Timer> timers(

@@ -10,6 +10,8 @@ public final class FabricCounters {
         RETRANSMIT,
         /** A packet arrived that made no sense, and was dropped. */
         MALFORMED,
+        /** A packet failed its checksum, and was dropped so that it is sent again. */
+        DAMAGED,
         /** A newcomer was turned away because a limit was reached. */
         REFUSED
     }

@@ -10,4 +10,9 @@ public interface FabricListener {
      * once. The URL stays good when that listener restarts.
      */
     default void onDiscovered(FabricUrl url) {}
+
+    /** What others may call this listener, on a fabric that has names. Empty leaves it to the fabric. */
+    default String name() {
+        return "";
+    }
 }

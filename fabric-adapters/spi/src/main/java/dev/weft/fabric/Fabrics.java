@@ -44,8 +44,8 @@ public final class Fabrics implements Fabric {
         }
     }
 
-    /** Without this check the first buffer would fail with a linkage error that names no remedy. */
-    private static void requireAgronaAccess() {
+    /** Comes before the first Agrona buffer, which would fail with a linkage error that names no remedy. */
+    public static void requireAgronaAccess() {
         if (!Object.class.getModule().isExported("jdk.internal.misc", CloseHelper.class.getModule())) {
             throw new FabricException("This JVM does not let Weft reach shared memory. Start it with"
                     + " --add-opens java.base/jdk.internal.misc=ALL-UNNAMED");

@@ -69,6 +69,11 @@ final class Doorway implements FabricListener {
         }
     }
 
+    @Override
+    public String name() {
+        return local.name();
+    }
+
     void tick() {
         ticks++;
         while (!handshakes.isEmpty() && handshakes.element().lastTick() < ticks) {

@@ -4,6 +4,7 @@ import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.openmx.internal.engine.Partner;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The links that share one session with one partner: their opening and closing, and the partner's signs of life. */
 final class Conversation implements PartnerHandler {
+    private static final System.Logger LOG = System.getLogger(Conversation.class.getName());
+
     /** A partner is dead when this many ticks pass without a message: after 3 to 3.5 s. */
     private static final int MAX_SILENT_TICKS = 7;
 
@@ -22,16 +25,22 @@ final class Conversation implements PartnerHandler {
     private final LongArrayQueue waitingSignals = new LongArrayQueue();
     private final Station station;
     private final Partner partner;
+    private final OpenMxUrl remote;
     private int silentTicks;
     private boolean ended;
 
-    Conversation(Station station, Partner partner) {
+    Conversation(Station station, Partner partner, OpenMxUrl remote) {
         this.station = station;
         this.partner = partner;
+        this.remote = remote;
     }
 
     Partner partner() {
         return partner;
+    }
+
+    OpenMxUrl remote() {
+        return remote;
     }
 
     void dial(OpenMxLink link) {
@@ -45,8 +54,7 @@ final class Conversation implements PartnerHandler {
 
     /** Queues a signal behind all that was queued before, even if the partner's queue is full. */
     void signal(int kind, int linkId) {
-        boolean opens = kind == Signal.OPEN || kind == Signal.ACCEPT;
-        waitingSignals.addLong(Signal.of(kind, opens ? station.messageLength() : 0, linkId));
+        waitingSignals.addLong(Signal.of(kind, linkId));
         queueSignals();
     }
 
@@ -73,7 +81,7 @@ final class Conversation implements PartnerHandler {
             return;
         }
         if (++silentTicks >= MAX_SILENT_TICKS) {
-            end(remote() + " has been silent for 3 s.", true);
+            end(remote + " has been silent for 3 s.", true);
         } else {
             keepAlive();
         }
@@ -97,8 +105,8 @@ final class Conversation implements PartnerHandler {
                     onNonsense(link);
                 }
             }
-            case Signal.OPEN -> onOpen(link, linkId, Signal.argument(match));
-            case Signal.ACCEPT -> onAccept(link, Signal.argument(match));
+            case Signal.OPEN -> onOpen(link, linkId);
+            case Signal.ACCEPT -> onAccept(link);
             case Signal.CLOSE -> onClose(link);
             case Signal.KEEPALIVE -> {}
             default -> onNonsense(null);
@@ -106,47 +114,64 @@ final class Conversation implements PartnerHandler {
     }
 
     @Override
-    public void onBroken(Cause cause) {
-        String reason = switch (cause) {
-            case SESSION_ENDED -> remote() + " has restarted, or has given this host up for dead.";
-            case ENDPOINT_CLOSED -> "No Weft broker runs at " + remote() + ". Start one there.";
-            case BAD_KEY ->
-                "Another program has Open-MX endpoint " + Station.ENDPOINT + " at " + remote()
-                        + ". Move it to another endpoint.";
-        };
-        end(reason, cause == Cause.SESSION_ENDED);
+    public void onOffer(long match, long length, int region) {
+        onNonsense(null);
     }
 
-    private void onOpen(@Nullable OpenMxLink existing, int linkId, int messageLength) {
-        if (existing != null || (linkId & 1) != 0 || messageLength < MessagePacket.MAX_SMALL_LENGTH) {
+    @Override
+    public void onNarrowPath() {
+        LOG.log(
+                Level.WARNING,
+                "The path to " + remote + " drops frames of "
+                        + frameLength(partner.sizes().fragment())
+                        + " bytes, so Weft sends at most " + frameLength(partner.provenLength())
+                        + ". Raise the MTU of the switches in between, or lower that of the interface.");
+    }
+
+    @Override
+    public void onBroken(Cause cause) {
+        String reason = switch (cause) {
+            case SESSION_ENDED -> remote + " has restarted, or has given this host up for dead.";
+            case ENDPOINT_CLOSED -> "No Weft broker runs at " + remote + ". Start one there.";
+            case BAD_KEY ->
+                "Another program has Open-MX endpoint " + partner.remoteEndpoint() + " at " + remote
+                        + ". Move it to another endpoint, or name the broker's.";
+            case LONG_FRAMES_LOST ->
+                "The path to " + remote + " has begun to drop frames of " + frameLength(partner.provenLength())
+                        + " bytes. The next link will use shorter ones; check the MTU of the switches in between.";
+            case OTHER_SIZES, REGION_GONE -> remote + " is not a Weft broker. Name one.";
+        };
+        end(reason, cause == Cause.SESSION_ENDED || cause == Cause.LONG_FRAMES_LOST);
+    }
+
+    private void onOpen(@Nullable OpenMxLink existing, int linkId) {
+        if (existing != null || (linkId & 1) != 0) {
             onNonsense(existing);
             return;
         }
         if (waitingSignals.size() >= MAX_WAITING_SIGNALS) {
             station.count(Event.REFUSED);
-            end(remote() + " asks for links faster than it takes the answers.", false);
+            end(remote + " asks for links faster than it takes the answers.", false);
             return;
         }
-        partner.useGapReports();
-        OpenMxLink link = station.accept(partner.mac(), linkId);
+        OpenMxLink link = station.accept(remote, linkId);
         if (link == null) {
             signal(Signal.CLOSE, linkId);
         } else {
             add(link);
             signal(Signal.ACCEPT, linkId);
-            link.open(this, Math.min(messageLength, station.messageLength()));
+            link.open(this);
         }
     }
 
-    private void onAccept(@Nullable OpenMxLink link, int messageLength) {
-        partner.useGapReports();
+    private void onAccept(@Nullable OpenMxLink link) {
         if (link == null) {
             return;
         }
-        if (link.isOpen() || messageLength < MessagePacket.MAX_SMALL_LENGTH) {
+        if (link.isOpen()) {
             onNonsense(link);
         } else {
-            link.open(this, Math.min(messageLength, station.messageLength()));
+            link.open(this);
         }
     }
 
@@ -154,8 +179,8 @@ final class Conversation implements PartnerHandler {
         if (link != null) {
             link.onEnded(
                     link.isOpen()
-                            ? remote() + " closed the link."
-                            : remote() + " refused the link: it does not listen on that interface, or has "
+                            ? remote + " closed the link."
+                            : remote + " refused the link: it does not listen on that interface, or has "
                                     + Station.MAX_LINKS + " links. Start a broker there, or close some.");
         }
     }
@@ -163,7 +188,7 @@ final class Conversation implements PartnerHandler {
     private void onNonsense(@Nullable OpenMxLink link) {
         station.count(Event.MALFORMED);
         if (link != null) {
-            link.abort(remote() + " broke the link protocol. Run the same version of Weft at both ends.");
+            link.abort(remote + " broke the link protocol. Run the same version of Weft at both ends.");
         }
     }
 
@@ -172,7 +197,8 @@ final class Conversation implements PartnerHandler {
         link.conversation(this);
     }
 
-    private void end(String reason, boolean dialAgain) {
+    /** Ends the session, and every link but those that may be dialled again. */
+    void end(String reason, boolean dialAgain) {
         ended = true;
         partner.close();
         station.remove(this);
@@ -181,14 +207,14 @@ final class Conversation implements PartnerHandler {
         orphans.forEach(link -> link.conversation(null));
         for (OpenMxLink link : orphans) {
             if (dialAgain && link.isDialling()) {
-                station.dial(link);
+                station.dialAgain();
             } else {
                 link.onEnded(reason);
             }
         }
     }
 
-    private String remote() {
-        return station.describe(partner.mac());
+    private static int frameLength(int fragmentLength) {
+        return MessagePacket.MEDIUM_HEADER_LENGTH + fragmentLength;
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Packs a link's frames into messages of one Ethernet frame each, and unpacks them. Every frame follows its 16-bit
  * length, and may run on into the next messages; a length never does. So Ethernet frames are full, a lost one is resent
- * alone, and the two ends need not agree on a fragment size.
+ * alone, and their length can grow as the path proves able to carry more.
  */
 final class FrameStream {
     private static final int PREFIX_LENGTH = Short.BYTES;
@@ -19,7 +19,6 @@ final class FrameStream {
     private final UnsafeBuffer prefix = new UnsafeBuffer(new byte[PREFIX_LENGTH]);
     private final Partner partner;
     private final long match;
-    private final int messageLength;
     private final Reader reader;
     private @Nullable UnsafeBuffer assembly;
     private int assembled;
@@ -32,19 +31,20 @@ final class FrameStream {
         boolean onFrame(DirectBuffer buffer, int offset, int length);
     }
 
-    FrameStream(Partner partner, long match, int messageLength, Reader reader) {
+    FrameStream(Partner partner, long match, Reader reader) {
         this.partner = partner;
         this.match = match;
-        this.messageLength = messageLength;
         this.reader = reader;
     }
 
     boolean hasRoom(int frameLength) {
+        int messageLength = partner.provenLength();
         return partner.hasRoom(Math.ceilDiv(PREFIX_LENGTH + frameLength, messageLength), messageLength);
     }
 
     /** Queues a frame for which there is room. */
     void write(DirectBuffer buffer, int offset, int length) {
+        int messageLength = partner.provenLength();
         int spare = partner.spare(match);
         if (spare <= PREFIX_LENGTH) {
             partner.begin(match, messageLength);

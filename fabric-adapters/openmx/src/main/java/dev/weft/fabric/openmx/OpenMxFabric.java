@@ -2,37 +2,37 @@ package dev.weft.fabric.openmx;
 
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
-import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
-import dev.weft.fabric.Text;
-import dev.weft.fabric.openmx.internal.engine.Endpoint;
-import dev.weft.fabric.openmx.internal.socket.Nic;
-import dev.weft.fabric.openmx.internal.socket.PacketSocket;
-import dev.weft.fabric.openmx.internal.socket.ReceiveRing;
-import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.socket.Port;
+import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
-/** Joins a {@link Station} to a packet socket for each interface in use. */
+/** Joins a {@link Station} to a {@link Port} for each interface in use. */
 final class OpenMxFabric implements Fabric {
-    private static final int MAX_FRAMES_PER_POLL = 128;
+    private static final List<Integer> FOR_BROKERS =
+            IntStream.range(0, EndpointPacket.ENDPOINTS).boxed().toList().reversed();
 
-    private final List<Port> ports = new ArrayList<>();
-    private final Packet packet = new Packet();
+    /** Away from the brokers, so that one that restarts gets its number back, and from 0, where omx_perf waits. */
+    private static final List<Integer> FOR_CLIENTS = IntStream.rangeClosed(1, EndpointPacket.ENDPOINTS)
+            .mapToObj(number -> number % EndpointPacket.ENDPOINTS)
+            .toList();
+
+    private final List<Site> sites = new ArrayList<>();
     private final RandomGenerator random = new SecureRandom();
     private final Poller poller;
     private final FabricCounters counters;
-    private boolean polling;
     private boolean asleep;
     private boolean closed;
 
-    private record Port(PacketSocket socket, Station station) {}
+    private record Site(String interfaceName, Port port, Station station) {}
 
     OpenMxFabric(Poller poller, FabricCounters counters) {
         this.poller = poller;
@@ -42,41 +42,22 @@ final class OpenMxFabric implements Fabric {
     @Override
     public FabricUrl listen(FabricUrl url, FabricListener listener) {
         OpenMxUrl parts = OpenMxUrl.parse(url);
-        Port port = portOn(parts.interfaceName());
-        long mac = port.socket.nic().mac();
-        if (parts.mac().orElse(mac) != mac) {
-            throw new FabricException("Cannot listen at " + Text.quoted(url.toString())
-                    + ", which is another host's address. Name the interface alone, like omx://eth0.");
-        }
-        port.station.listen(listener);
-        return OpenMxUrl.of(parts.interfaceName(), mac);
+        List<Integer> endpoints =
+                parts.endpoint().isPresent() ? List.of(parts.endpoint().getAsInt()) : FOR_BROKERS;
+        return stationOn(parts.interfaceName(), endpoints, true).listen(parts, listener);
     }
 
     @Override
     public Link connect(FabricUrl url, LinkHandler handler) {
         OpenMxUrl parts = OpenMxUrl.parse(url);
-        long mac = parts.mac().orElseThrow(() -> OpenMxUrl.namesNoHost(url));
-        Port port = portOn(parts.interfaceName());
-        if (mac == port.socket.nic().mac()) {
-            throw new FabricException(Text.quoted(url.toString())
-                    + " is this interface's own address. Name another host's, or use ipc:// on one host.");
-        }
-        return port.station.connect(mac, handler);
+        return stationOn(parts.interfaceName(), FOR_CLIENTS, false).connect(parts, handler);
     }
 
     @Override
     public int poll(long nowNs) {
         int work = 0;
-        polling = true;
-        try {
-            for (int i = 0; i < ports.size() && !closed; i++) {
-                work += poll(ports.get(i), nowNs);
-            }
-        } finally {
-            polling = false;
-            if (closed) {
-                closeSockets();
-            }
+        for (int i = 0; i < sites.size(); i++) {
+            work += sites.get(i).port.poll(nowNs);
         }
         return work;
     }
@@ -84,13 +65,11 @@ final class OpenMxFabric implements Fabric {
     @Override
     public long prepareToSleep(long nowNs) {
         long limitNs = Long.MAX_VALUE;
-        for (int i = 0; i < ports.size(); i++) {
-            Port port = ports.get(i);
-            limitNs = Math.min(limitNs, port.socket.ring().hasFrame() ? 0 : port.station.idleLimitNs(nowNs));
+        for (int i = 0; i < sites.size(); i++) {
+            limitNs = Math.min(limitNs, sites.get(i).port.idleLimitNs(nowNs));
         }
-        // A frame that has come since is not missed: the waker's poll() returns as long as one is in the ring.
-        for (int i = 0; i < ports.size() && limitNs > 0; i++) {
-            ports.get(i).socket.prepareToSleep();
+        for (int i = 0; i < sites.size() && limitNs > 0; i++) {
+            sites.get(i).port.prepareToSleep();
         }
         asleep = true;
         return limitNs;
@@ -99,52 +78,34 @@ final class OpenMxFabric implements Fabric {
     @Override
     public void onAwake() {
         asleep = false;
-        for (int i = 0; i < ports.size(); i++) {
-            ports.get(i).socket.onAwake();
+        for (int i = 0; i < sites.size(); i++) {
+            sites.get(i).port.onAwake();
         }
     }
 
     @Override
     public void close() {
         closed = true;
-        ports.forEach(port -> port.station.close());
-        // A handler that closes the fabric is called from code that still reads the ring.
-        if (!polling) {
-            closeSockets();
+        for (Site site : sites) {
+            site.station.close();
+            site.port.close();
         }
+        sites.clear();
     }
 
-    private void closeSockets() {
-        ports.forEach(port -> port.socket.close());
-        ports.clear();
-    }
-
-    private int poll(Port port, long nowNs) {
-        ReceiveRing ring = port.socket.ring();
-        int frames = 0;
-        while (frames < MAX_FRAMES_PER_POLL && !closed && ring.hasFrame()) {
-            frames++;
-            ring.read(packet);
-            port.station.onFrame(packet, nowNs);
-            ring.release();
-        }
-        return frames + port.station.onTime(nowNs);
-    }
-
-    private Port portOn(String interfaceName) {
+    private Station stationOn(String interfaceName, List<Integer> endpoints, boolean mayBeMissing) {
         if (closed) {
             throw new IllegalStateException("The fabric is closed");
         }
-        for (Port port : ports) {
-            if (port.socket.nic().name().equals(interfaceName)) {
-                return port;
+        for (Site site : sites) {
+            if (site.interfaceName.equals(interfaceName)) {
+                return site.station;
             }
         }
-        var socket = new PacketSocket(interfaceName, Station.ENDPOINT, Endpoint.RING_FRAMES, poller::wake);
-        Nic nic = socket.nic();
-        var port = new Port(socket, new Station(nic, socket.sink(), counters, random, this::wakeIfAsleep));
-        ports.add(port);
-        return port;
+        var station = new Station(interfaceName, counters, random, this::wakeIfAsleep);
+        sites.add(new Site(
+                interfaceName, new Port(interfaceName, endpoints, mayBeMissing, station, poller::wake), station));
+        return station;
     }
 
     private void wakeIfAsleep() {

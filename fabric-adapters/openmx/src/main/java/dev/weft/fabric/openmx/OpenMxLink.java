@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One link. Until it opens it may pass from one conversation to the next, so that dialling outlasts a restart. */
 final class OpenMxLink implements Link {
     private final Station station;
-    private final long mac;
+    private final OpenMxUrl target;
     private final int id;
     private final LinkHandler handler;
     private @Nullable Conversation conversation;
@@ -17,13 +17,14 @@ final class OpenMxLink implements Link {
     /** Present while the link is open. */
     private @Nullable FrameStream stream;
 
+    private boolean resolved;
     private boolean closed;
     private int ticksDialling;
     private int refusedLength;
 
-    OpenMxLink(Station station, long mac, int id, LinkHandler handler) {
+    OpenMxLink(Station station, OpenMxUrl target, int id, LinkHandler handler) {
         this.station = station;
-        this.mac = mac;
+        this.target = target;
         this.id = id;
         this.handler = handler;
     }
@@ -71,11 +72,20 @@ final class OpenMxLink implements Link {
 
     @Override
     public String remote() {
-        return station.describe(mac);
+        return (conversation == null ? target : conversation.remote()).toString();
     }
 
-    long mac() {
-        return mac;
+    OpenMxUrl target() {
+        return target;
+    }
+
+    /** Whether its target was known when it was last dialled. */
+    boolean isResolved() {
+        return resolved;
+    }
+
+    void resolved(boolean resolved) {
+        this.resolved = resolved;
     }
 
     int id() {
@@ -90,8 +100,8 @@ final class OpenMxLink implements Link {
         return stream == null && !closed;
     }
 
-    boolean hasConversation() {
-        return conversation != null;
+    boolean awaitsConversation() {
+        return isDialling() && conversation == null;
     }
 
     void conversation(@Nullable Conversation conversation) {
@@ -111,8 +121,8 @@ final class OpenMxLink implements Link {
         return true;
     }
 
-    void open(Conversation conversation, int messageLength) {
-        stream = new FrameStream(conversation.partner(), Signal.of(Signal.DATA, 0, id), messageLength, this::deliver);
+    void open(Conversation conversation) {
+        stream = new FrameStream(conversation.partner(), Signal.of(Signal.DATA, id), this::deliver);
         handler.onOpen(this);
     }
 

@@ -6,7 +6,10 @@ import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricProvider;
 import dev.weft.fabric.Poller;
 
-/** Serves {@code omx://INTERFACE} for listening and {@code omx://INTERFACE/MAC} for connecting. */
+/**
+ * Serves {@code omx://INTERFACE[/HOST][?endpoint=N]}. A listener names no host. To connect, the host is a MAC or a broker's
+ * name, or is left out for any broker on the segment.
+ */
 public final class OpenMxProvider implements FabricProvider {
     static final Capabilities CAPABILITIES = new Capabilities("omx", Capabilities.Reach.SEGMENT, 20);
 

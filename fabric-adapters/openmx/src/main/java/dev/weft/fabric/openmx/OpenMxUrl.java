@@ -3,35 +3,67 @@ package dev.weft.fabric.openmx;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Text;
+import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import dev.weft.fabric.openmx.internal.wire.Mac;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The parts of an {@code omx://} URL.
+ * The parts of {@code omx://INTERFACE[/HOST][?endpoint=N]}.
  *
  * @param interfaceName a local interface
- * @param mac a host on that interface's segment, if the URL names one
+ * @param host a MAC or a broker's name on that interface's segment, or empty
+ * @param endpoint the listener's endpoint, if the URL names one
  */
-record OpenMxUrl(String interfaceName, OptionalLong mac) {
+record OpenMxUrl(String interfaceName, String host, OptionalInt endpoint) {
+    private static final Pattern FORM = Pattern.compile("([^/?]+)(?:/([^?]*))?(?:\\?endpoint=([0-9]{1,2}))?");
+
+    /** What someone who mistypes a MAC is likely to write. */
+    private static final Pattern ALMOST_A_MAC = Pattern.compile("\\p{XDigit}{1,2}(:\\p{XDigit}{1,2})+");
+
     static OpenMxUrl parse(FabricUrl url) {
-        String address = url.address();
-        int slash = address.indexOf('/');
-        if (slash < 0) {
-            return new OpenMxUrl(address, OptionalLong.empty());
+        Matcher parts = FORM.matcher(url.address());
+        if (!parts.matches()
+                || (parts.group(3) != null && Integer.parseInt(parts.group(3)) >= EndpointPacket.ENDPOINTS)) {
+            throw new FabricException(Text.quoted(url.toString()) + " is not an Open-MX URL. Write it like omx://eth0,"
+                    + " omx://eth0/NAME or omx://eth0/MAC, with ?endpoint=N (0 to 31) at the end if need be.");
         }
-        OptionalLong mac = Mac.parse(address.substring(slash + 1));
-        if (mac.isEmpty() || !Mac.isUnicast(mac.getAsLong())) {
-            throw namesNoHost(url);
+        String host = parts.group(2) == null ? "" : parts.group(2);
+        if (ALMOST_A_MAC.matcher(host).matches()
+                && !Mac.isUnicast(Mac.parse(host).orElse(0))) {
+            throw new FabricException(Text.quoted(url.toString())
+                    + " does not end in a host's MAC address. Write it like omx://eth0/02:00:00:00:00:0b.");
         }
-        return new OpenMxUrl(address.substring(0, slash), mac);
+        return new OpenMxUrl(
+                parts.group(1),
+                host,
+                parts.group(3) == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(parts.group(3))));
     }
 
-    static FabricUrl of(String interfaceName, long mac) {
-        return new FabricUrl(OpenMxProvider.CAPABILITIES.scheme(), interfaceName + "/" + Mac.format(mac));
+    static OpenMxUrl of(String interfaceName, long mac, int endpoint) {
+        return new OpenMxUrl(
+                interfaceName,
+                Mac.format(mac),
+                endpoint == Station.FIRST_BROKER_ENDPOINT ? OptionalInt.empty() : OptionalInt.of(endpoint));
     }
 
-    static FabricException namesNoHost(FabricUrl url) {
-        return new FabricException(Text.quoted(url.toString())
-                + " does not end in a host's MAC address. Write it like omx://eth0/02:00:00:00:00:0b.");
+    OptionalLong mac() {
+        return Mac.parse(host);
+    }
+
+    FabricUrl toUrl() {
+        return new FabricUrl(
+                OpenMxProvider.CAPABILITIES.scheme(),
+                interfaceName
+                        + (host.isEmpty() ? "" : "/" + host)
+                        + (endpoint.isPresent() ? "?endpoint=" + endpoint.getAsInt() : ""));
+    }
+
+    /** For people to read. */
+    @Override
+    public String toString() {
+        return Text.printable(toUrl().toString());
     }
 }

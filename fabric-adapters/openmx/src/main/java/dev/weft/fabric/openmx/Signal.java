@@ -1,17 +1,17 @@
 package dev.weft.fabric.openmx;
 
 /**
- * The match info of the messages that carry links: a mark (8 bits), the kind (8), an argument (16) and a link id (32).
+ * The match info of the messages that carry links: a mark (8 bits), the kind (8), zeros (16) and a link id (32).
  * Only data messages have a payload.
  *
  * <p>The end that dials a link gives it an odd id, and the other end knows it by that id with the lowest bit cleared. So
  * the two ends never choose the same one. Each writes its own id.
  */
 final class Signal {
-    /** Asks for a link. The argument is the longest message that the sender can take in one Ethernet frame. */
+    /** Asks for a link. */
     static final int OPEN = 1;
 
-    /** Grants a link, with the same argument. */
+    /** Grants a link. */
     static final int ACCEPT = 2;
 
     /** The next part of a link's stream of frames. */
@@ -26,17 +26,13 @@ final class Signal {
 
     private Signal() {}
 
-    static long of(int kind, int argument, int linkId) {
-        return MARK << 56 | (long) kind << 48 | (long) argument << 32 | Integer.toUnsignedLong(linkId);
+    static long of(int kind, int linkId) {
+        return MARK << 56 | (long) kind << 48 | Integer.toUnsignedLong(linkId);
     }
 
     /** Zero if the match info is not a signal. */
     static int kind(long match) {
         return match >>> 56 == MARK ? (int) (match >>> 48) & 0xFF : 0;
-    }
-
-    static int argument(long match) {
-        return (int) (match >>> 32) & 0xFFFF;
     }
 
     /** The id by which the receiver of a signal knows the link. */

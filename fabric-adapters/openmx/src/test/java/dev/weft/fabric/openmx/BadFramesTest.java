@@ -5,8 +5,6 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.FabricCounters.Event;
-import dev.weft.fabric.Link;
-import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.openmx.SimulatedBroker.End;
 import dev.weft.fabric.openmx.internal.engine.Discovery;
 import dev.weft.fabric.openmx.internal.engine.Endpoint;
@@ -17,10 +15,11 @@ import dev.weft.fabric.openmx.internal.wire.Announcement;
 import dev.weft.fabric.openmx.internal.wire.ConnectPacket;
 import dev.weft.fabric.openmx.internal.wire.Mac;
 import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.wire.Seal;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Random;
-import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,13 +35,39 @@ class BadFramesTest {
     private final UnsafeBuffer scratch = new UnsafeBuffer(new byte[64]);
     private final SimulatedBroker high = new SimulatedBroker(segment, HIGH, 1500, random);
 
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(ints = {1, 2, 3, 4, 5})
+    void damagedFramesAreSentAgainAndTheLinkDeliversEveryByte(int seed) {
+        var damage = new Random(seed);
+        segment.drop(packet -> {
+            if (damage.nextInt(10) == 0) {
+                byte[] frame = packet.buffer().byteArray();
+                frame[damage.nextInt(damage.nextBoolean() ? 60 : frame.length)] ^= (byte) damage.nextInt(1, 256);
+            }
+            return false;
+        });
+        high.listening();
+        var low = new SimulatedBroker(segment, LOW, 1500, random).listening();
+        segment.runUntil(
+                ofSeconds(2), () -> low.open().size() == 1 && high.open().size() == 1);
+        End near = low.open().getFirst();
+        End far = high.open().getFirst();
+        near.wanted = 5000;
+        far.wanted = 5000;
+
+        segment.runUntil(ofSeconds(10), () -> near.received == 5000 && far.received == 5000);
+
+        assertThat(high.counters.get(Event.DAMAGED)).isGreaterThan(300);
+        assertThat(low.counters.get(Event.RETRANSMIT)).isGreaterThan(300);
+    }
+
     /** Each frame lies in an array of its own length, so reading past its end throws. */
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(ints = {1, 2, 3, 4, 5})
-    void damagedFramesAreCountedAndTheStationGoesOnServingNewSessions(int seed) {
+    void mangledCopiesAreCountedAndHarmNoLink(int seed) {
         var damage = new Random(seed);
         var seen = new ArrayList<byte[]>();
-        high.station.listen(Sink::new);
+        high.listening();
         var low = new SimulatedBroker(segment, LOW, 1500, random).listening();
         segment.faults(Faults.loss(0.05));
         segment.drop(packet -> {
@@ -60,16 +85,14 @@ class BadFramesTest {
                 for (int flips = damage.nextInt(4); flips > 0 && frame.length > 0; flips--) {
                     frame[damage.nextInt(Math.min(frame.length, 60))] += (byte) damage.nextInt(-2, 200);
                 }
-                high.onFrame(RecordingSink.view(new Packet(), frame), 0);
+                high.onFrame(RecordingSink.view(new Packet(), frame), segment.nowNs());
             }
         }
         segment.runFor(ofSeconds(10));
-        // A damaged seqnum that is well formed takes a real message's place, so that one session is past trusting.
-        low.port.unplug();
-        End sameHost = new SimulatedBroker(segment, LOW, 1500, random).dial(HIGH);
-        End otherHost = new SimulatedBroker(segment, STRANGER, 1500, random).dial(HIGH);
-        segment.runUntil(ofSeconds(2), () -> sameHost.isOpen() && otherHost.isOpen());
+        assertThat(high.open()).hasSize(41);
+        assertThat(high.open().stream().mapToInt(end -> end.received).sum()).isEqualTo(40 * 30);
         assertThat(high.counters.get(Event.MALFORMED)).isGreaterThan(1000);
+        assertThat(high.counters.get(Event.DAMAGED)).isGreaterThan(1000);
     }
 
     @Test
@@ -98,10 +121,11 @@ class BadFramesTest {
     void announcersBeyondTheLimitAreRefusedUntilOldOnesAreForgotten() {
         high.listening();
         for (int i = 0; i < Discovery.MAX_PEERS + 5; i++) {
-            high.onFrame(announcement(STRANGER + i), 0);
+            high.onFrame(announcement(STRANGER + i), segment.nowNs());
         }
         assertThat(high.counters.get(Event.REFUSED)).isEqualTo(5);
-        high.onFrame(announcement(LOW), ofSeconds(300).toNanos());
+        segment.runFor(ofSeconds(300));
+        high.onFrame(announcement(LOW), segment.nowNs());
         assertThat(high.counters.get(Event.REFUSED)).isEqualTo(5);
     }
 
@@ -115,24 +139,11 @@ class BadFramesTest {
     private Packet connectRequest(long destination, long source) {
         var request = new ConnectPacket();
         request.begin(scratch, destination, source, 0, Packet.CONNECT);
-        request.destinationEndpoint(Station.ENDPOINT);
-        request.sourceEndpoint(Station.ENDPOINT);
+        request.destinationEndpoint(Station.FIRST_BROKER_ENDPOINT);
+        request.sourceEndpoint(Station.FIRST_BROKER_ENDPOINT);
         request.request(Station.KEY);
+        request.sizes(Sizes.forMtu(1500));
+        new Seal().apply(request);
         return request;
-    }
-
-    /** Takes any frame of a legal length, since nothing but the Ethernet checksum guards a payload. */
-    private static final class Sink implements LinkHandler {
-        @Override
-        public void onOpen(Link link) {}
-
-        @Override
-        public void onFrame(DirectBuffer buffer, int offset, int length) {
-            assertThat(length).isBetween(1, Link.MAX_FRAME_LENGTH);
-            buffer.boundsCheck(offset, length);
-        }
-
-        @Override
-        public void onClosed(String reason) {}
     }
 }

@@ -5,18 +5,22 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.openmx.SimulatedBroker.End;
 import dev.weft.fabric.openmx.internal.engine.Endpoint;
 import dev.weft.fabric.openmx.internal.engine.SimulatedSegment;
 import dev.weft.fabric.openmx.internal.engine.SimulatedSegment.Faults;
 import dev.weft.fabric.openmx.internal.wire.Packet;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -141,12 +145,59 @@ class LinkSimulationTest {
         segment.runUntil(ofMillis(10), again::isOpen);
     }
 
+    @ParameterizedTest
+    @CsvSource({"9000, 1514, 1500", "9000, 4200, 4144", "9000, 600, 576", "1500, 1464, 1280"})
+    void pathWithALowerMtuThanItsHostsCarriesShorterFramesAndIsReported(int mtu, int pathLimit, int used) {
+        segment.drop(packet -> packet.frameLength() > pathLimit);
+        low = new SimulatedBroker(segment, LOW, mtu, random).listening();
+        high = new SimulatedBroker(segment, HIGH, mtu, random).listening();
+        try (var log = new Warnings()) {
+            awaitOneLink(ofMillis(50));
+            low.ends.getFirst().wanted = 1000;
+            segment.runUntil(ofMillis(100), () -> high.ends.getFirst().received == 1000);
+            segment.runFor(ofSeconds(30));
+            assertThat(log.lines()).hasSize(2).allMatch(line -> line.contains("so Weft sends at most " + used + "."));
+        }
+        assertThat(low.counters.get(Event.RETRANSMIT)).isZero();
+    }
+
     @Test
-    void pathThatDropsOnlyLongFramesEndsTheLinkAtBothEnds() {
+    void pathThatBeginsToDropLongFramesEndsTheLinkAndTheNextOneWorks() {
         connectPair();
-        segment.drop(packet -> packet.type() == Packet.MEDIUM);
+        segment.runFor(ofSeconds(1));
+        segment.drop(packet -> packet.frameLength() > 1300);
         low.ends.getFirst().wanted = 100;
-        segment.runUntil(ofSeconds(8), () -> low.open().isEmpty() && high.open().isEmpty());
+        segment.runUntil(ofSeconds(3), () -> low.open().isEmpty());
+        assertThat(low.ends.getFirst().closeReason).contains("has begun to drop frames of 1500 bytes");
+
+        low.dial(HIGH).wanted = 100;
+        segment.runUntil(ofSeconds(1), () -> high.ends.getLast().received == 100);
+    }
+
+    @Test
+    void clientFindsABrokerByNameOrAnyBrokerAtAll() {
+        var client = new SimulatedBroker(segment, LOW + 9, 1500, random);
+        connectPair();
+        new SimulatedBroker(segment, HIGH + 1, 1500, random).listening(new FabricListener() {
+            @Override
+            public LinkHandler onAccept() {
+                return new End();
+            }
+
+            @Override
+            public String name() {
+                return "orders";
+            }
+        });
+        End any = client.dial(FabricUrl.parse("omx://eth0"));
+        End named = client.dial(FabricUrl.parse("omx://eth0/orders"));
+        End unknown = client.dial(FabricUrl.parse("omx://eth0/billing"));
+
+        segment.runUntil(ofMillis(100), () -> any.isOpen() && named.isOpen());
+        segment.runUntil(ofSeconds(5), () -> unknown.closeReason != null);
+
+        assertThat(named.link.remote()).isEqualTo("omx://eth0/02:00:00:00:00:0c");
+        assertThat(unknown.closeReason).startsWith("No answer from omx://eth0/billing");
     }
 
     @Test
@@ -174,9 +225,10 @@ class LinkSimulationTest {
         assertThat(unanswered.closeReason).startsWith("No answer from omx://eth0/02:00:00:00:00:0c");
 
         segment.runFor(ofSeconds(5));
-        long sent = segment.sent();
+        var types = new HashSet<Integer>();
+        segment.drop(packet -> types.add(packet.type()));
         segment.runFor(ofSeconds(5));
-        assertThat(segment.sent()).as("frames once everything is forgotten").isEqualTo(sent);
+        assertThat(types).as("frames once everything is forgotten").containsOnly(Packet.RAW);
     }
 
     @Test
@@ -200,7 +252,7 @@ class LinkSimulationTest {
         }
         segment.runFor(ofSeconds(5));
         assertThat(low.ends.getFirst().closeReason).startsWith("No answer");
-        assertThat(low.ends.getLast().closeReason).contains("at most 128 hosts");
+        assertThat(low.ends.getLast().closeReason).contains("at most 128 endpoints");
     }
 
     private void useSeed(int seed) {

@@ -34,7 +34,7 @@ class OpenMxErrorsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-                    omx://nope                     | no network interface 'nope'. Name one of these: lo, .*left
+                    omx://left?endpoint=32         | not an Open-MX URL.*0 to 31
                     omx://left:1                   | no network interface 'left:1'
                     omx://a-name-that-is-too-long  | no network interface 'a-name-that-is-too-long'
                     omx://lo                       | 'lo' is not Ethernet.*use tcp://
@@ -48,10 +48,10 @@ class OpenMxErrorsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "omx://left, does not end in a host's MAC",
+        "omx://left?port=1, not an Open-MX URL",
         "omx://left/02:00, does not end in a host's MAC",
         "omx://left/ff:ff:ff:ff:ff:ff, does not end in a host's MAC",
-        "omx://left/02:00:00:00:00:0A, own address",
+        "omx://left/02:00:00:00:00:0A?endpoint=1, own address",
         "omx://nope/02:00:00:00:00:0b, no network interface"
     })
     void placeThatCanNeverBeReachedIsExplained(String url, String message) {
@@ -61,15 +61,31 @@ class OpenMxErrorsTest {
     }
 
     @Test
-    void secondBrokerOnAnInterfaceIsRefusedUntilTheFirstHasGone() {
-        try (var first = Fabrics.installed()) {
+    void secondBrokerOnAnInterfaceTakesAnotherEndpointUnlessItInsistsOnTheFirst() {
+        try (var first = Fabrics.installed();
+                var second = Fabrics.installed()) {
             first.listen(Veth.LEFT, End::new);
             assertThatThrownBy(() -> first.listen(Veth.LEFT, End::new)).hasMessageContaining("already listens");
-            assertThatThrownBy(() -> fabrics.listen(Veth.LEFT, End::new))
+            assertThatThrownBy(() -> fabrics.listen(FabricUrl.parse("omx://left?endpoint=31"), End::new))
                     .isInstanceOf(FabricException.class)
-                    .hasMessageStartingWith("Another Weft broker already uses Open-MX on 'left'.");
+                    .hasMessageStartingWith("Open-MX endpoint 31 on 'left' is in use.");
+            assertThat(second.listen(Veth.LEFT, End::new)).hasToString("omx://left/" + Veth.LEFT_MAC + "?endpoint=30");
         }
         assertThat(fabrics.listen(Veth.LEFT, End::new)).hasToString("omx://left/" + Veth.LEFT_MAC);
+    }
+
+    @Test
+    void listenerOnAMissingInterfaceIsWarnedOnce() {
+        try (var log = new Warnings()) {
+            fabrics.listen(FabricUrl.parse("omx://nope"), End::new);
+            for (long second = 0; second < 5; second++) {
+                fabrics.poll(second * 1_000_000_000);
+            }
+            assertThat(log.lines())
+                    .singleElement()
+                    .asString()
+                    .matches("There is no network interface 'nope'. Create it, or name one of these: lo, .*left.*");
+        }
     }
 
     @Test

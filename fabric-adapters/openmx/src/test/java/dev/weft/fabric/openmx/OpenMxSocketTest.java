@@ -10,20 +10,13 @@ import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.openmx.SimulatedBroker.End;
-import dev.weft.fabric.openmx.internal.socket.PacketSocket;
-import dev.weft.fabric.openmx.internal.wire.MessagePacket;
-import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.tck.Await;
 import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
 import dev.weft.fabric.tck.Probe;
 import java.lang.management.ManagementFactory;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
@@ -96,41 +89,6 @@ class OpenMxSocketTest {
         right.accepted(0).awaitReceived(6_000);
         assertThat(Veth.run("tc -s qdisc show dev left")).containsPattern("dropped 0, overlimits [1-9]");
         assertThat(left.count(Event.RETRANSMIT)).as("of some 6,600 messages").isLessThan(600);
-    }
-
-    @Test
-    void framesThatAFullSocketRefusesLeaveLaterUnchanged() throws InterruptedException {
-        Veth.run("tc qdisc add dev left root tbf rate 50mbit burst 32k limit 16m");
-        var room = new Semaphore(0);
-        var left = new PacketSocket("left", 0, 64, room::release);
-        resources.add(left);
-        var right = new PacketSocket("right", 0, 20_000, () -> {});
-        resources.add(right);
-        var header = new UnsafeBuffer(new byte[64]);
-        var payload = new UnsafeBuffer(ByteBuffer.allocateDirect(1000));
-        var message = new MessagePacket();
-        message.begin(header, right.nic().mac(), left.nic().mac(), 0, Packet.MEDIUM);
-
-        int sent = 0;
-        while (sent < 20_000 && left.sink().hasRoom(1)) {
-            payload.putInt(996, sent++);
-            left.sink().send(header, message.headerLength(), payload, 0, payload.capacity());
-            left.sink().flush();
-        }
-        assertThat(sent).as("frames until the socket was full").isLessThan(20_000);
-        left.prepareToSleep();
-        assertThat(room.tryAcquire(30, TimeUnit.SECONDS)).as("woken by room").isTrue();
-
-        var arrived = new TreeSet<Integer>();
-        int expected = sent;
-        Await.until(() -> {
-            left.sink().flush();
-            for (; right.ring().hasFrame(); right.ring().release()) {
-                right.ring().read(message);
-                arrived.add(message.buffer().getInt(message.payloadOffset() + 996));
-            }
-            assertThat(arrived.size()).isEqualTo(expected);
-        });
     }
 
     @Test

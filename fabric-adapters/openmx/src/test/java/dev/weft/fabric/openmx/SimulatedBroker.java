@@ -5,8 +5,8 @@ import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.openmx.internal.engine.Node;
 import dev.weft.fabric.openmx.internal.engine.SimulatedSegment;
-import dev.weft.fabric.openmx.internal.socket.Nic;
 import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.tck.FabricContract;
 import java.util.ArrayList;
@@ -29,6 +29,7 @@ final class SimulatedBroker implements SimulatedSegment.Host, FabricListener {
     final List<End> ends = new ArrayList<>();
     final SimulatedSegment.Port port;
     final Station station;
+    private final Node node;
 
     /** One end of a link. */
     static final class End implements LinkHandler {
@@ -73,18 +74,27 @@ final class SimulatedBroker implements SimulatedSegment.Host, FabricListener {
 
     SimulatedBroker(SimulatedSegment segment, long mac, int mtu, Random random) {
         port = segment.newPort();
-        station = new Station(new Nic("eth0", 1, mac, mtu), port, counters, random, port::wake);
+        station = new Station("eth0", counters, random, port::wake);
+        node = station.onAttached(port.place(mac, mtu, Station.FIRST_BROKER_ENDPOINT));
         port.plug(this);
     }
 
     SimulatedBroker listening() {
-        station.listen(this);
+        return listening(this);
+    }
+
+    SimulatedBroker listening(FabricListener listener) {
+        station.listen(OpenMxUrl.parse(FabricUrl.parse("omx://eth0")), listener);
         return this;
     }
 
     End dial(long mac) {
+        return dial(OpenMxUrl.of("eth0", mac, Station.FIRST_BROKER_ENDPOINT).toUrl());
+    }
+
+    End dial(FabricUrl url) {
         End end = onAccept();
-        station.connect(mac, end);
+        station.connect(OpenMxUrl.parse(url), end);
         return end;
     }
 
@@ -102,12 +112,12 @@ final class SimulatedBroker implements SimulatedSegment.Host, FabricListener {
     @Override
     public void onDiscovered(FabricUrl url) {
         discovered.add(url);
-        dial(OpenMxUrl.parse(url).mac().orElseThrow());
+        dial(url);
     }
 
     @Override
     public void onFrame(Packet packet, long nowNs) {
-        station.onFrame(packet, nowNs);
+        node.onFrame(packet, nowNs);
     }
 
     @Override

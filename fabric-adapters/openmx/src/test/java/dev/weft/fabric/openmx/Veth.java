@@ -12,14 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A veth pair in the tests' own network namespace, with the ends {@code left} and {@code right}. */
-final class Veth implements AutoCloseable {
-    static final String LEFT_MAC = "02:00:00:00:00:0a";
-    static final String RIGHT_MAC = "02:00:00:00:00:0b";
+public final class Veth implements AutoCloseable {
+    public static final String LEFT_MAC = "02:00:00:00:00:0a";
+    public static final String RIGHT_MAC = "02:00:00:00:00:0b";
     static final FabricUrl LEFT = FabricUrl.parse("omx://left");
     static final FabricUrl RIGHT = FabricUrl.parse("omx://right");
     static final FabricUrl LEFT_TO_RIGHT = FabricUrl.parse("omx://left/" + RIGHT_MAC);
 
-    Veth() {
+    public Veth() {
         Prerequisites.require(
                 "private".equals(System.getenv("WEFT_TEST_NAMESPACE")),
                 "the JVM is not in a network namespace of its own ('unshare -Urn' is not allowed here)");
@@ -31,7 +31,7 @@ final class Veth implements AutoCloseable {
     }
 
     /** Runs a command that must succeed, and returns its output. The first part is split at spaces. */
-    static String run(String command, String... moreArguments) {
+    public static String run(String command, String... moreArguments) {
         var words = new ArrayList<>(List.of(command.split(" ")));
         words.addAll(List.of(moreArguments));
         words.set(0, Prerequisites.requireProgram(words.getFirst()).toString());

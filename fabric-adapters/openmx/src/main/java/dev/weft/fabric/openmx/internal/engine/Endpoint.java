@@ -8,7 +8,13 @@ import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
 import dev.weft.fabric.openmx.internal.wire.NackPacket;
 import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.wire.PullAnswerPacket;
+import dev.weft.fabric.openmx.internal.wire.PullNackPacket;
+import dev.weft.fabric.openmx.internal.wire.PullReplyPacket;
+import dev.weft.fabric.openmx.internal.wire.PullRequestPacket;
+import dev.weft.fabric.openmx.internal.wire.Seal;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +24,8 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one open endpoint of an interface: it keeps the partners, hands each its packets, and refuses the rest. It never
- * gives up on a silent partner; whoever uses it decides when to.
+ * One open endpoint: it keeps the partners, hands each its packets, and refuses the rest. It never gives up on a silent
+ * partner; whoever uses it decides when to.
  */
 public final class Endpoint {
     public static final int MAX_PARTNERS = 128;
@@ -37,26 +43,36 @@ public final class Endpoint {
     private final ConnectPacket reply = new ConnectPacket();
     private final AckPacket ack = new AckPacket();
     private final NackPacket nack = new NackPacket();
+    private final PullRequestPacket pullRequest = new PullRequestPacket();
+    private final PullReplyPacket pullReply = new PullReplyPacket();
+    private final PullNackPacket pullNack = new PullNackPacket();
+    private final Seal seal = new Seal();
     private final Long2ObjectHashMap<Partner> partnersByAddress = new Long2ObjectHashMap<>();
     private final List<Partner> partners = new ArrayList<>();
     private final ArrayDeque<SendQueue> freeQueues = new ArrayDeque<>();
+    private final Place place;
     private final Settings settings;
     private final Outbox outbox;
+    private final Refusals refusals;
     private final FabricCounters counters;
     private final IntSupplier sessionIds;
     private final Function<Partner, PartnerHandler> handlers;
     private final HeldMessages pool;
-    private int window;
+    private int share;
 
     /**
-     * What an endpoint is.
+     * How an endpoint talks.
      *
-     * @param mac the address of its interface
-     * @param number its number there, below 32
-     * @param key what partners must present, and what it presents to them
-     * @param fragmentLength the payload of a full medium fragment
+     * @param key what partners must present
+     * @param sizes those to use with real nodes, and the most to agree to with Weft
+     * @param sealed whether every packet must have a {@link Seal}, which rules out real nodes and rendezvous
+     * @param firstSeqnum what new partners are told to start with
      */
-    public record Settings(long mac, int number, int key, int fragmentLength) {}
+    public record Settings(int key, Sizes sizes, boolean sealed, int firstSeqnum) {
+        public Settings(int key, Sizes sizes, boolean sealed) {
+            this(key, sizes, sealed, Seqnum.FIRST);
+        }
+    }
 
     /**
      * Opens an endpoint.
@@ -65,21 +81,99 @@ public final class Endpoint {
      * @param handlers makes the handler of each new partner, whichever end began
      */
     public Endpoint(
+            Place place,
             Settings settings,
-            FrameSink sink,
             FabricCounters counters,
             IntSupplier sessionIds,
             Function<Partner, PartnerHandler> handlers) {
+        this.place = place;
         this.settings = settings;
-        this.outbox = new Outbox(settings.mac(), sink);
         this.counters = counters;
         this.sessionIds = sessionIds;
         this.handlers = handlers;
-        this.pool = new HeldMessages(settings.fragmentLength());
+        outbox = new Outbox(place.mac(), place.sink());
+        refusals = new Refusals(outbox);
+        pool = new HeldMessages(settings.sizes());
     }
 
     /** The partner at that address, new if there was none, or null if there are too many. */
-    public @Nullable Partner connect(long mac, int remoteEndpoint) {
+    public @Nullable Partner connect(long mac, int remoteEndpoint, int key) {
+        Partner partner = findOrAdd(mac, remoteEndpoint);
+        if (partner != null) {
+            partner.dial(key);
+        }
+        return partner;
+    }
+
+    /** Takes a packet that is addressed to this interface and is not about discovery. */
+    void onPacket(Packet packet, long nowNs) {
+        Packet view = viewFor(packet.type());
+        if (view != null) {
+            view.wrap(packet);
+        }
+        if (view == null || !view.isWellFormed()) {
+            count(Event.MALFORMED);
+        } else if (view instanceof EndpointPacket addressed) {
+            onAddressed(addressed, nowNs);
+        } else if (view instanceof PullAnswerPacket answer) {
+            onPullAnswer(answer, nowNs);
+        } else {
+            onNack();
+        }
+    }
+
+    /** Does whatever is due. Returns the amount of work done. */
+    int onTime(long nowNs) {
+        int work = 0;
+        // A partner that ends meanwhile makes another miss this turn, which is why that counts as work.
+        int count = partners.size();
+        for (int i = 0; i < partners.size(); i++) {
+            work += partners.get(i).onTime(nowNs);
+        }
+        outbox.flush();
+        return count == partners.size() ? work : work + 1;
+    }
+
+    /** How long {@link #onTime} can wait, if no packet arrives and the sink's room stays as it is. */
+    long idleLimitNs(long nowNs) {
+        boolean sinkHasRoom = outbox.hasRoom(MessagePacket.MAX_FRAGMENTS);
+        long limitNs = Long.MAX_VALUE;
+        for (int i = 0; i < partners.size(); i++) {
+            limitNs = Math.min(limitNs, partners.get(i).idleLimitNs(nowNs, sinkHasRoom));
+        }
+        return limitNs;
+    }
+
+    int number() {
+        return place.endpoint();
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    Outbox outbox() {
+        return outbox;
+    }
+
+    /** How many frames may be in flight between us and one partner. */
+    int share() {
+        return share;
+    }
+
+    void count(Event event) {
+        counters.increment(event);
+    }
+
+    void remove(Partner partner, SendQueue queue) {
+        outbox.flush(); // it may be reading from the queue
+        partnersByAddress.remove(address(partner.mac(), partner.remoteEndpoint()));
+        partners.remove(partner);
+        freeQueues.addLast(queue);
+        shareRing();
+    }
+
+    private @Nullable Partner findOrAdd(long mac, int remoteEndpoint) {
         Partner partner = find(mac, remoteEndpoint);
         if (partner != null || partners.size() == MAX_PARTNERS) {
             return partner;
@@ -94,136 +188,102 @@ public final class Endpoint {
         return partner;
     }
 
-    /** Takes a packet that is addressed to this interface and is not about discovery. */
-    public void onPacket(Packet packet, long nowNs) {
-        switch (packet.type()) {
-            case Packet.TINY, Packet.SMALL, Packet.MEDIUM -> {
-                if (read(message, packet)) {
-                    onMessage(nowNs);
-                }
-            }
-            case Packet.TRUC -> {
-                if (read(ack, packet)) {
-                    onAck(nowNs);
-                }
-            }
-            case Packet.CONNECT -> {
-                if (read(connect, packet)) {
-                    onConnect();
-                }
-            }
-            case Packet.NACK_LIB -> {
-                if (read(nack, packet)) {
-                    onNack();
-                }
-            }
-            default -> count(Event.MALFORMED);
-        }
-    }
-
-    /** Sends whatever is due, and calls no handler. Returns the amount of work done. */
-    public int onTime(long nowNs) {
-        int work = 0;
-        for (int i = 0; i < partners.size(); i++) {
-            work += partners.get(i).onTime(nowNs);
-        }
-        return work;
-    }
-
-    /** How long {@link #onTime} can wait, if no packet arrives and the sink's room stays as it is. */
-    public long idleLimitNs(long nowNs) {
-        boolean sinkHasRoom = outbox.hasRoom(MessagePacket.MAX_FRAGMENTS);
-        long limitNs = Long.MAX_VALUE;
-        for (int i = 0; i < partners.size(); i++) {
-            limitNs = Math.min(limitNs, partners.get(i).idleLimitNs(nowNs, sinkHasRoom));
-        }
-        return limitNs;
-    }
-
-    Settings settings() {
-        return settings;
-    }
-
-    Outbox outbox() {
-        return outbox;
-    }
-
-    /** How many frames may be in flight to one partner. */
-    int window() {
-        return window;
-    }
-
-    void count(Event event) {
-        counters.increment(event);
-    }
-
-    void remove(Partner partner, SendQueue queue) {
-        partnersByAddress.remove(address(partner.mac(), partner.remoteEndpoint()));
-        partners.remove(partner);
-        freeQueues.addLast(queue);
-        shareRing();
-    }
-
     /** No window is advertised. In a full mesh each end has as many partners as we do, and so we know our share. */
     private void shareRing() {
-        window = Math.min(Receiver.EARLY_RANGE, WINDOW_FRAMES / Math.max(1, partners.size()));
+        share = Math.min(Scoreboard.RANGE, WINDOW_FRAMES / Math.max(1, partners.size()));
     }
 
-    private boolean read(Packet view, Packet packet) {
-        view.wrap(packet);
-        if (view.isWellFormed()) {
-            return true;
-        }
-        count(Event.MALFORMED);
-        return false;
+    private @Nullable Packet viewFor(int type) {
+        return switch (type) {
+            case Packet.TINY, Packet.SMALL, Packet.MEDIUM, Packet.RNDV, Packet.NOTIFY -> message;
+            case Packet.TRUC -> ack;
+            case Packet.CONNECT -> connect;
+            case Packet.PULL_REQUEST -> pullRequest;
+            case Packet.PULL_REPLY -> pullReply;
+            case Packet.NACK_LIB -> nack;
+            case Packet.NACK_MCP -> pullNack;
+            default -> null;
+        };
     }
 
-    private void onMessage(long nowNs) {
-        if (refuseIfNotOpen(message, message.seqnum())) {
+    private void onAddressed(EndpointPacket packet, long nowNs) {
+        int destination = packet.destinationEndpoint();
+        if (destination != number()) {
+            if (place.neighbours().mustRefuseFor(destination)) {
+                refusals.refuse(packet, Refusals.reasonForClosed(destination), Packet.UNKNOWN_INDEX);
+            }
             return;
         }
-        Partner partner = find(message.source(), message.sourceEndpoint());
-        if (partner != null && partner.isAddressedBy(message)) {
+        Partner partner = find(packet.source(), packet.sourceEndpoint());
+        if (packet.type() == Packet.CONNECT) {
+            onConnect(partner);
+        } else if (settings.sealed() && !seal.isIntact(packet)) {
+            count(Event.DAMAGED);
+        } else if (packet.type() == Packet.TRUC) {
+            if (partner != null && partner.session() == ack.session()) {
+                partner.onAck(ack, nowNs);
+            }
+        } else if (packet.type() == Packet.PULL_REQUEST) {
+            if (partner == null || partner.session() != pullRequest.session()) {
+                refuse(packet, NackPacket.BAD_SESSION, partner);
+            } else if (!partner.onPullRequest(pullRequest)) {
+                refuse(packet, PullNackPacket.BAD_REGION, partner);
+            }
+        } else if (partner != null && partner.isAddressedBy(message)) {
             partner.onMessage(message, nowNs);
         } else {
-            beginNack(message, message.seqnum(), NackPacket.BAD_SESSION);
-            nack.refusedSession(message.session());
-            outbox.send(NackPacket.LENGTH_WITH_SESSION);
+            refuse(packet, NackPacket.BAD_SESSION, partner);
         }
     }
 
-    private void onAck(long nowNs) {
-        Partner partner = find(ack.source(), ack.sourceEndpoint());
-        if (partner != null && ack.destinationEndpoint() == settings.number() && partner.session() == ack.session()) {
-            partner.onAck(ack, nowNs);
+    private void refuse(EndpointPacket packet, int reason, @Nullable Partner partner) {
+        refusals.refuse(packet, reason, partner == null ? Packet.UNKNOWN_INDEX : partner.ourIndex());
+    }
+
+    private void onPullAnswer(PullAnswerPacket answer, long nowNs) {
+        Partner partner = find(answer.source(), answer.ownerEndpoint());
+        if (partner == null || answer.magic() != PullAnswerPacket.magicOf(number(), partner.remoteEndpoint())) {
+            return;
+        }
+        if (answer.type() == Packet.PULL_REPLY) {
+            partner.onPullReply(pullReply, nowNs);
+        } else {
+            partner.onPullNack(pullNack);
         }
     }
 
     private void onNack() {
         Partner partner = find(nack.source(), nack.refusingEndpoint());
-        if (partner != null && nack.refusedEndpoint() == settings.number()) {
+        if (partner == null || nack.refusedEndpoint() != number()) {
+            return;
+        }
+        // Until we are connected, it may be a real node that has no such endpoint.
+        if (settings.sealed() && partner.isConnected() && !seal.isIntact(nack)) {
+            count(Event.DAMAGED);
+        } else {
             partner.onNack(nack);
         }
     }
 
-    private void onConnect() {
-        if (refuseIfNotOpen(connect, 0)) {
-            return;
-        }
-        Partner known = find(connect.source(), connect.sourceEndpoint());
-        if (connect.isReply()) {
+    private void onConnect(@Nullable Partner known) {
+        Sizes sizes = connect.isMarked() && seal.isIntact(connect) ? connect.sizes() : null;
+        boolean refusal =
+                connect.isReply() ? connect.status() == ConnectPacket.BAD_KEY : connect.key() != settings.key();
+        if (settings.sealed() && sizes == null && (connect.isMarked() || !refusal)) {
+            count(Event.DAMAGED);
+        } else if (connect.isReply()) {
             if (known != null) {
-                known.onConnectReply(connect);
+                known.onConnectReply(connect, sizes);
             }
-        } else if (connect.key() != settings.key()) {
-            answer(newSessionId(), Seqnum.FIRST, ConnectPacket.BAD_KEY);
+        } else if (refusal && (known == null || !known.isFrom(connect))) {
+            answer(newSessionId(), settings.firstSeqnum(), ConnectPacket.BAD_KEY);
         } else {
             Partner partner = known == null || known.endsOn(connect)
-                    ? connect(connect.source(), connect.sourceEndpoint())
+                    ? findOrAdd(connect.source(), connect.sourceEndpoint())
                     : known;
             if (partner == null) {
                 count(Event.REFUSED);
-            } else if (partner.onConnectRequest(connect)) {
+            } else if (partner.onConnectRequest(connect, sizes)) {
                 answer(partner.session(), partner.nextExpected(), ConnectPacket.ACCEPTED);
             }
         }
@@ -232,29 +292,14 @@ public final class Endpoint {
     private void answer(int session, int startSeqnum, int status) {
         outbox.begin(reply, connect.source(), connect.destinationIndex(), Packet.CONNECT);
         reply.destinationEndpoint(connect.sourceEndpoint());
-        reply.sourceEndpoint(settings.number());
+        reply.sourceEndpoint(number());
         reply.reply(session, status);
         reply.destinationIndex(Outbox.INDEX_OF_EVERY_PEER);
         reply.requesterSession(connect.requesterSession());
         reply.startSeqnum(startSeqnum);
         reply.connectSeqnum(connect.connectSeqnum());
-        outbox.send(ConnectPacket.LENGTH);
-    }
-
-    private boolean refuseIfNotOpen(EndpointPacket packet, int seqnum) {
-        int number = packet.destinationEndpoint();
-        if (number == settings.number()) {
-            return false;
-        }
-        boolean exists = number < EndpointPacket.ENDPOINTS;
-        beginNack(packet, seqnum, exists ? NackPacket.ENDPOINT_CLOSED : NackPacket.BAD_ENDPOINT);
-        outbox.send(NackPacket.LENGTH);
-        return true;
-    }
-
-    private void beginNack(EndpointPacket packet, int seqnum, int reason) {
-        outbox.begin(nack, packet.source(), Packet.UNKNOWN_INDEX, Packet.NACK_LIB);
-        nack.refuse(packet.destinationEndpoint(), packet.sourceEndpoint(), seqnum, reason);
+        reply.sizes(settings.sizes());
+        outbox.send(reply, true);
     }
 
     private int newSessionId() {

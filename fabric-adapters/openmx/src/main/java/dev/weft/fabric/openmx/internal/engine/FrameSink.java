@@ -11,7 +11,7 @@ public interface FrameSink {
      * Takes a frame for which there is room.
      *
      * @param header copied at once, from its beginning
-     * @param payload off the heap, and left unchanged by the caller until {@link #flush}
+     * @param payload left unchanged by the caller until {@link #flush}
      */
     void send(UnsafeBuffer header, int headerLength, UnsafeBuffer payload, int offset, int length);
 

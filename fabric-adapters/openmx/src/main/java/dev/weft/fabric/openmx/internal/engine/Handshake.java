@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.weft.fabric.openmx.internal.wire.ConnectPacket;
 import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one session knows of the other end, and when to ask.
@@ -18,12 +20,33 @@ final class Handshake {
     private static final long MAX_INTERVAL_NS = MILLISECONDS.toNanos(250);
     private static final int MAX_REMOTE_SESSIONS = 4;
 
+    private final Sizes ownSizes;
+    private Sizes sizes;
+    private boolean isWeft;
     private int remoteSession;
     private int remoteSessionsSeen;
-    private int firstExpected = Seqnum.FIRST;
+    private int firstExpected;
     private int ourIndex = Packet.UNKNOWN_INDEX;
     private long intervalNs;
     private long dueNs;
+
+    Handshake(Sizes ownSizes, int firstExpected) {
+        this.ownSizes = ownSizes;
+        this.sizes = ownSizes;
+        this.firstExpected = firstExpected;
+    }
+
+    Sizes ownSizes() {
+        return ownSizes;
+    }
+
+    Sizes sizes() {
+        return sizes;
+    }
+
+    boolean isWeft() {
+        return isWeft;
+    }
 
     int remoteSession() {
         return remoteSession;
@@ -52,7 +75,7 @@ final class Handshake {
     }
 
     /** Returns true if the packet has brought a new remote session. */
-    boolean learnFrom(ConnectPacket packet) {
+    boolean learnFrom(ConnectPacket packet, @Nullable Sizes weftSizes) {
         ourIndex = packet.destinationIndex();
         if (isFromAnotherSession(packet)) {
             firstExpected = Seqnum.nextSession(firstExpected);
@@ -61,6 +84,8 @@ final class Handshake {
         }
         remoteSession = packet.senderSession();
         remoteSessionsSeen++;
+        isWeft = weftSizes != null;
+        sizes = weftSizes == null ? ownSizes : ownSizes.min(weftSizes);
         intervalNs = 0; // it is there now, so ask without waiting
         return true;
     }

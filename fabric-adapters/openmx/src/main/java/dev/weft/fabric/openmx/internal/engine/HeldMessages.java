@@ -1,6 +1,6 @@
 package dev.weft.fabric.openmx.internal.engine;
 
-import dev.weft.fabric.openmx.internal.wire.MessagePacket;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.util.ArrayDeque;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +11,13 @@ final class HeldMessages {
 
     private final ArrayDeque<Held> freeShort = new ArrayDeque<>();
     private final ArrayDeque<Held> freeLong = new ArrayDeque<>();
-    private final int fragmentLength;
+    private final Sizes sizes;
     private long lentBytes;
 
     /** One message, as far as it has come. */
     static final class Held {
         final UnsafeBuffer bytes;
+        int type;
         long match;
         int length;
 
@@ -28,8 +29,8 @@ final class HeldMessages {
         }
     }
 
-    HeldMessages(int fragmentLength) {
-        this.fragmentLength = fragmentLength;
+    HeldMessages(Sizes sizes) {
+        this.sizes = sizes;
     }
 
     /**
@@ -38,9 +39,9 @@ final class HeldMessages {
      * @param isNext whether its partner can make no progress without it, which overrides the budget
      */
     @Nullable
-    Held take(long match, int length, boolean isNext) {
-        boolean isShort = length <= fragmentLength;
-        int capacity = isShort ? fragmentLength : fragmentLength * MessagePacket.MAX_FRAGMENTS;
+    Held take(int length, boolean isNext) {
+        boolean isShort = length <= sizes.fragment();
+        int capacity = isShort ? sizes.fragment() : sizes.longestMedium();
         if (!isNext && lentBytes + capacity > BUDGET_BYTES) {
             return null;
         }
@@ -49,14 +50,12 @@ final class HeldMessages {
         if (held == null) {
             held = new Held(capacity);
         }
-        held.match = match;
         held.length = length;
-        held.missing = isShort ? 1 : -1 >>> (Integer.SIZE - Math.ceilDiv(length, fragmentLength));
         return held;
     }
 
     void giveBack(Held held) {
         lentBytes -= held.bytes.capacity();
-        (held.length <= fragmentLength ? freeShort : freeLong).addLast(held);
+        (held.length <= sizes.fragment() ? freeShort : freeLong).addLast(held);
     }
 }

@@ -4,11 +4,15 @@ import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
 import dev.weft.fabric.openmx.internal.wire.ConnectPacket;
-import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
 import dev.weft.fabric.openmx.internal.wire.NackPacket;
 import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.wire.PullNackPacket;
+import dev.weft.fabric.openmx.internal.wire.PullReplyPacket;
+import dev.weft.fabric.openmx.internal.wire.PullRequestPacket;
+import dev.weft.fabric.openmx.internal.wire.Rendezvous;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -18,37 +22,45 @@ import org.jspecify.annotations.Nullable;
  * session draws a nack. Messages may be queued at once; they leave when our connect request has been answered.
  */
 public final class Partner {
-    private static final int NOT_CHALLENGED = -1;
+    private static final int NOT_PINGED = -1;
 
-    private final Handshake handshake = new Handshake();
-    private final MessagePacket message = new MessagePacket();
-    private final ConnectPacket connect = new ConnectPacket();
-    private final AckPacket ack = new AckPacket();
     private final Endpoint endpoint;
-    private final Outbox outbox;
     private final long mac;
     private final int remoteEndpoint;
     private final int session;
     private final SendQueue queue;
-    private final Sender sender;
+    private final Handshake handshake;
     private final Receiver receiver;
+    private final FrameWriter writer;
+    private final Sender sender;
+    private final Regions regions;
+    private final Puller puller;
+    private final @Nullable PathSearch path;
     private @Nullable PartnerHandler handler;
+    private int key;
+    private boolean dialled;
     private boolean heardMessage;
     private boolean connected;
     private boolean closed;
-    private boolean reportsGaps;
-    private int challengeSeqnum = NOT_CHALLENGED;
-    private int acknum;
+    private int pingSeqnum = NOT_PINGED;
+    private long framesHeard;
+    private long acksHeard;
 
     Partner(Endpoint endpoint, long mac, int remoteEndpoint, int session, SendQueue queue, HeldMessages pool) {
         this.endpoint = endpoint;
-        this.outbox = endpoint.outbox();
         this.mac = mac;
         this.remoteEndpoint = remoteEndpoint;
         this.session = session;
         this.queue = queue;
-        sender = new Sender(this, queue, endpoint.settings().fragmentLength());
-        receiver = new Receiver(this, pool, endpoint.settings().fragmentLength());
+        Endpoint.Settings settings = endpoint.settings();
+        key = settings.key();
+        handshake = new Handshake(settings.sizes(), settings.firstSeqnum());
+        receiver = new Receiver(this, pool, settings.firstSeqnum());
+        writer = new FrameWriter(endpoint, this, handshake, receiver);
+        sender = new Sender(this, writer, queue);
+        regions = new Regions(this, writer);
+        puller = new Puller(this, writer, session);
+        path = settings.sealed() ? new PathSearch(this, writer) : null;
     }
 
     public long mac() {
@@ -63,19 +75,23 @@ public final class Partner {
         return Objects.requireNonNull(handler);
     }
 
-    /** Says that the other end is Weft too, so that gap reports can be sent to it and expected from it. */
-    public void useGapReports() {
-        reportsGaps = true;
+    public boolean isConnected() {
+        return connected;
     }
 
-    /** Queues a message of at most 32 fragments, unless there is no room. */
-    public boolean send(long match, DirectBuffer buffer, int offset, int length) {
-        if (!hasRoom(1, length)) {
-            return false;
-        }
-        begin(match, length);
-        append(buffer, offset, length);
-        return true;
+    /** Those agreed with a Weft end, or else ours. They are final once it is connected or has sent a message. */
+    public Sizes sizes() {
+        return handshake.sizes();
+    }
+
+    /** The longest message of one frame that is known to get through. Only sealed endpoints look for more than the least. */
+    public int provenLength() {
+        return path == null ? Sizes.SMALLEST.fragment() : path.proven();
+    }
+
+    /** Grows whenever the partner shows that it is there. */
+    public long framesHeard() {
+        return framesHeard;
     }
 
     /** Whether this many messages of up to this length can be begun. */
@@ -83,10 +99,15 @@ public final class Partner {
         return !closed && queue.hasRoom(messages, maxLength);
     }
 
-    /** Queues an empty message for which there is room. It can grow until it leaves or another is begun. */
-    public void begin(long match, int maxLength) {
-        Objects.checkIndex(maxLength, endpoint.settings().fragmentLength() * MessagePacket.MAX_FRAGMENTS + 1);
+    /**
+     * Queues an empty message for which there is room. It can grow until it leaves or another is begun.
+     *
+     * @return what {@link #acknowledged} will reach when the partner has it
+     */
+    public long begin(long match, int maxLength) {
+        Objects.checkIndex(maxLength, (connected ? sizes() : Sizes.SMALLEST).longestMedium() + 1);
         queue.begin(match, maxLength);
+        return queue.tail();
     }
 
     /** How many bytes can be appended to the newest message; none if it has left or has other match info. */
@@ -99,9 +120,33 @@ public final class Partner {
         queue.append(buffer, offset, length);
     }
 
+    /** Queues the offer of a large message, unless there is no room. */
+    public boolean offer(long match, Transfer transfer) {
+        if (regions.openCount() == Regions.MAX_OPEN || !hasRoomForRendezvous()) {
+            return false;
+        }
+        queue.addRendezvous(Packet.RNDV, match, transfer.bytes().capacity(), regions.open(transfer));
+        return true;
+    }
+
+    /** Fetches the beginning of a message that was offered, or all of it. */
+    public void pull(int region, int length, Transfer transfer) {
+        puller.add(region, length, transfer);
+    }
+
+    /** How many messages, rndvs and notifies the partner has acknowledged. */
+    public long acknowledged() {
+        return sender.acknowledged();
+    }
+
     /** Whether every message has been acknowledged. */
     public boolean isDrained() {
         return closed || queue.head() == queue.tail();
+    }
+
+    /** Whether anything waits for the partner. */
+    public boolean isAwaited() {
+        return !connected || !isDrained() || regions.openCount() > 0 || !puller.isIdle();
     }
 
     /** Sends as much as the window allows. Returns how many messages left. */
@@ -109,12 +154,27 @@ public final class Partner {
         if (!connected || closed) {
             return 0;
         }
-        int count = sender.transmit(endpoint.window());
-        outbox.flush();
+        int count = sender.transmit();
+        endpoint.outbox().flush();
         return count;
     }
 
-    /** Forgets the session, with whatever it has not delivered. The handler hears nothing more. */
+    /** Sends any ack that is owed, when no message is going to carry it. */
+    public void acknowledgeNow() {
+        if (!closed && receiver.owesAck()) {
+            writer.sendAck();
+        }
+    }
+
+    /** Repeats a seqnum that was acknowledged already. A live session answers with an ack, and any other with a nack. */
+    public void ping() {
+        if (connected && !closed) {
+            pingSeqnum = sender.lastAcknowledged();
+            writer.sendDuplicate(pingSeqnum);
+        }
+    }
+
+    /** Forgets the session, with whatever it has not delivered. The handler and transfers hear nothing more. */
     public void close() {
         if (!closed) {
             closed = true;
@@ -127,12 +187,39 @@ public final class Partner {
         this.handler = handler;
     }
 
-    boolean reportsGaps() {
-        return reportsGaps;
+    /** Says that this end asks for the session, and with which key. */
+    void dial(int key) {
+        this.key = key;
+        dialled = true;
+    }
+
+    boolean isWeft() {
+        return handshake.isWeft();
     }
 
     int session() {
         return session;
+    }
+
+    int ourIndex() {
+        return handshake.ourIndex();
+    }
+
+    /** How many frames the receive ring has room for. */
+    int share() {
+        return endpoint.share();
+    }
+
+    long acksHeard() {
+        return acksHeard;
+    }
+
+    int nextExpected() {
+        return receiver.next();
+    }
+
+    boolean isFrom(ConnectPacket packet) {
+        return handshake.knowsRemoteSession() && !handshake.isFromAnotherSession(packet);
     }
 
     /** Ends this session if it cannot serve the sender of the request, and says whether it did. */
@@ -146,30 +233,36 @@ public final class Partner {
         return ended;
     }
 
-    /** Returns whether to answer. If not, the request is repeated, and by then we know whether it is genuine. */
-    boolean onConnectRequest(ConnectPacket request) {
+    /**
+     * Returns whether to answer. A request from another session may be a straggler, so it is not believed: a ping finds
+     * out, or before we are connected our own request does. By the time it is repeated, we know.
+     *
+     * @param sizes those of a Weft end, or null for a real node
+     */
+    boolean onConnectRequest(ConnectPacket request, @Nullable Sizes sizes) {
         if (isInUse() && handshake.isFromAnotherSession(request)) {
-            challenge();
+            ping();
             return false;
         }
-        learnFrom(request);
+        learnFrom(request, sizes);
         return true;
     }
 
-    int nextExpected() {
-        return receiver.next();
-    }
-
-    void onConnectReply(ConnectPacket reply) {
+    void onConnectReply(ConnectPacket reply, @Nullable Sizes sizes) {
         if (connected || reply.requesterSession() != session) {
             return;
         }
-        if (reply.status() == ConnectPacket.BAD_KEY) {
-            fail(Cause.BAD_KEY);
+        // A node that has connected to us need not have our key. A real one sets the session up all the same.
+        boolean accepted = reply.status() == ConnectPacket.ACCEPTED
+                || (reply.status() == ConnectPacket.BAD_KEY && !dialled && isFrom(reply));
+        if (!accepted) {
+            if (reply.status() == ConnectPacket.BAD_KEY && dialled) {
+                fail(Cause.BAD_KEY);
+            }
         } else if (handshake.isFromAnotherSession(reply) && (isInUse() || !handshake.hasSessionBitsLeft())) {
             fail(Cause.SESSION_ENDED);
-        } else if (reply.status() == ConnectPacket.ACCEPTED) {
-            learnFrom(reply);
+        } else {
+            learnFrom(reply, sizes);
             sender.startAt(reply.startSeqnum());
             connected = true;
         }
@@ -184,135 +277,137 @@ public final class Partner {
             return;
         }
         heardMessage = true;
+        framesHeard++;
         sender.onAck(packet.ack(), nowNs);
-        if (!receiver.onPacket(packet, nowNs)) {
-            endpoint.count(Event.MALFORMED);
-        }
+        receiver.onPacket(packet, nowNs);
     }
 
     void onAck(AckPacket packet, long nowNs) {
-        sender.onExplicitAck(packet, nowNs);
+        if (packet.isPathProbe()) {
+            if (isWeft()) {
+                writer.sendProbe(packet.probedLength(), true);
+            }
+        } else if (packet.isPathEcho()) {
+            if (path != null && connected) {
+                path.onEcho(packet.probedLength());
+            }
+        } else if (connected && sender.isOfThisSession(packet.ack())) {
+            framesHeard++;
+            acksHeard++;
+            sender.onExplicitAck(packet, nowNs);
+        }
+    }
+
+    /** Returns false if there is no such region. */
+    boolean onPullRequest(PullRequestPacket request) {
+        framesHeard++;
+        return connected && regions.onRequest(request);
+    }
+
+    void onPullReply(PullReplyPacket reply, long nowNs) {
+        if (puller.isAwaiting(reply.handle())) {
+            framesHeard++;
+            puller.onReply(reply, nowNs);
+        }
+    }
+
+    void onPullNack(PullNackPacket nack) {
+        if (puller.isAwaiting(nack.handle())) {
+            fail(nack.reason() == PullNackPacket.BAD_REGION ? Cause.REGION_GONE : causeOf(nack.reason()));
+        }
     }
 
     void onNack(NackPacket nack) {
-        boolean badSession = nack.reason() == NackPacket.BAD_SESSION;
-        boolean awaited = sender.isInFlight(nack.seqnum()) || nack.seqnum() == challengeSeqnum;
-        if (connected ? (awaited && nack.mayConcern(handshake.remoteSession())) : !badSession) {
-            fail(badSession ? Cause.SESSION_ENDED : Cause.ENDPOINT_CLOSED);
+        boolean awaited = sender.isInFlight(nack.seqnum()) || nack.seqnum() == pingSeqnum;
+        if (connected
+                ? (awaited && nack.mayConcern(handshake.remoteSession()))
+                : (nack.reason() != NackPacket.BAD_SESSION && nack.mayConcern(session))) {
+            fail(causeOf(nack.reason()));
         }
     }
 
+    /** Weft ends have agreed on sizes, so from one of those it is just a bad frame. */
+    void onMiscutFrame() {
+        count(Event.MALFORMED);
+        if (!isWeft()) {
+            fail(Cause.OTHER_SIZES);
+        }
+    }
+
+    void deliver(int type, long match, DirectBuffer buffer, int offset, int length) {
+        switch (type) {
+            case Packet.RNDV ->
+                handler().onOffer(match, Rendezvous.messageLength(buffer, offset), Rendezvous.region(buffer, offset));
+            case Packet.NOTIFY ->
+                regions.onNotify(Rendezvous.region(buffer, offset), Rendezvous.messageLength(buffer, offset));
+            default -> handler().onMessage(match, buffer, offset, length);
+        }
+    }
+
+    boolean hasRoomForRendezvous() {
+        return hasRoom(1, Rendezvous.LENGTH);
+    }
+
+    void queueNotify(int region, int length) {
+        queue.addRendezvous(Packet.NOTIFY, 0, length, region);
+    }
+
+    /** Any step may end the session, through its handler too. */
     int onTime(long nowNs) {
-        int work = 0;
-        if (connected) {
-            work += flush();
+        int work = receiver.deliverHeld(nowNs);
+        if (!closed && !connected && handshake.requestDelayNs(nowNs) == 0) {
+            writer.sendConnectRequest(key);
+            handshake.onRequestSent(nowNs);
+            work++;
+        }
+        if (!closed && !puller.isIdle()) {
+            work += puller.onTime(nowNs);
+        }
+        if (!closed && connected) {
+            work += (path == null ? 0 : path.onTime(nowNs)) + sender.transmit();
             sender.onTime(nowNs);
-            outbox.flush();
-        } else if (handshake.requestDelayNs(nowNs) == 0) {
-            sendConnectRequest(nowNs);
+        }
+        if (!closed && receiver.ackDelayNs(nowNs) == 0 && writer.sendAck()) {
             work++;
         }
-        if (receiver.ackDelayNs(nowNs, endpoint.window()) == 0 && sendAck()) {
-            work++;
-        }
-        return work;
+        return closed ? work : work + regions.serve();
     }
 
     /** What can be sent now does not count while the sink is full, since the sink wakes its owner when it has room. */
     long idleLimitNs(long nowNs, boolean sinkHasRoom) {
         long timerNs = connected ? sender.idleLimitNs(nowNs) : handshake.requestDelayNs(nowNs);
+        timerNs = Math.min(timerNs, puller.idleLimitNs(nowNs));
+        if (connected && path != null) {
+            timerNs = Math.min(timerNs, path.idleLimitNs(nowNs));
+        }
         if (!sinkHasRoom) {
             return timerNs;
         }
-        return connected && sender.canTransmit(endpoint.window())
-                ? 0
-                : Math.min(timerNs, receiver.ackDelayNs(nowNs, endpoint.window()));
+        boolean hasWork = (connected && sender.canTransmit()) || puller.hasWork() || regions.hasBlocksWaiting();
+        return hasWork ? 0 : Math.min(timerNs, receiver.ackDelayNs(nowNs));
     }
 
-    /** Puts all the frames of a queued message in the outbox, or none. */
-    boolean emit(long number, int seqnum, int frames) {
-        if (!outbox.hasRoom(frames)) {
-            return false;
-        }
-        int length = queue.length(number);
-        int fragmentLength = endpoint.settings().fragmentLength();
-        beginMessage(length, seqnum, queue.match(number));
-        for (int fragment = 0; fragment < frames; fragment++) {
-            int start = fragment * fragmentLength;
-            int payloadLength = Math.min(fragmentLength, length - start);
-            message.part(length, fragment, payloadLength);
-            outbox.add(message.headerLength(), queue.bytes(), queue.offset(number) + start, payloadLength);
-        }
-        receiver.onPiggybackAckSent();
-        return true;
+    void count(Event event) {
+        endpoint.count(event);
     }
 
-    void countRetransmit() {
-        endpoint.count(Event.RETRANSMIT);
+    void fail(Cause cause) {
+        close();
+        handler().onBroken(cause);
+    }
+
+    private static Cause causeOf(int nackReason) {
+        return nackReason == NackPacket.BAD_SESSION ? Cause.SESSION_ENDED : Cause.ENDPOINT_CLOSED;
     }
 
     private boolean isInUse() {
         return connected || heardMessage;
     }
 
-    /**
-     * A request from another session may be a straggler, so it is not believed. We repeat a seqnum that was acknowledged
-     * already, which a live session ignores and any other refuses. Before we are connected, our own request asks.
-     */
-    private void challenge() {
-        if (connected) {
-            challengeSeqnum = sender.lastAcknowledged();
-            beginMessage(0, challengeSeqnum, 0);
-            outbox.send(message.headerLength());
-        }
-    }
-
-    private void learnFrom(ConnectPacket packet) {
-        if (handshake.learnFrom(packet)) {
+    private void learnFrom(ConnectPacket packet, @Nullable Sizes sizes) {
+        if (handshake.learnFrom(packet, sizes)) {
+            framesHeard++;
             receiver.startAt(handshake.firstExpected());
         }
-    }
-
-    private void beginMessage(int length, int seqnum, long match) {
-        address(message, MessagePacket.typeFor(length));
-        message.seqnum(seqnum);
-        message.ack(receiver.next());
-        message.match(match);
-        message.session(handshake.remoteSession());
-    }
-
-    private void sendConnectRequest(long nowNs) {
-        address(connect, Packet.CONNECT);
-        connect.request(endpoint.settings().key());
-        connect.destinationIndex(Outbox.INDEX_OF_EVERY_PEER);
-        connect.requesterSession(session);
-        connect.startSeqnum(receiver.next());
-        outbox.send(ConnectPacket.LENGTH);
-        handshake.onRequestSent(nowNs);
-    }
-
-    private boolean sendAck() {
-        address(ack, Packet.TRUC);
-        ack.acknowledge(handshake.remoteSession(), receiver.next(), acknum + 1);
-        if (reportsGaps && receiver.hasGap()) {
-            ack.report(receiver.report());
-        }
-        if (!outbox.send(ack.isGapReport() ? AckPacket.REPORT_LENGTH : AckPacket.LENGTH)) {
-            return false;
-        }
-        acknum++;
-        receiver.onExplicitAckSent();
-        return true;
-    }
-
-    private void address(EndpointPacket packet, int type) {
-        outbox.begin(packet, mac, handshake.ourIndex(), type);
-        packet.destinationEndpoint(remoteEndpoint);
-        packet.sourceEndpoint(endpoint.settings().number());
-    }
-
-    private void fail(Cause cause) {
-        close();
-        handler().onBroken(cause);
     }
 }

@@ -2,38 +2,48 @@ package dev.weft.fabric.openmx.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.openmx.internal.engine.HeldMessages.Held;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
+import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
+import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one partner's packets together and in order, and knows when an ack is due. */
 final class Receiver {
-    /** How far past the next message others are kept: as far as a gap report can tell. */
-    static final int EARLY_RANGE = AckPacket.REPORT_WORDS * Long.SIZE;
-
     private static final long ACK_DELAY_NS = MICROSECONDS.toNanos(500);
     private static final int MAX_UNACKED_BYTES = 256 * 1024;
 
+    /** A real node cannot ask for an ack, and expects one after this many messages. */
+    private static final int MAX_UNACKED_FROM_REAL = 4;
+
     private final Partner partner;
     private final HeldMessages pool;
-    private final int fragmentLength;
-    private final @Nullable Held[] held = new Held[EARLY_RANGE];
+    private final @Nullable Held[] held = new Held[Scoreboard.RANGE];
     private final long[] report = new long[AckPacket.REPORT_WORDS];
     private int heldCount;
-    private int next = Seqnum.FIRST;
-    private int unackedFrames;
+    private int next;
+    private int unackedMessages;
     private int unackedBytes;
     private long ackDueNs;
+
+    /** Any ack will do, so a message may carry it. */
+    private boolean ackWanted;
+
+    /** It has to be an explicit one. */
     private boolean ackUrgent;
 
-    Receiver(Partner partner, HeldMessages pool, int fragmentLength) {
+    private boolean repaired;
+
+    Receiver(Partner partner, HeldMessages pool, int firstSeqnum) {
         this.partner = partner;
         this.pool = pool;
-        this.fragmentLength = fragmentLength;
+        next = firstSeqnum;
     }
 
     /** The first seqnum that has not been delivered. */
@@ -45,44 +55,86 @@ final class Receiver {
         next = seqnum;
     }
 
-    /** Returns false if the packet contradicts our fragment size or the message's other fragments. */
-    boolean onPacket(MessagePacket packet, long nowNs) {
+    void onPacket(MessagePacket packet, long nowNs) {
+        Sizes sizes = partner.sizes();
         int length = packet.messageLength();
-        if (!isCutLikeOurs(length, packet.fragmentNumber(), packet.payloadLength())) {
-            return false;
+        if (!isCutTo(sizes, length, packet.fragmentNumber(), packet.payloadLength())) {
+            partner.onMiscutFrame();
+            return;
         }
         int distance = Seqnum.distance(next, packet.seqnum());
-        if (distance >= EARLY_RANGE) {
+        if (distance >= held.length) {
             ackUrgent |= distance >= Seqnum.RANGE / 2; // a duplicate, so our ack was lost
-            return true;
+            return;
         }
-        if (distance == 0 && length <= fragmentLength && held[slot(next)] == null) {
-            deliver(packet.match(), packet.buffer(), packet.payloadOffset(), length, nowNs);
-        } else if (!hold(packet, distance)) {
-            return false;
+        int flags = partner.isWeft() ? packet.flags() : 0;
+        ackWanted |= (flags & EndpointPacket.ACK_WANTED) != 0;
+        int type = packet.type();
+        boolean isNew = true;
+        if (distance == 0
+                && length <= sizes.fragment()
+                && held[slot(next)] == null
+                && hasRoomFor(type, packet.match(), length)) {
+            deliver(type, packet.match(), packet.buffer(), packet.payloadOffset(), length, nowNs);
+        } else {
+            isNew = hold(packet, distance, sizes);
+            ackUrgent |= partner.isWeft() && (distance > 0 || flags != 0);
         }
-        if (heldCount > 0) {
-            deliverHeld(nowNs);
+        if (isNew && (flags & EndpointPacket.REPEATED) != 0) {
+            repaired = true;
+            ackUrgent = true;
         }
-        return true;
+        deliverHeld(nowNs);
+    }
+
+    /** Delivers what is whole and next in line, while the handler has room. Returns how many messages that were. */
+    int deliverHeld(long nowNs) {
+        int count = 0;
+        while (heldCount > 0) {
+            Held message = held[slot(next)];
+            if (message == null || message.missing != 0 || !hasRoomFor(message.type, message.match, message.length)) {
+                break;
+            }
+            held[slot(next)] = null;
+            heldCount--;
+            // A message of one fragment is held only behind a gap, and the sender is waiting to hear that it closed.
+            ackUrgent |= message.length <= partner.sizes().fragment();
+            deliver(message.type, message.match, message.bytes, 0, message.length, nowNs);
+            pool.giveBack(message);
+            count++;
+        }
+        return count;
     }
 
     /** How long an explicit ack can wait, in the hope that a message will carry it. */
-    long ackDelayNs(long nowNs, int window) {
-        if (ackUrgent || unackedFrames >= window / 4 || unackedBytes >= MAX_UNACKED_BYTES) {
+    long ackDelayNs(long nowNs) {
+        if (ackUrgent
+                || ackWanted
+                || unackedBytes >= MAX_UNACKED_BYTES
+                || (unackedMessages >= MAX_UNACKED_FROM_REAL && !partner.isWeft())) {
             return 0;
         }
-        return unackedFrames == 0 ? Long.MAX_VALUE : Math.max(0, ackDueNs - nowNs);
+        return unackedMessages == 0 ? Long.MAX_VALUE : Math.max(0, ackDueNs - nowNs);
+    }
+
+    boolean owesAck() {
+        return unackedMessages > 0 || ackWanted || ackUrgent;
     }
 
     void onPiggybackAckSent() {
-        unackedFrames = 0;
+        unackedMessages = 0;
         unackedBytes = 0;
+        ackWanted = false;
     }
 
     void onExplicitAckSent() {
         onPiggybackAckSent();
         ackUrgent = false;
+        repaired = false;
+    }
+
+    boolean hasRepaired() {
+        return repaired;
     }
 
     boolean hasGap() {
@@ -113,60 +165,59 @@ final class Receiver {
     }
 
     /**
-     * The fragment size is not on the wire. A partner with another one fails this check on its first fragment at the
-     * latest, so its message stays incomplete instead of being put together wrongly.
+     * A real node's fragment size is not on the wire. One with another size fails this check on its first fragment at the
+     * latest, so its message is never put together wrongly.
      */
-    private boolean isCutLikeOurs(int messageLength, int fragment, int payloadLength) {
-        return messageLength <= fragmentLength * MessagePacket.MAX_FRAGMENTS
-                && payloadLength == Math.min(fragmentLength, messageLength - fragment * fragmentLength)
+    private static boolean isCutTo(Sizes sizes, int messageLength, int fragment, int payloadLength) {
+        return messageLength <= sizes.longestMedium()
+                && payloadLength == Math.min(sizes.fragment(), messageLength - fragment * sizes.fragment())
                 && (fragment == 0 || payloadLength > 0);
     }
 
-    private boolean hold(MessagePacket packet, int distance) {
-        ackUrgent |= distance > 0 && partner.reportsGaps();
+    /** Returns whether the packet brought something new. */
+    private boolean hold(MessagePacket packet, int distance, Sizes sizes) {
         int slot = slot(packet.seqnum());
         Held message = held[slot];
         if (message == null) {
-            message = pool.take(packet.match(), packet.messageLength(), distance == 0);
+            message = pool.take(packet.messageLength(), distance == 0);
             if (message == null) {
-                return true;
+                return false;
             }
+            message.type = packet.type();
+            message.match = packet.match();
+            message.missing = -1 >>> (Integer.SIZE - sizes.fragmentsOf(message.length));
             held[slot] = message;
             heldCount++;
-        } else if (message.length != packet.messageLength() || message.match != packet.match()) {
+        } else if (message.type != packet.type()
+                || message.length != packet.messageLength()
+                || message.match != packet.match()) {
+            partner.count(Event.MALFORMED);
             return false;
         }
         int fragment = packet.fragmentNumber();
-        if ((message.missing & (1 << fragment)) != 0) {
-            message.missing &= ~(1 << fragment);
-            message.bytes.putBytes(
-                    fragment * fragmentLength, packet.buffer(), packet.payloadOffset(), packet.payloadLength());
+        if ((message.missing & (1 << fragment)) == 0) {
+            return false;
         }
+        message.missing &= ~(1 << fragment);
+        message.bytes.putBytes(
+                fragment * sizes.fragment(), packet.buffer(), packet.payloadOffset(), packet.payloadLength());
         return true;
     }
 
-    private void deliverHeld(long nowNs) {
-        for (Held message = held[slot(next)]; message != null && message.missing == 0; message = held[slot(next)]) {
-            held[slot(next)] = null;
-            heldCount--;
-            // A message of one fragment is held only behind a gap, and the sender is waiting to hear that it closed.
-            ackUrgent |= message.length <= fragmentLength;
-            deliver(message.match, message.bytes, 0, message.length, nowNs);
-            pool.giveBack(message);
-        }
+    private boolean hasRoomFor(int type, long match, int length) {
+        return type == Packet.NOTIFY || partner.handler().hasRoomFor(match, type == Packet.RNDV ? 0 : length);
     }
 
-    private void deliver(long match, DirectBuffer buffer, int offset, int length, long nowNs) {
+    private void deliver(int type, long match, DirectBuffer buffer, int offset, int length, long nowNs) {
         next = Seqnum.plus(next, 1);
-        if (unackedFrames == 0) {
+        if (unackedMessages++ == 0) {
             ackDueNs = nowNs + ACK_DELAY_NS;
         }
-        unackedFrames += length <= fragmentLength ? 1 : Math.ceilDiv(length, fragmentLength);
         unackedBytes += length;
-        partner.handler().onMessage(match, buffer, offset, length);
+        partner.deliver(type, match, buffer, offset, length);
     }
 
     private static int slot(int seqnum) {
-        return seqnum & (EARLY_RANGE - 1);
+        return seqnum & (Scoreboard.RANGE - 1);
     }
 }

@@ -2,14 +2,17 @@ package dev.weft.fabric.openmx.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-/** Says when an ack is overdue, from the smoothed round trip and its variation, doubling while none comes. */
+/**
+ * Says when an answer is overdue, from the smoothed round trip and its variation. Each expiry doubles the wait until a
+ * round trip has been measured again, or a path that has become slower could never be measured.
+ */
 final class ResendTimer {
     private static final long MAX_TIMEOUT_NS = MILLISECONDS.toNanos(250);
-    private static final int MAX_DOUBLINGS = 8;
+    private static final int MAX_DOUBLINGS = 12;
 
     private long roundTripNs;
     private long variationNs;
-    private int expiries;
+    private int doublings;
     private boolean running;
     private long dueNs;
 
@@ -17,33 +20,34 @@ final class ResendTimer {
         long boundedNs = Math.min(sampleNs, MAX_TIMEOUT_NS);
         variationNs += (Math.abs(boundedNs - roundTripNs) - variationNs) / 4;
         roundTripNs += (boundedNs - roundTripNs) / 8;
+        doublings = 0;
     }
 
     void onProgress() {
         running = false;
-        expiries = 0;
+    }
+
+    /** The last expiry was right, so the wait was not too short. */
+    void onLossConfirmed() {
+        doublings = 0;
     }
 
     /**
      * Starts the timer if need be, and says whether it has just run out.
      *
-     * @param ackDelayNs how long the partner may sit on an ack
+     * @param slackNs how long the partner may sit on its answer
      */
-    boolean hasExpired(long nowNs, long ackDelayNs) {
+    boolean hasExpired(long nowNs, long slackNs) {
         if (running && nowNs - dueNs < 0) {
             return false;
         }
         boolean expired = running;
         if (expired) {
-            expiries = Math.min(expiries + 1, MAX_DOUBLINGS);
+            doublings = Math.min(doublings + 1, MAX_DOUBLINGS);
         }
         running = true;
-        dueNs = nowNs + Math.min((roundTripNs + 4 * variationNs + ackDelayNs) << expiries, MAX_TIMEOUT_NS);
+        dueNs = nowNs + Math.min((roundTripNs + 4 * variationNs + slackNs) << doublings, MAX_TIMEOUT_NS);
         return expired;
-    }
-
-    boolean hasExpiredRepeatedly() {
-        return expiries > 1;
     }
 
     /** Zero if it has yet to be started. */

@@ -1,5 +1,7 @@
 package dev.weft.fabric.openmx.internal.engine;
 
+import dev.weft.fabric.openmx.internal.wire.MessagePacket;
+import dev.weft.fabric.openmx.internal.wire.Rendezvous;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -9,20 +11,21 @@ import org.agrona.concurrent.UnsafeBuffer;
  * bytes off the heap, from where the kernel reads it.
  */
 final class SendQueue {
-    static final int MAX_MESSAGES = 1024;
-
+    private static final int MAX_MESSAGES = 1024;
+    private static final byte EAGER = 0;
     private static final int MAX_BYTES = 1024 * 1024;
 
     private final UnsafeBuffer bytes = new UnsafeBuffer(ByteBuffer.allocateDirect(MAX_BYTES));
     private final long[] positions = new long[MAX_MESSAGES];
     private final int[] lengths = new int[MAX_MESSAGES];
     private final long[] matches = new long[MAX_MESSAGES];
+    private final byte[] types = new byte[MAX_MESSAGES];
     private long head;
     private long tail;
     private long writePosition;
     private int spare;
 
-    static int slot(long message) {
+    private static int slot(long message) {
         return (int) message & (MAX_MESSAGES - 1);
     }
 
@@ -55,7 +58,16 @@ final class SendQueue {
         positions[slot] = writePosition;
         lengths[slot] = 0;
         matches[slot] = match;
+        types[slot] = EAGER;
         spare = maxLength;
+    }
+
+    /** Adds a rndv or a notify. */
+    void addRendezvous(int type, long match, long messageLength, int region) {
+        begin(match, Rendezvous.LENGTH);
+        types[slot(tail - 1)] = (byte) type;
+        Rendezvous.write(bytes, offsetOf(writePosition), messageLength, region);
+        grow(Rendezvous.LENGTH);
     }
 
     /** By how much the newest message may still grow. */
@@ -65,9 +77,7 @@ final class SendQueue {
 
     void append(DirectBuffer source, int offset, int length) {
         bytes.putBytes(offsetOf(writePosition), source, offset, length);
-        lengths[slot(tail - 1)] += length;
-        writePosition += length;
-        spare -= length;
+        grow(length);
     }
 
     void removeHead() {
@@ -93,6 +103,18 @@ final class SendQueue {
 
     long match(long message) {
         return matches[slot(message)];
+    }
+
+    /** The packet type that carries it. */
+    int type(long message) {
+        int type = types[slot(message)];
+        return type == EAGER ? MessagePacket.typeFor(length(message)) : type;
+    }
+
+    private void grow(int length) {
+        lengths[slot(tail - 1)] += length;
+        writePosition += length;
+        spare -= length;
     }
 
     private static int offsetOf(long position) {

@@ -1,54 +1,41 @@
 package dev.weft.fabric.openmx.internal.engine;
 
-import static dev.weft.fabric.openmx.internal.engine.SendQueue.slot;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static dev.weft.fabric.openmx.internal.wire.EndpointPacket.ACK_WANTED;
+import static dev.weft.fabric.openmx.internal.wire.EndpointPacket.REPEATED;
 
+import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
+import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 
 /**
  * Decides which messages of a queue go out, and which go out again.
  *
- * <p>A partner that reports gaps gets back just what it lacks: a message is lost once one that left after it has
- * arrived. Its silence draws only a probe, since it may merely be off its core. Any other partner gets everything again
- * when the timer runs out, as a real node needs.
+ * <p>A Weft partner reports gaps, and gets back just what it lacks. Its silence draws only a probe, since it may merely
+ * be off its core. A real node gets everything again when the timer runs out, or it might never answer.
  */
 final class Sender {
-    /** A Weft end delays an ack by half a millisecond, which its sleep may round up. */
-    private static final long WEFT_ACK_DELAY_NS = MILLISECONDS.toNanos(2);
-
-    private static final long REAL_ACK_DELAY_NS = MILLISECONDS.toNanos(30);
+    private static final int FIRST_WINDOW = 32;
     private static final int REAL_EARLY_RANGE = 255;
-    private static final long NONE = -1;
-    private static final byte IN_FLIGHT = 0;
-    private static final byte LOST = 1;
-    private static final byte ARRIVED = 2;
 
+    /** A real node sits on its ack until it has this many messages, so the window must let them through. */
+    private static final int MESSAGES_PER_REAL_ACK = 4;
+
+    private final Scoreboard board = new Scoreboard(FIRST_WINDOW);
+    private final Stall stall = new Stall();
     private final Partner partner;
+    private final FrameWriter writer;
     private final SendQueue queue;
-    private final int fragmentLength;
-    private final ResendTimer timer = new ResendTimer();
-    private final byte[] states = new byte[SendQueue.MAX_MESSAGES];
-    private final boolean[] resent = new boolean[SendQueue.MAX_MESSAGES];
-
-    /** When each message last left, on a clock that ticks once per departure. */
-    private final long[] departures = new long[SendQueue.MAX_MESSAGES];
-
     private int firstSeqnum;
-    private long unsent;
-    private int framesInFlight;
-    private int lostCount;
-    private long lastDeparture;
-    private long lastDepartureThatArrived;
     private int lastAcknum;
-    private long timedMessage = NONE;
-    private long timedSinceNs;
-    private long firstUntimed;
+    private int framesSinceAckWanted;
 
-    Sender(Partner partner, SendQueue queue, int fragmentLength) {
+    Sender(Partner partner, FrameWriter writer, SendQueue queue) {
         this.partner = partner;
+        this.writer = writer;
         this.queue = queue;
-        this.fragmentLength = fragmentLength;
     }
 
     void startAt(int seqnum) {
@@ -65,182 +52,165 @@ final class Sender {
                 || (!isOfThisSession(startSeqnum) && startSeqnum > firstSeqnum);
     }
 
+    /** How many messages the partner has acknowledged. */
+    long acknowledged() {
+        return board.head();
+    }
+
     int lastAcknowledged() {
-        return seqnumOf(queue.head() - 1);
+        return seqnumOf(board.head() - 1);
     }
 
     boolean hasUnsent() {
-        return unsent < queue.tail();
+        return board.next() < queue.tail();
     }
 
     boolean isInFlight(int seqnum) {
-        return isOfThisSession(seqnum) && Seqnum.distance(seqnumOf(queue.head()), seqnum) < unsent - queue.head();
+        return isOfThisSession(seqnum) && Seqnum.distance(seqnumOf(board.head()), seqnum) < board.size();
     }
 
     /** Whether {@link #transmit} has anything to do. */
-    boolean canTransmit(int window) {
-        return lostCount > 0 || (hasUnsent() && fitsInWindow(unsent, window));
+    boolean canTransmit() {
+        return board.hasLost() ? mayRepeat(board.firstLost(board.head())) : mayDepart();
     }
 
-    /** Sends what was lost, and then what the window allows. Returns how many messages left. */
-    int transmit(int window) {
+    /** Sends what was lost, and then what is new, as far as the window allows. Returns how many messages left. */
+    int transmit() {
         int count = 0;
-        for (long message = queue.head(); lostCount > 0; message++) {
-            if (states[slot(message)] == LOST) {
-                if (!resend(message)) {
-                    return count;
-                }
-                depart(message);
-                lostCount--;
-                count++;
+        for (long message = board.head(); board.hasLost(); count++) {
+            message = board.firstLost(message);
+            if (!mayRepeat(message) || !repeat(message)) {
+                return count;
             }
+            board.departAgain(message);
         }
-        while (hasUnsent() && fitsInWindow(unsent, window) && partner.emit(unsent, seqnumOf(unsent), frames(unsent))) {
-            resent[slot(unsent)] = false;
-            framesInFlight += frames(unsent);
-            depart(unsent++);
+        while (mayDepart() && depart(board.next())) {
             count++;
         }
         return count;
     }
 
     void onAck(int ack, long nowNs) {
-        int count = Seqnum.distance(seqnumOf(queue.head()), ack);
-        if (count == 0 || count > unsent - queue.head()) {
+        int count = Seqnum.distance(seqnumOf(board.head()), ack);
+        if (count == 0 || count > board.size()) {
             return;
         }
         for (int i = 0; i < count; i++) {
-            onArrived(queue.head(), nowNs);
-            framesInFlight -= frames(queue.head());
+            board.onArrived(board.head(), nowNs);
+            board.removeHead();
             queue.removeHead();
         }
-        timer.onProgress();
+        stall.onProgress();
+        if (board.size() == 0) {
+            framesSinceAckWanted = 0;
+        }
     }
 
     void onExplicitAck(AckPacket packet, long nowNs) {
-        if (!isOfThisSession(packet.ack()) || packet.acknum() - lastAcknum <= 0) {
+        if (packet.acknum() - lastAcknum <= 0) {
             return;
         }
         lastAcknum = packet.acknum();
         onAck(packet.ack(), nowNs);
-        if (!partner.reportsGaps() || packet.ack() != seqnumOf(queue.head())) {
+        if (!partner.isWeft() || packet.ack() != seqnumOf(board.head())) {
             return;
+        }
+        if ((packet.flags() & EndpointPacket.REPAIRED) != 0) {
+            board.onRepaired();
         }
         for (int word = 0; packet.isGapReport() && word < AckPacket.REPORT_WORDS; word++) {
             for (long held = packet.held(word); held != 0; held &= held - 1) {
-                long message = queue.head() + (long) word * Long.SIZE + Long.numberOfTrailingZeros(held);
-                if (message < unsent) {
-                    onArrived(message, nowNs);
+                long message = board.head() + (long) word * Long.SIZE + Long.numberOfTrailingZeros(held);
+                if (message < board.next()) {
+                    board.onArrived(message, nowNs);
                 }
             }
         }
-        markOvertakenAsLost();
+        board.markOvertakenAsLost(partner.share());
     }
 
-    /** Runs the timer. Messages leave at moments whose time is not known, so they are timed from here. */
     void onTime(long nowNs) {
-        if (queue.head() == unsent) {
+        if (!board.hasTimedOut(nowNs, partner.isWeft())) {
             return;
         }
-        if (timedMessage == NONE && firstUntimed < unsent && states[slot(unsent - 1)] == IN_FLIGHT) {
-            timedMessage = unsent - 1;
-            timedSinceNs = nowNs;
+        long oldest = board.head();
+        if (board.hasArrived(oldest)) {
+            stall.onProgress(); // the partner has it, and no room to take it
         }
-        firstUntimed = unsent;
-        if (!timer.hasExpired(nowNs, partner.reportsGaps() ? WEFT_ACK_DELAY_NS : REAL_ACK_DELAY_NS)) {
+        stall.onTimeout(nowNs, partner.acksHeard());
+        if (stall.isDeadEnd() && queue.length(oldest) > Sizes.SMALLEST.fragment()) {
+            partner.fail(Cause.LONG_FRAMES_LOST);
             return;
         }
-        if (partner.reportsGaps()) {
-            probe();
+        if (partner.isWeft()) {
+            probe(oldest);
         } else {
-            for (long message = queue.head(); message < unsent; message++) {
-                markAsLost(message);
-            }
+            board.markAllAsLost(partner.share());
+        }
+        if (stall.isLasting()) {
+            partner.ping();
         }
     }
 
     long idleLimitNs(long nowNs) {
-        return queue.head() == unsent ? Long.MAX_VALUE : timer.remainingNs(nowNs);
+        return board.idleLimitNs(nowNs);
     }
 
     /**
      * Repeats the message that left last, whose ack shows up every loss before it. A probe is no new departure: the ack
      * may be for the original, and must not make the messages between the two look overtaken.
      */
-    private void probe() {
-        long latest = queue.head();
-        long latestDeparture = 0;
-        for (long message = queue.head(); message < unsent; message++) {
-            if (states[slot(message)] == IN_FLIGHT && departures[slot(message)] > latestDeparture) {
-                latest = message;
-                latestDeparture = departures[slot(message)];
-            }
-        }
+    private void probe(long oldest) {
+        long latest = board.latest();
         // A receiver with no memory left for early messages takes only the oldest.
-        if (latest != queue.head() && timer.hasExpiredRepeatedly()) {
-            resend(queue.head());
+        for (int i = latest == oldest ? 1 : 0; stall.isLasting() && i < stall.copies(); i++) {
+            repeat(oldest);
         }
-        resend(latest);
+        repeat(latest);
     }
 
-    private void markOvertakenAsLost() {
-        for (long message = queue.head(); message < unsent; message++) {
-            if (departures[slot(message)] < lastDepartureThatArrived) {
-                markAsLost(message);
-            } else if (!resent[slot(message)]) {
-                return; // all the rest left later still
-            }
-        }
-    }
-
-    private void markAsLost(long message) {
-        if (states[slot(message)] == IN_FLIGHT) {
-            states[slot(message)] = LOST;
-            lostCount++;
-        }
-    }
-
-    private void onArrived(long message, long nowNs) {
-        int slot = slot(message);
-        if (states[slot] == ARRIVED) {
-            return;
-        }
-        if (states[slot] == LOST) {
-            lostCount--;
-        }
-        states[slot] = ARRIVED;
-        lastDepartureThatArrived = Math.max(lastDepartureThatArrived, departures[slot]);
-        timer.onProgress();
-        if (message == timedMessage) {
-            timedMessage = NONE;
-            if (!resent[slot]) {
-                timer.onRoundTrip(nowNs - timedSinceNs);
-            }
-        }
-    }
-
-    private boolean resend(long message) {
-        if (!partner.emit(message, seqnumOf(message), frames(message))) {
+    private boolean depart(long message) {
+        int frames = frames(message);
+        int window = board.window(partner.share());
+        // Only the sender knows its window, so it asks for an ack four times in each.
+        boolean wantsAck = 4 * (framesSinceAckWanted + frames) >= window && board.framesInFlight() + frames > 1;
+        wantsAck |= board.isLossy() && message + 1 == queue.tail();
+        if (!writer.addMessage(queue, message, seqnumOf(message), wantsAck ? ACK_WANTED : 0)) {
             return false;
         }
-        resent[slot(message)] = true;
-        partner.countRetransmit();
+        framesSinceAckWanted = wantsAck ? 0 : framesSinceAckWanted + frames;
+        board.departNext(frames);
         return true;
     }
 
-    private void depart(long message) {
-        states[slot(message)] = IN_FLIGHT;
-        departures[slot(message)] = ++lastDeparture;
+    private boolean repeat(long message) {
+        if (!writer.addMessage(queue, message, seqnumOf(message), ACK_WANTED | REPEATED)) {
+            return false;
+        }
+        partner.count(Event.RETRANSMIT);
+        return true;
     }
 
-    private boolean fitsInWindow(long message, int window) {
-        int limit = partner.reportsGaps() ? window : Math.min(window, REAL_EARLY_RANGE);
-        return framesInFlight == 0 || framesInFlight + frames(message) <= limit;
+    private boolean mayRepeat(long message) {
+        return !partner.isWeft() || fitsInWindow(message);
+    }
+
+    private boolean mayDepart() {
+        if (!hasUnsent()) {
+            return false;
+        }
+        return partner.isWeft()
+                ? (board.size() < Scoreboard.RANGE && fitsInWindow(board.next()))
+                : (board.size() < MESSAGES_PER_REAL_ACK
+                        || (board.size() < REAL_EARLY_RANGE && fitsInWindow(board.next())));
+    }
+
+    private boolean fitsInWindow(long message) {
+        return board.framesInFlight() == 0 || board.framesInFlight() + frames(message) <= board.window(partner.share());
     }
 
     private int frames(long message) {
-        int length = queue.length(message);
-        return length <= fragmentLength ? 1 : Math.ceilDiv(length, fragmentLength);
+        return partner.sizes().fragmentsOf(queue.length(message));
     }
 
     private int seqnumOf(long message) {

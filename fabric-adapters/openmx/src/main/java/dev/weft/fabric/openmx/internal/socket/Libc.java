@@ -34,6 +34,7 @@ final class Libc {
     private static final Linker.Option ERRNO = Linker.Option.captureCallState("errno");
     private static final MethodHandle SOCKET = function("socket", returningInt(JAVA_INT, JAVA_INT, JAVA_INT), ERRNO);
     private static final MethodHandle BIND = function("bind", returningInt(JAVA_INT, ADDRESS, JAVA_INT), ERRNO);
+    private static final MethodHandle CONNECT = function("connect", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT));
     private static final MethodHandle IOCTL =
             function("ioctl", returningInt(JAVA_INT, JAVA_LONG, ADDRESS), ERRNO, Linker.Option.firstVariadicArg(2));
     private static final MethodHandle SETSOCKOPT =
@@ -80,14 +81,29 @@ final class Libc {
     }
 
     int ioctl(int fd, long request, MemorySegment argument) {
-        return (int) call(IOCTL, state, fd, request, argument);
+        try {
+            return (int) IOCTL.invokeExact(state, fd, request, argument);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    static int connect(int fd, long address, int length) {
+        try {
+            return (int) CONNECT.invokeExact(fd, address, length);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    int setsockopt(int fd, int level, int option, MemorySegment value) {
+        return (int) call(SETSOCKOPT, state, fd, level, option, value, (int) value.byteSize());
     }
 
     /** Sets an option that is an int, or a struct of ints. */
     int setsockopt(int fd, int level, int option, int... values) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocateFrom(JAVA_INT, values);
-            return (int) call(SETSOCKOPT, state, fd, level, option, value, (int) value.byteSize());
+            return setsockopt(fd, level, option, arena.allocateFrom(JAVA_INT, values));
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.weft.fabric.openmx.internal.socket;
 
 import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
+import java.lang.foreign.MemorySegment;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A TPACKET_V2 ring, which the kernel fills and one thread reads in place. */
-public final class ReceiveRing {
+final class ReceiveRing {
     private static final int SOL_PACKET = 263;
     private static final int PACKET_RX_RING = 5;
     private static final int PACKET_VERSION = 10;
@@ -13,7 +15,6 @@ public final class ReceiveRing {
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
     private static final int BLOCK_LENGTH = 64 * 1024;
-    private static final int MAX_MTU = 9000;
 
     /** The kernel puts what follows the Ethernet header this far into a slot. */
     private static final int SLOT_OVERHEAD = 80;
@@ -30,33 +31,34 @@ public final class ReceiveRing {
 
     /** Slots are no longer than the MTU needs, so that the ring takes up as little cache as it can. */
     ReceiveRing(Libc libc, int fd, Nic nic, int frames) {
-        slotLength = BitUtil.align(SLOT_OVERHEAD + Math.min(nic.mtu(), MAX_MTU), BitUtil.CACHE_LINE_LENGTH);
+        slotLength = BitUtil.align(SLOT_OVERHEAD + Math.min(nic.mtu(), Sizes.MAX_MTU), BitUtil.CACHE_LINE_LENGTH);
         int slotsPerBlock = BLOCK_LENGTH / slotLength;
         int blocks = Math.ceilDiv(frames, slotsPerBlock);
         int[] request = {BLOCK_LENGTH, blocks, slotLength, blocks * slotsPerBlock};
         if (libc.setsockopt(fd, SOL_PACKET, PACKET_VERSION, TPACKET_V2) < 0
                 || libc.setsockopt(fd, SOL_PACKET, PACKET_RX_RING, request) < 0) {
-            throw PacketSocket.failure(libc, "make a receive ring on", nic.name());
+            throw Sockets.failure(libc, "make a receive ring on", nic.name());
         }
         int length = blocks * BLOCK_LENGTH;
         long address = libc.mmap(length, PROT_READ_WRITE, MAP_SHARED, fd);
         if (address == -1) {
-            throw PacketSocket.failure(libc, "map the receive ring of", nic.name());
+            throw Sockets.failure(libc, "map the receive ring of", nic.name());
         }
-        memory = new UnsafeBuffer(address, length);
+        memory = new UnsafeBuffer(
+                MemorySegment.ofAddress(address).reinterpret(length).asByteBuffer());
     }
 
-    public boolean hasFrame() {
+    boolean hasFrame() {
         return (memory.getIntVolatile(slot + TP_STATUS) & STATUS_USER) != 0;
     }
 
     /** Points a view at the frame that {@link #hasFrame} has found. It is good until {@link #release}. */
-    public void read(Packet view) {
+    void read(Packet view) {
         view.wrap(memory, slot + memory.getChar(slot + TP_MAC), memory.getInt(slot + TP_SNAPLEN));
     }
 
     /** Gives the frame's slot back to the kernel. */
-    public void release() {
+    void release() {
         memory.putIntRelease(slot + TP_STATUS, STATUS_KERNEL);
         int block = slot & -BLOCK_LENGTH;
         slot += slotLength;

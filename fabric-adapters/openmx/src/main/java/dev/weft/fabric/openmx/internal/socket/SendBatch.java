@@ -2,15 +2,15 @@ package dev.weft.fabric.openmx.internal.socket;
 
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.engine.FrameSink;
-import dev.weft.fabric.openmx.internal.wire.MessagePacket;
 import dev.weft.fabric.openmx.internal.wire.Packet;
+import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Gathers frames for one sendmmsg. The kernel reads a long payload where it lies. If the socket's buffer fills, the
+ * Gathers frames for one sendmmsg. The kernel reads a long payload where it lies, if that is off the heap. If the socket's buffer fills, the
  * frames that are left keep their place, and get a copy of their payload.
  */
 final class SendBatch implements FrameSink {
@@ -18,6 +18,10 @@ final class SendBatch implements FrameSink {
     private static final int MAX_FRAMES = 64;
     private static final int MAX_COPIED_PAYLOAD = 256;
     private static final int MSG_DONTWAIT = 0x40;
+    private static final int SO_SNDBUF = 7;
+
+    /** The kernel cuts this down to net.core.wmem_max. */
+    private static final int SEND_BUFFER_BYTES = 2 * 1024 * 1024;
 
     // An entry of the first buffer is a struct mmsghdr, and one of the second is two struct iovec.
     private static final int MESSAGE_LENGTH = 64;
@@ -45,8 +49,8 @@ final class SendBatch implements FrameSink {
         this.libc = libc;
         this.fd = fd;
         this.nic = nic;
-        int longestFrame = Packet.MIN_FRAME_LENGTH + MessagePacket.fragmentLengthFor(nic.mtu());
-        headCapacity = BitUtil.align(longestFrame, BitUtil.CACHE_LINE_LENGTH);
+        libc.setsockopt(fd, Libc.SOL_SOCKET, SO_SNDBUF, SEND_BUFFER_BYTES);
+        headCapacity = BitUtil.align(Sizes.MAX_MTU, BitUtil.CACHE_LINE_LENGTH);
         heads = allocate(MAX_FRAMES * headCapacity);
         for (int i = 0; i < MAX_FRAMES; i++) {
             messages.putLong(i * MESSAGE_LENGTH + MSG_IOV, vectors.addressOffset() + (long) i * VECTORS_LENGTH);
@@ -68,7 +72,7 @@ final class SendBatch implements FrameSink {
         int head = end * headCapacity;
         int vector = end * VECTORS_LENGTH;
         heads.putBytes(head, header, 0, headerLength);
-        if (length > MAX_COPIED_PAYLOAD) {
+        if (length > MAX_COPIED_PAYLOAD && payload.byteArray() == null) {
             vectors.putLong(vector + HEAD_LENGTH, headerLength);
             vectors.putLong(vector + PAYLOAD_BASE, payload.addressOffset() + offset);
             vectors.putLong(vector + PAYLOAD_LENGTH, length);
@@ -90,6 +94,7 @@ final class SendBatch implements FrameSink {
             int sent = sendSome();
             if (sent > 0) {
                 first += sent;
+                lastReportedErrno = 0;
             } else if (libc.errno() == Libc.EAGAIN) {
                 copyPayloads();
                 return;
@@ -141,7 +146,7 @@ final class SendBatch implements FrameSink {
             LOG.log(
                     Level.WARNING,
                     "Cannot send on " + Text.quoted(nic.name()) + ": " + libc.errorText()
-                            + ". Bring the interface up; if it was replaced or its MTU lowered, restart Weft.");
+                            + ". Bring the interface up, with an MTU that fits the frames.");
         }
     }
 

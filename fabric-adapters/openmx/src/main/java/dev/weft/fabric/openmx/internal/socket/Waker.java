@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * A thread that watches a socket while its owner sleeps, because a selector cannot. While the owner is awake it is
+ * A thread that watches one or two sockets while its owner sleeps, because a selector cannot. While the owner is awake it is
  * parked, so that arriving frames find nobody for the kernel to wake.
  */
 final class Waker implements AutoCloseable {
@@ -15,19 +15,19 @@ final class Waker implements AutoCloseable {
     private static final int POLLERR = 8;
     private static final int SO_ERROR = 4;
 
-    // Two struct pollfd, and room for the bell's count.
+    // Three struct pollfd, and room for the bell's count.
     private static final int SOCKET = 0;
-    private static final int BELL = 8;
+    private static final int TAP = 8;
+    private static final int BELL = 16;
     private static final int EVENTS = 4;
     private static final int RETURNED_EVENTS = 6;
-    private static final int BELL_COUNT = 16;
+    private static final int BELL_COUNT = 24;
 
     private final UnsafeBuffer memory = new UnsafeBuffer(ByteBuffer.allocateDirect(BELL_COUNT + Long.BYTES));
 
     /** The events that the owner waits for; none while it is awake. */
     private final AtomicInteger wanted = new AtomicInteger();
 
-    private final int fd;
     private final int bell;
     private final Runnable wake;
     private final Thread thread;
@@ -37,14 +37,16 @@ final class Waker implements AutoCloseable {
 
     private volatile boolean closed;
 
-    Waker(Libc libc, int fd, String interfaceName, Runnable wake) {
-        this.fd = fd;
+    /** Takes, as {@code tapFd}, a second socket that only receives, or -1. */
+    Waker(Libc libc, int fd, int tapFd, String interfaceName, Runnable wake) {
         this.wake = wake;
         bell = libc.eventfd();
         if (bell < 0) {
-            throw PacketSocket.failure(libc, "open an eventfd for", interfaceName);
+            throw Sockets.failure(libc, "open an eventfd for", interfaceName);
         }
         memory.putInt(SOCKET, fd);
+        memory.putInt(TAP, tapFd);
+        memory.putShort(TAP + EVENTS, (short) POLLIN);
         memory.putInt(BELL, bell);
         memory.putShort(BELL + EVENTS, (short) POLLIN);
         thread = Thread.ofPlatform().name("weft-omx-waker").daemon().start(this::run);
@@ -105,17 +107,21 @@ final class Waker implements AutoCloseable {
 
     private boolean await(int events) {
         memory.putShort(SOCKET + EVENTS, (short) events);
-        if (Libc.poll(memory.addressOffset(), 2, -1) <= 0) {
+        if (Libc.poll(memory.addressOffset(), 3, -1) <= 0) {
             return false;
         }
         if (memory.getShort(BELL + RETURNED_EVENTS) != 0) {
             Libc.eventfdRead(bell, memory.addressOffset() + BELL_COUNT);
         }
-        int returned = memory.getShort(SOCKET + RETURNED_EVENTS);
+        return ((returnedEvents(SOCKET) | returnedEvents(TAP)) & events) != 0;
+    }
+
+    private int returnedEvents(int entry) {
+        int returned = memory.getShort(entry + RETURNED_EVENTS);
         if ((returned & POLLERR) != 0) {
             // An interface that goes down leaves an error, which ends every poll until it has been read.
-            Libc.getsockopt(fd, Libc.SOL_SOCKET, SO_ERROR);
+            Libc.getsockopt(memory.getInt(entry), Libc.SOL_SOCKET, SO_ERROR);
         }
-        return (returned & events) != 0;
+        return returned;
     }
 }

@@ -1,16 +1,47 @@
 package dev.weft.fabric.openmx.internal.wire;
 
-/** The broadcast by which a node makes itself known. */
+/** The broadcast by which a node makes itself known. A Weft broker adds its endpoint and a {@link Seal}. */
 public final class Announcement extends Packet {
     /** Exactly this: a real discovery daemon has room for no more. */
     public static final int LENGTH = 64;
 
     private static final int NIC_ID = 32;
     private static final int SERIAL = 40;
+    private static final int MARK = 44;
+    private static final int BROKER_ENDPOINT = 48;
+    private static final int INCARNATION = 52;
+    private static final int END = 56;
 
     @Override
     public boolean isWellFormed() {
-        return frameLength() >= SERIAL + Integer.BYTES && nicId() >>> 48 == 0 && Mac.isUnicast(nicId());
+        return frameLength() >= END
+                && nicId() >>> 48 == 0
+                && Mac.isUnicast(nicId())
+                && (!isFromBroker() || brokerEndpoint() < EndpointPacket.ENDPOINTS);
+    }
+
+    @Override
+    public int length() {
+        return END;
+    }
+
+    public void broker(int endpoint, int incarnation) {
+        put32(MARK, WEFT_MARK);
+        put8(BROKER_ENDPOINT, endpoint);
+        put32(INCARNATION, incarnation);
+    }
+
+    public boolean isFromBroker() {
+        return get32(MARK) == WEFT_MARK;
+    }
+
+    public int brokerEndpoint() {
+        return get8(BROKER_ENDPOINT);
+    }
+
+    /** Drawn anew at each start of the broker. */
+    public int incarnation() {
+        return get32(INCARNATION);
     }
 
     /** The announcer's MAC. */

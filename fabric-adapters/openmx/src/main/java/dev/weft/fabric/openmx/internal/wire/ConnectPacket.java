@@ -1,6 +1,11 @@
 package dev.weft.fabric.openmx.internal.wire;
 
-/** A connect request or its reply. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connect request or its reply. Weft adds its sizes in the padding, and always a {@link Seal}, since a real node's
+ * padding may hold what is left of a frame of ours.
+ */
 public final class ConnectPacket extends EndpointPacket {
     public static final int LENGTH = 48;
     public static final int ACCEPTED = 0;
@@ -15,10 +20,36 @@ public final class ConnectPacket extends EndpointPacket {
     private static final int IS_REPLY = 42;
     private static final int CONNECT_SEQNUM = 43;
     private static final int STATUS = 44;
+    private static final int MARK = 48;
+    private static final int FRAGMENT_LENGTH = 52;
+    private static final int REPLY_LENGTH = 54;
+    private static final int MARKED_LENGTH = 56;
 
     @Override
     public boolean isWellFormed() {
         return frameLength() >= LENGTH && get8(DATA_LENGTH) >= MIN_DATA_LENGTH;
+    }
+
+    @Override
+    public int length() {
+        return isMarked() ? MARKED_LENGTH : LENGTH;
+    }
+
+    public boolean isMarked() {
+        return frameLength() >= MARKED_LENGTH && get32(MARK) == WEFT_MARK;
+    }
+
+    /** The sender's sizes, if the packet is marked and they are possible ones. */
+    public @Nullable Sizes sizes() {
+        return isMarked() && Sizes.arePossible(get16(FRAGMENT_LENGTH), get16(REPLY_LENGTH))
+                ? new Sizes(get16(FRAGMENT_LENGTH), get16(REPLY_LENGTH))
+                : null;
+    }
+
+    public void sizes(Sizes sizes) {
+        put32(MARK, WEFT_MARK);
+        put16(FRAGMENT_LENGTH, sizes.fragment());
+        put16(REPLY_LENGTH, sizes.reply());
     }
 
     /** Makes this a request. */

@@ -1,5 +1,7 @@
 package dev.weft.fabric.openmx.internal.wire;
 
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** A query for a peer's name, or the reply. */
@@ -11,7 +13,16 @@ public final class HostPacket extends Packet {
 
     private static final int NAME_LENGTH = 17;
     private static final int DESTINATION_INDEX = 18;
+    private static final int MARK = 20;
     private static final int MAGIC = 24;
+    private static final int BROKER_ENDPOINT = 28;
+
+    /** As much of a name as a reply can carry. */
+    public static String shorten(String name) {
+        CharBuffer text = CharBuffer.wrap(name);
+        StandardCharsets.UTF_8.newEncoder().encode(text, ByteBuffer.allocate(MAX_NAME_LENGTH - 1), true);
+        return name.substring(0, text.position());
+    }
 
     @Override
     public boolean isWellFormed() {
@@ -23,7 +34,7 @@ public final class HostPacket extends Packet {
                 || (nameLength >= 1 && nameLength <= Math.min(MAX_NAME_LENGTH, frameLength() - HEADER_LENGTH));
     }
 
-    /** How many bytes of the frame have a meaning. */
+    @Override
     public int length() {
         return HEADER_LENGTH + (type() == HOST_REPLY ? get8(NAME_LENGTH) : 0);
     }
@@ -40,6 +51,17 @@ public final class HostPacket extends Packet {
         }
         put8(NAME_LENGTH, bytes.length);
         buffer().putBytes(offset() + HEADER_LENGTH, bytes);
+    }
+
+    /** Says, in a reply's unused bytes, that the name is that of the Weft broker at this endpoint. */
+    public void broker(int endpoint) {
+        put32(MARK, WEFT_MARK);
+        put8(BROKER_ENDPOINT, endpoint);
+    }
+
+    /** Negative if the reply is not a broker's. */
+    public int brokerEndpoint() {
+        return get32(MARK) == WEFT_MARK ? get8(BROKER_ENDPOINT) : -1;
     }
 
     /** The destination's index in the sender's peer table. */

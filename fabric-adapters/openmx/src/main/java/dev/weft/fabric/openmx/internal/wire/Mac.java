@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.internal.wire;
 
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
@@ -21,7 +22,8 @@ public final class Mac {
     }
 
     public static String format(long mac) {
-        return "%012x".formatted(mac).replaceAll("(..)(?!$)", "$1:");
+        return HexFormat.ofDelimiter(":")
+                .formatHex(ByteBuffer.allocate(Long.BYTES).putLong(mac).array(), 2, 8);
     }
 
     /** Whether the address can belong to one interface. */

@@ -2,11 +2,11 @@ package dev.weft.fabric.openmx.internal.wire;
 
 /**
  * The refusal of a message or a connect request. Open-MX does not say which session it concerns, so a late one could end
- * the next. Weft adds a mark and the refused session id, in padding that real nodes ignore.
+ * the next. Weft adds a mark, the session id that the refused packet bore and a {@link Seal}, in padding that real nodes
+ * ignore.
  */
 public final class NackPacket extends Packet {
     public static final int LENGTH = 32;
-    public static final int LENGTH_WITH_SESSION = 40;
     public static final int BAD_ENDPOINT = 1;
     public static final int ENDPOINT_CLOSED = 2;
     public static final int BAD_SESSION = 3;
@@ -18,11 +18,16 @@ public final class NackPacket extends Packet {
     private static final int SEQNUM = 28;
     private static final int MARK = 32;
     private static final int REFUSED_SESSION = 36;
-    private static final int WEFT_IN_ASCII = 0x57656674;
+    private static final int MARKED_LENGTH = 40;
 
     @Override
     public boolean isWellFormed() {
         return frameLength() >= LENGTH && reason() >= BAD_ENDPOINT && reason() <= BAD_SESSION;
+    }
+
+    @Override
+    public int length() {
+        return frameLength() >= MARKED_LENGTH && get32(MARK) == WEFT_MARK ? MARKED_LENGTH : LENGTH;
     }
 
     public void refuse(int refusingEndpoint, int refusedEndpoint, int seqnum, int reason) {
@@ -34,13 +39,13 @@ public final class NackPacket extends Packet {
     }
 
     public void refusedSession(int session) {
-        put32(MARK, WEFT_IN_ASCII);
+        put32(MARK, WEFT_MARK);
         put32(REFUSED_SESSION, session);
     }
 
     /** False only if the nack names another session. */
     public boolean mayConcern(int session) {
-        return frameLength() < LENGTH_WITH_SESSION || get32(MARK) != WEFT_IN_ASCII || get32(REFUSED_SESSION) == session;
+        return length() == LENGTH || get32(REFUSED_SESSION) == session;
     }
 
     /** Where the refused packet was addressed. */

@@ -25,7 +25,15 @@ public class Packet {
     public static final int TINY = 37;
     public static final int SMALL = 38;
     public static final int MEDIUM = 39;
+    public static final int RNDV = 40;
+    public static final int PULL_REQUEST = 41;
+    public static final int PULL_REPLY = 42;
+    public static final int NOTIFY = 43;
     public static final int NACK_LIB = 44;
+    public static final int NACK_MCP = 45;
+
+    /** "Weft" in ASCII. It stands before what Weft adds in bytes that real nodes ignore. */
+    static final int WEFT_MARK = 0x57656674;
 
     private static final int DESTINATION = 0;
     private static final int SOURCE = 6;
@@ -71,6 +79,11 @@ public class Packet {
         return frameLength > TYPE && get16(PROTOCOL) == ETHER_TYPE;
     }
 
+    /** Where the fields and the payload of this view end, and padding begins. */
+    public int length() {
+        return TYPE + 1;
+    }
+
     public final UnsafeBuffer buffer() {
         return buffer;
     }
@@ -101,7 +114,7 @@ public class Packet {
         return offset;
     }
 
-    final int frameLength() {
+    public final int frameLength() {
         return frameLength;
     }
 

@@ -73,6 +73,11 @@ public final class SimulatedSegment {
             wake();
         }
 
+        /** Its place, alone on an interface. */
+        public Place place(long mac, int mtu, int endpoint) {
+            return new Place(mac, mtu, endpoint, this, Place.Neighbours.NONE);
+        }
+
         public void unplug() {
             ports.remove(this);
         }
@@ -122,6 +127,10 @@ public final class SimulatedSegment {
 
     public Port newPort() {
         return new Port();
+    }
+
+    public long nowNs() {
+        return nowNs;
     }
 
     public void faults(Faults faults) {

@@ -126,7 +126,8 @@ class WireTest {
     void sizeClassesAndFragmentLengthsAreThoseOfRealNodes() {
         assertThat(Arrays.stream(new int[] {0, 32, 33, 128, 129}).map(MessagePacket::typeFor))
                 .containsExactly(37, 37, 38, 38, 39);
-        assertThat(Arrays.stream(new int[] {1500, 4144, 8239, 8240, 9000}).map(MessagePacket::fragmentLengthFor))
+        assertThat(Arrays.stream(new int[] {1500, 4144, 8239, 8240, 9000})
+                        .map(mtu -> Sizes.forMtu(mtu).fragment()))
                 .containsExactly(1452, 4096, 4096, 8192, 8192);
     }
 

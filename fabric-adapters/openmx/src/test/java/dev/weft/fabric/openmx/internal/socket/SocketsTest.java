@@ -6,11 +6,11 @@ import dev.weft.fabric.FabricException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PacketSocketTest {
+class SocketsTest {
     @ParameterizedTest
     @CsvSource({"Mac OS X, aarch64", "Linux, arm"})
     void otherPlatformsAreNamedWithTheRemedy(String system, String architecture) {
-        assertThatThrownBy(() -> PacketSocket.requirePlatform(system, architecture))
+        assertThatThrownBy(() -> Sockets.requirePlatform(system, architecture))
                 .isInstanceOf(FabricException.class)
                 .hasMessage(
                         "Open-MX needs 64-bit Linux, and this is %s on %s. Use a tcp:// URL instead.",

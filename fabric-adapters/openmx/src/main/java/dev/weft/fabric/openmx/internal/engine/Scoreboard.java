@@ -1,0 +1,218 @@
+package dev.weft.fabric.openmx.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+/**
+ * Which items of a numbered series are in flight, lost or have arrived, and so the window and the timer. The items are
+ * the messages that we send, or the frames that we pull. An item is lost once one that left after it has arrived.
+ */
+final class Scoreboard {
+    /** How far the newest item may be from the oldest. */
+    static final int RANGE = 512;
+
+    /** A real node delays an ack by up to 25 ms. */
+    private static final long REAL_SLACK_NS = MILLISECONDS.toNanos(30);
+
+    /** A Weft end delays one by half a millisecond, which its sleep may round up. */
+    private static final long WEFT_SLACK_NS = MILLISECONDS.toNanos(2);
+
+    /** On a path that loses frames we ask for acks at once, and so need not wait for delayed ones. */
+    private static final long LOSSY_SLACK_NS = MICROSECONDS.toNanos(40);
+
+    private static final int DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN = 2048;
+    private static final long NONE = -1;
+    private static final byte IN_FLIGHT = 0;
+    private static final byte LOST = 1;
+    private static final byte ARRIVED = 2;
+
+    private final ResendTimer timer = new ResendTimer();
+    private final CongestionWindow window;
+    private final byte[] states = new byte[RANGE];
+    private final byte[] frames = new byte[RANGE];
+    private final boolean[] repeated = new boolean[RANGE];
+
+    /** When each item last left, on a clock that ticks once per departure. */
+    private final long[] departures = new long[RANGE];
+
+    private long head;
+    private long next;
+    private int framesInFlight;
+    private int lostCount;
+    private long lastDeparture;
+    private long lastDepartureThatArrived;
+    private long lossyUntilDeparture;
+    private long timedItem = NONE;
+    private long timedSinceNs;
+    private long firstUntimed;
+
+    Scoreboard(int firstWindow) {
+        window = new CongestionWindow(firstWindow);
+    }
+
+    /** The oldest item that is kept. */
+    long head() {
+        return head;
+    }
+
+    /** The first item that has never left. */
+    long next() {
+        return next;
+    }
+
+    int size() {
+        return (int) (next - head);
+    }
+
+    int framesInFlight() {
+        return framesInFlight;
+    }
+
+    int window(int limit) {
+        return Math.min(window.frames(), limit);
+    }
+
+    boolean hasLost() {
+        return lostCount > 0;
+    }
+
+    boolean isLost(long item) {
+        return states[slot(item)] == LOST;
+    }
+
+    boolean hasArrived(long item) {
+        return states[slot(item)] == ARRIVED;
+    }
+
+    /** Whether the path has lost a frame lately. */
+    boolean isLossy() {
+        return lastDeparture < lossyUntilDeparture;
+    }
+
+    /** The first lost item from this one on. There must be one. */
+    long firstLost(long from) {
+        long item = from;
+        while (!isLost(item)) {
+            item++;
+        }
+        return item;
+    }
+
+    /** The item in flight that left last, or else the oldest. */
+    long latest() {
+        long latest = head;
+        long latestDeparture = 0;
+        for (long item = head; item < next; item++) {
+            if (states[slot(item)] == IN_FLIGHT && departures[slot(item)] > latestDeparture) {
+                latest = item;
+                latestDeparture = departures[slot(item)];
+            }
+        }
+        return latest;
+    }
+
+    void departNext(int frameCount) {
+        frames[slot(next)] = (byte) frameCount;
+        repeated[slot(next)] = false;
+        depart(next++);
+    }
+
+    void departAgain(long lostItem) {
+        lostCount--;
+        repeated[slot(lostItem)] = true;
+        depart(lostItem);
+    }
+
+    void onArrived(long item, long nowNs) {
+        int slot = slot(item);
+        if (states[slot] == ARRIVED) {
+            return;
+        }
+        if (states[slot] == LOST) {
+            lostCount--;
+        } else {
+            framesInFlight -= frames[slot];
+        }
+        states[slot] = ARRIVED;
+        lastDepartureThatArrived = Math.max(lastDepartureThatArrived, departures[slot]);
+        window.onArrival(departures[slot], frames[slot]);
+        timer.onProgress();
+        if (item == timedItem) {
+            timedItem = NONE;
+            timer.onRoundTrip(nowNs - timedSinceNs);
+        }
+    }
+
+    void removeHead() {
+        head++;
+        timer.onProgress();
+    }
+
+    /** A repetition has made up for a loss, perhaps one that only the timer had suspected. */
+    void onRepaired() {
+        lossyUntilDeparture = lastDeparture + DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN;
+        timer.onLossConfirmed();
+    }
+
+    void markOvertakenAsLost(int limit) {
+        for (long item = head; item < next; item++) {
+            if (departures[slot(item)] < lastDepartureThatArrived) {
+                markAsLost(item, limit);
+            } else if (!repeated[slot(item)]) {
+                return; // all the rest left later still
+            }
+        }
+    }
+
+    void markAllAsLost(int limit) {
+        for (long item = head; item < next; item++) {
+            markAsLost(item, limit);
+        }
+    }
+
+    /** Runs the timer. Items leave at moments whose time is not known, so they are timed from here. */
+    boolean hasTimedOut(long nowNs, boolean partnerIsWeft) {
+        if (head == next) {
+            return false;
+        }
+        if (timedItem == NONE && firstUntimed < next && states[slot(next - 1)] == IN_FLIGHT) {
+            timedItem = next - 1;
+            timedSinceNs = nowNs;
+        }
+        firstUntimed = next;
+        long weftSlackNs = isLossy() ? LOSSY_SLACK_NS : WEFT_SLACK_NS;
+        if (!timer.hasExpired(nowNs, partnerIsWeft ? weftSlackNs : REAL_SLACK_NS)) {
+            return false;
+        }
+        timedItem = NONE; // its answer may now be one to a repetition
+        return true;
+    }
+
+    long idleLimitNs(long nowNs) {
+        return head == next ? Long.MAX_VALUE : timer.remainingNs(nowNs);
+    }
+
+    private void markAsLost(long item, int limit) {
+        int slot = slot(item);
+        if (states[slot] == IN_FLIGHT) {
+            states[slot] = LOST;
+            lostCount++;
+            framesInFlight -= frames[slot];
+            lossyUntilDeparture = lastDeparture + DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN;
+            window.onLoss(departures[slot], lastDeparture, limit);
+            timedItem = item == timedItem ? NONE : timedItem;
+        }
+    }
+
+    private void depart(long item) {
+        int slot = slot(item);
+        states[slot] = IN_FLIGHT;
+        departures[slot] = ++lastDeparture;
+        framesInFlight += frames[slot];
+        window.onDeparture(lastDeparture, framesInFlight);
+    }
+
+    private static int slot(long item) {
+        return (int) item & (RANGE - 1);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.weft.fabric.openmx.internal.socket;
+
+import dev.weft.fabric.openmx.internal.engine.Endpoint;
+import dev.weft.fabric.openmx.internal.engine.Place;
+import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
+import dev.weft.fabric.openmx.internal.wire.Packet;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One endpoint's hold on one interface as it is now.
+ *
+ * <p>A frame for another endpoint of the same interface never comes back from the wire. So while there are others, a
+ * second socket takes those for us on their way out. It is not kept otherwise, since it slows every outgoing frame. The
+ * holder of the highest number also takes the frames for closed endpoints, in order to refuse them.
+ */
+final class Attachment implements Place.Neighbours, AutoCloseable {
+    private static final int ETH_P_ALL = 3;
+
+    private final Libc libc;
+    private final Nic nic;
+    private final Runnable wake;
+    private final EndpointLock lock;
+    private final PacketSocket socket;
+    private final SendBatch batch;
+    private @Nullable PacketSocket tap;
+    private @Nullable Waker waker;
+    private int others;
+    private boolean stale;
+
+    Attachment(Libc libc, int probeFd, Nic nic, List<Integer> endpoints, Runnable wake) {
+        this.libc = libc;
+        this.nic = nic;
+        this.wake = wake;
+        lock = new EndpointLock(libc, probeFd, nic, endpoints);
+        try {
+            socket = new PacketSocket(libc, nic, Packet.ETHER_TYPE, filter(false), Endpoint.RING_FRAMES);
+        } catch (RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+        batch = new SendBatch(libc, socket.fd(), nic);
+        try {
+            lookAround();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    Nic nic() {
+        return nic;
+    }
+
+    Place place() {
+        return new Place(nic.mac(), nic.mtu(), lock.number(), batch, this);
+    }
+
+    ReceiveRing ring() {
+        return socket.ring();
+    }
+
+    @Nullable
+    ReceiveRing neighboursRing() {
+        return tap == null ? null : tap.ring();
+    }
+
+    boolean hasFrame() {
+        return socket.ring().hasFrame() || (tap != null && tap.ring().hasFrame());
+    }
+
+    /** Whether a frame has shown that {@link #lookAround} is due. */
+    boolean isStale() {
+        return stale;
+    }
+
+    /** Adapts to the endpoints that have opened and closed. */
+    void lookAround() {
+        stale = false;
+        int found = lock.others();
+        if (found != others) {
+            others = found;
+            socket.filter(filter(false));
+            if (tap != null && others != 0) {
+                tap.filter(filter(true));
+            } else {
+                closeWakerAndTap();
+                tap = others == 0 ? null : new PacketSocket(libc, nic, ETH_P_ALL, filter(true), Endpoint.RING_FRAMES);
+            }
+        }
+        if (waker == null) {
+            waker = new Waker(libc, socket.fd(), tap == null ? -1 : tap.fd(), nic.name(), wake);
+        }
+    }
+
+    @Override
+    public boolean exist() {
+        return others != 0;
+    }
+
+    @Override
+    public boolean mustRefuseFor(int endpoint) {
+        boolean isOpen = endpoint < EndpointPacket.ENDPOINTS && lock.isHeldByAnother(endpoint);
+        stale |= isOpen;
+        return !isOpen;
+    }
+
+    /** Arranges for one wake-up when a frame is in a ring, or when frames that had to wait can leave. */
+    void prepareToSleep() {
+        if (waker != null) {
+            waker.arm(batch.isBlocked());
+        }
+    }
+
+    void onAwake() {
+        if (waker != null) {
+            waker.disarm();
+        }
+    }
+
+    @Override
+    public void close() {
+        closeWakerAndTap();
+        CloseHelper.closeAll(socket, lock);
+    }
+
+    private void closeWakerAndTap() {
+        CloseHelper.closeAll(waker, tap);
+        waker = null;
+        tap = null;
+    }
+
+    private FrameFilter filter(boolean outgoing) {
+        boolean isHighest = others >>> lock.number() == 0;
+        return new FrameFilter(nic.mac(), lock.number(), outgoing, isHighest ? ~others : 0, isHighest);
+    }
+}
