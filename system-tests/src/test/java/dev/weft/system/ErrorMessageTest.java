@@ -46,12 +46,17 @@ class ErrorMessageTest {
     }
 
     @Test
-    void unknownInterface() {
-        Child broker = lab.segment().host("a").broker("--interface", "nosuch0", "--insecure");
+    void unknownInterfaceIsWaitedFor() {
+        Host host = lab.segment().host("a");
 
-        assertThat(Outcomes.onlyErrorLine(broker, FAILED))
-                .contains("nosuch0")
-                .containsAnyOf(Segment.INTERFACE, "ip link");
+        Child broker = host.broker("--interface", "nosuch0", "--insecure").awaitLog("ready");
+
+        assertThat(broker.errors().lines().filter(line -> line.contains("no network interface")))
+                .singleElement()
+                .asString()
+                .contains("nosuch0", "Create it", Segment.INTERFACE, "waits");
+        host.run("ip", "link", "add", "nosuch0", "up", "type", "veth");
+        Outcomes.assertNoStackTrace(broker.awaitLog("now uses"));
     }
 
     @Test
