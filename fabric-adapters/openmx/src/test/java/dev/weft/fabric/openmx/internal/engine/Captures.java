@@ -14,13 +14,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Captures of real Open-MX nodes, from the directory that WEFT_SHARED names. */
-final class Captures {
+public final class Captures {
     private static final int FILE_HEADER_LENGTH = 24;
     private static final int RECORD_HEADER_LENGTH = 16;
 
+    /** A frame, and when it was recorded. */
+    public record Recorded(long timeNs, byte[] bytes) {}
+
     private Captures() {}
 
-    static List<String> names() throws IOException {
+    public static List<String> names() throws IOException {
         try (Stream<Path> files = Files.list(directory())) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(".pcap"))
@@ -29,15 +32,16 @@ final class Captures {
         }
     }
 
-    static List<byte[]> frames(String name) {
+    public static List<Recorded> frames(String name) {
         try {
             ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(directory().resolve(name)));
             file.order(ByteOrder.LITTLE_ENDIAN).position(FILE_HEADER_LENGTH);
-            var frames = new ArrayList<byte[]>();
+            var frames = new ArrayList<Recorded>();
             while (file.hasRemaining()) {
+                long micros = file.getInt(file.position()) * 1_000_000L + file.getInt(file.position() + 4);
                 byte[] frame = new byte[file.getInt(file.position() + 8)];
                 file.position(file.position() + RECORD_HEADER_LENGTH).get(frame);
-                frames.add(frame);
+                frames.add(new Recorded(micros * 1000, frame));
             }
             return frames;
         } catch (IOException e) {
@@ -46,7 +50,7 @@ final class Captures {
     }
 
     /** The frame in hex, without the bytes that real nodes leave unset. It does not rely on the code under test. */
-    static String meaning(byte[] frame) {
+    public static String meaning(byte[] frame) {
         ByteBuffer bytes = ByteBuffer.wrap(frame);
         int[] ranges = switch (frame[16]) {
             case Packet.RAW -> new int[] {0, 64};
@@ -56,6 +60,11 @@ final class Captures {
             case Packet.CONNECT -> new int[] {0, 19, 20, 21, 24, 28, 32, frame[42] == 0 ? 44 : 45};
             case Packet.TINY, Packet.SMALL -> new int[] {0, 19, 20, 22, 24, 40 + bytes.getShort(20)};
             case Packet.MEDIUM -> new int[] {0, 19, 20, 43, 48, 48 + bytes.getShort(40)};
+            case Packet.RNDV -> new int[] {0, 19, 20, 22, 24, 48};
+            case Packet.PULL_REQUEST -> new int[] {0, 19, 20, 33, 36, 60};
+            case Packet.PULL_REPLY -> new int[] {0, 14, 16, 32 + bytes.getShort(18)};
+            case Packet.NOTIFY -> new int[] {0, 19, 20, 30, 34, 38};
+            case Packet.NACK_MCP -> new int[] {0, 18, 19, 20, 24, 32};
             case Packet.NACK_LIB -> new int[] {0, 18, 19, 20, 25, 30};
             default -> throw new IllegalArgumentException("type " + frame[16]);
         };

@@ -4,6 +4,7 @@ import static dev.weft.fabric.openmx.internal.engine.RecordingSink.view;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -103,6 +104,106 @@ class WireTest {
     }
 
     @Test
+    void rndvAndNotify() {
+        MessagePacket rndv = message(Packet.RNDV, Rendezvous.LENGTH, 0, Rendezvous.LENGTH);
+        Rendezvous.write(buffer, rndv.payloadOffset(), 0xF1020304L, Rendezvous.region(0x85, 0x117));
+        assertBuilt(rndv, 48, frame("28 07 02 00 0008 0000 4001 8002 f102030405060708 cafebabe f1020304 85 17 0000"));
+
+        byte[] frame = frame("2b 07 02 00 cafebabe f1020304 85 17 00000000 4001 8002");
+        MessagePacket notify = message(Packet.NOTIFY, Rendezvous.LENGTH, 0, Rendezvous.LENGTH);
+        Rendezvous.write(buffer, notify.payloadOffset(), 0xF1020304L, 0x8517);
+        assertBuilt(notify, 40, frame);
+
+        MessagePacket read = view(new MessagePacket(), frame);
+        assertThat(new int[] {read.session(), read.seqnum(), read.ack()}).containsExactly(0xCAFEBABE, 0x4001, 0x8002);
+        assertThat(Rendezvous.messageLength(read.buffer(), read.payloadOffset()))
+                .isEqualTo(0xF1020304L);
+        assertThat(Rendezvous.region(read.buffer(), read.payloadOffset())).isEqualTo(0x8517);
+    }
+
+    @Test
+    void pullRequest() {
+        byte[] frame = frame(
+                "29 07 02 00 cafebabe f1020304 00000085 17 000000 00000000 0badf00d 21071e82 00000000 0000b780 00000120");
+        PullRequestPacket request = begin(new PullRequestPacket(), Packet.PULL_REQUEST);
+        request.pull(0xCAFEBABE, 0x8517, 0xF1020304L, 0x0BADF00D, PullAnswerPacket.magicOf(2, 7));
+        request.block(288, 46976);
+        assertBuilt(request, 60, frame);
+
+        PullRequestPacket read = view(new PullRequestPacket(), frame);
+        assertThat(new int[] {read.session(), read.region(), read.handle(), read.magic()})
+                .containsExactly(0xCAFEBABE, 0x8517, 0x0BADF00D, 0x21071E82);
+        assertThat(new long[] {read.totalLength(), read.firstFrame(), read.blockLength()})
+                .containsExactly(0xF1020304L, 288, 46976);
+    }
+
+    @Test
+    void pullReplyAndItsNack() {
+        PullReplyPacket reply = begin(new PullReplyPacket(), Packet.PULL_REPLY);
+        reply.part(0x1A3, 0xF1020304L, 2);
+        reply.echo(0x0BADF00D, 0x21071E82);
+        assertBuilt(reply, 32, frame("2a a3 0002 f1020304 0badf00d 21071e82"));
+        assertThat(new int[] {reply.frameNumber(), reply.payloadOffset(), reply.length(), reply.ownerEndpoint()})
+                .containsExactly(0xA3, 32, 34, 7);
+        assertThat(reply.messageOffset()).isEqualTo(0xF1020304L);
+
+        PullNackPacket nack = begin(new PullNackPacket(), Packet.NACK_MCP);
+        nack.refuse(2, PullNackPacket.BAD_REGION);
+        nack.echo(0x0BADF00D, 0x21071E82);
+        assertBuilt(nack, 32, frame("2d 02 00 04 00000000 0badf00d 21071e82"));
+    }
+
+    @Test
+    void weftsAdditionsLieInPadding() {
+        ConnectPacket connect = begin(new ConnectPacket(), Packet.CONNECT);
+        connect.request(0);
+        connect.sizes(new Sizes(8192, 8968));
+        assertBuilt(connect, 56, frame("24 07 02 00 10" + "00".repeat(27) + "57656674 2000 2308"));
+        assertThat(connect.sizes()).isEqualTo(new Sizes(8192, 8968));
+
+        Announcement announcement = begin(new Announcement(), Packet.RAW);
+        announcement.nicId(FROM);
+        announcement.broker(31, 0x0BADF00D);
+        assertBuilt(
+                announcement,
+                56,
+                frame("01" + "00".repeat(15) + "0000a266778899aa 00000000 57656674 1f 000000 0badf00d"));
+
+        AckPacket echo = begin(new AckPacket(), Packet.TRUC);
+        echo.acknowledge(0xCAFEBABE, 0x4123, 6);
+        echo.probe(1452, true);
+        assertBuilt(echo, 46, frame("23 07 02 00 10 000000 cafebabe 59 00 4123 cafebabe 00000006 4123 0000 05ac"));
+    }
+
+    @Test
+    void sealFollowsAPacketAndLiesInsideAFragmentsHeader() {
+        byte[] tiny = frame("25 07 02 00 0003 0000 4001 8002 f102030405060708 cafebabe 616263 db09682e");
+        MessagePacket message = message(Packet.TINY, 3, 0, 3);
+        buffer.putStringWithoutLengthAscii(40, "abc");
+        assertThat(new Seal().apply(message)).isEqualTo(47);
+        assertBuilt(message, 47, tiny);
+        assertSealCovers(tiny, 47);
+
+        byte[] medium = frame("27 07 02 00 00010b5a 4001 8002 f102030405060708 cafebabe 0002 08 00 da56f493 6162");
+        MessagePacket fragment = message(Packet.MEDIUM, 0x10B5A, 8, 2);
+        new Seal().apply(fragment, new UnsafeBuffer(ByteBuffer.allocateDirect(3).put(1, new byte[] {'a', 'b'})), 1);
+        assertBuilt(fragment, 48, medium);
+        assertSealCovers(medium, 50);
+    }
+
+    @Test
+    void pullsAndOffersBeyondTheirLimitsAreMalformed() {
+        String rndv = " 0000 0001 0001 0000000000000000 00000000 00010000 00 17";
+        assertMalformed(new MessagePacket(), "28 000000 0007" + rndv);
+        assertMalformed(new MessagePacket(), "28 000000 0008" + rndv + "0001");
+        assertMalformed(new PullRequestPacket(), "29 000000 00000000 00000001 00000100");
+        assertMalformed(new PullReplyPacket(), "2a 00 001d");
+        assertMalformed(new PullNackPacket(), "2d 00 00 00");
+        assertMalformed(new PullNackPacket(), "2d 00 00 05");
+        assertMalformed(new AckPacket(), "23 000000 10 000000 00000001 58 00 0000 00000001 00000001 0000 0000 05ac");
+    }
+
+    @Test
     void lengthsBeyondTheFrameOrTheirLimitAreMalformed() {
         String rest = " 0001 0001 0000000000000000 00000000 ";
         String room = "00".repeat(200);
@@ -162,6 +263,18 @@ class WireTest {
         assertThat(packet.isWellFormed()).isTrue();
         assertThat(HexFormat.of().formatHex(buffer.byteArray(), 0, length))
                 .isEqualTo(HexFormat.of().formatHex(expected, 0, length));
+    }
+
+    /** A change to any bit before the padding is noticed, and none in it. */
+    private static void assertSealCovers(byte[] frame, int length) {
+        for (int bit = 0; bit < frame.length * Byte.SIZE; bit++) {
+            byte[] changed = frame.clone();
+            changed[bit / Byte.SIZE] ^= (byte) (1 << bit % Byte.SIZE);
+            MessagePacket packet = view(new MessagePacket(), changed);
+            assertThat(packet.isWellFormed() && new Seal().isIntact(packet))
+                    .as("bit %d", bit)
+                    .isEqualTo(bit >= length * Byte.SIZE);
+        }
     }
 
     private static void assertMalformed(Packet packet, String hex) {
