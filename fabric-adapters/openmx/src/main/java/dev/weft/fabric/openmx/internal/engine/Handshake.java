@@ -74,9 +74,13 @@ final class Handshake {
         return remoteSessionsSeen < MAX_REMOTE_SESSIONS;
     }
 
+    void learnIndexFrom(ConnectPacket packet) {
+        ourIndex = packet.destinationIndex();
+    }
+
     /** Returns true if the packet has brought a new remote session. */
     boolean learnFrom(ConnectPacket packet, @Nullable Sizes weftSizes) {
-        ourIndex = packet.destinationIndex();
+        learnIndexFrom(packet);
         if (isFromAnotherSession(packet)) {
             firstExpected = Seqnum.nextSession(firstExpected);
         } else if (knowsRemoteSession()) {

@@ -241,6 +241,7 @@ public final class Partner {
      */
     boolean onConnectRequest(ConnectPacket request, @Nullable Sizes sizes) {
         if (isInUse() && handshake.isFromAnotherSession(request)) {
+            handshake.learnIndexFrom(request); // a node that has rebooted ignores a ping under the old one
             ping();
             return false;
         }

@@ -77,9 +77,11 @@ final class Regions {
         long replyLength = partner.sizes().reply();
         long offset = request.firstFrame() * replyLength;
         long length = request.blockLength();
-        if (length == 0
-                || length > BLOCK_FRAMES * replyLength
-                || offset + length > transfer.bytes().capacity()) {
+        // Only the last block of a pull ends in a short reply.
+        if (length > BLOCK_FRAMES * replyLength
+                || (length % replyLength != 0 && offset + length != request.totalLength())) {
+            partner.onMiscutFrame();
+        } else if (length == 0 || offset + length > transfer.bytes().capacity()) {
             partner.count(Event.MALFORMED);
         } else if (waiting.size() < MAX_BLOCKS_WAITING) {
             Block block = spare.isEmpty() ? new Block() : spare.removeLast();
