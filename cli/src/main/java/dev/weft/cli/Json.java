@@ -3,13 +3,13 @@ package dev.weft.cli;
 import java.util.HexFormat;
 
 /** The little JSON that client commands write, for which a library would take longer to load than they run. */
-final class Json {
+public final class Json {
     private static final HexFormat HEX = HexFormat.of();
 
     private Json() {}
 
     /** The text as a JSON string. Beyond what JSON demands, it escapes whatever a terminal would act on. */
-    static String string(String text) {
+    public static String string(String text) {
         var out = new StringBuilder(text.length() + 2).append('"');
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
+import dev.weft.cli.omx.OmxCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
@@ -35,6 +36,7 @@ import reactor.core.Exceptions;
             PubCommand.class,
             SubCommand.class,
             PeersCommand.class,
+            OmxCommand.class,
             DemoCommand.class,
             BenchCommand.class
         })

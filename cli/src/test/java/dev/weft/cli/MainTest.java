@@ -31,6 +31,16 @@ class MainTest {
             peers --url nowhere         | nowhere
             broker --max-clients lots   | --max-clients
             broker --interface weft9    | --insecure
+            omx                         | weft omx --help
+            omx info                    | --interface
+            omx info -i weft9 --wait 0  | --wait
+            omx decode                  | FILE
+            omx perf -i weft9 --mtu 100 | MTU
+            omx perf -i weft9 -e 32     | endpoint
+            omx perf -i weft9 -N 5      | --to
+            omx perf -i weft9 -d b -s   | --serve
+            omx perf -i weft9 -d b -N 0 | iterations
+            omx perf -i weft9 -d b -M 1 | increment
             """)
     void wrongUsageIsOneLineAndStatusTwo(String arguments, String culprit) {
         assertThat(run(arguments.split(" "))).isEqualTo(2);

@@ -58,6 +58,7 @@ class ArchitectureTest {
                 25,
                 "dev.weft.cli..",
                 List.of(SPI, PROTOCOL, SDK, SERVER),
+                "dev.weft.fabric.openmx.api",
                 "org.agrona..",
                 "reactor..",
                 "org.reactivestreams..",
