@@ -17,10 +17,15 @@ final class ResendTimer {
     private long dueNs;
 
     void onRoundTrip(long sampleNs) {
-        long boundedNs = Math.min(sampleNs, MAX_TIMEOUT_NS);
-        variationNs += (Math.abs(boundedNs - roundTripNs) - variationNs) / 4;
-        roundTripNs += (boundedNs - roundTripNs) / 8;
+        learn(sampleNs);
         doublings = 0;
+    }
+
+    /** Behind a long queue that overflows, every answer may come after an expiry, and this is all that can be known. */
+    void onRoundTripOfAtLeast(long sampleNs) {
+        if (sampleNs > roundTripNs) {
+            learn(sampleNs);
+        }
     }
 
     void onProgress() {
@@ -53,5 +58,11 @@ final class ResendTimer {
     /** Zero if it has yet to be started. */
     long remainingNs(long nowNs) {
         return running ? Math.max(0, dueNs - nowNs) : 0;
+    }
+
+    private void learn(long sampleNs) {
+        long boundedNs = Math.min(sampleNs, MAX_TIMEOUT_NS);
+        variationNs += (Math.abs(boundedNs - roundTripNs) - variationNs) / 4;
+        roundTripNs += (boundedNs - roundTripNs) / 8;
     }
 }

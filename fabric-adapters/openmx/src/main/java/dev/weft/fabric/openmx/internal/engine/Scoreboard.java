@@ -44,6 +44,7 @@ final class Scoreboard {
     private long lossyUntilDeparture;
     private long timedItem = NONE;
     private long timedSinceNs;
+    private boolean timedSinceExpiry;
     private long firstUntimed;
 
     Scoreboard(int firstWindow) {
@@ -139,7 +140,11 @@ final class Scoreboard {
         timer.onProgress();
         if (item == timedItem) {
             timedItem = NONE;
-            timer.onRoundTrip(nowNs - timedSinceNs);
+            if (timedSinceExpiry) {
+                timer.onRoundTripOfAtLeast(nowNs - timedSinceNs);
+            } else {
+                timer.onRoundTrip(nowNs - timedSinceNs);
+            }
         }
     }
 
@@ -178,13 +183,15 @@ final class Scoreboard {
         if (timedItem == NONE && firstUntimed < next && states[slot(next - 1)] == IN_FLIGHT) {
             timedItem = next - 1;
             timedSinceNs = nowNs;
+            timedSinceExpiry = false;
         }
         firstUntimed = next;
         long weftSlackNs = isLossy() ? LOSSY_SLACK_NS : WEFT_SLACK_NS;
         if (!timer.hasExpired(nowNs, partnerIsWeft ? weftSlackNs : REAL_SLACK_NS)) {
             return false;
         }
-        timedItem = NONE; // its answer may now be one to a repetition
+        timedSinceNs = nowNs; // its answer may now be one to a repetition
+        timedSinceExpiry = true;
         return true;
     }
 
