@@ -20,14 +20,18 @@ public final class Veth implements AutoCloseable {
     static final FabricUrl LEFT_TO_RIGHT = FabricUrl.parse("omx://left/" + RIGHT_MAC);
 
     public Veth() {
-        Prerequisites.require(
-                "private".equals(System.getenv("WEFT_TEST_NAMESPACE")),
-                "the JVM is not in a network namespace of its own ('unshare -Urn' is not allowed here)");
+        requireNamespace();
         run("ip link add name left address " + LEFT_MAC + " type veth peer name right address " + RIGHT_MAC);
         run("ip link set left up");
         run("ip link set right up");
         Await.until(() ->
                 assertThat(run("ip link show left") + run("ip link show right")).matches("(?s).*state UP.*state UP.*"));
+    }
+
+    static void requireNamespace() {
+        Prerequisites.require(
+                "private".equals(System.getenv("WEFT_TEST_NAMESPACE")),
+                "the JVM is not in a network namespace of its own ('unshare -Urn' is not allowed here)");
     }
 
     /** Runs a command that must succeed, and returns its output. The first part is split at spaces. */

@@ -49,8 +49,9 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
         }
     }
 
-    Nic nic() {
-        return nic;
+    /** Whether this is still a hold on the interface that has been found under its name. */
+    boolean holds(@Nullable Nic found) {
+        return nic.equals(found) && !batch.isOrphaned();
     }
 
     Place place() {
@@ -102,8 +103,9 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
     @Override
     public boolean mustRefuseFor(int endpoint) {
         boolean isOpen = endpoint < EndpointPacket.ENDPOINTS && lock.isHeldByAnother(endpoint);
-        stale |= isOpen;
-        return !isOpen;
+        boolean fallsToUs = !isOpen && !lock.isAnyHigherHeld();
+        stale |= !fallsToUs;
+        return fallsToUs;
     }
 
     /** Arranges for one wake-up when a frame is in a ring, or when frames that had to wait can leave. */

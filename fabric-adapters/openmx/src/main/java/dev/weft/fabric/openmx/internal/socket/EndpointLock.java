@@ -52,6 +52,15 @@ final class EndpointLock implements AutoCloseable {
         return endpoint != number && Libc.connect(probeFd, address, ADDRESS_LENGTH) == 0;
     }
 
+    boolean isAnyHigherHeld() {
+        for (int endpoint = ENDPOINTS - 1; endpoint > number; endpoint--) {
+            if (isHeldByAnother(endpoint)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** A bit for each number that another holds. */
     int others() {
         int mask = 0;

@@ -40,6 +40,7 @@ final class FrameFilter {
 
     private enum Label {
         NEXT,
+        PROTOCOL,
         NACK,
         PULL_ANSWER,
         ACCEPT,
@@ -61,7 +62,13 @@ final class FrameFilter {
             require(PACKET_OUTGOING);
         } else {
             branch(IF_EQUAL, PACKET_OTHERHOST, Label.DROP, Label.NEXT);
+            // A neighbour's frame was taken on its way out, and a macvlan or a hairpin port would bring it again.
+            add(LOAD_WORD, 8);
+            branch(IF_EQUAL, (int) mac, Label.NEXT, Label.PROTOCOL);
+            add(LOAD_HALF, 6);
+            branch(IF_EQUAL, (int) (mac >>> Integer.SIZE), Label.DROP, Label.NEXT);
         }
+        mark(Label.PROTOCOL);
         add(LOAD_HALF, 12);
         require(Packet.ETHER_TYPE);
         add(LOAD_BYTE, 16);

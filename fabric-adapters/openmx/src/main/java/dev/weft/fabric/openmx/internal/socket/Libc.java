@@ -19,6 +19,7 @@ import java.lang.invoke.MethodHandle;
 final class Libc {
     static final int EPERM = 1;
     static final int EINTR = 4;
+    static final int ENXIO = 6;
     static final int EAGAIN = 11;
     static final int EACCES = 13;
     static final int ENODEV = 19;

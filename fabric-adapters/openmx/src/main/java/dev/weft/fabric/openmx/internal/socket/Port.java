@@ -131,7 +131,7 @@ public final class Port implements AutoCloseable {
     private void check() {
         try {
             Nic nic = Nic.find(libc, probeFd, name);
-            if (attachment != null && attachment.nic().equals(nic)) {
+            if (attachment != null && attachment.holds(nic)) {
                 attachment.lookAround();
                 return;
             }

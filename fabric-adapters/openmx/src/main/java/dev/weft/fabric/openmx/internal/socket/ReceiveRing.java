@@ -54,7 +54,11 @@ final class ReceiveRing {
 
     /** Points a view at the frame that {@link #hasFrame} has found. It is good until {@link #release}. */
     void read(Packet view) {
-        view.wrap(memory, slot + memory.getChar(slot + TP_MAC), memory.getInt(slot + TP_SNAPLEN));
+        view.wrap(memory, frameOffset(), memory.getInt(slot + TP_SNAPLEN));
+    }
+
+    int frameOffset() {
+        return slot + memory.getChar(slot + TP_MAC);
     }
 
     /** Gives the frame's slot back to the kernel. */

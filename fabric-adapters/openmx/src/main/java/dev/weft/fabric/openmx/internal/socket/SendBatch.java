@@ -44,6 +44,7 @@ final class SendBatch implements FrameSink {
     private int first;
     private int end;
     private int lastReportedErrno;
+    private boolean orphaned;
 
     SendBatch(Libc libc, int fd, Nic nic) {
         this.libc = libc;
@@ -112,6 +113,11 @@ final class SendBatch implements FrameSink {
         return first < end;
     }
 
+    /** Whether the socket has lost its interface, which is for good even if one with the same index comes. */
+    boolean isOrphaned() {
+        return orphaned;
+    }
+
     /** Returns how many frames left, or -1 with errno set. Only a call that failed is repeated to learn errno. */
     private int sendSome() {
         int vector = first * VECTORS_LENGTH;
@@ -141,7 +147,9 @@ final class SendBatch implements FrameSink {
 
     /** A full queue is ordinary loss. Anything else is said once, since it will go on until someone mends it. */
     private void reportLoss() {
-        if (libc.errno() != Libc.ENOBUFS && libc.errno() != lastReportedErrno) {
+        if (libc.errno() == Libc.ENXIO) {
+            orphaned = true;
+        } else if (libc.errno() != Libc.ENOBUFS && libc.errno() != lastReportedErrno) {
             lastReportedErrno = libc.errno();
             LOG.log(
                     Level.WARNING,
