@@ -214,7 +214,7 @@ final class Conversation implements PartnerHandler {
         }
     }
 
-    private static int frameLength(int fragmentLength) {
+    static int frameLength(int fragmentLength) {
         return MessagePacket.MEDIUM_HEADER_LENGTH + fragmentLength;
     }
 }

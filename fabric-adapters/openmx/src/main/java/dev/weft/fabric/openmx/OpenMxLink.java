@@ -123,6 +123,7 @@ final class OpenMxLink implements Link {
 
     void open(Conversation conversation) {
         stream = new FrameStream(conversation.partner(), Signal.of(Signal.DATA, id), this::deliver);
+        station.onLinkOpen(conversation);
         handler.onOpen(this);
     }
 

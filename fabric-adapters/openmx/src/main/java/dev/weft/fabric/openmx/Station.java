@@ -43,6 +43,7 @@ final class Station implements Tenant, Discovery.Listener {
 
     private final List<Conversation> conversations = new ArrayList<>();
     private final List<OpenMxLink> links = new ArrayList<>();
+    private final LowerMtus lowerMtus = new LowerMtus();
     private final Ticker ticker = new Ticker();
     private final String interfaceName;
     private final FabricCounters counters;
@@ -191,6 +192,12 @@ final class Station implements Tenant, Discovery.Listener {
         }
         links.add(link);
         return link;
+    }
+
+    void onLinkOpen(Conversation conversation) {
+        if (node != null) {
+            lowerMtus.check(conversation, Sizes.forMtu(node.place().mtu()));
+        }
     }
 
     void remove(OpenMxLink link) {

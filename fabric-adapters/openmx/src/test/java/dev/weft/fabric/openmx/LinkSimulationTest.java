@@ -45,7 +45,12 @@ class LinkSimulationTest {
         segment.faults(Faults.random(random, 0.25));
         low = new SimulatedBroker(segment, LOW, mtus[seed % 4], random).listening();
         high = new SimulatedBroker(segment, HIGH, mtus[seed / 4 % 4], random).listening();
-        awaitOneLink(ofSeconds(4));
+        try (var log = new Warnings()) {
+            awaitOneLink(ofSeconds(4));
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("has a lower MTU"))
+                    .hasSize(seed % 4 == seed / 4 % 4 ? 0 : 1);
+        }
         End near = low.open().getFirst();
         End far = high.open().getFirst();
         near.wanted = 1500;

@@ -13,16 +13,12 @@ import dev.weft.fabric.openmx.SimulatedBroker.End;
 import dev.weft.fabric.tck.Await;
 import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
-import dev.weft.fabric.tck.Probe;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
-import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -31,25 +27,21 @@ import org.junit.jupiter.api.Timeout;
 class OpenMxSocketTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    private final List<AutoCloseable> resources = new ArrayList<>();
+    @AutoClose
+    private final Rig rig = new Rig();
 
     @BeforeEach
     void makeVeth() {
-        resources.add(new Veth());
-    }
-
-    @AfterEach
-    void closeAll() {
-        CloseHelper.closeAll(resources.reversed());
+        rig.add(new Veth());
     }
 
     @Test
     void fiftyMegabytesCrossEachWayWithTwoPercentOfFramesDropped() {
         filterBothEnds("numgen random mod 100 < 2 counter drop");
-        Node left = node();
-        Node right = node();
+        Node left = rig.node();
+        Node right = rig.node();
         exchange(left, right, 32_000);
-        assertThat(filterCounts()).hasSize(2).allMatch(dropped -> dropped > 300);
+        assertThat(rig.filterCounts()).hasSize(2).allMatch(dropped -> dropped > 300);
         assertThat(left.count(Event.RETRANSMIT)).isGreaterThan(300);
         assertThat(left.count(Event.MALFORMED) + right.count(Event.MALFORMED)).isZero();
     }
@@ -58,16 +50,25 @@ class OpenMxSocketTest {
     void noFrameIsShorterThanSixtyBytes() {
         // The filter measures from the end of the Ethernet header.
         filterBothEnds("meta length < 46 counter", "meta length 46 counter");
-        exchange(node(), node(), 100);
-        List<Long> counts = filterCounts();
+        exchange(rig.node(), rig.node(), 100);
+        List<Long> counts = rig.filterCounts();
         assertThat(List.of(counts.get(0), counts.get(2))).containsOnly(0L);
         assertThat(List.of(counts.get(1), counts.get(3))).allMatch(padded -> padded > 0);
     }
 
     @Test
-    void endsWithDifferentMtusAgreeOnTheSmaller() {
+    void endsWithDifferentMtusAgreeOnTheSmallerAndTheLargerSaysSoOnce() {
         Veth.run("ip link set left mtu 9000");
-        exchange(node(), node(), 2_000);
+        Warnings log = rig.add(new Warnings());
+        Node left = rig.node();
+        left.listen(Veth.LEFT);
+        for (int client = 0; client < 2; client++) {
+            Rig.exchange(rig.node().connect(Veth.RIGHT).awaitOpen(), left.accepted(client), 2_000);
+        }
+        assertThat(log.lines())
+                .singleElement()
+                .asString()
+                .contains(Veth.RIGHT_MAC, "lower MTU", "at most 1500 bytes instead of 8240");
     }
 
     @Test
@@ -75,15 +76,15 @@ class OpenMxSocketTest {
         Veth.run("ip link set left mtu 9000");
         Veth.run("ip link set right mtu 9000");
         filterBothEnds("meta length > 8000 counter");
-        exchange(node(), node(), 2_000);
-        assertThat(filterCounts()).hasSize(2).allMatch(jumbo -> jumbo > 100);
+        exchange(rig.node(), rig.node(), 2_000);
+        assertThat(rig.filterCounts()).hasSize(2).allMatch(jumbo -> jumbo > 100);
     }
 
     @Test
     void queueOnASlowWireIsNotMistakenForLoss() {
         Veth.run("tc qdisc add dev left root tbf rate 200mbit burst 32k limit 8m");
-        Node left = node();
-        Node right = node();
+        Node left = rig.node();
+        Node right = rig.node();
         right.listen(Veth.RIGHT);
         left.connect(Veth.LEFT_TO_RIGHT).send(6_000);
         right.accepted(0).awaitReceived(6_000);
@@ -95,7 +96,7 @@ class OpenMxSocketTest {
     void listenersFindEachOtherOnceAnInterfaceComesUpAndNothingSpinsBefore() throws InterruptedException {
         Veth.run("ip link set left down");
         var found = new ArrayList<FabricUrl>();
-        Fabrics fabrics = fabrics();
+        Fabrics fabrics = rig.fabrics();
         fabrics.listen(Veth.LEFT, new FabricListener() {
             @Override
             public LinkHandler onAccept() {
@@ -118,15 +119,15 @@ class OpenMxSocketTest {
         assertThat(wakersCpuNs() - cpuNs).isLessThan(100_000_000);
         fabrics.onAwake();
 
-        node().listen(Veth.RIGHT);
+        rig.node().listen(Veth.RIGHT);
         Veth.run("ip link set left up");
-        pollUntil(fabrics, () -> !found.isEmpty());
+        rig.pollUntil(() -> !found.isEmpty());
         assertThat(found).containsExactly(Veth.LEFT_TO_RIGHT);
     }
 
     @Test
     void framesCostNoAllocation() {
-        Fabrics fabrics = fabrics();
+        Fabrics fabrics = rig.fabrics();
         var near = new Counter();
         var far = new Counter();
         fabrics.listen(Veth.RIGHT, () -> far);
@@ -151,8 +152,8 @@ class OpenMxSocketTest {
 
     @Test
     void handlerMayCloseTheWholeFabric() {
-        node().listen(Veth.RIGHT, probe -> probe.send(1_000));
-        Fabrics fabrics = fabrics();
+        rig.node().listen(Veth.RIGHT, probe -> probe.send(1_000));
+        Fabrics fabrics = rig.fabrics();
         var closer = new Counter() {
             @Override
             public void onFrame(DirectBuffer buffer, int offset, int length) {
@@ -162,26 +163,14 @@ class OpenMxSocketTest {
             }
         };
         fabrics.connect(Veth.LEFT_TO_RIGHT, closer);
-        pollUntil(fabrics, () -> closer.frames > 0);
+        rig.pollUntil(() -> closer.frames > 0);
         assertThat(closer.frames).isEqualTo(1);
-        assertThat(fabrics().listen(Veth.LEFT, End::new)).hasToString("omx://left/" + Veth.LEFT_MAC);
+        assertThat(rig.fabrics().listen(Veth.LEFT, End::new)).hasToString("omx://left/" + Veth.LEFT_MAC);
     }
 
     private static void exchange(Node left, Node right, int frames) {
         right.listen(Veth.RIGHT);
-        Probe near = left.connect(Veth.LEFT_TO_RIGHT).awaitOpen();
-        Probe far = right.accepted(0);
-        near.send(frames);
-        far.send(frames);
-        near.awaitReceived(frames);
-        far.awaitReceived(frames);
-    }
-
-    private static void pollUntil(Fabrics fabrics, BooleanSupplier condition) {
-        Await.until(() -> {
-            fabrics.poll(System.nanoTime());
-            assertThat(condition.getAsBoolean()).isTrue();
-        });
+        Rig.exchange(left.connect(Veth.LEFT_TO_RIGHT).awaitOpen(), right.accepted(0), frames);
     }
 
     private static long wakersCpuNs() {
@@ -193,35 +182,7 @@ class OpenMxSocketTest {
     }
 
     private void filterBothEnds(String... rules) {
-        Veth.run("nft add table netdev test");
-        resources.add(() -> Veth.run("nft delete table netdev test"));
-        for (String end : List.of("left", "right")) {
-            Veth.run("nft add chain netdev test " + end + " { type filter hook ingress device " + end
-                    + " priority 0; }");
-            for (String rule : rules) {
-                Veth.run("nft add rule netdev test " + end + " ether type 0x86df " + rule);
-            }
-        }
-    }
-
-    private static List<Long> filterCounts() {
-        return Pattern.compile("packets (\\d+)")
-                .matcher(Veth.run("nft list table netdev test"))
-                .results()
-                .map(match -> Long.parseLong(match.group(1)))
-                .toList();
-    }
-
-    private Node node() {
-        var node = new Node(new OpenMxProvider(), FabricContract::mixedLength);
-        resources.add(node);
-        return node;
-    }
-
-    private Fabrics fabrics() {
-        Fabrics fabrics = Fabrics.installed();
-        resources.add(fabrics);
-        return fabrics;
+        rig.filter(List.of("left", "right"), rules);
     }
 
     private static class Counter implements LinkHandler {
