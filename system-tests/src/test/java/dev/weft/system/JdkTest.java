@@ -8,6 +8,7 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.services.Receiver;
 import dev.weft.system.services.Sender;
+import dev.weft.system.services.Service;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,15 +26,14 @@ class JdkTest {
 
     @Test
     void servicesRunOnJava17() throws IOException {
-        Optional<Path> jdk = findJdk17();
-        Prerequisites.require(jdk.isPresent(), "no JDK 17 is in JAVA_HOME, /usr/lib/jvm or beside the JDK 25");
+        Path jdk = requireJdk17();
         Host host = lab.localHost();
         host.broker().awaitLog("ready");
         List<String> flags = List.of(Host.ADD_OPENS);
 
-        Child receiver = host.service(jdk.get(), flags, Receiver.class, 1, "small:max", "large:max");
+        Child receiver = host.service(jdk, flags, Receiver.class, 1, "small:max", "large:max");
         receiver.awaitLog("subscribed on Java 17");
-        Child sender = host.service(jdk.get(), flags, Sender.class, 1, "small:64:20000", "large:2000000:10");
+        Child sender = host.service(jdk, flags, Sender.class, 1, "small:64:20000", "large:2000000:10");
         sender.awaitLog("publishing on Java 17").awaitCount("small", 10_000);
         sender.awaitCount("large", 3);
         sender.cue().awaitSuccess();
@@ -45,6 +45,16 @@ class JdkTest {
         assertThat(receiver.cue().cue().awaitSuccess().errors().lines())
                 .as("the SDK prints nothing")
                 .hasSize(1);
+    }
+
+    @Test
+    void openMxOnJava17SaysWhichJavaItNeeds() throws IOException {
+        Host host = lab.localHost().withOpenMx("omx://nosuch0");
+
+        Child service = host.service(requireJdk17(), List.of(Host.ADD_OPENS), Receiver.class, 1, "a:max");
+
+        assertThat(Outcomes.onlyErrorLine(service, Service.SDK_ERROR))
+                .contains("omx://nosuch0", "on Java 17", "needs Java 25", "tcp");
     }
 
     @Test
@@ -70,6 +80,12 @@ class JdkTest {
     private Host hostWithOldJdkOnly() throws IOException {
         return lab.localHost()
                 .with("WEFT_JDK_PATH", findJdk17().orElse(lab.file("no-jdk")).toString());
+    }
+
+    private static Path requireJdk17() throws IOException {
+        Optional<Path> jdk = findJdk17();
+        Prerequisites.require(jdk.isPresent(), "no JDK 17 is in JAVA_HOME, /usr/lib/jvm or beside the JDK 25");
+        return jdk.orElseThrow();
     }
 
     private static Optional<Path> findJdk17() throws IOException {

@@ -7,17 +7,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
 
 /** All the fabrics of one owner, chosen by URL scheme, opened on first use and polled as one. */
 public final class Fabrics implements Fabric {
+    private static final Pattern CLASS_FILE_VERSION = Pattern.compile("class file version (\\d{2,3})");
+    private static final int CLASS_FILE_VERSION_OF_JAVA_0 = 44;
+
     private final Poller poller;
     private final Map<String, FabricProvider> providers = new TreeMap<>();
     private final Map<String, FabricCounters> counters = new TreeMap<>();
     private final Map<String, Fabric> openByScheme = new HashMap<>();
     private final List<Fabric> open = new ArrayList<>();
 
+    /** The version of Java that an adapter on the class path needs and does not have, or zero. */
+    private final int javaNeeded;
+
     public Fabrics(Iterable<? extends FabricProvider> providers) {
+        this(providers, 0);
+    }
+
+    private Fabrics(Iterable<? extends FabricProvider> providers, int javaNeeded) {
+        this.javaNeeded = javaNeeded;
         for (FabricProvider provider : providers) {
             this.providers.put(provider.capabilities().scheme(), provider);
             counters.put(provider.capabilities().scheme(), new FabricCounters());
@@ -31,15 +44,15 @@ public final class Fabrics implements Fabric {
         var usable = new ArrayList<FabricProvider>();
         var found = ServiceLoader.load(FabricProvider.class, Fabrics.class.getClassLoader())
                 .iterator();
+        int javaNeeded = 0;
         while (true) {
             try {
                 if (!found.hasNext()) {
-                    return new Fabrics(usable);
+                    return new Fabrics(usable, javaNeeded);
                 }
                 usable.add(found.next());
             } catch (UnsupportedClassVersionError e) {
-                System.getLogger(Fabrics.class.getName())
-                        .log(System.Logger.Level.DEBUG, "An adapter needs a newer Java.", e);
+                javaNeeded = Math.max(javaNeeded, javaNeededBy(e));
             }
         }
     }
@@ -106,14 +119,29 @@ public final class Fabrics implements Fabric {
         CloseHelper.closeAll(all);
     }
 
+    private static int javaNeededBy(UnsupportedClassVersionError error) {
+        Matcher version = CLASS_FILE_VERSION.matcher(String.valueOf(error.getMessage()));
+        return version.find()
+                ? Integer.parseInt(version.group(1)) - CLASS_FILE_VERSION_OF_JAVA_0
+                : Runtime.version().feature() + 1;
+    }
+
+    private FabricException unserved(FabricUrl url) {
+        String causeAndRemedy = javaNeeded == 0
+                ? ". Put its adapter on the class path"
+                : " on Java " + Runtime.version().feature() + ", and an adapter on the class path needs Java "
+                        + javaNeeded + ". Run on that version";
+        return new FabricException("No fabric serves " + Text.quoted(url.toString()) + causeAndRemedy
+                + ", or use a URL with one of these schemes: " + String.join(", ", providers.keySet()) + ".");
+    }
+
     private Fabric fabricFor(FabricUrl url) {
         Fabric fabric = openByScheme.get(url.scheme());
         if (fabric == null) {
             FabricProvider provider = providers.get(url.scheme());
             FabricCounters fabricCounters = counters.get(url.scheme());
             if (provider == null || fabricCounters == null) {
-                throw new FabricException("No fabric serves " + Text.quoted(url.toString())
-                        + ". Use a URL with one of these schemes: " + String.join(", ", providers.keySet()) + ".");
+                throw unserved(url);
             }
             fabric = provider.open(poller, fabricCounters);
             openByScheme.put(url.scheme(), fabric);

@@ -24,6 +24,8 @@ public final class Host {
     /** For {@code --http}. A host on a segment has a loopback of its own, so the port is always free there. */
     public static final String HTTP = "127.0.0.1:8080";
 
+    private static final String CLASSPATH = "CLASSPATH";
+
     private final Lab lab;
     private final String name;
     private final List<String> launcher;
@@ -42,6 +44,11 @@ public final class Host {
         return name;
     }
 
+    /** The same host, with the name and directory of a second broker. */
+    public Host twin(String twinName) {
+        return lab.host(twinName, launcher);
+    }
+
     /** The broker's shared-memory directory. */
     public Path directory() {
         return directory;
@@ -52,6 +59,16 @@ public final class Host {
         Map<String, String> more = new HashMap<>(environment);
         more.put(variable, value);
         return new Host(lab, name, launcher, directory, more);
+    }
+
+    /** The same host, whose clients use a broker's {@code omx://} URL. Its services get the adapter beside the SDK. */
+    public Host withOpenMx(String url) {
+        return with("WEFT_URL", url)
+                .with(
+                        CLASSPATH,
+                        Lab.ROOT
+                                .resolve("fabric-adapters/openmx/target/classes")
+                                .toString());
     }
 
     /** The same host, with commands run through a program that replaces itself with them. */
@@ -107,7 +124,8 @@ public final class Host {
         command.addAll(flags);
         try {
             String sdk = Files.readString(target.resolve("sdk.classpath"));
-            command.addAll(List.of("-cp", target.resolve("classes") + ":" + sdk));
+            String more = environment.containsKey(CLASSPATH) ? ":" + environment.get(CLASSPATH) : "";
+            command.addAll(List.of("-cp", target.resolve("classes") + ":" + sdk + more));
         } catch (IOException e) {
             throw new UncheckedIOException("The system tests run in 'mvn verify', which writes this file.", e);
         }
