@@ -85,6 +85,11 @@ public final class Segment {
         addRule(counter, from, "counter name " + counter);
     }
 
+    /** Counts those of its frames that match an nftables expression. */
+    public void count(String counter, Host from, String match) {
+        addRule(counter, from, match + " counter name " + counter);
+    }
+
     /** Drops a share of the frames that a host sends from now on, and counts those under the name given. */
     public void drop(String counter, Host from, int percent) {
         addRule(counter, from, "numgen random mod 100 < " + percent + " counter name " + counter + " drop");
