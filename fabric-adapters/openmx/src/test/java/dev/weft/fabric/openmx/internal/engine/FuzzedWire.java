@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -52,7 +54,7 @@ public final class FuzzedWire {
 
     private final class End implements FrameSink {
         final ArrayDeque<byte[]> waiting = new ArrayDeque<>();
-        final List<byte[]> history = new ArrayList<>();
+        final Map<Integer, List<byte[]>> history = new TreeMap<>();
         final Place place;
         Program program;
         Node node;
@@ -82,8 +84,9 @@ public final class FuzzedWire {
             sent++;
             if (waiting.size() < MAX_FRAMES_KEPT) {
                 waiting.add(asRealNodes ? Frames.encode(packet) : frame);
-                if (history.size() < MAX_FRAMES_KEPT) {
-                    history.add(waiting.getLast());
+                List<byte[]> ofType = history.computeIfAbsent(packet.type(), _ -> new ArrayList<>());
+                if (ofType.size() < MAX_FRAMES_KEPT) {
+                    ofType.add(waiting.getLast());
                 }
             }
         }
@@ -203,20 +206,25 @@ public final class FuzzedWire {
         }
     }
 
-    /** A frame that the end has sent, counted from the newest. */
+    /** One of the last frames of one type that the end has sent, so that rare types are picked as often as others. */
     private byte[] pick(End from) {
-        int count = from.history.size();
-        return count == 0 ? new byte[0] : from.history.get(count - 1 - script.below(256) % count);
+        if (from.history.isEmpty()) {
+            return new byte[0];
+        }
+        List<List<byte[]>> types = List.copyOf(from.history.values());
+        List<byte[]> frames = types.get(script.below(types.size()));
+        return frames.get(frames.size() - 1 - script.oneOf(0, 0, 1, script.below(256)) % frames.size());
     }
 
     private byte[] forge(byte[] original) {
         forged = true;
-        byte[] frame = original.clone();
-        for (int edits = script.below(6); edits > 0 && frame.length > 0; edits--) {
-            int at = script.below(Math.min(frame.length, 112));
+        // Room for a length field to grow into.
+        byte[] frame = Arrays.copyOf(original, original.length + script.oneOf(0, 8, 1100));
+        for (int edits = script.oneOf(1, 1, 2, 3, 5); edits > 0 && frame.length > 0; edits--) {
+            int at = (script.below(4) == 0 ? script.below(112) : 16 + script.below(28)) % frame.length;
             switch (script.below(8)) {
                 case 0 -> frame = Arrays.copyOf(frame, script.flag() ? at : script.below(9100));
-                case 1, 2, 3 -> frame[at] += (byte) (script.below(9) - 4);
+                case 1, 2, 3, 4 -> frame[at] += (byte) (script.below(9) - 4);
                 default -> frame[at] = (byte) script.below(256);
             }
         }
