@@ -22,6 +22,10 @@
       <artifactId>weft-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fabric-openmx</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.nats</groupId>
       <artifactId>jnats</artifactId>
       <version>2.21.1</version>

@@ -1,7 +1,6 @@
 package dev.weft.benchmarks;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,13 +27,13 @@ final class Results {
         var out = new StringBuilder();
         for (List<Figure> columns : TABLES) {
             if (samples.containsKey(columns.getFirst())) {
-                appendTable(out.append('\n'), columns);
+                out.append('\n').append(table(columns));
             }
         }
         return out.toString();
     }
 
-    private void appendTable(StringBuilder out, List<Figure> columns) {
+    private Table table(List<Figure> columns) {
         Figure main = columns.getFirst();
         boolean compared = main != Figure.IDLE_CPU;
         List<String> headings =
@@ -42,21 +41,21 @@ final class Results {
         if (compared) {
             headings.addAll(1, List.of("Range of rounds", "Times as fast as NATS"));
         }
-        appendRow(out, "Case", headings);
-        appendRow(out, "---", Collections.nCopies(headings.size(), "---:"));
+        var table = new Table("Case", headings);
         for (Case which : Case.values()) {
             List<Double> values = sorted(which, main);
             if (values.isEmpty()) {
                 continue;
             }
             List<String> cells = new ArrayList<>();
-            columns.forEach(figure -> cells.add(figure.show(median(sorted(which, figure)))));
+            columns.forEach(figure -> cells.add(figure.show(Table.median(sorted(which, figure)))));
             if (compared) {
                 String range = main.show(values.getFirst()) + " to " + main.show(values.getLast());
                 cells.addAll(1, List.of(range, ratio(which, main)));
             }
-            appendRow(out, which.title(), cells);
+            table.add(which.title(), cells);
         }
+        return table;
     }
 
     private String ratio(Case which, Figure figure) {
@@ -64,7 +63,7 @@ final class Results {
         if (which == which.baseline() || baseline.isEmpty()) {
             return "";
         }
-        double ratio = median(sorted(which, figure)) / median(baseline);
+        double ratio = Table.median(sorted(which, figure)) / Table.median(baseline);
         return String.format(Locale.ROOT, "%.2f", figure == Figure.RATE ? ratio : 1 / ratio);
     }
 
@@ -72,17 +71,5 @@ final class Results {
         return samples.getOrDefault(figure, Map.of()).getOrDefault(which, List.of()).stream()
                 .sorted()
                 .toList();
-    }
-
-    private static double median(List<Double> sorted) {
-        return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
-    }
-
-    private static void appendRow(StringBuilder out, String first, List<String> cells) {
-        out.append("| ")
-                .append(first)
-                .append(" | ")
-                .append(String.join(" | ", cells))
-                .append(" |\n");
     }
 }

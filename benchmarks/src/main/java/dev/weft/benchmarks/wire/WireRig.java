@@ -1,0 +1,115 @@
+package dev.weft.benchmarks.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.cli.bench.BenchException;
+import dev.weft.cli.hosts.JavaCommand;
+import dev.weft.cli.hosts.TwoHosts;
+import dev.weft.cli.hosts.TwoHosts.Host;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The two hosts and two processes of a trial. Each process has a core of its own. */
+final class WireRig implements AutoCloseable {
+    private static final String LOSS = """
+            add table netdev loss
+            add chain netdev loss in { type filter hook ingress device %s priority 0; }
+            add rule netdev loss in numgen random mod 100 < 1 counter drop
+            """.formatted(TwoHosts.INTERFACE);
+
+    private final List<Process> workers = new ArrayList<>();
+    private final Trial trial;
+    private final TwoHosts hosts;
+
+    /** What a run measured. The allocation is that of both ends. */
+    record Run(double bytesPerSecond, double allocatedPerMessage, long p50Ns, long p99Ns) {}
+
+    WireRig(Trial trial) throws TwoHosts.UnavailableException {
+        this.trial = trial;
+        hosts = TwoHosts.create(trial.load().mtu());
+    }
+
+    void start() throws IOException, InterruptedException {
+        for (Host host : Host.values()) {
+            String address = host == Host.A ? Trial.NEAR_ADDRESS : Trial.FAR_ADDRESS;
+            run(host, "ip", "address", "add", address + "/24", "dev", TwoHosts.INTERFACE);
+            if (trial.path() == Trial.Path.TCP_WITHOUT_OFFLOADS) {
+                run(host, "ethtool", "-K", TwoHosts.INTERFACE, "tso", "off", "gso", "off", "gro", "off");
+            }
+            if (trial.path().isLossy()) {
+                run(host, "nft", LOSS);
+            }
+        }
+        launch(Host.B, 1, "far");
+        readLine(workers.getFirst());
+        launch(Host.A, 0, "near");
+        for (Process worker : workers) {
+            readLine(worker);
+        }
+        tellBoth("");
+    }
+
+    Run measure(Duration duration) throws IOException, InterruptedException {
+        tellBoth(Long.toString(duration.toNanos()));
+        long[] near = readFigures(workers.getLast());
+        long[] far = readFigures(workers.getFirst());
+        tellBoth("");
+        if (far[0] != near[0]) {
+            throw new BenchException(trial + ": " + near[0] + " messages were sent, and " + far[0] + " arrived.");
+        }
+        if (trial.path().isLossy() && run(Host.B, "nft", "list", "ruleset").contains("packets 0 ")) {
+            throw new BenchException(trial + ": no frame was dropped.");
+        }
+        return new Run(
+                1e9 * near[0] * trial.load().size() / near[2], (double) (near[1] + far[1]) / near[0], near[3], near[4]);
+    }
+
+    @Override
+    public void close() {
+        workers.forEach(worker -> worker.destroyForcibly().onExit().join());
+        hosts.close();
+    }
+
+    private void launch(Host host, int core, String end) throws IOException {
+        List<String> command = new ArrayList<>(List.of("taskset", "--cpu-list", Integer.toString(core)));
+        command.addAll(JavaCommand.of(WireWorker.class, List.of(trial.name(), end)));
+        workers.add(new ProcessBuilder(hosts.on(host, command))
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start());
+    }
+
+    private void tellBoth(String line) throws IOException {
+        for (Process worker : workers) {
+            worker.outputWriter(UTF_8).append(line + "\n").flush();
+        }
+    }
+
+    private long[] readFigures(Process worker) throws IOException {
+        return Arrays.stream(readLine(worker).split(" "))
+                .mapToLong(Long::parseLong)
+                .toArray();
+    }
+
+    private String readLine(Process worker) throws IOException {
+        String line = worker.inputReader(UTF_8).readLine();
+        if (line == null) {
+            throw new BenchException(trial + ": a process ended early. See its output above.");
+        }
+        return line;
+    }
+
+    private String run(Host host, String... command) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(hosts.on(host, List.of(command)))
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (process.waitFor() != 0) {
+            throw new BenchException(
+                    "'" + command[0] + "' failed: " + output.strip() + ". Install iproute2, ethtool and nftables.");
+        }
+        return output;
+    }
+}
