@@ -7,6 +7,7 @@ import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -58,11 +59,12 @@ final class LinkWire implements Wire, LinkHandler {
             int length = Math.min(Link.MAX_FRAME_LENGTH, size - at);
             if (link.offer(outBytes, at, length)) {
                 at += length;
-                link.flush();
             } else {
+                link.flush();
                 poll();
             }
         }
+        Objects.requireNonNull(link).flush();
     }
 
     @Override

@@ -27,8 +27,10 @@ import picocli.CommandLine.Option;
 @Command(name = "wire", description = "Measure the Open-MX adapter alone, beside bare TCP.", sortOptions = false)
 public final class WireComparison implements Callable<Integer> {
     private static final Pattern FLOOR_ROW = Pattern.compile("(\\w+) .*p50 +([0-9.]+) us +p99 +([0-9.]+) us");
-    private static final Duration WARM_UP = Duration.ofSeconds(4);
-    private static final Duration RUN = Duration.ofSeconds(1);
+
+    /** The compiler shares a core with a spinning thread, and starts again when a run ends, so it needs several runs. */
+    private static final int WARM_UP_RUNS = 8;
+
     private static final int MAX_ROUNDS = 100;
 
     @Option(names = "--trials", split = ",", paramLabel = "TRIAL", description = "Of ${COMPLETION-CANDIDATES}.")
@@ -36,6 +38,9 @@ public final class WireComparison implements Callable<Integer> {
 
     @Option(names = "--rounds", paramLabel = "N", description = "From 1 to 100. Default: 5.")
     private int rounds = 5;
+
+    @Option(names = "--millis", paramLabel = "N", description = "The length of a run. Default: 1000.")
+    private int millis = 1000;
 
     @Option(
             names = "--floor",
@@ -52,22 +57,25 @@ public final class WireComparison implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (rounds < 1 || rounds > MAX_ROUNDS) {
-            System.err.println("Out of range. Give --rounds 1 to 100.");
+        if (rounds < 1 || rounds > MAX_ROUNDS || millis < 10 || millis > 10_000) {
+            System.err.println("Out of range. Give --rounds 1 to 100 and --millis 10 to 10000.");
             return ExitCode.USAGE;
         }
+        Duration run = Duration.ofMillis(millis);
         try {
             for (Trial trial : trials.stream().distinct().toList()) {
                 var rig = new WireRig(trial);
                 rigs.put(trial, rig);
                 rig.start();
-                rig.measure(WARM_UP);
+for (int i = 0; i < WARM_UP_RUNS; i++) {
+ rig.measure(run);
+}
             }
             for (int round = 1; round <= rounds; round++) {
                 measureFloor();
                 for (var entry : rigs.entrySet()) {
                     Trial trial = entry.getKey();
-                    add(trial.load(), trial.path().title(), entry.getValue().measure(RUN));
+                    add(trial.load(), trial.path().title(), entry.getValue().measure(run));
                 }
             }
             runs.forEach((load, rows) -> System.out.println(table(load, rows)));
