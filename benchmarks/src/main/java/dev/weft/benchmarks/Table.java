@@ -17,7 +17,11 @@ public final class Table {
     }
 
     public void add(String title, List<String> cells) {
-        text.append("| ").append(title).append(" | ").append(String.join(" | ", cells)).append(" |\n");
+        text.append("| ")
+                .append(title)
+                .append(" | ")
+                .append(String.join(" | ", cells))
+                .append(" |\n");
     }
 
     @Override

@@ -69,4 +69,19 @@ class BenchTest {
                 .filteredOn(line -> line.matches("\\| (One|Two) host.*\\d.*"))
                 .hasSize(5 * 4);
     }
+
+    @Test
+    void adapterComparisonFillsEveryRow() {
+        Prerequisites.requireProgram("ethtool");
+        String script = Lab.ROOT.resolve("benchmarks/run").toString();
+        String trials = "TRIP_LINK,JUMBO_LIBRARY,JUMBO_TCP_OFF,BULK_LOSSY_LINK";
+
+        Child run = lab.segment()
+                .host("a")
+                .start("wire", List.of(script, "wire", "--trials", trials, "--rounds", "1", "--millis", "20"));
+
+        assertThat(run.awaitSuccess().output().lines())
+                .filteredOn(line -> line.matches(".* \\d+\\.\\d+ to .*"))
+                .hasSize(4);
+    }
 }

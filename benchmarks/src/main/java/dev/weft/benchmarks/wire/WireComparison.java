@@ -67,9 +67,9 @@ public final class WireComparison implements Callable<Integer> {
                 var rig = new WireRig(trial);
                 rigs.put(trial, rig);
                 rig.start();
-for (int i = 0; i < WARM_UP_RUNS; i++) {
- rig.measure(run);
-}
+                for (int i = 0; i < WARM_UP_RUNS; i++) {
+                    rig.measure(run);
+                }
             }
             for (int round = 1; round <= rounds; round++) {
                 measureFloor();

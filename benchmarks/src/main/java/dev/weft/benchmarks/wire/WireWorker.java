@@ -43,12 +43,11 @@ public final class WireWorker {
         boolean near = args[1].equals("near");
         int size = trial.load().size();
         Runnable onListening = () -> System.out.println("listening");
-        Wire wire =
-                switch (trial.path()) {
-                    case LINK, LOSSY_LINK -> new LinkWire(near, size, onListening);
-                    case LIBRARY, LOSSY_LIBRARY -> new EndpointWire(near, size, onListening);
-                    case TCP, TCP_WITHOUT_OFFLOADS -> new TcpWire(near, size, onListening);
-                };
+        Wire wire = switch (trial.path()) {
+            case LINK, LOSSY_LINK -> new LinkWire(near, size, onListening);
+            case LIBRARY, LOSSY_LIBRARY -> new EndpointWire(near, size, onListening);
+            case TCP, TCP_WITHOUT_OFFLOADS -> new TcpWire(near, size, onListening);
+        };
         var worker = new WireWorker(wire, size, trial.load() == Trial.Load.ROUND_TRIP);
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         System.out.println("ready");
