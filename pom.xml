@@ -33,6 +33,7 @@
   </modules>
 
   <properties>
+    <weft.test.limit.seconds>900</weft.test.limit.seconds>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
@@ -187,7 +188,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED ${weft.test.flags}</argLine>
-            <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>${weft.test.limit.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
