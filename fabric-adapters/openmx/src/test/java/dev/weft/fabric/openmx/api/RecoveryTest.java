@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,6 +77,22 @@ class RecoveryTest extends SimulatedPair {
 
         assertThat(justAfter).isGreaterThan(clean.multipliedBy(5));
         assertThat(later).isLessThan(clean.multipliedBy(2));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 32768", "7, 32768", "16, 32768", "3, 8000", "7, 300000"})
+    void messageCrossesAQueueThatIsShorterThanItself(int queueFrames, int length) {
+        connect();
+        var burstNs = new AtomicLong();
+        var burstFrames = new AtomicInteger();
+        segment.drop(packet -> {
+            if (burstNs.getAndSet(segment.nowNs()) != segment.nowNs()) {
+                burstFrames.set(0);
+            }
+            return packet.frameLength() > 500 && burstFrames.incrementAndGet() > queueFrames;
+        });
+        transfer(20, length);
+        assertThat(segment.dropped()).isPositive();
     }
 
     @Test

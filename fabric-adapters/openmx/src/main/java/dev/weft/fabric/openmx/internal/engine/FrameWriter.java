@@ -34,8 +34,8 @@ final class FrameWriter {
         sealed = endpoint.settings().sealed();
     }
 
-    /** Adds all the frames of a queued message, or none. */
-    boolean addMessage(SendQueue queue, long number, int seqnum, int flags) {
+    /** Adds all the frames of a queued message, or none. They go round from {@code firstFragment}. */
+    boolean addMessage(SendQueue queue, long number, int seqnum, int flags, int firstFragment) {
         int length = queue.length(number);
         int fragmentLength = handshake.sizes().fragment();
         int frames = handshake.sizes().fragmentsOf(length);
@@ -45,10 +45,11 @@ final class FrameWriter {
         int type = queue.type(number);
         int offset = queue.offset(number);
         beginMessage(type, seqnum, queue.match(number));
-        for (int fragment = 0; fragment < frames; fragment++) {
+        for (int i = 0; i < frames; i++) {
+            int fragment = (firstFragment + i) % frames;
             int start = fragment * fragmentLength;
             message.part(length, fragment, Math.min(fragmentLength, length - start));
-            flag(message, fragment + 1 == frames ? flags : flags & ~EndpointPacket.ACK_WANTED);
+            flag(message, i + 1 == frames ? flags : flags & ~EndpointPacket.ACK_WANTED);
             if (type == Packet.MEDIUM) {
                 outbox.addFragment(message, sealed, queue.bytes(), offset + start);
             } else {

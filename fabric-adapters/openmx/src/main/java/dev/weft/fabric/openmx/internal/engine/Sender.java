@@ -23,6 +23,9 @@ final class Sender {
     /** A real node sits on its ack until it has this many messages, so the window must let them through. */
     private static final int MESSAGES_PER_REAL_ACK = 4;
 
+    /** The golden ratio, whose multiples spread most evenly over any number of fragments. */
+    private static final double ROTATION_STEP = 0.618034;
+
     private final Scoreboard board = new Scoreboard(FIRST_WINDOW);
     private final Stall stall = new Stall();
     private final Partner partner;
@@ -31,6 +34,12 @@ final class Sender {
     private int firstSeqnum;
     private int lastAcknum;
     private int framesSinceAckWanted;
+
+    /**
+     * How far into a message a repeat begins, from 0 to below 1. It moves at each timeout, or a queue that is shorter than
+     * the message would drop the same fragments every time.
+     */
+    private double rotation;
 
     Sender(Partner partner, FrameWriter writer, SendQueue queue) {
         this.partner = partner;
@@ -117,6 +126,7 @@ final class Sender {
         }
         if ((packet.flags() & EndpointPacket.REPAIRED) != 0) {
             board.onRepaired();
+            stall.onProgress();
         }
         for (int word = 0; packet.isGapReport() && word < AckPacket.REPORT_WORDS; word++) {
             for (long held = packet.held(word); held != 0; held &= held - 1) {
@@ -142,6 +152,7 @@ final class Sender {
             partner.fail(Cause.LONG_FRAMES_LOST);
             return;
         }
+        rotation = (rotation + ROTATION_STEP) % 1;
         if (partner.isWeft()) {
             probe(oldest);
         } else {
@@ -175,7 +186,7 @@ final class Sender {
         // Only the sender knows its window, so it asks for an ack four times in each.
         boolean wantsAck = 4 * (framesSinceAckWanted + frames) >= window && board.framesInFlight() + frames > 1;
         wantsAck |= board.isLossy() && message + 1 == queue.tail();
-        if (!writer.addMessage(queue, message, seqnumOf(message), wantsAck ? ACK_WANTED : 0)) {
+        if (!writer.addMessage(queue, message, seqnumOf(message), wantsAck ? ACK_WANTED : 0, 0)) {
             return false;
         }
         framesSinceAckWanted = wantsAck ? 0 : framesSinceAckWanted + frames;
@@ -184,7 +195,8 @@ final class Sender {
     }
 
     private boolean repeat(long message) {
-        if (!writer.addMessage(queue, message, seqnumOf(message), ACK_WANTED | REPEATED)) {
+        int firstFragment = (int) (rotation * frames(message));
+        if (!writer.addMessage(queue, message, seqnumOf(message), ACK_WANTED | REPEATED, firstFragment)) {
             return false;
         }
         partner.count(Event.RETRANSMIT);
