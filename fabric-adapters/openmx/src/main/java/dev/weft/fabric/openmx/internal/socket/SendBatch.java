@@ -95,7 +95,10 @@ final class SendBatch implements FrameSink {
             int sent = sendSome();
             if (sent > 0) {
                 first += sent;
-                lastReportedErrno = 0;
+                // A short frame that leaves does not show that long ones would.
+                if (lastReportedErrno != Libc.EMSGSIZE) {
+                    lastReportedErrno = 0;
+                }
             } else if (libc.errno() == Libc.EAGAIN) {
                 copyPayloads();
                 return;

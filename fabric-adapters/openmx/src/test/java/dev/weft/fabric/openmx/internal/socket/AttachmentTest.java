@@ -3,6 +3,7 @@ package dev.weft.fabric.openmx.internal.socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.openmx.Veth;
+import dev.weft.fabric.openmx.Warnings;
 import dev.weft.fabric.openmx.internal.engine.FrameSink;
 import dev.weft.fabric.openmx.internal.wire.Mac;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
@@ -127,6 +128,24 @@ class AttachmentTest {
         });
         assertThat(arrived.stream().sorted().toList())
                 .isEqualTo(IntStream.range(0, sent).boxed().toList());
+    }
+
+    @Test
+    void framesTooLongForALoweredMtuAreReportedOnceThoughShortOnesLeaveInBetween() {
+        FrameSink sink = attach("left", 0).place().sink();
+        Veth.run("ip link set left mtu 600");
+        var header = new UnsafeBuffer(new byte[64]);
+        var payload = new UnsafeBuffer(new byte[1000]);
+        var message = new MessagePacket();
+        message.begin(header, RIGHT, LEFT, 0, Packet.MEDIUM);
+
+        try (var log = new Warnings()) {
+            for (int length : List.of(1000, 10, 1000, 10, 1000)) {
+                sink.send(header, message.headerLength(), payload, 0, length);
+                sink.flush();
+            }
+            assertThat(log.lines()).singleElement().asString().startsWith("Cannot send on 'left'");
+        }
     }
 
     private static void assertHolds(ReceiveRing ring, String... labels) {
