@@ -138,7 +138,8 @@ final class Conversation implements PartnerHandler {
                         + ". Move it to another endpoint, or name the broker's.";
             case LONG_FRAMES_LOST ->
                 "The path to " + remote + " has begun to drop frames of " + frameLength(partner.provenLength())
-                        + " bytes. The next link will use shorter ones; check the MTU of the switches in between.";
+                        + " bytes. The next link will use what passes; check the switches in between for a lower MTU"
+                        + " or a full queue.";
             case OTHER_SIZES, REGION_GONE -> remote + " is not a Weft broker. Name one.";
         };
         end(reason, cause == Cause.SESSION_ENDED || cause == Cause.LONG_FRAMES_LOST);
