@@ -11,8 +11,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 class PeersCommandTest {
     private static final List<Peer> PEERS = List.of(
-            new Peer("b\"\u001b", "omx", "02:00:00:00:00:01", Duration.ofNanos(12_340)),
-            new Peer("c", "tcp", "c:7400", Duration.ZERO));
+            new Peer("b\"\u001b", "omx", "02:00:00:00:00:01", "the only link", Duration.ofNanos(12_340)),
+            new Peer("c", "tcp", "c:7400", "the only link", Duration.ZERO));
 
     @Test
     void jsonIsAnArrayOfObjects() {

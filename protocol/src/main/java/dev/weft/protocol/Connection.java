@@ -15,6 +15,7 @@ import dev.weft.protocol.sbe.PongDecoder;
 import dev.weft.protocol.sbe.PongEncoder;
 import dev.weft.protocol.sbe.RefusalDecoder;
 import dev.weft.protocol.sbe.RefusalEncoder;
+import dev.weft.protocol.sbe.Role;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -39,6 +40,9 @@ public final class Connection implements LinkHandler {
     private @Nullable Session session;
     private @Nullable String closeReason;
     private boolean joined;
+
+    /** How long this link has gone without proof that it works both ways. */
+    long unansweredNs;
 
     /** Decides about newcomers. */
     @FunctionalInterface
@@ -96,7 +100,9 @@ public final class Connection implements LinkHandler {
                 .role(local.role())
                 .incarnation(local.incarnation())
                 .maxMessageLength(local.maxMessageLength())
-                .name(local.name()));
+                .silenceLimitMs(local.silenceLimitMs())
+                .name(local.name())
+                .mesh(local.mesh()));
     }
 
     @Override
@@ -111,7 +117,7 @@ public final class Connection implements LinkHandler {
             long sequence = frame.wrap(buffer, offset).sequence();
             reader.wrap(buffer, offset + Wire.FRAME_HEADER_LENGTH, offset + length);
             if (joined) {
-                Objects.requireNonNull(session).onFrame(sequence, frame.acknowledged(), reader);
+                Objects.requireNonNull(session).onFrame(this, sequence, frame.acknowledged(), reader);
             } else if (sequence != 0) {
                 throw new ProtocolException("data came before the handshake");
             }
@@ -138,6 +144,11 @@ public final class Connection implements LinkHandler {
         }
     }
 
+    void onJoined() {
+        joined = true;
+        unansweredNs = 0;
+    }
+
     void ping(long nowNs) {
         send(begin(new PingEncoder()).sentNs(nowNs));
     }
@@ -155,12 +166,13 @@ public final class Connection implements LinkHandler {
             onHello(reader.read(new HelloDecoder()));
         } else if (session != null && !joined && type == OpenDecoder.TEMPLATE_ID) {
             OpenDecoder open = reader.read(new OpenDecoder());
-            joined = session.join(this, open.sessionId(), open.yourSessionId());
+            session.join(this, open.sessionId(), open.yourSessionId());
         } else if (joined && type == PingDecoder.TEMPLATE_ID) {
             long sentNs = reader.read(new PingDecoder()).sentNs();
             send(begin(new PongEncoder()).sentNs(sentNs));
         } else if (session != null && joined && type == PongDecoder.TEMPLATE_ID) {
-            session.onPong(reader.read(new PongDecoder()).sentNs());
+            unansweredNs = 0;
+            session.onPong(this, reader.read(new PongDecoder()).sentNs());
         } else {
             throw new ProtocolException("a record of type " + type + " is out of place");
         }
@@ -175,10 +187,21 @@ public final class Connection implements LinkHandler {
                     .formatted(Wire.OLDEST_VERSION, Wire.NEWEST_VERSION, hello.oldestVersion(), hello.newestVersion()));
             return;
         }
-        session = greeter.onHello(
-                this, new Identity(hello.role(), hello.incarnation(), hello.name(), hello.maxMessageLength()));
+        if (reader.blockLength() < HelloDecoder.BLOCK_LENGTH
+                || hello.role() == Role.NULL_VAL
+                || hello.incarnation() == 0) {
+            throw new ProtocolException("the greeting is incomplete");
+        }
+        var remote = new Identity(
+                hello.role(),
+                hello.incarnation(),
+                hello.name(),
+                hello.maxMessageLength(),
+                hello.mesh(),
+                hello.silenceLimitMs());
+        session = greeter.onHello(this, remote);
         if (session != null) {
-            session.expect(this);
+            session.expect(this, Math.max(local.silenceLimitMs(), remote.silenceLimitMs()));
             sendHandshake(begin(new OpenEncoder()).sessionId(session.id()).yourSessionId(session.remoteId()));
         }
     }

@@ -1,22 +1,36 @@
 package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.AcceptEncoder;
+import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
+import dev.weft.protocol.sbe.BarrierEncoder;
 import dev.weft.protocol.sbe.CreditEncoder;
+import dev.weft.protocol.sbe.CutEncoder;
+import dev.weft.protocol.sbe.DemandEncoder;
+import dev.weft.protocol.sbe.DroppedEncoder;
+import dev.weft.protocol.sbe.FinishEncoder;
 import dev.weft.protocol.sbe.Flag;
 import dev.weft.protocol.sbe.GoodbyeEncoder;
+import dev.weft.protocol.sbe.GroupStalledEncoder;
 import dev.weft.protocol.sbe.HoldEncoder;
 import dev.weft.protocol.sbe.InterestEncoder;
+import dev.weft.protocol.sbe.LeaveEncoder;
 import dev.weft.protocol.sbe.ListPeersEncoder;
+import dev.weft.protocol.sbe.MarkerEncoder;
+import dev.weft.protocol.sbe.MembershipEncoder;
 import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
+import dev.weft.protocol.sbe.PresenceEncoder;
 import dev.weft.protocol.sbe.ReleaseEncoder;
+import dev.weft.protocol.sbe.RoomEncoder;
+import dev.weft.protocol.sbe.SettleEncoder;
 import dev.weft.protocol.sbe.SubscribeEncoder;
 import dev.weft.protocol.sbe.SubscribedEncoder;
 import dev.weft.protocol.sbe.SyncEncoder;
 import dev.weft.protocol.sbe.SyncedEncoder;
 import dev.weft.protocol.sbe.Trouble;
 import dev.weft.protocol.sbe.UnsubscribeEncoder;
+import dev.weft.protocol.sbe.WatchEncoder;
 import dev.weft.protocol.sbe.WithdrawEncoder;
 import java.util.List;
 import org.agrona.ExpandableArrayBuffer;
@@ -25,7 +39,9 @@ import org.agrona.sbe.MessageEncoderFlyweight;
 /** Writes control records to a session. They need no allowance and are never refused. */
 public final class ControlWriter {
     /** With the limit on peers, this keeps a list of them within one frame. */
-    private static final int MAX_ADDRESS_LENGTH = 100;
+    private static final int MAX_ADDRESS_LENGTH = 80;
+
+    private static final int MAX_WHY_LENGTH = 64;
 
     private final Session session;
     private final RecordWriter writer = new RecordWriter();
@@ -34,6 +50,8 @@ public final class ControlWriter {
     private final AllowanceEncoder allowance = new AllowanceEncoder();
     private final AcceptEncoder accept = new AcceptEncoder();
     private final CreditEncoder credit = new CreditEncoder();
+    private final DemandEncoder demand = new DemandEncoder();
+    private final RoomEncoder room = new RoomEncoder();
     private final HoldEncoder hold = new HoldEncoder();
     private final ReleaseEncoder release = new ReleaseEncoder();
 
@@ -57,19 +75,24 @@ public final class ControlWriter {
         write(begin(new GoodbyeEncoder()).complete(flag(complete)));
     }
 
-    public void subscribe(int subscriptionId, int firstCredit, byte[] pattern) {
+    public void subscribe(int subscriptionId, int firstCredit, Terms terms) {
         write(begin(new SubscribeEncoder())
                 .subscriptionId(subscriptionId)
                 .credit(firstCredit)
-                .putPattern(pattern, 0, pattern.length));
+                .policy(terms.policy())
+                .maxMessages(terms.maxMessages())
+                .maxBytes(terms.maxBytes())
+                .memberId(terms.memberId())
+                .putPattern(terms.pattern(), 0, terms.pattern().length)
+                .putGroup(terms.group(), 0, terms.group().length));
     }
 
     public void subscribed(int subscriptionId) {
         write(begin(new SubscribedEncoder()).subscriptionId(subscriptionId));
     }
 
-    public void unsubscribe(int subscriptionId) {
-        write(begin(new UnsubscribeEncoder()).subscriptionId(subscriptionId));
+    public void unsubscribe(int subscriptionId, long taken) {
+        write(begin(new UnsubscribeEncoder()).subscriptionId(subscriptionId).taken(taken));
     }
 
     public void credit(int subscriptionId, int bytes) {
@@ -91,18 +114,80 @@ public final class ControlWriter {
         PeerListEncoder list = begin(new PeerListEncoder());
         PeerListEncoder.PeersEncoder rows = list.peersCount(peers.size());
         for (PeerEntry peer : peers) {
-            String address = peer.address();
             rows.next()
                     .roundTripNs(peer.roundTripNs())
+                    .incarnation(peer.incarnation())
                     .name(peer.name())
                     .fabric(peer.fabric())
-                    .address(address.substring(0, Math.min(address.length(), MAX_ADDRESS_LENGTH)));
+                    .address(clipped(peer.address(), MAX_ADDRESS_LENGTH))
+                    .why(clipped(peer.why(), MAX_WHY_LENGTH));
         }
         write(list);
     }
 
     public void interest(boolean wanted, byte[] pattern) {
         write(begin(new InterestEncoder()).wanted(flag(wanted)).putPattern(pattern, 0, pattern.length));
+    }
+
+    public void demand(int subscriptionId, long taken, long wanted) {
+        write(begin(demand).subscriptionId(subscriptionId).taken(taken).wanted(wanted));
+    }
+
+    public void dropped(int subscriptionId, long messages) {
+        write(begin(new DroppedEncoder()).subscriptionId(subscriptionId).messages(messages));
+    }
+
+    public void finish(int subscriptionId) {
+        write(begin(new FinishEncoder()).subscriptionId(subscriptionId));
+    }
+
+    public void watch(long clientId) {
+        write(begin(new WatchEncoder()).clientId(clientId));
+    }
+
+    public void leave() {
+        write(begin(new LeaveEncoder()));
+    }
+
+    public void settle(long moveId) {
+        write(begin(new SettleEncoder()).moveId(moveId));
+    }
+
+    public void cut(long moveId, long clientId) {
+        write(begin(new CutEncoder()).moveId(moveId).clientId(clientId));
+    }
+
+    public void marker(long moveId) {
+        write(begin(new MarkerEncoder()).moveId(moveId));
+    }
+
+    public void membership(boolean present, Terms terms) {
+        write(begin(new MembershipEncoder())
+                .present(flag(present))
+                .policy(terms.policy())
+                .memberId(terms.memberId())
+                .putPattern(terms.pattern(), 0, terms.pattern().length)
+                .putGroup(terms.group(), 0, terms.group().length));
+    }
+
+    public void room(long groupId, int free, int spare, int arrived) {
+        write(begin(room).groupId(groupId).free(free).spare(spare).arrived(arrived));
+    }
+
+    public void groupStalled(long groupId) {
+        write(begin(new GroupStalledEncoder()).groupId(groupId));
+    }
+
+    public void presence(long clientId, boolean present) {
+        write(begin(new PresenceEncoder()).clientId(clientId).present(flag(present)));
+    }
+
+    public void barrier(long token, boolean answer) {
+        write(begin(new BarrierEncoder()).token(token).answer(flag(answer)));
+    }
+
+    public void address(long incarnation, String url) {
+        write(begin(new AddressEncoder()).incarnation(incarnation).url(url));
     }
 
     void synced(long token) {
@@ -131,6 +216,10 @@ public final class ControlWriter {
             int offset = session.append(length);
             session.buffer().putBytes(offset, scratch.byteArray(), 0, length);
         }
+    }
+
+    private static String clipped(String text, int length) {
+        return text.substring(0, Math.min(text.length(), length));
     }
 
     private static Flag flag(boolean value) {

@@ -11,10 +11,17 @@ import dev.weft.protocol.sbe.Role;
  * @param incarnation random, and drawn anew at each start
  * @param name for people; it need not be unique
  * @param maxMessageLength the largest payload that this end takes
+ * @param mesh the name that brokers must share to be peers; empty for a client
+ * @param silenceLimitMs how long a broker waits for a sign of life over a network; zero for a client
  */
-public record Identity(Role role, long incarnation, String name, int maxMessageLength) {
+public record Identity(
+        Role role, long incarnation, String name, int maxMessageLength, String mesh, int silenceLimitMs) {
     public Identity {
         requireName(name);
+    }
+
+    public static Identity ofClient(Role role, long incarnation, String name) {
+        return new Identity(role, incarnation, name, Wire.MAX_MESSAGE_LENGTH, "", 0);
     }
 
     /**

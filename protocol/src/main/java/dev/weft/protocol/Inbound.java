@@ -1,6 +1,7 @@
 package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.ChunkDecoder;
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
 import dev.weft.protocol.sbe.OfferDecoder;
 import java.util.ArrayList;
@@ -57,6 +58,10 @@ public final class Inbound {
         paused = true;
     }
 
+    public void resume() {
+        paused = false;
+    }
+
     /** Gives back all that is set aside, and returns how many large messages were cut short. */
     public int close() {
         paused = true;
@@ -91,14 +96,16 @@ public final class Inbound {
 
     void onMessage(RecordReader record) {
         view.wrap(record);
-        requireLength(view.longestPayload());
+        requireLengths(view.shortestPayload(), view.longestPayload());
+        if (view.count() > 1 && view.kind() != Kind.PUBLISH && view.kind() != Kind.REPLY) {
+            throw new ProtocolException("a run is of the kind " + view.kind());
+        }
         spend(view.cost());
         view.publishedNs(publishedNs(view.stamp()));
         handler.onMessage(view, null);
     }
 
     void onOffer(OfferDecoder offer) {
-        requireLength(offer.payloadLength());
         if (offer.payloadLength() <= 0 || offer.envelopeLength() > MAX_ENVELOPE_LENGTH) {
             throw new ProtocolException("an offer has no payload or too long an envelope");
         }
@@ -108,6 +115,7 @@ public final class Inbound {
         var arrival = new Arrival(offer.transferId(), new byte[offer.envelopeLength()], offer.payloadLength());
         offer.getEnvelope(arrival.envelope, 0, arrival.envelope.length);
         viewEnvelope(arrival.envelope);
+        requireLengths(arrival.length, arrival.length);
         arrival.publishedNs = publishedNs(view.stamp());
         spend(view.cost());
         intake.small().take(Wire.cost(arrival.envelope.length));
@@ -167,7 +175,12 @@ public final class Inbound {
         }
     }
 
-    private void requireLength(int payloadLength) {
+    /** Of the message in the view. Both lengths include its headers. */
+    private void requireLengths(int shortest, int longest) {
+        if (shortest < view.headersLength()) {
+            throw new ProtocolException("a message is shorter than its headers");
+        }
+        int payloadLength = longest - view.headersLength();
         if (payloadLength > intake.maxMessageLength()) {
             throw new ProtocolException(
                     "a message has " + payloadLength + " bytes, and the limit is " + intake.maxMessageLength());

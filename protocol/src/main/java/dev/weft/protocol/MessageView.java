@@ -1,15 +1,12 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
-import dev.weft.protocol.sbe.MessageEncoder;
-import java.util.Arrays;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Reads a Message record, which is a run of one or more messages, where it lies. A view is good only during the call that it is passed to. */
 public final class MessageView {
-    private static final byte[] NOTHING = {};
-
     private final MessageDecoder decoder = new MessageDecoder();
     private int offset;
     private int length;
@@ -18,20 +15,17 @@ public final class MessageView {
     private int payloadsLength;
     private int count;
     private int longestPayload;
+    private int shortestPayload;
+    private Kind kind = Kind.PUBLISH;
     private long publishedNs;
 
-    /** The record of one message with an empty payload. */
-    public static byte[] envelope(long publisherId, byte[] subject) {
-        var buffer = new UnsafeBuffer(new byte[Wire.RECORD_HEADER_LENGTH + 64 + subject.length]);
-        var writer = new RecordWriter();
-        int length = writer.end(writer.begin(new MessageEncoder(), buffer, 0)
-                .publisherId(publisherId)
-                .putSubject(subject, 0, subject.length)
-                .putReplyTo(NOTHING, 0, 0)
-                .putGroups(NOTHING, 0, 0)
-                .putHeaders(NOTHING, 0, 0)
-                .putPayloads(new byte[Wire.PAYLOAD_PREFIX_LENGTH], 0, Wire.PAYLOAD_PREFIX_LENGTH));
-        return Arrays.copyOf(buffer.byteArray(), length);
+    /** A view of an envelope that was made here. */
+    public static MessageView of(byte[] envelope) {
+        var reader = new RecordReader().wrap(new UnsafeBuffer(envelope), 0, envelope.length);
+        reader.next();
+        var view = new MessageView();
+        view.wrap(reader);
+        return view;
     }
 
     void wrap(RecordReader record) {
@@ -40,15 +34,16 @@ public final class MessageView {
         decoder.wrap(record.buffer(), offset + Wire.RECORD_HEADER_LENGTH, record.blockLength(), Wire.NEWEST_VERSION);
         subjectOffset = decoder.limit() + MessageDecoder.subjectHeaderLength();
         subjectLength = decoder.skipSubject();
-        decoder.skipReplyTo();
-        decoder.skipGroups();
-        decoder.skipHeaders();
         payloadsLength = decoder.skipPayloads();
         if (record.blockLength() < MessageDecoder.BLOCK_LENGTH || decoder.limit() != offset + length) {
             throw new ProtocolException("the parts of a message do not add up to its length");
         }
         if (subjectLength > Subjects.MAX_LENGTH) {
             throw new ProtocolException("a subject has " + subjectLength + " bytes");
+        }
+        kind = decoder.kind();
+        if (kind == Kind.NULL_VAL || headersLength() < 0 || headersLength() > Wire.MAX_HEADERS_LENGTH) {
+            throw new ProtocolException("a message has no kind, or too long headers");
         }
         countPayloads();
     }
@@ -60,13 +55,16 @@ public final class MessageView {
         int at = end - payloadsLength;
         int found = 0;
         int longest = 0;
+        int shortest = Integer.MAX_VALUE;
         for (; at + Wire.PAYLOAD_PREFIX_LENGTH <= end; found++) {
             int payloadLength = buffer.getChar(at, MessageDecoder.BYTE_ORDER);
             longest = Math.max(longest, payloadLength);
+            shortest = Math.min(shortest, payloadLength);
             at += Wire.PAYLOAD_PREFIX_LENGTH + payloadLength;
         }
         count = found;
         longestPayload = longest;
+        shortestPayload = shortest;
         if (at != end || found == 0 || cost() > Wire.MAX_COST) {
             throw new ProtocolException("a run of payloads is empty, too long, or does not add up to its length");
         }
@@ -74,6 +72,10 @@ public final class MessageView {
 
     int longestPayload() {
         return longestPayload;
+    }
+
+    int shortestPayload() {
+        return shortestPayload;
     }
 
     long stamp() {
@@ -102,8 +104,33 @@ public final class MessageView {
         return length;
     }
 
-    public int subscriptionId() {
-        return decoder.subscriptionId();
+    public long target() {
+        return decoder.target();
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public long publisherId() {
+        return decoder.publisherId();
+    }
+
+    public long callId() {
+        return decoder.callId();
+    }
+
+    public int argument() {
+        return decoder.argument();
+    }
+
+    public int headersLength() {
+        return decoder.headersLength();
+    }
+
+    /** Where the first payload's length is, counted from the start of the record. */
+    public int payloadsStart() {
+        return length - payloadsLength;
     }
 
     public int subjectLength() {
@@ -159,17 +186,10 @@ public final class MessageView {
         return count * envelopeCost() + payloadBytes();
     }
 
-    /** The payloads, each behind its length. {@link #payloadAt} reads them. */
+    /** The payloads, each behind its length. */
     public byte[] copyPayloads() {
         var payloads = new byte[payloadsLength];
         buffer().getBytes(offset + length - payloadsLength, payloads);
         return payloads;
-    }
-
-    /** A copy of the payload whose length starts at this index. */
-    public static byte[] payloadAt(byte[] payloads, int index) {
-        int start = index + Wire.PAYLOAD_PREFIX_LENGTH;
-        return Arrays.copyOfRange(
-                payloads, start, start + ((payloads[index] & 0xFF) | (payloads[index + 1] & 0xFF) << 8));
     }
 }

@@ -11,18 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes messages to a session, within the allowance that the other end gave. Every method that sends requires {@link
- * #hasRoom}. A {@code publishedNs} is on this host's clock, or zero for a message that is no latency sample.
+ * #hasRoom}. A {@code publishedNs} is on this host's clock, or zero for a message that is no latency sample. A {@code target} of
+ * zero leaves the one that the record has.
  */
 public final class Outbound {
-    private static final int SUBSCRIPTION_AT =
-            Wire.RECORD_HEADER_LENGTH + MessageEncoder.subscriptionIdEncodingOffset();
-    private static final int STAMP_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.stampEncodingOffset();
     private static final int OFFER_OVERHEAD =
             Wire.RECORD_HEADER_LENGTH + OfferEncoder.BLOCK_LENGTH + OfferEncoder.envelopeHeaderLength();
     private static final int CHUNK_OVERHEAD =
             Wire.RECORD_HEADER_LENGTH + ChunkEncoder.BLOCK_LENGTH + ChunkEncoder.partHeaderLength();
     private static final int CHUNKS_PER_CYCLE = 16;
-    private static final ByteOrder ORDER = MessageEncoder.BYTE_ORDER;
+    private static final ByteOrder ORDER = Envelope.ORDER;
 
     private final Session session;
     private final ControlWriter control;
@@ -32,6 +30,7 @@ public final class Outbound {
     private final ChunkEncoder chunk = new ChunkEncoder();
     private final ArrayDeque<Transfer> offered = new ArrayDeque<>();
     private final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
+    private long publisherId;
     private long allowance;
     private int lastTransferId;
 
@@ -52,6 +51,11 @@ public final class Outbound {
         return payloadLength <= Wire.MAX_RECORD_LENGTH - envelopeLength;
     }
 
+    /** Makes this the publisher of every message that is sent from now on. A broker leaves that field alone. */
+    public void publishAs(long clientId) {
+        publisherId = clientId;
+    }
+
     /** Whether one more message or run of any size can be sent now. */
     public boolean hasRoom() {
         return allowance >= Wire.MAX_COST && session.hasRoom();
@@ -63,56 +67,56 @@ public final class Outbound {
     }
 
     /**
-     * Sends a new message: an {@linkplain MessageView#envelope envelope}, and a payload that fits its record. If the last
+     * Sends a new message: an {@link Envelope}, and a payload that fits its record. If the last
      * thing written has the same envelope and has not left yet, the payload joins its run.
      */
     @SuppressWarnings("ReferenceEquality") // a miss only starts a new run
-    public void send(byte[] envelope, byte[] payload, long publishedNs) {
-        int cost = Wire.cost(envelope.length) + payload.length;
+    public void send(byte[] envelope, Body payload, long publishedNs) {
+        int cost = Wire.cost(envelope.length) + payload.length();
         allowance -= cost;
         int at = -1;
         if (envelope == runEnvelope && publishedNs == 0 && runCost + cost <= Wire.MAX_COST) {
-            at = session.extend(runRecord, Wire.PAYLOAD_PREFIX_LENGTH + payload.length);
+            at = session.extend(runRecord, Wire.PAYLOAD_PREFIX_LENGTH + payload.length());
         }
         if (at < 0) {
-            at = startRun(envelope, payload.length, publishedNs);
+            at = startRun(envelope, payload.length(), publishedNs);
         }
         runCost += cost;
-        int end = at + Wire.PAYLOAD_PREFIX_LENGTH + payload.length;
+        int end = at + Wire.PAYLOAD_PREFIX_LENGTH + payload.length();
         int payloadsAt = runAt + envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
         UnsafeBuffer out = session.buffer();
-        out.putShort(at, (short) payload.length, ORDER);
-        System.arraycopy(payload, 0, out.byteArray(), at + Wire.PAYLOAD_PREFIX_LENGTH, payload.length);
+        out.putShort(at, (short) payload.length(), ORDER);
+        payload.copy(0, out.byteArray(), at + Wire.PAYLOAD_PREFIX_LENGTH, payload.length());
         out.putShort(payloadsAt - MessageEncoder.payloadsHeaderLength(), (short) (end - payloadsAt), ORDER);
         out.putShort(runAt, (short) (end - runAt), ORDER);
     }
 
     /** Passes on a run that has just come in. */
-    public void forward(MessageView run, int subscriptionId) {
+    public void forward(MessageView run, long target) {
         allowance -= run.cost();
         int at = session.append(run.length());
         session.buffer().putBytes(at, run.buffer(), run.offset(), run.length());
-        address(at, subscriptionId, run.publishedNs());
+        address(at, target, run.publishedNs());
     }
 
     /** Passes on a run that was kept. */
-    public void forward(byte[] record, int length, int cost, int subscriptionId, long publishedNs) {
+    public void forward(byte[] record, int length, int cost, long target, long publishedNs) {
         allowance -= cost;
         int at = session.append(length);
         System.arraycopy(record, 0, session.buffer().byteArray(), at, length);
-        address(at, subscriptionId, publishedNs);
+        address(at, target, publishedNs);
     }
 
     /** Offers a large message, whose chunks then follow by themselves. Requires {@link #hasRoomForTransfer}. */
-    public Transfer offer(byte[] envelope, int length, byte[] payload, int subscriptionId, long publishedNs) {
+    public Transfer offer(byte[] envelope, int length, Body payload, long target, long publishedNs) {
         var transfer = new Transfer(++lastTransferId, payload);
         allowance -= Wire.cost(length);
         int at = session.append(OFFER_OVERHEAD + length);
         writer.end(writer.begin(offer, session.buffer(), at)
                 .transferId(transfer.id)
-                .payloadLength(payload.length)
+                .payloadLength(payload.length())
                 .putEnvelope(envelope, 0, length));
-        address(at + OFFER_OVERHEAD, subscriptionId, publishedNs);
+        address(at + OFFER_OVERHEAD, target, publishedNs);
         offered.add(transfer);
         return transfer;
     }
@@ -148,11 +152,13 @@ public final class Outbound {
                 break;
             }
             Transfer transfer = accepted.remove();
-            int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.payload.length - transfer.sent);
+            int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.payload.length() - transfer.sent);
             int at = session.append(CHUNK_OVERHEAD + length);
-            writer.end(writer.begin(chunk, session.buffer(), at)
-                    .transferId(transfer.id)
-                    .putPart(transfer.payload, transfer.sent, length));
+            writer.begin(chunk, session.buffer(), at).transferId(transfer.id);
+            session.buffer().putShort(chunk.limit(), (short) length, ORDER);
+            transfer.payload.copy(transfer.sent, session.buffer().byteArray(), at + CHUNK_OVERHEAD, length);
+            chunk.limit(at + CHUNK_OVERHEAD + length);
+            writer.end(chunk);
             transfer.sent += length;
             if (!transfer.isDone()) {
                 accepted.add(transfer);
@@ -172,12 +178,17 @@ public final class Outbound {
         return runAt + envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
     }
 
-    private void address(int at, int subscriptionId, long publishedNs) {
+    private void address(int at, long target, long publishedNs) {
         long stamp = publishedNs;
         if (publishedNs != 0 && !session.sharesClock()) {
             stamp = Math.max(1, clock.nanoTime() - publishedNs);
         }
-        session.buffer().putInt(at + SUBSCRIPTION_AT, subscriptionId, ORDER);
-        session.buffer().putLong(at + STAMP_AT, stamp, ORDER);
+        if (target != 0) {
+            session.buffer().putLong(at + Envelope.TARGET_AT, target, ORDER);
+        }
+        if (publisherId != 0) {
+            session.buffer().putLong(at + Envelope.PUBLISHER_AT, publisherId, ORDER);
+        }
+        session.buffer().putLong(at + Envelope.STAMP_AT, stamp, ORDER);
     }
 }

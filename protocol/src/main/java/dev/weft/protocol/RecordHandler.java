@@ -30,7 +30,7 @@ public interface RecordHandler {
         throw unexpected("Goodbye");
     }
 
-    default void onSubscribe(int subscriptionId, int credit, byte[] pattern) {
+    default void onSubscribe(int subscriptionId, int credit, Terms terms) {
         throw unexpected("Subscribe");
     }
 
@@ -38,7 +38,7 @@ public interface RecordHandler {
         throw unexpected("Subscribed");
     }
 
-    default void onUnsubscribe(int subscriptionId) {
+    default void onUnsubscribe(int subscriptionId, long taken) {
         throw unexpected("Unsubscribe");
     }
 
@@ -60,6 +60,62 @@ public interface RecordHandler {
 
     default void onInterest(boolean wanted, byte[] pattern) {
         throw unexpected("Interest");
+    }
+
+    default void onDemand(int subscriptionId, long taken, long wanted) {
+        throw unexpected("Demand");
+    }
+
+    default void onDropped(int subscriptionId, long messages) {
+        throw unexpected("Dropped");
+    }
+
+    default void onFinish(int subscriptionId) {
+        throw unexpected("Finish");
+    }
+
+    default void onWatch(long clientId) {
+        throw unexpected("Watch");
+    }
+
+    default void onLeave() {
+        throw unexpected("Leave");
+    }
+
+    default void onSettle(long moveId) {
+        throw unexpected("Settle");
+    }
+
+    default void onCut(long moveId, long clientId) {
+        throw unexpected("Cut");
+    }
+
+    default void onMarker(long moveId) {
+        throw unexpected("Marker");
+    }
+
+    default void onMembership(boolean present, Terms terms) {
+        throw unexpected("Membership");
+    }
+
+    default void onRoom(long groupId, int free, int spare, int arrived) {
+        throw unexpected("Room");
+    }
+
+    default void onGroupStalled(long groupId) {
+        throw unexpected("GroupStalled");
+    }
+
+    default void onPresence(long clientId, boolean present) {
+        throw unexpected("Presence");
+    }
+
+    default void onBarrier(long token, boolean answer) {
+        throw unexpected("Barrier");
+    }
+
+    default void onAddress(long incarnation, String url) {
+        throw unexpected("Address");
     }
 
     private static ProtocolException unexpected(String record) {

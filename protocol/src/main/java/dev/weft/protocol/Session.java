@@ -4,9 +4,11 @@ import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +18,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Frames are numbered. A resumable session keeps them until they are acknowledged, and sends them again whenever it
  * moves to another link. The receiver takes frames from any of its links and drops repeats, so each end picks its
- * cheapest link without asking the other.
+ * cheapest link that answers, without asking the other.
  *
  * <p>A session never calls back to say that it has ended, since that may happen in the middle of its owner's work. The
  * owner reads {@link #endReason} in each cycle.
  */
 public final class Session {
-    /** Pings keep an idle session alive, and several may be lost or late. */
-    private static final int PINGS_PER_SILENCE_LIMIT = 5;
+    /** Over a network. A pause of a second, this interval and a tick must fit the shortest silence limit. */
+    private static final long PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** A link that has not answered for this long gives way to one that has. */
+    private static final long LINK_PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(550);
+
+    private static final long HOST_PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
+    private static final long HOST_SILENCE_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
+
+    /** Among equals, the choice is the same each time, so that a session goes back to a link that has healed. */
+    private static final Comparator<Connection> BEST_FIRST = Comparator.comparing((Connection each) -> !answers(each))
+            .thenComparingInt(each -> each.link().capabilities().cost())
+            .thenComparing(each -> each.link().remote());
 
     private static final int ACKNOWLEDGE_AFTER_FRAMES = 16;
     private static final int MAX_LINKS = 8;
@@ -32,7 +45,7 @@ public final class Session {
     private static final int MAX_LOG_BYTES = 64 * 1024 * 1024;
 
     private final long id;
-    private final Kind kind;
+    private final Type type;
     private final NanoClock clock;
     private final Consumer<RecordReader> records;
     private final FrameLog log = new FrameLog();
@@ -40,10 +53,13 @@ public final class Session {
     private final long[] recentRoundTripsNs = new long[4];
     private @Nullable Connection current;
     private @Nullable String endReason;
+    private @Nullable Capabilities cheapestSeen;
+    private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
     private boolean cutOff;
     private long remoteId;
     private long received;
     private long acknowledged;
+    private long highestAcknowledged;
     private long silentNs;
     private long lastTickNs;
     private long lastPingNs;
@@ -51,41 +67,65 @@ public final class Session {
     private long roundTrips;
     private long oneWayNs;
 
-    /** The two kinds of session. */
-    public enum Kind {
+    /** The two types of session. */
+    public enum Type {
         /** Between a client and its broker. It ends with its link. */
-        CLIENT(false, 32 * 1024, 15),
+        CLIENT(false, 32 * 1024),
         /** Between brokers. It outlives its links until the silence is too long. */
-        PEER(true, 1024 * 1024, 5);
+        PEER(true, 1024 * 1024);
 
         private final boolean resumable;
         private final int dataLimit;
-        private final int silenceLimitSeconds;
 
-        Kind(boolean resumable, int dataLimit, int silenceLimitSeconds) {
+        Type(boolean resumable, int dataLimit) {
             this.resumable = resumable;
             this.dataLimit = dataLimit;
-            this.silenceLimitSeconds = silenceLimitSeconds;
-        }
-
-        private long silenceLimitNs() {
-            return TimeUnit.SECONDS.toNanos(silenceLimitSeconds);
         }
     }
 
     /** The id is not zero, and is never used again by this incarnation. */
-    Session(long id, Kind kind, NanoClock clock, Consumer<RecordReader> records) {
+    Session(long id, Type type, NanoClock clock, Consumer<RecordReader> records) {
         this.id = id;
-        this.kind = kind;
+        this.type = type;
         this.clock = clock;
         this.records = records;
         lastTickNs = clock.nanoTime();
-        lastPingNs = lastTickNs - kind.silenceLimitNs();
+        lastPingNs = lastTickNs - HOST_PING_INTERVAL_NS;
     }
 
     /** The link that frames are sent on, if there is one now. */
     public @Nullable Link link() {
         return current == null ? null : current.link();
+    }
+
+    /** Every link that has completed its handshake. */
+    public List<Link> links() {
+        return connections.stream()
+                .filter(Connection::isJoined)
+                .map(Connection::link)
+                .toList();
+    }
+
+    /** Why {@link #link} is the one in use, for people. */
+    public String whyThisLink() {
+        Link link = link();
+        if (link == null || cheapestSeen == null) {
+            return "no link";
+        }
+        if (cheapestSeen.cost() < link.capabilities().cost()) {
+            return cheapestSeen.scheme() + " is down";
+        }
+        String others = connections.stream()
+                .filter(other -> other.isJoined() && !other.equals(current))
+                .map(other -> other.link().capabilities().scheme() + (answers(other) ? " stands by" : " is down"))
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return others.isEmpty() ? "the only link" : "the best link; " + others;
+    }
+
+    /** Whether the other end has missed a ping. */
+    public boolean seemsPaused() {
+        return silentNs > HOST_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
     }
 
     /** Whether the handshake has ever been completed. */
@@ -136,10 +176,10 @@ public final class Session {
         if (frames > 0) {
             connection.link().flush();
             acknowledged = received;
-            if (!kind.resumable) {
+            if (!type.resumable) {
                 log.release(log.highestSent());
             }
-        } else if (kind.resumable && received - acknowledged >= ACKNOWLEDGE_AFTER_FRAMES) {
+        } else if (type.resumable && received - acknowledged >= ACKNOWLEDGE_AFTER_FRAMES) {
             acknowledge(connection);
         }
         return frames;
@@ -150,34 +190,50 @@ public final class Session {
      * unless memory is reserved for it.
      */
     void tick(long nowNs, boolean keepsMemory) {
-        if (!sharesClock() || keepsMemory) {
-            silentNs += Wire.fairElapsedNs(lastTickNs, nowNs);
-        }
+        long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
         lastTickNs = nowNs;
-        if (silentNs > kind.silenceLimitNs()) {
-            cutOff("One end heard nothing for " + kind.silenceLimitSeconds
-                    + " s, because the other was paused or cut off.");
-        } else if (current != null && nowNs - lastPingNs >= kind.silenceLimitNs() / PINGS_PER_SILENCE_LIMIT) {
+        silentNs += elapsedNs;
+        boolean local = sharesClock();
+        long limitNs = local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
+        if (silentNs > limitNs && (!local || keepsMemory)) {
+            cutOff("One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(limitNs)
+                    + " ms, because the other was paused or cut off.");
+            return;
+        }
+        // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.
+        boolean pingDue = nowNs - lastPingNs >= (local ? HOST_PING_INTERVAL_NS : PING_INTERVAL_NS) - Wire.TICK_NS / 2;
+        if (pingDue) {
             lastPingNs = nowNs;
-            current.ping(clock.nanoTime());
-        } else if (current != null && kind.resumable && received != acknowledged) {
+        }
+        for (int i = 0; i < connections.size(); i++) {
+            Connection connection = connections.get(i);
+            connection.unansweredNs += elapsedNs;
+            if (pingDue && connection.isJoined()) {
+                connection.ping(clock.nanoTime());
+            }
+        }
+        if (connections.size() > 1) {
+            chooseLink();
+        }
+        if (current != null && type.resumable && received != acknowledged && !pingDue) {
             acknowledge(current);
         }
     }
 
-    void cutOff(String reason) {
+    /** Ends the session for the other end's silence or conduct. */
+    public void cutOff(String reason) {
         cutOff |= endReason == null;
         end(reason);
     }
 
     /** Whether data may be written. Control records may be written regardless. */
     boolean hasRoom() {
-        return log.size() < kind.dataLimit && endReason == null;
+        return log.size() < type.dataLimit && endReason == null;
     }
 
     /** Like {@link #hasRoom}, but leaves half for small messages, so that they pass large ones. */
     boolean hasRoomForChunk() {
-        return log.size() < kind.dataLimit / 2 && endReason == null;
+        return log.size() < type.dataLimit / 2 && endReason == null;
     }
 
     /** Makes room for a record in {@link #buffer} and returns its offset. The caller fills it at once. */
@@ -223,54 +279,54 @@ public final class Session {
     }
 
     /** Takes charge of a link whose other end has said who it is, but has not sent Open yet. */
-    void expect(Connection connection) {
+    void expect(Connection connection, int silenceLimitMs) {
+        silenceLimitNs = TimeUnit.MILLISECONDS.toNanos(silenceLimitMs);
         connections.add(connection);
         if (connections.size() > MAX_LINKS) {
             connection.refuse("There are " + MAX_LINKS + " links to this broker. List fewer of its addresses.");
         }
     }
 
-    boolean join(Connection connection, long theirId, long theirIdForUs) {
+    void join(Connection connection, long theirId, long theirIdForUs) {
         if (theirId == 0) {
             throw new ProtocolException("a session has the id 0");
         }
         if (remoteId != 0 && remoteId != theirId) {
             end("The other end had given the session up.");
-            return false;
+            return;
         }
         if (theirIdForUs != 0 && theirIdForUs != id) {
             // They end their stale session when they read our Open, which is on its way.
             connection.close("The other end tried to resume a session that had ended.");
-            return false;
+            return;
         }
         remoteId = theirId;
         silentNs = 0;
-        if (current == null || cost(connection) < cost(current)) {
-            moveTo(connection);
-        }
-        return true;
+        connection.onJoined();
+        chooseLink();
     }
 
     void onClosed(Connection connection, String reason) {
         connections.remove(connection);
-        if (!kind.resumable && endReason == null) {
+        if (!type.resumable && endReason == null) {
             endReason = reason;
         }
         if (connection.equals(current)) {
-            Connection best = null;
-            for (Connection other : connections) {
-                if (other.isJoined() && (best == null || cost(other) < cost(best))) {
-                    best = other;
-                }
-            }
-            moveTo(best);
+            current = null;
+            chooseLink();
         }
     }
 
-    void onFrame(long sequence, long theirAcknowledged, RecordReader reader) {
+    void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
         silentNs = 0;
         if (theirAcknowledged > log.highestSent()) {
             throw new ProtocolException("frame " + theirAcknowledged + " was acknowledged but never sent");
+        }
+        if (theirAcknowledged > highestAcknowledged) {
+            highestAcknowledged = theirAcknowledged;
+            if (connection.equals(current)) {
+                connection.unansweredNs = 0; // a busy link may have no room for pings
+            }
         }
         log.release(theirAcknowledged);
         if (sequence > received + 1) {
@@ -284,7 +340,10 @@ public final class Session {
         }
     }
 
-    void onPong(long sentNs) {
+    void onPong(Connection connection, long sentNs) {
+        if (!connection.equals(current)) {
+            return;
+        }
         roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
         recentRoundTripsNs[(int) (roundTrips++ % recentRoundTripsNs.length)] = roundTripNs;
         oneWayNs = Arrays.stream(recentRoundTripsNs).filter(ns -> ns > 0).min().orElseThrow() / 2;
@@ -301,13 +360,23 @@ public final class Session {
         }
     }
 
-    private void moveTo(@Nullable Connection connection) {
-        current = connection;
-        log.rewind();
-        acknowledged = 0; // the last acknowledgement may have died with the old link
+    /** While no link answers, the other end is paused or gone, and a move would not help. */
+    private void chooseLink() {
+        Connection best = connections.stream()
+                .filter(Connection::isJoined)
+                .min(BEST_FIRST)
+                .orElse(null);
+        if (best != null && !best.equals(current) && (current == null || answers(best))) {
+            current = best;
+            log.rewind();
+            acknowledged = 0; // the last acknowledgement may have died with the old link
+            cheapestSeen = cheapestSeen == null || best.link().capabilities().cost() < cheapestSeen.cost()
+                    ? best.link().capabilities()
+                    : cheapestSeen;
+        }
     }
 
-    private static int cost(Connection connection) {
-        return connection.link().capabilities().cost();
+    private static boolean answers(Connection connection) {
+        return connection.unansweredNs < LINK_PATIENCE_NS;
     }
 }

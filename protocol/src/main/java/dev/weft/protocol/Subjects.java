@@ -46,14 +46,19 @@ public final class Subjects {
 
     /** Whether a valid pattern matches a valid subject. */
     public static boolean matches(byte[] pattern, byte[] subject) {
+        return matches(pattern, subject, subject.length);
+    }
+
+    /** Likewise, for a subject in the first {@code length} bytes. */
+    public static boolean matches(byte[] pattern, byte[] subject, int length) {
         int patternAt = 0;
         int subjectAt = 0;
-        while (patternAt < pattern.length && subjectAt < subject.length) {
+        while (patternAt < pattern.length && subjectAt < length) {
             if (pattern[patternAt] == ANY_REST) {
                 return true;
             }
             int patternEnd = tokenEnd(pattern, patternAt, pattern.length);
-            int subjectEnd = tokenEnd(subject, subjectAt, subject.length);
+            int subjectEnd = tokenEnd(subject, subjectAt, length);
             if (pattern[patternAt] != ANY_TOKEN
                     && !Arrays.equals(pattern, patternAt, patternEnd, subject, subjectAt, subjectEnd)) {
                 return false;
@@ -61,7 +66,7 @@ public final class Subjects {
             patternAt = patternEnd + 1;
             subjectAt = subjectEnd + 1;
         }
-        return patternAt > pattern.length && subjectAt > subject.length;
+        return patternAt > pattern.length && subjectAt > length;
     }
 
     /** The index just past the token that starts at {@code start}. */

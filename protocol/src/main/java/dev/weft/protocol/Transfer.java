@@ -3,10 +3,10 @@ package dev.weft.protocol;
 /** A large payload on its way out. What must stay in order behind it waits until it is done. */
 public final class Transfer {
     final int id;
-    final byte[] payload;
+    final Body payload;
     int sent;
 
-    Transfer(int id, byte[] payload) {
+    Transfer(int id, Body payload) {
         this.id = id;
         this.payload = payload;
     }
@@ -18,6 +18,6 @@ public final class Transfer {
 
     /** Whether the last chunk is in the session. */
     public boolean isDone() {
-        return sent == payload.length;
+        return sent == payload.length();
     }
 }

@@ -24,6 +24,12 @@ public final class Wire {
     /** The largest payload that any broker can be set to take. */
     public static final int MAX_MESSAGE_LENGTH = 1 << 30;
 
+    /** The most that a message's headers may take, besides its payload. */
+    public static final int MAX_HEADERS_LENGTH = 64 * 1024;
+
+    /** How many subscriptions a client may have. */
+    public static final int MAX_SUBSCRIPTIONS = 200_000;
+
     /** How many large messages may be on their way in one direction of a session. */
     public static final int MAX_TRANSFERS = 64;
 

@@ -37,11 +37,37 @@
     <enum name="Role" encodingType="uint8">
       <validValue name="CLIENT">1</validValue>
       <validValue name="BROKER">2</validValue>
+      <validValue name="MOVER" description="A client that is about to move here from another session">3</validValue>
     </enum>
     <enum name="Trouble" encodingType="uint8">
       <validValue name="GAP" description="Messages may be missing here; the subscription goes on">1</validValue>
       <validValue name="STALLED" description="Ended: it held publishers and made no progress">2</validValue>
       <validValue name="LIMIT" description="Refused: a limit was reached">3</validValue>
+      <validValue name="OVERFLOW" description="Ended: its buffer was full, and its policy is FAIL">4</validValue>
+      <validValue name="FINISHED" description="Answers Finish: no message follows">5</validValue>
+    </enum>
+    <enum name="Policy" encodingType="uint8" description="What a subscription gets, and what happens when it is slow">
+      <validValue name="HOLD">0</validValue>
+      <validValue name="DROP_OLDEST">1</validValue>
+      <validValue name="LATEST">2</validValue>
+      <validValue name="FAIL">3</validValue>
+      <validValue name="GROUP">4</validValue>
+      <validValue name="KEYED_GROUP">5</validValue>
+      <validValue name="RESPONDER">6</validValue>
+    </enum>
+    <enum name="Kind" encodingType="uint8" description="Up to STREAM_REQUEST by subject; the rest to one client">
+      <validValue name="PUBLISH">0</validValue>
+      <validValue name="GAP" description="Earlier messages may be lost; callId is the broker that they went to">1</validValue>
+      <validValue name="REQUEST">2</validValue>
+      <validValue name="STREAM_REQUEST">3</validValue>
+      <validValue name="ACCEPTED" description="The sender is the responder, and has begun">4</validValue>
+      <validValue name="REPLY">5</validValue>
+      <validValue name="COMPLETE">6</validValue>
+      <validValue name="ERROR" description="The payload is the responder's error, as text">7</validValue>
+      <validValue name="NO_RESPONDER" description="From a broker">8</validValue>
+      <validValue name="RESPONDER_LOST" description="From a broker">9</validValue>
+      <validValue name="DEMAND" description="The payload is two int64 totals: replies, and their cost">10</validValue>
+      <validValue name="CANCEL">11</validValue>
     </enum>
     <enum name="Flag" encodingType="uint8">
       <validValue name="NO">0</validValue>
@@ -62,7 +88,9 @@
     <field name="role" id="4" type="Role"/>
     <field name="incarnation" id="5" type="int64" description="Random, drawn at each start"/>
     <field name="maxMessageLength" id="6" type="int32" description="The largest payload that the sender takes"/>
-    <data name="name" id="7" type="text"/>
+    <field name="silenceLimitMs" id="7" type="int32" description="Of a broker; both ends use the longer"/>
+    <data name="name" id="8" type="text"/>
+    <data name="mesh" id="9" type="text" description="Empty from a client"/>
   </sbe:message>
   <sbe:message name="Open" id="2" description="The second record each way: joins the link to a session">
     <field name="sessionId" id="1" type="int64"/>
@@ -81,15 +109,17 @@
   <!-- Data, and the room for it. -->
   <sbe:message name="Message" id="10"
       description="A run of messages that differ only in payload. The same on every hop, so that forwarding is a copy">
-    <field name="subscriptionId" id="1" type="int32" description="From broker to client; otherwise 0"/>
+    <field name="target" id="1" type="int64"
+        description="The client that a call's message is for; else to a client the subscription, to a peer a group or 0"/>
     <field name="publisherId" id="2" type="int64" description="The publishing client's incarnation"/>
     <field name="stamp" id="3" type="int64"
         description="0, or of the first message: on one host the monotonic time of publishing, between hosts the age; in ns"/>
-    <data name="subject" id="4" type="bytes"/>
-    <data name="replyTo" id="5" type="bytes"/>
-    <data name="groups" id="6" type="bytes" description="The queue groups that the origin broker chose"/>
-    <data name="headers" id="7" type="bytes"/>
-    <data name="payloads" id="8" type="bytes" description="One or more, each a uint16 length and that many bytes"/>
+    <field name="callId" id="4" type="int64" description="Chosen by the requester"/>
+    <field name="argument" id="5" type="int32" description="PUBLISH: the key's CRC32C, or 0. Requests: the timeout in ms"/>
+    <field name="headersLength" id="6" type="int32" description="So many bytes at the start of each payload are headers"/>
+    <field name="kind" id="7" type="Kind"/>
+    <data name="subject" id="8" type="bytes"/>
+    <data name="payloads" id="9" type="bytes" description="One or more, each a uint16 length and that many bytes"/>
   </sbe:message>
   <sbe:message name="Allowance" id="11" description="The receiver has set aside this much more for Message and Offer">
     <field name="bytes" id="1" type="int32"/>
@@ -131,13 +161,19 @@
   <sbe:message name="Subscribe" id="30">
     <field name="subscriptionId" id="1" type="int32"/>
     <field name="credit" id="2" type="int32"/>
-    <data name="pattern" id="3" type="bytes"/>
+    <field name="policy" id="3" type="Policy"/>
+    <field name="maxMessages" id="4" type="int32" description="Of the buffer, for a policy that drops or fails"/>
+    <field name="maxBytes" id="5" type="int32"/>
+    <field name="memberId" id="6" type="int64" description="In a group: random, and the same in each session"/>
+    <data name="pattern" id="7" type="bytes"/>
+    <data name="group" id="8" type="bytes"/>
   </sbe:message>
   <sbe:message name="Subscribed" id="31" description="Every connected broker knows of the subscription">
     <field name="subscriptionId" id="1" type="int32"/>
   </sbe:message>
   <sbe:message name="Unsubscribe" id="32">
     <field name="subscriptionId" id="1" type="int32"/>
+    <field name="taken" id="2" type="int64" description="In a group, the messages after these go back to it"/>
   </sbe:message>
   <sbe:message name="Credit" id="33" description="The subscriber has taken messages of this cost">
     <field name="subscriptionId" id="1" type="int32"/>
@@ -152,15 +188,73 @@
   <sbe:message name="PeerList" id="36" description="Answers the oldest open ListPeers">
     <group name="peers" id="1">
       <field name="roundTripNs" id="2" type="int64"/>
-      <data name="name" id="3" type="text"/>
-      <data name="fabric" id="4" type="text"/>
-      <data name="address" id="5" type="text"/>
+      <field name="incarnation" id="3" type="int64"/>
+      <data name="name" id="4" type="text"/>
+      <data name="fabric" id="5" type="text"/>
+      <data name="address" id="6" type="text"/>
+      <data name="why" id="7" type="text"/>
     </group>
+  </sbe:message>
+  <sbe:message name="Demand" id="37" description="For every policy but HOLD; totals of messages">
+    <field name="subscriptionId" id="1" type="int32"/>
+    <field name="taken" id="2" type="int64"/>
+    <field name="wanted" id="3" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Dropped" id="38" description="The subscription's policy dropped messages at this place">
+    <field name="subscriptionId" id="1" type="int32"/>
+    <field name="messages" id="2" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Finish" id="39" description="Asks for what waits for a subscription, and nothing new">
+    <field name="subscriptionId" id="1" type="int32"/>
+  </sbe:message>
+  <sbe:message name="Watch" id="50" description="Asks for a Presence record when that client has gone">
+    <field name="clientId" id="1" type="int64"/>
+  </sbe:message>
+
+  <!-- A client's move to another broker. -->
+  <sbe:message name="Leave" id="51" description="From a broker that is about to stop; sent back by a client that cannot move"/>
+  <sbe:message name="Settle" id="52" description="Sent back once every broker has what the client sent before">
+    <field name="moveId" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Cut" id="53" description="From the client to its new broker, and from there to each peer">
+    <field name="moveId" id="1" type="int64"/>
+    <field name="clientId" id="2" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Marker" id="54" description="Messages before it are for the old session, and those after it for the new">
+    <field name="moveId" id="1" type="int64"/>
   </sbe:message>
 
   <!-- Between brokers. -->
   <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern came, or its last left">
     <field name="wanted" id="1" type="Flag"/>
     <data name="pattern" id="2" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Membership" id="41" description="A member of a group came to the sender, or left">
+    <field name="present" id="1" type="Flag"/>
+    <field name="policy" id="2" type="Policy"/>
+    <field name="memberId" id="3" type="int64"/>
+    <data name="pattern" id="4" type="bytes"/>
+    <data name="group" id="5" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Room" id="42" description="How many messages the sender's members of a group can take">
+    <field name="groupId" id="1" type="int64"/>
+    <field name="free" id="2" type="int32"/>
+    <field name="spare" id="3" type="int32" description="More, for a broker whose own members take nothing"/>
+    <field name="arrived" id="4" type="int32" description="From the receiver, since the last Room"/>
+  </sbe:message>
+  <sbe:message name="GroupStalled" id="43" description="The group has held the sender's publishers for its stall limit">
+    <field name="groupId" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Presence" id="44" description="A client came to the sender, or has gone">
+    <field name="clientId" id="1" type="int64"/>
+    <field name="present" id="2" type="Flag"/>
+  </sbe:message>
+  <sbe:message name="Barrier" id="45" description="Travels behind all messages, and so does its answer">
+    <field name="token" id="1" type="int64"/>
+    <field name="answer" id="2" type="Flag"/>
+  </sbe:message>
+  <sbe:message name="Address" id="46" description="Where the sender, or one of its peers, listens">
+    <field name="incarnation" id="1" type="int64"/>
+    <data name="url" id="2" type="text"/>
   </sbe:message>
 </sbe:messageSchema>

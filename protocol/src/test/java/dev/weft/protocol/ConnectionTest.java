@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
 import dev.weft.protocol.sbe.HelloEncoder;
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Role;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class ConnectionTest {
     private static final int BODY = Wire.FRAME_HEADER_LENGTH + Wire.RECORD_HEADER_LENGTH;
-    private static final byte[] ENVELOPE = MessageView.envelope(7, new byte[] {'x'});
+    private static final byte[] ENVELOPE = Envelope.of(Kind.PUBLISH, new byte[] {'x'}, 0, 0, 0, 0);
 
     private final End left = new End("left");
     private final End right = new End("right");
@@ -31,15 +32,15 @@ class ConnectionTest {
         final Intake intake = new Intake(Intake.MIN_WINDOW, new MemoryPool(1 << 20), new MemoryPool(1 << 20), 100_000);
         final Channel channel = new Channel(
                 1,
-                Session.Kind.PEER,
+                Session.Type.PEER,
                 intake,
                 new CachedNanoClock(),
                 (message, large) -> received.add(large == null ? message.payloadBytes() : large.length));
         final Connection connection;
 
         End(String name) {
-            connection =
-                    new Connection(new Identity(Role.BROKER, 5, name, 100_000), (link, remote) -> channel.session());
+            connection = new Connection(
+                    new Identity(Role.BROKER, 5, name, 100_000, "m", 1700), (link, remote) -> channel.session());
             connection.onOpen(this);
         }
 
@@ -60,7 +61,7 @@ class ConnectionTest {
         }
 
         byte[] frameWithMessage(int payloadLength) {
-            channel.outbound().send(ENVELOPE, new byte[payloadLength], 0);
+            channel.outbound().send(ENVELOPE, Body.of(new byte[payloadLength]), 0);
             channel.session().flush();
             return sent.remove();
         }
@@ -92,8 +93,8 @@ class ConnectionTest {
     @Test
     void helloKeepsItsBytes() {
         assertThat(HexFormat.of().formatHex(left.sent.element()))
-                .isEqualTo("00".repeat(16) + "1f000115" + "57454654" + "01000100" + "02" + "0500000000000000"
-                        + "a0860100" + "04006c656674");
+                .isEqualTo("00".repeat(16) + "26000119" + "57454654" + "01000100" + "02" + "0500000000000000"
+                        + "a0860100" + "a4060000" + "04006c656674" + "01006d");
     }
 
     @Test
@@ -137,13 +138,13 @@ class ConnectionTest {
     void payloadsShareARunUntilSomethingComesBetweenThem() {
         left.talkTo(right);
 
-        left.channel.outbound().send(ENVELOPE, new byte[1], 0);
-        left.channel.outbound().send(ENVELOPE, new byte[0], 0);
-        left.channel.outbound().send(ENVELOPE, new byte[2], 0);
-        left.channel.outbound().send(MessageView.envelope(7, new byte[] {'y'}), new byte[10], 0);
-        left.channel.outbound().send(ENVELOPE, new byte[20], 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[1]), 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[0]), 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[2]), 0);
+        left.channel.outbound().send(Envelope.of(Kind.PUBLISH, new byte[] {'y'}, 0, 0, 0, 0), Body.of(new byte[10]), 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[20]), 0);
         left.talkTo(right);
-        left.channel.outbound().send(ENVELOPE, new byte[30], 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[30]), 0);
         left.talkTo(right);
 
         assertThat(right.received).as("payload bytes of each run").containsExactly(3, 10, 20, 30);
@@ -165,7 +166,7 @@ class ConnectionTest {
     void oversizedOfferIsRefusedBeforeAnyMemoryIsTaken() {
         left.talkTo(right);
 
-        left.channel.outbound().offer(ENVELOPE, ENVELOPE.length, new byte[100_001], 0, 0);
+        left.channel.outbound().offer(ENVELOPE, ENVELOPE.length, Body.of(new byte[100_001]), 0, 0);
         left.talkTo(right);
 
         assertThat(right.channel.session().endReason()).contains("the limit is 100000");
@@ -181,9 +182,9 @@ class ConnectionTest {
             var receiver = new End("receiver");
             if (round % 4 > 0) {
                 sender.talkTo(receiver);
-                sender.channel.outbound().send(ENVELOPE, new byte[5], 1);
-                sender.channel.outbound().send(ENVELOPE, new byte[3], 0);
-                sender.channel.outbound().offer(ENVELOPE, ENVELOPE.length, new byte[20_000], 0, 0);
+                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[5]), 1);
+                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[3]), 0);
+                sender.channel.outbound().offer(ENVELOPE, ENVELOPE.length, Body.of(new byte[20_000]), 0, 0);
                 sender.channel.control().sync(1);
                 sender.channel.session().flush();
             }

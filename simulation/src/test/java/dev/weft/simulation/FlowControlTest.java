@@ -111,11 +111,11 @@ class FlowControlTest {
     @Test
     void idleSubscriberThatHoldsNobodyIsLeftAlone() {
         Reader idle = Reader.active(world, world.connect("a"), "x", 0);
-        new Source(0, world.connect("a"), "x", () -> 64).limit(1500).publishFlux();
+        new Source(0, world.connect("a"), "x", () -> 64).limit(1300).publishFlux();
         world.run(Duration.ofSeconds(40));
 
         idle.messagesPerSecond = 1e9;
-        world.runUntil("all have come", () -> idle.received == 1500);
+        world.runUntil("all have come", () -> idle.received == 1300);
 
         assertThat(idle.failure).isNull();
     }

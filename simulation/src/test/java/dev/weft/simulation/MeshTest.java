@@ -59,11 +59,11 @@ class MeshTest {
     void subscriptionIsActiveOnlyOnceEveryPeerKnows() {
         world.startMesh("a", "b");
         World.Process client = world.connect("b");
-        world.brokerProcess("a").pause(Duration.ofSeconds(2));
+        world.brokerProcess("a").pause(Duration.ofSeconds(1));
 
         var reader = new Reader(world, client, "x", 1e9, false);
 
-        assertThat(world.runUntil("active", () -> reader.active)).isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+        assertThat(world.runUntil("active", () -> reader.active)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
     }
 
     @Test
@@ -155,7 +155,7 @@ class MeshTest {
         World.Process client = world.connect("a", Network.SLOW, WeftOptions.defaults());
         Reader reader = Reader.active(world, client, "x", 1e9);
         world.brokerProcess("a").pause(Duration.ofSeconds(60));
-        client.pause(Duration.ofSeconds(62));
+        client.pause(Duration.ofMillis(60_500));
 
         world.run(Duration.ofSeconds(65));
 
@@ -188,9 +188,9 @@ class MeshTest {
         client.pause(Duration.ofSeconds(30));
 
         assertThat(world.runUntil("dropped", () -> world.status("a").clients() == 0))
-                .isLessThan(Duration.ofSeconds(16));
+                .isLessThan(Duration.ofSeconds(2));
         world.runUntil("told", () -> reader.failure != null);
-        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.DISCONNECTED);
+        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
     }
 
     @Test

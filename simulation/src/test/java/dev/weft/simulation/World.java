@@ -124,14 +124,13 @@ final class World implements AutoCloseable {
     }
 
     Process connect(String host, Capabilities fabric, WeftOptions options) {
+        return start(host, options.withUrls(fabric.scheme() + "://" + host));
+    }
+
+    /** A client that uses the URLs in its options. */
+    Process start(String host, WeftOptions options) {
         var process = new Process(host);
-        var agent = new ClientAgent(
-                options,
-                new FabricUrl(fabric.scheme(), host),
-                random.nextLong(),
-                process.fabrics,
-                clock,
-                process.tasks::add);
+        var agent = new ClientAgent(options, random.nextLong(), process.fabrics, clock, process.tasks::add);
         process.agent = agent;
         process.weft = new Client(agent, process::kill);
         var connected = agent.connected();

@@ -73,7 +73,7 @@ public final class Broker implements AutoCloseable {
         return stopped.minimalCompletionStage();
     }
 
-    /** Passes on what it holds for up to two seconds, says goodbye to clients and peers, and waits until it has stopped. */
+    /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 11 s at most. */
     @Override
     public void close() {
         lock.lock();

@@ -16,6 +16,7 @@ import java.util.List;
  * @param maxMessageBytes the largest payload, up to 1 GiB, and the same on every broker of a mesh
  * @param maxClients how many clients may be connected at once
  * @param stallLimit how long a subscription may hold publishers without progress before it is ended
+ * @param mesh how it lives among other brokers
  */
 public record BrokerSettings(
         String name,
@@ -24,7 +25,8 @@ public record BrokerSettings(
         long memoryBudgetBytes,
         int maxMessageBytes,
         int maxClients,
-        Duration stallLimit) {
+        Duration stallLimit,
+        MeshSettings mesh) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
     private static final int BUDGET_PER_MESSAGE_BYTE = 8;
@@ -64,32 +66,45 @@ public record BrokerSettings(
 
     /** The defaults, with nowhere to listen yet. */
     public static BrokerSettings named(String name) {
-        return new BrokerSettings(name, List.of(), List.of(), 512 * MIB, (int) (64 * MIB), 256, Duration.ofSeconds(30));
+        return new BrokerSettings(
+                name,
+                List.of(),
+                List.of(),
+                512 * MIB,
+                (int) (64 * MIB),
+                256,
+                Duration.ofSeconds(30),
+                MeshSettings.DEFAULTS);
     }
 
     public BrokerSettings withListen(List<FabricUrl> urls) {
-        return new BrokerSettings(name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit);
+        return new BrokerSettings(name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh);
     }
 
     public BrokerSettings withPeers(List<FabricUrl> urls) {
-        return new BrokerSettings(name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit);
+        return new BrokerSettings(name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh);
     }
 
     /** For a budget under the default, lower the largest message first. */
     public BrokerSettings withMemoryBudget(long bytes) {
-        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit);
+        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh);
     }
 
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit);
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh);
     }
 
     public BrokerSettings withMaxClients(int count) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit);
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh);
     }
 
     public BrokerSettings withStallLimit(Duration limit) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit);
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh);
+    }
+
+    public BrokerSettings withMesh(MeshSettings settings) {
+        return new BrokerSettings(
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, settings);
     }
 }

@@ -11,5 +11,13 @@ public enum DropReason {
     /** It was waiting for a peer that left or was lost. */
     PEER_GONE,
     /** It was a large message whose sender went away before the last chunk. */
-    UNFINISHED
+    UNFINISHED,
+    /** It was the oldest in the full buffer of a subscription that asked for that. */
+    OVERFLOW_OLDEST,
+    /** A later one took its place, for a subscription that keeps the latest of each subject. */
+    OVERFLOW_LATEST,
+    /** It was in the buffer of a subscription that asked to fail when that is full. */
+    OVERFLOW_FAILED,
+    /** It was a request that waited for a responder past its timeout. */
+    EXPIRED
 }

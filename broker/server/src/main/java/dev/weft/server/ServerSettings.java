@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.MeshSettings;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Text;
 import java.io.IOException;
@@ -48,7 +49,15 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
                     budget,
                     sources.single("max-message", Values::messageSize).orElse(fittingMessage),
                     sources.single("max-clients", Values::count).orElse(defaults.maxClients()),
-                    sources.single("stall-limit", Values::duration).orElse(defaults.stallLimit()));
+                    sources.single("stall-limit", Values::duration).orElse(defaults.stallLimit()),
+                    new MeshSettings(
+                            sources.single(
+                                            "mesh",
+                                            text -> BrokerSettings.named(text).name())
+                                    .orElse(defaults.mesh().name()),
+                            sources.list("advertise", FabricUrl::parse),
+                            sources.single("silence-limit", Values::duration)
+                                    .orElse(defaults.mesh().silenceLimit())));
             return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));

@@ -2,18 +2,27 @@ package dev.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Map;
+
 /** A received message. It is the receiver's to keep, and needs no release. */
 public final class Message {
     private final String subject;
     private final byte[] payload;
+    private final Map<String, String> headers;
 
     /** Keeps the array itself. */
     public Message(String subject, byte[] payload) {
+        this(subject, payload, Map.of());
+    }
+
+    /** Keeps the array and the map themselves. */
+    public Message(String subject, byte[] payload, Map<String, String> headers) {
+        this.headers = headers;
         this.subject = subject;
         this.payload = payload;
     }
 
-    /** The subject that it was published to. */
+    /** The subject that it was published to. A reply has that of its request. */
     public String subject() {
         return subject;
     }
@@ -21,6 +30,11 @@ public final class Message {
     /** The array itself, which no other subscription shares. */
     public byte[] payload() {
         return payload;
+    }
+
+    /** In the order in which they were set. */
+    public Map<String, String> headers() {
+        return headers;
     }
 
     /** The payload, read as UTF-8. */

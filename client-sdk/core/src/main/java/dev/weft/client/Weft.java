@@ -1,12 +1,15 @@
 package dev.weft.client;
 
-import dev.weft.client.internal.Connector;
+import dev.weft.client.internal.ClientThreads;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * A connection to a broker. It is safe from any thread, and one is enough for a process.
+ * A connection to a broker. It is safe from any thread, and one is enough for a process. It reconnects by itself.
  *
  * <pre>{@code
  * try (Weft weft = Weft.connect()) {
@@ -36,7 +39,7 @@ public interface Weft extends AutoCloseable {
      * @throws WeftException if no URL leads to a broker
      */
     static Weft connect(WeftOptions options) {
-        return Connector.connect(options);
+        return ClientThreads.start(options);
     }
 
     /**
@@ -61,6 +64,9 @@ public interface Weft extends AutoCloseable {
      */
     Mono<Void> publish(String subject, byte[] payload);
 
+    /** Like {@link #publish(String, byte[])}, with headers or from several buffers. */
+    Mono<Void> publish(String subject, Payload payload);
+
     /**
      * Publishes each payload as a message, taking them no faster than subscribers do, and completes when the last is on
      * its way. This is the fastest way to send many. The source is subscribed to on a worker thread, which it may block.
@@ -70,11 +76,75 @@ public interface Weft extends AutoCloseable {
      */
     Mono<Void> publish(String subject, Publisher<byte[]> payloads);
 
-    /** Completes when the broker has every message that was published before, those that were waiting included. */
+    /** Like {@link #publish(String, Publisher)}, with headers or from several buffers. */
+    Mono<Void> publishAll(String subject, Publisher<Payload> payloads);
+
+    /** Like {@link #request(String, Payload, Duration)}, with the client's {@linkplain WeftOptions#withRequestTimeout timeout}. */
+    default Mono<Message> request(String subject, byte[] payload) {
+        return request(subject, Payload.of(payload));
+    }
+
+    /** Like {@link #request(String, byte[])}, with headers or from several buffers. */
+    Mono<Message> request(String subject, Payload payload);
+
+    /**
+     * Asks one responder, and gives its first reply, or nothing if it completes without one. Cancelling, or the timeout,
+     * cancels the responder's work. A request is never sent twice.
+     */
+    Mono<Message> request(String subject, Payload payload, Duration timeout);
+
+    /** Like {@link #requestStream(String, Payload)}. */
+    default Flux<Message> requestStream(String subject, byte[] payload) {
+        return requestStream(subject, Payload.of(payload));
+    }
+
+    /**
+     * Asks one responder for any number of replies. The subscriber's demand, and its cancelling, reach the responder's
+     * Flux. The client's request timeout applies only until a responder has begun.
+     */
+    Flux<Message> requestStream(String subject, Payload payload);
+
+    /** Like {@link #serve(String, int, Function)}, with up to 1,024 requests open at once. */
+    default Responder serve(String pattern, Function<Message, ? extends Publisher<Payload>> handler) {
+        return serve(pattern, 1024, handler);
+    }
+
+    /**
+     * Answers requests. All who serve the same pattern share its requests as a group does, and of several patterns that
+     * match, the most specific gets them. A handler's error goes to the requester as text, and the responder carries on.
+     *
+     * @param concurrency how many requests may be open at once, up to 65,536
+     * @param handler is called for one request at a time; to block in several at once, use {@code subscribeOn}
+     * @throws WeftException if the pattern is not valid
+     */
+    Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler);
+
+    /**
+     * Completes when the broker has every message that was published before, those that were waiting included. It fails,
+     * once, if a connection has broken with messages that the broker had not confirmed.
+     */
     Mono<Void> flush();
 
     /** The other brokers that this one is connected to. */
     Mono<List<Peer>> peers();
+
+    /** The latest change in the connection, and then each new one. A subscriber that lags by 256 misses the oldest. */
+    Flux<ConnectionEvent> events();
+
+    /** Like {@link #drain(Publisher)}, with no other work to wait for. */
+    default Mono<Void> drain() {
+        return drain(Mono.empty());
+    }
+
+    /**
+     * Stops all subscriptions and responders from getting anything new, waits until they have finished what they have and
+     * open requests are answered, and closes. If that takes longer than the {@linkplain WeftOptions#withCloseTimeout close
+     * timeout}, it closes all the same and fails.
+     *
+     * @param work is waited for as well. A message counts as finished when {@code onNext} returns, so give the end of any
+     *     pipeline that goes on with it elsewhere
+     */
+    Mono<Void> drain(Publisher<?> work);
 
     /** The largest payload that the broker takes. */
     int maxMessageBytes();

@@ -18,12 +18,22 @@ public final class WeftException extends RuntimeException {
         TOO_LARGE,
         /** A message was held back for too long, or too many were waiting. It was not sent. */
         HELD,
-        /** The broker has too many subscriptions. */
+        /** There are too many subscriptions, or open requests. */
         LIMIT,
-        /** Messages may be missing, because the broker lost a peer. */
+        /** Messages may be missing, because a connection broke. */
         GAP,
         /** The subscription held publishers without progress for too long, and was ended. */
         STALLED,
+        /** The subscription's buffer was full, and it had asked to fail then. */
+        OVERFLOW,
+        /** Nobody serves the request's subject. */
+        NO_RESPONDERS,
+        /** The request was not answered in time. It may have been carried out. */
+        TIMEOUT,
+        /** The responder answered with an error. */
+        RESPONDER_FAILED,
+        /** The responder, or the way to it, has gone. The request may have been carried out. */
+        RESPONDER_LOST,
         /** The connection to the broker is lost. */
         DISCONNECTED,
         /** The client is closed. */

@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.client.internal.Timeouts;
 import dev.weft.protocol.Identity;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -13,7 +14,6 @@ public final class WeftOptions {
     public static final String DEFAULT_URL = "ipc:///dev/shm/weft";
 
     private static final long MIB = 1024 * 1024;
-    private static final Duration LONGEST_TIMEOUT = Duration.ofDays(365);
 
     private final Values values;
 
@@ -24,6 +24,8 @@ public final class WeftOptions {
         Duration connectTimeout = Duration.ofSeconds(10);
         Duration publishTimeout = Duration.ofSeconds(60);
         Duration closeTimeout = Duration.ofSeconds(60);
+        Duration requestTimeout = Duration.ofSeconds(10);
+        Duration reconnectLimit = Timeouts.LONGEST;
         long memoryBudgetBytes = 256 * MIB;
 
         Values copy() {
@@ -33,6 +35,8 @@ public final class WeftOptions {
             copy.connectTimeout = connectTimeout;
             copy.publishTimeout = publishTimeout;
             copy.closeTimeout = closeTimeout;
+            copy.requestTimeout = requestTimeout;
+            copy.reconnectLimit = reconnectLimit;
             copy.memoryBudgetBytes = memoryBudgetBytes;
             return copy;
         }
@@ -49,7 +53,7 @@ public final class WeftOptions {
         return urls == null || urls.isBlank() ? options : options.withUrls(urls);
     }
 
-    /** URLs such as {@code ipc:///dev/shm/weft} or {@code tcp://host:port}, separated by commas and tried in order. */
+    /** URLs such as {@code ipc:///dev/shm/weft} or {@code tcp://host:port}, separated by commas, the best first. */
     public WeftOptions withUrls(String urls) {
         return with(copy -> copy.urls = urls);
     }
@@ -62,7 +66,7 @@ public final class WeftOptions {
 
     /** How long to wait for each URL. The default is 10 s. */
     public WeftOptions withConnectTimeout(Duration timeout) {
-        return with(copy -> copy.connectTimeout = checked(timeout));
+        return with(copy -> copy.connectTimeout = Timeouts.require(timeout));
     }
 
     /**
@@ -70,12 +74,25 @@ public final class WeftOptions {
      * subscriber fails and its publishers do not.
      */
     public WeftOptions withPublishTimeout(Duration timeout) {
-        return with(copy -> copy.publishTimeout = checked(timeout));
+        return with(copy -> copy.publishTimeout = Timeouts.require(timeout));
     }
 
-    /** How long {@code close} waits for its flush while no message leaves. The default is 60 s. */
+    /** How long a request waits for its reply, and a stream of replies for a responder to begin. The default is 10 s. */
+    public WeftOptions withRequestTimeout(Duration timeout) {
+        return with(copy -> copy.requestTimeout = Timeouts.require(timeout));
+    }
+
+    /**
+     * How long the client tries to reconnect before it gives up and fails everything. Zero turns reconnection off. The
+     * default is the longest: a year.
+     */
+    public WeftOptions withReconnectLimit(Duration limit) {
+        return with(copy -> copy.reconnectLimit = limit.isZero() ? limit : Timeouts.require(limit));
+    }
+
+    /** How long {@code drain} waits for open work, and {@code close} for its flush while no message leaves. The default is 60 s. */
     public WeftOptions withCloseTimeout(Duration timeout) {
-        return with(copy -> copy.closeTimeout = checked(timeout));
+        return with(copy -> copy.closeTimeout = Timeouts.require(timeout));
     }
 
     /**
@@ -110,6 +127,14 @@ public final class WeftOptions {
         return values.closeTimeout;
     }
 
+    public Duration requestTimeout() {
+        return values.requestTimeout;
+    }
+
+    public Duration reconnectLimit() {
+        return values.reconnectLimit;
+    }
+
     public long memoryBudgetBytes() {
         return values.memoryBudgetBytes;
     }
@@ -118,13 +143,5 @@ public final class WeftOptions {
         Values copy = values.copy();
         change.accept(copy);
         return new WeftOptions(copy);
-    }
-
-    private static Duration checked(Duration timeout) {
-        if (timeout.toSeconds() > LONGEST_TIMEOUT.toSeconds() || timeout.isNegative() || timeout.isZero()) {
-            throw new IllegalArgumentException(
-                    "The timeout is " + timeout + ". Make it positive, and 365 days at most.");
-        }
-        return timeout;
     }
 }

@@ -316,8 +316,9 @@ class WeftTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"ipc", "tcp"})
-    void brokerThatStopsEndsEverythingWithAnErrorAfterWhatArrived(String scheme) {
-        try (Weft weft = Weft.connect(local.url(scheme))) {
+    void withoutReconnectionABrokerThatStopsEndsEverythingAfterWhatArrived(String scheme) {
+        try (Weft weft =
+                Weft.connect(WeftOptions.defaults().withUrls(local.url(scheme)).withReconnectLimit(Duration.ZERO))) {
             Messages messages = weft.subscribe("x");
             messages.active()
                     .then(weft.publish("x", new byte[1]))

@@ -27,6 +27,12 @@ public interface Fabric extends AutoCloseable {
     Link connect(FabricUrl url, LinkHandler handler);
 
     /**
+     * If a URL is a name with several addresses behind it, tells the listener's {@code onDiscovered} of each, and again
+     * every few seconds until the fabric is closed.
+     */
+    default void lookUp(FabricUrl url, FabricListener listener) {}
+
+    /**
      * Does a bounded slice of work: receives, runs timers, and calls handlers and listeners.
      *
      * @return the amount of work done, and zero if nothing happened

@@ -85,6 +85,17 @@ public final class Fabrics implements Fabric {
     }
 
     @Override
+    public void lookUp(FabricUrl url, FabricListener listener) {
+        fabricFor(url).lookUp(url, listener);
+    }
+
+    /** Whether the URL is of an installed fabric whose addresses mean the same on every host. */
+    public boolean isRouted(FabricUrl url) {
+        FabricProvider provider = providers.get(url.scheme());
+        return provider != null && provider.capabilities().reach() == Capabilities.Reach.ROUTED;
+    }
+
+    @Override
     public int poll(long nowNs) {
         poller.dispatch(nowNs);
         int work = 0;

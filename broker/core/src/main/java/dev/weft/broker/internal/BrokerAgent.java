@@ -4,6 +4,7 @@ import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.LatencyListener;
+import dev.weft.broker.MeshSettings;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
@@ -11,33 +12,20 @@ import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.NanoClock;
+import org.jspecify.annotations.Nullable;
 
 /** A whole broker as one duty cycle. It has no thread and no clock of its own, so a simulation can drive it. */
 public final class BrokerAgent implements PollingLoop.DutyCycle {
-    private static final long DRAIN_NS = TimeUnit.SECONDS.toNanos(2);
-    private static final long FAREWELL_NS = TimeUnit.SECONDS.toNanos(1);
-
     private final BrokerSettings settings;
     private final Fabrics fabrics;
     private final Hub hub;
-    private final Mesh mesh = new Mesh();
-    private final Subscriptions subscriptions;
+    private final Gossip gossip;
     private final Parties parties;
     private final Doorway doorway;
     private final List<FabricUrl> urls;
-    private Phase phase = Phase.SERVING;
-    private long phaseEndNs;
+    private @Nullable Shutdown shutdown;
     private long lastTickNs;
-
-    private enum Phase {
-        SERVING,
-        DRAINING,
-        CLIENTS_LEAVING,
-        PEERS_LEAVING,
-        DONE
-    }
 
     /**
      * Starts to listen and to connect.
@@ -48,16 +36,18 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
             BrokerSettings settings, long incarnation, Fabrics fabrics, NanoClock clock, LatencyListener latencies) {
         this.settings = settings;
         this.fabrics = fabrics;
-        var identity = new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes());
-        var counters = new Counters(fabrics.counters());
-        hub = new Hub(
-                new Router(counters), new Holds(), new Backlog(), new Budget(settings), counters, latencies, clock);
-        subscriptions = new Subscriptions(hub, mesh, settings.stallLimit());
-        parties = new Parties(identity, hub, mesh, subscriptions);
-        doorway = new Doorway(fabrics, identity, parties);
+        MeshSettings mesh = settings.mesh();
+        var identity =
+                new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), mesh.name(), (int)
+                        mesh.silenceLimit().toMillis());
+        hub = new Hub(settings, new Counters(fabrics.counters()), latencies, clock);
+        gossip = new Gossip(fabrics, incarnation, this::onLearnt);
+        parties = new Parties(identity, hub, gossip);
+        doorway = new Doorway(fabrics, identity, parties, hub.mesh);
         urls = settings.listen().stream()
                 .map(url -> fabrics.listen(url, doorway))
                 .toList();
+        gossip.advertise(mesh.advertise().isEmpty() ? urls : mesh.advertise());
         settings.peers().forEach(doorway::keepConnected);
         lastTickNs = clock.nanoTime();
     }
@@ -67,26 +57,24 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     }
 
     public BrokerCounters counters() {
-        return hub.counters();
+        return hub.counters;
     }
 
     public BrokerStatus status() {
         return new BrokerStatus(
                 settings.name(),
                 parties.clients(),
-                subscriptions.size(),
-                hub.holds().size(),
-                hub.budget().usedBytes(),
+                hub.subscriptions.size(),
+                hub.holds.size(),
+                hub.budget.usedBytes(),
                 settings.memoryBudgetBytes(),
-                mesh.status());
+                hub.mesh.status());
     }
 
     /** Begins an orderly stop, which further cycles complete. */
     public void stop() {
-        if (phase == Phase.SERVING) {
-            phase = Phase.DRAINING;
-            phaseEndNs = hub.clock().nanoTime() + DRAIN_NS;
-            parties.stopIntake();
+        if (shutdown == null) {
+            shutdown = new Shutdown(hub, parties);
         }
     }
 
@@ -96,11 +84,12 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
             tick(nowNs);
         }
-        work += hub.backlog().drain();
-        mesh.doWork();
-        work += subscriptions.doWork();
-        if (phase != Phase.SERVING) {
-            continueToStop(nowNs);
+        work += hub.backlog.drain();
+        work += hub.groups.doWork();
+        hub.mesh.doWork();
+        work += hub.subscriptions.doWork();
+        if (shutdown != null) {
+            work += shutdown.doWork(nowNs);
         }
         return work + parties.doWork();
     }
@@ -112,38 +101,25 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     @Override
     public boolean isDone() {
-        return phase == Phase.DONE;
+        return shutdown != null && shutdown.isDone();
     }
 
     private void tick(long nowNs) {
         long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
+        boolean memoryExhausted = hub.budget.pollExhausted();
         lastTickNs = nowNs;
-        parties.tick(nowNs);
-        hub.backlog().tick();
-        subscriptions.tick(elapsedNs);
-        if (phase == Phase.SERVING) {
+        parties.tick(nowNs, elapsedNs, memoryExhausted);
+        hub.backlog.tick();
+        hub.groups.tick(elapsedNs, memoryExhausted);
+        hub.subscriptions.tick(elapsedNs, memoryExhausted);
+        hub.moves.tick();
+        if (shutdown == null) {
+            gossip.tick();
             doorway.tick();
         }
     }
 
-    private void continueToStop(long nowNs) {
-        if (phase == Phase.DRAINING && (isOverdue(nowNs) || hub.backlog().isEmpty())) {
-            phase = Phase.CLIENTS_LEAVING;
-            phaseEndNs = nowNs + FAREWELL_NS;
-            parties.askClientsToLeave();
-        }
-        if (phase == Phase.CLIENTS_LEAVING
-                && (isOverdue(nowNs) || (parties.clients() == 0 && hub.backlog().isEmpty()))) {
-            phase = Phase.PEERS_LEAVING;
-            phaseEndNs = nowNs + FAREWELL_NS;
-            parties.sayGoodbye();
-        }
-        if (phase == Phase.PEERS_LEAVING && (isOverdue(nowNs) || !parties.anyConnected())) {
-            phase = Phase.DONE;
-        }
-    }
-
-    private boolean isOverdue(long nowNs) {
-        return nowNs - phaseEndNs >= 0;
+    private void onLearnt(FabricUrl url, long incarnation) {
+        doorway.onLearnt(url, incarnation);
     }
 }

@@ -2,85 +2,234 @@ package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.Link;
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
-import dev.weft.protocol.PeerEntry;
+import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A connected service. */
 final class Client extends Party {
     private static final System.Logger LOG = System.getLogger(Client.class.getName());
-    private static final int MAX_SUBSCRIPTIONS = 200_000;
 
-    private final Subscriptions all;
-    private final Mesh mesh;
+    /** The move that this session is the old or the new end of. */
+    @Nullable
+    Move move;
+
+    boolean hasReplied;
+
+    /** Whether it has said that it has nowhere to move. */
+    boolean stays;
+
     private final Int2ObjectHashMap<Subscription> own = new Int2ObjectHashMap<>();
+    private final Set<Long> watched = new HashSet<>();
+    private final StallClock stall = new StallClock();
+    private Stage stage;
+    private boolean hasRequested;
+    private boolean settling;
+    private int unfinished;
 
-    Client(Identity remote, long sessionId, Link link, Hub hub, Subscriptions all, Mesh mesh) {
-        super(remote, sessionId, link, hub);
-        this.all = all;
-        this.mesh = mesh;
+    private enum Stage {
+        ARRIVING,
+        HERE,
+        MOVED
+    }
+
+    Client(Identity local, Identity remote, long sessionId, Link link, Hub hub) {
+        super(local, remote, sessionId, link, hub);
+        stage = remote.role() == Role.MOVER ? Stage.ARRIVING : Stage.HERE;
+    }
+
+    long id() {
+        return remote.incarnation();
+    }
+
+    /** Whether its subscriptions get this sender's messages now. */
+    boolean takesFrom(Party sender) {
+        if (move == null) {
+            return stage == Stage.HERE;
+        }
+        return move.isPastCut(sender) == (stage == Stage.ARRIVING);
     }
 
     @Override
-    public void onSubscribe(int subscriptionId, int credit, byte[] pattern) {
-        if (own.containsKey(subscriptionId)) {
+    public void onMessage(MessageView message, byte @Nullable [] largePayload) {
+        if (message.publisherId() != id() || stage != Stage.HERE) {
+            throw new ProtocolException("a message has another's publisher id, or came in the middle of a move");
+        }
+        hasRequested |= Envelope.isRequest(message.kind());
+        hasReplied |= Envelope.isDirect(message.kind());
+        super.onMessage(message, largePayload);
+    }
+
+    @Override
+    public void onSubscribe(int subscriptionId, int credit, Terms terms) {
+        if (subscriptionId == 0 || own.containsKey(subscriptionId)) {
             throw new ProtocolException("the subscription id " + subscriptionId + " is in use");
         }
-        if (own.size() >= MAX_SUBSCRIPTIONS || all.size() >= Subscriptions.MAX) {
-            control()
-                    .notice(
-                            subscriptionId,
-                            Trouble.LIMIT,
-                            "A client may have %d subscriptions, and a broker %d. Cancel some, or use wildcards."
-                                    .formatted(MAX_SUBSCRIPTIONS, Subscriptions.MAX));
+        // One more, since a member that gives messages back subscribes anew before it unsubscribes.
+        if (own.size() > Wire.MAX_SUBSCRIPTIONS) {
+            throw new ProtocolException("a client may have " + Wire.MAX_SUBSCRIPTIONS + " subscriptions");
+        }
+        if (hub.subscriptions.size() >= Subscriptions.MAX || hub.groups.isFull(terms)) {
+            String detail =
+                    "A broker may have %d subscriptions, and %d members of one group. Cancel some, or use wildcards."
+                            .formatted(Subscriptions.MAX, Groups.MAX_LOCAL_MEMBERS);
+            control().notice(subscriptionId, Trouble.LIMIT, detail);
             return;
         }
-        var subscription = new Subscription(this, subscriptionId, credit, pattern);
+        var subscription = Subscription.of(this, subscriptionId, credit, terms);
         own.put(subscriptionId, subscription);
-        all.add(subscription);
+        hub.subscriptions.add(subscription);
     }
 
-    /** The id may be that of a subscription which the broker has ended meanwhile; likewise for credit. */
+    /** The id may be that of a subscription which the broker has ended meanwhile; likewise in the next three. */
     @Override
-    public void onUnsubscribe(int subscriptionId) {
-        end(subscriptionId, DropReason.SUBSCRIBER_GONE);
+    public void onUnsubscribe(int subscriptionId, long taken) {
+        Subscription subscription = own.get(subscriptionId);
+        if (subscription != null) {
+            subscription.cancel(taken);
+            own.remove(subscriptionId);
+            hub.subscriptions.forget(subscription);
+        }
     }
 
     @Override
     public void onCredit(int subscriptionId, int bytes) {
         Subscription subscription = own.get(subscriptionId);
         if (subscription != null) {
-            subscription.outlet().addCredit(bytes);
+            subscription.onCredit(bytes);
+        }
+    }
+
+    @Override
+    public void onDemand(int subscriptionId, long taken, long wanted) {
+        Subscription subscription = own.get(subscriptionId);
+        if (subscription != null) {
+            subscription.onDemand(taken, wanted);
+        }
+    }
+
+    @Override
+    public void onFinish(int subscriptionId) {
+        Subscription subscription = own.get(subscriptionId);
+        if (subscription != null) {
+            subscription.finish(() -> control().notice(subscriptionId, Trouble.FINISHED, ""));
         }
     }
 
     @Override
     public void onListPeers() {
-        control()
-                .peerList(mesh.status().stream()
-                        .map(peer -> new PeerEntry(peer.name(), peer.fabric(), peer.address(), peer.roundTripNs()))
-                        .toList());
+        control().peerList(hub.mesh.entries());
     }
 
     @Override
-    public void onGoodbye(boolean complete) {
-        session().end("It stopped.");
-    }
-
-    void end(int subscriptionId, DropReason reason) {
-        Subscription subscription = own.remove(subscriptionId);
-        if (subscription != null) {
-            all.remove(subscription, reason);
+    public void onWatch(long clientId) {
+        watched.add(clientId);
+        if (hub.directory.find(clientId) == null) {
+            onGone(clientId);
         }
     }
 
     @Override
+    public void onLeave() {
+        stays = true;
+    }
+
+    @Override
+    public void onSettle(long moveId) {
+        if (settling || stage != Stage.HERE) {
+            throw new ProtocolException("a move begins in the middle of another");
+        }
+        settling = true;
+        hub.moves.onSettle(this, moveId);
+        hub.router.onRoutesChanged();
+        hub.mesh.barrier(() -> {
+            settling = false;
+            control().settle(moveId);
+        });
+    }
+
+    @Override
+    public void onCut(long moveId, long clientId) {
+        if (stage != Stage.ARRIVING || move != null || clientId != id()) {
+            throw new ProtocolException("a Cut record is out of place");
+        }
+        hub.moves.onCut(this, moveId, clientId);
+    }
+
+    @Override
+    public void onGoodbye(boolean complete) {
+        session().flush();
+        session().end("It stopped.");
+    }
+
+    /** Sends all that waits for the client, however slow its subscribers are, and a marker behind that. */
+    void onMovedAway(long moveId) {
+        stage = Stage.MOVED;
+        move = null;
+        unfinished = own.size() + 1;
+        Runnable onFinished = () -> {
+            if (--unfinished == 0) {
+                control().marker(moveId);
+            }
+        };
+        for (Subscription subscription : own.values()) {
+            subscription.outlet.ignoreCredit();
+            subscription.finish(onFinished);
+        }
+        outlet.fence(onFinished);
+    }
+
+    void onMovedHere(long moveId) {
+        stage = Stage.HERE;
+        move = null;
+        control().marker(moveId);
+    }
+
+    void onGone(long clientId) {
+        if (watched.remove(clientId)) {
+            outlet.fence(() -> control().presence(clientId, false));
+        }
+    }
+
+    void onPeerLost() {
+        if (hasRequested) {
+            outlet.reportGap("A broker was lost.");
+        }
+    }
+
+    /** Cuts it off if it reads no replies while they keep memory that others need. */
+    void checkReplies(long elapsedNs, boolean memoryExhausted) {
+        if (stall.advance(elapsedNs, memoryExhausted && !outlet.isEmpty(), outlet.progress())
+                >= hub.stallLimit.toNanos()) {
+            session()
+                    .cutOff("The client read no reply for " + hub.stallLimit.toSeconds()
+                            + " s while others waited for memory.");
+        }
+    }
+
+    void end(Subscription subscription, DropReason reason) {
+        own.remove(subscription.id);
+        hub.subscriptions.forget(subscription);
+        subscription.end(reason);
+    }
+
+    @Override
     void onEnded(String reason) {
-        List.copyOf(own.keySet()).forEach(id -> end(id, DropReason.SUBSCRIBER_GONE));
+        List.copyOf(own.values()).forEach(subscription -> end(subscription, DropReason.SUBSCRIBER_GONE));
+        outlet.discard(DropReason.SUBSCRIBER_GONE);
+        hub.moves.onClientLeft(this);
+        hub.directory.remove(this);
         LOG.log(
                 session().wasCutOff() ? Level.WARNING : Level.DEBUG,
                 () -> "Client " + remote.name() + " left: " + reason);

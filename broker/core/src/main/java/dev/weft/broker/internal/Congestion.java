@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import dev.weft.protocol.Wire;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Watches an outlet's backlog of small messages or of large ones, and holds the patterns that feed it from a high mark until it is back at a low one.
@@ -37,9 +38,9 @@ final class Congestion {
         return !held.isEmpty();
     }
 
-    void onEnqueued(KeptMessage message, Interest interest) {
+    void onEnqueued(KeptMessage message, @Nullable Interest interest) {
         level += weight(message);
-        if (level > highMark && !held.containsKey(interest)) {
+        if (level > highMark && interest != null && !held.containsKey(interest)) {
             held.put(interest, holds.place(interest.pattern, holdsPeers));
         }
     }

@@ -14,16 +14,23 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gets links as far as the handshake: accepts them, and keeps one open to every peer that was listed or discovered. */
+/** Gets links as far as the handshake: accepts them, and keeps one open to every peer that was listed, discovered or told of. */
 final class Doorway implements FabricListener {
     private static final System.Logger LOG = System.getLogger(Doorway.class.getName());
     private static final int HANDSHAKE_TICKS = 120;
     private static final int LONGEST_BACKOFF_TICKS = 10;
     private static final int MAX_DISCOVERED = 1024;
 
+    /** An address that was not listed is given up after five minutes without a link or a mention. */
+    private static final int FORGET_TICKS = 3000;
+
+    /** How long one of two brokers that have learnt of each other lets the other dial first. */
+    private static final int COURTESY_TICKS = 5;
+
     private final Fabric fabric;
     private final Identity local;
     private final Connection.Greeter greeter;
+    private final Mesh mesh;
     private final Map<FabricUrl, Target> targets = new LinkedHashMap<>();
     private final ArrayDeque<Handshake> handshakes = new ArrayDeque<>();
     private long ticks;
@@ -37,9 +44,14 @@ final class Doorway implements FabricListener {
         String lastFailure = "";
         int backoffTicks;
         long dueTick;
+        long forgetTick = Long.MAX_VALUE;
+
+        /** The broker that was said to be there, or zero. */
+        long incarnation;
     }
 
-    Doorway(Fabric fabric, Identity local, Connection.Greeter greeter) {
+    Doorway(Fabric fabric, Identity local, Connection.Greeter greeter, Mesh mesh) {
+        this.mesh = mesh;
         this.fabric = fabric;
         this.local = local;
         this.greeter = greeter;
@@ -54,6 +66,7 @@ final class Doorway implements FabricListener {
         var target = new Target();
         if (targets.putIfAbsent(url, target) == null) {
             dial(url, target);
+            fabric.lookUp(url, this);
         }
     }
 
@@ -64,8 +77,23 @@ final class Doorway implements FabricListener {
 
     @Override
     public void onDiscovered(FabricUrl url) {
-        if (targets.size() < MAX_DISCOVERED) {
-            targets.computeIfAbsent(url, found -> new Target()).dueTick = ticks;
+        onLearnt(url, 0);
+    }
+
+    void onLearnt(FabricUrl url, long incarnation) {
+        Target target = targets.get(url);
+        if (target == null && targets.size() < MAX_DISCOVERED) {
+            target = new Target();
+            target.forgetTick = ticks;
+            targets.put(url, target);
+        }
+        if (target == null || target.lastFailure.equals(Parties.ITSELF)) {
+            return;
+        }
+        target.dueTick = ticks + (incarnation != 0 && incarnation < local.incarnation() ? COURTESY_TICKS : 0);
+        if (target.forgetTick != Long.MAX_VALUE) {
+            target.forgetTick = ticks + FORGET_TICKS;
+            target.incarnation = incarnation;
         }
     }
 
@@ -85,11 +113,16 @@ final class Doorway implements FabricListener {
         handshakes.removeIf(handshake ->
                 handshake.connection().isJoined() || handshake.connection().closeReason() != null);
         targets.forEach(this::mind);
+        targets.values().removeIf(target -> target.connection == null && ticks > target.forgetTick);
     }
 
     private void mind(FabricUrl url, Target target) {
         Connection connection = target.connection;
         String closeReason = connection == null ? null : connection.closeReason();
+        boolean linked = connection == null ? isLinkedOtherwise(url, target) : connection.isJoined();
+        if (linked) {
+            target.forgetTick = Math.max(target.forgetTick, ticks + FORGET_TICKS);
+        }
         if (connection != null && closeReason != null) {
             target.connection = null;
             if (connection.isJoined()) {
@@ -97,7 +130,7 @@ final class Doorway implements FabricListener {
                 target.lastFailure = "";
             }
             onFailure(url, target, closeReason);
-        } else if (connection == null && ticks >= target.dueTick) {
+        } else if (connection == null && !linked && ticks >= target.dueTick) {
             try {
                 dial(url, target);
             } catch (FabricException e) {
@@ -106,13 +139,21 @@ final class Doorway implements FabricListener {
         }
     }
 
+    private boolean isLinkedOtherwise(FabricUrl url, Target target) {
+        Peer peer = target.incarnation == 0 ? null : mesh.find(target.incarnation);
+        return peer != null
+                && peer.session().links().stream()
+                        .anyMatch(link -> link.capabilities().scheme().equals(url.scheme()));
+    }
+
     /** A failure that repeats is logged once. */
     private void onFailure(FabricUrl url, Target target, String reason) {
         if (!reason.equals(target.lastFailure)) {
             target.lastFailure = reason;
             LOG.log(Level.INFO, () -> Text.printable("No link to " + url + ": " + reason));
         }
-        target.dueTick = reason.equals(Parties.ITSELF) ? Long.MAX_VALUE : ticks + target.backoffTicks;
+        boolean stranger = reason.startsWith(Parties.OTHER_MESH) && target.forgetTick != Long.MAX_VALUE;
+        target.dueTick = stranger || reason.equals(Parties.ITSELF) ? Long.MAX_VALUE : ticks + target.backoffTicks;
         target.backoffTicks = Math.min(LONGEST_BACKOFF_TICKS, 2 * target.backoffTicks + 1);
     }
 

@@ -1,5 +1,8 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Wire;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -7,9 +10,13 @@ import java.util.List;
  * The patterns that publishers must hold back on, and who has been told.
  *
  * <p>A sender is told when it connects or next sends, so idle clients are not woken by a busy subscription's holds. What
- * it can send before it hears is bounded by its allowance, since the next grant travels behind the hold.
+ * it can send before it hears is bounded by its allowance, since the next grant travels behind the hold. A client that
+ * sends far more than that ignores the hold, and is cut off.
  */
 final class Holds {
+    /** What a large message counts for at least, so that ignoring a hold with those is found out too. */
+    private static final int LARGE_COST = Wire.MAX_COST;
+
     private final List<Hold> active = new ArrayList<>();
     private long lastId;
 
@@ -18,7 +25,7 @@ final class Holds {
         private final long id;
         private final byte[] pattern;
         private final boolean forPeersToo;
-        private final List<Party> told = new ArrayList<>();
+        private final List<Told> told = new ArrayList<>();
 
         private Hold(long id, byte[] pattern, boolean forPeersToo) {
             this.id = id;
@@ -28,7 +35,23 @@ final class Holds {
 
         /** Lets each sender send this much more, and one message at least. */
         void permit(int bytes) {
-            told.forEach(party -> party.control().hold(id, bytes, pattern));
+            for (Told each : told) {
+                each.slack = Math.min(firstSlack(each.party) + bytes, each.slack + bytes + Wire.MAX_COST);
+                each.party.control().hold(id, bytes, pattern);
+            }
+        }
+    }
+
+    /** A hold that a sender has been told of, and what that may still send against it. */
+    static final class Told {
+        private final Hold hold;
+        private final Party party;
+        private long slack;
+
+        private Told(Hold hold, Party party) {
+            this.hold = hold;
+            this.party = party;
+            slack = firstSlack(party);
         }
     }
 
@@ -41,7 +64,10 @@ final class Holds {
 
     void release(Hold hold) {
         active.remove(hold);
-        hold.told.forEach(party -> party.control().release(hold.id));
+        for (Told each : hold.told) {
+            each.party.toldHolds.remove(each);
+            each.party.control().release(hold.id);
+        }
     }
 
     /** Tells a sender of the holds that are new to it. */
@@ -52,18 +78,38 @@ final class Holds {
         for (int i = active.size() - 1; i >= 0 && active.get(i).id > party.lastHoldId; i--) {
             Hold hold = active.get(i);
             if (hold.forPeersToo || !party.isPeer()) {
-                hold.told.add(party);
+                var told = new Told(hold, party);
+                hold.told.add(told);
+                party.toldHolds.add(told);
                 party.control().hold(hold.id, 0, hold.pattern);
             }
         }
         party.lastHoldId = lastId;
     }
 
+    /** Charges a client's message to the holds that it has been told of. */
+    static void charge(Client client, MessageView message, boolean isLarge) {
+        for (int i = 0; i < client.toldHolds.size(); i++) {
+            Told told = client.toldHolds.get(i);
+            if (client.route.matches(told.hold.pattern)) {
+                told.slack -= isLarge ? LARGE_COST : message.cost();
+                if (told.slack < 0) {
+                    throw new ProtocolException("over " + firstSlack(client) + " bytes were sent against a hold");
+                }
+            }
+        }
+    }
+
     void forget(Party party) {
-        active.forEach(hold -> hold.told.remove(party));
+        party.toldHolds.forEach(told -> told.hold.told.remove(told));
     }
 
     int size() {
         return active.size();
+    }
+
+    /** An allowance, and the large messages that were offered under it or before it. */
+    private static long firstSlack(Party party) {
+        return 2L * party.intake.window() + 2L * Wire.MAX_TRANSFERS * LARGE_COST;
     }
 }

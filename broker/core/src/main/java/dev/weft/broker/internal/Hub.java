@@ -1,14 +1,37 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.LatencyListener;
+import java.time.Duration;
 import org.agrona.concurrent.NanoClock;
 
 /** The parts of one broker that all its clients, peers and outlets share. */
-record Hub(
-        Router router,
-        Holds holds,
-        Backlog backlog,
-        Budget budget,
-        Counters counters,
-        LatencyListener latencies,
-        NanoClock clock) {}
+final class Hub {
+    final Holds holds = new Holds();
+    final Backlog backlog = new Backlog();
+    final MessageStore store = new MessageStore();
+    final Mesh mesh = new Mesh();
+    final Directory directory = new Directory(mesh);
+    final Budget budget;
+    final Counters counters;
+    final LatencyListener latencies;
+    final NanoClock clock;
+    final Duration stallLimit;
+    final Moves moves;
+    final Router router;
+    final Groups groups;
+    final Subscriptions subscriptions;
+
+    Hub(BrokerSettings settings, Counters counters, LatencyListener latencies, NanoClock clock) {
+        this.counters = counters;
+        this.latencies = latencies;
+        this.clock = clock;
+        budget = new Budget(settings);
+        stallLimit = settings.stallLimit();
+        // These keep the hub for later, and do not use it yet.
+        moves = new Moves(this);
+        router = new Router(this);
+        groups = new Groups(this);
+        subscriptions = new Subscriptions(this);
+    }
+}

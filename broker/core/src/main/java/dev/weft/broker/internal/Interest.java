@@ -1,12 +1,12 @@
 package dev.weft.broker.internal;
 
-/** An outlet's wish for the subjects that match a pattern. A subscription has one, and a peer many. */
-final class Interest {
-    final Outlet outlet;
+/** A sink's wish for the subjects that match a pattern. A subscription or a group has one, and a peer many. */
+final class Interest extends SubjectTrie.Value {
+    final Sink sink;
     final byte[] pattern;
 
-    Interest(Outlet outlet, byte[] pattern) {
-        this.outlet = outlet;
+    Interest(Sink sink, byte[] pattern) {
+        this.sink = sink;
         this.pattern = pattern;
     }
 }

@@ -1,13 +1,21 @@
 package dev.weft.broker.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Kind;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A run of messages, or a large one, that waits in one or more outlets. They share it, and it is paid for once, from its sender's pools. */
+/**
+ * A run of messages, or a large one, that waits in one or more queues. They share it, and it is paid for once, from its
+ * sender's pools.
+ */
 final class KeptMessage {
-    /** What each outlet after the first pays for its place in the queue. */
+    /** What each queue after the first pays for its place. */
     private static final int REFERENCE_COST = 8;
 
     final byte[] record;
@@ -15,15 +23,29 @@ final class KeptMessage {
     int count;
     int cost;
     int payloadBytes;
+    int payloadsStart;
     byte @Nullable [] largePayload;
+    Kind kind = Kind.PUBLISH;
+    long publisherId;
+    long callId;
+    int argument;
     long publishedNs;
     String fabric;
+    Intake intake;
+
+    /** The group that it is for, or zero. */
+    long groupId;
+
+    /** When a request came to this broker. */
+    long arrivedNs;
 
     private final MessageStore store;
-    private Intake intake;
     private int subjectStart;
     private int subjectEnd;
     private int references;
+
+    /** The one that pays for the large payload, if this does not. */
+    private @Nullable KeptMessage original;
 
     KeptMessage(MessageStore store, int capacity, Intake intake, String fabric) {
         this.store = store;
@@ -32,19 +54,55 @@ final class KeptMessage {
         this.fabric = fabric;
     }
 
-    void fill(MessageView message, byte @Nullable [] payload, Intake payer, String cameInBy) {
+    void fill(MessageView message, byte @Nullable [] payload) {
         length = message.length();
         message.buffer().getBytes(message.offset(), record, 0, length);
         subjectStart = message.subjectStart();
         subjectEnd = subjectStart + message.subjectLength();
+        payloadsStart = message.payloadsStart();
         count = message.count();
         cost = message.cost();
         payloadBytes = payload == null ? message.payloadBytes() : payload.length;
         largePayload = payload;
+        kind = message.kind();
+        publisherId = message.publisherId();
+        callId = message.callId();
+        argument = message.argument();
         publishedNs = message.publishedNs();
-        fabric = cameInBy;
-        intake = payer;
+        groupId = 0;
         intake.large().take(largeLength());
+    }
+
+    /** Becomes the one message of a run whose payload's length is at this index. */
+    void fill(KeptMessage run, int at) {
+        int framed = run.framedLength(at);
+        payloadsStart = run.payloadsStart;
+        length = payloadsStart + framed;
+        System.arraycopy(run.record, 0, record, 0, payloadsStart);
+        System.arraycopy(run.record, at, record, payloadsStart, framed);
+        Envelope.resize(record, payloadsStart, length);
+        subjectStart = run.subjectStart;
+        subjectEnd = run.subjectEnd;
+        count = 1;
+        cost = Wire.cost(length);
+        largePayload = run.largePayload;
+        payloadBytes = framed - Wire.PAYLOAD_PREFIX_LENGTH + largeLength();
+        kind = run.kind;
+        publisherId = run.publisherId;
+        callId = run.callId;
+        argument = run.argument;
+        publishedNs = at == payloadsStart ? run.publishedNs : 0;
+        arrivedNs = run.arrivedNs;
+        groupId = 0;
+        if (largePayload != null) {
+            original = run.original == null ? run : run.original;
+            original.retain();
+        }
+    }
+
+    /** The bytes of the payload at this index, with its length. */
+    int framedLength(int at) {
+        return Wire.PAYLOAD_PREFIX_LENGTH + Envelope.payloadLength(record, at);
     }
 
     /** The length of a payload that is not in the record, or else zero. */
@@ -52,8 +110,24 @@ final class KeptMessage {
         return largePayload == null ? 0 : largePayload.length;
     }
 
-    boolean hasSubjectOf(KeptMessage other) {
-        return Arrays.equals(record, subjectStart, subjectEnd, other.record, other.subjectStart, other.subjectEnd);
+    /** Whether the two must stay in order: they have one subject, or belong to one call. */
+    boolean isInSeriesWith(KeptMessage other) {
+        return Envelope.isDirect(kind)
+                ? callId == other.callId
+                : Arrays.equals(record, subjectStart, subjectEnd, other.record, other.subjectStart, other.subjectEnd);
+    }
+
+    String subject() {
+        return new String(record, subjectStart, subjectEnd - subjectStart, UTF_8);
+    }
+
+    /** The hash of its key, or of its subject if it has none. */
+    int keyHash() {
+        int hash = argument;
+        for (int i = subjectStart; argument == 0 && i < subjectEnd; i++) {
+            hash = 31 * hash + record[i];
+        }
+        return hash;
     }
 
     void retain() {
@@ -66,7 +140,12 @@ final class KeptMessage {
             return;
         }
         intake.small().give(cost);
-        intake.large().give(largeLength());
+        if (original == null) {
+            intake.large().give(largeLength());
+        } else {
+            original.release();
+            original = null;
+        }
         largePayload = null;
         store.recycle(this);
     }

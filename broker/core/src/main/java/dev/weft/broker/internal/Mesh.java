@@ -3,19 +3,38 @@ package dev.weft.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.PeerStatus;
-import dev.weft.protocol.Identity;
+import dev.weft.protocol.PeerEntry;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The peers, and what they have been told that this broker wants. Each pattern is told once, however many want it. */
 final class Mesh {
     private final List<Peer> peers = new ArrayList<>();
     private final Map<String, Integer> subscribersByPattern = new LinkedHashMap<>();
+    private final Map<Long, Barrier> barriers = new LinkedHashMap<>();
+    private long lastBarrier;
     private long lastToken;
     private boolean syncDue;
+
+    private record Barrier(Set<Peer> awaited, Runnable action) {}
+
+    Peer peer(int index) {
+        return peers.get(index);
+    }
+
+    void tell(Consumer<Peer> telling) {
+        peers.forEach(telling);
+    }
+
+    boolean has(long incarnation) {
+        return find(incarnation) != null;
+    }
 
     int size() {
         return peers.size();
@@ -23,10 +42,9 @@ final class Mesh {
 
     /** The living session with this incarnation, if there is one. */
     @Nullable
-    Peer find(Identity remote) {
+    Peer find(long incarnation) {
         for (Peer peer : peers) {
-            if (peer.remote.incarnation() == remote.incarnation()
-                    && peer.session().endReason() == null) {
+            if (peer.remote.incarnation() == incarnation && peer.session().endReason() == null) {
                 return peer;
             }
         }
@@ -47,15 +65,44 @@ final class Mesh {
         syncDue = true;
     }
 
-    void remove(Party party) {
-        peers.remove(party);
+    void remove(Peer peer) {
+        peers.remove(peer);
+        List.copyOf(barriers.keySet()).forEach(token -> onBarrierPassed(peer, token));
     }
 
-    /** Counts one more subscriber, and returns the token that {@link #hasSynced} once every peer knows. */
-    long want(byte[] pattern) {
+    /** Acts once every peer has all that was routed here before, and this broker has all that they had routed by then. */
+    void barrier(Runnable action) {
+        long token = ++lastBarrier;
+        var awaited = new HashSet<Peer>();
+        for (Peer peer : peers) {
+            if (peer.session().wasOpened()) {
+                awaited.add(peer);
+                peer.outlet.fence(() -> peer.control().barrier(token, false));
+            }
+        }
+        if (awaited.isEmpty()) {
+            action.run();
+        } else {
+            barriers.put(token, new Barrier(awaited, action));
+        }
+    }
+
+    void onBarrierPassed(Peer peer, long token) {
+        Barrier barrier = barriers.get(token);
+        if (barrier != null && barrier.awaited.remove(peer) && barrier.awaited.isEmpty()) {
+            barriers.remove(token);
+            barrier.action.run();
+        }
+    }
+
+    void want(byte[] pattern) {
         if (subscribersByPattern.merge(new String(pattern, UTF_8), 1, Integer::sum) == 1) {
             peers.forEach(peer -> peer.control().interest(true, pattern));
         }
+    }
+
+    /** Returns the token that {@link #hasSynced} once every peer knows all that it has been told. */
+    long requestSync() {
         syncDue = true;
         return lastToken + 1;
     }
@@ -93,5 +140,22 @@ final class Mesh {
 
     List<PeerStatus> status() {
         return peers.stream().filter(Peer::isConnected).map(Peer::status).toList();
+    }
+
+    List<PeerEntry> entries() {
+        var entries = new ArrayList<PeerEntry>();
+        for (Peer peer : peers) {
+            if (peer.isConnected()) {
+                PeerStatus status = peer.status();
+                entries.add(new PeerEntry(
+                        status.name(),
+                        status.fabric(),
+                        status.address(),
+                        status.why(),
+                        status.roundTripNs(),
+                        peer.remote.incarnation()));
+            }
+        }
+        return entries;
     }
 }

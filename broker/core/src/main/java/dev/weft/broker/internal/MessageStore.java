@@ -18,16 +18,19 @@ final class MessageStore {
             .toList();
     private int spareBytes;
 
-    /** Copies the record. The caller hands the result to at least one outlet. */
+    /** Copies the record. The caller releases the result. */
     KeptMessage keep(MessageView message, byte @Nullable [] largePayload, Intake payer, String fabric) {
-        int steps = (message.length() + SIZE_STEP - 1) / SIZE_STEP;
-        KeptMessage kept = sparesBySize.get(steps).pollLast();
-        if (kept == null) {
-            kept = new KeptMessage(this, steps * SIZE_STEP, payer, fabric);
-        } else {
-            spareBytes -= Wire.cost(kept.record.length);
-        }
-        kept.fill(message, largePayload, payer, fabric);
+        KeptMessage kept = obtain(message.length(), payer, fabric);
+        kept.fill(message, largePayload);
+        kept.retain();
+        return kept;
+    }
+
+    /** Copies the message of a run whose payload's length is at this index. The caller releases the result. */
+    KeptMessage single(KeptMessage run, int at) {
+        KeptMessage kept = obtain(run.payloadsStart + run.framedLength(at), run.intake, run.fabric);
+        kept.fill(run, at);
+        kept.retain();
         return kept;
     }
 
@@ -36,5 +39,17 @@ final class MessageStore {
             spareBytes += Wire.cost(kept.record.length);
             sparesBySize.get(kept.record.length / SIZE_STEP).addLast(kept);
         }
+    }
+
+    private KeptMessage obtain(int length, Intake payer, String fabric) {
+        int steps = (length + SIZE_STEP - 1) / SIZE_STEP;
+        KeptMessage kept = sparesBySize.get(steps).pollLast();
+        if (kept == null) {
+            return new KeptMessage(this, steps * SIZE_STEP, payer, fabric);
+        }
+        spareBytes -= Wire.cost(kept.record.length);
+        kept.intake = payer;
+        kept.fabric = fabric;
+        return kept;
     }
 }

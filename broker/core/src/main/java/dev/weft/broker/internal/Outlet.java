@@ -1,6 +1,7 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
+import dev.weft.protocol.Body;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
 import dev.weft.protocol.Transfer;
@@ -12,12 +13,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way out to one subscription or one peer, with the messages that wait for credit or room there.
+ * The way out to one subscription, peer or client's calls, with the messages that wait for credit or room there.
  *
  * <p>They leave in order, except that a large message travels in a lane of its own. Only messages with its subject wait
  * behind it; the rest pass between its chunks.
  */
-final class Outlet {
+final class Outlet implements Sink {
+    /** Reached only by an end that keeps asking for answers and reads nothing. */
+    private static final int MAX_FENCES = 200_000;
+
     /** Scratch for {@link Route}, so that a peer with several matching patterns gets one copy. */
     boolean matched;
 
@@ -35,11 +39,13 @@ final class Outlet {
 
     private final ArrayDeque<KeptMessage> queue = new ArrayDeque<>(1);
     private final List<Lane> lanes = new ArrayList<>(0);
-    private final ArrayDeque<Gap> gaps = new ArrayDeque<>(1);
+    private final ArrayDeque<Fence> fences = new ArrayDeque<>(1);
     private long credit;
     private long enqueued;
     private long dequeued;
     private long creditsReceived;
+    private long lastGapPosition = -1;
+    private boolean strictOrder;
 
     /** A large message under way, and those of its subject that came after it. */
     private static final class Lane {
@@ -49,22 +55,37 @@ final class Outlet {
         Transfer transfer;
     }
 
-    /** A gap that is reported once this many messages have been dequeued. */
-    private record Gap(long position, String detail) {}
+    /** What is done once this many messages have been dequeued. */
+    private record Fence(long position, Runnable action) {}
 
-    /** A peer's outlet has the subscription id 0 and credit without end: its allowance alone limits it. */
+    /** A party's own outlet has the subscription id 0 and credit without end: its allowance alone limits it. */
     Outlet(Party party, int subscriptionId, long credit, Hub hub) {
         this.party = party;
         this.outbound = party.channel.outbound();
         this.subscriptionId = subscriptionId;
         this.credit = credit;
         this.hub = hub;
-        small = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
-        large = new Congestion(hub.holds(), hub.budget().highMark(), !party.isPeer());
+        small = new Congestion(hub.holds, hub.budget.highMark(), !party.isPeer());
+        large = new Congestion(hub.holds, hub.budget.highMark(), !party.isPeer());
     }
 
-    boolean leadsToPeer() {
-        return party.isPeer();
+    /** Lets nothing pass a large message, for a receiver that counts messages to say which it has taken. */
+    void keepStrictOrder() {
+        strictOrder = true;
+    }
+
+    /** Whether a message would leave at once. */
+    boolean isReady() {
+        return isEmpty() && credit > 0 && outbound.hasRoom();
+    }
+
+    long size() {
+        return enqueued - dequeued;
+    }
+
+    /** Leaves the receiver's allowance as the only limit. */
+    void ignoreCredit() {
+        credit = Long.MAX_VALUE / 2;
     }
 
     boolean isEmpty() {
@@ -97,9 +118,9 @@ final class Outlet {
         large.onCredit();
     }
 
-    /** Copies a run straight to the session, if nothing waits and there is room. */
-    boolean trySend(MessageView message, String fabric) {
-        if (!isEmpty() || credit <= 0 || !outbound.hasRoom()) {
+    @Override
+    public boolean trySend(MessageView message, String fabric) {
+        if (!isReady()) {
             return false;
         }
         credit -= message.cost();
@@ -108,20 +129,37 @@ final class Outlet {
         return true;
     }
 
-    void enqueue(KeptMessage message, Interest interest) {
+    /** With no interest, the message holds nobody. */
+    @Override
+    public void enqueue(KeptMessage message, @Nullable Interest interest) {
+        if (message.largePayload == null && isReady()) {
+            forward(message);
+            onSent(message.count, message.payloadBytes, message.publishedNs, message.fabric);
+            return;
+        }
         message.retain();
         queue.add(message);
         enqueued++;
         congestionOf(message).onEnqueued(message, interest);
-        hub.backlog().add(this);
+        hub.backlog.add(this);
+    }
+
+    /** Acts behind the messages that are here now, and ahead of all that come later. */
+    void fence(Runnable action) {
+        if (isEmpty()) {
+            action.run();
+        } else if (fences.size() < MAX_FENCES) {
+            fences.add(new Fence(enqueued, action));
+        } else {
+            party.session().cutOff("One end stopped reading, and " + MAX_FENCES + " answers piled up.");
+        }
     }
 
     /** Tells the subscriber, behind the messages that came before the gap. */
     void reportGap(String detail) {
-        if (isEmpty()) {
-            party.control().notice(subscriptionId, Trouble.GAP, detail);
-        } else if (gaps.isEmpty() || gaps.getLast().position() != enqueued) {
-            gaps.add(new Gap(enqueued, detail));
+        if (isEmpty() || lastGapPosition != enqueued) {
+            lastGapPosition = isEmpty() ? -1 : enqueued;
+            fence(() -> party.control().notice(subscriptionId, Trouble.GAP, detail));
         }
     }
 
@@ -134,7 +172,7 @@ final class Outlet {
                 lanes.remove(i);
             }
         }
-        for (KeptMessage next = queue.peek(); next != null && !isBehindGap(); next = queue.peek()) {
+        for (KeptMessage next = queue.peek(); next != null && !isBehindFence(); next = queue.peek()) {
             Lane lane = laneOf(next);
             if (lane != null) {
                 lane.queue.add(queue.remove());
@@ -153,10 +191,12 @@ final class Outlet {
         return work;
     }
 
-    /** Drops what waits, and counts it. */
-    void close(DropReason reason) {
+    /** Drops what waits, and counts it if there is a reason. */
+    void discard(@Nullable DropReason reason) {
         Consumer<KeptMessage> drop = message -> {
-            hub.counters().countDropped(reason, message.count);
+            if (reason != null) {
+                hub.counters.countDropped(reason, message.count);
+            }
             release(message);
         };
         for (Lane lane : lanes) {
@@ -168,6 +208,7 @@ final class Outlet {
         lanes.clear();
         queue.forEach(drop);
         queue.clear();
+        passFences(dequeued);
     }
 
     private int drain(Lane lane) {
@@ -182,8 +223,8 @@ final class Outlet {
                 send(lane.queue.remove());
             } else {
                 credit -= next.cost + next.largeLength();
-                lane.transfer =
-                        outbound.offer(next.record, next.length, next.largePayload, subscriptionId, next.publishedNs);
+                lane.transfer = outbound.offer(
+                        next.record, next.length, Body.of(next.largePayload), targetOf(next), next.publishedNs);
             }
             work++;
         }
@@ -192,7 +233,7 @@ final class Outlet {
 
     private @Nullable Lane laneOf(KeptMessage message) {
         for (int i = 0; i < lanes.size(); i++) {
-            if (lanes.get(i).queue.element().hasSubjectOf(message)) {
+            if (strictOrder || message.isInSeriesWith(lanes.get(i).queue.element())) {
                 return lanes.get(i);
             }
         }
@@ -208,22 +249,34 @@ final class Outlet {
     }
 
     private void send(KeptMessage message) {
-        credit -= message.cost;
-        outbound.forward(message.record, message.length, message.cost, subscriptionId, message.publishedNs);
+        forward(message);
         finish(message);
+    }
+
+    private void forward(KeptMessage message) {
+        credit -= message.cost;
+        outbound.forward(message.record, message.length, message.cost, targetOf(message), message.publishedNs);
+    }
+
+    private long targetOf(KeptMessage message) {
+        return subscriptionId == 0 ? message.groupId : subscriptionId;
     }
 
     private void finish(KeptMessage message) {
         onSent(message.count, message.payloadBytes, message.publishedNs, message.fabric);
         release(message);
-        if (!gaps.isEmpty() && gaps.element().position() == dequeued) {
-            party.control().notice(subscriptionId, Trouble.GAP, gaps.remove().detail());
+        passFences(dequeued);
+    }
+
+    private void passFences(long position) {
+        while (!fences.isEmpty() && fences.element().position() <= position) {
+            fences.remove().action().run();
         }
     }
 
-    /** Whether the head of the queue came after a gap that still waits for a lane. Nothing passes a gap. */
-    private boolean isBehindGap() {
-        return !gaps.isEmpty() && enqueued - queue.size() == gaps.element().position();
+    /** Whether the head of the queue came after a fence that still waits for a lane. */
+    private boolean isBehindFence() {
+        return !fences.isEmpty() && enqueued - queue.size() == fences.element().position();
     }
 
     private void release(KeptMessage message) {
@@ -235,7 +288,7 @@ final class Outlet {
     private void onSent(int count, int payloadBytes, long publishedNs, String fabric) {
         party.traffic().out().count(count, payloadBytes);
         if (publishedNs != 0 && !party.isPeer()) {
-            hub.latencies().onDelivery(fabric, Math.max(0, hub.clock().nanoTime() - publishedNs));
+            hub.latencies.onDelivery(fabric, Math.max(0, hub.clock.nanoTime() - publishedNs));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.fabric.Text;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Session;
@@ -7,28 +8,30 @@ import dev.weft.protocol.sbe.Role;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Admits clients and peers, runs their sessions, and clears up after those that end. */
 final class Parties implements Connection.Greeter {
     static final String ITSELF = "That address leads back to this broker.";
+    static final String OTHER_MESH = "The brokers are in different meshes";
 
     private static final System.Logger LOG = System.getLogger(Parties.class.getName());
 
     private final Identity local;
     private final Hub hub;
     private final Mesh mesh;
-    private final Subscriptions subscriptions;
+    private final Gossip gossip;
     private final List<Party> all = new ArrayList<>();
     private String lastRefusal = "";
     private long lastSessionId;
     private boolean stopping;
 
-    Parties(Identity local, Hub hub, Mesh mesh, Subscriptions subscriptions) {
+    Parties(Identity local, Hub hub, Gossip gossip) {
         this.local = local;
         this.hub = hub;
-        this.mesh = mesh;
-        this.subscriptions = subscriptions;
+        mesh = hub.mesh;
+        this.gossip = gossip;
     }
 
     int clients() {
@@ -42,7 +45,7 @@ final class Parties implements Connection.Greeter {
 
     @Override
     public @Nullable Session onHello(Connection connection, Identity remote) {
-        Peer known = remote.role() == Role.BROKER ? mesh.find(remote) : null;
+        Peer known = remote.role() == Role.BROKER ? mesh.find(remote.incarnation()) : null;
         if (known != null) {
             return known.session();
         }
@@ -50,21 +53,26 @@ final class Parties implements Connection.Greeter {
         if (refusal != null) {
             if (!stopping && !refusal.equals(lastRefusal)) {
                 lastRefusal = refusal;
-                LOG.log(Level.WARNING, () -> "Refused " + remote.name() + ": " + refusal);
+                LOG.log(
+                        refusal.startsWith(OTHER_MESH) || refusal.equals(ITSELF) ? Level.INFO : Level.WARNING,
+                        () -> "Refused " + remote.name() + ": " + refusal);
             }
             connection.refuse(refusal);
             return null;
         }
         Party party;
         if (remote.role() == Role.BROKER) {
-            var peer = new Peer(remote, ++lastSessionId, connection.link(), hub, subscriptions::reportGap);
+            var peer = new Peer(local, remote, ++lastSessionId, connection.link(), hub, gossip);
             mesh.add(peer);
+            peer.welcome();
             party = peer;
         } else {
-            party = new Client(remote, ++lastSessionId, connection.link(), hub, subscriptions, mesh);
+            var client = new Client(local, remote, ++lastSessionId, connection.link(), hub);
+            hub.directory.add(client);
+            party = client;
         }
         all.add(party);
-        hub.holds().tell(party);
+        hub.holds.tell(party);
         return party.session();
     }
 
@@ -76,7 +84,9 @@ final class Parties implements Connection.Greeter {
             String endReason = party.session().endReason();
             if (endReason != null) {
                 all.remove(i);
-                mesh.remove(party);
+                if (party instanceof Peer peer) {
+                    mesh.remove(peer);
+                }
                 party.close(endReason);
                 work++;
             }
@@ -84,28 +94,47 @@ final class Parties implements Connection.Greeter {
         return work;
     }
 
-    void tick(long nowNs) {
-        all.forEach(party -> party.tick(nowNs));
+    void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {
+        for (Party party : all) {
+            party.tick(nowNs);
+            if (party instanceof Client client) {
+                client.checkReplies(elapsedNs, memoryExhausted);
+            }
+        }
     }
 
-    /** Admits nobody new, and lets the senders run out of allowance. */
-    void stopIntake() {
+    /** Admits nobody new. Clients are asked to move, if there is a broker that they could move to. */
+    void askClientsToMove() {
         stopping = true;
-        all.forEach(party -> party.channel.inbound().pause());
+        eachClient()
+                .forEach(
+                        mesh.size() == 0
+                                ? Client::onLeave
+                                : client -> client.control().leave());
+    }
+
+    boolean anyClientMayMove() {
+        return eachClient().anyMatch(client -> !client.stays);
+    }
+
+    /** Lets the clients run out of allowance. */
+    void stopIntake() {
+        eachClient().forEach(client -> client.channel.inbound().pause());
     }
 
     /** Each client answers behind its last message, which is still passed on. */
     void askClientsToLeave() {
-        all.stream()
-                .filter(party -> !party.isPeer())
-                .forEach(client -> client.control().goodbye(true));
+        eachClient().forEach(client -> client.control().goodbye(true));
     }
 
-    /** Cuts off the clients that have not left, and takes leave of the peers. */
-    void sayGoodbye() {
-        List<Party> stragglers = all.stream().filter(party -> !party.isPeer()).toList();
-        stragglers.forEach(client -> client.session().end("It stopped."));
-        mesh.sayGoodbye(stragglers.stream().noneMatch(client -> client.hasSentMessages));
+    /** Cuts off the clients that have not left, and returns whether no message can have been lost with them. */
+    boolean cutOffClients() {
+        eachClient().forEach(client -> client.session().end("It stopped."));
+        return eachClient().noneMatch(client -> client.hasSentMessages);
+    }
+
+    private Stream<Client> eachClient() {
+        return all.stream().filter(Client.class::isInstance).map(Client.class::cast);
     }
 
     private @Nullable String refusal(Identity remote) {
@@ -113,7 +142,10 @@ final class Parties implements Connection.Greeter {
             return "The broker is stopping. Try again when it is back.";
         }
         if (remote.role() != Role.BROKER) {
-            int maxClients = hub.budget().maxClients();
+            if (remote.role() == Role.CLIENT && hub.directory.find(remote.incarnation()) != null) {
+                return "Another client has this id. Draw a new one for each session.";
+            }
+            int maxClients = hub.budget.maxClients();
             return clients() < maxClients
                     ? null
                     : "The broker has all the " + maxClients
@@ -121,6 +153,10 @@ final class Parties implements Connection.Greeter {
         }
         if (remote.incarnation() == local.incarnation()) {
             return ITSELF;
+        }
+        if (!remote.mesh().equals(local.mesh())) {
+            return OTHER_MESH + ", " + Text.quoted(local.mesh()) + " and " + Text.quoted(remote.mesh())
+                    + ". To join them, give both the same mesh.";
         }
         if (remote.maxMessageLength() != local.maxMessageLength()) {
             return "The brokers take messages of up to %d and %d bytes. Give both the same max-message."

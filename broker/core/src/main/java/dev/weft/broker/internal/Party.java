@@ -10,6 +10,8 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.RecordHandler;
 import dev.weft.protocol.Session;
 import dev.weft.protocol.sbe.Role;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's end of a session, with a client or with a peer. Either kind sends messages, and can be held. */
@@ -19,6 +21,12 @@ abstract class Party implements RecordHandler {
     final Intake intake;
     final Channel channel;
     final Route route;
+    final long localIncarnation;
+
+    /** To a peer, for all messages; to a client, for those of its calls. */
+    final Outlet outlet;
+
+    final List<Holds.Told> toldHolds = new ArrayList<>(0);
 
     /** The latest hold that this sender has been told of. */
     long lastHoldId;
@@ -30,15 +38,17 @@ abstract class Party implements RecordHandler {
     private Counters.Traffic traffic;
     private long roundTripsReported;
 
-    Party(Identity remote, long sessionId, Link firstLink, Hub hub) {
+    Party(Identity local, Identity remote, long sessionId, Link firstLink, Hub hub) {
         this.remote = remote;
         this.hub = hub;
         peer = remote.role() == Role.BROKER;
-        intake = peer ? hub.budget().fromPeers() : hub.budget().fromClients();
-        route = new Route(!peer);
+        intake = peer ? hub.budget.fromPeers() : hub.budget.fromClients();
+        route = new Route(this);
+        localIncarnation = local.incarnation();
         link = firstLink;
-        traffic = hub.counters().traffic(firstLink.capabilities().scheme());
-        channel = new Channel(sessionId, peer ? Session.Kind.PEER : Session.Kind.CLIENT, intake, hub.clock(), this);
+        traffic = hub.counters.traffic(firstLink.capabilities().scheme());
+        channel = new Channel(sessionId, peer ? Session.Type.PEER : Session.Type.CLIENT, intake, hub.clock, this);
+        outlet = new Outlet(this, 0, Long.MAX_VALUE, hub);
     }
 
     final boolean isPeer() {
@@ -63,17 +73,17 @@ abstract class Party implements RecordHandler {
     }
 
     @Override
-    public final void onMessage(MessageView message, byte @Nullable [] largePayload) {
+    public void onMessage(MessageView message, byte @Nullable [] largePayload) {
         hasSentMessages = true;
-        hub.router().route(this, message, largePayload);
-        hub.holds().tell(this);
+        hub.router.route(this, message, largePayload);
+        hub.holds.tell(this);
     }
 
     final int doWork() {
         Link current = session().link();
         if (current != null && !current.equals(link)) {
             link = current;
-            traffic = hub.counters().traffic(current.capabilities().scheme());
+            traffic = hub.counters.traffic(current.capabilities().scheme());
         }
         return channel.doWork();
     }
@@ -83,14 +93,14 @@ abstract class Party implements RecordHandler {
         channel.tick(nowNs);
         if (session.roundTrips() != roundTripsReported) {
             roundTripsReported = session.roundTrips();
-            hub.latencies().onRoundTrip(traffic.fabric(), session.roundTripNs());
+            hub.latencies.onRoundTrip(traffic.fabric(), session.roundTripNs());
         }
     }
 
     /** Frees all that the party held, once its session has ended. */
     final void close(String reason) {
-        hub.counters().countDropped(DropReason.UNFINISHED, channel.inbound().close());
-        hub.holds().forget(this);
+        hub.counters.countDropped(DropReason.UNFINISHED, channel.inbound().close());
+        hub.holds.forget(this);
         onEnded(reason);
     }
 

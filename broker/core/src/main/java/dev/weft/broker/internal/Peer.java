@@ -8,26 +8,35 @@ import dev.weft.fabric.Link;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Terms;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
 final class Peer extends Party {
     private static final System.Logger LOG = System.getLogger(Peer.class.getName());
 
-    private final Outlet outlet;
-    private final Consumer<String> onGap;
+    private static final int MAX_CLIENTS_IN_MESH = 1_000_000;
+
+    private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final Map<Long, Holds.Hold> holds = new LinkedHashMap<>();
+    private int members;
     private long syncedToken;
     private boolean leftInOrder;
 
-    Peer(Identity remote, long sessionId, Link link, Hub hub, Consumer<String> onGap) {
-        super(remote, sessionId, link, hub);
-        this.onGap = onGap;
-        outlet = new Outlet(this, 0, Long.MAX_VALUE, hub);
+    Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
+        super(local, remote, sessionId, link, hub);
+        this.gossip = gossip;
+    }
+
+    /** Tells it all that the other peers have been told. */
+    void welcome() {
+        hub.directory.onPeerJoined(this);
+        hub.groups.onPeerJoined(this);
+        hub.moves.onPeerJoined();
+        gossip.onPeerJoined(this);
     }
 
     long syncedToken() {
@@ -44,6 +53,7 @@ final class Peer extends Party {
                 remote.name(),
                 traffic().fabric(),
                 Text.printable(link().remote()),
+                session().whyThisLink(),
                 session().roundTripNs());
     }
 
@@ -54,13 +64,79 @@ final class Peer extends Party {
         if (wanted && known == null && interests.size() < Subscriptions.MAX) {
             var interest = new Interest(outlet, pattern);
             interests.put(key, interest);
-            hub.router().add(interest);
+            hub.router.add(interest);
         } else if (!wanted && known != null) {
             interests.remove(key);
-            hub.router().remove(known);
+            hub.router.remove(known);
         } else {
             throw new ProtocolException("an interest is repeated, unknown or one too many");
         }
+    }
+
+    @Override
+    public void onMembership(boolean present, Terms terms) {
+        if (!terms.isGroup() || members > Subscriptions.MAX) {
+            throw new ProtocolException("a member has no group, or is one too many");
+        }
+        Group group = hub.groups.obtain(terms);
+        group.wake();
+        members += present ? 1 : -1;
+        if (present) {
+            group.seats.add(this, terms.memberId());
+        } else if (!group.seats.remove(this, terms.memberId())) {
+            throw new ProtocolException("an unknown member leaves");
+        }
+    }
+
+    @Override
+    public void onRoom(long groupId, int free, int spare, int arrived) {
+        Group group = hub.groups.find(groupId);
+        if (group != null) {
+            group.seats.branchOf(this).onRoom(free, spare, arrived);
+        }
+    }
+
+    @Override
+    public void onGroupStalled(long groupId) {
+        Group group = hub.groups.find(groupId);
+        if (group != null) {
+            group.endStalledMembers();
+        }
+    }
+
+    @Override
+    public void onPresence(long clientId, boolean present) {
+        if (!present) {
+            hub.directory.onGone(clientId, this);
+        } else if (hub.directory.size() < MAX_CLIENTS_IN_MESH) {
+            hub.directory.place(clientId, this);
+        } else {
+            throw new ProtocolException("a mesh may have " + MAX_CLIENTS_IN_MESH + " clients");
+        }
+    }
+
+    @Override
+    public void onBarrier(long token, boolean answer) {
+        if (answer) {
+            hub.mesh.onBarrierPassed(this, token);
+        } else {
+            outlet.fence(() -> control().barrier(token, true));
+        }
+    }
+
+    @Override
+    public void onCut(long moveId, long clientId) {
+        hub.moves.onCut(this, moveId, clientId);
+    }
+
+    @Override
+    public void onMarker(long moveId) {
+        hub.moves.onMarker(this, moveId);
+    }
+
+    @Override
+    public void onAddress(long incarnation, String url) {
+        gossip.onAddress(this, incarnation, url);
     }
 
     @Override
@@ -69,7 +145,7 @@ final class Peer extends Party {
         if (hold != null) {
             hold.permit(permit);
         } else if (holds.size() < Subscriptions.MAX) {
-            holds.put(holdId, hub.holds().place(pattern, false));
+            holds.put(holdId, hub.holds.place(pattern, false));
         } else {
             throw new ProtocolException("there are more holds than there can be subscriptions");
         }
@@ -81,7 +157,7 @@ final class Peer extends Party {
         if (hold == null) {
             throw new ProtocolException("an unknown hold is released");
         }
-        hub.holds().release(hold);
+        hub.holds.release(hold);
     }
 
     @Override
@@ -106,14 +182,19 @@ final class Peer extends Party {
 
     @Override
     void onEnded(String reason) {
-        interests.values().forEach(hub.router()::remove);
-        holds.values().forEach(hub.holds()::release);
-        outlet.close(DropReason.PEER_GONE);
+        interests.values().forEach(hub.router::remove);
+        holds.values().forEach(hub.holds::release);
+        outlet.discard(DropReason.PEER_GONE);
+        hub.groups.onPeerLeft(this);
+        hub.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
+        gossip.onPeerLeft(this);
         if (leftInOrder) {
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
         } else if (session().wasOpened()) {
             LOG.log(Level.WARNING, () -> "Lost peer " + remote.name() + ": " + reason);
-            onGap.accept("Messages from broker " + Text.quoted(remote.name()) + " may be missing. " + reason);
+            hub.subscriptions.reportGap(
+                    "Messages from broker " + Text.quoted(remote.name()) + " may be missing. " + reason);
         }
+        hub.moves.onPeerLeft(this);
     }
 }

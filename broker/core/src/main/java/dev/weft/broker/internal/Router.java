@@ -1,51 +1,171 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
-import java.util.ArrayList;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.sbe.Kind;
 import org.jspecify.annotations.Nullable;
 
-/** The data path: copies each run of messages to the outlets that have room, and keeps one copy for those that have none. */
+/** The data path: copies each run of messages to the outlets that have room, and keeps one copy for the other sinks. */
 final class Router {
+    private static final byte[] NO_SUBJECT = {};
+
+    static final String PUBLISHER_GAP = "A publisher lost its connection, and some of its messages may be missing.";
+
     private final SubjectTrie<Interest> trie = new SubjectTrie<>();
-    private final MessageStore store = new MessageStore();
-    private final Counters counters;
+    private final Hub hub;
     private long version;
 
-    Router(Counters counters) {
-        this.counters = counters;
+    Router(Hub hub) {
+        this.hub = hub;
     }
 
     void add(Interest interest) {
         trie.add(interest.pattern, interest);
-        version++;
+        onRoutesChanged();
     }
 
     void remove(Interest interest) {
         trie.remove(interest.pattern, interest);
+        onRoutesChanged();
+    }
+
+    void onRoutesChanged() {
         version++;
     }
 
     void route(Party sender, MessageView message, byte @Nullable [] largePayload) {
+        sender.traffic()
+                .in()
+                .count(message.count(), largePayload == null ? message.payloadBytes() : largePayload.length);
+        Kind kind = message.kind();
+        if (Envelope.isDirect(kind)) {
+            routeToClient(sender, message, largePayload);
+            return;
+        }
         Route route = sender.route;
         if (!route.isFor(message, version)) {
             route.lookUp(message, trie, version);
         }
-        Counters.Traffic traffic = sender.traffic();
-        traffic.in().count(message.count(), largePayload == null ? message.payloadBytes() : largePayload.length);
-        ArrayList<Interest> interests = route.interests;
-        if (interests.isEmpty()) {
-            counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
+        if (sender instanceof Client client && !client.toldHolds.isEmpty() && kind != Kind.GAP) {
+            Holds.charge(client, message, largePayload != null);
         }
+        if (message.target() != 0) {
+            routeToGroup(sender, message, largePayload);
+        } else if (kind == Kind.GAP) {
+            routeGap(sender, message);
+        } else {
+            routeBySubject(sender, message, largePayload);
+        }
+    }
+
+    /** Counts a message that a group will never get to, and tells the requester if it is a request. */
+    void drop(KeptMessage message, DropReason reason, Kind answer) {
+        hub.counters.countDropped(reason, 1);
+        Party requester = Envelope.isRequest(message.kind) ? hub.directory.find(message.publisherId) : null;
+        if (requester != null) {
+            byte[] envelope = Envelope.of(answer, NO_SUBJECT, message.publisherId, message.callId, 0, 0);
+            KeptMessage kept = hub.store.keep(MessageView.of(envelope), null, message.intake, message.fabric);
+            requester.outlet.enqueue(kept, null);
+            kept.release();
+        }
+    }
+
+    private void routeBySubject(Party sender, MessageView message, byte @Nullable [] largePayload) {
+        Route route = sender.route;
+        String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
-        for (int i = 0; i < interests.size(); i++) {
-            Interest interest = interests.get(i);
-            if (largePayload != null || !interest.outlet.trySend(message, traffic.fabric())) {
-                if (kept == null) {
-                    kept = store.keep(message, largePayload, sender.intake, traffic.fabric());
-                }
-                interest.outlet.enqueue(kept, interest);
+        for (int i = 0; i < route.interests.size(); i++) {
+            Interest interest = route.interests.get(i);
+            if (largePayload != null || !interest.sink.trySend(message, fabric)) {
+                kept = kept == null ? keep(sender, message, largePayload) : kept;
+                interest.sink.enqueue(kept, interest);
             }
         }
+        if (message.kind() != Kind.PUBLISH && !sender.isPeer()) {
+            kept = kept == null ? keep(sender, message, largePayload) : kept;
+            if (route.responders == null) {
+                drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
+            } else {
+                route.responders.enqueue(kept, route.responders.interest);
+            }
+        } else if (route.interests.isEmpty() && route.groups.isEmpty()) {
+            hub.counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
+        } else {
+            for (int i = 0; i < route.groups.size(); i++) {
+                kept = kept == null ? keep(sender, message, largePayload) : kept;
+                route.groups.get(i).enqueue(kept, route.groups.get(i).interest);
+            }
+        }
+        if (kept != null) {
+            kept.release();
+        }
+    }
+
+    private void routeToGroup(Party sender, MessageView message, byte @Nullable [] largePayload) {
+        if (!(sender instanceof Peer peer) || message.count() != 1) {
+            throw new ProtocolException("a message names a target that it may not");
+        }
+        Group group = hub.groups.find(message.target());
+        KeptMessage kept = keep(sender, message, largePayload);
+        if (group == null) {
+            drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
+        } else if (kept.kind == Kind.GAP) {
+            group.reportGap(null);
+        } else {
+            group.onArrival(peer, kept);
+        }
+        kept.release();
+    }
+
+    /** If the broker that the publisher had is gone, every subscription has been told of that already. */
+    private void routeGap(Party sender, MessageView message) {
+        if (!sender.isPeer() && message.callId() != sender.localIncarnation && !hub.mesh.has(message.callId())) {
+            return;
+        }
+        hub.counters.countGap();
+        KeptMessage kept = keep(sender, message, null);
+        for (Interest interest : sender.route.interests) {
+            if (interest.sink instanceof Subscription subscription) {
+                subscription.outlet.reportGap(PUBLISHER_GAP);
+            } else {
+                interest.sink.enqueue(kept, interest);
+            }
+        }
+        sender.route.groups.forEach(group -> group.reportGap(kept));
+        kept.release();
+    }
+
+    private void routeToClient(Party sender, MessageView message, byte @Nullable [] largePayload) {
+        Party receiver = hub.moves.oldSessionFor(message.target(), sender);
+        if (receiver == null) {
+            receiver = hub.directory.find(message.target());
+        }
+        if (receiver == null || (receiver.isPeer() && sender.isPeer())) {
+            hub.counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
+        } else if (largePayload != null
+                || !receiver.outlet.trySend(message, sender.traffic().fabric())) {
+            KeptMessage kept = keep(sender, message, largePayload);
+            receiver.outlet.enqueue(kept, null);
+            kept.release();
+        }
+        if (message.kind() == Kind.ACCEPTED) {
+            if (sender instanceof Client responder) {
+                responder.onWatch(message.target());
+            }
+            if (receiver instanceof Client requester) {
+                requester.onWatch(message.publisherId());
+            }
+        }
+    }
+
+    private KeptMessage keep(Party sender, MessageView message, byte @Nullable [] largePayload) {
+        KeptMessage kept = hub.store.keep(
+                message, largePayload, sender.intake, sender.traffic().fabric());
+        if (Envelope.isRequest(kept.kind)) {
+            kept.arrivedNs = hub.clock.nanoTime();
+        }
+        return kept;
     }
 }

@@ -10,12 +10,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the values whose patterns match a subject, without allocating. Patterns and subjects must be valid. */
-final class SubjectTrie<T> {
+final class SubjectTrie<T extends SubjectTrie.Value> {
     private static final Token ANY_TOKEN = new Token().at(new byte[] {Subjects.ANY_TOKEN}, 0, 1);
     private static final Token ANY_REST = new Token().at(new byte[] {Subjects.ANY_REST}, 0, 1);
 
     private final Node<T> root = new Node<>();
     private final Token probe = new Token();
+
+    /** Knows its place among the values of its pattern, so that removing one of very many costs no search. */
+    static class Value {
+        private int index;
+    }
 
     private static final class Node<T> {
         final List<T> values = new ArrayList<>(1);
@@ -77,9 +82,11 @@ final class SubjectTrie<T> {
             node = child;
             start = end + 1;
         }
+        ((Value) value).index = node.values.size();
         node.values.add(value);
     }
 
+    /** The value must be there. */
     void remove(byte[] pattern, T value) {
         remove(root, pattern, 0, value);
     }
@@ -88,7 +95,7 @@ final class SubjectTrie<T> {
         return root.children.isEmpty();
     }
 
-    /** Passes on each value whose pattern matches the first {@code length} bytes of the subject. */
+    /** Passes on each value whose pattern matches the first {@code length} bytes of the subject, the most specific first. */
     void match(byte[] subject, int length, Consumer<T> matches) {
         match(root, subject, 0, length, matches);
     }
@@ -98,9 +105,6 @@ final class SubjectTrie<T> {
             passOn(node, matches);
             return;
         }
-        if (node.anyRest != null) {
-            passOn(node.anyRest, matches);
-        }
         int end = Subjects.tokenEnd(subject, start, length);
         Node<T> exact = node.children.get(probe.at(subject, start, end));
         if (exact != null) {
@@ -108,6 +112,9 @@ final class SubjectTrie<T> {
         }
         if (node.anyToken != null) {
             match(node.anyToken, subject, end + 1, length, matches);
+        }
+        if (node.anyRest != null) {
+            passOn(node.anyRest, matches);
         }
     }
 
@@ -119,7 +126,12 @@ final class SubjectTrie<T> {
 
     private void remove(Node<T> node, byte[] pattern, int start, T value) {
         if (start > pattern.length) {
-            node.values.remove(value);
+            T last = node.values.remove(node.values.size() - 1);
+            int index = ((Value) value).index;
+            if (index < node.values.size()) {
+                node.values.set(index, last);
+                ((Value) last).index = index;
+            }
             return;
         }
         int end = Subjects.tokenEnd(pattern, start, pattern.length);

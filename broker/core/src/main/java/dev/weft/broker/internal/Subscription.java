@@ -1,9 +1,18 @@
 package dev.weft.broker.internal;
 
-/** One client's subscription. */
-final class Subscription {
+import dev.weft.broker.DropReason;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Policy;
+
+/** One client's subscription. This kind gets every message, and holds publishers when it is slow. */
+class Subscription implements Sink {
     final Client client;
     final int id;
+    final Terms terms;
+    final Hub hub;
+    final Outlet outlet;
     final Interest interest;
 
     /** The mesh's sync that makes it active. */
@@ -11,28 +20,92 @@ final class Subscription {
 
     boolean ended;
 
-    private long lastProgress;
-    private long stalledNs;
+    private final StallClock stall = new StallClock();
+    private boolean joined;
 
-    Subscription(Client client, int id, int credit, byte[] pattern) {
+    Subscription(Client client, int id, int credit, Terms terms) {
         this.client = client;
         this.id = id;
-        interest = new Interest(new Outlet(client, id, credit, client.hub), pattern);
+        this.terms = terms;
+        hub = client.hub;
+        outlet = new Outlet(client, id, credit, hub);
+        interest = new Interest(this, terms.pattern());
     }
 
-    Outlet outlet() {
-        return interest.outlet;
+    static Subscription of(Client client, int id, int credit, Terms terms) {
+        if (terms.isGroup()) {
+            return new Member(client, id, credit, terms);
+        }
+        return terms.policy() == Policy.HOLD
+                ? new Subscription(client, id, credit, terms)
+                : new BufferedSubscription(client, id, credit, terms);
     }
 
-    /**
-     * Moves the stall clock on, and returns how long publishers have waited for this subscription without progress. They
-     * wait for it when it holds them, and also when it keeps memory that they need.
-     */
-    long stalledNs(long elapsedNs, boolean memoryExhausted) {
-        long progress = outlet().progress();
-        boolean inTheWay = outlet().isHolding() || (memoryExhausted && !outlet().isEmpty());
-        stalledNs = inTheWay && progress == lastProgress ? stalledNs + elapsedNs : 0;
-        lastProgress = progress;
-        return stalledNs;
+    final void start() {
+        joined = true;
+        join();
+        syncToken = hub.mesh.requestSync();
+    }
+
+    /** Takes no new message, and acts once those that are here have been sent. */
+    final void finish(Runnable action) {
+        stopIntake();
+        flush();
+        outlet.fence(action);
+    }
+
+    /** Drops what waits, and counts it. */
+    void end(DropReason reason) {
+        stopIntake();
+        outlet.discard(reason);
+    }
+
+    /** Ends it at the client's wish. The client has taken this many of the messages that it was sent. */
+    void cancel(long taken) {
+        end(DropReason.SUBSCRIBER_GONE);
+    }
+
+    void onCredit(int bytes) {
+        outlet.addCredit(bytes);
+    }
+
+    void onDemand(long taken, long wanted) {
+        throw new ProtocolException("a subscription that holds publishers has no Demand");
+    }
+
+    @Override
+    public boolean trySend(MessageView message, String fabric) {
+        return outlet.trySend(message, fabric);
+    }
+
+    @Override
+    public void enqueue(KeptMessage message, Interest matched) {
+        outlet.enqueue(message, matched);
+    }
+
+    /** Whether publishers have waited too long for it: because it holds them, or keeps memory that they need. */
+    boolean hasStalled(long elapsedNs, boolean memoryExhausted) {
+        boolean inTheWay = outlet.isHolding() || (memoryExhausted && !outlet.isEmpty());
+        return stall.advance(elapsedNs, inTheWay, outlet.progress()) >= hub.stallLimit.toNanos();
+    }
+
+    void join() {
+        hub.router.add(interest);
+        hub.mesh.want(terms.pattern());
+    }
+
+    void leave() {
+        hub.router.remove(interest);
+        hub.mesh.stopWanting(terms.pattern());
+    }
+
+    /** Moves to the outlet whatever waits elsewhere for this subscription alone. */
+    void flush() {}
+
+    final void stopIntake() {
+        if (joined) {
+            joined = false;
+            leave();
+        }
     }
 }

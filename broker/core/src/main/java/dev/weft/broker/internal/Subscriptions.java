@@ -6,27 +6,29 @@ import dev.weft.broker.DropReason;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** The life of a broker's subscriptions: becoming active, being told of gaps, and stalling. */
+/** The life of a broker's subscriptions: becoming active, being told of gaps, overflowing and stalling. */
 final class Subscriptions {
     static final int MAX = 1_000_000;
 
     private static final System.Logger LOG = System.getLogger(Subscriptions.class.getName());
 
     private final Hub hub;
-    private final Mesh mesh;
-    private final Duration stallLimit;
     private final Map<Outlet, Subscription> byOutlet = new LinkedHashMap<>();
     private final ArrayDeque<Subscription> becomingActive = new ArrayDeque<>();
 
-    Subscriptions(Hub hub, Mesh mesh, Duration stallLimit) {
+    /** The buffered ones where messages wait. */
+    private final Set<BufferedSubscription> buffering = new LinkedHashSet<>();
+
+    Subscriptions(Hub hub) {
         this.hub = hub;
-        this.mesh = mesh;
-        this.stallLimit = stallLimit;
     }
 
     int size() {
@@ -34,57 +36,97 @@ final class Subscriptions {
     }
 
     void add(Subscription subscription) {
-        byOutlet.put(subscription.outlet(), subscription);
-        hub.router().add(subscription.interest);
-        subscription.syncToken = mesh.want(subscription.interest.pattern);
+        byOutlet.put(subscription.outlet, subscription);
+        subscription.start();
+        if (becomingActive.size() > 2 * MAX) {
+            becomingActive.removeIf(each -> each.ended);
+        }
         becomingActive.add(subscription);
     }
 
-    void remove(Subscription subscription, DropReason reason) {
+    void forget(Subscription subscription) {
         subscription.ended = true;
-        byOutlet.remove(subscription.outlet());
-        hub.router().remove(subscription.interest);
-        mesh.stopWanting(subscription.interest.pattern);
-        subscription.outlet().close(reason);
+        byOutlet.remove(subscription.outlet);
+    }
+
+    void watch(BufferedSubscription subscription) {
+        if (!subscription.isEmpty()) {
+            buffering.add(subscription);
+        }
     }
 
     /** Any subscription may have been waiting for what a lost peer had, so all are told. */
     void reportGap(String detail) {
-        hub.counters().countGap();
+        hub.counters.countGap();
         byOutlet.keySet().forEach(outlet -> outlet.reportGap(detail));
     }
 
-    /** Confirms the subscriptions that every peer now knows of. */
     int doWork() {
         int work = 0;
-        while (!becomingActive.isEmpty() && mesh.hasSynced(becomingActive.element().syncToken)) {
+        while (!becomingActive.isEmpty() && hub.mesh.hasSynced(becomingActive.element().syncToken)) {
             Subscription subscription = becomingActive.remove();
             if (!subscription.ended) {
                 subscription.client.control().subscribed(subscription.id);
             }
             work++;
         }
-        return work;
+        return buffering.isEmpty() ? work : work + serveBuffers();
     }
 
-    void tick(long elapsedNs) {
-        boolean memoryExhausted = hub.budget().pollExhausted();
-        for (Outlet outlet : hub.backlog().outlets()) {
+    void tick(long elapsedNs, boolean memoryExhausted) {
+        if (memoryExhausted) {
+            buffering.forEach(BufferedSubscription::shed);
+        }
+        for (Outlet outlet : List.copyOf(hub.backlog.outlets())) {
             Subscription subscription = byOutlet.get(outlet);
-            if (subscription != null && subscription.stalledNs(elapsedNs, memoryExhausted) >= stallLimit.toNanos()) {
+            if (subscription != null && subscription.hasStalled(elapsedNs, memoryExhausted)) {
                 endStalled(subscription);
             }
         }
     }
 
-    private void endStalled(Subscription subscription) {
+    /** If its whole process is paused, the subscriber is not to blame. It then reconnects, and is told of a gap. */
+    void endStalled(Subscription subscription) {
+        Client client = subscription.client;
+        long seconds = hub.stallLimit.toSeconds();
+        if (client.session().seemsPaused()) {
+            client.end(subscription, DropReason.SUBSCRIBER_STALLED);
+            client.session().cutOff("The client was paused while publishers waited " + seconds + " s for it.");
+            return;
+        }
+        end(
+                subscription,
+                DropReason.SUBSCRIBER_STALLED,
+                Trouble.STALLED,
+                "took no message for " + seconds
+                        + " s while publishers waited for it, and was ended. Make the subscriber keep up, or raise the broker's stall-limit.");
+    }
+
+    private int serveBuffers() {
+        int work = 0;
+        for (Iterator<BufferedSubscription> each = buffering.iterator(); each.hasNext(); ) {
+            BufferedSubscription subscription = each.next();
+            if (subscription.hasOverflowed() && !subscription.ended) {
+                end(
+                        subscription,
+                        DropReason.OVERFLOW_FAILED,
+                        Trouble.OVERFLOW,
+                        "fell behind until its buffer was full, and was ended as it had asked. Make the subscriber keep up, or enlarge its buffer.");
+            }
+            work += subscription.doWork();
+            if (subscription.isEmpty()) {
+                each.remove();
+            }
+        }
+        return work;
+    }
+
+    private static void end(Subscription subscription, DropReason reason, Trouble trouble, String what) {
         String detail =
-                "The subscription to %s took no message for %d s while publishers waited for it, and was ended. Make the subscriber keep up, or raise the broker's stall-limit."
-                        .formatted(
-                                Text.quoted(new String(subscription.interest.pattern, UTF_8)), stallLimit.toSeconds());
+                "The subscription to " + Text.quoted(new String(subscription.terms.pattern(), UTF_8)) + " " + what;
         Client client = subscription.client;
         LOG.log(Level.WARNING, () -> "Client " + client.remote.name() + ": " + detail);
-        client.end(subscription.id, DropReason.SUBSCRIBER_STALLED);
-        client.control().notice(subscription.id, Trouble.STALLED, detail);
+        client.control().notice(subscription.id, trouble, detail);
+        client.end(subscription, reason);
     }
 }

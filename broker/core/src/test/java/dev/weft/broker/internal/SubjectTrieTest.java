@@ -15,32 +15,32 @@ class SubjectTrieTest {
 
     @Test
     void findsWhatMatchingEachPatternFindsAndLeavesNothingBehind() {
-        var trie = new SubjectTrie<byte[]>();
-        var patterns = new ArrayList<byte[]>();
+        var trie = new SubjectTrie<Interest>();
+        var patterns = new ArrayList<Interest>();
         int found = 0;
         for (int round = 0; round < 5000; round++) {
             if (random.nextInt(60) >= patterns.size()) {
                 // Aa and BB have the same hash.
                 byte[] pattern =
                         (name(List.of("Aa", "BB", "é", "*")) + (random.nextInt(4) == 0 ? ".>" : "")).getBytes(UTF_8);
-                patterns.add(pattern);
-                trie.add(pattern, pattern);
+                patterns.add(new Interest(null, pattern));
+                trie.add(pattern, patterns.get(patterns.size() - 1));
             } else {
-                byte[] pattern = patterns.remove(random.nextInt(patterns.size()));
-                trie.remove(pattern.clone(), pattern);
+                Interest interest = patterns.remove(random.nextInt(patterns.size()));
+                trie.remove(interest.pattern.clone(), interest);
             }
             byte[] subject = name(List.of("Aa", "BB", "é")).getBytes(UTF_8);
-            var matches = new ArrayList<byte[]>();
+            var matches = new ArrayList<Interest>();
 
             trie.match(subject, subject.length, matches::add);
 
             assertThat(matches)
                     .containsExactlyInAnyOrderElementsOf(patterns.stream()
-                            .filter(pattern -> Subjects.matches(pattern, subject))
+                            .filter(interest -> Subjects.matches(interest.pattern, subject))
                             .toList());
             found += matches.size();
         }
-        patterns.forEach(pattern -> trie.remove(pattern, pattern));
+        patterns.forEach(interest -> trie.remove(interest.pattern, interest));
 
         assertThat(found).isGreaterThan(5000);
         assertThat(trie.isEmpty()).isTrue();

@@ -1,14 +1,22 @@
 package dev.weft.client.internal;
 
+import dev.weft.client.ConnectionEvent;
+import dev.weft.client.Message;
 import dev.weft.client.Messages;
+import dev.weft.client.Payload;
 import dev.weft.client.Peer;
+import dev.weft.client.Responder;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.protocol.Body;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The API over a {@link ClientAgent}, whoever drives that. */
@@ -34,7 +42,17 @@ public final class Client implements Weft {
         Objects.requireNonNull(payload);
         try {
             Topic topic = topic(subject);
-            return Mono.create(sink -> SinglePublish.start(agent, topic, payload, sink));
+            return Mono.create(sink -> SinglePublish.start(agent, topic, Body.of(payload), sink));
+        } catch (WeftException e) {
+            return Mono.error(e);
+        }
+    }
+
+    @Override
+    public Mono<Void> publish(String subject, Payload payload) {
+        try {
+            Outgoing message = topic(subject).carry(payload);
+            return Mono.create(sink -> SinglePublish.start(agent, message.topic(), message.body(), sink));
         } catch (WeftException e) {
             return Mono.error(e);
         }
@@ -42,13 +60,63 @@ public final class Client implements Weft {
 
     @Override
     public Mono<Void> publish(String subject, Publisher<byte[]> payloads) {
-        Objects.requireNonNull(payloads);
+        return feed(subject, Objects.requireNonNull(payloads));
+    }
+
+    @Override
+    public Mono<Void> publishAll(String subject, Publisher<Payload> payloads) {
+        return feed(subject, Objects.requireNonNull(payloads));
+    }
+
+    @Override
+    public Mono<Message> request(String subject, Payload payload) {
+        return request(subject, payload, agent.options.requestTimeout());
+    }
+
+    @Override
+    public Mono<Message> request(String subject, Payload payload, Duration timeout) {
+        Objects.requireNonNull(payload);
+        Timeouts.require(timeout);
         try {
             Topic topic = topic(subject);
-            return Mono.create(sink -> Feed.start(agent, topic, payloads, sink));
+            return Mono.create(sink -> new SingleCall(agent, topic, timeout, sink).start(payload));
         } catch (WeftException e) {
             return Mono.error(e);
         }
+    }
+
+    @Override
+    public Flux<Message> requestStream(String subject, Payload payload) {
+        try {
+            return StreamCall.flux(
+                    agent, topic(subject), Objects.requireNonNull(payload), agent.options.requestTimeout());
+        } catch (WeftException e) {
+            return Flux.error(e);
+        }
+    }
+
+    @Override
+    public Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
+        return new Server(agent, concurrency, Objects.requireNonNull(handler)).start(SubscriptionFlux.pattern(pattern));
+    }
+
+    @Override
+    public Flux<ConnectionEvent> events() {
+        return agent.read(agent.events::flux);
+    }
+
+    @Override
+    public Mono<Void> drain(Publisher<?> work) {
+        Objects.requireNonNull(work);
+        Mono<Void> close = Mono.fromRunnable(onClose);
+        return Mono.<Void>create(sink -> {
+                    var drain = new Drains.Drain(sink);
+                    if (agent.begin(sink, () -> agent.drains.add(drain))) {
+                        sink.onDispose(Flux.from(work).subscribe(null, sink::error, () -> drain.workIsDone = true));
+                    }
+                })
+                .onErrorResume(error -> close.then(Mono.error(error)))
+                .then(close);
     }
 
     @Override
@@ -75,10 +143,19 @@ public final class Client implements Weft {
         onClose.run();
     }
 
+    private Mono<Void> feed(String subject, Publisher<?> payloads) {
+        try {
+            Topic topic = topic(subject);
+            return Mono.create(sink -> new Feed(agent, topic, sink).start(payloads));
+        } catch (WeftException e) {
+            return Mono.error(e);
+        }
+    }
+
     private Topic topic(String subject) {
         Topic topic = latestTopic;
         if (topic == null || !topic.name.equals(subject)) {
-            topic = new Topic(subject, agent.incarnation);
+            topic = Topic.of(subject);
             latestTopic = topic;
         }
         return topic;

@@ -4,57 +4,58 @@ import dev.weft.client.Peer;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
-import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
-import dev.weft.protocol.Channel;
-import dev.weft.protocol.Connection;
-import dev.weft.protocol.Identity;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
-import dev.weft.protocol.MessageView;
 import dev.weft.protocol.PeerEntry;
-import dev.weft.protocol.ProtocolException;
-import dev.weft.protocol.RecordHandler;
-import dev.weft.protocol.Session;
 import dev.weft.protocol.Wire;
-import dev.weft.protocol.sbe.Role;
-import dev.weft.protocol.sbe.Trouble;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
 /**
- * One session with a broker, as a duty cycle with no thread or clock of its own.
+ * A whole client, as a duty cycle with no thread or clock of its own.
  *
  * <p>One lock guards all of it, the fabric included. The polling thread holds it for each cycle, and users' threads take
  * it to write straight to the link, which saves a message the hand-off. Users' code never runs under it.
  */
-public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
+public final class ClientAgent implements PollingLoop.DutyCycle {
     private static final int WINDOW = 4 * 1024 * 1024;
 
     /** The longest that a message waits in a part-filled frame when its source blocks in the middle of a run. */
     private static final long DEFERRAL_NS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    final WeftOptions options;
+    final Fabrics fabrics;
+    final NanoClock clock;
     final Executor workers;
-    final Channel channel;
+    final Intake intake;
+
+    /** Needs the lock, like the parts below. */
+    final RandomGenerator random;
+
     final Outbox outbox;
     final Inbox inbox;
-    final long incarnation;
+    final Subscriptions subscriptions;
+    final Requests requests;
+    final Responses responses = new Responses();
+    final Drains drains;
+    final Events events;
 
     private final ReentrantLock lock = new SpinningLock();
-    private final Fabrics fabrics;
-    private final Connection connection;
+    private final Roaming roaming;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
-    private final ArrayDeque<MonoSink<List<Peer>>> peerQueries = new ArrayDeque<>();
     private volatile int maxMessageLength;
     private @Nullable WeftException refusal;
     private boolean done;
@@ -64,35 +65,34 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
     private long lastTickNs;
 
     /**
-     * Starts to connect.
+     * Connects in its first cycles. The seed is for ids, which must differ from those of every other client.
      *
-     * @throws dev.weft.fabric.FabricException if the URL can never work
+     * @throws dev.weft.fabric.FabricException if the options have something that is no URL
      */
-    public ClientAgent(
-            WeftOptions options, FabricUrl url, long incarnation, Fabrics fabrics, NanoClock clock, Executor workers) {
-        this.incarnation = incarnation;
+    public ClientAgent(WeftOptions options, long seed, Fabrics fabrics, NanoClock clock, Executor workers) {
+        this.options = options;
         this.fabrics = fabrics;
+        this.clock = clock;
         this.workers = workers;
+        random = new SplittableRandom(seed);
         long quarter = options.memoryBudgetBytes() / 4;
-        var intake = new Intake(
+        intake = new Intake(
                 (int) Math.min(WINDOW, quarter / 4),
                 new MemoryPool(quarter),
                 new MemoryPool(2 * quarter),
                 Wire.MAX_MESSAGE_LENGTH);
-        channel = new Channel(1, Session.Kind.CLIENT, intake, clock, this);
-        outbox = new Outbox(channel, clock, workers, quarter, options.publishTimeout());
-        inbox = new Inbox(channel.control(), intake);
-        connection = new Connection(
-                new Identity(Role.CLIENT, incarnation, options.name(), Wire.MAX_MESSAGE_LENGTH), (link, broker) -> {
-                    maxMessageLength = broker.maxMessageLength();
-                    return channel.session();
-                });
-        connection.dialled(fabrics.connect(url, connection));
+        outbox = new Outbox(clock, workers, quarter, options.publishTimeout());
+        inbox = new Inbox(intake);
+        events = new Events(workers);
+        subscriptions = new Subscriptions(this);
+        requests = new Requests(this, random.nextLong());
+        drains = new Drains(this);
+        roaming = new Roaming(this);
         lastTickNs = clock.nanoTime();
         watchEndNs = lastTickNs;
     }
 
-    /** Completes, under the lock, when the broker has taken or refused the connection. */
+    /** Completes, under the lock, when the first broker has taken the client, or every URL has failed. */
     public CompletableFuture<Void> connected() {
         return connected;
     }
@@ -104,13 +104,16 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
         }
         int work = fabrics.poll(nowNs);
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
-            inbox.tick(Wire.fairElapsedNs(lastTickNs, nowNs));
+            long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
             lastTickNs = nowNs;
-            if (connection.isJoined()) {
-                channel.tick(nowNs);
-            }
-            outbox.expire(nowNs);
+            responses.acceptOpenCalls();
+            inbox.tick(elapsedNs);
+            roaming.tick(nowNs, elapsedNs);
+            outbox.tick(nowNs);
+            drains.tick(nowNs);
         }
+        roaming.doWork(nowNs);
+        requests.expire(nowNs);
         inbox.signalArrivals();
         work += outbox.drain();
         if (nowNs - watchEndNs >= 0) {
@@ -119,76 +122,20 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
             deferred = false;
         }
         if (!deferred || !outbox.isEmpty()) {
-            work += channel.doWork();
-        }
-        String closeReason = connection.closeReason();
-        if (closeReason != null) {
-            end(connected.isDone() ? lostBroker(closeReason) : new WeftException(Reason.CANNOT_CONNECT, closeReason));
-        } else if (connection.isJoined() && !connected.isDone()) {
-            connected.complete(null);
+            work += roaming.flush();
         }
         return work;
     }
 
     @Override
     public long idleLimitNs(long nowNs) {
-        return watchingDeferred ? watchEndNs - nowNs : lastTickNs + Wire.TICK_NS - nowNs;
+        return Math.min(
+                requests.idleLimitNs(nowNs), (watchingDeferred ? watchEndNs : lastTickNs + Wire.TICK_NS) - nowNs);
     }
 
     @Override
     public boolean isDone() {
         return done;
-    }
-
-    @Override
-    public void onMessage(MessageView message, byte @Nullable [] largePayload) {
-        inbox.onMessage(message, largePayload);
-    }
-
-    @Override
-    public void onHold(long holdId, int permit, byte[] pattern) {
-        outbox.holds.place(holdId, permit, pattern);
-    }
-
-    @Override
-    public void onRelease(long holdId) {
-        outbox.holds.release(holdId);
-    }
-
-    @Override
-    public void onSynced(long token) {
-        outbox.flushes.onSynced(token);
-    }
-
-    @Override
-    public void onGoodbye(boolean complete) {
-        // What publishers were told is on its way goes ahead of our answer, upon which the broker closes the link.
-        WeftException cause = lostBroker("It stopped.");
-        refusal = cause;
-        inbox.failAll(cause);
-        outbox.failAll(cause);
-        channel.control().goodbye(true);
-    }
-
-    @Override
-    public void onSubscribed(int subscriptionId) {
-        inbox.onSubscribed(subscriptionId);
-    }
-
-    @Override
-    public void onNotice(int subscriptionId, Trouble trouble, String detail) {
-        inbox.onNotice(subscriptionId, trouble, detail);
-    }
-
-    @Override
-    public void onPeerList(List<PeerEntry> entries) {
-        MonoSink<List<Peer>> query = peerQueries.poll();
-        if (query == null) {
-            throw new ProtocolException("a list of peers came unasked");
-        }
-        workers.execute(() -> query.success(entries.stream()
-                .map(peer -> new Peer(peer.name(), peer.fabric(), peer.address(), Duration.ofNanos(peer.roundTripNs())))
-                .toList()));
     }
 
     int maxMessageLength() {
@@ -249,8 +196,8 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
     void sendNow() {
         if (!done) {
             deferred = false;
-            channel.doWork();
-            if (channel.session().hasUnsent() || outbox.hasTransfers() || connection.closeReason() != null) {
+            roaming.flush();
+            if (roaming.needsPolling() || outbox.hasTransfers()) {
                 fabrics.poller().wake();
             }
         }
@@ -269,9 +216,37 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
         }
     }
 
+    void wake() {
+        fabrics.poller().wake();
+    }
+
+    void onConnected(Line line) {
+        maxMessageLength = line.broker().maxMessageLength();
+        connected.complete(null);
+    }
+
     void listPeers(MonoSink<List<Peer>> sink) {
-        peerQueries.add(sink);
-        channel.control().listPeers();
+        Consumer<@Nullable List<PeerEntry>> answer = entries -> workers.execute(() -> {
+            if (entries == null) {
+                sink.error(
+                        new WeftException(Reason.DISCONNECTED, "The client has no broker now. Ask again when it has."));
+            } else {
+                sink.success(entries.stream()
+                        .map(peer -> new Peer(
+                                peer.name(),
+                                peer.fabric(),
+                                peer.address(),
+                                peer.why(),
+                                Duration.ofNanos(peer.roundTripNs())))
+                        .toList());
+            }
+        });
+        Line line = roaming.present();
+        if (line == null) {
+            answer.accept(null);
+        } else {
+            line.listPeers(answer);
+        }
     }
 
     /** A flush that is allowed while the client closes. The sink must not lead to users' code. */
@@ -288,7 +263,9 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
     void beginToClose() {
         if (refusal == null) {
             refusal = new WeftException(Reason.CLOSED, "The client is closed. Connect again to use the broker.");
-            inbox.completeAll();
+            subscriptions.completeAll();
+            responses.abandonAll();
+            requests.failAll(refusal);
             outbox.stopFeeds(refusal);
         }
     }
@@ -303,17 +280,13 @@ public final class ClientAgent implements PollingLoop.DutyCycle, RecordHandler {
             refusal = cause;
         }
         connected.completeExceptionally(cause);
-        inbox.failAll(cause);
+        subscriptions.failAll(cause);
+        responses.cancelAll();
+        requests.failAll(cause);
         outbox.failAll(cause);
-        peerQueries.forEach(query -> workers.execute(() -> query.error(cause)));
-        peerQueries.clear();
-        channel.session().end("The client left.");
-        fabrics.poller().wake();
-    }
-
-    private static WeftException lostBroker(String how) {
-        String sentence = how.endsWith(".") ? how : how + ".";
-        return new WeftException(
-                Reason.DISCONNECTED, "Lost the broker. " + sentence + " Connect again once it is reachable.");
+        drains.failAll(cause);
+        events.complete();
+        roaming.close();
+        wake();
     }
 }

@@ -4,7 +4,7 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
-import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
 import java.security.SecureRandom;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** Gives a {@link ClientAgent} its threads, and does the waiting at its start and end. */
-final class ClientThreads {
+public final class ClientThreads {
     /** A JVM that exits waits this long for a flush that makes no progress. */
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(2);
 
@@ -32,36 +32,31 @@ final class ClientThreads {
     private final CompletableFuture<Void> flushedAtClose = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
 
-    private ClientThreads(WeftOptions options, FabricUrl url, Fabrics fabrics) {
+    private ClientThreads(WeftOptions options, Fabrics fabrics) {
         this.options = options;
         this.fabrics = fabrics;
-        agent = new ClientAgent(options, url, new SecureRandom().nextLong(), fabrics, System::nanoTime, workers);
+        agent = new ClientAgent(options, new SecureRandom().nextLong(), fabrics, System::nanoTime, workers);
     }
 
-    static Weft start(WeftOptions options, FabricUrl url) {
-        Fabrics fabrics = Fabrics.installed();
+    public static Weft start(WeftOptions options) {
+        Fabrics fabrics = null;
         ClientThreads threads;
         try {
-            threads = new ClientThreads(options, url, fabrics);
-        } catch (RuntimeException e) {
+            fabrics = Fabrics.installed();
+            threads = new ClientThreads(options, fabrics);
+        } catch (FabricException e) {
             CloseHelper.close(e::addSuppressed, fabrics);
-            throw e;
+            throw new WeftException(Reason.CANNOT_CONNECT, e.getMessage());
         }
-        threads.connect(url);
+        threads.connect();
         return new Client(threads.agent, threads::close);
     }
 
-    private void connect(FabricUrl url) {
+    private void connect() {
         poller.setDaemon(true);
         poller.start();
-        Duration timeout = options.connectTimeout();
         try {
-            if (!await(agent.connected(), timeout)) {
-                throw new WeftException(
-                        Reason.CANNOT_CONNECT,
-                        "The broker at %s did not answer in %d ms. Check that it is a Weft broker, and is not paused."
-                                .formatted(url, timeout.toMillis()));
-            }
+            await(agent.connected(), Timeouts.LONGEST); // the agent times each URL
         } catch (WeftException e) {
             stop(e);
             throw e;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.client.Message;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import java.util.Objects;
@@ -12,6 +13,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -25,20 +27,32 @@ import reactor.util.concurrent.Queues;
  * far as it has asked. The queue between them is bounded by the credit that the broker has.
  */
 final class Delivery implements Subscription {
-    private static final int QUEUE_SEGMENT = 64;
+    private static final int QUEUE_SEGMENT = 32;
 
     private final CompletableFuture<Void> active = new CompletableFuture<>();
     private final ClientAgent agent;
     private final Subscribe options;
-    private final Queue<Item> queue = Queues.<Item>unbounded(QUEUE_SEGMENT).get();
+
+    /** Has {@link Parcel}s, and handlers to run between them. Messages stay in their parcel until they are asked for. */
+    private final Queue<Object> queue = Queues.unbounded(QUEUE_SEGMENT).get();
+
     private final AtomicInteger signals = new AtomicInteger();
     private final AtomicLong requested = new AtomicLong();
+
+    /** How many messages the subscriber has begun or has been denied. Null unless the broker counts messages. */
+    private final @Nullable AtomicLong claimed;
+
     private final Taken taken = new Taken();
     private final Runnable drain = this::drain;
     private volatile @Nullable CoreSubscriber<? super Message> subscriber;
     private volatile @Nullable WeftException failure;
     private volatile boolean aborted;
     private volatile boolean completed;
+    private volatile boolean finished;
+
+    /** The upstream hears of demand once this many messages are claimed. */
+    private volatile long demandDueAt = Long.MAX_VALUE;
+
     private volatile boolean cancelled;
 
     // Guarded by the client's lock.
@@ -46,41 +60,43 @@ final class Delivery implements Subscription {
     private String subject = "";
     private Inbox.@Nullable Account account;
 
-    private sealed interface Item {}
-
-    /** Messages stay in their run until they are asked for, which keeps that work off the polling thread. */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Run(String subject, int envelopeCost, byte[] payloads) implements Item {}
-
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Large(String subject, int envelopeCost, byte[] payload) implements Item {}
-
-    private record Gap(WeftException cause) implements Item {}
-
     /** Running totals, written by one worker at a time. */
     private static final class Taken {
         final AtomicLong small = new AtomicLong();
         final AtomicLong large = new AtomicLong();
         long messages;
+
+        /** With those that were recalled. */
+        long passed;
+
+        @Nullable
+        Parcel parcel;
+
         long unsettled;
 
         /** Where the next payload is in the run at the head of the queue. */
         int runIndex;
     }
 
-    Delivery(ClientAgent agent, Subscribe options) {
+    Delivery(ClientAgent agent, Subscribe options, boolean counted) {
         this.agent = agent;
         this.options = options;
+        claimed = counted ? new AtomicLong() : null;
     }
 
-    /** Asks the broker for the messages. */
-    void start(byte[] pattern) {
+    /** Has the opener, which runs under the lock, ask for the messages. It throws a {@link WeftException} to refuse. */
+    void start(Consumer<Inbox.Account> opener) {
         agent.change(() -> {
             WeftException refusal = agent.refusal();
             if (refusal != null) {
                 fail(refusal);
             } else if (!cancelled) {
-                account = agent.inbox.open(this, pattern);
+                account = new Inbox.Account(this);
+                try {
+                    opener.accept(account);
+                } catch (WeftException e) {
+                    fail(e);
+                }
             }
         });
     }
@@ -107,6 +123,9 @@ final class Delivery implements Subscription {
     public void request(long count) {
         if (Operators.validate(count)) {
             requested.accumulateAndGet(count, Operators::addCap);
+            if (claimed == null && demandDueAt == 0) {
+                tellDemand();
+            }
             signal();
         }
     }
@@ -138,11 +157,30 @@ final class Delivery implements Subscription {
         return taken.large.get();
     }
 
-    boolean outlivesGaps() {
-        return options.gapHandler().isPresent();
+    long requested() {
+        return requested.get();
     }
 
-    /** Copies a run into the queue. */
+    /** The parcel of the message that the subscriber is being given. Only for its {@code onNext}. */
+    Parcel parcel() {
+        return Objects.requireNonNull(taken.parcel);
+    }
+
+    /** Asks to hear of demand from this count of claimed messages on. With no such count, zero means at each request. */
+    void tellDemandAt(long count) {
+        demandDueAt = count;
+    }
+
+    long claimed() {
+        return claimed == null ? 0 : claimed.get();
+    }
+
+    /** Denies the subscriber the messages that it has not begun, up to this count, and returns how many it had begun. */
+    long recall(long count) {
+        return Objects.requireNonNull(claimed).getAndSet(count);
+    }
+
+    /** Copies a run into the queue. A reply has no subject, and gets that of its request. */
     void add(MessageView view, byte @Nullable [] largePayload) {
         if (!view.hasSubject(subjectBytes, subjectBytes.capacity())) {
             var bytes = new byte[view.subjectLength()];
@@ -150,15 +188,22 @@ final class Delivery implements Subscription {
             subjectBytes.wrap(bytes);
             subject = new String(bytes, UTF_8);
         }
-        queue.add(
-                largePayload == null
-                        ? new Run(subject, view.envelopeCost(), view.copyPayloads())
-                        : new Large(subject, view.envelopeCost(), largePayload));
+        queue.add(Parcel.of(subject, view, largePayload));
     }
 
-    void addGap(WeftException gap) {
-        queue.add(new Gap(gap));
-        signal();
+    void nameReplies(String requestSubject) {
+        subject = requestSubject;
+    }
+
+    /** Returns false if the subscriber has no handler for gaps. */
+    boolean addGap(String detail) {
+        options.gapHandler()
+                .ifPresent(handler -> addHandler(() -> handler.accept(new WeftException(Reason.GAP, detail))));
+        return options.gapHandler().isPresent();
+    }
+
+    void addDrops(long messages) {
+        options.dropHandler().ifPresent(handler -> addHandler(() -> handler.accept(messages)));
     }
 
     void onActive() {
@@ -179,6 +224,13 @@ final class Delivery implements Subscription {
         signal();
     }
 
+    /** Completes after the messages in the queue. */
+    void finish() {
+        finished = true;
+        settleActive();
+        signal();
+    }
+
     /** Ends at once, because the client closes. */
     void complete() {
         completed = true;
@@ -192,12 +244,17 @@ final class Delivery implements Subscription {
         }
     }
 
+    private void addHandler(Runnable handler) {
+        queue.add(handler);
+        signal();
+    }
+
     /** Ends the wait for a subscription that has ended. A subscriber's own cancel, often at its first message, is no error. */
     private void settleActive() {
         if (active.isDone()) {
             return;
         }
-        WeftException cause = failure == null && completed
+        WeftException cause = failure == null && (completed || finished)
                 ? new WeftException(
                         WeftException.Reason.CLOSED, "The client was closed before the subscription was active.")
                 : failure;
@@ -234,43 +291,73 @@ final class Delivery implements Subscription {
                 return;
             }
             boolean skipQueue = aborted;
-            WeftException cause = failure; // read before the queue, which nothing joins after it is set
-            Item item = skipQueue ? null : queue.peek();
-            if (item == null) {
-                if (cause != null) {
-                    cancel();
-                    target.onError(cause);
-                }
-                return;
+            // Both are read before the queue, which nothing joins after either is set.
+            WeftException cause = failure;
+            boolean isLast = finished;
+            Object item = skipQueue ? null : queue.peek();
+            boolean wanted = taken.messages < requested.get();
+            if (claimed != null && wanted && claimed.get() >= demandDueAt) {
+                tellDemand();
             }
-            if (item instanceof Gap gap) {
+            if (item instanceof Parcel parcel) {
+                if (!wanted && taken.passed >= claimed()) {
+                    return;
+                }
+                take(parcel, wanted, target);
+            } else if (item != null) {
                 queue.remove();
-                options.gapHandler().orElseThrow().accept(gap.cause());
-            } else if (taken.messages >= requested.get()) {
+                ((Runnable) item).run();
+            } else {
+                end(target, cause, isLast);
                 return;
-            } else if (item instanceof Run run) {
-                target.onNext(takeFrom(run));
-            } else if (item instanceof Large large) {
-                queue.remove();
-                account(large.envelopeCost(), large.payload().length);
-                target.onNext(new Message(large.subject(), large.payload()));
             }
         }
     }
 
-    private Message takeFrom(Run run) {
-        byte[] payload = MessageView.payloadAt(run.payloads(), taken.runIndex);
-        taken.runIndex += Wire.PAYLOAD_PREFIX_LENGTH + payload.length;
-        if (taken.runIndex == run.payloads().length) {
+    private void end(CoreSubscriber<? super Message> target, @Nullable WeftException cause, boolean isLast) {
+        if (cause != null) {
+            cancel();
+            target.onError(cause);
+        } else if (isLast) {
+            cancel();
+            target.onComplete();
+        }
+    }
+
+    private void take(Parcel parcel, boolean wanted, CoreSubscriber<? super Message> target) {
+        int index = taken.runIndex;
+        int end = parcel.end(index);
+        taken.runIndex = end;
+        if (end == parcel.bytes().length) {
             taken.runIndex = 0;
             queue.remove();
         }
-        account(run.envelopeCost() + payload.length, 0);
-        return new Message(run.subject(), payload);
+        if (parcel.isLarge()) {
+            account(parcel.envelopeCost(), end);
+        } else {
+            account(parcel.envelopeCost() + end - index - Wire.PAYLOAD_PREFIX_LENGTH, 0);
+        }
+        if (claimed != null) {
+            long number = taken.passed++;
+            if (!wanted || !claimed.compareAndSet(number, number + 1)) {
+                return;
+            }
+            taken.parcel = parcel;
+        }
+        taken.messages++;
+        target.onNext(parcel.message(index));
+        taken.parcel = null;
+    }
+
+    private void tellDemand() {
+        agent.change(() -> {
+            if (account != null && account.upstream != null) {
+                account.upstream.onDemand();
+            }
+        });
     }
 
     private void account(int small, int large) {
-        taken.messages++;
         taken.small.setRelease(taken.small.getPlain() + small);
         if (large > 0) {
             taken.large.setRelease(taken.large.getPlain() + large);

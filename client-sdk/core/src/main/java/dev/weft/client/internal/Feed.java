@@ -1,6 +1,9 @@
 package dev.weft.client.internal;
 
+import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
+import dev.weft.protocol.Body;
+import dev.weft.protocol.sbe.Kind;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
@@ -13,12 +16,12 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /**
- * Publishes a stream of payloads, and asks its source for more only while none of them waits.
+ * Sends a stream of arrays or {@link Payload}s, and asks its source for more only while none of them waits.
  *
  * <p>A source that emits from inside {@code request} has its next payload at hand, so those payloads share frames. One
  * that emits on a thread of its own has each sent at once.
  */
-final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
+final class Feed implements CoreSubscriber<Object>, Waiting.Sender {
     private static final int MAX_DEMAND = 256;
     private static final int DEMAND_BYTES = 256 * 1024;
 
@@ -32,6 +35,13 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
 
     // The rest is guarded by the client's lock.
     private @Nullable Thread puller;
+
+    // Totals. A requester limits the replies that it is sent; nobody else sets limits.
+    private long allowedCount;
+    private long allowedCost;
+    private long askedCount;
+    private long sentCost;
+
     private int demand;
     private int demandTarget = 1;
     private int largestCost;
@@ -41,24 +51,34 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     private boolean cancelSource;
     private @Nullable Throwable failure;
 
-    private Feed(ClientAgent agent, Topic topic, MonoSink<Void> sink) {
+    Feed(ClientAgent agent, Topic topic, MonoSink<Void> sink) {
         this.agent = agent;
         this.topic = topic;
         this.sink = sink;
         lock = agent.lock();
+        allowedCount = topic.kind == Kind.REPLY ? 0 : Long.MAX_VALUE;
+        allowedCost = allowedCount;
     }
 
-    static void start(ClientAgent agent, Topic topic, Publisher<byte[]> payloads, MonoSink<Void> sink) {
-        var feed = new Feed(agent, topic, sink);
-        if (agent.begin(sink, () -> agent.outbox.feeds.add(feed))) {
-            sink.onCancel(() -> agent.change(() -> feed.stop(null)));
+    void start(Publisher<?> payloads) {
+        if (agent.begin(sink, () -> agent.outbox.feeds.add(this))) {
+            sink.onCancel(() -> agent.change(() -> stop(null)));
             agent.workers.execute(() -> {
                 try {
-                    payloads.subscribe(feed);
+                    payloads.subscribe(this);
                 } catch (RuntimeException | Error e) {
-                    feed.onError(e);
+                    onError(e);
                 }
             });
+        }
+    }
+
+    /** Raises the totals that may be sent. Needs the lock. */
+    void allow(long count, long cost) {
+        allowedCount = Math.max(allowedCount, count);
+        allowedCost = Math.max(allowedCost, cost);
+        if (source != null && wantsMore()) {
+            agent.workers.execute(pull);
         }
     }
 
@@ -76,7 +96,7 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     }
 
     @Override
-    public void onNext(byte[] payload) {
+    public void onNext(Object payload) {
         Objects.requireNonNull(payload);
         boolean pullNow = false;
         boolean taken;
@@ -123,6 +143,7 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
 
     @Override
     public void onFailed(WeftException cause) {
+        stop(cause);
         if (failure == null) {
             failure = cause;
         }
@@ -149,18 +170,33 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
         }
     }
 
-    private void take(byte[] payload, boolean moreAtHand) {
+    private void take(Object item, boolean moreAtHand) {
         demand--;
-        if (payload.length > agent.maxMessageLength()) {
-            stop(Topic.tooLarge(payload, agent.maxMessageLength()));
+        if (item instanceof byte[] bytes) {
+            send(topic, Body.of(bytes), moreAtHand);
             return;
         }
-        largestCost = Math.max(largestCost, topic.cost(payload));
+        try {
+            Outgoing message = topic.carry((Payload) item);
+            send(message.topic(), message.body(), moreAtHand);
+        } catch (WeftException e) {
+            stop(e);
+        }
+    }
+
+    private void send(Topic to, Body payload, boolean moreAtHand) {
+        WeftException tooLarge = to.refusalOf(payload, agent.maxMessageLength());
+        if (tooLarge != null) {
+            stop(tooLarge);
+            return;
+        }
+        largestCost = Math.max(largestCost, to.cost(payload));
+        sentCost += to.cost(payload);
         long publishedNs = sampleDue || !moreAtHand ? agent.outbox.sample() : 0;
         sampleDue = false;
-        if (!agent.outbox.trySend(topic, payload, publishedNs)) {
+        if (!agent.outbox.trySend(to, payload, publishedNs)) {
             waiting++;
-            agent.outbox.enqueue(topic, payload, publishedNs, this);
+            agent.outbox.enqueue(to, payload, publishedNs, this);
         }
         if (moreAtHand) {
             agent.sendSoon();
@@ -197,7 +233,7 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     private int nextRequest() {
         lock.lock();
         try {
-            if (agent.outbox.holds.covers(topic)) {
+            if (agent.outbox.isHeld(topic)) {
                 demandTarget = 1; // the source is pulled in step with what is sent
             } else if (largestCost > 0) {
                 // Demand grows by steps, since a small payload may be a header for large ones.
@@ -210,8 +246,9 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
                 agent.sendNow();
                 return cancelSource ? -1 : 0;
             }
-            int count = demandTarget - demand;
-            demand = demandTarget;
+            int count = (int) Math.min(demandTarget - demand, allowedCount - askedCount);
+            demand += count;
+            askedCount += count;
             puller = Thread.currentThread();
             sampleDue = true;
             return count;
@@ -221,7 +258,11 @@ final class Feed implements CoreSubscriber<byte[]>, Waiting.Sender {
     }
 
     private boolean wantsMore() {
-        return !ending && waiting == 0 && demand <= demandTarget / 2;
+        return !ending
+                && waiting == 0
+                && demand <= demandTarget / 2
+                && askedCount < allowedCount
+                && sentCost < allowedCost;
     }
 
     private void end(@Nullable Throwable cause) {

@@ -2,37 +2,73 @@ package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
 import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.sbe.Kind;
 import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
-/** Open flushes. Each waits until the messages before it have left, and then for the broker's answer to a sync. */
+/**
+ * Knows which messages the broker has confirmed, and runs the open flushes. Each of those waits until the messages before
+ * it have left, and then for the broker's answer to a sync.
+ */
 final class Flushes {
-    private final ControlWriter control;
+    /** Keeps the list of unconfirmed topics short when a client changes its subject with each message. */
+    private static final int TOPICS_PER_SYNC = 4096;
+
     private final Executor workers;
     private final ArrayDeque<Flush> behindMessages = new ArrayDeque<>();
     private final ArrayDeque<Flush> syncing = new ArrayDeque<>();
-    private long confirmedTicket;
+    private final ArrayDeque<Topic> unconfirmed = new ArrayDeque<>();
+    private @Nullable Topic latest;
 
-    /** The ticket is that of the last message to wait for, and is also the sync's token. */
-    private record Flush(long ticket, MonoSink<Void> sink) {}
+    // How many topics have ever been listed, and how many of them a sync has followed. A sync's token is such a count.
+    private long listed;
+    private long asked;
+    private @Nullable WeftException untoldLoss;
 
-    Flushes(ControlWriter control, Executor workers) {
-        this.control = control;
+    /** The mark is first the ticket of the last message to wait for, and then the token of the sync. */
+    private record Flush(long mark, MonoSink<Void> sink) {}
+
+    Flushes(Executor workers) {
         this.workers = workers;
     }
 
-    /** The broker has every message up to this one, except those that failed. */
-    long confirmedTicket() {
-        return confirmedTicket;
+    boolean isAllConfirmed() {
+        return unconfirmed.isEmpty() && untoldLoss == null;
     }
 
     boolean areBehindMessages() {
         return !behindMessages.isEmpty();
     }
 
+    /** Is called before each message is written. */
+    @SuppressWarnings("ReferenceEquality") // a miss only lists the topic again
+    void onSending(Topic topic, ControlWriter control) {
+        if (topic != latest) {
+            if (listed - asked >= TOPICS_PER_SYNC) {
+                sync(control);
+            }
+            latest = topic;
+            unconfirmed.add(topic);
+            listed++;
+        }
+    }
+
+    /** Asks the broker to confirm what has been sent, unless it has been asked. */
+    void sync(ControlWriter control) {
+        if (listed != asked) {
+            asked = listed;
+            latest = null;
+            control.sync(asked);
+        }
+    }
+
     void add(long ticket, MonoSink<Void> sink) {
         behindMessages.add(new Flush(ticket, sink));
+        tellLoss();
     }
 
     void cancel(MonoSink<Void> sink) {
@@ -41,26 +77,45 @@ final class Flushes {
 
     /** Fails the flushes that wait for a message which has just failed. */
     void onFailed(long ticket, WeftException cause) {
-        while (!behindMessages.isEmpty() && behindMessages.getLast().ticket() >= ticket) {
+        while (!behindMessages.isEmpty() && behindMessages.getLast().mark() >= ticket) {
             Flush flush = behindMessages.removeLast();
             workers.execute(() -> flush.sink().error(cause));
         }
     }
 
-    void onSentBefore(long oldestWaitingTicket) {
-        while (!behindMessages.isEmpty() && behindMessages.element().ticket() < oldestWaitingTicket) {
-            Flush flush = behindMessages.remove();
-            control.sync(flush.ticket());
-            syncing.add(flush);
+    void onSentBefore(long oldestWaitingTicket, ControlWriter control) {
+        while (!behindMessages.isEmpty() && behindMessages.element().mark() < oldestWaitingTicket) {
+            sync(control);
+            syncing.add(new Flush(asked, behindMessages.remove().sink()));
         }
+        onSynced(listed - unconfirmed.size());
     }
 
     void onSynced(long token) {
-        confirmedTicket = token;
-        Flush flush = syncing.poll();
-        if (flush != null) {
-            workers.execute(flush.sink()::success);
+        while (!unconfirmed.isEmpty() && listed - unconfirmed.size() < token) {
+            unconfirmed.remove();
         }
+        while (!syncing.isEmpty() && syncing.element().mark() <= token) {
+            workers.execute(syncing.remove().sink()::success);
+        }
+    }
+
+    /** Returns a topic for each subject whose published messages may now be lost. */
+    Collection<Topic> onBreak(WeftException cause) {
+        var lost = new LinkedHashMap<String, Topic>();
+        for (Topic topic : unconfirmed) {
+            if (topic.kind == Kind.PUBLISH || topic.kind == Kind.GAP) {
+                lost.put(topic.name, topic);
+            }
+            if (topic.kind == Kind.PUBLISH) {
+                untoldLoss = cause;
+            }
+        }
+        tellLoss();
+        asked = listed;
+        latest = null;
+        onSynced(listed);
+        return lost.values();
     }
 
     void failAll(WeftException cause) {
@@ -68,5 +123,12 @@ final class Flushes {
         behindMessages.clear();
         syncing.forEach(flush -> workers.execute(() -> flush.sink().error(cause)));
         syncing.clear();
+    }
+
+    private void tellLoss() {
+        if (untoldLoss != null && !(syncing.isEmpty() && behindMessages.isEmpty())) {
+            failAll(untoldLoss);
+            untoldLoss = null;
+        }
     }
 }

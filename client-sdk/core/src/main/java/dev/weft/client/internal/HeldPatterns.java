@@ -30,7 +30,7 @@ final class HeldPatterns {
     }
 
     boolean covers(Topic topic) {
-        for (int i = 0; i < holds.size(); i++) {
+        for (int i = 0; topic.canBeHeld() && i < holds.size(); i++) {
             if (Subjects.matches(holds.get(i).pattern, topic.subject)) {
                 return true;
             }
@@ -40,6 +40,9 @@ final class HeldPatterns {
 
     /** Whether a message may go, in which case it is charged to every hold on its subject. */
     boolean tryPass(Topic topic, int cost) {
+        if (holds.isEmpty() || !topic.canBeHeld()) {
+            return true;
+        }
         for (int i = 0; i < holds.size(); i++) {
             Hold hold = holds.get(i);
             if (hold.permit <= 0 && Subjects.matches(hold.pattern, topic.subject)) {

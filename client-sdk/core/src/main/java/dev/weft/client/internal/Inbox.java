@@ -2,18 +2,15 @@ package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MessageView;
-import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's subscriptions, and the memory and credit for their messages. Every method needs the client's lock.
+ * The memory and credit for the messages of the client's subscriptions and streams of replies. Every method needs the client's lock.
  *
  * <p>A subscription starts with little credit, and gets more when it takes all of that within a tick. So the slow ones,
  * which keep their whole credit's worth waiting, keep little.
@@ -25,22 +22,22 @@ final class Inbox {
     /** Well under the broker's default stall limit, which would end the subscriptions that wait and not the culprits. */
     private static final int HOARDING_LIMIT_SECONDS = 10;
 
-    private final ControlWriter control;
     private final Intake intake;
     private final int mostCredit;
-    private final Int2ObjectHashMap<Account> accounts = new Int2ObjectHashMap<>();
     private final List<Account> arrivals = new ArrayList<>();
     private final List<Account> owing = new ArrayList<>();
-    private @Nullable Account latest;
-    private int lastId;
 
     /** What all subscriptions together may still get beyond their first credit. */
     private long spareCredit;
 
     /** What one subscription has been sent, and how much of it has been given back to the pools and the broker. */
     static final class Account {
-        final int id;
         final Delivery delivery;
+
+        /** Null once nothing more will come. */
+        @Nullable
+        Upstream upstream;
+
         private volatile int credit = FIRST_CREDIT;
         private long receivedSmall;
         private long receivedLarge;
@@ -48,13 +45,17 @@ final class Inbox {
         private long settledLarge;
         private long settledAtTick;
         private long hoardingNs;
-        private boolean open = true;
         private boolean hasArrivals;
         private boolean isOwing;
 
-        private Account(int id, Delivery delivery) {
-            this.id = id;
+        Account(Delivery delivery) {
             this.delivery = delivery;
+        }
+
+        /** The credit that the sender should have now. It is negative after a backlog has been taken over. */
+        int unusedCredit() {
+            return (int) Math.max(
+                    Integer.MIN_VALUE, credit - (receivedSmall - settledSmall) - (receivedLarge - settledLarge));
         }
 
         /** How much the subscriber takes before the broker is told at once, and not at the next tick. Needs no lock. */
@@ -63,34 +64,26 @@ final class Inbox {
         }
     }
 
-    Inbox(ControlWriter control, Intake intake) {
-        this.control = control;
+    Inbox(Intake intake) {
         this.intake = intake;
         mostCredit = (int) Math.min(MOST_CREDIT, intake.small().limit() / 16);
         spareCredit = intake.small().limit() / 2;
     }
 
-    Account open(Delivery delivery, byte[] pattern) {
-        do {
-            lastId++;
-        } while (accounts.containsKey(lastId));
-        var account = new Account(lastId, delivery);
-        accounts.put(account.id, account);
-        control.subscribe(account.id, account.credit, pattern);
-        return account;
-    }
-
     /** Ends the subscription, and gives back the memory of the messages that will now never be taken. */
     void cancel(Account account) {
-        unsubscribe(account);
+        if (account.upstream != null) {
+            account.upstream.cancel();
+        }
+        close(account);
         giveBack(account, account.receivedSmall, account.receivedLarge);
     }
 
     /** Turns what the subscriber has taken into credit. */
     void settle(Account account) {
         long bytes = giveBack(account, account.delivery.takenSmall(), account.delivery.takenLarge());
-        if (bytes > 0 && account.open) {
-            control.credit(account.id, Math.toIntExact(bytes) + widen(account));
+        if (bytes > 0 && account.upstream != null) {
+            account.upstream.onCredit(Math.toIntExact(bytes) + widen(account));
         }
     }
 
@@ -103,6 +96,9 @@ final class Inbox {
         boolean largeIsShort = intake.large().pollRefused();
         owing.removeIf(account -> {
             settle(account);
+            if (account.upstream != null) {
+                account.upstream.onTick();
+            }
             boolean inTheWay = smallIsShort || (largeIsShort && account.settledLarge < account.receivedLarge);
             account.hoardingNs =
                     inTheWay && account.settledSmall == account.settledAtTick ? account.hoardingNs + elapsedNs : 0;
@@ -119,16 +115,7 @@ final class Inbox {
         });
     }
 
-    /** A message for an unknown subscription was on its way when that was cancelled. */
-    void onMessage(MessageView message, byte @Nullable [] largePayload) {
-        Account account = latest;
-        if (account == null || account.id != message.subscriptionId()) {
-            account = accounts.get(message.subscriptionId());
-            latest = account;
-            if (account == null) {
-                return;
-            }
-        }
+    void onMessage(Account account, MessageView message, byte @Nullable [] largePayload) {
         account.delivery.add(message, largePayload);
         intake.small().take(message.cost());
         account.receivedSmall += message.cost();
@@ -156,43 +143,18 @@ final class Inbox {
         arrivals.clear();
     }
 
-    void onSubscribed(int id) {
-        Account account = accounts.get(id);
-        if (account != null) {
-            account.delivery.onActive();
+    /** Nothing more will come, but what has come can still be taken. */
+    void close(Account account) {
+        if (account.upstream != null) {
+            account.upstream = null;
+            spareCredit += account.credit - FIRST_CREDIT;
         }
     }
 
-    void onNotice(int id, Trouble trouble, String detail) {
-        Account account = accounts.get(id);
-        if (account == null) {
-            return;
-        }
-        if (trouble == Trouble.GAP && account.delivery.outlivesGaps()) {
-            account.delivery.addGap(new WeftException(Reason.GAP, detail));
-            return;
-        }
-        unsubscribe(account);
-        account.delivery.fail(
-                switch (trouble) {
-                    case GAP -> new WeftException(Reason.GAP, detail + " Subscribe again to carry on.");
-                    case STALLED -> new WeftException(Reason.STALLED, detail);
-                    default -> new WeftException(Reason.LIMIT, detail);
-                });
-    }
-
-    void completeAll() {
-        for (Account account : List.copyOf(accounts.values())) {
-            cancel(account);
-            account.delivery.complete();
-        }
-    }
-
-    void failAll(WeftException cause) {
-        for (Account account : List.copyOf(accounts.values())) {
-            unsubscribe(account);
-            account.delivery.fail(new WeftException(cause.reason(), cause.getMessage(), cause.getCause()));
-        }
+    /** Whether there is room for the backlog that a move may bring. */
+    boolean isHalfEmpty() {
+        return intake.small().used() <= intake.small().limit() / 2
+                && intake.large().used() <= intake.large().limit() / 2;
     }
 
     /** Doubles the credit of a subscription that is quick, and returns by how much. */
@@ -204,16 +166,6 @@ final class Inbox {
         spareCredit -= credit;
         account.credit = 2 * credit;
         return credit;
-    }
-
-    private void unsubscribe(Account account) {
-        if (account.open) {
-            account.open = false;
-            spareCredit += account.credit - FIRST_CREDIT;
-            latest = null;
-            accounts.remove(account.id);
-            control.unsubscribe(account.id);
-        }
     }
 
     /** Frees memory up to these running totals, and returns how much that was. */

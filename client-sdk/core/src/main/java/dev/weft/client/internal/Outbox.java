@@ -3,12 +3,14 @@ package dev.weft.client.internal;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Text;
-import dev.weft.protocol.Channel;
+import dev.weft.protocol.Body;
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MemoryPool;
-import dev.weft.protocol.Outbound;
+import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,32 +24,36 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
 /**
- * The client's way out. A message that is held, has no room or is large waits in a lane for its subject, which keeps that
- * subject in order and lets the others pass. Every method needs the client's lock.
+ * The client's way out. A message that is held, has no room or is large waits in a lane for its subject or call, which keeps
+ * that in order and lets the others pass. Every method needs the client's lock.
  */
 final class Outbox {
     private static final long SAMPLE_INTERVAL_NS = TimeUnit.MICROSECONDS.toNanos(100);
 
-    final HeldPatterns holds = new HeldPatterns();
     final Flushes flushes;
     final Set<Feed> feeds = new LinkedHashSet<>();
 
-    private final Outbound outbound;
     private final NanoClock clock;
     private final MemoryPool singles;
     private final Duration timeout;
-    private final Map<String, ArrayDeque<Waiting>> lanes = new LinkedHashMap<>();
-    private final List<String> served = new ArrayList<>();
+    private final Map<Object, ArrayDeque<Waiting>> lanes = new LinkedHashMap<>();
+    private final List<Object> served = new ArrayList<>();
+    private final ArrayDeque<Waiting> left = new ArrayDeque<>();
+    private final Map<Waiting, WeftException> refused = new HashMap<>();
+
+    /** Null while there is no broker, or the client is moving. */
+    private @Nullable Line line;
+
     private long lastTicket;
     private long lastSampleNs;
     private int transfers;
+    private boolean abandoned;
 
-    Outbox(Channel channel, NanoClock clock, Executor workers, long maxSinglesBytes, Duration timeout) {
-        this.outbound = channel.outbound();
+    Outbox(NanoClock clock, Executor workers, long maxSinglesBytes, Duration timeout) {
         this.clock = clock;
         this.timeout = timeout;
         singles = new MemoryPool(maxSinglesBytes);
-        flushes = new Flushes(channel.control(), workers);
+        flushes = new Flushes(workers);
         lastSampleNs = clock.nanoTime() - SAMPLE_INTERVAL_NS;
     }
 
@@ -61,21 +67,77 @@ final class Outbox {
         return nowNs;
     }
 
-    boolean trySend(Topic topic, byte[] payload, long publishedNs) {
+    /** Sends through this line from now on. */
+    void resume(Line next) {
+        line = next;
+    }
+
+    /** Lets messages wait, takes back the large ones that are under way, and asks the broker to confirm the rest. */
+    void pause() {
+        drain();
+        Line last = line;
+        line = null;
+        if (last != null) {
+            for (ArrayDeque<Waiting> lane : lanes.values()) {
+                Waiting first = lane.element();
+                if (first.transfer != null) {
+                    last.outbound.withdraw(first.transfer);
+                    first.transfer = null;
+                }
+            }
+            transfers = 0;
+            flushes.sync(last.control);
+        }
+    }
+
+    /** Drops the messages of calls, which have ended, and puts a gap ahead of each subject that may have lost a message. */
+    void onBreak(long brokerId, WeftException cause) {
+        pause();
+        List<Waiting> ofCalls = lanes.values().stream()
+                .flatMap(ArrayDeque::stream)
+                .filter(message -> Envelope.isDirect(message.topic.kind))
+                .toList();
+        lanes.keySet().removeIf(CallKey.class::isInstance);
+        ofCalls.forEach(message -> message.sender.onFailed(cause));
+        for (Topic topic : flushes.onBreak(cause)) {
+            lanes.computeIfAbsent(topic.series, series -> new ArrayDeque<>())
+                    .addFirst(new Waiting(topic.as(Kind.GAP, brokerId, 0), Body.EMPTY, Waiting.Sender.NOBODY, 0, 0));
+        }
+    }
+
+    boolean isHeld(Topic topic) {
+        return line == null || line.holds.covers(topic);
+    }
+
+    boolean trySend(Topic topic, Body payload, long publishedNs) {
         if (topic.isLarge(payload)
-                || !outbound.hasRoom()
-                || (!lanes.isEmpty() && lanes.containsKey(topic.name))
-                || !holds.tryPass(topic, topic.cost(payload))) {
+                || (!lanes.isEmpty() && lanes.containsKey(topic.series))
+                || !tryWrite(topic, payload, publishedNs)) {
             return false;
         }
         lastTicket++;
-        outbound.send(topic.envelope, payload, publishedNs);
         return true;
+    }
+
+    /** Sends a small message of a call, now or as soon as there is room. */
+    void tell(Kind kind, CallKey call, Body payload) {
+        send(Topic.of(kind, call), payload, Waiting.Sender.NOBODY);
+    }
+
+    /** Sends a message now or later, and tells the sender either way. Returns the message if it waits. */
+    @Nullable
+    Waiting send(Topic topic, Body payload, Waiting.Sender sender) {
+        long publishedNs = topic.canBeHeld() ? sample() : 0;
+        if (!trySend(topic, payload, publishedNs)) {
+            return enqueue(topic, payload, publishedNs, sender);
+        }
+        sender.onSent();
+        return null;
     }
 
     /** Puts a message in its lane. Returns null if the sender was told that too much is waiting. */
     @Nullable
-    Waiting enqueue(Topic topic, byte[] payload, long publishedNs, Waiting.Sender sender) {
+    Waiting enqueue(Topic topic, Body payload, long publishedNs, Waiting.Sender sender) {
         if (sender.isSingle() && !singles.tryTake(topic.cost(payload))) {
             sender.onFailed(new WeftException(
                     Reason.HELD,
@@ -87,7 +149,7 @@ final class Outbox {
         if (sender.isSingle()) {
             message.deadlineNs = clock.nanoTime() + timeout.toNanos();
         }
-        ArrayDeque<Waiting> lane = lanes.computeIfAbsent(topic.name, name -> new ArrayDeque<>());
+        ArrayDeque<Waiting> lane = lanes.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
         lane.add(message);
         if (lane.size() == 1 && topic.isLarge(payload)) {
             tryOffer(message);
@@ -97,11 +159,11 @@ final class Outbox {
 
     /** Takes a message back, unless it has left. */
     void withdraw(Waiting message) {
-        ArrayDeque<Waiting> lane = lanes.get(message.topic.name);
+        ArrayDeque<Waiting> lane = lanes.get(message.topic.series);
         if (lane != null && !hasLeft(message) && lane.remove(message)) {
             forget(message);
             if (lane.isEmpty()) {
-                lanes.remove(message.topic.name);
+                lanes.remove(message.topic.series);
             }
         }
     }
@@ -113,7 +175,7 @@ final class Outbox {
 
     /** Whether the broker is known to have every message that did not fail. */
     boolean isConfirmed() {
-        return flushes.confirmedTicket() == lastTicket;
+        return lanes.isEmpty() && !abandoned && flushes.isAllConfirmed();
     }
 
     boolean isEmpty() {
@@ -141,26 +203,30 @@ final class Outbox {
     /** Sends what can go now, and returns how much did. A lane that was served goes to the back. */
     int drain() {
         int work = 0;
-        if (!lanes.isEmpty() && (outbound.hasRoom() || transfers > 0)) {
+        if (line != null && !lanes.isEmpty() && (line.outbound.hasRoom() || transfers > 0)) {
             for (Iterator<ArrayDeque<Waiting>> each = lanes.values().iterator(); each.hasNext(); ) {
                 ArrayDeque<Waiting> lane = each.next();
-                int done = drain(lane);
+                int done = drain(lane, line.broker().maxMessageLength());
                 work += done;
                 if (lane.isEmpty()) {
                     each.remove();
                 } else if (done > 0) {
-                    served.add(lane.element().topic.name);
+                    served.add(lane.element().topic.series);
                 }
             }
             served.forEach(name -> lanes.put(name, lanes.remove(name)));
             served.clear();
+            tellSenders();
         }
         advanceFlushes();
         return work;
     }
 
-    /** Fails the single publishes that have waited too long to start. */
-    void expire(long nowNs) {
+    /** Has the broker confirm what was sent, and fails the single publishes that have waited too long to start. */
+    void tick(long nowNs) {
+        if (line != null) {
+            flushes.sync(line.control);
+        }
         if (singles.used() == 0) {
             return;
         }
@@ -179,7 +245,7 @@ final class Outbox {
             withdraw(message);
             var cause = new WeftException(
                     Reason.HELD,
-                    "The message to %s was held for %d ms by a slow subscriber or a full broker, and was not sent. Try again, or raise the publish timeout."
+                    "The message to %s was held for %d ms by a slow subscriber, or a broker that is full or away, and was not sent. Try again, or raise the publish timeout."
                             .formatted(Text.quoted(message.topic.name), timeout.toMillis()));
             message.sender.onFailed(cause);
             flushes.onFailed(message.ticket, cause);
@@ -193,36 +259,68 @@ final class Outbox {
 
     void failAll(WeftException cause) {
         stopFeeds(cause);
-        lanes.values().forEach(lane -> lane.forEach(message -> message.sender.onFailed(cause)));
+        List<Waiting> all = lanes.values().stream().flatMap(ArrayDeque::stream).toList();
         lanes.clear();
+        line = null;
+        abandoned |= all.stream().anyMatch(message -> message.topic.kind == Kind.PUBLISH);
+        all.forEach(message -> message.sender.onFailed(cause));
         flushes.failAll(cause);
     }
 
-    private int drain(ArrayDeque<Waiting> lane) {
+    /** Senders are told after the walk over the lanes, since they may send more. */
+    private int drain(ArrayDeque<Waiting> lane, int maxLength) {
         int work = 0;
         for (Waiting next = lane.peek(); next != null; next = lane.peek()) {
-            if (!next.topic.isLarge(next.payload)) {
-                if (!outbound.hasRoom() || !holds.tryPass(next.topic, next.topic.cost(next.payload))) {
+            WeftException refusal = next.topic.refusalOf(next.payload, maxLength);
+            if (refusal != null) {
+                refused.put(next, refusal); // the broker is not the one that it was checked against
+            } else if (!next.topic.isLarge(next.payload)) {
+                if (!tryWrite(next.topic, next.payload, next.publishedNs)) {
                     break;
                 }
-                outbound.send(next.topic.envelope, next.payload, next.publishedNs);
             } else if (!hasLeft(next)) {
                 return next.transfer == null && tryOffer(next) ? work + 1 : work;
+            } else if (line != null) {
+                flushes.onSending(next.topic, line.control);
             }
             forget(lane.remove());
-            next.sender.onSent();
+            left.add(next);
             work++;
         }
         return work;
     }
 
+    private void tellSenders() {
+        for (Waiting message = left.poll(); message != null; message = left.poll()) {
+            WeftException refusal = refused.isEmpty() ? null : refused.remove(message);
+            if (refusal == null) {
+                message.sender.onSent();
+            } else {
+                message.sender.onFailed(refusal);
+                flushes.onFailed(message.ticket, refusal);
+            }
+        }
+    }
+
+    private boolean tryWrite(Topic topic, Body payload, long publishedNs) {
+        Line out = line;
+        if (out == null || !out.outbound.hasRoom() || !out.holds.tryPass(topic, topic.cost(payload))) {
+            return false;
+        }
+        flushes.onSending(topic, out.control);
+        out.outbound.send(topic.envelope, payload, publishedNs);
+        return true;
+    }
+
     private boolean tryOffer(Waiting message) {
         Topic topic = message.topic;
-        if (!outbound.hasRoomForTransfer() || !holds.tryPass(topic, topic.cost(message.payload))) {
+        if (line == null
+                || !line.outbound.hasRoomForTransfer()
+                || !line.holds.tryPass(topic, topic.cost(message.payload))) {
             return false;
         }
         message.transfer =
-                outbound.offer(topic.envelope, topic.envelope.length, message.payload, 0, message.publishedNs);
+                line.outbound.offer(topic.envelope, topic.envelope.length, message.payload, 0, message.publishedNs);
         transfers++;
         return true;
     }
@@ -231,19 +329,19 @@ final class Outbox {
         if (message.sender.isSingle()) {
             singles.give(message.topic.cost(message.payload));
         }
-        if (message.transfer != null) {
-            outbound.withdraw(message.transfer);
+        if (message.transfer != null && line != null) {
+            line.outbound.withdraw(message.transfer);
             transfers--;
         }
     }
 
     private void advanceFlushes() {
-        if (flushes.areBehindMessages()) {
+        if (line != null && flushes.areBehindMessages()) {
             long oldestTicket = Long.MAX_VALUE;
             for (ArrayDeque<Waiting> lane : lanes.values()) {
                 oldestTicket = Math.min(oldestTicket, lane.element().ticket);
             }
-            flushes.onSentBefore(oldestTicket);
+            flushes.onSentBefore(oldestTicket, line.control);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
+import dev.weft.protocol.Body;
 import java.util.concurrent.locks.ReentrantLock;
 import reactor.core.publisher.MonoSink;
 
@@ -14,9 +15,10 @@ final class SinglePublish implements Waiting.Sender {
         this.sink = sink;
     }
 
-    static void start(ClientAgent agent, Topic topic, byte[] payload, MonoSink<Void> sink) {
-        if (payload.length > agent.maxMessageLength()) {
-            sink.error(Topic.tooLarge(payload, agent.maxMessageLength()));
+    static void start(ClientAgent agent, Topic topic, Body payload, MonoSink<Void> sink) {
+        WeftException tooLarge = topic.refusalOf(payload, agent.maxMessageLength());
+        if (tooLarge != null) {
+            sink.error(tooLarge);
             return;
         }
         WeftException refusal;

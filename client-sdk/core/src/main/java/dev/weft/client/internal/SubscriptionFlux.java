@@ -1,10 +1,14 @@
 package dev.weft.client.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.protocol.Subjects;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Policy;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -22,8 +26,12 @@ final class SubscriptionFlux extends Messages {
     SubscriptionFlux(ClientAgent agent, String pattern, Subscribe options) {
         this.agent = agent;
         this.options = options;
+        this.pattern = pattern(pattern);
+    }
+
+    static byte[] pattern(String text) {
         try {
-            this.pattern = Subjects.requirePattern(pattern);
+            return Subjects.requirePattern(text);
         } catch (IllegalArgumentException e) {
             throw new WeftException(WeftException.Reason.BAD_SUBJECT, e.getMessage());
         }
@@ -50,12 +58,33 @@ final class SubscriptionFlux extends Messages {
                 latestWasAwaited |= !forSubscriber;
                 return latest;
             }
-            delivery = new Delivery(agent, options);
+            delivery = new Delivery(agent, options, policy() != Policy.HOLD);
             latest = delivery;
             latestHasSubscriber = forSubscriber;
             latestWasAwaited = !forSubscriber;
         }
-        delivery.start(pattern);
+        byte[] group = options.groupName().orElse("").getBytes(UTF_8);
+        delivery.start(account -> agent.subscriptions.add(
+                new Terms(
+                        pattern,
+                        policy(),
+                        group,
+                        agent.random.nextLong(),
+                        options.bufferMessages(),
+                        options.bufferBytes()),
+                account));
         return delivery;
+    }
+
+    private Policy policy() {
+        if (options.groupName().isPresent()) {
+            return options.isByKey() ? Policy.KEYED_GROUP : Policy.GROUP;
+        }
+        return switch (options.overflow()) {
+            case HOLD -> Policy.HOLD;
+            case DROP_OLDEST -> Policy.DROP_OLDEST;
+            case LATEST -> Policy.LATEST;
+            case FAIL -> Policy.FAIL;
+        };
     }
 }

@@ -1,13 +1,14 @@
 package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
+import dev.weft.protocol.Body;
 import dev.weft.protocol.Transfer;
 import org.jspecify.annotations.Nullable;
 
 /** A message that could not be sent at once. */
 final class Waiting {
     final Topic topic;
-    final byte[] payload;
+    final Body payload;
     final Sender sender;
 
     /** Its place among all of the client's messages. */
@@ -21,6 +22,20 @@ final class Waiting {
 
     /** Who published it. Called under the client's lock, so it hands users' callbacks to a worker. */
     interface Sender {
+        /** For a message whose fate nobody waits for. */
+        Sender NOBODY = new Sender() {
+            @Override
+            public void onSent() {}
+
+            @Override
+            public void onFailed(WeftException cause) {}
+
+            @Override
+            public boolean isSingle() {
+                return false;
+            }
+        };
+
         void onSent();
 
         void onFailed(WeftException cause);
@@ -29,7 +44,7 @@ final class Waiting {
         boolean isSingle();
     }
 
-    Waiting(Topic topic, byte[] payload, Sender sender, long ticket, long publishedNs) {
+    Waiting(Topic topic, Body payload, Sender sender, long ticket, long publishedNs) {
         this.topic = topic;
         this.payload = payload;
         this.sender = sender;

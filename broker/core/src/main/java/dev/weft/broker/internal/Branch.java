@@ -1,0 +1,69 @@
+package dev.weft.broker.internal;
+
+/** One peer's part in one group: the room that it has told of, and the room that it has been told of. */
+final class Branch {
+    final Peer peer;
+
+    /** How many members it has. */
+    int members;
+
+    private long free;
+    private long spare;
+    private long underWay;
+    private int toldFree;
+    private int toldSpare;
+    private int arrived;
+
+    Branch(Peer peer) {
+        this.peer = peer;
+    }
+
+    long room(boolean withSpare) {
+        return free + (withSpare ? spare : 0) - underWay;
+    }
+
+    void send(KeptMessage job, Interest interest) {
+        underWay++;
+        peer.outlet.enqueue(job, interest);
+    }
+
+    void onRoom(int nowFree, int nowSpare, int arrivedThere) {
+        free = nowFree;
+        spare = nowSpare;
+        underWay = Math.max(0, underWay - arrivedThere);
+    }
+
+    void onLastMemberLeft() {
+        free = 0;
+        spare = 0;
+        underWay = 0;
+    }
+
+    void onArrival() {
+        arrived++;
+    }
+
+    /** The peer forgets what it was told when this broker's last member leaves. */
+    void onLastLocalMemberLeft() {
+        toldFree = 0;
+        toldSpare = 0;
+        arrived = 0;
+    }
+
+    /**
+     * Tells of more room when the peer has used half of its share, and of none when it has just sent something. A peer that
+     * sends nothing may so believe in room that is gone, which costs its next message a hop and spares a record for each
+     * message here.
+     */
+    void tell(long groupId, int nowFree, int nowSpare) {
+        int believed = toldFree - arrived;
+        boolean more = nowFree > 0 && nowFree >= 2L * believed;
+        boolean none = nowFree == 0 && believed > 0 && arrived > 0;
+        if (more || none || (nowSpare > 0 && believed + toldSpare <= 0)) {
+            peer.control().room(groupId, nowFree, nowSpare, arrived);
+            toldFree = nowFree;
+            toldSpare = nowSpare;
+            arrived = 0;
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.weft.broker.internal;
+
+import dev.weft.broker.DropReason;
+import dev.weft.protocol.MemoryPool;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Policy;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A subscription that never holds a publisher. It is sent only what its subscriber is about to take. The rest waits in a
+ * buffer here, where its policy says what gives way, also while its process is paused.
+ */
+final class BufferedSubscription extends Subscription {
+    private final RunQueue queue;
+
+    /** In place of the queue under the policy LATEST. A subject keeps its place when its message is replaced. */
+    private final Map<String, KeptMessage> latest = new LinkedHashMap<>();
+
+    private long latestCost;
+    private long wanted;
+    private long handed;
+    private long untoldDrops;
+    private boolean overflowed;
+
+    BufferedSubscription(Client client, int id, int credit, Terms terms) {
+        super(client, id, credit, terms);
+        queue = new RunQueue(hub.store, run -> {});
+    }
+
+    boolean isEmpty() {
+        return size() == 0 && outlet.isEmpty();
+    }
+
+    /** Whether its policy asks for it to be ended. */
+    boolean hasOverflowed() {
+        return overflowed;
+    }
+
+    @Override
+    public boolean trySend(MessageView message, String fabric) {
+        if (size() > 0
+                || untoldDrops > 0
+                || overflowed
+                || wanted - handed < message.count()
+                || !outlet.trySend(message, fabric)) {
+            return false;
+        }
+        handed += message.count();
+        return true;
+    }
+
+    @Override
+    public void enqueue(KeptMessage run, Interest matched) {
+        if (overflowed) {
+            hub.counters.countDropped(DropReason.OVERFLOW_FAILED, run.count);
+            return;
+        }
+        queue.add(run);
+        if (latest.isEmpty()) {
+            doWork();
+        }
+        if (terms.policy() == Policy.LATEST) {
+            keepLatest();
+        }
+        // The last quarter of a pool is left to those who would otherwise have to wait for it.
+        MemoryPool pool = run.largePayload == null ? run.intake.small() : run.intake.large();
+        long mostCost = pool.used() > pool.limit() / 4 * 3 ? 0 : terms.maxBytes();
+        while (size() > 1 && (size() > terms.maxMessages() || queue.cost() + latestCost > mostCost)) {
+            dropOldest();
+        }
+        hub.subscriptions.watch(this);
+    }
+
+    @Override
+    void onDemand(long taken, long nowWanted) {
+        wanted = nowWanted;
+    }
+
+    /** Sends what the subscriber wants and has room for, and returns the amount of work. */
+    int doWork() {
+        int work = 0;
+        for (; size() > 0 && handed < wanted && outlet.isReady(); work++) {
+            handOver();
+        }
+        return work;
+    }
+
+    /** Gives all its memory back, because publishers wait for that. */
+    void shed() {
+        long unsent = outlet.size();
+        outlet.discard(null);
+        handed -= unsent;
+        onDropped(unsent);
+        while (size() > 0) {
+            dropOldest();
+        }
+        tellDrops();
+    }
+
+    @Override
+    boolean hasStalled(long elapsedNs, boolean memoryExhausted) {
+        return false;
+    }
+
+    @Override
+    void flush() {
+        while (size() > 0) {
+            handOver();
+        }
+    }
+
+    @Override
+    void end(DropReason reason) {
+        hub.counters.countDropped(reason, size());
+        while (size() > 0) {
+            take().release();
+        }
+        super.end(reason);
+    }
+
+    private long size() {
+        return queue.messages() + latest.size();
+    }
+
+    private void keepLatest() {
+        onDropped(Math.max(0, queue.messages() - 1));
+        while (queue.messages() > 1) {
+            queue.skip();
+        }
+        if (!queue.isEmpty()) {
+            KeptMessage message = queue.take();
+            latestCost += message.cost + message.largeLength();
+            KeptMessage replaced = latest.put(message.subject(), message);
+            if (replaced != null) {
+                latestCost -= replaced.cost + replaced.largeLength();
+                replaced.release();
+                onDropped(1);
+            }
+        }
+    }
+
+    private void handOver() {
+        tellDrops();
+        KeptMessage message = take();
+        handed++;
+        outlet.enqueue(message, null);
+        message.release();
+    }
+
+    private KeptMessage take() {
+        if (latest.isEmpty()) {
+            return queue.take();
+        }
+        Iterator<KeptMessage> oldest = latest.values().iterator();
+        KeptMessage message = oldest.next();
+        oldest.remove();
+        latestCost -= message.cost + message.largeLength();
+        return message;
+    }
+
+    private void dropOldest() {
+        if (latest.isEmpty()) {
+            queue.skip();
+        } else {
+            take().release();
+        }
+        onDropped(1);
+    }
+
+    private void onDropped(long messages) {
+        if (terms.policy() == Policy.FAIL) {
+            overflowed |= messages > 0;
+            wanted = overflowed ? 0 : wanted;
+            hub.counters.countDropped(DropReason.OVERFLOW_FAILED, messages);
+        } else {
+            untoldDrops += messages;
+            hub.counters.countDropped(
+                    terms.policy() == Policy.LATEST ? DropReason.OVERFLOW_LATEST : DropReason.OVERFLOW_OLDEST,
+                    messages);
+        }
+    }
+
+    private void tellDrops() {
+        if (untoldDrops > 0) {
+            long messages = untoldDrops;
+            untoldDrops = 0;
+            outlet.fence(() -> client.control().dropped(id, messages));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.weft.broker.internal;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out this broker's part of every {@link Move} in the mesh. */
+final class Moves {
+    /** A marker that has not come in this time never will: the two brokers had different peers. */
+    private static final int MAX_TICKS = 50;
+
+    private final Hub hub;
+    private final List<Move> open = new ArrayList<>();
+
+    Moves(Hub hub) {
+        this.hub = hub;
+    }
+
+    /** The client is about to leave. It may still think better of it, in which case no cut comes. */
+    void onSettle(Client client, long moveId) {
+        onClientLeft(client);
+        Move move = obtain(moveId);
+        move.from = client;
+        client.move = move;
+    }
+
+    /** From the client if this is its new broker, and otherwise from that broker. */
+    void onCut(Party newPlace, long moveId, long clientId) {
+        if (newPlace instanceof Client client) {
+            client.move = obtain(moveId);
+            client.move.to = client;
+            hub.mesh.tell(peer -> peer.control().cut(moveId, clientId));
+        }
+        hub.directory.place(clientId, newPlace);
+        hub.mesh.tell(peer -> peer.outlet.fence(() -> peer.control().marker(moveId)));
+        Move move = find(moveId);
+        if (move != null) {
+            begin(move);
+            move.cutHere = true;
+            advance(move);
+        }
+    }
+
+    void onMarker(Peer peer, long moveId) {
+        Move move = find(moveId);
+        if (move != null) {
+            begin(move);
+            move.awaited.remove(peer);
+            advance(move);
+        }
+    }
+
+    /** The session that a client is leaving, if messages from this sender still belong there. */
+    @Nullable
+    Client oldSessionFor(long clientId, Party sender) {
+        for (int i = 0; i < open.size(); i++) {
+            Move move = open.get(i);
+            if (move.from != null && move.from.id() == clientId && !move.isPastCut(sender)) {
+                return move.from;
+            }
+        }
+        return null;
+    }
+
+    /** A newcomer makes no cut, so nobody could say which of its messages the client has had. */
+    void onPeerJoined() {
+        for (Move move : List.copyOf(open)) {
+            if (move.begun && move.from != null) {
+                abort(move);
+            }
+        }
+    }
+
+    void onPeerLeft(Peer peer) {
+        for (Move move : List.copyOf(open)) {
+            if (move.awaited.remove(peer)) {
+                advance(move);
+            }
+        }
+    }
+
+    void onClientLeft(Client client) {
+        Move move = client.move;
+        if (move != null) {
+            client.move = null;
+            move.from = client.equals(move.from) ? null : move.from;
+            move.to = client.equals(move.to) ? null : move.to;
+            if (move.from == null && move.to == null) {
+                open.remove(move);
+            }
+        }
+    }
+
+    void tick() {
+        for (int i = open.size() - 1; i >= 0; i--) {
+            if (open.get(i).begun && ++open.get(i).ticks > MAX_TICKS) {
+                abort(open.get(i));
+            }
+        }
+    }
+
+    private void begin(Move move) {
+        if (!move.begun) {
+            move.begun = true;
+            hub.mesh.tell(peer -> {
+                if (peer.session().wasOpened()) {
+                    move.awaited.add(peer);
+                }
+            });
+        }
+    }
+
+    private void advance(Move move) {
+        hub.router.onRoutesChanged();
+        if (move.cutHere && move.awaited.isEmpty()) {
+            open.remove(move);
+            if (move.from != null) {
+                move.from.onMovedAway(move.id);
+            }
+            if (move.to != null) {
+                move.to.onMovedHere(move.id);
+            }
+        }
+    }
+
+    private void abort(Move move) {
+        open.remove(move);
+        for (Client client : Arrays.asList(move.from, move.to)) {
+            if (client != null) {
+                client.session().end("The mesh changed while the client moved.");
+            }
+        }
+    }
+
+    private @Nullable Move find(long moveId) {
+        return open.stream().filter(move -> move.id == moveId).findFirst().orElse(null);
+    }
+
+    private Move obtain(long moveId) {
+        Move move = find(moveId);
+        if (move == null) {
+            move = new Move(moveId);
+            open.add(move);
+        }
+        return move;
+    }
+}

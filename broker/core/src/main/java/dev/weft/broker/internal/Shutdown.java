@@ -1,0 +1,80 @@
+package dev.weft.broker.internal;
+
+import java.util.concurrent.TimeUnit;
+
+/** The steps by which a broker stops in good order. Each ends when its work is done, or at its time limit. */
+final class Shutdown {
+    private final Hub hub;
+    private final Parties parties;
+    private Step step = Step.MOVING;
+    private long stepEndNs;
+    private boolean lostWithClients;
+    private boolean settled;
+
+    private enum Step {
+        MOVING(5),
+        DRAINING(2),
+        CLIENTS_LEAVING(1),
+        SETTLING(2),
+        PEERS_LEAVING(1),
+        DONE(0);
+
+        private final int limitSeconds;
+
+        Step(int limitSeconds) {
+            this.limitSeconds = limitSeconds;
+        }
+    }
+
+    Shutdown(Hub hub, Parties parties) {
+        this.hub = hub;
+        this.parties = parties;
+        enter(Step.MOVING, hub.clock.nanoTime());
+        parties.askClientsToMove();
+    }
+
+    boolean isDone() {
+        return step == Step.DONE;
+    }
+
+    /** Returns the amount of work. */
+    int doWork(long nowNs) {
+        boolean overdue = nowNs - stepEndNs >= 0;
+        if (step == Step.MOVING && (overdue || !parties.anyClientMayMove())) {
+            parties.stopIntake();
+            hub.groups.evacuate();
+            return enter(Step.DRAINING, nowNs);
+        }
+        if (step == Step.DRAINING && (overdue || isEmpty())) {
+            parties.askClientsToLeave();
+            return enter(Step.CLIENTS_LEAVING, nowNs);
+        }
+        if (step == Step.CLIENTS_LEAVING && parties.clients() == 0) {
+            // Peers may have sent messages for groups before they heard that the members here have gone.
+            hub.mesh.barrier(() -> settled = true);
+            return enter(Step.SETTLING, nowNs);
+        }
+        if (step == Step.CLIENTS_LEAVING && overdue) {
+            lostWithClients = !parties.cutOffClients();
+            return 1;
+        }
+        if (step == Step.SETTLING && (overdue || (settled && isEmpty()))) {
+            hub.mesh.sayGoodbye(!lostWithClients && hub.groups.areEmpty());
+            return enter(Step.PEERS_LEAVING, nowNs);
+        }
+        if (step == Step.PEERS_LEAVING && (overdue || !parties.anyConnected())) {
+            return enter(Step.DONE, nowNs);
+        }
+        return 0;
+    }
+
+    private boolean isEmpty() {
+        return hub.backlog.isEmpty() && hub.groups.areEmpty();
+    }
+
+    private int enter(Step next, long nowNs) {
+        step = next;
+        stepEndNs = nowNs + TimeUnit.SECONDS.toNanos(next.limitSeconds);
+        return 1;
+    }
+}

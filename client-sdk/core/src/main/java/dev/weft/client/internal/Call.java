@@ -1,0 +1,62 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.WeftException;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.sbe.Kind;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A request that this client has made. Every method needs the client's lock. */
+abstract class Call implements Waiting.Sender {
+    final ClientAgent agent;
+    final Topic topic;
+    final Duration timeout;
+    long id;
+    long deadlineNs;
+
+    /** The request, until it has been sent. */
+    @Nullable
+    Waiting waiting;
+
+    /** Zero until a responder has said that it has begun. */
+    long responderId;
+
+    /** Whether it may have been lost with a broker, and fails unless a responder begins it in time. */
+    boolean suspect;
+
+    long suspectUntilNs;
+
+    Call(ClientAgent agent, Topic topic, Duration timeout) {
+        this.agent = agent;
+        this.topic = topic;
+        this.timeout = timeout;
+    }
+
+    abstract Kind kind();
+
+    /** Whether the deadline still applies. */
+    abstract boolean isTimed();
+
+    void onAccepted() {}
+
+    abstract void onReply(MessageView reply, byte @Nullable [] largePayload);
+
+    /** It has been forgotten, and hears nothing more. */
+    abstract void onEnded(@Nullable WeftException failure);
+
+    @Override
+    public final void onSent() {
+        waiting = null;
+    }
+
+    @Override
+    public final void onFailed(WeftException cause) {
+        waiting = null;
+        agent.requests.end(this, cause);
+    }
+
+    @Override
+    public final boolean isSingle() {
+        return true;
+    }
+}

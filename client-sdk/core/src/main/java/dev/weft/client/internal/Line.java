@@ -1,0 +1,208 @@
+package dev.weft.client.internal;
+
+import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.protocol.Channel;
+import dev.weft.protocol.Connection;
+import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.Envelope;
+import dev.weft.protocol.Identity;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Outbound;
+import dev.weft.protocol.PeerEntry;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.Session;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Role;
+import dev.weft.protocol.sbe.Trouble;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One session with one broker. It hands each record to the part of the client that it is for, under the client's lock. */
+final class Line implements RecordHandler {
+    final FabricUrl url;
+
+    /** The place of its URL in the client's list. */
+    final int rank;
+
+    final long clientId;
+    final Channel channel;
+    final ControlWriter control;
+    final Outbound outbound;
+    final HeldPatterns holds = new HeldPatterns();
+
+    // What the broker has said, for Roaming to act on.
+    boolean askedToLeave;
+    boolean saidGoodbye;
+    long settledMove;
+    long markedMove;
+
+    /** The move that the broker was last asked to settle. */
+    long settlingMove;
+
+    private final ClientAgent agent;
+    private final Connection connection;
+    private final ArrayDeque<Consumer<@Nullable List<PeerEntry>>> peerQueries = new ArrayDeque<>();
+
+    /** What the new broker says during a move takes effect behind the old one's last message. */
+    private @Nullable List<Runnable> deferred;
+
+    private @Nullable Identity broker;
+
+    /**
+     * Starts to connect.
+     *
+     * @throws dev.weft.fabric.FabricException if the URL cannot work
+     */
+    Line(ClientAgent agent, FabricUrl url, int rank, Role role, long clientId) {
+        this.agent = agent;
+        this.url = url;
+        this.rank = rank;
+        this.clientId = clientId;
+        channel = new Channel(1, Session.Type.CLIENT, agent.intake, agent.clock, this);
+        control = channel.control();
+        outbound = channel.outbound();
+        outbound.publishAs(clientId);
+        if (role == Role.MOVER) {
+            deferred = new ArrayList<>();
+            channel.inbound().pause();
+        }
+        connection = new Connection(Identity.ofClient(role, clientId, agent.options.name()), (link, remote) -> {
+            broker = remote;
+            return channel.session();
+        });
+        connection.dialled(agent.fabrics.connect(url, connection));
+    }
+
+    Identity broker() {
+        return Objects.requireNonNull(broker);
+    }
+
+    boolean isJoined() {
+        return connection.isJoined();
+    }
+
+    boolean isOnThisHost() {
+        return connection.link().capabilities().reach() == Capabilities.Reach.HOST;
+    }
+
+    @Nullable
+    String closeReason() {
+        return connection.closeReason();
+    }
+
+    /** The answer is null if the line closes first. */
+    void listPeers(Consumer<@Nullable List<PeerEntry>> answer) {
+        peerQueries.add(answer);
+        control.listPeers();
+    }
+
+    /** Lets a line that the client has moved to bring messages. */
+    void open() {
+        channel.inbound().resume();
+        List<Runnable> waiting = Objects.requireNonNull(deferred);
+        deferred = null;
+        waiting.forEach(Runnable::run);
+    }
+
+    void close() {
+        channel.session().flush();
+        channel.session().end("The client left.");
+        connection.close("The client left.");
+        channel.inbound().close();
+        peerQueries.forEach(answer -> answer.accept(null));
+        peerQueries.clear();
+    }
+
+    @Override
+    public void onMessage(MessageView message, byte @Nullable [] largePayload) {
+        Kind kind = message.kind();
+        if (!Envelope.isDirect(kind)) {
+            agent.subscriptions.onMessage(message, largePayload);
+        } else if (kind == Kind.DEMAND || kind == Kind.CANCEL) {
+            agent.responses.onMessage(message);
+        } else {
+            agent.requests.onMessage(message, largePayload);
+        }
+    }
+
+    @Override
+    public void onHold(long holdId, int permit, byte[] pattern) {
+        holds.place(holdId, permit, pattern);
+    }
+
+    @Override
+    public void onRelease(long holdId) {
+        holds.release(holdId);
+    }
+
+    @Override
+    public void onSynced(long token) {
+        agent.outbox.flushes.onSynced(token);
+    }
+
+    @Override
+    public void onSubscribed(int subscriptionId) {
+        agent.subscriptions.onSubscribed(subscriptionId);
+    }
+
+    @Override
+    public void onDropped(int subscriptionId, long messages) {
+        inOrder(() -> agent.subscriptions.onDropped(subscriptionId, messages));
+    }
+
+    @Override
+    public void onNotice(int subscriptionId, Trouble trouble, String detail) {
+        inOrder(
+                subscriptionId == 0
+                        ? agent.requests::onBrokerLost
+                        : () -> agent.subscriptions.onNotice(subscriptionId, trouble, detail));
+    }
+
+    @Override
+    public void onPresence(long otherId, boolean present) {
+        agent.requests.onGone(otherId);
+        agent.responses.onGone(otherId);
+    }
+
+    @Override
+    public void onPeerList(List<PeerEntry> entries) {
+        if (peerQueries.isEmpty()) {
+            throw new ProtocolException("a list of peers came unasked");
+        }
+        peerQueries.remove().accept(entries);
+    }
+
+    @Override
+    public void onLeave() {
+        askedToLeave = true;
+    }
+
+    @Override
+    public void onGoodbye(boolean complete) {
+        saidGoodbye = true;
+    }
+
+    @Override
+    public void onSettle(long moveId) {
+        settledMove = moveId;
+    }
+
+    @Override
+    public void onMarker(long moveId) {
+        markedMove = moveId;
+    }
+
+    private void inOrder(Runnable effect) {
+        if (deferred == null) {
+            effect.run();
+        } else {
+            deferred.add(effect);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package dev.weft.client.internal;
+
+import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Policy;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription, through all the sessions that carry it. Every method needs the client's lock. */
+final class Listening implements Upstream {
+    final Terms terms;
+    final Inbox.Account account;
+    int id;
+
+    /** Whether the broker is to send what it has and nothing new. */
+    boolean finishing;
+
+    private final ClientAgent agent;
+    private final Delivery delivery;
+    private final Pace pace = new Pace();
+
+    // Counts of messages since the subscription began. The broker counts from the base.
+    private long received;
+    private long base;
+    private long wanted;
+    private long toldClaimed;
+    private long receivedAtTick;
+    private long claimedAtTick;
+
+    Listening(ClientAgent agent, Terms terms, Inbox.Account account) {
+        this.agent = agent;
+        this.terms = terms;
+        this.account = account;
+        delivery = account.delivery;
+    }
+
+    void onMessage(MessageView message, byte @Nullable [] largePayload) {
+        received += message.count();
+        agent.inbox.onMessage(account, message, largePayload);
+    }
+
+    /** Asks a broker for the messages, which it keeps until {@link #open}. */
+    void announce(ControlWriter control) {
+        control.subscribe(id, 0, terms);
+    }
+
+    void open(ControlWriter control) {
+        control.credit(id, account.unusedCredit());
+        if (isCounted()) {
+            base = received;
+            wanted = received;
+            pace.reset(received);
+            delivery.tellDemandAt(received);
+            delivery.signal();
+        }
+        if (finishing) {
+            control.finish(id);
+        }
+    }
+
+    /** Leaves a broker. If asked to and able, it gives the group back the messages that the subscriber has not begun. */
+    void withdraw(ControlWriter control, int oldId, boolean givesBack) {
+        long taken = received;
+        if (givesBack && terms.isGroup()) {
+            taken = delivery.recall(received);
+            delivery.signal();
+        }
+        agent.responses.acceptOpenCalls();
+        control.unsubscribe(oldId, Math.max(0, taken - base));
+    }
+
+    /** Whether all that waits came from the present broker, which could therefore take it back. */
+    boolean canGiveBack() {
+        return delivery.claimed() >= base;
+    }
+
+    /** The broker has told the requesters that these will not be answered. */
+    void dropRequests() {
+        if (terms.policy() == Policy.RESPONDER) {
+            delivery.recall(received);
+            delivery.signal();
+        }
+    }
+
+    @Override
+    public void onCredit(int bytes) {
+        ControlWriter control = agent.subscriptions.control();
+        if (control != null) {
+            control.credit(id, bytes);
+        }
+    }
+
+    @Override
+    public void onDemand() {
+        ControlWriter control = agent.subscriptions.control();
+        long claimed = delivery.claimed();
+        if (control == null) {
+            delivery.tellDemandAt(Long.MAX_VALUE); // until it is opened again
+            return;
+        }
+        wanted = Math.max(wanted, claimed + pace.ahead(claimed, agent.clock.nanoTime()));
+        delivery.tellDemandAt(claimed + (wanted - claimed + 1) / 2);
+        tell(control, claimed);
+    }
+
+    /** A member that has left a message waiting for a whole tick, and begun none, gives back all that it has. */
+    @Override
+    public void onTick() {
+        ControlWriter control = agent.subscriptions.control();
+        if (control == null || !terms.isGroup()) {
+            return;
+        }
+        long claimed = delivery.claimed();
+        if (claimed == claimedAtTick
+                && claimed < receivedAtTick
+                && terms.policy() != Policy.KEYED_GROUP
+                && !finishing
+                && canGiveBack()) {
+            int oldId = id;
+            agent.subscriptions.renumber(this);
+            announce(control);
+            withdraw(control, oldId, true);
+            open(control);
+        } else if (claimed != toldClaimed) {
+            tell(control, claimed);
+        }
+        claimedAtTick = delivery.claimed();
+        receivedAtTick = received;
+    }
+
+    @Override
+    public void cancel() {
+        agent.subscriptions.remove(this, true);
+    }
+
+    private boolean isCounted() {
+        return terms.policy() != Policy.HOLD;
+    }
+
+    /** Once the broker hears that a request was taken, only the requester can notice this client's death. */
+    private void tell(ControlWriter control, long claimed) {
+        agent.responses.acceptOpenCalls();
+        toldClaimed = claimed;
+        control.demand(id, Math.max(0, claimed - base), wanted - base);
+    }
+}

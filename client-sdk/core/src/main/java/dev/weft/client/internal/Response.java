@@ -1,0 +1,168 @@
+package dev.weft.client.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
+import dev.weft.protocol.Body;
+import dev.weft.protocol.sbe.Kind;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** This client's work on one request. It subscribes to the handler's replies, and sends them back. */
+final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
+    final CallKey key;
+    final Server server;
+
+    // Guarded by the client's lock.
+    private final ClientAgent agent;
+    private @Nullable Runnable canceller;
+    private @Nullable Feed feed;
+    private long allowedCount;
+    private long allowedCost;
+    private boolean accepted;
+    private boolean answered;
+    private boolean over;
+
+    Response(ClientAgent agent, Server server, CallKey key) {
+        this.agent = agent;
+        this.server = server;
+        this.key = key;
+    }
+
+    /** Sends the first reply, or says that there is none. */
+    void sendOne(Publisher<Payload> replies) {
+        Mono.from(replies).subscribe(this);
+    }
+
+    /** Sends every reply, as the requester asks for them. */
+    void sendAll(Publisher<Payload> replies) {
+        Mono.<Void>create(done -> startFeed(done, replies))
+                .then(Mono.<Payload>empty())
+                .subscribe(this);
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        boolean wanted = agent.read(() -> {
+            canceller = subscription::cancel;
+            return !over;
+        });
+        if (wanted) {
+            subscription.request(Long.MAX_VALUE);
+        } else {
+            subscription.cancel();
+        }
+    }
+
+    @Override
+    public void onNext(Payload payload) {
+        try {
+            Outgoing reply = Topic.of(Kind.REPLY, key).carry(payload);
+            WeftException tooLarge = reply.topic().refusalOf(reply.body(), agent.maxMessageLength());
+            if (tooLarge != null) {
+                throw tooLarge;
+            }
+            answer(reply.topic(), reply.body());
+        } catch (WeftException e) {
+            onError(e);
+        }
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        byte[] text = Requests.clipped(Objects.requireNonNullElse(
+                        error.getMessage(), error.getClass().getName()))
+                .getBytes(UTF_8);
+        answer(
+                Topic.of(Kind.ERROR, key),
+                Body.of(Arrays.copyOf(text, Math.min(text.length, agent.maxMessageLength()))));
+    }
+
+    @Override
+    public void onComplete() {
+        if (!answered) { // this thread set it, if anyone did
+            answer(Topic.of(Kind.COMPLETE, key), Body.EMPTY);
+        }
+    }
+
+    /** Tells the requester who has its request. Needs the lock, like all the methods below. */
+    void accept() {
+        if (!accepted && !answered && !over) {
+            accepted = true;
+            agent.outbox.tell(Kind.ACCEPTED, key, Body.EMPTY);
+        }
+    }
+
+    void allow(long count, long cost) {
+        allowedCount = count;
+        allowedCost = cost;
+        if (feed != null) {
+            feed.allow(count, cost);
+        }
+    }
+
+    void cancel() {
+        if (feed != null) {
+            feed.stop(null);
+        } else if (canceller != null && !over) {
+            agent.workers.execute(canceller);
+        }
+        onSent();
+    }
+
+    /** Cancels the work, and tells the requester. */
+    void abandon() {
+        if (!answered && !over) {
+            agent.outbox.tell(Kind.RESPONDER_LOST, key, Body.EMPTY);
+            cancel();
+        }
+    }
+
+    @Override
+    public void onSent() {
+        if (!over) {
+            over = true;
+            agent.responses.remove(this);
+            server.onAnswered();
+        }
+    }
+
+    @Override
+    public void onFailed(WeftException cause) {
+        onSent();
+    }
+
+    @Override
+    public boolean isSingle() {
+        return false;
+    }
+
+    private void startFeed(MonoSink<Void> done, Publisher<Payload> replies) {
+        var started = new Feed(agent, Topic.of(Kind.REPLY, key), done);
+        agent.change(() -> {
+            feed = started;
+            allow(allowedCount, allowedCost);
+            accept();
+        });
+        started.start(replies);
+    }
+
+    private void answer(Topic topic, Body body) {
+        agent.change(() -> {
+            if (!answered && !over) {
+                if (topic.isLarge(body)) {
+                    accept(); // in case this client dies between two chunks
+                }
+                answered = true;
+                agent.outbox.send(topic, body, this);
+            }
+        });
+    }
+}

@@ -1,0 +1,218 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.ConnectionEvent;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.fabric.FabricException;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the client with the best broker that there is: connects, reconnects and moves. Every method needs the client's lock. */
+final class Roaming {
+    private static final int MAX_URLS = 32;
+
+    private final ClientAgent agent;
+    private final List<FabricUrl> urls;
+
+    /** Every line that has completed its handshake and is not closed, those that the client is leaving included. */
+    private final List<Line> lines = new ArrayList<>();
+
+    private @Nullable Line present;
+    private @Nullable Dialler dialler;
+    private @Nullable Move move;
+    private boolean saidItStays;
+    private boolean saidGoodbye;
+    private long brokenNs;
+    private String breakDetail = "";
+
+    Roaming(ClientAgent agent) {
+        this.agent = agent;
+        urls = parse(agent.options.urls());
+        dialler = new Dialler(agent, urls, Dialler.Purpose.CONNECT, null);
+    }
+
+    @Nullable
+    Line present() {
+        return present;
+    }
+
+    /** Sends what has been written to any line, and returns the amount of work. */
+    int flush() {
+        int work = 0;
+        for (int i = 0; i < lines.size(); i++) {
+            work += lines.get(i).channel.doWork();
+        }
+        return work;
+    }
+
+    /** Whether the polling thread has something to do for what was written. */
+    boolean needsPolling() {
+        for (int i = 0; i < lines.size(); i++) {
+            if (lines.get(i).channel.session().hasUnsent() || lines.get(i).closeReason() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void tick(long nowNs, long elapsedNs) {
+        lines.forEach(line -> line.channel.tick(nowNs));
+        for (Line line : List.copyOf(lines)) {
+            if (line.closeReason() != null && !line.equals(present)) {
+                close(line);
+            }
+        }
+        if (move != null) {
+            move.tick(elapsedNs);
+        }
+    }
+
+    void doWork(long nowNs) {
+        Line line = present;
+        if (line == null) {
+            search(Objects.requireNonNull(dialler), nowNs);
+        } else if (line.closeReason() != null) {
+            onBreak(line, line.closeReason(), nowNs);
+        } else if (move != null) {
+            advance(line, move, nowNs);
+        } else if (line.saidGoodbye) {
+            sayGoodbye(line);
+        } else if (dialler != null || line.askedToLeave) {
+            lookAround(line, nowNs);
+        }
+    }
+
+    void close() {
+        List.copyOf(lines).forEach(this::close);
+        present = null;
+        move = null;
+        dial(null);
+    }
+
+    private void search(Dialler searching, long nowNs) {
+        Line line = searching.poll(nowNs);
+        if (line != null) {
+            lines.add(line);
+            adopt(line, ConnectionEvent.Type.CONNECTED, "Connected to");
+            agent.subscriptions.onConnected(line.control);
+        } else if (searching.purpose() == Dialler.Purpose.CONNECT) {
+            if (searching.hasFailed()) {
+                agent.end(new WeftException(Reason.CANNOT_CONNECT, searching.failures()));
+            }
+        } else if (nowNs - brokenNs >= agent.options.reconnectLimit().toNanos()) {
+            agent.end(new WeftException(Reason.DISCONNECTED, breakDetail + " " + searching.failures()));
+        }
+    }
+
+    private void lookAround(Line line, long nowNs) {
+        if (line.askedToLeave && (dialler == null || dialler.purpose() != Dialler.Purpose.LEAVE)) {
+            dial(new Dialler(agent, urls, Dialler.Purpose.LEAVE, line));
+        }
+        Dialler searching = Objects.requireNonNull(dialler);
+        Line found = searching.poll(nowNs);
+        if (found != null && (line.askedToLeave || agent.inbox.isHalfEmpty())) {
+            lines.add(found);
+            move = new Move(agent, line, found);
+        } else if (found != null) {
+            found.close();
+        } else if (line.askedToLeave && !saidItStays && searching.hasFailed()) {
+            saidItStays = true;
+            line.control.leave();
+        }
+    }
+
+    private void advance(Line line, Move moving, long nowNs) {
+        switch (moving.poll()) {
+            case PENDING -> {}
+            case DONE -> {
+                move = null;
+                adopt(moving.to, ConnectionEvent.Type.MOVED, "Moved to");
+                agent.subscriptions.onMoved(line.control, moving.to.control);
+                agent.requests.onMoved(moving.to.control);
+                agent.responses.onMoved(moving.to.control);
+                line.control.goodbye(true);
+                moving.to.open();
+            }
+            case CALLED_OFF -> {
+                move = null;
+                close(moving.to);
+                agent.outbox.resume(line);
+                agent.wake();
+            }
+            case BROKEN -> onBreak(line, "A move to another broker failed halfway.", nowNs);
+        }
+    }
+
+    /** What publishers were told is on its way goes ahead of this answer, upon which the broker closes the link. */
+    private void sayGoodbye(Line line) {
+        if (!saidGoodbye) {
+            saidGoodbye = true;
+            agent.outbox.pause();
+            agent.subscriptions.onGoodbye();
+            line.control.goodbye(true);
+        }
+    }
+
+    private void adopt(Line line, ConnectionEvent.Type type, String verb) {
+        present = line;
+        saidItStays = false;
+        saidGoodbye = false;
+        dial(line.rank == 0 ? null : new Dialler(agent, urls, Dialler.Purpose.GO_HOME, line));
+        agent.outbox.resume(line);
+        agent.onConnected(line);
+        announce(type, line, verb + " broker " + Text.quoted(line.broker().name()) + " at " + line.url + ".");
+    }
+
+    private void onBreak(Line line, String how, long nowNs) {
+        close();
+        brokenNs = nowNs;
+        breakDetail = "Lost the broker. " + (how.endsWith(".") ? how : how + ".");
+        announce(ConnectionEvent.Type.DISCONNECTED, line, breakDetail);
+        if (agent.options.reconnectLimit().isZero()) {
+            agent.end(new WeftException(Reason.DISCONNECTED, breakDetail + " Connect again once it is reachable."));
+            return;
+        }
+        dial(new Dialler(agent, urls, Dialler.Purpose.RECONNECT, null));
+        agent.outbox.pause();
+        agent.responses.cancelAll();
+        agent.requests.onBreak(breakDetail);
+        agent.outbox.onBreak(
+                line.broker().incarnation(),
+                new WeftException(
+                        Reason.DISCONNECTED,
+                        breakDetail + " It had not confirmed the last messages; publish them again if that is safe."));
+        agent.subscriptions.onBreak(breakDetail + " Messages may be missing.");
+        agent.wake();
+    }
+
+    private void announce(ConnectionEvent.Type type, Line line, String detail) {
+        agent.events.add(
+                new ConnectionEvent(type, line.url.toString(), line.broker().name(), detail));
+    }
+
+    private void dial(@Nullable Dialler next) {
+        if (dialler != null) {
+            dialler.close();
+        }
+        dialler = next;
+    }
+
+    private void close(Line line) {
+        if (lines.remove(line)) {
+            line.close();
+        }
+    }
+
+    private static List<FabricUrl> parse(String urls) {
+        String[] each = urls.split(",", -1);
+        if (each.length > MAX_URLS) {
+            throw new FabricException("There are " + each.length + " URLs. List " + MAX_URLS + " at most.");
+        }
+        return Arrays.stream(each).map(FabricUrl::parse).toList();
+    }
+}

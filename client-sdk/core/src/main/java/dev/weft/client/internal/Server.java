@@ -1,0 +1,105 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.Responder;
+import dev.weft.client.Subscribe;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+
+/** Takes requests as a member of its pattern's group of responders, and gives each to the handler. */
+final class Server implements Responder, CoreSubscriber<Message> {
+    private final ClientAgent agent;
+    private final Delivery delivery;
+    private final int concurrency;
+    private final Function<Message, ? extends Publisher<Payload>> handler;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    Server(ClientAgent agent, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
+        if (concurrency < 1 || concurrency > Requests.MAX_OPEN) {
+            throw new IllegalArgumentException(
+                    "The concurrency is " + concurrency + ". Make it 1 to " + Requests.MAX_OPEN + ".");
+        }
+        this.agent = agent;
+        this.concurrency = concurrency;
+        this.handler = handler;
+        // A request that a gap has lost fails at its requester.
+        delivery = new Delivery(agent, Subscribe.defaults().onGap(gap -> {}), true);
+    }
+
+    Responder start(byte[] pattern) {
+        delivery.start(account -> agent.subscriptions.add(
+                new Terms(pattern, Policy.RESPONDER, new byte[0], agent.random.nextLong(), 1, 1), account));
+        delivery.attach(this);
+        return this;
+    }
+
+    @Override
+    public Mono<Void> active() {
+        return Mono.create(delivery::whenActive);
+    }
+
+    @Override
+    public Mono<Void> ended() {
+        return Mono.fromFuture(ended, true);
+    }
+
+    @Override
+    public void dispose() {
+        delivery.cancel();
+        agent.change(() -> agent.responses.abandonAllOf(this));
+        onComplete();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return delivery.isOver();
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        subscription.request(concurrency);
+    }
+
+    @Override
+    public void onNext(Message request) {
+        Parcel parcel = delivery.parcel();
+        var response = new Response(agent, this, new CallKey(parcel.senderId(), parcel.callId()));
+        if (!agent.read(() -> agent.responses.add(response))) {
+            onAnswered();
+            return;
+        }
+        try {
+            Publisher<Payload> replies = Objects.requireNonNull(handler.apply(request), "The handler returned null.");
+            if (parcel.kind() == Kind.STREAM_REQUEST) {
+                response.sendAll(replies);
+            } else {
+                response.sendOne(replies);
+            }
+        } catch (RuntimeException | Error e) {
+            response.onError(e);
+        }
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        ended.completeExceptionally(error);
+    }
+
+    @Override
+    public void onComplete() {
+        ended.complete(null);
+    }
+
+    void onAnswered() {
+        delivery.request(1);
+    }
+}
