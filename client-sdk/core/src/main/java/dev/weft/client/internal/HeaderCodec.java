@@ -58,8 +58,8 @@ final class HeaderCodec {
         if (length > in.remaining()) {
             return null;
         }
-        var text = new String(in.array(), in.position(), length, UTF_8);
-        in.position(in.position() + length);
-        return text;
+        var text = new byte[length];
+        in.get(text);
+        return new String(text, UTF_8);
     }
 }
