@@ -75,6 +75,7 @@ final class Member extends Subscription {
     /** What the client was sent may have been begun, so it goes to nobody else. */
     @Override
     void end(DropReason reason) {
+        outlet.drain(); // a large message whose last chunk has left may still be listed
         giveBack(outlet.size(), reason);
     }
 
@@ -97,7 +98,7 @@ final class Member extends Subscription {
     }
 
     private void forget(long taken) {
-        if (taken > handed - outlet.size()) {
+        if (taken > handed) {
             throw new ProtocolException("more messages were taken than were sent");
         }
         if (handed - untaken.size() < taken) {
