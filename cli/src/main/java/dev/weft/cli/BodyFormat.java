@@ -1,10 +1,13 @@
 package dev.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import dev.weft.client.Message;
 import dev.weft.fabric.Text;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Map;
 
 /** How a received message is written. */
 enum BodyFormat {
@@ -18,11 +21,12 @@ enum BodyFormat {
     JSON_LINE;
 
     /** What to write for a message, but for the newline. */
-    byte[] render(String subject, byte[] body) {
+    byte[] render(Message message) {
+        byte[] body = message.payload();
         return switch (this) {
             case RAW, LINE -> body;
             case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
-            case JSON_LINE -> json(subject, body).getBytes(UTF_8);
+            case JSON_LINE -> json(message.subject(), message.headers(), body).getBytes(UTF_8);
         };
     }
 
@@ -30,12 +34,21 @@ enum BodyFormat {
         return this != RAW;
     }
 
-    private static String json(String subject, byte[] body) {
+    private static String json(String subject, Map<String, String> headers, byte[] body) {
         String text = new String(body, UTF_8);
         boolean isText = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body);
         String content = isText
                 ? "\"text\":" + Json.string(text)
                 : "\"base64\":\"" + Base64.getEncoder().encodeToString(body) + "\"";
-        return "{\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + content + "}";
+        return "{\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + json(headers) + content
+                + "}";
+    }
+
+    private static String json(Map<String, String> headers) {
+        return headers.isEmpty()
+                ? ""
+                : headers.entrySet().stream()
+                        .map(header -> Json.string(header.getKey()) + ":" + Json.string(header.getValue()))
+                        .collect(joining(",", "\"headers\":{", "},"));
     }
 }

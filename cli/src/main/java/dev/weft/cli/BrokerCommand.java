@@ -34,11 +34,32 @@ final class BrokerCommand implements Runnable {
     @Option(names = "--listen", paramLabel = "URL", description = "Accept clients and peers there. Repeatable.")
     private List<String> listen = new ArrayList<>();
 
-    @Option(names = "--peer", paramLabel = "URL", description = "Connect to the broker there. Repeatable.")
+    @Option(
+            names = "--peer",
+            paramLabel = "URL",
+            description = "Join the mesh of the brokers there; a DNS name may have several. Repeatable.")
     private List<String> peers = new ArrayList<>();
 
     @Option(names = "--insecure", description = "Allow the three above, with no encryption or authentication.")
     private @Nullable Boolean insecure;
+
+    @Option(
+            names = "--mesh",
+            paramLabel = "NAME",
+            description = "Only brokers with the same become peers. Default: weft.")
+    private @Nullable String mesh;
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "URL",
+            description = "Where peers reach it, if not where it listens. Repeatable.")
+    private List<String> advertise = new ArrayList<>();
+
+    @Option(
+            names = "--silence-limit",
+            paramLabel = "TIME",
+            description = "Take a peer or network client for dead after this long. Default: 1700ms.")
+    private @Nullable String silenceLimit;
 
     @Option(names = "--memory-budget", paramLabel = "SIZE", description = "For queued messages. Default: 512MiB.")
     private @Nullable String memoryBudget;
@@ -72,6 +93,9 @@ final class BrokerCommand implements Runnable {
         put(flags, "listen", joined(listen));
         put(flags, "peer", joined(peers));
         put(flags, "insecure", insecure);
+        put(flags, "mesh", mesh);
+        put(flags, "advertise", joined(advertise));
+        put(flags, "silence-limit", silenceLimit);
         put(flags, "memory-budget", memoryBudget);
         put(flags, "max-message", maxMessage);
         put(flags, "max-clients", maxClients);

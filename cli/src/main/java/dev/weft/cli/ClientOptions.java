@@ -1,6 +1,6 @@
 package dev.weft.cli;
 
-import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +15,9 @@ final class ClientOptions {
                     + " Default: WEFT_URL, or ipc:///dev/shm/weft.")
     private @Nullable String urls;
 
-    Weft connect() {
+    WeftOptions options() {
         if (urls == null) {
-            return Weft.connect();
+            return WeftOptions.defaults();
         }
         try {
             for (String url : urls.split(",", -1)) {
@@ -26,6 +26,6 @@ final class ClientOptions {
         } catch (FabricException e) {
             throw CommandException.usage(String.valueOf(e.getMessage()));
         }
-        return Weft.connect(urls);
+        return WeftOptions.defaults().withUrls(urls);
     }
 }

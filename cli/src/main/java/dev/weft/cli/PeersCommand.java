@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "peers", description = "List the brokers that the broker is connected to.")
 final class PeersCommand implements Runnable {
-    @Option(names = "--json", description = "Write an array of objects: name, fabric, address and roundTripNs.")
+    @Option(names = "--json", description = "Write an array of objects: name, fabric, address, roundTripNs and why.")
     private boolean json;
 
     @Mixin
@@ -24,7 +24,7 @@ final class PeersCommand implements Runnable {
     @Override
     public void run() {
         List<Peer> peers;
-        try (Weft weft = client.connect()) {
+        try (Weft weft = Weft.connect(client.options())) {
             peers = new ArrayList<>(weft.peers().blockOptional().orElseThrow());
         }
         peers.sort(Comparator.comparing(Peer::name));
@@ -36,22 +36,25 @@ final class PeersCommand implements Runnable {
                 .map(peer -> "{\"name\":" + Json.string(peer.name())
                         + ",\"fabric\":" + Json.string(peer.fabric())
                         + ",\"address\":" + Json.string(peer.address())
-                        + ",\"roundTripNs\":" + peer.roundTrip().toNanos() + "}")
+                        + ",\"roundTripNs\":" + peer.roundTrip().toNanos()
+                        + ",\"why\":" + Json.string(peer.why()) + "}")
                 .collect(joining(",", "[", "]\n"));
     }
 
     static String table(List<Peer> peers) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("NAME", "FABRIC", "ADDRESS", "ROUND TRIP"));
+        rows.add(List.of("NAME", "FABRIC", "ADDRESS", "ROUND TRIP", "WHY"));
         for (Peer peer : peers) {
             long roundTripNs = peer.roundTrip().toNanos();
             rows.add(List.of(
                     Text.printable(peer.name()),
                     Text.printable(peer.fabric()),
                     Text.printable(peer.address()),
-                    roundTripNs > 0 ? String.format(Locale.ROOT, "%.1f µs", roundTripNs / 1e3) : "-"));
+                    roundTripNs > 0 ? String.format(Locale.ROOT, "%.1f µs", roundTripNs / 1e3) : "-",
+                    Text.printable(peer.why())));
         }
-        String layout = "%-" + width(rows, 0) + "s  %-" + width(rows, 1) + "s  %-" + width(rows, 2) + "s  %s\n";
+        String layout = "%-" + width(rows, 0) + "s  %-" + width(rows, 1) + "s  %-" + width(rows, 2) + "s  %-"
+                + width(rows, 3) + "s  %s\n";
         return rows.stream().map(row -> layout.formatted(row.toArray())).collect(joining());
     }
 

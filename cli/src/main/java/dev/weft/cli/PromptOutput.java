@@ -19,7 +19,6 @@ final class PromptOutput implements AutoCloseable {
     private final Consumer<IOException> onFailure;
     private final byte[] buffer = new byte[PIECE_BYTES];
     private int size;
-    private long records;
     private boolean flusherWaits;
     private boolean closed;
 
@@ -50,16 +49,16 @@ final class PromptOutput implements AutoCloseable {
         if (newline) {
             buffer[size++] = '\n';
         }
-        records++;
         if (flusherWaits) {
             flusherWaits = false;
             notifyAll();
         }
     }
 
-    /** How many records have been given so far. Waits for one that is being written. */
-    synchronized long records() {
-        return records;
+    /** Writes out what has been gathered. */
+    synchronized void flush() {
+        send(buffer, size);
+        size = 0;
     }
 
     /** Writes out what has been gathered. The stream itself stays open. */
@@ -84,11 +83,6 @@ final class PromptOutput implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    private void flush() {
-        send(buffer, size);
-        size = 0;
     }
 
     /** In pieces, because the JDK copies each write whole into native memory. */

@@ -1,22 +1,19 @@
 package dev.weft.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.weft.client.ConnectionEvent;
+import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.protocol.Subjects;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 @Command(name = "pub", description = "Publish BODY, a file or standard input, as one message or one a line.")
 final class PubCommand implements Runnable {
@@ -33,67 +30,56 @@ final class PubCommand implements Runnable {
     private boolean lines;
 
     @Mixin
+    private HeaderOptions headerOptions = new HeaderOptions();
+
+    @Option(names = "--key", paramLabel = "KEY", description = "Set the header by which a keyed group shares messages.")
+    private @Nullable String key;
+
+    @Option(
+            names = "--reconnect-limit",
+            paramLabel = "TIME",
+            converter = TimeConverter.class,
+            description = "Fail when the broker has been gone this long. Default: 10s.")
+    private Duration reconnectLimit = Duration.ofSeconds(10);
+
+    @Mixin
     private ClientOptions client = new ClientOptions();
 
     @Override
     public void run() {
-        try {
-            Subjects.requireSubject(subject);
-        } catch (IllegalArgumentException e) {
-            throw CommandException.usage(String.valueOf(e.getMessage()));
-        }
-        if (body != null && file != null) {
-            throw CommandException.usage("Both BODY and --file were given. Give one of them.");
-        }
-        try {
-            // The input is left for the exit to close: closing it could wait for a read that is still blocked.
-            InputStream in = open();
-            try (Weft weft = client.connect()) {
-                if (lines) {
-                    weft.publish(subject, lines(in, weft.maxMessageBytes())).block();
-                } else {
-                    weft.publish(subject, whole(in, weft.maxMessageBytes())).block();
-                }
-            }
-        } catch (IOException e) {
-            throw unreadable(e);
-        } catch (UncheckedIOException e) {
-            throw unreadable(e.getCause() == null ? e : e.getCause());
-        }
-    }
-
-    private InputStream open() throws IOException {
-        if (body != null) {
-            return new ByteArrayInputStream(body.getBytes(UTF_8));
-        }
-        return file == null ? System.in : new BufferedInputStream(new FileInputStream(file));
-    }
-
-    private static Flux<byte[]> lines(InputStream in, int maxBytes) {
-        var splitter = new LineSplitter(in, maxBytes);
-        return Flux.generate(sink -> {
-            byte[] line = splitter.next();
-            if (line == null) {
-                sink.complete();
+        Usage.checked(() -> Subjects.requireSubject(subject));
+        Map<String, String> headers = headers();
+        Input input = Input.open(body, file);
+        try (Weft weft = Weft.connect(client.options().withReconnectLimit(reconnectLimit))) {
+            if (lines) {
+                publishEach(weft, input.lines(weft.maxMessageBytes()), headers).block();
             } else {
-                sink.next(line);
-            }
-        });
-    }
-
-    private byte[] whole(InputStream in, int maxBytes) throws IOException {
-        if (file == null || file.length() <= maxBytes) {
-            byte[] bytes = in.readNBytes(maxBytes);
-            if (bytes.length < maxBytes || in.read() < 0) {
-                return bytes;
+                weft.publish(
+                                subject,
+                                Payload.of(input.whole(weft.maxMessageBytes())).withHeaders(headers))
+                        .block();
             }
         }
-        throw CommandException.failure("The message is larger than the broker's limit of " + maxBytes
-                + " bytes. Send it in parts or with --lines, or raise the broker's --max-message.");
     }
 
-    private static CommandException unreadable(Throwable cause) {
-        return CommandException.failure(
-                "Cannot read the input: " + cause.getMessage() + ". Give a readable file, or BODY.", cause);
+    private Map<String, String> headers() {
+        Map<String, String> headers = headerOptions.headers();
+        String chosen = key;
+        if (chosen == null) {
+            return headers;
+        }
+        Usage.notBoth(headers.containsKey(Payload.KEY), "--key", "the header " + Payload.KEY);
+        return Usage.checked(() -> Payload.of("").withHeaders(headers).withKey(chosen))
+                .headers();
+    }
+
+    private Mono<Void> publishEach(Weft weft, Flux<byte[]> bodies, Map<String, String> headers) {
+        // An endless input would never get to the error at its end. A broker that stays away is left to that error.
+        Notices.changes(weft)
+                .filter(event -> event.type() == ConnectionEvent.Type.CONNECTED)
+                .subscribe(event -> Notices.gap("The last lines before it may be lost. " + event.detail()));
+        return headers.isEmpty()
+                ? weft.publish(subject, bodies)
+                : weft.publishAll(subject, bodies.map(line -> Payload.of(line).withHeaders(headers)));
     }
 }

@@ -28,6 +28,24 @@ class MainTest {
             sub a --raw --json          | --raw
             sub a --count 0             | --count
             sub a --count many          | many
+            sub a --by-key              | --group
+            sub a --overflow newest     | drop-oldest
+            sub a --group g --overflow fail | drops nothing
+            sub a --drain-limit 366d    | 365d
+            tap a --group g             | --group
+            pub a x --header plain      | NAME=VALUE
+            pub a x --header é=1        | ASCII
+            pub a x -H n=1 -H n:2       | twice
+            pub a x -H key=1 --key 2    | --key
+            request a.* x               | a.*
+            request a x --timeout 2     | unit
+            request a x --timeout 0s    | above zero
+            request a x --count 2       | --stream
+            reply a                     | --echo
+            reply a x --echo            | --echo
+            broker --silence-limit 9ms  | silence-limit
+            broker --advertise nowhere  | --advertise
+            broker --mesh=              | --mesh
             peers --url nowhere         | nowhere
             broker --max-clients lots   | --max-clients
             broker --interface weft9    | --insecure

@@ -12,7 +12,7 @@ import tools.jackson.databind.json.JsonMapper;
 class PeersCommandTest {
     private static final List<Peer> PEERS = List.of(
             new Peer("b\"\u001b", "omx", "02:00:00:00:00:01", "the only link", Duration.ofNanos(12_340)),
-            new Peer("c", "tcp", "c:7400", "the only link", Duration.ZERO));
+            new Peer("c", "tcp", "c:7400", "omx is\ndown", Duration.ZERO));
 
     @Test
     void jsonIsAnArrayOfObjects() {
@@ -21,15 +21,16 @@ class PeersCommandTest {
         assertThat(array.get(0).get("name").asString()).isEqualTo("b\"\u001b");
         assertThat(array.get(0).get("roundTripNs").asLong()).isEqualTo(12_340);
         assertThat(array.get(1).get("fabric").asString()).isEqualTo("tcp");
+        assertThat(array.get(1).get("why").asString()).isEqualTo("omx is\ndown");
         assertThat(PeersCommand.json(List.of())).isEqualTo("[]\n");
     }
 
     @Test
     void theTableIsAlignedAndPrintable() {
         assertThat(PeersCommand.table(PEERS)).isEqualTo("""
-                NAME      FABRIC  ADDRESS            ROUND TRIP
-                b"\\u001b  omx     02:00:00:00:00:01  12.3 µs
-                c         tcp     c:7400             -
+                NAME      FABRIC  ADDRESS            ROUND TRIP  WHY
+                b"\\u001b  omx     02:00:00:00:00:01  12.3 µs     the only link
+                c         tcp     c:7400             -           omx is\\u000adown
                 """);
     }
 }

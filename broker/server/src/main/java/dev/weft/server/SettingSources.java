@@ -20,9 +20,18 @@ import org.springframework.boot.context.properties.source.MapConfigurationProper
 
 /** Looks a setting up in the flags, then the environment, then the file, and blames a bad value on where it stood. */
 final class SettingSources {
-    private static final List<String> LISTS = List.of("interface", "listen", "peer");
-    private static final List<String> SINGLES =
-            List.of("name", "dir", "http", "insecure", "memory-budget", "max-message", "max-clients", "stall-limit");
+    private static final List<String> LISTS = List.of("interface", "listen", "peer", "advertise");
+    private static final List<String> SINGLES = List.of(
+            "name",
+            "dir",
+            "http",
+            "insecure",
+            "memory-budget",
+            "max-message",
+            "max-clients",
+            "stall-limit",
+            "mesh",
+            "silence-limit");
     private static final Pattern FILE_KEY = Pattern.compile("weft\\.([\\w-]+)(\\[\\d{1,4}])?");
     private static final int MAX_LIST_SIZE = 256;
 
