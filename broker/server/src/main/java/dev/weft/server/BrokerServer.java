@@ -5,6 +5,7 @@ import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A running broker, with Actuator beside it if that was asked for. */
 public final class BrokerServer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(BrokerServer.class.getName());
+    private static final String NAME_CACHE_SECONDS = "2";
 
     private final Broker broker;
     private final @Nullable Actuator actuator;
@@ -32,6 +34,8 @@ public final class BrokerServer implements AutoCloseable {
      */
     public static void run(Map<String, String> flags, @Nullable Path configFile) {
         ServerSettings settings = ServerSettings.from(new SettingSources(flags, System.getenv(), configFile));
+        shortenNameCache("networkaddress.cache.ttl", "sun.net.inetaddr.ttl");
+        shortenNameCache("networkaddress.cache.negative.ttl", "sun.net.inetaddr.negative.ttl");
         // Unlike a shutdown hook, this lets the broker log while it closes and the process exit with status 0.
         var stop = new ShutdownSignalBarrier();
         try (BrokerServer server = start(settings)) {
@@ -81,6 +85,11 @@ public final class BrokerServer implements AutoCloseable {
         try (Actuator _ = actuator) {
             broker.close();
         }
+    }
+
+    /** The JVM keeps an answer for 30 s and a failure for 10 s, which would hide a peer that is new or has moved. */
+    private static void shortenNameCache(String securityProperty, String usersProperty) {
+        Security.setProperty(securityProperty, System.getProperty(usersProperty, NAME_CACHE_SECONDS));
     }
 
     private void requireNoFailure() {

@@ -30,7 +30,7 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
         listen.add(new FabricUrl(IPC, directory.toAbsolutePath().normalize().toString()));
         listen.addAll(sources.list("interface", name -> FabricUrl.parse("omx://" + name)));
         listen.addAll(sources.list("listen", FabricUrl::parse));
-        List<FabricUrl> peers = sources.list("peer", FabricUrl::parse);
+        List<FabricUrl> peers = sources.list("peer", Values::address);
         if (!sources.single("insecure", Values::truth).orElse(false)) {
             requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));
         }
@@ -55,7 +55,7 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
                                             "mesh",
                                             text -> BrokerSettings.named(text).name())
                                     .orElse(defaults.mesh().name()),
-                            sources.list("advertise", FabricUrl::parse),
+                            sources.list("advertise", Values::address),
                             sources.single("silence-limit", Values::duration)
                                     .orElse(defaults.mesh().silenceLimit())));
             return new ServerSettings(broker, sources.single("http", Values::hostAndPort));

@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import dev.weft.fabric.FabricUrl;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
@@ -64,6 +65,11 @@ final class Values {
             case "false", "no", "off", "0" -> false;
             default -> throw new IllegalArgumentException("Write true or false.");
         };
+    }
+
+    /** A URL, or HOST:PORT for TCP. */
+    static FabricUrl address(String text) {
+        return FabricUrl.parse(HOST_AND_PORT.matcher(text).matches() ? "tcp://" + text : text);
     }
 
     /** The host is not looked up. */

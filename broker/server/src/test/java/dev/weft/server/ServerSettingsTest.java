@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.MeshSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
@@ -31,7 +32,33 @@ class ServerSettingsTest {
         assertThat(settings.broker().listen()).map(Object::toString).containsExactly("ipc:///dev/shm/weft");
         assertThat(settings.broker().peers()).isEmpty();
         assertThat(settings.broker().name()).isNotBlank();
+        assertThat(settings.broker().mesh()).isEqualTo(MeshSettings.DEFAULTS);
         assertThat(settings.http()).isEmpty();
+    }
+
+    @Test
+    void theMeshIsSetByFlagsVariablesAndKeys() throws IOException {
+        Path file = write("weft.yaml", "weft: {mesh: 007, silenceLimit: 3s, advertise: ['tcp://a:1', 'tcp://b:2']}");
+        Map<String, String> flags = Map.of("mesh", "007", "silence-limit", "3s", "advertise", "tcp://a:1,tcp://b:2");
+        Map<String, String> variables =
+                Map.of("WEFT_MESH", "007", "WEFT_SILENCE_LIMIT", "3s", "WEFT_ADVERTISE", "tcp://a:1, tcp://b:2");
+
+        for (ServerSettings settings : List.of(
+                fromFile(file), fromFlags(flags), ServerSettings.from(new SettingSources(Map.of(), variables, null)))) {
+            MeshSettings mesh = settings.broker().mesh();
+            assertThat(mesh.name()).isEqualTo("007");
+            assertThat(mesh.silenceLimit()).isEqualTo(Duration.ofSeconds(3));
+            assertThat(mesh.advertise()).map(Object::toString).containsExactly("tcp://a:1", "tcp://b:2");
+        }
+    }
+
+    @Test
+    void aPeerWithoutASchemeIsReachedByTcp() {
+        assertThat(fromFlags(Map.of("insecure", "true", "peer", "a:1,[::1]:2,tcp://c:3"))
+                        .broker()
+                        .peers())
+                .map(Object::toString)
+                .containsExactly("tcp://a:1", "tcp://[::1]:2", "tcp://c:3");
     }
 
     @Test
@@ -103,7 +130,9 @@ class ServerSettingsTest {
         "stall-limit, 99999999999999999d",
         "http, 8080",
         "http, localhost:65536",
-        "peer, host:1",
+        "peer, host",
+        "advertise, host",
+        "silence-limit, 2",
         "insecure, maybe",
         "dir, ''"
     })

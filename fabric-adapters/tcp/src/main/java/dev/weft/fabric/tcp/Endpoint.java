@@ -29,6 +29,10 @@ record Endpoint(String host, int port) {
         return new Endpoint(host.contains(":") ? "[" + host + "]" : host, address.getPort());
     }
 
+    boolean isLiteral() {
+        return host.startsWith("[") || host.matches("[\\d.]+");
+    }
+
     /** Blocks for as long as the name service takes. An unknown name has no addresses. */
     List<InetSocketAddress> resolve() {
         try {

@@ -14,10 +14,14 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.agrona.CloseHelper;
 
 /** The listening sockets and links of one owner. */
 final class TcpFabric implements Fabric {
+    private static final long LOOK_UP_CLOSE_NS = TimeUnit.SECONDS.toNanos(1);
+
+    private final List<LookUp> lookUps = new ArrayList<>();
     private final List<Acceptor> acceptors = new ArrayList<>();
     private final List<TcpLink> links = new ArrayList<>();
     private final Poller poller;
@@ -53,6 +57,15 @@ final class TcpFabric implements Fabric {
     }
 
     @Override
+    public void lookUp(FabricUrl url, FabricListener listener) {
+        Endpoint endpoint = Endpoint.parse(url);
+        if (!endpoint.isLiteral()) {
+            lookUps.add(new LookUp(endpoint::resolve, listener, poller));
+            poller.wake();
+        }
+    }
+
+    @Override
     public int poll(long nowNs) {
         polling = true;
         try {
@@ -66,6 +79,9 @@ final class TcpFabric implements Fabric {
         int work = 0;
         for (int i = 0; i < acceptors.size(); i++) {
             work += accept(acceptors.get(i), nowNs);
+        }
+        for (int i = 0; i < lookUps.size(); i++) {
+            work += lookUps.get(i).poll(nowNs);
         }
         if (!links.isEmpty()) {
             poller.checkNextCycle();
@@ -90,6 +106,9 @@ final class TcpFabric implements Fabric {
         for (int i = 0; i < links.size(); i++) {
             limitNs = Math.min(limitNs, links.get(i).idleLimitNs(nowNs));
         }
+        for (int i = 0; i < lookUps.size(); i++) {
+            limitNs = Math.min(limitNs, lookUps.get(i).idleLimitNs(nowNs));
+        }
         return limitNs;
     }
 
@@ -110,6 +129,9 @@ final class TcpFabric implements Fabric {
         links.clear();
         CloseHelper.closeAll(acceptors);
         acceptors.clear();
+        long deadlineNs = System.nanoTime() + LOOK_UP_CLOSE_NS;
+        lookUps.forEach(lookUp -> lookUp.close(deadlineNs));
+        lookUps.clear();
     }
 
     private int accept(Acceptor acceptor, long nowNs) {

@@ -10,6 +10,7 @@ import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
 import dev.weft.fabric.Text;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +41,10 @@ final class TcpLink implements Link {
     private final Poller poller;
     private final FabricCounters counters;
     private final @Nullable Dialer dialer;
+
+    /** The remote endpoint, with its address in place of a name once the link is open. */
+    private String reached;
+
     private @Nullable FramedSocket socket;
     private State state = State.OPENING;
     private long lingerDeadlineNs;
@@ -52,6 +57,7 @@ final class TcpLink implements Link {
             Poller poller,
             FabricCounters counters) {
         this.remote = remote;
+        this.reached = remote.toString();
         this.socket = socket;
         this.handler = handler;
         this.poller = poller;
@@ -95,7 +101,7 @@ final class TcpLink implements Link {
 
     @Override
     public String remote() {
-        return remote.toString();
+        return reached;
     }
 
     boolean isAccepted() {
@@ -145,6 +151,8 @@ final class TcpLink implements Link {
                 if (channel == null) {
                     return 0;
                 }
+                reached = Endpoint.of((InetSocketAddress) channel.getRemoteAddress())
+                        .toString();
                 socket = new FramedSocket(channel, poller);
             } catch (FabricException e) {
                 end(describe(e));

@@ -47,6 +47,13 @@ class TcpFabricTest extends FabricContract {
     }
 
     @Test
+    void aLinkToANameTellsTheAddressThatItReached() {
+        String url = node().listen(listenUrl()).toString();
+        Probe probe = node().connect(FabricUrl.parse(url.replace("127.0.0.1", "localhost")));
+        assertThat(probe.awaitOpen().link().remote()).isEqualTo(url);
+    }
+
+    @Test
     void portInUseIsToldWithTheRemedy() {
         FabricUrl taken = node().listen(listenUrl());
         assertThatThrownBy(() -> node().listen(taken))
