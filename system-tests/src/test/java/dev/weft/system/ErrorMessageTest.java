@@ -27,7 +27,13 @@ class ErrorMessageTest {
     void noBrokerRunning() {
         Host host = lab.localHost();
 
-        for (Child client : List.of(host.weft("pub", "a", "b"), host.weft("sub", "a"), host.weft("peers"))) {
+        for (Child client : List.of(
+                host.weft("pub", "a", "b"),
+                host.weft("sub", "a"),
+                host.weft("tap", "a"),
+                host.weft("request", "a", "b"),
+                host.weft("reply", "a", "--echo"),
+                host.weft("peers"))) {
             assertThat(Outcomes.onlyErrorLine(client, FAILED))
                     .contains(host.directory().toString(), "weft broker");
             assertThat(client.output()).isEmpty();

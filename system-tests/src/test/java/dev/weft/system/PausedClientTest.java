@@ -44,7 +44,7 @@ class PausedClientTest {
             Wait.patiently(client + " to end or go on")
                     .until(() -> !client.isAlive() || witness.count(subject) > further);
             if (!client.isAlive()) {
-                Outcomes.assertSdkError(client, "DISCONNECTED", "STALLED");
+                Outcomes.assertSdkError(client, "GAP", "STALLED");
             } else if (client != pausedReceiver) {
                 long sent = client.cue().awaitSuccess().count(subject);
                 assertThat(receiver.awaitCount(subject, sent)).isEqualTo(sent);

@@ -2,17 +2,19 @@ package dev.weft.cli.bench;
 
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 
-/** Weft through its public SDK with default options, as a service would use it. */
+/** Weft through its public SDK as a service would use it, except that a lost broker ends the measurement. */
 public final class WeftBus implements Bus {
     private final Weft weft;
     private final Consumer<Throwable> onFailure;
 
     private WeftBus(String url, Consumer<Throwable> onFailure) {
-        this.weft = Weft.connect(url);
+        this.weft = Weft.connect(WeftOptions.defaults().withUrls(url).withReconnectLimit(Duration.ZERO));
         this.onFailure = onFailure;
     }
 

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
 import dev.weft.server.LogLines;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -46,7 +48,9 @@ final class Service {
     static void main(String[] arguments) {
         LogLines.install(Level.WARNING);
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        try (Weft weft = Weft.connect(arguments[0])) {
+        // A lost broker ends the demo, which would otherwise wait for it.
+        try (Weft weft =
+                Weft.connect(WeftOptions.defaults().withUrls(arguments[0]).withReconnectLimit(Duration.ZERO))) {
             var service = new Service(weft);
             for (String order = orders.readLine(); order != null; order = orders.readLine()) {
                 System.out.println(Arrays.stream(service.obey(order.split(" ", -1)))
