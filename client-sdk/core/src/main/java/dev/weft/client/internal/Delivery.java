@@ -76,6 +76,11 @@ final class Delivery implements Subscription {
 
         /** Where the next payload is in the run at the head of the queue. */
         int runIndex;
+
+        // The time with demand and no message, if the broker counts messages.
+        boolean waiting;
+        long waitingSinceNs;
+        long waitedNs;
     }
 
     Delivery(ClientAgent agent, Subscribe options, boolean counted) {
@@ -159,6 +164,15 @@ final class Delivery implements Subscription {
 
     long requested() {
         return requested.get();
+    }
+
+    /** Only for the worker, like {@link #waitedNs}. */
+    long unmetDemand() {
+        return requested.get() - taken.messages;
+    }
+
+    long waitedNs() {
+        return taken.waitedNs;
     }
 
     /** The parcel of the message that the subscriber is being given. Only for its {@code onNext}. */
@@ -284,6 +298,10 @@ final class Delivery implements Subscription {
 
     private void emit(CoreSubscriber<? super Message> target) {
         long limit = options.limit();
+        if (taken.waiting) {
+            taken.waiting = false;
+            taken.waitedNs += agent.clock.nanoTime() - taken.waitingSinceNs;
+        }
         while (!cancelled) {
             if (completed || taken.messages == limit) {
                 cancel();
@@ -308,6 +326,10 @@ final class Delivery implements Subscription {
                 queue.remove();
                 ((Runnable) item).run();
             } else {
+                if (claimed != null && wanted) {
+                    taken.waiting = true;
+                    taken.waitingSinceNs = agent.clock.nanoTime();
+                }
                 end(target, cause, isLast);
                 return;
             }

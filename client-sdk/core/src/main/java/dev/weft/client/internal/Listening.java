@@ -98,7 +98,8 @@ final class Listening implements Upstream {
             delivery.tellDemandAt(Long.MAX_VALUE); // until it is opened again
             return;
         }
-        wanted = Math.max(wanted, claimed + pace.ahead(claimed, agent.clock.nanoTime()));
+        long ahead = pace.ahead(claimed, delivery.unmetDemand(), delivery.waitedNs(), agent.clock.nanoTime());
+        wanted = Math.max(wanted, claimed + ahead);
         delivery.tellDemandAt(claimed + (wanted - claimed + 1) / 2);
         tell(control, claimed);
     }

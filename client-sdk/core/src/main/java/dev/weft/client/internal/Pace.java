@@ -5,6 +5,9 @@ import java.util.concurrent.TimeUnit;
 /**
  * Decides how many messages to ask for ahead of a subscriber: as many as it has lately taken in {@link #HORIZON_NS}. So a
  * quick one never waits for the next, and a slow one is sent nothing that another could be working on.
+ *
+ * <p>As far as the subscriber has demand, the time that it waited for messages is left out. Otherwise a round trip longer
+ * than the horizon would make it seem slow, and keep it at one message for each round trip.
  */
 final class Pace {
     private static final long HORIZON_NS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -13,15 +16,25 @@ final class Pace {
     private long ahead;
     private long lastTaken;
     private long lastNs;
+    private long lastWaitedNs;
 
-    /** At least one, since it is asked only for a subscriber that has demand. */
-    long ahead(long taken, long nowNs) {
+    /**
+     * At least one, since it is asked only for a subscriber that has demand.
+     *
+     * @param demand how many more it would begin now
+     * @param waitedNs how long in all it has had demand and no message
+     */
+    long ahead(long taken, long demand, long waitedNs, long nowNs) {
         if (taken > lastTaken) {
-            long atThisRate = (taken - lastTaken) * HORIZON_NS / Math.max(1, nowNs - lastNs);
-            ahead = Math.min(atThisRate, Math.min(MOST_AHEAD, 2 * ahead + 2));
+            long elapsedNs = nowNs - lastNs;
+            long atThisRate = inHorizon(taken - lastTaken, elapsedNs);
+            long withoutWaiting = inHorizon(taken - lastTaken, elapsedNs - (waitedNs - lastWaitedNs));
+            ahead = Math.min(
+                    Math.max(atThisRate, Math.min(demand, withoutWaiting)), Math.min(MOST_AHEAD, 2 * ahead + 2));
         }
         lastTaken = taken;
         lastNs = nowNs;
+        lastWaitedNs = waitedNs;
         return Math.max(1, ahead);
     }
 
@@ -29,5 +42,9 @@ final class Pace {
     void reset(long taken) {
         ahead = 0;
         lastTaken = taken;
+    }
+
+    private static long inHorizon(long messages, long elapsedNs) {
+        return messages * HORIZON_NS / Math.max(1, elapsedNs);
     }
 }
