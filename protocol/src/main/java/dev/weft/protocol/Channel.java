@@ -5,7 +5,6 @@ import dev.weft.protocol.sbe.AllowanceDecoder;
 import dev.weft.protocol.sbe.ChunkDecoder;
 import dev.weft.protocol.sbe.MessageDecoder;
 import dev.weft.protocol.sbe.OfferDecoder;
-import dev.weft.protocol.sbe.SyncDecoder;
 import dev.weft.protocol.sbe.WithdrawDecoder;
 import org.agrona.concurrent.NanoClock;
 
@@ -75,8 +74,6 @@ public final class Channel {
             case ChunkDecoder.TEMPLATE_ID -> inbound.onChunk(record.read(chunk));
             case WithdrawDecoder.TEMPLATE_ID ->
                 inbound.onWithdraw(record.read(new WithdrawDecoder()).transferId());
-            case SyncDecoder.TEMPLATE_ID ->
-                control.synced(record.read(new SyncDecoder()).token());
             default -> controlReader.read(record);
         }
     }

@@ -25,6 +25,7 @@ import dev.weft.protocol.sbe.RoomDecoder;
 import dev.weft.protocol.sbe.SettleDecoder;
 import dev.weft.protocol.sbe.SubscribeDecoder;
 import dev.weft.protocol.sbe.SubscribedDecoder;
+import dev.weft.protocol.sbe.SyncDecoder;
 import dev.weft.protocol.sbe.SyncedDecoder;
 import dev.weft.protocol.sbe.UnsubscribeDecoder;
 import dev.weft.protocol.sbe.WatchDecoder;
@@ -60,6 +61,8 @@ final class ControlReader {
             }
             case ReleaseDecoder.TEMPLATE_ID ->
                 handler.onRelease(record.read(release).holdId());
+            case SyncDecoder.TEMPLATE_ID ->
+                handler.onSync(record.read(new SyncDecoder()).token());
             case SyncedDecoder.TEMPLATE_ID ->
                 handler.onSynced(record.read(new SyncedDecoder()).token());
             default -> readAboutSubscription(record);
@@ -131,7 +134,9 @@ final class ControlReader {
                 handler.onSettle(record.read(new SettleDecoder()).moveId());
             case CutDecoder.TEMPLATE_ID -> {
                 CutDecoder cut = record.read(new CutDecoder());
-                handler.onCut(cut.moveId(), cut.clientId());
+                var peers = new ArrayList<Long>();
+                cut.peers().forEach(row -> peers.add(row.incarnation()));
+                handler.onCut(cut.moveId(), cut.clientId(), peers);
             }
             case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());

@@ -153,8 +153,11 @@ public final class ControlWriter {
         write(begin(new SettleEncoder()).moveId(moveId));
     }
 
-    public void cut(long moveId, long clientId) {
-        write(begin(new CutEncoder()).moveId(moveId).clientId(clientId));
+    public void cut(long moveId, long clientId, List<Long> peers) {
+        CutEncoder cut = begin(new CutEncoder()).moveId(moveId).clientId(clientId);
+        CutEncoder.PeersEncoder rows = cut.peersCount(peers.size());
+        peers.forEach(peer -> rows.next().incarnation(peer));
+        write(cut);
     }
 
     public void marker(long moveId) {
@@ -190,7 +193,7 @@ public final class ControlWriter {
         write(begin(new AddressEncoder()).incarnation(incarnation).url(url));
     }
 
-    void synced(long token) {
+    public void synced(long token) {
         write(begin(new SyncedEncoder()).token(token));
     }
 

@@ -22,6 +22,10 @@ public interface RecordHandler {
         throw unexpected("Release");
     }
 
+    default void onSync(long token) {
+        throw unexpected("Sync");
+    }
+
     default void onSynced(long token) {
         throw unexpected("Synced");
     }
@@ -86,7 +90,7 @@ public interface RecordHandler {
         throw unexpected("Settle");
     }
 
-    default void onCut(long moveId, long clientId) {
+    default void onCut(long moveId, long clientId, List<Long> peers) {
         throw unexpected("Cut");
     }
 

@@ -219,6 +219,9 @@
   <sbe:message name="Cut" id="53" description="From the client to its new broker, and from there to each peer">
     <field name="moveId" id="1" type="int64"/>
     <field name="clientId" id="2" type="int64"/>
+    <group name="peers" id="3" description="Those that are asked for a marker; none from the client">
+      <field name="incarnation" id="4" type="int64"/>
+    </group>
   </sbe:message>
   <sbe:message name="Marker" id="54" description="Messages before it are for the old session, and those after it for the new">
     <field name="moveId" id="1" type="int64"/>

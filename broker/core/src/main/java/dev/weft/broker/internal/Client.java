@@ -53,6 +53,14 @@ final class Client extends Party {
         return remote.incarnation();
     }
 
+    boolean isArriving() {
+        return stage == Stage.ARRIVING;
+    }
+
+    boolean hasMoved() {
+        return stage == Stage.MOVED;
+    }
+
     /** Whether its subscriptions get this sender's messages now. */
     boolean takesFrom(Party sender) {
         if (move == null) {
@@ -128,6 +136,11 @@ final class Client extends Party {
     }
 
     @Override
+    public void onSync(long token) {
+        control().synced(token);
+    }
+
+    @Override
     public void onListPeers() {
         control().peerList(hub.mesh.entries());
     }
@@ -160,11 +173,11 @@ final class Client extends Party {
     }
 
     @Override
-    public void onCut(long moveId, long clientId) {
+    public void onCut(long moveId, long clientId, List<Long> peers) {
         if (stage != Stage.ARRIVING || move != null || clientId != id()) {
             throw new ProtocolException("a Cut record is out of place");
         }
-        hub.moves.onCut(this, moveId, clientId);
+        hub.moves.onCut(this, moveId, clientId, List.of());
     }
 
     @Override

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Directory {
     private final Mesh mesh;
     private final Long2ObjectHashMap<Party> places = new Long2ObjectHashMap<>();
+
+    /** Two brokers may both tell a newcomer of a client that is moving between them. One of them soon takes it back. */
+    private final Long2ObjectHashMap<Party> secondPlaces = new Long2ObjectHashMap<>();
+
     private final Set<Client> local = new LinkedHashSet<>();
 
     Directory(Mesh mesh) {
@@ -38,7 +42,9 @@ final class Directory {
 
     void remove(Client client) {
         local.remove(client);
-        if (onGone(client.id(), client)) {
+        Party place = find(client.id());
+        onGone(client.id(), client);
+        if (client.equals(place) || (place != null && place.isPeer() && client.hasMoved())) {
             mesh.tell(peer -> {
                 Runnable tell = () -> peer.control().presence(client.id(), false);
                 if (client.hasReplied) {
@@ -52,16 +58,24 @@ final class Directory {
 
     void place(long clientId, Party party) {
         places.put(clientId, party);
+        secondPlaces.remove(clientId);
     }
 
-    /** Returns false, and does nothing, if the client has moved on from there. */
-    boolean onGone(long clientId, Party from) {
-        if (!from.equals(places.get(clientId))) {
-            return false;
+    void onPresent(long clientId, Peer peer) {
+        (places.containsKey(clientId) ? secondPlaces : places).put(clientId, peer);
+    }
+
+    /** Changes nothing if the client has moved on from there. */
+    void onGone(long clientId, Party from) {
+        Party second = secondPlaces.get(clientId);
+        if (from.equals(second)) {
+            secondPlaces.remove(clientId);
+        } else if (from.equals(places.get(clientId)) && second != null) {
+            place(clientId, second);
+        } else if (from.equals(places.get(clientId))) {
+            places.remove(clientId);
+            local.forEach(client -> client.onGone(clientId));
         }
-        places.remove(clientId);
-        local.forEach(client -> client.onGone(clientId));
-        return true;
     }
 
     void onPeerJoined(Peer peer) {

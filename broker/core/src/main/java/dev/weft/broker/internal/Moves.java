@@ -25,21 +25,37 @@ final class Moves {
         client.move = move;
     }
 
-    /** From the client if this is its new broker, and otherwise from that broker. */
-    void onCut(Party newPlace, long moveId, long clientId) {
+    /** From the client if this is its new broker, and otherwise from that broker, with the peers that it has. */
+    void onCut(Party newPlace, long moveId, long clientId, List<Long> asked) {
         if (newPlace instanceof Client client) {
             client.move = obtain(moveId);
             client.move.to = client;
-            hub.mesh.tell(peer -> peer.control().cut(moveId, clientId));
+            begin(client.move);
+            List<Long> peers = client.move.awaited.stream()
+                    .map(peer -> peer.remote.incarnation())
+                    .toList();
+            hub.mesh.tell(peer -> peer.control().cut(moveId, clientId, peers));
         }
         hub.directory.place(clientId, newPlace);
         hub.mesh.tell(peer -> peer.outlet.fence(() -> peer.control().marker(moveId)));
         Move move = find(moveId);
-        if (move != null) {
-            begin(move);
-            move.cutHere = true;
-            advance(move);
+        if (move == null) {
+            return;
         }
+        begin(move);
+        move.cutHere = true;
+        for (Peer peer : List.copyOf(move.awaited)) {
+            // A newcomer that the new broker does not know yet makes no cut. Its messages would stop here, and go on
+            // there.
+            if (newPlace.isPeer() && !peer.equals(newPlace) && !asked.contains(peer.remote.incarnation())) {
+                move.awaited.remove(peer);
+                if (peer.hasSentMessages) {
+                    abort(move);
+                    return;
+                }
+            }
+        }
+        advance(move);
     }
 
     void onMarker(Peer peer, long moveId) {
@@ -61,15 +77,6 @@ final class Moves {
             }
         }
         return null;
-    }
-
-    /** A newcomer makes no cut, so nobody could say which of its messages the client has had. */
-    void onPeerJoined() {
-        for (Move move : List.copyOf(open)) {
-            if (move.begun && move.from != null) {
-                abort(move);
-            }
-        }
     }
 
     void onPeerLeft(Peer peer) {

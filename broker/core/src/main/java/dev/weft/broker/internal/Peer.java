@@ -11,6 +11,7 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Terms;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
@@ -23,6 +24,8 @@ final class Peer extends Party {
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final Map<Long, Holds.Hold> holds = new LinkedHashMap<>();
     private int members;
+    private boolean mayHaveStaleMessages;
+    private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
 
@@ -35,7 +38,6 @@ final class Peer extends Party {
     void welcome() {
         hub.directory.onPeerJoined(this);
         hub.groups.onPeerJoined(this);
-        hub.moves.onPeerJoined();
         gossip.onPeerJoined(this);
     }
 
@@ -67,6 +69,7 @@ final class Peer extends Party {
             hub.router.add(interest);
         } else if (!wanted && known != null) {
             interests.remove(key);
+            mayHaveStaleMessages |= !outlet.isEmpty();
             hub.router.remove(known);
         } else {
             throw new ProtocolException("an interest is repeated, unknown or one too many");
@@ -109,7 +112,7 @@ final class Peer extends Party {
         if (!present) {
             hub.directory.onGone(clientId, this);
         } else if (hub.directory.size() < MAX_CLIENTS_IN_MESH) {
-            hub.directory.place(clientId, this);
+            hub.directory.onPresent(clientId, this);
         } else {
             throw new ProtocolException("a mesh may have " + MAX_CLIENTS_IN_MESH + " clients");
         }
@@ -125,8 +128,8 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onCut(long moveId, long clientId) {
-        hub.moves.onCut(this, moveId, clientId);
+    public void onCut(long moveId, long clientId, List<Long> peers) {
+        hub.moves.onCut(this, moveId, clientId, peers);
     }
 
     @Override
@@ -160,12 +163,28 @@ final class Peer extends Party {
         hub.holds.release(hold);
     }
 
+    /** What still waits for an interest that was withdrawn goes ahead, or a new subscription would get that and then a hole. */
+    @Override
+    public void onSync(long token) {
+        if (mayHaveStaleMessages || fencedSyncs > 0) {
+            mayHaveStaleMessages = false;
+            fencedSyncs++;
+            outlet.fence(() -> {
+                fencedSyncs--;
+                control().synced(token);
+            });
+        } else {
+            control().synced(token);
+        }
+    }
+
     @Override
     public void onSynced(long token) {
         if (syncedToken == 0) {
             LOG.log(Level.INFO, () -> "Peer " + remote.name() + " joined at " + status().address() + ".");
         }
         syncedToken = token;
+        hub.router.onRoutesChanged();
     }
 
     @Override

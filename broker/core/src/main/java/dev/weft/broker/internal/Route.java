@@ -58,7 +58,7 @@ final class Route implements Consumer<Interest> {
     @Override
     public void accept(Interest interest) {
         if (interest.sink instanceof Subscription subscription) {
-            if (subscription.client.takesFrom(sender)) {
+            if (subscription.takesFrom(sender)) {
                 interests.add(interest);
             }
         } else if (sender.isPeer()) {

@@ -21,6 +21,7 @@ class Subscription implements Sink {
     boolean ended;
 
     private final StallClock stall = new StallClock();
+    private final boolean continuesAnother;
     private boolean joined;
 
     Subscription(Client client, int id, int credit, Terms terms) {
@@ -28,6 +29,7 @@ class Subscription implements Sink {
         this.id = id;
         this.terms = terms;
         hub = client.hub;
+        continuesAnother = client.isArriving();
         outlet = new Outlet(client, id, credit, hub);
         interest = new Interest(this, terms.pattern());
     }
@@ -45,6 +47,12 @@ class Subscription implements Sink {
         joined = true;
         join();
         syncToken = hub.mesh.requestSync();
+    }
+
+    /** A peer's messages count from its answer to the sync, so that they have no holes; in a move, from its marker. */
+    final boolean takesFrom(Party sender) {
+        return client.takesFrom(sender)
+                && (continuesAnother || !(sender instanceof Peer peer) || peer.syncedToken() >= syncToken);
     }
 
     /** Takes no new message, and acts once those that are here have been sent. */
