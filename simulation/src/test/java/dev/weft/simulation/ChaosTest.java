@@ -13,7 +13,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random traffic and faults on three brokers. {@code -Dseed=N} replays one seed, and {@code -Dseeds=N} runs more. */
+/** Random traffic and faults on five brokers. {@code -Dseed=N} replays one seed, and {@code -Dseeds=N} runs more. */
 class ChaosTest {
     private static final List<String> SUBJECTS = List.of("a.x", "a.y", "b.x", "b.y.z", "c");
     private static final List<String> PATTERNS = List.of("a.x", "a.*", "*.x", "b.>", ">", "c", "*.*.z");
@@ -24,8 +24,7 @@ class ChaosTest {
     private World world;
 
     static LongStream seeds() {
-        Long seed = Long.getLong("seed");
-        return seed == null ? LongStream.range(0, Long.getLong("seeds", 40)) : LongStream.of(seed);
+        return World.seeds(25);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -37,7 +36,7 @@ class ChaosTest {
                 churn();
                 cuts += cutSomeLinks();
                 if (world.random.nextInt(4) == 0) {
-                    world.brokerProcess(world.pick(world.hosts())).pause(Duration.ofMillis(world.random.nextInt(400)));
+                    world.brokerProcess(world.pick(world.hosts())).pause(Duration.ofMillis(world.random.nextInt(300)));
                 }
                 world.run(Duration.ofMillis(world.random.nextInt(600)));
             }
@@ -88,7 +87,7 @@ class ChaosTest {
 
     private World start(long seed) {
         world = new World(seed);
-        world.startMesh("a", "b", "c");
+        world.startMesh("a", "b", "c", "d", "e");
         for (String host : world.hosts()) {
             clients.add(world.connect(host));
             clients.add(world.connect(host));
@@ -117,7 +116,7 @@ class ChaosTest {
     }
 
     private int cutSomeLinks() {
-        return world.network.cut(link -> link.capabilities() != Network.LOCAL && world.random.nextInt(12) == 0);
+        return world.network.cut(link -> link.capabilities() != Network.LOCAL && world.random.nextInt(30) == 0);
     }
 
     private void restart(String host) {

@@ -90,9 +90,7 @@ final class Reader extends BaseSubscriber<Message> {
             breaches.add("source " + id + " silently skipped from " + firstOwed(id) + " to " + number);
         }
         next.put(id, number + 1);
-        if (active) {
-            owedFrom.putIfAbsent(id, number);
-        }
+        owedFrom.putIfAbsent(id, number);
         heardSinceGap.add(id);
     }
 

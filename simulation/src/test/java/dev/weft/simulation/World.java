@@ -6,6 +6,7 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.LatencyListener;
 import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.internal.Client;
@@ -22,8 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.agrona.concurrent.CachedNanoClock;
+import reactor.core.publisher.Mono;
 
 /** Real brokers and clients on one thread. Time moves in steps, and the seed decides who runs in which order. */
 final class World implements AutoCloseable {
@@ -41,6 +46,7 @@ final class World implements AutoCloseable {
     LatencyListener latencies = LatencyListener.NONE;
 
     private final Map<String, Process> brokers = new TreeMap<>();
+    private final TreeMap<Long, List<Runnable>> timers = new TreeMap<>();
     private final List<Process> processes = new ArrayList<>();
 
     /** A broker or a client, with the tasks that a client's workers would run. */
@@ -50,6 +56,8 @@ final class World implements AutoCloseable {
         final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
         PollingLoop.DutyCycle agent;
         Weft weft;
+        final List<ConnectionEvent> events = new ArrayList<>();
+        ConnectionEvent latestEvent;
         long pausedUntilNs;
         boolean alive = true;
 
@@ -60,6 +68,9 @@ final class World implements AutoCloseable {
         }
 
         void kill() {
+            if (!alive) {
+                return;
+            }
             alive = false;
             processes.remove(this);
             brokers.remove(host, this);
@@ -117,6 +128,33 @@ final class World implements AutoCloseable {
         brokers.put(settings.name(), process);
     }
 
+    /** Connects a client that prefers its own host's broker, and otherwise takes any of these. */
+    Process roam(String host, List<String> others) {
+        String urls = others.stream()
+                .filter(other -> !other.equals(host))
+                .map(other -> ",slow://" + other)
+                .collect(Collectors.joining());
+        return start(host, WeftOptions.defaults().withMemoryBudget(4 * BUDGET).withUrls("local://" + host + urls));
+    }
+
+    /** Runs a task after some simulated time. */
+    void after(Duration time, Runnable task) {
+        timers.computeIfAbsent(clock.nanoTime() + time.toNanos(), dueNs -> new ArrayList<>())
+                .add(task);
+    }
+
+    /** Waits for a result, and returns it or throws its error. */
+    <T> T await(Mono<T> result) {
+        CompletableFuture<T> future = result.toFuture();
+        runUntil("there is a result", future::isDone);
+        return future.join();
+    }
+
+    static LongStream seeds(int count) {
+        Long seed = Long.getLong("seed");
+        return seed == null ? LongStream.range(0, Long.getLong("seeds", count)) : LongStream.of(seed);
+    }
+
     void awaitMesh() {
         runUntil(
                 "the mesh is whole",
@@ -132,7 +170,11 @@ final class World implements AutoCloseable {
         var process = new Process(host);
         var agent = new ClientAgent(options, random.nextLong(), process.fabrics, clock, process.tasks::add);
         process.agent = agent;
-        process.weft = new Client(agent, process::kill);
+        process.weft = new Client(agent, () -> after(Duration.ofMillis(20), process::kill));
+        process.weft.events().subscribe(event -> {
+            process.latestEvent = event;
+            process.events.add(event);
+        });
         var connected = agent.connected();
         runUntil("the client is connected", connected::isDone);
         connected.join();
@@ -193,6 +235,9 @@ final class World implements AutoCloseable {
 
     private void step() {
         clock.advance(STEP.toNanos());
+        while (!timers.isEmpty() && timers.firstKey() <= clock.nanoTime()) {
+            timers.pollFirstEntry().getValue().forEach(Runnable::run);
+        }
         List.copyOf(actors).forEach(Runnable::run);
         var order = new ArrayList<>(processes);
         Collections.shuffle(order, random);
