@@ -7,6 +7,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -54,6 +55,16 @@ public final class Service {
     /** Returns at the next line of standard input, or at its end. */
     void awaitCue() throws IOException {
         input.readLine();
+    }
+
+    /** The next line of standard input, which is empty at its end. */
+    String nextLine() throws IOException {
+        return Objects.requireNonNullElse(input.readLine(), "");
+    }
+
+    /** Writes what has just happened to standard error, after {@code @} and the time. */
+    void note(String event) {
+        System.err.println("@" + System.nanoTime() + " " + event);
     }
 
     synchronized void fail(Throwable cause) {

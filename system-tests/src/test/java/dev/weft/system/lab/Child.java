@@ -20,8 +20,9 @@ import java.util.stream.Collectors;
 /** A process that a test started. Its two outputs go to files. */
 public final class Child {
     private static final int MAX_READ_BYTES = 1 << 20;
+    private static final int MAX_REPORT_BYTES = 4096;
     private static final int SHOWN_ERROR_BYTES = 6000;
-    private static final int SHOWN_OUTPUT_BYTES = 600;
+    private static final int SHOWN_OUTPUT_BYTES = 1200;
 
     private final String command;
     private final Path output;
@@ -93,8 +94,13 @@ public final class Child {
 
     /** Writes an empty line to standard input, which moves a service on to its next step. */
     public Child cue() {
+        return tell("");
+    }
+
+    /** Writes a line to standard input. */
+    public Child tell(String line) {
         try {
-            process.getOutputStream().write('\n');
+            process.getOutputStream().write((line + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
             return this;
         } catch (IOException e) {
@@ -105,8 +111,23 @@ public final class Child {
     /** The counts that a service reported last. */
     public Map<String, Long> counts() {
         Wait.patiently("a report from " + this).until(() -> Files.size(output) > 0);
-        String text = tail(output, SHOWN_OUTPUT_BYTES);
-        String line = text.substring(0, text.lastIndexOf('\n')).lines().toList().getLast();
+        return parse(wholeLines(2 * MAX_REPORT_BYTES).getLast());
+    }
+
+    /** The counts that a service has reported, the oldest first. */
+    public List<Map<String, Long>> reports() {
+        return wholeLines(MAX_READ_BYTES).stream().map(Child::parse).toList();
+    }
+
+    private List<String> wholeLines(int maxBytes) {
+        String text = tail(output, maxBytes);
+        return text.substring(0, text.lastIndexOf('\n') + 1)
+                .lines()
+                .skip(text.length() == maxBytes ? 1 : 0)
+                .toList();
+    }
+
+    private static Map<String, Long> parse(String line) {
         Map<String, Long> counts = new HashMap<>();
         for (String pair : line.split(" ")) {
             String[] parts = pair.split("=");
@@ -154,10 +175,19 @@ public final class Child {
 
     /** Sends a signal, named like {@code STOP}. */
     public Child signal(String name) {
+        return shell("kill -" + name + " " + pid());
+    }
+
+    /** Stops the process for a time. One shell does it all, so that a busy machine adds little to the pause. */
+    public Child pause(Duration time) {
+        return shell("kill -STOP %d; sleep %s; kill -CONT %1$d".formatted(pid(), time.toMillis() / 1000.0));
+    }
+
+    private Child shell(String script) {
         try {
-            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start();
-            assertThat(kill.onExit().join().exitValue())
-                    .as("SIG%s to %s", name, this)
+            Process shell = new ProcessBuilder("sh", "-ec", script).start();
+            assertThat(shell.onExit().join().exitValue())
+                    .as("'%s' for %s", script, this)
                     .isZero();
             return this;
         } catch (IOException e) {

@@ -54,6 +54,11 @@ public final class Host {
         return directory;
     }
 
+    /** Where clients on this host find its broker. */
+    public String url() {
+        return "ipc://" + directory;
+    }
+
     /** The same host, with one more environment variable for what is started through the result. */
     public Host with(String variable, String value) {
         Map<String, String> more = new HashMap<>(environment);
@@ -77,7 +82,7 @@ public final class Host {
     }
 
     public Child start(String label, List<String> command) {
-        Map<String, String> all = new HashMap<>(Map.of("WEFT_URL", "ipc://" + directory));
+        Map<String, String> all = new HashMap<>(Map.of("WEFT_URL", url()));
         all.putAll(environment);
         return lab.start(name + "-" + label, launcher, command, all);
     }
@@ -97,6 +102,11 @@ public final class Host {
                 "broker",
                 join(List.of("--name", name, "--dir", directory.toString()), options)
                         .toArray(String[]::new));
+    }
+
+    /** Like {@link #broker}, without the optimising compiler, which costs a short and modest load more than it saves. */
+    public Child lightBroker(String... options) {
+        return with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1").broker(options);
     }
 
     /** Starts {@code weft sub} and waits until it is active. */

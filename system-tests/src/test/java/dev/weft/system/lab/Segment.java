@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
@@ -15,6 +17,9 @@ import java.util.regex.Pattern;
 public final class Segment {
     /** Every host's interface on the segment. */
     public static final String INTERFACE = "weft0";
+
+    /** A host's interface on the second bridge, if it has one. */
+    public static final String SECOND_INTERFACE = "weft1";
 
     /** Keeps a namespace open. IPv6 is turned off first, or it would give links addresses and send frames. */
     private static final List<String> HOLD = List.of("sh", "-ec", """
@@ -28,6 +33,7 @@ public final class Segment {
     private final Child holder;
     private final Host bridge;
     private final List<Host> hosts = new ArrayList<>();
+    private final Map<Host, Child> namespaces = new HashMap<>();
 
     /** What an nftables counter has seen. */
     public record Traffic(long frames, long bytes) {}
@@ -39,7 +45,7 @@ public final class Segment {
         Prerequisites.require(probe.awaitExit() == 0, "user namespaces are not allowed: " + probe.errors());
         holder = lab.start("bridge", List.of("unshare", "-Urn"), HOLD, Map.of()).awaitLog("holding");
         bridge = lab.host("bridge", enter(holder));
-        bridge.run("ip", "link", "add", "br0", "up", "type", "bridge", "mcast_snooping", "0");
+        addBridge("br0");
     }
 
     /** Plugs in a new host. */
@@ -47,15 +53,24 @@ public final class Segment {
         Child namespace = lab.start(name, Host.join(enter(holder), "unshare", "-n"), HOLD, Map.of());
         namespace.awaitLog("holding");
         Host host = lab.host(name, enter(namespace));
-        String link = "ip link add %s up master br0 type veth peer name %s netns %d";
-        bridge.run(link.formatted(port(host), INTERFACE, namespace.pid()).split(" "));
+        namespaces.put(host, namespace);
         host.run("ip", "link", "set", "lo", "up");
-        host.run("ip", "link", "set", INTERFACE, "up");
-        Wait.patiently("the link of " + name)
-                .until(() -> bridge.run("ip", "-d", "link", "show", port(host)).contains("state forwarding"));
-        assertThat(host.run("ip", "address", "show", INTERFACE)).doesNotContain("inet");
+        plug(host, INTERFACE, "br0", port(host));
         hosts.add(host);
         return host;
+    }
+
+    /** The link of a host's {@link #INTERFACE}. */
+    public Cable cable(Host host) {
+        return new Cable(host, INTERFACE, bridge, "br0", port(host));
+    }
+
+    /** Plugs every host into a second bridge as well, and returns their links to it in the order of the hosts. */
+    public List<Cable> addSecondBridge() {
+        addBridge("br1");
+        return hosts.stream()
+                .map(host -> plug(host, SECOND_INTERFACE, "br1", port(host) + "-1"))
+                .toList();
     }
 
     /** Starts a broker with Open-MX on every host, with no peer list, and waits until all know each other. */
@@ -113,6 +128,21 @@ public final class Segment {
                 Capture.class.getName(),
                 bridge.run("ip", "-o", "link", "show", port(host)).split(":")[0]);
         return bridge.start("capture", command).awaitLog("capturing");
+    }
+
+    private void addBridge(String name) {
+        bridge.run("ip", "link", "add", name, "up", "type", "bridge", "mcast_snooping", "0");
+    }
+
+    private Cable plug(Host host, String device, String bridgeName, String port) {
+        String link = "ip link add %s up master %s type veth peer name %s netns %d";
+        long namespace = Objects.requireNonNull(namespaces.get(host)).pid();
+        bridge.run(link.formatted(port, bridgeName, device, namespace).split(" "));
+        host.run("ip", "link", "set", device, "up");
+        Wait.patiently("the link of " + host.name())
+                .until(() -> bridge.run("ip", "-d", "link", "show", port).contains("state forwarding"));
+        assertThat(host.run("ip", "address", "show", device)).doesNotContain("inet");
+        return new Cable(host, device, bridge, bridgeName, port);
     }
 
     private List<Child> awaitMesh(List<Child> brokers) {

@@ -6,8 +6,8 @@ import org.awaitility.core.ConditionFactory;
 
 /** Waits for conditions. */
 public final class Wait {
-    /** The deadline for whatever has no promised one. It is long enough for a loaded machine. */
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    /** The deadline for whatever has no promised one. It is long enough for a loaded machine; {@code -Dweft.patience} sets its seconds. */
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.patience", 120));
 
     private static final Duration INTERVAL = Duration.ofMillis(50);
 

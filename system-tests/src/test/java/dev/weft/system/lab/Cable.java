@@ -1,0 +1,47 @@
+package dev.weft.system.lab;
+
+/** One host's link to a bridge. */
+public final class Cable {
+    private final Host host;
+    private final String device;
+    private final Host bridgeHost;
+    private final String bridge;
+    private final String port;
+
+    /** The ways in which a link fails. */
+    public enum Fault {
+        /** The host's own interface is set down. */
+        INTERFACE_DOWN,
+        /** The far end is set down, so the host loses its carrier. */
+        NO_CARRIER,
+        /** Frames vanish, and nothing tells the host. */
+        SILENCE
+    }
+
+    Cable(Host host, String device, Host bridgeHost, String bridge, String port) {
+        this.host = host;
+        this.device = device;
+        this.bridgeHost = bridgeHost;
+        this.bridge = bridge;
+        this.port = port;
+    }
+
+    /** Gives the host's end an IP address in a network of 256. */
+    public void address(String address) {
+        host.run("ip", "address", "add", address + "/24", "dev", device);
+    }
+
+    public void cut(Fault fault) {
+        switch (fault) {
+            case INTERFACE_DOWN -> host.run("ip", "link", "set", device, "down");
+            case NO_CARRIER -> bridgeHost.run("ip", "link", "set", port, "down");
+            case SILENCE -> bridgeHost.run("ip", "link", "set", port, "nomaster");
+        }
+    }
+
+    /** Undoes any fault. */
+    public void mend() {
+        host.run("ip", "link", "set", device, "up");
+        bridgeHost.run("ip", "link", "set", port, "up", "master", bridge);
+    }
+}
