@@ -6,36 +6,22 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the values whose patterns match a subject, without allocating. Patterns and subjects must be valid. */
+/**
+ * Finds the values whose patterns match a subject, without allocating. Patterns and subjects must be valid.
+ *
+ * <p>A node stands for all the tokens up to the next fork, so a pattern costs at most two nodes however long it is.
+ */
 final class SubjectTrie<T extends SubjectTrie.Value> {
-    private static final Token ANY_TOKEN = new Token().at(new byte[] {Subjects.ANY_TOKEN}, 0, 1);
-    private static final Token ANY_REST = new Token().at(new byte[] {Subjects.ANY_REST}, 0, 1);
-
-    private final Node<T> root = new Node<>();
+    private final Node<T> root = new Node<>(new byte[0], 0, -1);
     private final Token probe = new Token();
 
     /** Knows its place among the values of its pattern, so that removing one of very many costs no search. */
     static class Value {
         private int index;
-    }
-
-    private static final class Node<T> {
-        final List<T> values = new ArrayList<>(1);
-        final Map<Token, Node<T>> children = new HashMap<>();
-        // The wildcard children again, to spare a match two look-ups at each level.
-        @Nullable
-        Node<T> anyToken;
-
-        @Nullable
-        Node<T> anyRest;
-
-        void childrenChanged() {
-            anyToken = children.get(ANY_TOKEN);
-            anyRest = children.get(ANY_REST);
-        }
     }
 
     /** A range of bytes as a map key. It is comparable so that colliding tokens cost a tree and not a list. */
@@ -44,10 +30,10 @@ final class SubjectTrie<T extends SubjectTrie.Value> {
         private int start;
         private int end;
 
-        Token at(byte[] name, int from, int to) {
+        Token at(byte[] name, int from, int length) {
             bytes = name;
             start = from;
-            end = to;
+            end = Subjects.tokenEnd(name, from, length);
             return this;
         }
 
@@ -72,77 +58,197 @@ final class SubjectTrie<T extends SubjectTrie.Value> {
         }
     }
 
+    /** Its tokens are those of {@code path} from {@code start} to {@code end}, and its ancestors' come before them. */
+    private static final class Node<T> {
+        final byte[] path;
+        final int end;
+        int start;
+
+        // Most patterns have one value and no children, and each object more on the way is a cache miss.
+        @Nullable
+        T first;
+
+        @Nullable
+        List<T> others;
+
+        @Nullable
+        Map<Token, Node<T>> literals;
+
+        @Nullable
+        Node<T> anyToken;
+
+        @Nullable
+        Node<T> anyRest;
+
+        Node(byte[] path, int start, int end) {
+            this.path = path;
+            this.start = start;
+            this.end = end;
+        }
+
+        /** The child that begins with the pattern's next token. */
+        @Nullable
+        Node<T> child(byte[] pattern) {
+            return switch (pattern[end + 1]) {
+                case Subjects.ANY_TOKEN -> anyToken;
+                case Subjects.ANY_REST -> anyRest;
+                default -> literals == null ? null : literals.get(new Token().at(pattern, end + 1, pattern.length));
+            };
+        }
+
+        /** Adds, replaces or removes the child that begins with the pattern's next token. */
+        void setChild(byte[] pattern, @Nullable Node<T> child) {
+            if (child != null) {
+                child.start = end + 1;
+            }
+            switch (pattern[end + 1]) {
+                case Subjects.ANY_TOKEN -> anyToken = child;
+                case Subjects.ANY_REST -> anyRest = child;
+                default -> {
+                    Map<Token, Node<T>> map = literals == null ? new HashMap<>(2) : literals;
+                    map.compute(new Token().at(pattern, end + 1, pattern.length), (token, old) -> child);
+                    literals = map.isEmpty() ? null : map;
+                }
+            }
+        }
+
+        int children() {
+            return (literals == null ? 0 : literals.size()) + (anyToken == null ? 0 : 1) + (anyRest == null ? 0 : 1);
+        }
+
+        @Nullable
+        Node<T> anyChild() {
+            if (literals != null) {
+                return literals.values().iterator().next();
+            }
+            return anyToken == null ? anyRest : anyToken;
+        }
+
+        /** Where the last token that it shares with the pattern ends. They share its first. */
+        int sharedEnd(byte[] pattern) {
+            int shared = Subjects.tokenEnd(path, start, end);
+            while (shared < end && shared < pattern.length) {
+                int next = Subjects.tokenEnd(path, shared + 1, end);
+                if (!Arrays.equals(
+                        path, shared, next, pattern, shared, Subjects.tokenEnd(pattern, shared + 1, pattern.length))) {
+                    break;
+                }
+                shared = next;
+            }
+            return shared;
+        }
+    }
+
     /** The pattern's bytes are kept, and must not change. */
     void add(byte[] pattern, T value) {
         Node<T> node = root;
-        for (int start = 0; start < pattern.length; ) {
-            int end = Subjects.tokenEnd(pattern, start, pattern.length);
-            Node<T> child = node.children.computeIfAbsent(new Token().at(pattern, start, end), token -> new Node<>());
-            node.childrenChanged();
+        while (node.end < pattern.length) {
+            Node<T> child = node.child(pattern);
+            int end = child == null ? pattern.length : child.sharedEnd(pattern);
+            if (child == null || end < child.end) {
+                var fork = new Node<T>(pattern, node.end + 1, end);
+                node.setChild(pattern, fork);
+                if (child != null) {
+                    fork.setChild(child.path, child);
+                }
+                child = fork;
+            }
             node = child;
-            start = end + 1;
         }
-        ((Value) value).index = node.values.size();
-        node.values.add(value);
+        if (node.first == null) {
+            node.first = value;
+            return;
+        }
+        if (node.others == null) {
+            node.others = new ArrayList<>(1);
+        }
+        ((Value) value).index = node.others.size();
+        node.others.add(value);
     }
 
     /** The value must be there. */
     void remove(byte[] pattern, T value) {
-        remove(root, pattern, 0, value);
+        remove(root, pattern, value);
     }
 
     boolean isEmpty() {
-        return root.children.isEmpty();
+        return root.children() == 0;
     }
 
     /** Passes on each value whose pattern matches the first {@code length} bytes of the subject, the most specific first. */
     void match(byte[] subject, int length, Consumer<T> matches) {
-        match(root, subject, 0, length, matches);
+        matchChildren(root, subject, 0, length, matches);
     }
 
-    private void match(Node<T> node, byte[] subject, int start, int length, Consumer<T> matches) {
-        if (start > length) {
-            passOn(node, matches);
-            return;
-        }
-        int end = Subjects.tokenEnd(subject, start, length);
-        Node<T> exact = node.children.get(probe.at(subject, start, end));
-        if (exact != null) {
-            match(exact, subject, end + 1, length, matches);
+    private void matchChildren(Node<T> node, byte[] subject, int start, int length, Consumer<T> matches) {
+        Node<T> literal = node.literals == null ? null : node.literals.get(probe.at(subject, start, length));
+        if (literal != null) {
+            match(literal, subject, start, length, matches);
         }
         if (node.anyToken != null) {
-            match(node.anyToken, subject, end + 1, length, matches);
+            match(node.anyToken, subject, start, length, matches);
         }
         if (node.anyRest != null) {
             passOn(node.anyRest, matches);
         }
     }
 
-    private void passOn(Node<T> node, Consumer<T> matches) {
-        for (int i = 0; i < node.values.size(); i++) {
-            matches.accept(node.values.get(i));
+    private void match(Node<T> node, byte[] subject, int start, int length, Consumer<T> matches) {
+        int at = start;
+        for (int i = node.start; i < node.end; i++) {
+            byte wanted = node.path[i];
+            if (at == length) {
+                return;
+            } else if (wanted == Subjects.ANY_REST) {
+                at = length;
+            } else if (wanted == Subjects.ANY_TOKEN) {
+                at = Subjects.tokenEnd(subject, at, length);
+            } else if (wanted != subject[at++]) {
+                return;
+            }
+        }
+        if (at == length) {
+            passOn(node, matches);
+        } else if (subject[at] == Subjects.SEPARATOR) {
+            matchChildren(node, subject, at + 1, length, matches);
         }
     }
 
-    private void remove(Node<T> node, byte[] pattern, int start, T value) {
-        if (start > pattern.length) {
-            T last = node.values.remove(node.values.size() - 1);
-            int index = ((Value) value).index;
-            if (index < node.values.size()) {
-                node.values.set(index, last);
-                ((Value) last).index = index;
-            }
+    private void passOn(Node<T> node, Consumer<T> matches) {
+        if (node.first != null) {
+            matches.accept(node.first);
+        }
+        for (int i = 0; node.others != null && i < node.others.size(); i++) {
+            matches.accept(node.others.get(i));
+        }
+    }
+
+    private void remove(Node<T> parent, byte[] pattern, T value) {
+        Node<T> node = Objects.requireNonNull(parent.child(pattern));
+        if (node.end < pattern.length) {
+            remove(node, pattern, value);
+        } else {
+            removeValue(node, value);
+        }
+        if (node.first == null && node.children() < 2) {
+            parent.setChild(pattern, node.anyChild());
+        }
+    }
+
+    private void removeValue(Node<T> node, T value) {
+        List<T> others = node.others;
+        if (others == null) {
+            node.first = null;
             return;
         }
-        int end = Subjects.tokenEnd(pattern, start, pattern.length);
-        var token = new Token().at(pattern, start, end);
-        Node<T> child = node.children.get(token);
-        if (child != null) {
-            remove(child, pattern, end + 1, value);
-            if (child.values.isEmpty() && child.children.isEmpty()) {
-                node.children.remove(token);
-                node.childrenChanged();
-            }
+        T last = others.remove(others.size() - 1);
+        if (value.equals(node.first)) {
+            node.first = last;
+        } else if (!value.equals(last)) {
+            int index = ((Value) value).index;
+            others.set(index, last);
+            ((Value) last).index = index;
         }
+        node.others = others.isEmpty() ? null : others;
     }
 }
