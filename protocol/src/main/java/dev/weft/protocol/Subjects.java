@@ -80,12 +80,22 @@ public final class Subjects {
 
     private static byte[] require(String name, boolean isPattern) {
         byte[] bytes = name.getBytes(UTF_8);
-        boolean lossless = new String(bytes, UTF_8).equals(name);
+        boolean lossless = !hasQuestionMark(bytes) || new String(bytes, UTF_8).equals(name);
         String fault = lossless ? fault(bytes, bytes.length, isPattern) : "is not valid Unicode. Remove the stray half";
         if (fault != null) {
             throw new IllegalArgumentException(describe(name, isPattern, fault));
         }
         return bytes;
+    }
+
+    /** That is what encoding makes of half a surrogate pair. */
+    private static boolean hasQuestionMark(byte[] name) {
+        for (byte next : name) {
+            if (next == '?') {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String describe(String name, boolean isPattern, String fault) {
