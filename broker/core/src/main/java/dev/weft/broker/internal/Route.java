@@ -4,12 +4,16 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.sbe.Policy;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Where one sender's latest subject goes. Senders repeat subjects, so most messages need no look-up. */
 final class Route implements Consumer<Interest> {
+    /** Of one client. Each match may keep every message and hold every publisher, and no allowance pays for that. */
+    private static final int MAX_MATCHES = 1024;
+
     /** One for each subscription and each peer that gets a copy. */
     final ArrayList<Interest> interests = new ArrayList<>();
 
@@ -51,6 +55,9 @@ final class Route implements Consumer<Interest> {
                 outlet.matched = false;
             }
         }
+        if (interests.size() + groups.size() > MAX_MATCHES) {
+            cutOffMultipliers();
+        }
         trieVersion = version;
     }
 
@@ -75,5 +82,30 @@ final class Route implements Consumer<Interest> {
                 responders = group;
             }
         }
+    }
+
+    /** They leave the route at once, since their sessions are cleared up only at the end of the cycle. */
+    private void cutOffMultipliers() {
+        var matches = new LinkedHashMap<Client, Integer>();
+        for (Interest interest : interests) {
+            if (interest.sink instanceof Subscription subscription) {
+                matches.merge(subscription.client, 1, Integer::sum);
+            }
+        }
+        for (Group group : groups) {
+            if (!group.seats.local.isEmpty()) {
+                matches.merge(group.seats.local.get(0).client, 1, Integer::sum);
+            }
+        }
+        matches.values().removeIf(count -> count <= MAX_MATCHES);
+        for (Client client : matches.keySet()) {
+            client.session()
+                    .cutOff("One message matched more than " + MAX_MATCHES
+                            + " of the client's subscriptions. Subscribe once, and share the messages in the client.");
+        }
+        interests.removeIf(each -> each.sink instanceof Subscription taker && matches.containsKey(taker.client));
+        groups.removeIf(group -> group.seats.local.stream().allMatch(member -> matches.containsKey(member.client))
+                && group.seats.branches.stream().allMatch(branch -> branch.members == 0)
+                && !group.seats.isEmpty());
     }
 }
