@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A connected service. */
 final class Client extends Party {
     private static final System.Logger LOG = System.getLogger(Client.class.getName());
+    private static final int ENDED_PER_CYCLE = 2048;
 
     /** The move that this session is the old or the new end of. */
     @Nullable
@@ -235,6 +236,15 @@ final class Client extends Party {
         own.remove(subscription.id);
         hub.subscriptions.forget(subscription);
         subscription.end(reason);
+    }
+
+    /** Returns whether it has too many to end in one cycle, whose length others could take for the broker's death. */
+    boolean endSomeOfManySubscriptions() {
+        if (own.size() <= ENDED_PER_CYCLE) {
+            return false;
+        }
+        own.values().stream().limit(ENDED_PER_CYCLE).toList().forEach(each -> end(each, DropReason.SUBSCRIBER_GONE));
+        return true;
     }
 
     @Override

@@ -82,7 +82,9 @@ final class Parties implements Connection.Greeter {
             Party party = all.get(i);
             work += party.doWork();
             String endReason = party.session().endReason();
-            if (endReason != null) {
+            if (endReason != null && party instanceof Client client && client.endSomeOfManySubscriptions()) {
+                work++;
+            } else if (endReason != null) {
                 all.remove(i);
                 if (party instanceof Peer peer) {
                     mesh.remove(peer);
