@@ -129,6 +129,11 @@
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -330,6 +335,22 @@
                   <version>2.103.0</version>
                 </palantirJavaFormat>
               </java>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>long-fuzzing</id>
+      <activation>
+        <property><name>weft.fuzz.seconds</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
             </configuration>
           </plugin>
         </plugins>

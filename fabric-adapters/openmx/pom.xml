@@ -30,7 +30,6 @@
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
-      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -48,22 +47,6 @@
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
               <jvm>${project.basedir}/src/test/bin/java</jvm>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>long-fuzzing</id>
-      <activation>
-        <property><name>weft.fuzz.seconds</name></property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
             </configuration>
           </plugin>
         </plugins>
