@@ -2,6 +2,7 @@ package dev.weft.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.benchmarks.scale.ScaleComparison;
 import dev.weft.benchmarks.wire.WireComparison;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.IdleClients;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "benchmarks/run",
         description = "Measure Weft beside NATS. Tables go to standard output, and each round to standard error.",
-        subcommands = WireComparison.class,
+        subcommands = {WireComparison.class, ScaleComparison.class},
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {
     private static final int MAX_ROUNDS = 100;

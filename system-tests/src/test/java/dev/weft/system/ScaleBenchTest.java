@@ -1,0 +1,29 @@
+package dev.weft.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.system.lab.Lab;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The benchmark of scale runs and reports. How fast it finds things to be is not tested. */
+class ScaleBenchTest {
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    @Test
+    void fillsEveryRowAndFindsQuietClientsSmall() {
+        String script = Lab.ROOT.resolve("benchmarks/run").toString();
+        List<String> command = List.of(script, "scale", "--subscriptions", "100", "--clients", "10", "--rounds", "1");
+
+        String report = lab.localHost().start("scale", command).awaitSuccess().output();
+
+        assertThat(report.lines())
+                .filteredOn(line -> line.matches(".*\\d to \\d.*"))
+                .hasSize(4);
+        assertThat(Double.parseDouble(report.replaceAll("(?s).*quiet clients.* ([\\d.]+) \\|\\s*", "$1")))
+                .as("MiB for each client")
+                .isBetween(0.1, 2.0);
+    }
+}
