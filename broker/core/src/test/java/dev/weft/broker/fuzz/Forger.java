@@ -16,7 +16,7 @@ final class Forger {
     /**
      * The type of a record, and its fields. Fixed ones: {@code i} and {@code l} are small numbers of 32 and 64 bits, {@code
      * n} is a size, {@code f} a flag, {@code o} a policy and {@code g} a group's id. Variable ones: {@code P} is a pattern,
-     * {@code G} a group, {@code U} a URL, {@code E} an envelope and {@code B} a chunk.
+     * {@code G} a group, {@code U} a URL, {@code E} an envelope, {@code B} a chunk and {@code L} a list of peers.
      */
     private record Layout(int type, String fields) {}
 
@@ -28,7 +28,7 @@ final class Forger {
             new Layout(15, "i"), // Withdraw
             new Layout(18, "l"), // Sync
             new Layout(20, "f"), // Goodbye
-            new Layout(53, "ll")); // Cut
+            new Layout(53, "llL")); // Cut
     private static final List<Layout> OF_CLIENTS = List.of(
             new Layout(30, "inonnlPG"), // Subscribe
             new Layout(32, "il"), // Unsubscribe
@@ -96,6 +96,9 @@ final class Forger {
                 case 'G' -> variable.add(pick(GROUPS));
                 case 'U' -> variable.add(pick(URLS));
                 case 'E' -> variable.add(message(peer, senderId, 1, 0));
+                case 'L' -> {
+                    return withPeers(end(record));
+                }
                 default -> variable.add(new byte[data.pickValue(PAYLOAD_LENGTHS)]);
             }
         }
@@ -124,6 +127,17 @@ final class Forger {
                 .putInt(length == 16 ? 8 : 0)
                 .put((byte) kind);
         return end(record, direct ? new byte[0] : pick(SUBJECTS), payloads.array());
+    }
+
+    private byte[] withPeers(byte[] record) {
+        int count = data.consumeInt(0, 2);
+        ByteBuffer whole = ByteBuffer.allocate(record.length + 4 + count * Long.BYTES);
+        whole.order(ByteOrder.LITTLE_ENDIAN).put(record).putShort(0, (short) whole.capacity());
+        whole.putShort((short) Long.BYTES).putShort((short) count);
+        while (whole.hasRemaining()) {
+            whole.putLong(number());
+        }
+        return whole.array();
     }
 
     private long groupId() {
