@@ -2,12 +2,14 @@ package dev.weft.cli;
 
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
-import dev.weft.fabric.FabricUrl;
+import dev.weft.server.Urls;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of every command that is a client of a broker. */
 final class ClientOptions {
+    private static final int MAX_URLS = 32;
+
     @Option(
             names = "--url",
             paramLabel = "URL",
@@ -16,16 +18,21 @@ final class ClientOptions {
     private @Nullable String urls;
 
     WeftOptions options() {
-        if (urls == null) {
-            return WeftOptions.defaults();
+        WeftOptions options =
+                urls == null ? WeftOptions.defaults() : WeftOptions.defaults().withUrls(urls);
+        String badValue = "Bad value for " + (urls == null ? "WEFT_URL" : "--url") + ". ";
+        String[] each = options.urls().split(",", -1);
+        if (each.length > MAX_URLS) {
+            throw CommandException.usage(
+                    badValue + "There are " + each.length + " URLs. List " + MAX_URLS + " at most.");
         }
         try {
-            for (String url : urls.split(",", -1)) {
-                FabricUrl.parse(url);
+            for (String url : each) {
+                Urls.parse(url);
             }
         } catch (FabricException e) {
-            throw CommandException.usage(String.valueOf(e.getMessage()));
+            throw CommandException.usage(badValue + e.getMessage());
         }
-        return WeftOptions.defaults().withUrls(urls);
+        return options;
     }
 }

@@ -47,6 +47,10 @@ class MainTest {
             broker --advertise nowhere  | --advertise
             broker --mesh=              | --mesh
             peers --url nowhere         | nowhere
+            peers --url tcp://127.0.0.1 | port
+            peers --url nats://x:1      | ipc, omx, tcp
+            peers --url ipc://relative  | absolute
+            sub a --url ipc:///nowhere,tcp://127.0.0.1:65536 | 65536
             broker --max-clients lots   | --max-clients
             broker --interface weft9    | --insecure
             omx                         | weft omx --help
@@ -64,6 +68,13 @@ class MainTest {
         assertThat(run(arguments.split(" "))).isEqualTo(2);
         assertThat(err.toString()).hasLineCount(1).startsWith("weft: ").contains(culprit);
         assertThat(out.toString()).isEmpty();
+    }
+
+    @Test
+    void tooManyUrlsAreWrongUsage(@TempDir Path directory) {
+        String urls = ("ipc://" + directory + ",").repeat(32) + "ipc://" + directory;
+        assertThat(run("peers", "--url", urls)).isEqualTo(2);
+        assertThat(err.toString()).hasLineCount(1).contains("33 URLs");
     }
 
     @Test

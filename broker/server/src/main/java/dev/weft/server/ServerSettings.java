@@ -29,7 +29,7 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
         List<FabricUrl> listen = new ArrayList<>();
         listen.add(new FabricUrl(IPC, directory.toAbsolutePath().normalize().toString()));
         listen.addAll(sources.list("interface", name -> FabricUrl.parse("omx://" + name)));
-        listen.addAll(sources.list("listen", FabricUrl::parse));
+        listen.addAll(sources.list("listen", Values::address));
         List<FabricUrl> peers = sources.list("peer", Values::address);
         if (!sources.single("insecure", Values::truth).orElse(false)) {
             requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));

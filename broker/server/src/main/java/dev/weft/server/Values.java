@@ -69,7 +69,7 @@ final class Values {
 
     /** A URL, or HOST:PORT for TCP. */
     static FabricUrl address(String text) {
-        return FabricUrl.parse(HOST_AND_PORT.matcher(text).matches() ? "tcp://" + text : text);
+        return Urls.parse(HOST_AND_PORT.matcher(text).matches() ? "tcp://" + text : text);
     }
 
     /** The host is not looked up. */

@@ -132,6 +132,11 @@ class ServerSettingsTest {
         "http, localhost:65536",
         "peer, host",
         "advertise, host",
+        "advertise, tcp://host",
+        "peer, nats://host:1",
+        "peer, host:65536",
+        "listen, tcp://0.0.0.0",
+        "listen, ipc://relative",
         "silence-limit, 2",
         "insecure, maybe",
         "dir, ''"
@@ -143,7 +148,7 @@ class ServerSettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"interface, eth0", "listen, tcp://127.0.0.1:1", "peer, tcp://127.0.0.1:1"})
+    @CsvSource({"interface, eth0", "listen, tcp://127.0.0.1:1", "listen, 127.0.0.1:1", "peer, tcp://127.0.0.1:1"})
     void networkFabricsNeedInsecure(String name, String value) {
         assertRefused(() -> fromFlags(Map.of(name, value)), value, "--insecure");
     }
