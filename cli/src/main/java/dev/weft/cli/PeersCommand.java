@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.weft.client.Peer;
 import dev.weft.client.Weft;
 import dev.weft.fabric.Text;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +29,14 @@ final class PeersCommand implements Runnable {
             peers = new ArrayList<>(weft.peers().blockOptional().orElseThrow());
         }
         peers.sort(Comparator.comparing(Peer::name));
-        System.out.print(json ? json(peers) : table(peers));
+        write(json ? json(peers) : table(peers), System.out);
+    }
+
+    static void write(String list, PrintStream out) {
+        out.print(list);
+        if (out.checkError()) {
+            throw CommandException.failure("Cannot write to standard output. Send it somewhere else.");
+        }
     }
 
     static String json(List<Peer> peers) {

@@ -1,8 +1,11 @@
 package dev.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.client.Peer;
+import java.io.IOException;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,6 +26,15 @@ class PeersCommandTest {
         assertThat(array.get(1).get("fabric").asString()).isEqualTo("tcp");
         assertThat(array.get(1).get("why").asString()).isEqualTo("omx is\ndown");
         assertThat(PeersCommand.json(List.of())).isEqualTo("[]\n");
+    }
+
+    @Test
+    void aListThatCannotBeWrittenIsAFailure() throws IOException {
+        try (var full = new PrintStream("/dev/full")) {
+            assertThatThrownBy(() -> PeersCommand.write("[]\n", full))
+                    .isInstanceOf(CommandException.class)
+                    .hasMessageContaining("standard output");
+        }
     }
 
     @Test
