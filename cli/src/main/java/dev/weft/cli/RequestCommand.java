@@ -36,7 +36,7 @@ final class RequestCommand implements Runnable {
             names = "--timeout",
             paramLabel = "TIME",
             converter = TimeConverter.class,
-            description = "How long to wait for the reply, or for a stream to begin. Default: 10s.")
+            description = "How long to wait for the reply, or for a responder to take on a stream. Default: 10s.")
     private Duration timeout = Duration.ofSeconds(10);
 
     @Option(names = "--stream", description = "Write every reply, until the responder ends.")
