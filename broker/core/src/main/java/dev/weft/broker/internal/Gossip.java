@@ -21,6 +21,8 @@ final class Gossip {
     /** A listener on every address of its host is reached at the one that its link comes from. */
     private static final Pattern WILDCARD = Pattern.compile("(?:0\\.0\\.0\\.0|\\[[0:]+])(:\\d+)");
 
+    private static final Pattern LOOPBACK = Pattern.compile("\\w+://(?:127\\.[.\\d]+|\\[[0:]+:1]|localhost):\\d+");
+
     private final Fabrics fabrics;
     private final long incarnation;
     private final Listener listener;
@@ -67,7 +69,7 @@ final class Gossip {
             throw new ProtocolException("an address is no URL");
         }
         Known known = peers.get(from);
-        if (known == null || owner == incarnation || !fabrics.isRouted(url)) {
+        if (known == null || owner == incarnation || !fabrics.isRouted(url) || !meansTheSameHere(url, from)) {
             return;
         }
         if (owner != from.remote.incarnation()) {
@@ -87,6 +89,11 @@ final class Gossip {
             }
             return placed != null;
         }));
+    }
+
+    private static boolean meansTheSameHere(FabricUrl url, Peer teller) {
+        return !LOOPBACK.matcher(url.toString()).matches()
+                || teller.session().links().stream().anyMatch(link -> LOOPBACK.matcher(link.remote()).matches());
     }
 
     /** Null while the URL has a wildcard, and no link of its fabric shows the peer's host. */
