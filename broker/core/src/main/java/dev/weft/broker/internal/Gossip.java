@@ -93,7 +93,8 @@ final class Gossip {
 
     private static boolean meansTheSameHere(FabricUrl url, Peer teller) {
         return !LOOPBACK.matcher(url.toString()).matches()
-                || teller.session().links().stream().anyMatch(link -> LOOPBACK.matcher(link.remote()).matches());
+                || teller.session().links().stream()
+                        .anyMatch(link -> LOOPBACK.matcher(link.remote()).matches());
     }
 
     /** Null while the URL has a wildcard, and no link of its fabric shows the peer's host. */

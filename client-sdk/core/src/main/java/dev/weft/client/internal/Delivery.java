@@ -1,20 +1,17 @@
 package dev.weft.client.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.client.Message;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Consumer;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -29,6 +26,16 @@ import reactor.util.concurrent.Queues;
 final class Delivery implements Subscription {
     private static final int QUEUE_SEGMENT = 32;
 
+    // Fields and not atomic objects, each of which is a cache miss for a client with many subscriptions.
+    private static final AtomicIntegerFieldUpdater<Delivery> SIGNALS =
+            AtomicIntegerFieldUpdater.newUpdater(Delivery.class, "signals");
+    private static final AtomicLongFieldUpdater<Delivery> REQUESTED =
+            AtomicLongFieldUpdater.newUpdater(Delivery.class, "requested");
+    private static final AtomicLongFieldUpdater<Delivery> TAKEN_SMALL =
+            AtomicLongFieldUpdater.newUpdater(Delivery.class, "takenSmall");
+    private static final AtomicLongFieldUpdater<Delivery> TAKEN_LARGE =
+            AtomicLongFieldUpdater.newUpdater(Delivery.class, "takenLarge");
+
     private final CompletableFuture<Void> active = new CompletableFuture<>();
     private final ClientAgent agent;
     private final Subscribe options;
@@ -36,8 +43,10 @@ final class Delivery implements Subscription {
     /** Has {@link Parcel}s, and handlers to run between them. Messages stay in their parcel until they are asked for. */
     private final Queue<Object> queue = Queues.unbounded(QUEUE_SEGMENT).get();
 
-    private final AtomicInteger signals = new AtomicInteger();
-    private final AtomicLong requested = new AtomicLong();
+    private volatile long takenSmall;
+    private volatile long takenLarge;
+    private volatile int signals;
+    private volatile long requested;
 
     /** How many messages the subscriber has begun or has been denied. Null unless the broker counts messages. */
     private final @Nullable AtomicLong claimed;
@@ -56,14 +65,10 @@ final class Delivery implements Subscription {
     private volatile boolean cancelled;
 
     // Guarded by the client's lock.
-    private final UnsafeBuffer subjectBytes = new UnsafeBuffer(new byte[0]);
-    private String subject = "";
     private Inbox.@Nullable Account account;
 
     /** Running totals, written by one worker at a time. */
     private static final class Taken {
-        final AtomicLong small = new AtomicLong();
-        final AtomicLong large = new AtomicLong();
         long messages;
 
         /** With those that were recalled. */
@@ -127,7 +132,7 @@ final class Delivery implements Subscription {
     @Override
     public void request(long count) {
         if (Operators.validate(count)) {
-            requested.accumulateAndGet(count, Operators::addCap);
+            Operators.addCap(REQUESTED, this, count);
             if (claimed == null && demandDueAt == 0) {
                 tellDemand();
             }
@@ -155,20 +160,20 @@ final class Delivery implements Subscription {
     }
 
     long takenSmall() {
-        return taken.small.get();
+        return takenSmall;
     }
 
     long takenLarge() {
-        return taken.large.get();
+        return takenLarge;
     }
 
     long requested() {
-        return requested.get();
+        return requested;
     }
 
     /** Only for the worker, like {@link #waitedNs}. */
     long unmetDemand() {
-        return requested.get() - taken.messages;
+        return requested - taken.messages;
     }
 
     long waitedNs() {
@@ -194,19 +199,8 @@ final class Delivery implements Subscription {
         return Objects.requireNonNull(claimed).getAndSet(count);
     }
 
-    /** Copies a run into the queue. A reply has no subject, and gets that of its request. */
-    void add(MessageView view, byte @Nullable [] largePayload) {
-        if (!view.hasSubject(subjectBytes, subjectBytes.capacity())) {
-            var bytes = new byte[view.subjectLength()];
-            view.copySubject(bytes);
-            subjectBytes.wrap(bytes);
-            subject = new String(bytes, UTF_8);
-        }
-        queue.add(Parcel.of(subject, view, largePayload));
-    }
-
-    void nameReplies(String requestSubject) {
-        subject = requestSubject;
+    void add(Parcel parcel) {
+        queue.add(parcel);
     }
 
     /** Returns false if the subscriber has no handler for gaps. */
@@ -253,7 +247,7 @@ final class Delivery implements Subscription {
     }
 
     void signal() {
-        if (signals.getAndIncrement() == 0) {
+        if (SIGNALS.getAndIncrement(this) == 0) {
             agent.workers.execute(drain);
         }
     }
@@ -292,7 +286,7 @@ final class Delivery implements Subscription {
             if (cancelled) {
                 subscriber = null;
             }
-            seen = signals.addAndGet(-seen);
+            seen = SIGNALS.addAndGet(this, -seen);
         } while (seen > 0);
     }
 
@@ -313,7 +307,7 @@ final class Delivery implements Subscription {
             WeftException cause = failure;
             boolean isLast = finished;
             Object item = skipQueue ? null : queue.peek();
-            boolean wanted = taken.messages < requested.get();
+            boolean wanted = taken.messages < requested;
             if (claimed != null && wanted && claimed.get() >= demandDueAt) {
                 tellDemand();
             }
@@ -380,9 +374,9 @@ final class Delivery implements Subscription {
     }
 
     private void account(int small, int large) {
-        taken.small.setRelease(taken.small.getPlain() + small);
+        TAKEN_SMALL.lazySet(this, takenSmall + small);
         if (large > 0) {
-            taken.large.setRelease(taken.large.getPlain() + large);
+            TAKEN_LARGE.lazySet(this, takenLarge + large);
         }
         taken.unsettled += small;
         Inbox.Account own = Objects.requireNonNull(account); // set before the queue had anything

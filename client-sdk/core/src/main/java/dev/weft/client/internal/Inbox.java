@@ -44,6 +44,7 @@ final class Inbox {
         private long settledSmall;
         private long settledLarge;
         private long settledAtTick;
+        private long untoldCredit;
         private long hoardingNs;
         private boolean hasArrivals;
         private boolean isOwing;
@@ -52,8 +53,9 @@ final class Inbox {
             this.delivery = delivery;
         }
 
-        /** The credit that the sender should have now. It is negative after a backlog has been taken over. */
-        int unusedCredit() {
+        /** The credit to give a new sender. It is negative after a backlog has been taken over. */
+        int firstCredit() {
+            untoldCredit = 0;
             return (int) Math.max(
                     Integer.MIN_VALUE, credit - (receivedSmall - settledSmall) - (receivedLarge - settledLarge));
         }
@@ -82,8 +84,14 @@ final class Inbox {
     /** Turns what the subscriber has taken into credit. */
     void settle(Account account) {
         long bytes = giveBack(account, account.delivery.takenSmall(), account.delivery.takenLarge());
-        if (bytes > 0 && account.upstream != null) {
-            account.upstream.onCredit(Math.toIntExact(bytes) + widen(account));
+        account.untoldCredit += bytes;
+        // With nothing waiting and little to give back, the sender has plenty of credit left.
+        boolean matters =
+                account.untoldCredit >= account.settleThreshold() || account.settledSmall < account.receivedSmall;
+        if (account.untoldCredit > 0 && matters && account.upstream != null) {
+            int credit = Math.toIntExact(account.untoldCredit) + widen(account);
+            account.untoldCredit = 0;
+            account.upstream.onCredit(credit);
         }
     }
 
@@ -115,8 +123,8 @@ final class Inbox {
         });
     }
 
-    void onMessage(Account account, MessageView message, byte @Nullable [] largePayload) {
-        account.delivery.add(message, largePayload);
+    void onMessage(Account account, String subject, MessageView message, byte @Nullable [] largePayload) {
+        account.delivery.add(Parcel.of(subject, message, largePayload));
         intake.small().take(message.cost());
         account.receivedSmall += message.cost();
         if (largePayload != null) {

@@ -34,9 +34,9 @@ final class Listening implements Upstream {
         delivery = account.delivery;
     }
 
-    void onMessage(MessageView message, byte @Nullable [] largePayload) {
+    void onMessage(String subject, MessageView message, byte @Nullable [] largePayload) {
         received += message.count();
-        agent.inbox.onMessage(account, message, largePayload);
+        agent.inbox.onMessage(account, subject, message, largePayload);
     }
 
     /** Asks a broker for the messages, which it keeps until {@link #open}. */
@@ -45,7 +45,7 @@ final class Listening implements Upstream {
     }
 
     void open(ControlWriter control) {
-        control.credit(id, account.unusedCredit());
+        control.credit(id, account.firstCredit());
         if (isCounted()) {
             base = received;
             wanted = received;

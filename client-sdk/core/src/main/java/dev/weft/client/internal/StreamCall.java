@@ -43,7 +43,7 @@ final class StreamCall extends Call implements Upstream {
     private StreamCall(ClientAgent agent, Topic topic, Duration timeout, Inbox.Account account) {
         super(agent, topic, timeout);
         this.account = account;
-        allowedCost = account.unusedCredit();
+        allowedCost = account.firstCredit();
     }
 
     static Flux<Message> flux(ClientAgent agent, Topic topic, Payload payload, Duration timeout) {
@@ -54,7 +54,6 @@ final class StreamCall extends Call implements Upstream {
                 delivery.tellDemandAt(0);
                 delivery.start(account -> {
                     var call = new StreamCall(agent, topic, timeout, account);
-                    delivery.nameReplies(topic.name);
                     account.upstream = call;
                     agent.requests.start(call, payload);
                 });
@@ -80,7 +79,7 @@ final class StreamCall extends Call implements Upstream {
 
     @Override
     void onReply(MessageView reply, byte @Nullable [] largePayload) {
-        agent.inbox.onMessage(account, reply, largePayload);
+        agent.inbox.onMessage(account, topic.name, reply, largePayload);
     }
 
     @Override

@@ -1,15 +1,19 @@
 package dev.weft.client.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.MessageView;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The client's subscriptions, and what becomes of them when its broker changes. Every method needs the client's lock. */
@@ -21,6 +25,9 @@ final class Subscriptions {
     /** The broker that the client is moving to, from the cut until the move is done. */
     private @Nullable ControlWriter next;
 
+    private final UnsafeBuffer subjectBytes = new UnsafeBuffer(new byte[Subjects.MAX_LENGTH]);
+    private int subjectLength;
+    private String subject = "";
     private @Nullable Listening latest;
     private int lastId;
     private boolean finishing;
@@ -90,7 +97,7 @@ final class Subscriptions {
             latest = listening;
         }
         if (listening != null) {
-            listening.onMessage(message, largePayload);
+            listening.onMessage(subjectOf(message), message, largePayload);
         }
     }
 
@@ -201,6 +208,15 @@ final class Subscriptions {
 
     void failAll(WeftException cause) {
         all().forEach(listening -> fail(listening, cause.reason(), String.valueOf(cause.getMessage())));
+    }
+
+    private String subjectOf(MessageView message) {
+        if (!message.hasSubject(subjectBytes, subjectLength)) {
+            subjectLength = message.subjectLength();
+            message.copySubject(subjectBytes.byteArray());
+            subject = new String(subjectBytes.byteArray(), 0, subjectLength, UTF_8);
+        }
+        return subject;
     }
 
     private void onGap(Listening listening, String detail) {
