@@ -173,7 +173,7 @@
   </sbe:message>
   <sbe:message name="Unsubscribe" id="32">
     <field name="subscriptionId" id="1" type="int32"/>
-    <field name="taken" id="2" type="int64" description="In a group, the messages after these go back to it"/>
+    <field name="taken" id="2" type="int64" description="In a group, the messages after these go back to it. If negative, so many of the last session are lost"/>
   </sbe:message>
   <sbe:message name="Credit" id="33" description="The subscriber has taken messages of this cost">
     <field name="subscriptionId" id="1" type="int32"/>

@@ -201,6 +201,37 @@ class GroupTest {
                 .isPositive();
     }
 
+    @Test
+    void keyedMemberThatCancelsAfterAMoveCausesAGapAndIsCounted() {
+        var stuck = new Worker(world, world.roam("a", List.of("b")), "jobs", GROUP.byKey(), FOREVER);
+        new Source(0, world.connect("c"), "jobs", () -> 64).limit(100).publishFlux();
+        world.run(Duration.ofSeconds(1));
+        world.broker("a").stop();
+        world.runUntil("it has stopped", () -> !world.hosts().contains("a"));
+        var heir = new Worker(world, world.connect("c"), "jobs", GROUP.byKey(), Duration.ZERO);
+
+        stuck.dispose();
+
+        world.runUntil("the other member is told", () -> heir.gaps == 1);
+        assertThat(world.broker("b").counters().dropped(DropReason.SUBSCRIBER_GONE))
+                .isEqualTo(99);
+    }
+
+    @Test
+    void stuckMembersThatKeepTheMemoryForLargeMessagesAreEnded() {
+        World.Process publisher = world.connect("a");
+        for (int i = 0; i < 4; i++) {
+            workers.add(new Worker(world, world.connect("a"), "jobs." + i, GROUP.byKey(), FOREVER));
+            world.await(publisher.weft.publish("jobs." + i, new byte[1]));
+            world.await(publisher.weft.publish("jobs." + i, new byte[World.MAX_MESSAGE]));
+        }
+
+        assertThat(world.runUntil(
+                        "there is room",
+                        publisher.weft.publish("x", new byte[World.MAX_MESSAGE]).toFuture()::isDone))
+                .isBetween(Duration.ofSeconds(29), Duration.ofSeconds(31));
+    }
+
     private Worker worker(String host, Duration timePerJob) {
         workers.add(new Worker(world, world.connect(host), "jobs", GROUP, timePerJob));
         return workers.get(workers.size() - 1);

@@ -117,6 +117,24 @@ class MeshTest {
     }
 
     @Test
+    void whatWaitsThroughABrokersRestartWaitsForItsPeersToo() {
+        world.startMesh("a", "b");
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        World.Process publisher = world.connect("a");
+        world.broker("a").stop();
+        world.runUntil("it has stopped", () -> !world.hosts().contains("a"));
+        world.run(Duration.ofMillis(100));
+        world.await(publisher.weft.flush());
+        new Source(0, publisher, "x", () -> 64).limit(10).publishFlux();
+
+        world.brokerProcess("b").pause(Duration.ofMillis(900));
+        world.startBroker(World.settings("a"));
+        world.run(Duration.ofSeconds(3));
+
+        assertThat(reader.received).isEqualTo(10);
+    }
+
+    @Test
     void everyPublishThatCompletesWhileItsBrokerStopsArrives() {
         world.startMesh("a", "b");
         Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);

@@ -128,6 +128,25 @@ class OverflowTest {
         assertThat(dropped(DropReason.OVERFLOW_OLDEST)).isPositive();
     }
 
+    @Test
+    void subscriptionCarriesOnAfterItsLargeMessagesWereShed() {
+        subscribe(Subscribe.defaults().overflow(Overflow.DROP_OLDEST));
+        lazy.requestUnbounded();
+        for (int i = 0; i < 8; i++) {
+            publisher
+                    .weft
+                    .publish("x." + i, Flux.range(0, 20).map(n -> new byte[World.MAX_MESSAGE]))
+                    .subscribe();
+        }
+        world.actors.add(() -> seen.removeIf(text -> text.length() > 100));
+        world.run(Duration.ofSeconds(30));
+        assertThat(dropped(DropReason.OVERFLOW_OLDEST)).isPositive();
+
+        publish("x.a", 10);
+
+        assertThat(seen).endsWith("x.a 8", "x.a 9");
+    }
+
     private void subscribe(Subscribe options) {
         Messages messages = subscriber.weft.subscribe("x.*", options.onDrop(count -> seen.add("dropped " + count)));
         messages.subscribe(lazy);

@@ -90,6 +90,7 @@ final class BufferedSubscription extends Subscription {
 
     /** Gives all its memory back, because publishers wait for that. */
     void shed() {
+        outlet.drain(); // a large message whose last chunk has left may still be listed
         long unsent = outlet.size();
         outlet.discard(null);
         handed -= unsent;

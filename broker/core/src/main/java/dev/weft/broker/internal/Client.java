@@ -48,6 +48,7 @@ final class Client extends Party {
     Client(Identity local, Identity remote, long sessionId, Link link, Hub hub) {
         super(local, remote, sessionId, link, hub);
         stage = remote.role() == Role.MOVER ? Stage.ARRIVING : Stage.HERE;
+        hasRequested = stage == Stage.ARRIVING; // perhaps, in its last session
     }
 
     long id() {

@@ -1,6 +1,8 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
+import dev.weft.protocol.Envelope;
+import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Kind;
@@ -66,10 +68,25 @@ final class Member extends Subscription {
         wake();
     }
 
+    /** A negative count is of messages from its last session, which it has not begun and cannot give back. */
     @Override
     void cancel(long taken) {
         forget(taken);
         giveBack(untaken.size(), DropReason.SUBSCRIBER_GONE);
+        Group heir = hub.groups.find(terms.groupId());
+        if (taken < 0) {
+            hub.counters.countDropped(DropReason.SUBSCRIBER_GONE, -Math.max(taken, -Group.MAX_UNTAKEN));
+        }
+        if (taken < 0 && heir != null) {
+            byte[] envelope = Envelope.of(Kind.GAP, new byte[] {'_'}, 0, 0, 0, 0);
+            KeptMessage gap = hub.store.keep(
+                    MessageView.of(envelope),
+                    null,
+                    client.intake,
+                    client.traffic().fabric());
+            heir.reportGap(gap);
+            gap.release();
+        }
     }
 
     /** What the client was sent may have been begun, so it goes to nobody else. */
@@ -77,6 +94,11 @@ final class Member extends Subscription {
     void end(DropReason reason) {
         outlet.drain(); // a large message whose last chunk has left may still be listed
         giveBack(outlet.size(), reason);
+    }
+
+    @Override
+    boolean keepsMemory() {
+        return !untaken.isEmpty();
     }
 
     @Override

@@ -200,7 +200,8 @@ final class Outlet implements Sink {
             release(message);
         };
         for (Lane lane : lanes) {
-            if (lane.transfer != null) {
+            if (lane.transfer != null && !lane.transfer.isDone()) {
+                credit += lane.queue.element().cost + lane.queue.element().largeLength();
                 outbound.withdraw(lane.transfer);
             }
             lane.queue.forEach(drop);

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class Router {
     private static final byte[] NO_SUBJECT = {};
 
-    static final String PUBLISHER_GAP = "A publisher lost its connection, and some of its messages may be missing.";
+    static final String PUBLISHER_GAP =
+            "Messages may be missing, because another client lost or changed its connection.";
 
     private final SubjectTrie<Interest> trie = new SubjectTrie<>();
     private final Hub hub;

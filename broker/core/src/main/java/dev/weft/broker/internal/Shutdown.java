@@ -59,7 +59,7 @@ final class Shutdown {
             return 1;
         }
         if (step == Step.SETTLING && (overdue || (settled && isEmpty()))) {
-            hub.mesh.sayGoodbye(!lostWithClients && hub.groups.areEmpty());
+            hub.mesh.sayGoodbye(settled && !lostWithClients && hub.groups.areEmpty());
             return enter(Step.PEERS_LEAVING, nowNs);
         }
         if (step == Step.PEERS_LEAVING && (overdue || !parties.anyConnected())) {

@@ -93,8 +93,12 @@ class Subscription implements Sink {
 
     /** Whether publishers have waited too long for it: because it holds them, or keeps memory that they need. */
     boolean hasStalled(long elapsedNs, boolean memoryExhausted) {
-        boolean inTheWay = outlet.isHolding() || (memoryExhausted && !outlet.isEmpty());
+        boolean inTheWay = outlet.isHolding() || (memoryExhausted && keepsMemory());
         return stall.advance(elapsedNs, inTheWay, outlet.progress()) >= hub.stallLimit.toNanos();
+    }
+
+    boolean keepsMemory() {
+        return !outlet.isEmpty();
     }
 
     void join() {

@@ -77,7 +77,7 @@ final class Subscriptions {
         if (memoryExhausted) {
             buffering.forEach(BufferedSubscription::shed);
         }
-        for (Outlet outlet : List.copyOf(hub.backlog.outlets())) {
+        for (Outlet outlet : List.copyOf(memoryExhausted ? byOutlet.keySet() : hub.backlog.outlets())) {
             Subscription subscription = byOutlet.get(outlet);
             if (subscription != null && subscription.hasStalled(elapsedNs, memoryExhausted)) {
                 endStalled(subscription);

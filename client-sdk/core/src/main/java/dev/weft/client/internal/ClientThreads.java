@@ -113,6 +113,13 @@ public final class ClientThreads {
 
     /** Returns why the broker may lack a message, or null if it has them all. */
     private @Nullable WeftException flush(Duration patience) {
+        // The first flush after a break fails at once, which is no reason to abandon what waits now.
+        WeftException earlier = agent.read(agent.outbox.flushes::hasUntoldLoss) ? flushOnce(patience) : null;
+        WeftException failure = flushOnce(patience);
+        return failure == null ? earlier : failure;
+    }
+
+    private @Nullable WeftException flushOnce(Duration patience) {
         if (agent.read(agent.outbox::isConfirmed)) {
             return null;
         }

@@ -61,7 +61,11 @@ final class Feed implements CoreSubscriber<Object>, Waiting.Sender {
     }
 
     void start(Publisher<?> payloads) {
-        if (agent.begin(sink, () -> agent.outbox.feeds.add(this))) {
+        if (agent.begin(sink, () -> {
+            if (!ending) {
+                agent.outbox.feeds.add(this);
+            }
+        })) {
             sink.onCancel(() -> agent.change(() -> stop(null)));
             agent.workers.execute(() -> {
                 try {

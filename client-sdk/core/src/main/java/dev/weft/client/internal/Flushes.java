@@ -40,6 +40,10 @@ final class Flushes {
         return unconfirmed.isEmpty() && untoldLoss == null;
     }
 
+    boolean hasUntoldLoss() {
+        return untoldLoss != null;
+    }
+
     boolean areBehindMessages() {
         return !behindMessages.isEmpty();
     }

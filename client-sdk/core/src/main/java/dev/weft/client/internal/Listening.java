@@ -66,7 +66,7 @@ final class Listening implements Upstream {
             delivery.signal();
         }
         agent.responses.acceptOpenCalls();
-        control.unsubscribe(oldId, Math.max(0, taken - base));
+        control.unsubscribe(oldId, taken - base);
     }
 
     /** Whether all that waits came from the present broker, which could therefore take it back. */

@@ -34,6 +34,7 @@ final class Outbox {
     final Set<Feed> feeds = new LinkedHashSet<>();
 
     private final NanoClock clock;
+    private final Executor workers;
     private final MemoryPool singles;
     private final Duration timeout;
     private final Map<Object, ArrayDeque<Waiting>> lanes = new LinkedHashMap<>();
@@ -51,6 +52,7 @@ final class Outbox {
 
     Outbox(NanoClock clock, Executor workers, long maxSinglesBytes, Duration timeout) {
         this.clock = clock;
+        this.workers = workers;
         this.timeout = timeout;
         singles = new MemoryPool(maxSinglesBytes);
         flushes = new Flushes(workers);
@@ -169,8 +171,12 @@ final class Outbox {
     }
 
     void flush(MonoSink<Void> sink) {
-        flushes.add(lastTicket, sink);
-        advanceFlushes();
+        if (isConfirmed()) {
+            workers.execute(sink::success);
+        } else {
+            flushes.add(lastTicket, sink);
+            advanceFlushes();
+        }
     }
 
     /** Whether the broker is known to have every message that did not fail. */

@@ -22,6 +22,7 @@ final class Roaming {
     /** Every line that has completed its handshake and is not closed, those that the client is leaving included. */
     private final List<Line> lines = new ArrayList<>();
 
+    private final MeshWait meshWait = new MeshWait();
     private @Nullable Line present;
     private @Nullable Dialler dialler;
     private @Nullable Move move;
@@ -70,6 +71,14 @@ final class Roaming {
         if (move != null) {
             move.tick(elapsedNs);
         }
+        Line line = present;
+        if (line != null && !meshWait.isOver() && !saidGoodbye) {
+            meshWait.poll(line, elapsedNs, () -> {
+                if (!saidGoodbye) {
+                    agent.outbox.resume(line);
+                }
+            });
+        }
     }
 
     void doWork(long nowNs) {
@@ -82,7 +91,7 @@ final class Roaming {
             advance(line, move, nowNs);
         } else if (line.saidGoodbye) {
             sayGoodbye(line);
-        } else if (dialler != null || line.askedToLeave) {
+        } else if (meshWait.isOver() && (dialler != null || line.askedToLeave)) {
             lookAround(line, nowNs);
         }
     }
@@ -154,6 +163,7 @@ final class Roaming {
             saidGoodbye = true;
             agent.outbox.pause();
             agent.subscriptions.onGoodbye();
+            meshWait.remember(line);
             line.control.goodbye(true);
         }
     }
@@ -163,7 +173,9 @@ final class Roaming {
         saidItStays = false;
         saidGoodbye = false;
         dial(line.rank == 0 ? null : new Dialler(agent, urls, Dialler.Purpose.GO_HOME, line));
-        agent.outbox.resume(line);
+        if (meshWait.isOver()) {
+            agent.outbox.resume(line);
+        }
         agent.onConnected(line);
         announce(type, line, verb + " broker " + Text.quoted(line.broker().name()) + " at " + line.url + ".");
     }

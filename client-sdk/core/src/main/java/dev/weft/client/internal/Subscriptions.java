@@ -11,7 +11,9 @@ import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Trouble;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class Subscriptions {
     private final ClientAgent agent;
     private final Int2ObjectHashMap<Listening> byId = new Int2ObjectHashMap<>();
+
+    /** A gap may still be on its way to the id that a subscription had, until the broker confirms the new one. */
+    private final Map<Integer, Listening> byFormerId = new HashMap<>();
+
     private @Nullable ControlWriter present;
 
     /** The broker that the client is moving to, from the cut until the move is done. */
@@ -68,7 +74,9 @@ final class Subscriptions {
 
     /** Gives it a new id, so that what is on its way to the old one is ignored. */
     void renumber(Listening listening) {
-        byId.remove(listening.id);
+        if (byId.remove(listening.id) != null) {
+            byFormerId.put(listening.id, listening);
+        }
         latest = null;
         do {
             lastId++;
@@ -80,6 +88,7 @@ final class Subscriptions {
     void remove(Listening listening, boolean givesBack) {
         byId.remove(listening.id);
         latest = null;
+        byFormerId.values().removeIf(listening::equals);
         agent.inbox.close(listening.account);
         if (present != null) {
             listening.withdraw(present, listening.id, givesBack);
@@ -105,6 +114,7 @@ final class Subscriptions {
         Listening listening = byId.get(id);
         if (listening != null) {
             listening.account.delivery.onActive();
+            byFormerId.values().removeIf(listening::equals);
         }
     }
 
@@ -116,7 +126,7 @@ final class Subscriptions {
     }
 
     void onNotice(int id, Trouble trouble, String detail) {
-        Listening listening = byId.get(id);
+        Listening listening = trouble == Trouble.GAP ? byFormerId.getOrDefault(id, byId.get(id)) : byId.get(id);
         if (listening == null) {
             return;
         }
