@@ -21,8 +21,9 @@ public record FabricUrl(String scheme, String address) {
     public static FabricUrl parse(String text) {
         var matcher = FORM.matcher(text.strip());
         if (text.length() > MAX_LENGTH || !matcher.matches()) {
-            throw new FabricException(Text.quoted(text) + " is not a URL of at most " + MAX_LENGTH
-                    + " characters. Write it like ipc:///dev/shm/weft or tcp://host:port.");
+            throw new FabricException(Text.quoted(text) + " is not a URL"
+                    + (text.length() > MAX_LENGTH ? " of at most " + MAX_LENGTH + " characters" : "")
+                    + ". Write it like ipc:///dev/shm/weft or tcp://host:port.");
         }
         return new FabricUrl(matcher.group(1).toLowerCase(Locale.ROOT), matcher.group(2));
     }

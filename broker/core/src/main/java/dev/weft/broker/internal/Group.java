@@ -7,7 +7,6 @@ import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * This broker's part of a queue group. A message waits here, and not at a member, until some member has room: a local one
@@ -92,11 +91,13 @@ final class Group implements Sink {
         wake();
     }
 
-    /** Tells the members here, and with a message to pass on, those elsewhere. */
-    void reportGap(@Nullable KeptMessage gap) {
+    void reportGap() {
         seats.local.forEach(member -> member.outlet.reportGap(Router.PUBLISHER_GAP));
+    }
+
+    void passOnGap(KeptMessage gap) {
         for (Branch branch : seats.branches) {
-            if (gap != null && branch.members > 0) {
+            if (branch.members > 0) {
                 KeptMessage copy = hub.store.single(gap, gap.payloadsStart);
                 copy.groupId = id;
                 branch.peer.outlet.enqueue(copy, null);

@@ -84,7 +84,8 @@ final class Member extends Subscription {
                     null,
                     client.intake,
                     client.traffic().fabric());
-            heir.reportGap(gap);
+            heir.reportGap();
+            heir.passOnGap(gap);
             gap.release();
         }
     }

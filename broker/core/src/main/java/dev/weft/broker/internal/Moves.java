@@ -44,17 +44,13 @@ final class Moves {
         }
         begin(move);
         move.cutHere = true;
-        for (Peer peer : List.copyOf(move.awaited)) {
-            // A newcomer that the new broker does not know yet makes no cut. Its messages would stop here, and go on
-            // there.
-            if (newPlace.isPeer() && !peer.equals(newPlace) && !asked.contains(peer.remote.incarnation())) {
-                move.awaited.remove(peer);
-                if (peer.hasSentMessages) {
-                    abort(move);
-                    return;
-                }
-            }
-        }
+        // A peer that the new broker lacks makes no cut. A newcomer that has sent nothing needs none, and one that is
+        // leaving
+        // is waited for. The messages of any other would have a hole, so the move must time out.
+        move.awaited.removeIf(peer -> newPlace.isPeer()
+                && !peer.equals(newPlace)
+                && !asked.contains(peer.remote.incarnation())
+                && !peer.hasSentMessages);
         advance(move);
     }
 

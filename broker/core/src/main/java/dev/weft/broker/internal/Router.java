@@ -112,30 +112,39 @@ final class Router {
         KeptMessage kept = keep(sender, message, largePayload);
         if (group == null) {
             drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
-        } else if (kept.kind == Kind.GAP) {
-            group.reportGap(null);
-        } else {
+        } else if (kept.kind != Kind.GAP) {
             group.onArrival(peer, kept);
+        } else if (isNews(sender, message)) {
+            group.reportGap();
         }
         kept.release();
     }
 
-    /** If the broker that the publisher had is gone, every subscription has been told of that already. */
     private void routeGap(Party sender, MessageView message) {
-        if (!sender.isPeer() && message.callId() != sender.localIncarnation && !hub.mesh.has(message.callId())) {
-            return;
+        boolean isNews = isNews(sender, message);
+        if (isNews) {
+            hub.counters.countGap();
         }
-        hub.counters.countGap();
         KeptMessage kept = keep(sender, message, null);
         for (Interest interest : sender.route.interests) {
-            if (interest.sink instanceof Subscription subscription) {
-                subscription.outlet.reportGap(PUBLISHER_GAP);
-            } else {
+            if (!(interest.sink instanceof Subscription subscription)) {
                 interest.sink.enqueue(kept, interest);
+            } else if (isNews) {
+                subscription.outlet.reportGap(PUBLISHER_GAP);
             }
         }
-        sender.route.groups.forEach(group -> group.reportGap(kept));
+        for (Group group : sender.route.groups) {
+            group.passOnGap(kept);
+            if (isNews) {
+                group.reportGap();
+            }
+        }
         kept.release();
+    }
+
+    /** If this broker has lost the one that a publisher had, it has told every subscription already. */
+    private boolean isNews(Party sender, MessageView gap) {
+        return gap.callId() == 0 || gap.callId() == sender.localIncarnation || hub.mesh.has(gap.callId());
     }
 
     private void routeToClient(Party sender, MessageView message, byte @Nullable [] largePayload) {

@@ -1,53 +1,73 @@
 package dev.weft.client.internal;
 
-import java.util.HashSet;
+import dev.weft.protocol.PeerEntry;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /**
- * After a broker has stopped in good order, its peers report no gap. So a client that comes back sends nothing until its
- * new broker has the same peers, or what had waited would miss their subscribers. Every method needs the client's lock.
+ * Keeps a client that has reconnected from sending until its new broker has the peers of the old one. A broker that has
+ * only just started would drop what had waited, and that behind any gap that their subscribers have been told of. Every
+ * method needs the client's lock.
  */
 final class MeshWait {
-    /** Longer than the pause between a broker's tries to reach a peer. One that takes longer may be gone for good. */
+    /** No gap is reported after a stop in good order, so this outlasts a broker's pauses between tries to reach a peer. */
     private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(5);
 
-    private final Set<String> expected = new HashSet<>();
-    private long waitedNs;
+    private static final long LIMIT_AFTER_CRASH_NS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(3);
+
+    private Set<String> expected = Set.of();
+    private long leftNs;
+    private long sinceRefreshNs = REFRESH_NS;
+    private boolean waiting;
     private boolean asking;
 
-    void remember(Line leaving) {
-        waitedNs = 0;
-        leaving.listPeers(peers -> {
-            if (peers != null) {
-                peers.forEach(peer -> expected.add(peer.name()));
-            }
-        });
-    }
-
     boolean isOver() {
-        return expected.isEmpty();
+        return !waiting;
     }
 
-    /** Asks the broker, and acts once it has them all. */
-    void poll(Line line, long elapsedNs, Runnable onOver) {
-        waitedNs += elapsedNs;
-        if (asking) {
-            return;
-        }
-        asking = true;
+    /** Notes the broker's peers, unless those of an earlier one are still awaited. */
+    void refresh(Line line) {
+        sinceRefreshNs = 0;
         line.listPeers(peers -> {
-            asking = false;
-            if (peers == null) {
-                return;
-            }
-            var missing = new HashSet<>(expected);
-            missing.remove(line.broker().name());
-            peers.forEach(peer -> missing.remove(peer.name()));
-            if (missing.isEmpty() || waitedNs >= LIMIT_NS) {
-                expected.clear();
-                onOver.run();
+            if (peers != null && !waiting) {
+                expected = names(peers);
             }
         });
+    }
+
+    void onBreak(boolean inGoodOrder) {
+        waiting = !expected.isEmpty();
+        leftNs = inGoodOrder ? LIMIT_NS : LIMIT_AFTER_CRASH_NS;
+    }
+
+    /** Is called at a new connection, and then each tick. */
+    void poll(Line line, long elapsedNs, Runnable onOver) {
+        sinceRefreshNs += elapsedNs;
+        leftNs -= elapsedNs;
+        if (!waiting && sinceRefreshNs >= REFRESH_NS) {
+            refresh(line);
+        } else if (waiting && !asking) {
+            asking = true;
+            line.listPeers(peers -> {
+                asking = false;
+                if (peers != null
+                        && (leftNs <= 0
+                                || expected.stream()
+                                        .allMatch(name ->
+                                                name.equals(line.broker().name())
+                                                        || names(peers).contains(name)))) {
+                    waiting = false;
+                    expected = names(peers);
+                    onOver.run();
+                }
+            });
+        }
+    }
+
+    private static Set<String> names(List<PeerEntry> peers) {
+        return peers.stream().map(PeerEntry::name).collect(Collectors.toSet());
     }
 }

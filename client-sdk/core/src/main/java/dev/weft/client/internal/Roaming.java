@@ -71,13 +71,8 @@ final class Roaming {
         if (move != null) {
             move.tick(elapsedNs);
         }
-        Line line = present;
-        if (line != null && !meshWait.isOver() && !saidGoodbye) {
-            meshWait.poll(line, elapsedNs, () -> {
-                if (!saidGoodbye) {
-                    agent.outbox.resume(line);
-                }
-            });
+        if (present != null) {
+            awaitMesh(present, elapsedNs);
         }
     }
 
@@ -163,7 +158,7 @@ final class Roaming {
             saidGoodbye = true;
             agent.outbox.pause();
             agent.subscriptions.onGoodbye();
-            meshWait.remember(line);
+            meshWait.refresh(line);
             line.control.goodbye(true);
         }
     }
@@ -176,12 +171,22 @@ final class Roaming {
         if (meshWait.isOver()) {
             agent.outbox.resume(line);
         }
+        awaitMesh(line, 0);
         agent.onConnected(line);
         announce(type, line, verb + " broker " + Text.quoted(line.broker().name()) + " at " + line.url + ".");
     }
 
+    private void awaitMesh(Line line, long elapsedNs) {
+        meshWait.poll(line, elapsedNs, () -> {
+            if (!saidGoodbye) {
+                agent.outbox.resume(line);
+            }
+        });
+    }
+
     private void onBreak(Line line, String how, long nowNs) {
         close();
+        meshWait.onBreak(saidGoodbye);
         brokenNs = nowNs;
         breakDetail = "Lost the broker. " + (how.endsWith(".") ? how : how + ".");
         announce(ConnectionEvent.Type.DISCONNECTED, line, breakDetail);
