@@ -39,7 +39,14 @@ public final class Body {
         if (done > 0) {
             System.arraycopy(head, from, destination, at, done);
         }
+        if (done < count) {
+            copyRest(from + done, destination, at + done, count - done);
+        }
+    }
+
+    private void copyRest(int from, byte[] destination, int at, int count) {
         int partStart = head.length;
+        int done = 0;
         for (int i = 0; done < count; i++) {
             ByteBuffer part = rest.get(i);
             int taken = Math.min(count - done, partStart + part.limit() - (from + done));

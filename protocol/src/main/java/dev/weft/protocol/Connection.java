@@ -167,9 +167,11 @@ public final class Connection implements LinkHandler {
         } else if (session != null && !joined && type == OpenDecoder.TEMPLATE_ID) {
             OpenDecoder open = reader.read(new OpenDecoder());
             session.join(this, open.sessionId(), open.yourSessionId());
-        } else if (joined && type == PingDecoder.TEMPLATE_ID) {
+        } else if (session != null && joined && type == PingDecoder.TEMPLATE_ID) {
             long sentNs = reader.read(new PingDecoder()).sentNs();
-            send(begin(new PongEncoder()).sentNs(sentNs));
+            if (send(begin(new PongEncoder()).sentNs(sentNs))) {
+                session.onPingAnswered();
+            }
         } else if (session != null && joined && type == PongDecoder.TEMPLATE_ID) {
             unansweredNs = 0;
             session.onPong(this, reader.read(new PongDecoder()).sentNs());

@@ -24,13 +24,16 @@ import org.jspecify.annotations.Nullable;
  * owner reads {@link #endReason} in each cycle.
  */
 public final class Session {
-    /** Over a network. A pause of a second, this interval and a tick must fit the shortest silence limit. */
+    /** Over a network. A pause of a second, this interval and two ticks must fit the default silence limit. */
+    private static final long ONLY_LINK_PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(300);
+
+    /** Where there is another link to change to. */
     private static final long PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** A link that has not answered for this long gives way to one that has. */
     private static final long LINK_PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(550);
 
-    private static final long HOST_PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
+    private static final long SLOW_PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
     private static final long HOST_SILENCE_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
 
     /** Among equals, the choice is the same each time, so that a session goes back to a link that has healed. */
@@ -63,6 +66,7 @@ public final class Session {
     private long silentNs;
     private long lastTickNs;
     private long lastPingNs;
+    private long lastSignNs;
     private long roundTripNs;
     private long roundTrips;
     private long oneWayNs;
@@ -90,7 +94,7 @@ public final class Session {
         this.clock = clock;
         this.records = records;
         lastTickNs = clock.nanoTime();
-        lastPingNs = lastTickNs - HOST_PING_INTERVAL_NS;
+        lastPingNs = lastTickNs - SLOW_PING_INTERVAL_NS;
     }
 
     /** The link that frames are sent on, if there is one now. */
@@ -125,7 +129,7 @@ public final class Session {
 
     /** Whether the other end has missed a ping. */
     public boolean seemsPaused() {
-        return silentNs > HOST_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
+        return silentNs > SLOW_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
     }
 
     /** Whether the handshake has ever been completed. */
@@ -201,9 +205,18 @@ public final class Session {
             return;
         }
         // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.
-        boolean pingDue = nowNs - lastPingNs >= (local ? HOST_PING_INTERVAL_NS : PING_INTERVAL_NS) - Wire.TICK_NS / 2;
+        long earlyNs = nowNs + Wire.TICK_NS / 2;
+        // On an only link any frame is a sign of life, so the answers to one end's pings spare the other its own.
+        boolean pingDue = earlyNs - lastPingNs >= SLOW_PING_INTERVAL_NS
+                || (!local
+                        && earlyNs
+                                        - (connections.size() > 1
+                                                ? lastPingNs + PING_INTERVAL_NS
+                                                : lastSignNs + ONLY_LINK_PING_INTERVAL_NS)
+                                >= 0);
         if (pingDue) {
             lastPingNs = nowNs;
+            lastSignNs = nowNs;
         }
         for (int i = 0; i < connections.size(); i++) {
             Connection connection = connections.get(i);
@@ -319,6 +332,9 @@ public final class Session {
 
     void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
         silentNs = 0;
+        if (connections.size() == 1) {
+            connection.unansweredNs = 0;
+        }
         if (theirAcknowledged > log.highestSent()) {
             throw new ProtocolException("frame " + theirAcknowledged + " was acknowledged but never sent");
         }
@@ -338,6 +354,10 @@ public final class Session {
                 records.accept(reader);
             }
         }
+    }
+
+    void onPingAnswered() {
+        lastSignNs = clock.nanoTime();
     }
 
     void onPong(Connection connection, long sentNs) {

@@ -315,7 +315,12 @@ final class Delivery implements Subscription {
                 if (!wanted && taken.passed >= claimed()) {
                     return;
                 }
-                take(parcel, wanted, target);
+                do {
+                    take(parcel, wanted, target);
+                } while (taken.runIndex != 0
+                        && claimed == null
+                        && taken.messages < Math.min(limit, requested)
+                        && !(cancelled || completed || aborted));
             } else if (item != null) {
                 queue.remove();
                 ((Runnable) item).run();
@@ -353,16 +358,18 @@ final class Delivery implements Subscription {
         } else {
             account(parcel.envelopeCost() + end - index - Wire.PAYLOAD_PREFIX_LENGTH, 0);
         }
-        if (claimed != null) {
-            long number = taken.passed++;
-            if (!wanted || !claimed.compareAndSet(number, number + 1)) {
-                return;
-            }
-            taken.parcel = parcel;
+        if (claimed == null) {
+            taken.messages++;
+            target.onNext(parcel.message(index, end));
+            return;
         }
-        taken.messages++;
-        target.onNext(parcel.message(index));
-        taken.parcel = null;
+        long number = taken.passed++;
+        if (wanted && claimed.compareAndSet(number, number + 1)) {
+            taken.messages++;
+            taken.parcel = parcel;
+            target.onNext(parcel.message(index, end));
+            taken.parcel = null;
+        }
     }
 
     private void tellDemand() {

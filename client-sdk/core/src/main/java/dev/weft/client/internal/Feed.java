@@ -194,8 +194,9 @@ final class Feed implements CoreSubscriber<Object>, Waiting.Sender {
             stop(tooLarge);
             return;
         }
-        largestCost = Math.max(largestCost, to.cost(payload));
-        sentCost += to.cost(payload);
+        int cost = to.cost(payload);
+        largestCost = Math.max(largestCost, cost);
+        sentCost += cost;
         long publishedNs = sampleDue || !moreAtHand ? agent.outbox.sample() : 0;
         sampleDue = false;
         if (!agent.outbox.trySend(to, payload, publishedNs)) {

@@ -39,8 +39,12 @@ record Parcel(
         return isLarge ? bytes.length : index + Wire.PAYLOAD_PREFIX_LENGTH + Envelope.payloadLength(bytes, index);
     }
 
-    Message message(int index) {
+    Message first() {
+        return message(0, end(0));
+    }
+
+    Message message(int index, int end) {
         return HeaderCodec.message(
-                subject, bytes, isLarge ? 0 : index + Wire.PAYLOAD_PREFIX_LENGTH, end(index), headersLength);
+                subject, bytes, isLarge ? 0 : index + Wire.PAYLOAD_PREFIX_LENGTH, end, headersLength);
     }
 }

@@ -108,7 +108,7 @@ final class Requests {
             }
             case COMPLETE -> end(call, null);
             case ERROR -> {
-                String text = Parcel.of("", message, largePayload).message(0).text();
+                String text = Parcel.of("", message, largePayload).first().text();
                 end(
                         call,
                         new WeftException(

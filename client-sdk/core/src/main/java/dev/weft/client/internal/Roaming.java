@@ -71,7 +71,8 @@ final class Roaming {
         if (move != null) {
             move.tick(elapsedNs);
         }
-        if (present != null) {
+        // A client that has sent nothing has no reason to keep asking.
+        if (present != null && (agent.outbox.lastTicket() > 0 || !meshWait.isOver())) {
             awaitMesh(present, elapsedNs);
         }
     }

@@ -47,7 +47,7 @@ final class SingleCall extends Call {
         if (failure != null) {
             agent.workers.execute(() -> sink.error(failure));
         } else {
-            agent.workers.execute(parcel == null ? sink::success : () -> sink.success(parcel.message(0)));
+            agent.workers.execute(parcel == null ? sink::success : () -> sink.success(parcel.first()));
         }
     }
 }

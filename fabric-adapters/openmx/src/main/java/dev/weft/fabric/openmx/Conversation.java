@@ -27,6 +27,7 @@ final class Conversation implements PartnerHandler {
     private final Partner partner;
     private final OpenMxUrl remote;
     private int silentTicks;
+    private boolean tookDataSinceTick;
     private boolean ended;
 
     Conversation(Station station, Partner partner, OpenMxUrl remote) {
@@ -70,6 +71,10 @@ final class Conversation implements PartnerHandler {
         return waitingSignals.isEmpty();
     }
 
+    void onDataTaken() {
+        tookDataSinceTick = true;
+    }
+
     void flush() {
         partner.flush();
         station.onTimersChanged();
@@ -82,9 +87,10 @@ final class Conversation implements PartnerHandler {
         }
         if (++silentTicks >= MAX_SILENT_TICKS) {
             end(remote + " has been silent for 3 s.", true);
-        } else {
+        } else if (!tookDataSinceTick) {
             keepAlive();
         }
+        tookDataSinceTick = false;
     }
 
     /** Makes sure that something is on its way, which a partner that has restarted will refuse. */

@@ -36,7 +36,7 @@ final class OpenMxLink implements Link {
         }
         // Failing halfway through would leave part of a frame in the stream.
         buffer.boundsCheck(offset, length);
-        if (stream == null) {
+        if (stream == null || conversation == null) {
             return false;
         }
         if (!hasRoom(length)) {
@@ -45,6 +45,7 @@ final class OpenMxLink implements Link {
         }
         refusedLength = 0;
         stream.write(buffer, offset, length);
+        conversation.onDataTaken();
         return true;
     }
 
