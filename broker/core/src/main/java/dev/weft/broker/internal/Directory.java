@@ -62,7 +62,10 @@ final class Directory {
     }
 
     void onPresent(long clientId, Peer peer) {
-        (places.containsKey(clientId) ? secondPlaces : places).put(clientId, peer);
+        Party known = places.get(clientId);
+        if (!peer.equals(known)) {
+            (known == null ? places : secondPlaces).put(clientId, peer);
+        }
     }
 
     /** Changes nothing if the client has moved on from there. */
