@@ -51,6 +51,12 @@ class MainTest {
             peers --url nats://x:1      | ipc, omx, tcp
             peers --url ipc://relative  | absolute
             sub a --url ipc:///nowhere,tcp://127.0.0.1:65536 | 65536
+            peers --url omx://weft9?endpoint=32 | 0 to 31
+            peers --url omx://weft9?port=1 | Open-MX URL
+            peers --url omx://weft9/02:00 | Open-MX URL
+            peers --url omx://weft9/ff:ff:ff:ff:ff:ff | Open-MX URL
+            broker --peer omx://weft9?port=1 | Open-MX URL
+            broker --interface weft9?x  | Open-MX URL
             broker --max-clients lots   | --max-clients
             broker --interface weft9    | --insecure
             omx                         | weft omx --help
@@ -93,6 +99,12 @@ class MainTest {
     void everyCommandHasHelp() {
         assertThat(run("sub", "--help")).isZero();
         assertThat(out.toString()).contains("weft sub", "--count", "--url");
+    }
+
+    @Test
+    void helpListsEveryCommand() {
+        assertThat(run("--help")).isZero();
+        assertThat(out.toString()).containsSubsequence("  broker ", "  pub ", "  omx ", "  bench ");
     }
 
     private int run(String... arguments) {

@@ -28,7 +28,7 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
         Path directory = sources.single("dir", Path::of).orElse(DEFAULT_DIRECTORY);
         List<FabricUrl> listen = new ArrayList<>();
         listen.add(new FabricUrl(IPC, directory.toAbsolutePath().normalize().toString()));
-        listen.addAll(sources.list("interface", name -> FabricUrl.parse("omx://" + name)));
+        listen.addAll(sources.list("interface", name -> Urls.parse("omx://" + name)));
         listen.addAll(sources.list("listen", Values::address));
         List<FabricUrl> peers = sources.list("peer", Values::address);
         if (!sources.single("insecure", Values::truth).orElse(false)) {

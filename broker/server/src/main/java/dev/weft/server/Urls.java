@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
  */
 public final class Urls {
     private static final Pattern ENDS_IN_PORT = Pattern.compile(".+:(\\d{1,5})/?");
+    private static final Pattern OPEN_MX = Pattern.compile("[^/?]+(?:/([^?]*))?(?:\\?endpoint=(?:[0-2]?\\d|3[01]))?");
+    private static final Pattern LIKE_A_MAC = Pattern.compile("\\p{XDigit}{1,2}(:\\p{XDigit}{1,2})+");
+    private static final Pattern UNICAST_MAC = Pattern.compile("(?i)(?![0:]+$)[0-9a-f][02468ace](:[0-9a-f]{2}){5}");
     private static final int MAX_PORT = 65_535;
     private static final List<String> SCHEMES =
             ServiceLoader.load(FabricProvider.class, Urls.class.getClassLoader()).stream()
@@ -42,7 +45,22 @@ public final class Urls {
         if (url.scheme().equals("ipc") && !url.address().startsWith("/")) {
             throw new FabricException(quoted + " names no absolute directory. Write it like ipc:///dev/shm/weft.");
         }
+        if (url.scheme().equals("omx") && !isOpenMx(url.address())) {
+            throw new FabricException(quoted + " is not an Open-MX URL. Write it like omx://eth0, omx://eth0/NAME or"
+                    + " omx://eth0/02:00:00:00:00:0b, with ?endpoint=N (0 to 31) at the end if need be.");
+        }
         return url;
+    }
+
+    private static boolean isOpenMx(String address) {
+        var form = OPEN_MX.matcher(address);
+        if (!form.matches()) {
+            return false;
+        }
+        String host = form.group(1);
+        return host == null
+                || !LIKE_A_MAC.matcher(host).matches()
+                || UNICAST_MAC.matcher(host).matches();
     }
 
     private static boolean hasPort(String address) {
