@@ -201,6 +201,17 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
+          <executions>
+            <execution>
+              <!-- A module that wants the class-data archive of ./weft gives this a phase. -->
+              <id>train</id>
+              <phase>none</phase>
+              <goals><goal>exec</goal></goals>
+              <configuration>
+                <executable>${weft.root}/build/train</executable>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>

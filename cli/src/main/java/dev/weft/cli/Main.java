@@ -13,6 +13,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.logging.Level;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -30,8 +31,9 @@ import reactor.core.Exceptions;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         usageHelpWidth = 100,
-        synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
+        synopsisSubcommandLabel = "COMMAND")
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             BrokerCommand.class,
             PubCommand.class,
             SubCommand.class,
@@ -41,9 +43,8 @@ import reactor.core.Exceptions;
             PeersCommand.class,
             OmxCommand.class,
             DemoCommand.class,
-            BenchCommand.class
-        })
-public final class Main {
+            BenchCommand.class);
+
     private Main() {}
 
     static final class Version implements CommandLine.IVersionProvider {
@@ -65,6 +66,7 @@ public final class Main {
         try {
             requireDecoded(arguments);
             var commandLine = new CommandLine(new Main());
+            commandsFor(arguments).forEach(commandLine::addSubcommand);
             if (arguments.length == 0) {
                 commandLine.usage(err);
                 return ExitCode.USAGE;
@@ -79,6 +81,17 @@ public final class Main {
         } catch (CommandException | OutOfMemoryError e) {
             return report(e, err);
         }
+    }
+
+    /** Only the command that is named first, if one is: picocli takes longer to read them all than a publish takes. */
+    private static List<Class<?>> commandsFor(String[] arguments) {
+        for (Class<?> command : COMMANDS) {
+            if (arguments.length > 0
+                    && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+                return List.of(command);
+            }
+        }
+        return COMMANDS;
     }
 
     /** The JVM replaces bytes that it cannot decode, and a message must not be sent other than it was given. */
