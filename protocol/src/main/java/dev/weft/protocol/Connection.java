@@ -33,6 +33,10 @@ public final class Connection implements LinkHandler {
     private final Greeter greeter;
     private final FrameHeaderDecoder frame = new FrameHeaderDecoder();
     private final FrameHeaderEncoder frameOut = new FrameHeaderEncoder();
+    private final PingEncoder pingOut = new PingEncoder();
+    private final PingDecoder pingIn = new PingDecoder();
+    private final PongEncoder pongOut = new PongEncoder();
+    private final PongDecoder pongIn = new PongDecoder();
     private final RecordReader reader = new RecordReader();
     private final RecordWriter writer = new RecordWriter();
     private final UnsafeBuffer out = new UnsafeBuffer(new byte[64 + 3 * MAX_REASON_LENGTH]);
@@ -150,7 +154,7 @@ public final class Connection implements LinkHandler {
     }
 
     void ping(long nowNs) {
-        send(begin(new PingEncoder()).sentNs(nowNs));
+        send(begin(pingOut).sentNs(nowNs));
     }
 
     /** Sends a frame with no records, for the acknowledgement in its header. */
@@ -168,13 +172,13 @@ public final class Connection implements LinkHandler {
             OpenDecoder open = reader.read(new OpenDecoder());
             session.join(this, open.sessionId(), open.yourSessionId());
         } else if (session != null && joined && type == PingDecoder.TEMPLATE_ID) {
-            long sentNs = reader.read(new PingDecoder()).sentNs();
-            if (send(begin(new PongEncoder()).sentNs(sentNs))) {
+            long sentNs = reader.read(pingIn).sentNs();
+            if (send(begin(pongOut).sentNs(sentNs))) {
                 session.onPingAnswered();
             }
         } else if (session != null && joined && type == PongDecoder.TEMPLATE_ID) {
             unansweredNs = 0;
-            session.onPong(this, reader.read(new PongDecoder()).sentNs());
+            session.onPong(this, reader.read(pongIn).sentNs());
         } else {
             throw new ProtocolException("a record of type " + type + " is out of place");
         }

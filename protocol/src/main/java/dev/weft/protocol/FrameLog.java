@@ -2,7 +2,6 @@ package dev.weft.protocol;
 
 import dev.weft.fabric.Link;
 import dev.weft.protocol.sbe.FrameHeaderEncoder;
-import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -12,10 +11,14 @@ import org.agrona.concurrent.UnsafeBuffer;
  * head            unsent          open             tail
  *  | sent, kept    | sealed        | being filled   |      each frame: int length, frame header, records
  * </pre>
+ *
+ * They lie in a ring, each in one piece, and move only when the ring grows.
  */
 final class FrameLog {
     private static final int PREFIX_LENGTH = Integer.BYTES;
     private static final int FULL_FRAME = PREFIX_LENGTH + Link.MAX_FRAME_LENGTH;
+
+    private static final int NOT_WRAPPED = -1;
 
     private final FrameHeaderEncoder header = new FrameHeaderEncoder();
     private final UnsafeBuffer buffer = new UnsafeBuffer(new byte[2 * FULL_FRAME]);
@@ -23,6 +26,10 @@ final class FrameLog {
     private int unsent;
     private int open;
     private int tail;
+
+    /** Where the older frames end, while the newer ones go on from the start of the buffer. */
+    private int wrapAt = NOT_WRAPPED;
+
     private long headSequence = 1;
     private long unsentSequence = 1;
     private long highestSent;
@@ -34,7 +41,7 @@ final class FrameLog {
 
     /** The bytes kept, sent or not. */
     int size() {
-        return tail - head;
+        return wrapAt == NOT_WRAPPED ? tail - head : wrapAt - head + tail;
     }
 
     boolean hasUnsent() {
@@ -89,7 +96,7 @@ final class FrameLog {
             if (isOpen) {
                 seal();
             }
-            unsent += PREFIX_LENGTH + length;
+            unsent = frameAfter(unsent);
             highestSent = Math.max(highestSent, unsentSequence++);
             frames++;
         }
@@ -99,13 +106,18 @@ final class FrameLog {
     /** Forgets the frames up to this one, which must have been sent. */
     void release(long sequence) {
         for (; headSequence <= sequence; headSequence++) {
-            head += PREFIX_LENGTH + buffer.getInt(head);
+            head = frameAfter(head);
+            wrapAt = head == 0 ? NOT_WRAPPED : wrapAt;
         }
         if (unsentSequence < headSequence) {
             rewind();
         }
         if (head == tail) {
-            shiftToStart();
+            // A light load then stays on the same few cache lines.
+            head = 0;
+            unsent = 0;
+            open = 0;
+            tail = 0;
         }
     }
 
@@ -121,23 +133,36 @@ final class FrameLog {
         edition++;
     }
 
-    private void makeRoomForFrame() {
-        if (tail + FULL_FRAME <= buffer.capacity()) {
-            return;
-        }
-        // Shifting only a log that is at most half full keeps the cost under one copy of each byte.
-        if (size() + FULL_FRAME > buffer.capacity() / 2) {
-            buffer.wrap(Arrays.copyOf(buffer.byteArray(), 2 * buffer.capacity()));
-        } else {
-            shiftToStart();
-        }
+    private int frameAfter(int sealed) {
+        int next = sealed + PREFIX_LENGTH + buffer.getInt(sealed);
+        return next == wrapAt ? 0 : next;
     }
 
-    private void shiftToStart() {
-        System.arraycopy(buffer.byteArray(), head, buffer.byteArray(), 0, size());
-        unsent -= head;
-        open -= head;
-        tail -= head;
+    /** The tail never catches up with the head, so the two meet only in an empty log. */
+    private void makeRoomForFrame() {
+        if (tail + FULL_FRAME <= (wrapAt == NOT_WRAPPED ? buffer.capacity() : head - 1)) {
+            return;
+        }
+        if (wrapAt == NOT_WRAPPED && FULL_FRAME < head) {
+            wrapAt = tail;
+            unsent = unsent == tail ? 0 : unsent;
+            tail = 0;
+        } else {
+            grow();
+        }
+        open = tail;
+    }
+
+    private void grow() {
+        int size = size();
+        int older = wrapAt == NOT_WRAPPED ? size : wrapAt - head;
+        var larger = new byte[2 * buffer.capacity()];
+        buffer.getBytes(head, larger, 0, older);
+        buffer.getBytes(0, larger, older, size - older);
+        buffer.wrap(larger);
+        unsent = unsent >= head ? unsent - head : older + unsent;
         head = 0;
+        tail = size;
+        wrapAt = NOT_WRAPPED;
     }
 }

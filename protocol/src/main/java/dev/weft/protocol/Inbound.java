@@ -4,6 +4,7 @@ import dev.weft.protocol.sbe.ChunkDecoder;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
 import dev.weft.protocol.sbe.OfferDecoder;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.concurrent.NanoClock;
@@ -18,6 +19,8 @@ public final class Inbound {
     /** Short enough that an envelope still fits a record when it is offered on the next hop. */
     private static final int MAX_ENVELOPE_LENGTH = Wire.MAX_RECORD_LENGTH / 2;
 
+    private static final int USUAL_ENVELOPE_LENGTH = 64 + Subjects.MAX_LENGTH;
+
     private final Session session;
     private final ControlWriter control;
     private final Intake intake;
@@ -25,24 +28,24 @@ public final class Inbound {
     private final RecordHandler handler;
     private final MessageView view = new MessageView();
     private final RecordReader envelopeReader = new RecordReader();
+    private final UnsafeBuffer envelopeBuffer = new UnsafeBuffer();
     private final List<Arrival> arrivals = new ArrayList<>();
+    private final ArrayDeque<Arrival> spareArrivals = new ArrayDeque<>(1);
     private int granted;
     private boolean paused;
 
     /** A large message on its way in. */
     private static final class Arrival {
-        final int id;
-        final byte[] envelope;
-        final int length;
+        int id;
+        byte[] envelope = new byte[USUAL_ENVELOPE_LENGTH];
+        int envelopeLength;
+        int length;
+        long series;
         long publishedNs;
-        byte @Nullable [] payload;
         int received;
 
-        Arrival(int id, byte[] envelope, int length) {
-            this.id = id;
-            this.envelope = envelope;
-            this.length = length;
-        }
+        @Nullable
+        LargePayload payload;
     }
 
     Inbound(Session session, ControlWriter control, Intake intake, NanoClock clock, RecordHandler handler) {
@@ -87,8 +90,8 @@ public final class Inbound {
         }
         for (int i = 0; i < arrivals.size(); i++) {
             Arrival arrival = arrivals.get(i);
-            if (arrival.payload == null && intake.large().tryTake(arrival.length)) {
-                arrival.payload = new byte[arrival.length];
+            if (arrival.payload == null && !isBehindAnother(i) && intake.large().tryTake(arrival.length)) {
+                arrival.payload = intake.payloads().obtain(arrival.length);
                 control.accept(arrival.id);
             }
         }
@@ -112,13 +115,21 @@ public final class Inbound {
         if (arrivals.size() == Wire.MAX_TRANSFERS || find(offer.transferId()) != null) {
             throw new ProtocolException("an offer repeats an id or passes the limit of " + Wire.MAX_TRANSFERS);
         }
-        var arrival = new Arrival(offer.transferId(), new byte[offer.envelopeLength()], offer.payloadLength());
-        offer.getEnvelope(arrival.envelope, 0, arrival.envelope.length);
-        viewEnvelope(arrival.envelope);
+        Arrival arrival = spareArrivals.isEmpty() ? new Arrival() : spareArrivals.removeLast();
+        arrival.id = offer.transferId();
+        arrival.length = offer.payloadLength();
+        arrival.received = 0;
+        arrival.envelopeLength = offer.envelopeLength();
+        if (arrival.envelopeLength > arrival.envelope.length) {
+            arrival.envelope = new byte[arrival.envelopeLength];
+        }
+        offer.getEnvelope(arrival.envelope, 0, arrival.envelopeLength);
+        viewEnvelope(arrival);
+        arrival.series = view.seriesHash();
         requireLengths(arrival.length, arrival.length);
         arrival.publishedNs = publishedNs(view.stamp());
         spend(view.cost());
-        intake.small().take(Wire.cost(arrival.envelope.length));
+        intake.small().take(Wire.cost(arrival.envelopeLength));
         arrivals.add(arrival);
     }
 
@@ -127,13 +138,21 @@ public final class Inbound {
         if (arrival == null || arrival.payload == null || chunk.partLength() > arrival.length - arrival.received) {
             throw new ProtocolException("a chunk belongs to no accepted offer");
         }
-        byte[] payload = arrival.payload;
-        arrival.received += chunk.getPart(payload, arrival.received, chunk.partLength());
-        if (arrival.received == arrival.length) {
-            forget(arrival);
-            viewEnvelope(arrival.envelope);
-            view.publishedNs(arrival.publishedNs);
-            handler.onMessage(view, payload);
+        LargePayload payload = arrival.payload;
+        arrival.received += chunk.getPart(payload.bytes, arrival.received, chunk.partLength());
+        if (arrival.received < arrival.length) {
+            return;
+        }
+        payload.retain();
+        forget(arrival);
+        viewEnvelope(arrival);
+        view.publishedNs(arrival.publishedNs);
+        view.large(payload);
+        try {
+            handler.onMessage(view, payload.bytes);
+        } finally {
+            view.large(null);
+            payload.release();
         }
     }
 
@@ -145,11 +164,22 @@ public final class Inbound {
         forget(arrival);
     }
 
-    private void viewEnvelope(byte[] envelope) {
-        envelopeReader.wrap(new UnsafeBuffer(envelope), 0, envelope.length);
+    /** A series is sent in order, so memory for a later message could be what an earlier one waits for without end. */
+    private boolean isBehindAnother(int index) {
+        for (int i = 0; i < index; i++) {
+            if (arrivals.get(i).payload == null && arrivals.get(i).series == arrivals.get(index).series) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void viewEnvelope(Arrival arrival) {
+        envelopeBuffer.wrap(arrival.envelope, 0, arrival.envelopeLength);
+        envelopeReader.wrap(envelopeBuffer, 0, arrival.envelopeLength);
         if (!envelopeReader.next()
                 || envelopeReader.templateId() != MessageDecoder.TEMPLATE_ID
-                || envelopeReader.length() != envelope.length) {
+                || envelopeReader.length() != arrival.envelopeLength) {
             throw new ProtocolException("an offer's envelope is not one Message record");
         }
         view.wrap(envelopeReader);
@@ -169,9 +199,14 @@ public final class Inbound {
 
     private void forget(Arrival arrival) {
         arrivals.remove(arrival);
-        intake.small().give(Wire.cost(arrival.envelope.length));
+        intake.small().give(Wire.cost(arrival.envelopeLength));
         if (arrival.payload != null) {
             intake.large().give(arrival.length);
+            arrival.payload.release();
+            arrival.payload = null;
+        }
+        if (arrival.envelope.length == USUAL_ENVELOPE_LENGTH) {
+            spareArrivals.add(arrival);
         }
     }
 

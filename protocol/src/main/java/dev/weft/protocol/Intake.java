@@ -7,8 +7,14 @@ package dev.weft.protocol;
  * @param small pays for allowances, and for the records that are kept
  * @param large pays for payloads that come in chunks; it is apart so that they cannot crowd small messages out
  * @param maxMessageLength the largest payload
+ * @param payloads provides the arrays for payloads that come in chunks
  */
-public record Intake(int window, MemoryPool small, MemoryPool large, int maxMessageLength) {
+public record Intake(int window, MemoryPool small, MemoryPool large, int maxMessageLength, PayloadStore payloads) {
     /** Three quarters of a window must hold any record, or the sender could wait for a grant that is never due. */
     public static final int MIN_WINDOW = 32 * 1024;
+
+    /** Gives each large payload a new array of just its length, which the handler may keep. */
+    public Intake(int window, MemoryPool small, MemoryPool large, int maxMessageLength) {
+        this(window, small, large, maxMessageLength, new PayloadStore(0));
+    }
 }

@@ -4,6 +4,7 @@ import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a Message record, which is a run of one or more messages, where it lies. A view is good only during the call that it is passed to. */
 public final class MessageView {
@@ -18,6 +19,7 @@ public final class MessageView {
     private int shortestPayload;
     private Kind kind = Kind.PUBLISH;
     private long publishedNs;
+    private @Nullable LargePayload large;
 
     /** A view of an envelope that was made here. */
     public static MessageView of(byte[] envelope) {
@@ -84,6 +86,29 @@ public final class MessageView {
 
     void publishedNs(long localNs) {
         publishedNs = localNs;
+    }
+
+    void large(@Nullable LargePayload payload) {
+        large = payload;
+    }
+
+    /** The payload, if it came in chunks. Retain it to keep it beyond the call. */
+    public @Nullable LargePayload large() {
+        return large;
+    }
+
+    /** Like {@link #payloadBytes}, but with a payload that came in chunks, whose array may be longer than it is. */
+    public int totalBytes() {
+        return large == null ? payloadBytes() : large.length;
+    }
+
+    /** Equal for messages that must stay in order: those with one subject, or of one call. */
+    long seriesHash() {
+        long hash = Envelope.isDirect(kind) ? callId() : 0;
+        for (int i = 0; i < subjectLength && !Envelope.isDirect(kind); i++) {
+            hash = 31 * hash + buffer().getByte(subjectOffset + i);
+        }
+        return hash;
     }
 
     /** When the message was published, on this host's clock; or zero if it is no latency sample. */

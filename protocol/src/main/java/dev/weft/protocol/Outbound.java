@@ -5,6 +5,8 @@ import dev.weft.protocol.sbe.MessageEncoder;
 import dev.weft.protocol.sbe.OfferEncoder;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,10 @@ public final class Outbound {
     private static final int CHUNK_OVERHEAD =
             Wire.RECORD_HEADER_LENGTH + ChunkEncoder.BLOCK_LENGTH + ChunkEncoder.partHeaderLength();
     private static final int CHUNKS_PER_CYCLE = 16;
+
+    /** How far offers run ahead of chunks. That keeps a link busy, and reserves little at the other end. */
+    private static final int MAX_BYTES_AHEAD = 1024 * 1024;
+
     private static final ByteOrder ORDER = Envelope.ORDER;
 
     private final Session session;
@@ -28,8 +34,11 @@ public final class Outbound {
     private final RecordWriter writer = new RecordWriter();
     private final OfferEncoder offer = new OfferEncoder();
     private final ChunkEncoder chunk = new ChunkEncoder();
-    private final ArrayDeque<Transfer> offered = new ArrayDeque<>();
-    private final ArrayDeque<Transfer> accepted = new ArrayDeque<>();
+    private final List<Transfer> open = new ArrayList<>();
+
+    /** Those of the open transfers that are accepted and first in their series. */
+    private final ArrayDeque<Transfer> sending = new ArrayDeque<>();
+
     private long publisherId;
     private long allowance;
     private int lastTransferId;
@@ -63,7 +72,16 @@ public final class Outbound {
 
     /** Whether one more large message can be offered now. */
     public boolean hasRoomForTransfer() {
-        return hasRoom() && offered.size() + accepted.size() < Wire.MAX_TRANSFERS;
+        return hasRoom() && open.size() < Wire.MAX_TRANSFERS;
+    }
+
+    /** Whether a large message can be offered behind this one. Half of the transfers are left to other series. */
+    public boolean hasRoomBehind(Transfer last) {
+        long unsent = 0;
+        for (Transfer each = last; each != null; each = each.ahead) {
+            unsent += each.length - each.sent;
+        }
+        return hasRoom() && unsent <= MAX_BYTES_AHEAD && open.size() < Wire.MAX_TRANSFERS / 2;
     }
 
     /**
@@ -109,21 +127,39 @@ public final class Outbound {
 
     /** Offers a large message, whose chunks then follow by themselves. Requires {@link #hasRoomForTransfer}. */
     public Transfer offer(byte[] envelope, int length, Body payload, long target, long publishedNs) {
-        var transfer = new Transfer(++lastTransferId, payload);
+        var transfer = new Transfer().carry(payload);
+        offer(envelope, length, transfer, null, target, publishedNs);
+        return transfer;
+    }
+
+    /**
+     * Offers what a transfer carries.
+     *
+     * @param ahead the latest transfer of the same subject or call, unless that was withdrawn. This one's chunks follow its
+     *     last at once, with no round trip between. Requires {@link #hasRoomBehind}.
+     */
+    public void offer(
+            byte[] envelope, int length, Transfer transfer, @Nullable Transfer ahead, long target, long publishedNs) {
+        transfer.id = ++lastTransferId;
+        if (ahead != null && !ahead.isDone()) {
+            transfer.ahead = ahead;
+            ahead.behind = transfer;
+        }
         allowance -= Wire.cost(length);
         int at = session.append(OFFER_OVERHEAD + length);
         writer.end(writer.begin(offer, session.buffer(), at)
                 .transferId(transfer.id)
-                .payloadLength(payload.length())
+                .payloadLength(transfer.length)
                 .putEnvelope(envelope, 0, length));
         address(at + OFFER_OVERHEAD, target, publishedNs);
-        offered.add(transfer);
-        return transfer;
+        open.add(transfer);
     }
 
     /** Gives up a transfer, unless it is done. */
     public void withdraw(Transfer transfer) {
-        if (offered.remove(transfer) || accepted.remove(transfer)) {
+        if (open.contains(transfer)) {
+            sending.remove(transfer);
+            end(transfer);
             control.withdraw(transfer.id);
         }
     }
@@ -134,37 +170,53 @@ public final class Outbound {
 
     /** An unknown id is that of a transfer withdrawn meanwhile. */
     void onAccept(int transferId) {
-        for (Transfer transfer : offered) {
-            if (transfer.id == transferId) {
-                offered.remove(transfer);
-                accepted.add(transfer);
+        for (int i = 0; i < open.size(); i++) {
+            Transfer transfer = open.get(i);
+            if (transfer.id == transferId && !transfer.accepted) {
+                transfer.accepted = true;
+                sendIfDue(transfer);
                 return;
             }
         }
     }
 
-    /** Sends a few chunks, from the accepted transfers in turn. */
+    /** Sends a few chunks, from each series in turn. */
     int sendChunks() {
         int chunks = 0;
-        for (; chunks < CHUNKS_PER_CYCLE && !accepted.isEmpty(); chunks++) {
-            session.flush();
-            if (!session.hasRoomForChunk()) {
+        for (; chunks < CHUNKS_PER_CYCLE && !sending.isEmpty(); chunks++) {
+            if (!session.hasRoomForChunk() && (session.transmit() == 0 || !session.hasRoomForChunk())) {
                 break;
             }
-            Transfer transfer = accepted.remove();
-            int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.payload.length() - transfer.sent);
+            Transfer transfer = sending.remove();
+            int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.length - transfer.sent);
             int at = session.append(CHUNK_OVERHEAD + length);
             writer.begin(chunk, session.buffer(), at).transferId(transfer.id);
             session.buffer().putShort(chunk.limit(), (short) length, ORDER);
-            transfer.payload.copy(transfer.sent, session.buffer().byteArray(), at + CHUNK_OVERHEAD, length);
+            transfer.copyNext(session.buffer().byteArray(), at + CHUNK_OVERHEAD, length);
             chunk.limit(at + CHUNK_OVERHEAD + length);
             writer.end(chunk);
-            transfer.sent += length;
-            if (!transfer.isDone()) {
-                accepted.add(transfer);
+            if (transfer.isDone()) {
+                end(transfer);
+            } else {
+                sending.add(transfer);
             }
         }
         return chunks;
+    }
+
+    private void end(Transfer transfer) {
+        Transfer next = transfer.behind;
+        open.remove(transfer);
+        transfer.end();
+        if (next != null) {
+            sendIfDue(next);
+        }
+    }
+
+    private void sendIfDue(Transfer transfer) {
+        if (transfer.accepted && transfer.ahead == null) {
+            sending.add(transfer);
+        }
     }
 
     /** Writes the envelope, and returns where the first payload's length goes. */

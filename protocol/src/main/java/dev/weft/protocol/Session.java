@@ -3,7 +3,6 @@ package dev.weft.protocol;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -59,6 +58,7 @@ public final class Session {
     private @Nullable Capabilities cheapestSeen;
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
     private boolean cutOff;
+    private boolean unflushed;
     private long remoteId;
     private long received;
     private long acknowledged;
@@ -157,9 +157,9 @@ public final class Session {
         return roundTrips;
     }
 
-    /** Whether records wait for a link to take them. */
+    /** Whether records wait for a link to take them, or for a flush. */
     public boolean hasUnsent() {
-        return log.hasUnsent();
+        return unflushed || log.hasUnsent();
     }
 
     /** Ends the session, and tells the other end why where a link has room. */
@@ -176,15 +176,25 @@ public final class Session {
         if (connection == null) {
             return 0;
         }
-        int frames = log.transmit(connection.link(), received);
-        if (frames > 0) {
+        int frames = transmit();
+        if (unflushed) {
+            unflushed = false;
             connection.link().flush();
+        } else if (type.resumable && received - acknowledged >= ACKNOWLEDGE_AFTER_FRAMES) {
+            acknowledge(connection);
+        }
+        return frames;
+    }
+
+    /** Hands frames to the link, which may gather them into full packets and few system calls until {@link #flush}. */
+    int transmit() {
+        int frames = current == null ? 0 : log.transmit(current.link(), received);
+        if (frames > 0) {
+            unflushed = true;
             acknowledged = received;
             if (!type.resumable) {
                 log.release(log.highestSent());
             }
-        } else if (type.resumable && received - acknowledged >= ACKNOWLEDGE_AFTER_FRAMES) {
-            acknowledge(connection);
         }
         return frames;
     }
@@ -252,7 +262,7 @@ public final class Session {
     /** Makes room for a record in {@link #buffer} and returns its offset. The caller fills it at once. */
     int append(int recordLength) {
         if (!log.fits(recordLength)) {
-            flush();
+            transmit();
             if (log.size() > MAX_LOG_BYTES) {
                 cutOff("One end stopped reading, and " + (MAX_LOG_BYTES >> 20) + " MiB of control records piled up.");
             }
@@ -326,6 +336,7 @@ public final class Session {
         }
         if (connection.equals(current)) {
             current = null;
+            unflushed = false;
             chooseLink();
         }
     }
@@ -366,7 +377,11 @@ public final class Session {
         }
         roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
         recentRoundTripsNs[(int) (roundTrips++ % recentRoundTripsNs.length)] = roundTripNs;
-        oneWayNs = Arrays.stream(recentRoundTripsNs).filter(ns -> ns > 0).min().orElseThrow() / 2;
+        long shortestNs = roundTripNs;
+        for (long ns : recentRoundTripsNs) {
+            shortestNs = ns > 0 ? Math.min(shortestNs, ns) : shortestNs;
+        }
+        oneWayNs = shortestNs / 2;
     }
 
     /** Half of the shortest recent round trip, which leaves out a ping that met a pause. */
@@ -382,10 +397,13 @@ public final class Session {
 
     /** While no link answers, the other end is paused or gone, and a move would not help. */
     private void chooseLink() {
-        Connection best = connections.stream()
-                .filter(Connection::isJoined)
-                .min(BEST_FIRST)
-                .orElse(null);
+        Connection best = null;
+        for (int i = 0; i < connections.size(); i++) {
+            Connection each = connections.get(i);
+            if (each.isJoined() && (best == null || BEST_FIRST.compare(each, best) < 0)) {
+                best = each;
+            }
+        }
         if (best != null && !best.equals(current) && (current == null || answers(best))) {
             current = best;
             log.rewind();

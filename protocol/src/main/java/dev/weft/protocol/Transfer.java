@@ -1,14 +1,34 @@
 package dev.weft.protocol;
 
-/** A large payload on its way out. What must stay in order behind it waits until it is done. */
-public final class Transfer {
-    final int id;
-    final Body payload;
-    int sent;
+import org.jspecify.annotations.Nullable;
 
-    Transfer(int id, Body payload) {
-        this.id = id;
-        this.payload = payload;
+/** A large payload on its way out. What must stay in order behind it waits until it is done, or is offered behind it. */
+public final class Transfer {
+    int id;
+    int length;
+    int sent;
+    boolean accepted;
+
+    /** Its neighbours in a series, of those that are not done. Only the first of a series sends chunks. */
+    @Nullable
+    Transfer ahead;
+
+    @Nullable
+    Transfer behind;
+
+    private Body body = Body.EMPTY;
+    private @Nullable LargePayload large;
+
+    /** Gives a payload to a transfer that is new, done or withdrawn. */
+    public Transfer carry(Body payload) {
+        body = payload;
+        return reset(payload.length());
+    }
+
+    /** Likewise. The caller retains the payload until the transfer is done or withdrawn. */
+    public Transfer carry(LargePayload payload) {
+        large = payload;
+        return reset(payload.length);
     }
 
     /** How many bytes are in the session. */
@@ -18,6 +38,36 @@ public final class Transfer {
 
     /** Whether the last chunk is in the session. */
     public boolean isDone() {
-        return sent == payload.length();
+        return sent == length;
+    }
+
+    void copyNext(byte[] destination, int at, int count) {
+        if (large == null) {
+            body.copy(sent, destination, at, count);
+        } else {
+            System.arraycopy(large.bytes, sent, destination, at, count);
+        }
+        sent += count;
+    }
+
+    /** Lets go of its payload and its neighbours. */
+    void end() {
+        if (ahead != null) {
+            ahead.behind = behind;
+        }
+        if (behind != null) {
+            behind.ahead = ahead;
+        }
+        ahead = null;
+        behind = null;
+        body = Body.EMPTY;
+        large = null;
+    }
+
+    private Transfer reset(int payloadLength) {
+        length = payloadLength;
+        sent = 0;
+        accepted = false;
+        return this;
     }
 }

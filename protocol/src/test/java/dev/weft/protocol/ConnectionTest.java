@@ -37,6 +37,7 @@ class ConnectionTest {
                 new CachedNanoClock(),
                 (message, large) -> received.add(large == null ? message.payloadBytes() : large.length));
         final Connection connection;
+        int flushes;
 
         End(String name) {
             connection = new Connection(
@@ -60,6 +61,12 @@ class ConnectionTest {
             }
         }
 
+        Transfer offer(int payloadLength, Transfer ahead) {
+            var transfer = new Transfer().carry(Body.of(new byte[payloadLength]));
+            channel.outbound().offer(ENVELOPE, ENVELOPE.length, transfer, ahead, 0, 0);
+            return transfer;
+        }
+
         byte[] frameWithMessage(int payloadLength) {
             channel.outbound().send(ENVELOPE, Body.of(new byte[payloadLength]), 0);
             channel.session().flush();
@@ -74,7 +81,9 @@ class ConnectionTest {
         }
 
         @Override
-        public void flush() {}
+        public void flush() {
+            flushes++;
+        }
 
         @Override
         public void close() {}
@@ -171,6 +180,77 @@ class ConnectionTest {
 
         assertThat(right.channel.session().endReason()).contains("the limit is 100000");
         assertThat(right.intake.large().used()).isZero();
+    }
+
+    @Test
+    void seriesIsAcceptedInOneRoundTripAndLeavesInOrderWithOneFlush() {
+        left.talkTo(right);
+        Transfer last = left.offer(20_000, left.offer(40_000, left.offer(90_000, null)));
+        left.channel.doWork();
+        right.take(left.sent.remove());
+        right.channel.doWork();
+        left.take(right.sent.remove());
+        left.flushes = 0;
+
+        left.channel.doWork();
+
+        assertThat(last.isDone()).isTrue();
+        assertThat(left.flushes).isOne();
+        left.talkTo(right);
+        assertThat(right.received).containsExactly(90_000, 40_000, 20_000);
+    }
+
+    @Test
+    void laterOfferOfASeriesTakesNoMemoryThatAnEarlierOneWaitsFor() {
+        left.talkTo(right);
+        long others = right.intake.large().limit() - 50_000;
+        right.intake.large().take(others);
+
+        left.offer(20_000, left.offer(90_000, null));
+        left.talkTo(right);
+        assertThat(right.intake.large().used()).isEqualTo(others);
+        right.intake.large().give(others);
+        left.talkTo(right);
+
+        assertThat(right.received).containsExactly(90_000, 20_000);
+    }
+
+    @Test
+    void seriesGoesOnInOrderWithoutAWithdrawnTransfer() {
+        left.talkTo(right);
+        Transfer middle = left.offer(40_000, left.offer(90_000, null));
+        left.offer(20_000, middle);
+
+        left.channel.outbound().withdraw(middle);
+        left.talkTo(right);
+
+        assertThat(right.received).containsExactly(90_000, 20_000);
+    }
+
+    @Test
+    void framesSurviveTheWrappingAndGrowthOfTheirLog() {
+        var random = new Random(1);
+        var log = new FrameLog();
+        var kept = new ArrayDeque<byte[]>();
+        left.sent.clear();
+        for (int round = 0; round < 1000; round++) {
+            var record = new byte[1 + random.nextInt(Wire.MAX_RECORD_LENGTH)];
+            random.nextBytes(record);
+            log.buffer().putBytes(log.append(record.length), record);
+            kept.add(record);
+            log.rewind();
+            log.transmit(left, 0);
+
+            for (byte[] expected : kept) {
+                byte[] frame = left.sent.remove();
+                assertThat(Arrays.mismatch(frame, Wire.FRAME_HEADER_LENGTH, frame.length, expected, 0, expected.length))
+                        .isNegative();
+            }
+            while (kept.size() > round / 25 + random.nextInt(3)) {
+                kept.remove();
+                log.release(log.highestSent() - kept.size());
+            }
+        }
     }
 
     @Test

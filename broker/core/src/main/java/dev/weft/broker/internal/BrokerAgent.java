@@ -110,6 +110,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lastTickNs = nowNs;
         parties.tick(nowNs, elapsedNs, memoryExhausted);
         hub.backlog.tick();
+        hub.budget.tick();
         hub.groups.tick(elapsedNs, memoryExhausted);
         hub.subscriptions.tick(elapsedNs, memoryExhausted);
         hub.moves.tick();

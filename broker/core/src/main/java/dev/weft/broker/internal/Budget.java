@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
+import dev.weft.protocol.PayloadStore;
 import java.util.List;
 
 /**
@@ -18,7 +19,9 @@ final class Budget {
     private static final int CLIENT_WINDOW = 512 * 1024;
     private static final int PEER_WINDOW = 1024 * 1024;
     private static final int HIGH_MARK = 1024 * 1024;
+    private static final int MAX_SPARE_PAYLOAD_BYTES = 32 * 1024 * 1024;
 
+    private final PayloadStore payloads;
     private final Intake fromClients;
     private final Intake fromPeers;
     private final List<MemoryPool> pools;
@@ -28,6 +31,7 @@ final class Budget {
     Budget(BrokerSettings settings) {
         long share = settings.memoryBudgetBytes() / 4;
         maxClients = (int) Math.min(settings.maxClients(), share / 2 / Intake.MIN_WINDOW);
+        payloads = new PayloadStore(Math.min(MAX_SPARE_PAYLOAD_BYTES, share / 4));
         fromClients = intake(share, maxClients, CLIENT_WINDOW, settings);
         fromPeers = intake(share, MAX_PEERS, PEER_WINDOW, settings);
         pools = List.of(fromClients.small(), fromClients.large(), fromPeers.small(), fromPeers.large());
@@ -59,14 +63,18 @@ final class Budget {
     /** Whether a sender has had to wait for memory since the last call. */
     boolean pollExhausted() {
         boolean exhausted = false;
-        for (MemoryPool pool : pools) {
-            exhausted |= pool.pollRefused();
+        for (int i = 0; i < pools.size(); i++) {
+            exhausted |= pools.get(i).pollRefused();
         }
         return exhausted;
     }
 
-    private static Intake intake(long share, int senders, int widestWindow, BrokerSettings settings) {
+    void tick() {
+        payloads.tick();
+    }
+
+    private Intake intake(long share, int senders, int widestWindow, BrokerSettings settings) {
         int window = (int) Math.min(widestWindow, share / 2 / senders);
-        return new Intake(window, new MemoryPool(share), new MemoryPool(share), settings.maxMessageBytes());
+        return new Intake(window, new MemoryPool(share), new MemoryPool(share), settings.maxMessageBytes(), payloads);
     }
 }

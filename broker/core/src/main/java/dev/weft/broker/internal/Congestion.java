@@ -1,8 +1,9 @@
 package dev.weft.broker.internal;
 
 import dev.weft.protocol.Wire;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.collections.ObjectHashSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,11 @@ final class Congestion {
     private final Holds holds;
     private final long highMark;
     private final boolean holdsPeers;
-    private final Map<Interest, Holds.Hold> held = new LinkedHashMap<>();
+    private final List<Holds.Hold> held = new ArrayList<>(0);
+
+    /** The interests that are held. Most outlets never hold any, and so have no set. */
+    private @Nullable ObjectHashSet<Interest> interests;
+
     private long level;
     private long steadyLoad;
     private long lastLoad;
@@ -40,8 +45,14 @@ final class Congestion {
 
     void onEnqueued(KeptMessage message, @Nullable Interest interest) {
         level += weight(message);
-        if (level > highMark && interest != null && !held.containsKey(interest)) {
-            held.put(interest, holds.place(interest.pattern, holdsPeers));
+        if (level <= highMark || interest == null) {
+            return;
+        }
+        if (interests == null) {
+            interests = new ObjectHashSet<>();
+        }
+        if (interests.add(interest)) {
+            held.add(holds.place(interest.pattern, holdsPeers));
         }
     }
 
@@ -71,15 +82,22 @@ final class Congestion {
         } else if (drained && load < steadyLoad) {
             ticksSincePermit = 0;
             int permit = (int) Math.min(MAX_PERMIT, steadyLoad - load);
-            held.values().forEach(hold -> hold.permit(permit));
+            for (int i = 0; i < held.size(); i++) {
+                held.get(i).permit(permit);
+            }
         }
         drained = false;
         lastLoad = isHolding() ? load : 0;
     }
 
     private void releaseAll() {
-        held.values().forEach(holds::release);
+        for (int i = 0; i < held.size(); i++) {
+            holds.release(held.get(i));
+        }
         held.clear();
+        if (interests != null) {
+            interests.clear();
+        }
         steadyLoad = 0;
         lastLoad = 0;
         ticksSincePermit = PERMIT_EFFECT_TICKS;

@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Wire;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,25 +18,25 @@ final class Holds {
     /** What a large message counts for at least, so that ignoring a hold with those is found out too. */
     private static final int LARGE_COST = Wire.MAX_COST;
 
+    /** A publisher that outruns its subscriber is held and released all the time, so both kinds of object are used again. */
+    private static final int MAX_SPARES = 1024;
+
     private final List<Hold> active = new ArrayList<>();
+    private final ArrayDeque<Hold> spareHolds = new ArrayDeque<>();
+    private final ArrayDeque<Told> spareTolds = new ArrayDeque<>();
     private long lastId;
 
     /** One pattern, held for one reason. */
     static final class Hold {
-        private final long id;
-        private final byte[] pattern;
-        private final boolean forPeersToo;
         private final List<Told> told = new ArrayList<>();
-
-        private Hold(long id, byte[] pattern, boolean forPeersToo) {
-            this.id = id;
-            this.pattern = pattern;
-            this.forPeersToo = forPeersToo;
-        }
+        private long id;
+        private byte[] pattern = {};
+        private boolean forPeersToo;
 
         /** Lets each sender send this much more, and one message at least. */
         void permit(int bytes) {
-            for (Told each : told) {
+            for (int i = 0; i < told.size(); i++) {
+                Told each = told.get(i);
                 each.slack = Math.min(firstSlack(each.party) + bytes, each.slack + bytes + Wire.MAX_COST);
                 each.party.control().hold(id, bytes, pattern);
             }
@@ -44,29 +45,40 @@ final class Holds {
 
     /** A hold that a sender has been told of, and what that may still send against it. */
     static final class Told {
-        private final Hold hold;
-        private final Party party;
+        private Hold hold;
+        private Party party;
         private long slack;
 
         private Told(Hold hold, Party party) {
             this.hold = hold;
             this.party = party;
-            slack = firstSlack(party);
         }
     }
 
     /** Peers are told only of this broker's own subscriptions, since nothing else here gets their messages. */
     Hold place(byte[] pattern, boolean forPeersToo) {
-        var hold = new Hold(++lastId, pattern, forPeersToo);
+        Hold hold = spareHolds.isEmpty() ? new Hold() : spareHolds.removeLast();
+        hold.id = ++lastId;
+        hold.pattern = pattern;
+        hold.forPeersToo = forPeersToo;
         active.add(hold);
         return hold;
     }
 
+    /** The caller forgets the hold, which may become another. */
     void release(Hold hold) {
         active.remove(hold);
-        for (Told each : hold.told) {
+        for (int i = 0; i < hold.told.size(); i++) {
+            Told each = hold.told.get(i);
             each.party.toldHolds.remove(each);
             each.party.control().release(hold.id);
+            if (spareTolds.size() < MAX_SPARES) {
+                spareTolds.add(each);
+            }
+        }
+        hold.told.clear();
+        if (spareHolds.size() < MAX_SPARES) {
+            spareHolds.add(hold);
         }
     }
 
@@ -78,7 +90,10 @@ final class Holds {
         for (int i = active.size() - 1; i >= 0 && active.get(i).id > party.lastHoldId; i--) {
             Hold hold = active.get(i);
             if (hold.forPeersToo || !party.isPeer()) {
-                var told = new Told(hold, party);
+                Told told = spareTolds.isEmpty() ? new Told(hold, party) : spareTolds.removeLast();
+                told.hold = hold;
+                told.party = party;
+                told.slack = firstSlack(party);
                 hold.told.add(told);
                 party.toldHolds.add(told);
                 party.control().hold(hold.id, 0, hold.pattern);
@@ -102,6 +117,7 @@ final class Holds {
 
     void forget(Party party) {
         party.toldHolds.forEach(told -> told.hold.told.remove(told));
+        spareTolds.removeIf(told -> told.party.equals(party));
     }
 
     int size() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Intake;
+import dev.weft.protocol.LargePayload;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
@@ -24,7 +25,10 @@ final class KeptMessage {
     int cost;
     int payloadBytes;
     int payloadsStart;
-    byte @Nullable [] largePayload;
+
+    @Nullable
+    LargePayload largePayload;
+
     Kind kind = Kind.PUBLISH;
     long publisherId;
     long callId;
@@ -54,7 +58,7 @@ final class KeptMessage {
         this.fabric = fabric;
     }
 
-    void fill(MessageView message, byte @Nullable [] payload) {
+    void fill(MessageView message, @Nullable LargePayload payload) {
         length = message.length();
         message.buffer().getBytes(message.offset(), record, 0, length);
         subjectStart = message.subjectStart();
@@ -62,7 +66,7 @@ final class KeptMessage {
         payloadsStart = message.payloadsStart();
         count = message.count();
         cost = message.cost();
-        payloadBytes = payload == null ? message.payloadBytes() : payload.length;
+        payloadBytes = message.totalBytes();
         largePayload = payload;
         kind = message.kind();
         publisherId = message.publisherId();
@@ -70,7 +74,10 @@ final class KeptMessage {
         argument = message.argument();
         publishedNs = message.publishedNs();
         groupId = 0;
-        intake.large().take(largeLength());
+        if (payload != null) {
+            payload.retain();
+            intake.large().take(payload.length());
+        }
     }
 
     /** Becomes the one message of a run whose payload's length is at this index. */
@@ -107,7 +114,7 @@ final class KeptMessage {
 
     /** The length of a payload that is not in the record, or else zero. */
     int largeLength() {
-        return largePayload == null ? 0 : largePayload.length;
+        return largePayload == null ? 0 : largePayload.length();
     }
 
     /** Whether the two must stay in order: they have one subject, or belong to one call. */
@@ -140,11 +147,12 @@ final class KeptMessage {
             return;
         }
         intake.small().give(cost);
-        if (original == null) {
-            intake.large().give(largeLength());
-        } else {
+        if (original != null) {
             original.release();
             original = null;
+        } else if (largePayload != null) {
+            intake.large().give(largePayload.length());
+            largePayload.release();
         }
         largePayload = null;
         store.recycle(this);

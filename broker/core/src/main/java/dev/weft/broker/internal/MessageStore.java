@@ -5,23 +5,26 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes {@link KeptMessage}s and uses them again, so that a backlog that comes and goes allocates nothing. */
+/** Makes {@link KeptMessage}s and {@link Convoy}s and uses them again, so that a backlog that comes and goes allocates nothing. */
 final class MessageStore {
     private static final int SIZE_STEP = 32;
     private static final int MAX_SPARE_BYTES = 8 * 1024 * 1024;
+    private static final int MAX_SPARE_CONVOYS = 256;
 
     private final List<ArrayDeque<KeptMessage>> sparesBySize = Stream.generate(() -> new ArrayDeque<KeptMessage>(1))
             .limit(Wire.MAX_RECORD_LENGTH / SIZE_STEP + 2)
             .toList();
+    private final ArrayDeque<Convoy> spareConvoys = new ArrayDeque<>();
     private int spareBytes;
 
-    /** Copies the record. The caller releases the result. */
+    /** Copies the record, and shares a large payload. The caller releases the result. */
     KeptMessage keep(MessageView message, byte @Nullable [] largePayload, Intake payer, String fabric) {
         KeptMessage kept = obtain(message.length(), payer, fabric);
-        kept.fill(message, largePayload);
+        kept.fill(message, largePayload == null ? null : Objects.requireNonNull(message.large()));
         kept.retain();
         return kept;
     }
@@ -38,6 +41,17 @@ final class MessageStore {
         if (spareBytes < MAX_SPARE_BYTES) {
             spareBytes += Wire.cost(kept.record.length);
             sparesBySize.get(kept.record.length / SIZE_STEP).addLast(kept);
+        }
+    }
+
+    Convoy convoy() {
+        return spareConvoys.isEmpty() ? new Convoy() : spareConvoys.removeLast();
+    }
+
+    /** Takes an empty one. */
+    void recycle(Convoy convoy) {
+        if (spareConvoys.size() < MAX_SPARE_CONVOYS) {
+            spareConvoys.add(convoy);
         }
     }
 

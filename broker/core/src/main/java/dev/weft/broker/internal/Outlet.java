@@ -1,10 +1,8 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
-import dev.weft.protocol.Body;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
-import dev.weft.protocol.Transfer;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The way out to one subscription, peer or client's calls, with the messages that wait for credit or room there.
  *
- * <p>They leave in order, except that a large message travels in a lane of its own. Only messages with its subject wait
+ * <p>They leave in order, except that a large message travels in a {@link Convoy}. Only messages with its subject wait
  * behind it; the rest pass between its chunks.
  */
 final class Outlet implements Sink {
@@ -38,7 +36,7 @@ final class Outlet implements Sink {
     private final Congestion large;
 
     private final ArrayDeque<KeptMessage> queue = new ArrayDeque<>(1);
-    private final List<Lane> lanes = new ArrayList<>(0);
+    private final List<Convoy> convoys = new ArrayList<>(0);
     private final ArrayDeque<Fence> fences = new ArrayDeque<>(1);
     private long credit;
     private long enqueued;
@@ -46,14 +44,6 @@ final class Outlet implements Sink {
     private long creditsReceived;
     private long lastGapPosition = -1;
     private boolean strictOrder;
-
-    /** A large message under way, and those of its subject that came after it. */
-    private static final class Lane {
-        final ArrayDeque<KeptMessage> queue = new ArrayDeque<>();
-
-        @Nullable
-        Transfer transfer;
-    }
 
     /** What is done once this many messages have been dequeued. */
     private record Fence(long position, Runnable action) {}
@@ -105,8 +95,8 @@ final class Outlet implements Sink {
     /** A number that changes whenever the receiver takes anything. */
     long progress() {
         long progress = dequeued + creditsReceived;
-        for (Lane lane : lanes) {
-            progress += lane.transfer == null ? 0 : lane.transfer.sent();
+        for (int i = 0; i < convoys.size(); i++) {
+            progress += convoys.get(i).sent();
         }
         return progress;
     }
@@ -166,25 +156,25 @@ final class Outlet implements Sink {
     /** Sends what there is room for, and returns the amount of work. */
     int drain() {
         int work = 0;
-        for (int i = lanes.size() - 1; i >= 0; i--) {
-            work += drain(lanes.get(i));
-            if (lanes.get(i).queue.isEmpty()) {
-                lanes.remove(i);
+        for (int i = convoys.size() - 1; i >= 0; i--) {
+            work += drain(convoys.get(i));
+            if (convoys.get(i).isEmpty()) {
+                hub.store.recycle(convoys.remove(i));
             }
         }
         for (KeptMessage next = queue.peek(); next != null && !isBehindFence(); next = queue.peek()) {
-            Lane lane = laneOf(next);
-            if (lane != null) {
-                lane.queue.add(queue.remove());
+            Convoy convoy = convoyOf(next);
+            if (convoy != null) {
+                convoy.waiting.add(queue.remove());
             } else if (!canSend(next)) {
                 break;
             } else if (next.largePayload == null) {
                 send(queue.remove());
             } else {
-                lane = new Lane();
-                lane.queue.add(queue.remove());
-                lanes.add(lane);
-                drain(lane);
+                convoy = hub.store.convoy();
+                convoy.waiting.add(queue.remove());
+                convoys.add(convoy);
+                drain(convoy);
             }
             work++;
         }
@@ -199,43 +189,41 @@ final class Outlet implements Sink {
             }
             release(message);
         };
-        for (Lane lane : lanes) {
-            if (lane.transfer != null && !lane.transfer.isDone()) {
-                credit += lane.queue.element().cost + lane.queue.element().largeLength();
-                outbound.withdraw(lane.transfer);
+        for (Convoy convoy : convoys) {
+            credit += convoy.withdraw(outbound);
+            while (!convoy.isEmpty()) {
+                drop.accept(convoy.remove());
             }
-            lane.queue.forEach(drop);
         }
-        lanes.clear();
+        convoys.clear();
         queue.forEach(drop);
         queue.clear();
         passFences(dequeued);
     }
 
-    private int drain(Lane lane) {
+    private int drain(Convoy convoy) {
         int work = 0;
-        for (KeptMessage next = lane.queue.peek(); next != null; next = lane.queue.peek()) {
-            if (lane.transfer != null && lane.transfer.isDone()) {
-                lane.transfer = null;
-                finish(lane.queue.remove());
-            } else if (lane.transfer != null || !canSend(next)) {
+        for (; convoy.isFirstDone(); work++) {
+            finish(convoy.remove());
+        }
+        for (KeptMessage next = convoy.waiting.peek(); next != null; next = convoy.waiting.peek()) {
+            if (!canSend(next) || !convoy.mayFollow(next, outbound)) {
                 break;
             } else if (next.largePayload == null) {
-                send(lane.queue.remove());
+                send(convoy.remove());
             } else {
                 credit -= next.cost + next.largeLength();
-                lane.transfer = outbound.offer(
-                        next.record, next.length, Body.of(next.largePayload), targetOf(next), next.publishedNs);
+                convoy.offerNext(outbound, targetOf(next));
             }
             work++;
         }
         return work;
     }
 
-    private @Nullable Lane laneOf(KeptMessage message) {
-        for (int i = 0; i < lanes.size(); i++) {
-            if (strictOrder || message.isInSeriesWith(lanes.get(i).queue.element())) {
-                return lanes.get(i);
+    private @Nullable Convoy convoyOf(KeptMessage message) {
+        for (int i = 0; i < convoys.size(); i++) {
+            if (strictOrder || message.isInSeriesWith(convoys.get(i).first())) {
+                return convoys.get(i);
             }
         }
         return null;
@@ -275,7 +263,7 @@ final class Outlet implements Sink {
         }
     }
 
-    /** Whether the head of the queue came after a fence that still waits for a lane. */
+    /** Whether the head of the queue came after a fence that still waits for a convoy. */
     private boolean isBehindFence() {
         return !fences.isEmpty() && enqueued - queue.size() == fences.element().position();
     }

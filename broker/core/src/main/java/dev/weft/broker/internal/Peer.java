@@ -13,6 +13,7 @@ import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.agrona.collections.Long2ObjectHashMap;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
 final class Peer extends Party {
@@ -22,7 +23,7 @@ final class Peer extends Party {
 
     private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
-    private final Map<Long, Holds.Hold> holds = new LinkedHashMap<>();
+    private final Long2ObjectHashMap<Holds.Hold> holds = new Long2ObjectHashMap<>();
     private int members;
     private boolean mayHaveStaleMessages;
     private int fencedSyncs;

@@ -37,9 +37,7 @@ final class Router {
     }
 
     void route(Party sender, MessageView message, byte @Nullable [] largePayload) {
-        sender.traffic()
-                .in()
-                .count(message.count(), largePayload == null ? message.payloadBytes() : largePayload.length);
+        sender.traffic().in().count(message.count(), message.totalBytes());
         Kind kind = message.kind();
         if (Envelope.isDirect(kind)) {
             routeToClient(sender, message, largePayload);

@@ -1,0 +1,78 @@
+package dev.weft.broker.internal;
+
+import dev.weft.protocol.Outbound;
+import dev.weft.protocol.Transfer;
+import java.util.ArrayDeque;
+import java.util.Objects;
+
+/** The large messages of one subject or call that are under way from an outlet, and what waits behind them. */
+final class Convoy {
+    final ArrayDeque<KeptMessage> waiting = new ArrayDeque<>();
+
+    // One transfer for each message that is offered, the oldest first.
+    private final ArrayDeque<KeptMessage> offered = new ArrayDeque<>();
+    private final ArrayDeque<Transfer> transfers = new ArrayDeque<>();
+
+    private final ArrayDeque<Transfer> spares = new ArrayDeque<>();
+
+    boolean isEmpty() {
+        return offered.isEmpty() && waiting.isEmpty();
+    }
+
+    boolean hasTransfers() {
+        return !transfers.isEmpty();
+    }
+
+    KeptMessage first() {
+        return hasTransfers() ? offered.element() : waiting.element();
+    }
+
+    /** How much of the first message is in the session. */
+    int sent() {
+        return hasTransfers() ? transfers.element().sent() : 0;
+    }
+
+    boolean isFirstDone() {
+        return hasTransfers() && transfers.element().isDone();
+    }
+
+    /** Whether the next message need not wait for the transfers ahead of it. The receiver keeps only one series in order. */
+    boolean mayFollow(KeptMessage next, Outbound outbound) {
+        return !hasTransfers()
+                || (next.largePayload != null
+                        && next.kind == offered.getLast().kind
+                        && next.isInSeriesWith(offered.getLast())
+                        && outbound.hasRoomBehind(transfers.getLast()));
+    }
+
+    /** Offers the first message that waits, which is a large one. */
+    void offerNext(Outbound outbound, long target) {
+        KeptMessage message = waiting.remove();
+        Transfer transfer = spares.isEmpty() ? new Transfer() : spares.removeLast();
+        transfer.carry(Objects.requireNonNull(message.largePayload));
+        outbound.offer(message.record, message.length, transfer, transfers.peekLast(), target, message.publishedNs);
+        offered.add(message);
+        transfers.add(transfer);
+    }
+
+    /** Withdraws the transfers that are not done, and returns the credit that they took. */
+    long withdraw(Outbound outbound) {
+        long credit = 0;
+        var messages = offered.iterator();
+        for (Transfer transfer : transfers) {
+            KeptMessage message = messages.next();
+            credit += transfer.isDone() ? 0 : message.cost + message.largeLength();
+            outbound.withdraw(transfer);
+        }
+        return credit;
+    }
+
+    /** Removes the first message, whose transfer, if it has one, is done or withdrawn. */
+    KeptMessage remove() {
+        if (!hasTransfers()) {
+            return waiting.remove();
+        }
+        spares.add(transfers.remove());
+        return offered.remove();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.weft.protocol;
+
+/** The bytes of a message that came in chunks. They go back to their store when the last user releases them. */
+public final class LargePayload {
+    final byte[] bytes;
+    int length;
+
+    private final PayloadStore store;
+    private int references;
+
+    LargePayload(PayloadStore store, int capacity) {
+        this.store = store;
+        bytes = new byte[capacity];
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public void retain() {
+        references++;
+    }
+
+    public void release() {
+        if (--references == 0) {
+            store.recycle(this);
+        }
+    }
+}
