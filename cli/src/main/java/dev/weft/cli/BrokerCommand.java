@@ -79,6 +79,21 @@ final class BrokerCommand implements Runnable {
             description = "End a subscription that holds publishers this long without progress. Default: 30s.")
     private @Nullable String stallLimit;
 
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            description = "balanced, the default, or latency, which never sleeps.")
+    private @Nullable String profile;
+
+    @Option(names = "--core", paramLabel = "N", description = "Pin the polling thread to this processor.")
+    private @Nullable String core;
+
+    @Option(
+            names = "--lanes",
+            paramLabel = "BOOL",
+            description = "Whether busy routes on this host bypass the broker. Default: true.")
+    private @Nullable String lanes;
+
     @Option(names = "--config", paramLabel = "FILE", description = "Read settings from a YAML or .properties file.")
     private @Nullable Path config;
 
@@ -100,6 +115,9 @@ final class BrokerCommand implements Runnable {
         put(flags, "max-message", maxMessage);
         put(flags, "max-clients", maxClients);
         put(flags, "stall-limit", stallLimit);
+        put(flags, "profile", profile);
+        put(flags, "core", core);
+        put(flags, "lanes", lanes);
         try {
             BrokerServer.run(flags, config);
         } catch (ServerException e) {

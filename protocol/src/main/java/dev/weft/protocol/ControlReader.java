@@ -4,6 +4,7 @@ import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.AddressDecoder;
 import dev.weft.protocol.sbe.BarrierDecoder;
 import dev.weft.protocol.sbe.CreditDecoder;
+import dev.weft.protocol.sbe.CrowdedDecoder;
 import dev.weft.protocol.sbe.CutDecoder;
 import dev.weft.protocol.sbe.DemandDecoder;
 import dev.weft.protocol.sbe.DroppedDecoder;
@@ -13,6 +14,10 @@ import dev.weft.protocol.sbe.GoodbyeDecoder;
 import dev.weft.protocol.sbe.GroupStalledDecoder;
 import dev.weft.protocol.sbe.HoldDecoder;
 import dev.weft.protocol.sbe.InterestDecoder;
+import dev.weft.protocol.sbe.LaneAnswerDecoder;
+import dev.weft.protocol.sbe.LaneClosedDecoder;
+import dev.weft.protocol.sbe.LaneOfferDecoder;
+import dev.weft.protocol.sbe.LaneOpenDecoder;
 import dev.weft.protocol.sbe.LeaveDecoder;
 import dev.weft.protocol.sbe.ListPeersDecoder;
 import dev.weft.protocol.sbe.MarkerDecoder;
@@ -27,6 +32,7 @@ import dev.weft.protocol.sbe.SubscribeDecoder;
 import dev.weft.protocol.sbe.SubscribedDecoder;
 import dev.weft.protocol.sbe.SyncDecoder;
 import dev.weft.protocol.sbe.SyncedDecoder;
+import dev.weft.protocol.sbe.TraitsDecoder;
 import dev.weft.protocol.sbe.UnsubscribeDecoder;
 import dev.weft.protocol.sbe.WatchDecoder;
 import java.util.ArrayList;
@@ -151,6 +157,42 @@ final class ControlReader {
             case AddressDecoder.TEMPLATE_ID -> {
                 AddressDecoder address = record.read(new AddressDecoder());
                 handler.onAddress(address.incarnation(), address.url());
+            }
+            default -> readAboutLanes(record);
+        }
+    }
+
+    private void readAboutLanes(RecordReader record) {
+        switch (record.templateId()) {
+            case TraitsDecoder.TEMPLATE_ID -> {
+                TraitsDecoder traits = record.read(new TraitsDecoder());
+                handler.onTraits(traits.takesLanes() == Flag.YES, traits.neverSleeps() == Flag.YES, traits.cores());
+            }
+            case CrowdedDecoder.TEMPLATE_ID -> {
+                CrowdedDecoder crowded = record.read(new CrowdedDecoder());
+                handler.onCrowded(crowded.threads(), crowded.cores());
+            }
+            case LaneOfferDecoder.TEMPLATE_ID -> {
+                LaneOfferDecoder offer = record.read(new LaneOfferDecoder());
+                handler.onLaneOffer(new LaneOffer(
+                        offer.laneId(),
+                        offer.slot(),
+                        offer.subscriptionId(),
+                        offer.otherId(),
+                        offer.kind(),
+                        bytes(offer.subjectLength(), offer::getSubject)));
+            }
+            case LaneAnswerDecoder.TEMPLATE_ID -> {
+                LaneAnswerDecoder answer = record.read(new LaneAnswerDecoder());
+                handler.onLaneAnswer(answer.laneId(), answer.slot(), answer.ready() == Flag.YES);
+            }
+            case LaneOpenDecoder.TEMPLATE_ID -> {
+                LaneOpenDecoder open = record.read(new LaneOpenDecoder());
+                handler.onLaneOpen(open.laneId(), open.slot());
+            }
+            case LaneClosedDecoder.TEMPLATE_ID -> {
+                LaneClosedDecoder closed = record.read(new LaneClosedDecoder());
+                handler.onLaneClosed(closed.laneId(), closed.readerId(), closed.readTo());
             }
             default -> throw new ProtocolException("there is no record of type " + record.templateId());
         }

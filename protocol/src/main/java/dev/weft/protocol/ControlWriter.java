@@ -5,6 +5,7 @@ import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
 import dev.weft.protocol.sbe.BarrierEncoder;
 import dev.weft.protocol.sbe.CreditEncoder;
+import dev.weft.protocol.sbe.CrowdedEncoder;
 import dev.weft.protocol.sbe.CutEncoder;
 import dev.weft.protocol.sbe.DemandEncoder;
 import dev.weft.protocol.sbe.DroppedEncoder;
@@ -14,6 +15,10 @@ import dev.weft.protocol.sbe.GoodbyeEncoder;
 import dev.weft.protocol.sbe.GroupStalledEncoder;
 import dev.weft.protocol.sbe.HoldEncoder;
 import dev.weft.protocol.sbe.InterestEncoder;
+import dev.weft.protocol.sbe.LaneAnswerEncoder;
+import dev.weft.protocol.sbe.LaneClosedEncoder;
+import dev.weft.protocol.sbe.LaneOfferEncoder;
+import dev.weft.protocol.sbe.LaneOpenEncoder;
 import dev.weft.protocol.sbe.LeaveEncoder;
 import dev.weft.protocol.sbe.ListPeersEncoder;
 import dev.weft.protocol.sbe.MarkerEncoder;
@@ -28,6 +33,7 @@ import dev.weft.protocol.sbe.SubscribeEncoder;
 import dev.weft.protocol.sbe.SubscribedEncoder;
 import dev.weft.protocol.sbe.SyncEncoder;
 import dev.weft.protocol.sbe.SyncedEncoder;
+import dev.weft.protocol.sbe.TraitsEncoder;
 import dev.weft.protocol.sbe.Trouble;
 import dev.weft.protocol.sbe.UnsubscribeEncoder;
 import dev.weft.protocol.sbe.WatchEncoder;
@@ -191,6 +197,39 @@ public final class ControlWriter {
 
     public void address(long incarnation, String url) {
         write(begin(new AddressEncoder()).incarnation(incarnation).url(url));
+    }
+
+    public void traits(boolean takesLanes, boolean neverSleeps, int cores) {
+        write(begin(new TraitsEncoder())
+                .takesLanes(flag(takesLanes))
+                .neverSleeps(flag(neverSleeps))
+                .cores(cores));
+    }
+
+    public void crowded(int threads, int cores) {
+        write(begin(new CrowdedEncoder()).threads(threads).cores(cores));
+    }
+
+    public void laneOffer(LaneOffer offer) {
+        write(begin(new LaneOfferEncoder())
+                .laneId(offer.laneId())
+                .slot(offer.slot())
+                .subscriptionId(offer.subscriptionId())
+                .otherId(offer.otherId())
+                .kind(offer.kind())
+                .putSubject(offer.subject(), 0, offer.subject().length));
+    }
+
+    public void laneAnswer(long laneId, int slot, boolean ready) {
+        write(begin(new LaneAnswerEncoder()).laneId(laneId).slot(slot).ready(flag(ready)));
+    }
+
+    public void laneOpen(long laneId, int slot) {
+        write(begin(new LaneOpenEncoder()).laneId(laneId).slot(slot));
+    }
+
+    public void laneClosed(long laneId, long readerId, long readTo) {
+        write(begin(new LaneClosedEncoder()).laneId(laneId).readerId(readerId).readTo(readTo));
     }
 
     public void synced(long token) {

@@ -3,7 +3,9 @@ package dev.weft.protocol;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageEncoder;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and changes envelopes. An envelope is the record of one message with an empty payload. */
 public final class Envelope {
@@ -19,7 +21,33 @@ public final class Envelope {
             + MessageEncoder.payloadsHeaderLength()
             + Wire.PAYLOAD_PREFIX_LENGTH;
 
+    /** What an envelope says, for a lane, whose records have none. */
+    public interface Fields {
+        Kind kind();
+
+        long callId();
+
+        int argument();
+
+        int headersLength();
+
+        /** Of the envelope itself. */
+        int length();
+    }
+
     private Envelope() {}
+
+    /** The record as a publisher would have sent it: with its id, and with this run of payloads if there is one. */
+    public static byte[] from(long publisherId, byte[] envelope, byte @Nullable [] payloads) {
+        int payloadsAt = envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
+        byte[] record = Arrays.copyOf(envelope, payloads == null ? envelope.length : payloadsAt + payloads.length);
+        if (payloads != null) {
+            System.arraycopy(payloads, 0, record, payloadsAt, payloads.length);
+            resize(record, payloadsAt, record.length);
+        }
+        new UnsafeBuffer(record).putLong(PUBLISHER_AT, publisherId, ORDER);
+        return record;
+    }
 
     /** The fields are those of the Message record. */
     public static byte[] of(Kind kind, byte[] subject, long target, long callId, int argument, int headersLength) {
@@ -39,6 +67,11 @@ public final class Envelope {
     /** Whether messages of this kind go to one client, and not by their subject. */
     public static boolean isDirect(Kind kind) {
         return kind.value() > Kind.STREAM_REQUEST.value();
+    }
+
+    /** Whether this can be the whole answer to a request. */
+    public static boolean endsCall(Kind kind) {
+        return kind == Kind.REPLY || kind == Kind.COMPLETE || kind == Kind.ERROR;
     }
 
     public static boolean isRequest(Kind kind) {

@@ -76,7 +76,7 @@ public final class MessageView {
         return longestPayload;
     }
 
-    int shortestPayload() {
+    public int shortestPayload() {
         return shortestPayload;
     }
 
@@ -86,6 +86,13 @@ public final class MessageView {
 
     void publishedNs(long localNs) {
         publishedNs = localNs;
+    }
+
+    /** A view of an envelope, and of the large payload that goes with it. */
+    public static MessageView of(byte[] envelope, byte[] largePayload) {
+        MessageView view = of(envelope);
+        view.large = new LargePayload(largePayload);
+        return view;
     }
 
     void large(@Nullable LargePayload payload) {

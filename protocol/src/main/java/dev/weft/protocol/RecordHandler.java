@@ -122,6 +122,30 @@ public interface RecordHandler {
         throw unexpected("Address");
     }
 
+    default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
+        throw unexpected("Traits");
+    }
+
+    default void onCrowded(int threads, int cores) {
+        throw unexpected("Crowded");
+    }
+
+    default void onLaneOffer(LaneOffer offer) {
+        throw unexpected("LaneOffer");
+    }
+
+    default void onLaneAnswer(long laneId, int slot, boolean ready) {
+        throw unexpected("LaneAnswer");
+    }
+
+    default void onLaneOpen(long laneId, int slot) {
+        throw unexpected("LaneOpen");
+    }
+
+    default void onLaneClosed(long laneId, long readerId, long readTo) {
+        throw unexpected("LaneClosed");
+    }
+
     private static ProtocolException unexpected(String record) {
         return new ProtocolException("a " + record + " record is out of place");
     }

@@ -227,6 +227,39 @@
     <field name="moveId" id="1" type="int64"/>
   </sbe:message>
 
+  <!-- Direct lanes, for clients on the broker's host that ask for them. -->
+  <sbe:message name="Traits" id="60" description="From a client on the broker's host, once">
+    <field name="takesLanes" id="1" type="Flag"/>
+    <field name="neverSleeps" id="2" type="Flag"/>
+    <field name="cores" id="3" type="int32" description="How many processors the client may use"/>
+  </sbe:message>
+  <sbe:message name="Crowded" id="61" description="More threads on this host never sleep than it has cores">
+    <field name="threads" id="1" type="int32"/>
+    <field name="cores" id="2" type="int32"/>
+  </sbe:message>
+  <sbe:message name="LaneOffer" id="62" description="Asks a client to take a place at a lane">
+    <field name="laneId" id="1" type="int64"/>
+    <field name="slot" id="2" type="int32" description="The reader's number, or -1 for the writer"/>
+    <field name="subscriptionId" id="3" type="int32" description="Of a reader, unless it reads replies"/>
+    <field name="otherId" id="4" type="int64" description="To a reader the writer's id; to the writer the first reader's"/>
+    <field name="kind" id="5" type="Kind" description="PUBLISH, REQUEST or REPLY"/>
+    <data name="subject" id="6" type="bytes" description="Empty for replies"/>
+  </sbe:message>
+  <sbe:message name="LaneAnswer" id="63" description="A client may say no at any time, which closes the lane">
+    <field name="laneId" id="1" type="int64"/>
+    <field name="slot" id="2" type="int32"/>
+    <field name="ready" id="3" type="Flag"/>
+  </sbe:message>
+  <sbe:message name="LaneOpen" id="64" description="The messages that follow here in order are in the lane">
+    <field name="laneId" id="1" type="int64"/>
+    <field name="slot" id="2" type="int32"/>
+  </sbe:message>
+  <sbe:message name="LaneClosed" id="65" description="The broker has taken over what was not read">
+    <field name="laneId" id="1" type="int64"/>
+    <field name="readerId" id="2" type="int64" description="The first reader"/>
+    <field name="readTo" id="3" type="int64" description="Its position"/>
+  </sbe:message>
+
   <!-- Between brokers. -->
   <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern came, or its last left">
     <field name="wanted" id="1" type="Flag"/>

@@ -22,6 +22,7 @@ final class Calls {
     long streamed;
 
     private final World world;
+    private final boolean busy;
     private final List<Requester> requesters = new ArrayList<>();
     private final Set<String> carriedOut = new HashSet<>();
     private final List<World.Process> streaming = new ArrayList<>();
@@ -29,7 +30,13 @@ final class Calls {
     private int lastNumber;
 
     Calls(World world) {
+        this(world, false);
+    }
+
+    /** Busy calls are quick, small and many, which earns them direct lanes. */
+    Calls(World world, boolean busy) {
         this.world = world;
+        this.busy = busy;
     }
 
     void serveOn(World.Process client) {
@@ -38,7 +45,8 @@ final class Calls {
                 breaches.add("request " + request.headers() + " was carried out twice");
             }
             Payload reply = Payload.of(request.payload()).withHeaders(request.headers());
-            Duration delay = Duration.ofMillis(world.pick(List.of(0, 0, 5, 300)));
+            Duration delay =
+                    Duration.ofMillis(busy && world.random.nextInt(200) > 0 ? 0 : world.pick(List.of(0, 0, 5, 300)));
             return delay.isZero()
                     ? Mono.just(reply)
                     : Mono.create(sink -> world.after(delay, () -> sink.success(reply)));
@@ -92,10 +100,10 @@ final class Calls {
 
         @Override
         public void run() {
-            if (stopped || !client.alive || world.random.nextInt(5) > 0) {
+            if (stopped || !client.alive || (!busy && world.random.nextInt(5) > 0)) {
                 return;
             }
-            if (open < 4) {
+            for (int i = busy ? 4 : 1; i > 0 && open < (busy ? 40 : 4); i--) {
                 request();
             }
             if (stream == null || stream.isDisposed()) {
@@ -105,7 +113,7 @@ final class Calls {
         }
 
         private void request() {
-            var body = new byte[world.random.nextInt(30) == 0 ? 100_000 : 50];
+            var body = new byte[world.random.nextInt(busy ? 5000 : 30) == 0 ? 100_000 : 50];
             Arrays.fill(body, (byte) ++lastNumber);
             Payload request = Payload.of(body).withHeader("number", Integer.toString(lastNumber));
             open++;

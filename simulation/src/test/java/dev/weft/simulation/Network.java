@@ -34,6 +34,8 @@ final class Network {
     private final List<SimulatedLink> links = new ArrayList<>();
     private final Set<String> isolated = new HashSet<>();
 
+    private final Map<String, SimulatedCommons> commons = new HashMap<>();
+
     private record Listener(Endpoint endpoint, FabricListener listener) {}
 
     Network(Random random, NanoClock clock) {
@@ -45,6 +47,10 @@ final class Network {
         return new Fabrics(Stream.of(LOCAL, FAST, SLOW)
                 .map(kind -> new Provider(host, kind))
                 .toList());
+    }
+
+    SimulatedCommons commonsOn(String host) {
+        return commons.computeIfAbsent(host, name -> new SimulatedCommons());
     }
 
     /** Every end of every link there has been. */
@@ -147,6 +153,7 @@ final class Network {
 
         private SimulatedLink newLink(String remote) {
             var link = new SimulatedLink(host, remote, kind, random, clock);
+            link.commons = kind == LOCAL ? commonsOn(host) : null;
             own.add(link);
             links.add(link);
             return link;

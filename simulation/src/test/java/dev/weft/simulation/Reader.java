@@ -18,6 +18,9 @@ final class Reader extends BaseSubscriber<Message> {
     final String pattern;
     final List<String> breaches = new ArrayList<>();
     double messagesPerSecond;
+    /** It asks for no more while this many messages are asked for and have not come. */
+    long maxDemand = Long.MAX_VALUE;
+
     long received;
     int gaps;
     boolean active;
@@ -31,6 +34,7 @@ final class Reader extends BaseSubscriber<Message> {
     private final Set<Integer> heardSinceGap = new HashSet<>();
     private final Set<String> subjectsSeen = new HashSet<>();
     private double demandDue;
+    private long demanded;
 
     Reader(World world, World.Process client, String pattern, double messagesPerSecond, boolean outlivesGaps) {
         this.client = client;
@@ -114,7 +118,10 @@ final class Reader extends BaseSubscriber<Message> {
     private void demand() {
         demandDue += messagesPerSecond * World.STEP.toNanos() / 1e9;
         if (client.alive && demandDue >= 1) {
-            request((long) demandDue);
+            if (demanded - received < maxDemand) {
+                demanded += (long) demandDue;
+                request((long) demandDue);
+            }
             demandDue %= 1;
         }
     }

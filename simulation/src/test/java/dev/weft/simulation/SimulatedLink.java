@@ -1,6 +1,7 @@
 package dev.weft.simulation;
 
 import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Commons;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import java.util.ArrayDeque;
@@ -17,6 +18,7 @@ final class SimulatedLink implements Link {
     final String host;
     Supplier<LinkHandler> handler;
     long bytesSent;
+    Commons commons;
 
     private final String remote;
     private final Capabilities kind;
@@ -132,6 +134,11 @@ final class SimulatedLink implements Link {
     @Override
     public Capabilities capabilities() {
         return kind;
+    }
+
+    @Override
+    public Commons commons() {
+        return commons;
     }
 
     @Override

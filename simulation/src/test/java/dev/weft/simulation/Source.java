@@ -1,7 +1,9 @@
 package dev.weft.simulation;
 
+import dev.weft.client.Sender;
 import java.nio.ByteBuffer;
 import java.util.function.IntSupplier;
+import org.agrona.MutableDirectBuffer;
 import reactor.core.publisher.Flux;
 
 /** Numbered payloads from one publisher to one subject. Each can be checked on its own. */
@@ -69,10 +71,57 @@ final class Source {
 
     /** Publishes single messages, a few in each step, without waiting for each to complete. */
     Source publishSingly(World world) {
+        return publishSingly(world, () -> world.random.nextInt(3), 3);
+    }
+
+    /** Like {@link #publishSingly(World)}, at a pace that can earn a direct lane. */
+    Source publishSteadily(World world, int perStep) {
+        return publishSingly(world, () -> perStep, 4 * perStep);
+    }
+
+    /** Publishes a Flux that emits a few payloads in each step, as far as they are asked for. */
+    Source publishPacedFlux(World world, int perStep) {
+        Flux<byte[]> payloads = Flux.create(sink -> world.actors.add(() -> {
+            for (int i = 0; i < perStep && client.alive && emitted < last && sink.requestedFromDownstream() > 0; i++) {
+                sink.next(next());
+            }
+            if (emitted >= last) {
+                sink.complete();
+            }
+        }));
+        client.weft.publish(subject, payloads).subscribe(null, this::onError, () -> finished = true);
+        return this;
+    }
+
+    /** Writes in place, and sometimes keeps a claim open for a step or gives one up. */
+    Source publishInPlace(World world, int perStep) {
+        Sender sender = client.weft.sender(subject);
+        MutableDirectBuffer[] claim = {null};
+        world.actors.add(() -> {
+            for (int i = 0; i < perStep && client.alive && !finished; i++) {
+                if (claim[0] != null && (emitted >= last || world.random.nextInt(20) == 0)) {
+                    sender.abort();
+                } else if (claim[0] != null) {
+                    claim[0].putBytes(0, next(claim[0].capacity()));
+                    if (world.random.nextBoolean()) {
+                        sender.commit();
+                    } else {
+                        sender.commitLater();
+                    }
+                }
+                finished = emitted >= last;
+                boolean rests = finished || (i == perStep - 1 && world.random.nextInt(10) > 0);
+                claim[0] = rests ? null : sender.tryClaim(sizes.getAsInt());
+            }
+        });
+        return this;
+    }
+
+    private Source publishSingly(World world, IntSupplier perStep, int maxOpen) {
         int[] open = {0};
         world.actors.add(() -> {
-            for (int i = world.random.nextInt(3);
-                    i > 0 && client.alive && !finished && emitted < last && open[0] < 3;
+            for (int i = perStep.getAsInt();
+                    i > 0 && client.alive && !finished && emitted < last && open[0] < maxOpen;
                     i--) {
                 open[0]++;
                 client.weft.publish(subject, next()).subscribe(null, this::onError, () -> open[0]--);
@@ -88,7 +137,11 @@ final class Source {
     }
 
     byte[] next() {
-        var payload = new byte[sizes.getAsInt()];
+        return next(sizes.getAsInt());
+    }
+
+    private byte[] next(int size) {
+        var payload = new byte[size];
         ByteBuffer.wrap(payload).putInt(id).putInt(emitted).putInt(payload.length);
         for (int i = MIN_SIZE; i < payload.length; i++) {
             payload[i] = filler(emitted, i);

@@ -86,6 +86,7 @@ final class World implements AutoCloseable {
                 return;
             }
             agent.doWork(clock.nanoTime());
+            agent.doUnlockedWork();
             for (int count = tasks.size(); count > 0; count--) {
                 tasks.remove().run();
             }

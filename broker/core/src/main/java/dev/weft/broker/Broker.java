@@ -3,6 +3,7 @@ package dev.weft.broker;
 import dev.weft.broker.internal.BrokerAgent;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
 import java.security.SecureRandom;
 import java.util.List;
@@ -18,8 +19,10 @@ public final class Broker implements AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final Thread thread = new Thread(this::run, "weft-broker");
+    private final Polling polling;
 
-    private Broker(Fabrics fabrics, BrokerAgent agent) {
+    private Broker(Fabrics fabrics, BrokerAgent agent, Polling polling) {
+        this.polling = polling;
         this.fabrics = fabrics;
         this.agent = agent;
     }
@@ -40,8 +43,10 @@ public final class Broker implements AutoCloseable {
         Fabrics fabrics = Fabrics.installed();
         try {
             long incarnation = new SecureRandom().nextLong();
-            var broker =
-                    new Broker(fabrics, new BrokerAgent(settings, incarnation, fabrics, System::nanoTime, latencies));
+            var broker = new Broker(
+                    fabrics,
+                    new BrokerAgent(settings, incarnation, fabrics, System::nanoTime, latencies),
+                    settings.tuning().polling());
             broker.thread.start();
             return broker;
         } catch (RuntimeException e) {
@@ -96,7 +101,7 @@ public final class Broker implements AutoCloseable {
 
     private void run() {
         try (fabrics) {
-            new PollingLoop(fabrics, lock, agent).run();
+            new PollingLoop(fabrics, lock, agent, polling).run();
         } catch (RuntimeException | Error e) {
             System.getLogger(Broker.class.getName()).log(System.Logger.Level.ERROR, "The broker failed.", e);
             stopped.completeExceptionally(e);

@@ -19,5 +19,11 @@ public interface BrokerCounters {
     /** How often a peer was lost in a way that may have lost messages on their way here. */
     long gaps();
 
+    /** How many direct lanes are open now. */
+    long lanes();
+
+    /** Of the messages that went out, those that a reader took from a direct lane. These totals are up to 0.1 s old. */
+    long laneMessages();
+
     long fabricEvents(String fabric, FabricCounters.Event event);
 }

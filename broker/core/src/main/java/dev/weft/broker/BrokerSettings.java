@@ -17,6 +17,7 @@ import java.util.List;
  * @param maxClients how many clients may be connected at once
  * @param stallLimit how long a subscription may hold publishers without progress before it is ended
  * @param mesh how it lives among other brokers
+ * @param tuning what it may spend on speed
  */
 public record BrokerSettings(
         String name,
@@ -26,7 +27,8 @@ public record BrokerSettings(
         int maxMessageBytes,
         int maxClients,
         Duration stallLimit,
-        MeshSettings mesh) {
+        MeshSettings mesh,
+        Tuning tuning) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
     private static final int BUDGET_PER_MESSAGE_BYTE = 8;
@@ -74,37 +76,47 @@ public record BrokerSettings(
                 (int) (64 * MIB),
                 256,
                 Duration.ofSeconds(30),
-                MeshSettings.DEFAULTS);
+                MeshSettings.DEFAULTS,
+                Tuning.DEFAULTS);
     }
 
     public BrokerSettings withListen(List<FabricUrl> urls) {
-        return new BrokerSettings(name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh);
+        return new BrokerSettings(
+                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
     }
 
     public BrokerSettings withPeers(List<FabricUrl> urls) {
-        return new BrokerSettings(name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh);
+        return new BrokerSettings(
+                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
     }
 
     /** For a budget under the default, lower the largest message first. */
     public BrokerSettings withMemoryBudget(long bytes) {
-        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh);
+        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
     }
 
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh);
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning);
     }
 
     public BrokerSettings withMaxClients(int count) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh);
+        return new BrokerSettings(
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning);
     }
 
     public BrokerSettings withStallLimit(Duration limit) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh);
+        return new BrokerSettings(
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning);
     }
 
     public BrokerSettings withMesh(MeshSettings settings) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, settings);
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, settings, tuning);
+    }
+
+    public BrokerSettings withTuning(Tuning settings) {
+        return new BrokerSettings(
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, settings);
     }
 }

@@ -46,6 +46,13 @@ final class BrokerMetrics implements LatencyListener {
         FunctionCounter.builder("weft.gaps", counters, c -> (double) c.gaps())
                 .description("Peers lost in a way that may have lost messages")
                 .register(registry);
+        FunctionCounter.builder("weft.lane.messages", counters, c -> (double) c.laneMessages())
+                .description("Messages that a reader took from a direct lane")
+                .register(registry);
+        Gauge.builder("weft.lanes", counters, c -> (double) c.lanes())
+                .description("Open direct lanes")
+                .strongReference(true)
+                .register(registry);
         deliveries = timers("weft.delivery.latency", "Sampled time to deliver a message", counters, registry);
         roundTrips =
                 timers("weft.link.round.trip", "Round trips of the links to clients and peers", counters, registry);

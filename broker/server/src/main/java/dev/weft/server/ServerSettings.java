@@ -2,7 +2,9 @@ package dev.weft.server;
 
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.MeshSettings;
+import dev.weft.broker.Tuning;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Polling;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -57,11 +59,19 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
                                     .orElse(defaults.mesh().name()),
                             sources.list("advertise", Values::address),
                             sources.single("silence-limit", Values::duration)
-                                    .orElse(defaults.mesh().silenceLimit())));
+                                    .orElse(defaults.mesh().silenceLimit())),
+                    tuning(sources));
             return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));
         }
+    }
+
+    private static Tuning tuning(SettingSources sources) {
+        var polling = new Polling(
+                sources.single("profile", Values::neverSleeps).orElse(false),
+                sources.single("core", Values::core).orElse(Polling.ANY_CORE));
+        return new Tuning(polling, sources.single("lanes", Values::truth).orElse(Tuning.DEFAULTS.lanes()));
     }
 
     private static void requireLocal(Stream<FabricUrl> urls) {

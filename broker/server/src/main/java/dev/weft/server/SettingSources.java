@@ -31,7 +31,10 @@ final class SettingSources {
             "max-clients",
             "stall-limit",
             "mesh",
-            "silence-limit");
+            "silence-limit",
+            "profile",
+            "core",
+            "lanes");
     private static final Pattern FILE_KEY = Pattern.compile("weft\\.([\\w-]+)(\\[\\d{1,4}])?");
     private static final int MAX_LIST_SIZE = 256;
 

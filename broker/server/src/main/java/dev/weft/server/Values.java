@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Polling;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
@@ -65,6 +66,22 @@ final class Values {
             case "false", "no", "off", "0" -> false;
             default -> throw new IllegalArgumentException("Write true or false.");
         };
+    }
+
+    /** Reads a profile. */
+    static boolean neverSleeps(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "latency" -> true;
+            case "balanced" -> false;
+            default -> throw new IllegalArgumentException("Write balanced or latency.");
+        };
+    }
+
+    static int core(String text) {
+        if (!text.matches("\\d{1,9}")) {
+            throw new IllegalArgumentException("Write a processor's number, like 0.");
+        }
+        return new Polling(false, Integer.parseInt(text)).core();
     }
 
     /** A URL, or HOST:PORT for TCP. */

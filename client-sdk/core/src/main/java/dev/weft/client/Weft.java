@@ -3,6 +3,7 @@ package dev.weft.client;
 import dev.weft.client.internal.ClientThreads;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -118,6 +119,28 @@ public interface Weft extends AutoCloseable {
      * @throws WeftException if the pattern is not valid
      */
     Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler);
+
+    /**
+     * For publishing to a subject without copying.
+     *
+     * @throws WeftException if the subject is not valid
+     */
+    Sender sender(String subject);
+
+    /** Like {@link #receive(String, Subscribe, Consumer)}, with the default options. */
+    default Receiver receive(String pattern, Consumer<View> handler) {
+        return receive(pattern, Subscribe.defaults(), handler);
+    }
+
+    /**
+     * Subscribes without copying. The handler runs where other callbacks do, and its pace is the subscription's.
+     *
+     * @throws WeftException if the pattern is not valid
+     */
+    Receiver receive(String pattern, Subscribe options, Consumer<View> handler);
+
+    /** Like {@link #receive(String, Subscribe, Consumer)}, but the handler runs on the thread that polls the result. */
+    PolledReceiver receivePolled(String pattern, Subscribe options, Consumer<View> handler);
 
     /**
      * Completes when the broker has every message that was published before, those that were waiting included. It fails,

@@ -1,8 +1,10 @@
 package dev.weft.client;
 
 import dev.weft.client.internal.Timeouts;
+import dev.weft.fabric.Polling;
 import dev.weft.protocol.Identity;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -27,6 +29,10 @@ public final class WeftOptions {
         Duration requestTimeout = Duration.ofSeconds(10);
         Duration reconnectLimit = Timeouts.LONGEST;
         long memoryBudgetBytes = 256 * MIB;
+        Profile profile = Profile.BALANCED;
+        int core = Polling.ANY_CORE;
+        boolean inlineHandlers;
+        boolean lanes = true;
 
         Values copy() {
             var copy = new Values();
@@ -38,6 +44,10 @@ public final class WeftOptions {
             copy.requestTimeout = requestTimeout;
             copy.reconnectLimit = reconnectLimit;
             copy.memoryBudgetBytes = memoryBudgetBytes;
+            copy.profile = profile;
+            copy.core = core;
+            copy.inlineHandlers = inlineHandlers;
+            copy.lanes = lanes;
             return copy;
         }
     }
@@ -105,6 +115,45 @@ public final class WeftOptions {
             throw new IllegalArgumentException("The memory budget is " + bytes + " bytes. Make it 1 MiB or more.");
         }
         return with(copy -> copy.memoryBudgetBytes = bytes);
+    }
+
+    /** The default is {@code BALANCED}. */
+    public WeftOptions withProfile(Profile profile) {
+        return with(copy -> copy.profile = Objects.requireNonNull(profile));
+    }
+
+    /** Pins the polling thread to the processor with this number; -1, the default, pins nothing. A failure to pin is logged. */
+    public WeftOptions withCore(int core) {
+        return with(copy -> copy.core = new Polling(false, core).core());
+    }
+
+    /**
+     * Runs subscribers, responders and the callbacks of requests on the polling thread, which spares each message a hand-off. They
+     * must not block: while one runs, the client does nothing else.
+     */
+    public WeftOptions withInlineHandlers(boolean inline) {
+        return with(copy -> copy.inlineHandlers = inline);
+    }
+
+    /** Whether the client takes part in direct lanes, as it does by default. Without, all its routes stay with the broker. */
+    public WeftOptions withLanes(boolean lanes) {
+        return with(copy -> copy.lanes = lanes);
+    }
+
+    public Profile profile() {
+        return values.profile;
+    }
+
+    public int core() {
+        return values.core;
+    }
+
+    public boolean hasInlineHandlers() {
+        return values.inlineHandlers;
+    }
+
+    public boolean hasLanes() {
+        return values.lanes;
     }
 
     public String urls() {

@@ -1,6 +1,7 @@
 package dev.weft.fabric;
 
 import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reliable, ordered, non-blocking, two-way path for frames. It obeys its {@link Fabric}'s threading rule, and none of
@@ -36,4 +37,9 @@ public interface Link {
 
     /** The other end, for people to read. */
     String remote();
+
+    /** What the two ends can share with others on their host, if the fabric has that. */
+    default @Nullable Commons commons() {
+        return null;
+    }
 }

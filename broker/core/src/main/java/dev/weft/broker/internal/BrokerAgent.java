@@ -108,6 +108,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
         boolean memoryExhausted = hub.budget.pollExhausted();
         lastTickNs = nowNs;
+        hub.lanes.tick(memoryExhausted);
         parties.tick(nowNs, elapsedNs, memoryExhausted);
         hub.backlog.tick();
         hub.budget.tick();

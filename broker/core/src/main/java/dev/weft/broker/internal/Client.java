@@ -1,6 +1,8 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
+import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Commons;
 import dev.weft.fabric.Link;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
@@ -34,6 +36,10 @@ final class Client extends Party {
     private final Int2ObjectHashMap<Subscription> own = new Int2ObjectHashMap<>();
     private final Set<Long> watched = new HashSet<>();
     private final StallClock stall = new StallClock();
+
+    /** Null unless it takes direct lanes. */
+    private @Nullable BusyRoutes busyRoutes;
+
     private Stage stage;
     private boolean hasRequested;
     private boolean settling;
@@ -71,6 +77,17 @@ final class Client extends Party {
         return move.isPastCut(sender) == (stage == Stage.ARRIVING);
     }
 
+    /** Where it can meet others in a direct lane, if it may have one now. */
+    @Nullable
+    Commons commons() {
+        return busyRoutes != null
+                        && stage == Stage.HERE
+                        && move == null
+                        && session().endReason() == null
+                ? link().commons()
+                : null;
+    }
+
     @Override
     public void onMessage(MessageView message, byte @Nullable [] largePayload) {
         if (message.publisherId() != id() || stage != Stage.HERE) {
@@ -79,6 +96,25 @@ final class Client extends Party {
         hasRequested |= Envelope.isRequest(message.kind());
         hasReplied |= Envelope.isDirect(message.kind());
         super.onMessage(message, largePayload);
+        if (busyRoutes != null && !Envelope.isDirect(message.kind())) {
+            busyRoutes.count(message);
+        }
+    }
+
+    @Override
+    public void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
+        if (link().capabilities().reach() != Capabilities.Reach.HOST || busyRoutes != null) {
+            throw new ProtocolException("a Traits record is out of place");
+        }
+        busyRoutes = takesLanes ? new BusyRoutes() : null;
+        if (neverSleeps) {
+            hub.spinners.add(this, cores);
+        }
+    }
+
+    @Override
+    public void onLaneAnswer(long laneId, int slot, boolean ready) {
+        hub.lanes.onAnswer(this, laneId, slot, ready);
     }
 
     @Override
@@ -166,6 +202,7 @@ final class Client extends Party {
             throw new ProtocolException("a move begins in the middle of another");
         }
         settling = true;
+        hub.lanes.onLeft(this);
         hub.moves.onSettle(this, moveId);
         hub.router.onRoutesChanged();
         hub.mesh.barrier(() -> {
@@ -179,6 +216,7 @@ final class Client extends Party {
         if (stage != Stage.ARRIVING || move != null || clientId != id()) {
             throw new ProtocolException("a Cut record is out of place");
         }
+        hub.lanes.closeAll(); // its subscriptions begin to count here
         hub.moves.onCut(this, moveId, clientId, List.of());
     }
 
@@ -223,6 +261,12 @@ final class Client extends Party {
         }
     }
 
+    void promoteBusyRoutes() {
+        if (busyRoutes != null) {
+            busyRoutes.tick(this);
+        }
+    }
+
     /** Cuts it off if it reads no replies while they keep memory that others need. */
     void checkReplies(long elapsedNs, boolean memoryExhausted) {
         if (stall.advance(elapsedNs, memoryExhausted && !outlet.isEmpty(), outlet.progress())
@@ -251,6 +295,8 @@ final class Client extends Party {
     @Override
     void onEnded(String reason) {
         List.copyOf(own.values()).forEach(subscription -> end(subscription, DropReason.SUBSCRIBER_GONE));
+        hub.lanes.onLeft(this);
+        hub.spinners.remove(this);
         outlet.discard(DropReason.SUBSCRIBER_GONE);
         hub.moves.onClientLeft(this);
         hub.directory.remove(this);

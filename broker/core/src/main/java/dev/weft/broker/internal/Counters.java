@@ -16,6 +16,8 @@ final class Counters implements BrokerCounters {
     private final Map<String, Traffic> traffic = new HashMap<>();
     private final Map<DropReason, AtomicLong> dropped = new EnumMap<>(DropReason.class);
     private final AtomicLong gaps = new AtomicLong();
+    private final AtomicLong lanes = new AtomicLong();
+    private final AtomicLong laneMessages = new AtomicLong();
 
     /** What passed one way over one fabric. */
     record Flow(AtomicLong messages, AtomicLong bytes) {
@@ -23,7 +25,7 @@ final class Counters implements BrokerCounters {
             this(new AtomicLong(), new AtomicLong());
         }
 
-        void count(int messageCount, int payloadBytes) {
+        void count(long messageCount, long payloadBytes) {
             add(messages, messageCount);
             add(bytes, payloadBytes);
         }
@@ -52,6 +54,14 @@ final class Counters implements BrokerCounters {
         add(known(dropped, reason), messages);
     }
 
+    void countLanes(int change) {
+        add(lanes, change);
+    }
+
+    void countLaneMessages(long messages) {
+        add(laneMessages, messages);
+    }
+
     void countGap() {
         add(gaps, 1);
     }
@@ -74,6 +84,16 @@ final class Counters implements BrokerCounters {
     @Override
     public long dropped(DropReason reason) {
         return known(dropped, reason).get();
+    }
+
+    @Override
+    public long lanes() {
+        return lanes.get();
+    }
+
+    @Override
+    public long laneMessages() {
+        return laneMessages.get();
     }
 
     @Override

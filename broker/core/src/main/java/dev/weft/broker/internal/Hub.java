@@ -21,6 +21,8 @@ final class Hub {
     final Router router;
     final Groups groups;
     final Subscriptions subscriptions;
+    final Lanes lanes;
+    final Spinners spinners;
 
     Hub(BrokerSettings settings, Counters counters, LatencyListener latencies, NanoClock clock) {
         this.counters = counters;
@@ -28,10 +30,12 @@ final class Hub {
         this.clock = clock;
         budget = new Budget(settings);
         stallLimit = settings.stallLimit();
+        spinners = new Spinners(settings.tuning().polling().neverSleeps());
         // These keep the hub for later, and do not use it yet.
         moves = new Moves(this);
         router = new Router(this);
         groups = new Groups(this);
         subscriptions = new Subscriptions(this);
+        lanes = new Lanes(settings.tuning().lanes());
     }
 }

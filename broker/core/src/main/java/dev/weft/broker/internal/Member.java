@@ -80,10 +80,7 @@ final class Member extends Subscription {
         if (taken < 0 && heir != null) {
             byte[] envelope = Envelope.of(Kind.GAP, new byte[] {'_'}, 0, 0, 0, 0);
             KeptMessage gap = hub.store.keep(
-                    MessageView.of(envelope),
-                    null,
-                    client.intake,
-                    client.traffic().fabric());
+                    MessageView.of(envelope), client.intake, client.traffic().fabric());
             heir.reportGap();
             heir.passOnGap(gap);
             gap.release();

@@ -5,9 +5,7 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Makes {@link KeptMessage}s and {@link Convoy}s and uses them again, so that a backlog that comes and goes allocates nothing. */
 final class MessageStore {
@@ -22,9 +20,9 @@ final class MessageStore {
     private int spareBytes;
 
     /** Copies the record, and shares a large payload. The caller releases the result. */
-    KeptMessage keep(MessageView message, byte @Nullable [] largePayload, Intake payer, String fabric) {
+    KeptMessage keep(MessageView message, Intake payer, String fabric) {
         KeptMessage kept = obtain(message.length(), payer, fabric);
-        kept.fill(message, largePayload == null ? null : Objects.requireNonNull(message.large()));
+        kept.fill(message, message.large());
         kept.retain();
         return kept;
     }

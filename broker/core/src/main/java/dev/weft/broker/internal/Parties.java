@@ -101,6 +101,7 @@ final class Parties implements Connection.Greeter {
             party.tick(nowNs);
             if (party instanceof Client client) {
                 client.checkReplies(elapsedNs, memoryExhausted);
+                client.promoteBusyRoutes();
             }
         }
     }

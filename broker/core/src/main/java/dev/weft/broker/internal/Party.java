@@ -75,7 +75,7 @@ abstract class Party implements RecordHandler {
     @Override
     public void onMessage(MessageView message, byte @Nullable [] largePayload) {
         hasSentMessages = true;
-        hub.router.route(this, message, largePayload);
+        hub.router.route(this, message);
         hub.holds.tell(this);
     }
 

@@ -5,7 +5,6 @@ import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.sbe.Kind;
-import org.jspecify.annotations.Nullable;
 
 /** The data path: copies each run of messages to the outlets that have room, and keeps one copy for the other sinks. */
 final class Router {
@@ -23,6 +22,7 @@ final class Router {
     }
 
     void add(Interest interest) {
+        hub.lanes.onNewInterest(interest.pattern);
         trie.add(interest.pattern, interest);
         onRoutesChanged();
     }
@@ -36,11 +36,18 @@ final class Router {
         version++;
     }
 
-    void route(Party sender, MessageView message, byte @Nullable [] largePayload) {
+    /** Where this sender's messages to a subject would go now. */
+    Route resolve(Party sender, byte[] subject) {
+        var route = new Route(sender);
+        route.lookUp(MessageView.of(Envelope.of(Kind.PUBLISH, subject, 0, 0, 0, 0)), trie, version);
+        return route;
+    }
+
+    void route(Party sender, MessageView message) {
         sender.traffic().in().count(message.count(), message.totalBytes());
         Kind kind = message.kind();
         if (Envelope.isDirect(kind)) {
-            routeToClient(sender, message, largePayload);
+            routeToClient(sender, message);
             return;
         }
         Route route = sender.route;
@@ -48,14 +55,14 @@ final class Router {
             route.lookUp(message, trie, version);
         }
         if (sender instanceof Client client && !client.toldHolds.isEmpty() && kind != Kind.GAP) {
-            Holds.charge(client, message, largePayload != null);
+            Holds.charge(client, message, message.large() != null);
         }
         if (message.target() != 0) {
-            routeToGroup(sender, message, largePayload);
+            routeToGroup(sender, message);
         } else if (kind == Kind.GAP) {
             routeGap(sender, message);
         } else {
-            routeBySubject(sender, message, largePayload);
+            routeBySubject(sender, message);
         }
     }
 
@@ -65,25 +72,25 @@ final class Router {
         Party requester = Envelope.isRequest(message.kind) ? hub.directory.find(message.publisherId) : null;
         if (requester != null) {
             byte[] envelope = Envelope.of(answer, NO_SUBJECT, message.publisherId, message.callId, 0, 0);
-            KeptMessage kept = hub.store.keep(MessageView.of(envelope), null, message.intake, message.fabric);
+            KeptMessage kept = hub.store.keep(MessageView.of(envelope), message.intake, message.fabric);
             requester.outlet.enqueue(kept, null);
             kept.release();
         }
     }
 
-    private void routeBySubject(Party sender, MessageView message, byte @Nullable [] largePayload) {
+    private void routeBySubject(Party sender, MessageView message) {
         Route route = sender.route;
         String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
         for (int i = 0; i < route.interests.size(); i++) {
             Interest interest = route.interests.get(i);
-            if (largePayload != null || !interest.sink.trySend(message, fabric)) {
-                kept = kept == null ? keep(sender, message, largePayload) : kept;
+            if (message.large() != null || !interest.sink.trySend(message, fabric)) {
+                kept = kept == null ? keep(sender, message) : kept;
                 interest.sink.enqueue(kept, interest);
             }
         }
         if (message.kind() != Kind.PUBLISH && !sender.isPeer()) {
-            kept = kept == null ? keep(sender, message, largePayload) : kept;
+            kept = kept == null ? keep(sender, message) : kept;
             if (route.responders == null) {
                 drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
             } else {
@@ -93,7 +100,7 @@ final class Router {
             hub.counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
         } else {
             for (int i = 0; i < route.groups.size(); i++) {
-                kept = kept == null ? keep(sender, message, largePayload) : kept;
+                kept = kept == null ? keep(sender, message) : kept;
                 route.groups.get(i).enqueue(kept, route.groups.get(i).interest);
             }
         }
@@ -102,12 +109,12 @@ final class Router {
         }
     }
 
-    private void routeToGroup(Party sender, MessageView message, byte @Nullable [] largePayload) {
+    private void routeToGroup(Party sender, MessageView message) {
         if (!(sender instanceof Peer peer) || message.count() != 1) {
             throw new ProtocolException("a message names a target that it may not");
         }
         Group group = hub.groups.find(message.target());
-        KeptMessage kept = keep(sender, message, largePayload);
+        KeptMessage kept = keep(sender, message);
         if (group == null) {
             drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
         } else if (kept.kind != Kind.GAP) {
@@ -123,7 +130,7 @@ final class Router {
         if (isNews) {
             hub.counters.countGap();
         }
-        KeptMessage kept = keep(sender, message, null);
+        KeptMessage kept = keep(sender, message);
         for (Interest interest : sender.route.interests) {
             if (!(interest.sink instanceof Subscription subscription)) {
                 interest.sink.enqueue(kept, interest);
@@ -145,16 +152,16 @@ final class Router {
         return gap.callId() == 0 || gap.callId() == sender.localIncarnation || hub.mesh.has(gap.callId());
     }
 
-    private void routeToClient(Party sender, MessageView message, byte @Nullable [] largePayload) {
+    private void routeToClient(Party sender, MessageView message) {
         Party receiver = hub.moves.oldSessionFor(message.target(), sender);
         if (receiver == null) {
             receiver = hub.directory.find(message.target());
         }
         if (receiver == null || (receiver.isPeer() && sender.isPeer())) {
             hub.counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
-        } else if (largePayload != null
+        } else if (message.large() != null
                 || !receiver.outlet.trySend(message, sender.traffic().fabric())) {
-            KeptMessage kept = keep(sender, message, largePayload);
+            KeptMessage kept = keep(sender, message);
             receiver.outlet.enqueue(kept, null);
             kept.release();
         }
@@ -168,9 +175,9 @@ final class Router {
         }
     }
 
-    private KeptMessage keep(Party sender, MessageView message, byte @Nullable [] largePayload) {
-        KeptMessage kept = hub.store.keep(
-                message, largePayload, sender.intake, sender.traffic().fabric());
+    KeptMessage keep(Party sender, MessageView message) {
+        KeptMessage kept =
+                hub.store.keep(message, sender.intake, sender.traffic().fabric());
         if (Envelope.isRequest(kept.kind)) {
             kept.arrivedNs = hub.clock.nanoTime();
         }

@@ -24,6 +24,10 @@ final class Seats {
         return all.isEmpty();
     }
 
+    boolean hasOnlyOneLocal() {
+        return all.size() == 1 && local.size() == 1;
+    }
+
     void add(Member member) {
         local.add(member);
         all.add(new Seat(member.terms.memberId(), member, null));

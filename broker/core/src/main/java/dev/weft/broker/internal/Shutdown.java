@@ -30,6 +30,7 @@ final class Shutdown {
         this.hub = hub;
         this.parties = parties;
         enter(Step.MOVING, hub.clock.nanoTime());
+        hub.lanes.stop();
         parties.askClientsToMove();
     }
 

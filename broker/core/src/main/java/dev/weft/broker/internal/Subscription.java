@@ -118,6 +118,7 @@ class Subscription implements Sink {
         if (joined) {
             joined = false;
             leave();
+            hub.lanes.onLeft(this);
         }
     }
 }

@@ -21,6 +21,11 @@ abstract class Call implements Waiting.Sender {
     /** Zero until a responder has said that it has begun. */
     long responderId;
 
+    /** The direct lane that it was written to, or zero, and where. */
+    long laneId;
+
+    long lanePosition;
+
     /** Whether it may have been lost with a broker, and fails unless a responder begins it in time. */
     boolean suspect;
 
@@ -40,6 +45,9 @@ abstract class Call implements Waiting.Sender {
     void onAccepted() {}
 
     abstract void onReply(MessageView reply, byte @Nullable [] largePayload);
+
+    /** The one reply has come through a lane. */
+    void onReply(Parcel reply) {}
 
     /** It has been forgotten, and hears nothing more. */
     abstract void onEnded(@Nullable WeftException failure);

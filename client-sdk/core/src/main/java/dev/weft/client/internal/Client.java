@@ -5,14 +5,19 @@ import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
 import dev.weft.client.Peer;
+import dev.weft.client.PolledReceiver;
+import dev.weft.client.Receiver;
 import dev.weft.client.Responder;
+import dev.weft.client.Sender;
 import dev.weft.client.Subscribe;
+import dev.weft.client.View;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.protocol.Body;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -101,6 +106,21 @@ public final class Client implements Weft {
     }
 
     @Override
+    public Sender sender(String subject) {
+        return new ClaimingSender(agent, Topic.of(subject));
+    }
+
+    @Override
+    public Receiver receive(String pattern, Subscribe options, Consumer<View> handler) {
+        return receiver(pattern, options, false, handler);
+    }
+
+    @Override
+    public PolledReceiver receivePolled(String pattern, Subscribe options, Consumer<View> handler) {
+        return receiver(pattern, options, true, handler);
+    }
+
+    @Override
     public Flux<ConnectionEvent> events() {
         return agent.read(agent.events::flux);
     }
@@ -141,6 +161,12 @@ public final class Client implements Weft {
     @Override
     public void close() {
         onClose.run();
+    }
+
+    private ViewReceiver receiver(String pattern, Subscribe options, boolean polled, Consumer<View> handler) {
+        byte[] wanted = SubscriptionFlux.pattern(pattern);
+        return new ViewReceiver(agent, options, polled, handler)
+                .start(account -> agent.subscriptions.add(wanted, options, account));
     }
 
     private Mono<Void> feed(String subject, Publisher<?> payloads) {

@@ -40,6 +40,10 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     final Fabrics fabrics;
     final NanoClock clock;
     final Executor workers;
+
+    /** Runs subscribers, responders and the callbacks of requests. */
+    final Executor handlers;
+
     final Intake intake;
 
     /** Needs the lock, like the parts below. */
@@ -50,11 +54,13 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     final Subscriptions subscriptions;
     final Requests requests;
     final Responses responses = new Responses();
+    final Lanes lanes = new Lanes(this);
     final Drains drains;
     final Events events;
 
     private final ReentrantLock lock = new SpinningLock();
     private final Roaming roaming;
+    private final @Nullable InlineTasks inline;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
     private volatile int maxMessageLength;
     private @Nullable WeftException refusal;
@@ -74,6 +80,8 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         this.fabrics = fabrics;
         this.clock = clock;
         this.workers = workers;
+        inline = options.hasInlineHandlers() ? new InlineTasks(fabrics.poller(), workers) : null;
+        handlers = inline == null ? workers : inline;
         random = new SplittableRandom(seed);
         long quarter = options.memoryBudgetBytes() / 4;
         intake = new Intake(
@@ -81,7 +89,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
                 new MemoryPool(quarter),
                 new MemoryPool(2 * quarter),
                 Wire.MAX_MESSAGE_LENGTH);
-        outbox = new Outbox(clock, workers, quarter, options.publishTimeout());
+        outbox = new Outbox(this, quarter);
         inbox = new Inbox(intake);
         events = new Events(workers);
         subscriptions = new Subscriptions(this);
@@ -102,7 +110,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         if (done) {
             return 0;
         }
-        int work = fabrics.poll(nowNs);
+        int work = lanes.doWork() + fabrics.poll(nowNs);
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
             long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
             lastTickNs = nowNs;
@@ -128,7 +136,15 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     }
 
     @Override
+    public int doUnlockedWork() {
+        return inline == null ? 0 : inline.run() + lanes.pollInline();
+    }
+
+    @Override
     public long idleLimitNs(long nowNs) {
+        if (!lanes.prepareToSleep() || (inline != null && !inline.isEmpty())) {
+            return 0;
+        }
         return Math.min(
                 requests.idleLimitNs(nowNs), (watchingDeferred ? watchEndNs : lastTickNs + Wire.TICK_NS) - nowNs);
     }
@@ -136,6 +152,13 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     @Override
     public boolean isDone() {
         return done;
+    }
+
+    /** The polling thread has ended. */
+    void onPollingEnded() {
+        if (inline != null) {
+            inline.close();
+        }
     }
 
     int maxMessageLength() {

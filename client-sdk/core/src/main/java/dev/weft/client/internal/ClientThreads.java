@@ -1,11 +1,13 @@
 package dev.weft.client.internal;
 
+import dev.weft.client.Profile;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -17,6 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.NonBlocking;
 
 /** Gives a {@link ClientAgent} its threads, and does the waiting at its start and end. */
 public final class ClientThreads {
@@ -27,10 +30,17 @@ public final class ClientThreads {
     private final Fabrics fabrics;
     private final Workers workers = new Workers();
     private final ClientAgent agent;
-    private final Thread poller = new Thread(this::poll, "weft-poller");
+    private final Thread poller = new PollingThread(this::poll);
     private final Thread exitHook = new Thread(this::flushAtExit, "weft-exit");
     private final CompletableFuture<Void> flushedAtClose = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
+
+    /** Reactor refuses to block on it, which in an inline handler would be for ever. */
+    private static final class PollingThread extends Thread implements NonBlocking {
+        PollingThread(Runnable body) {
+            super(body, "weft-poller");
+        }
+    }
 
     private ClientThreads(WeftOptions options, Fabrics fabrics) {
         this.options = options;
@@ -52,6 +62,10 @@ public final class ClientThreads {
         return new Client(threads.agent, threads::close);
     }
 
+    static boolean isPolling() {
+        return Thread.currentThread() instanceof PollingThread;
+    }
+
     private void connect() {
         poller.setDaemon(true);
         poller.start();
@@ -66,17 +80,27 @@ public final class ClientThreads {
 
     private void poll() {
         try {
-            new PollingLoop(fabrics, agent.lock(), agent).run();
+            new PollingLoop(
+                            fabrics,
+                            agent.lock(),
+                            agent,
+                            new Polling(options.profile() == Profile.LATENCY, options.core()))
+                    .run();
         } catch (RuntimeException | Error e) {
             agent.change(() -> agent.end(
                     new WeftException(Reason.DISCONNECTED, "The client failed: " + e + ". Connect again.", e)));
         } finally {
             // The agent is done, so no thread touches the fabric again and its memory can be unmapped.
+            agent.onPollingEnded();
             fabrics.close();
         }
     }
 
     private void close() {
+        if (Thread.currentThread().equals(poller)) {
+            workers.execute(this::close); // the flush needs this thread
+            return;
+        }
         if (!closing.compareAndSet(false, true)) {
             // The flush completes on a worker of its own, so this is safe from a callback too.
             flushedAtClose.join();

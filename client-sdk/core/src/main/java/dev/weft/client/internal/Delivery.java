@@ -4,12 +4,12 @@ import dev.weft.client.Message;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.protocol.Wire;
+import dev.weft.fabric.Spin;
+import dev.weft.protocol.MessageView;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,78 +20,75 @@ import reactor.core.publisher.Operators;
 import reactor.util.concurrent.Queues;
 
 /**
- * Carries one subscription's messages from the polling thread to its subscriber, which is called on a worker and only as
- * far as it has asked. The queue between them is bounded by the credit that the broker has.
+ * Carries one subscription's messages and its end from the polling thread to its recipient, and decides which thread calls that.
+ * The queue between them is bounded by the credit that the broker has.
  */
 final class Delivery implements Subscription {
     private static final int QUEUE_SEGMENT = 32;
 
+    /** A queue allocates only while it has more than a segment. */
+    private static final int POOLED_QUEUE_SEGMENT = 8192;
+
+    // The states of the thread that delivers.
+    private static final int IDLE = 0;
+    private static final int RUNNING = 1;
+    private static final int SIGNALLED = 2;
+
     // Fields and not atomic objects, each of which is a cache miss for a client with many subscriptions.
-    private static final AtomicIntegerFieldUpdater<Delivery> SIGNALS =
-            AtomicIntegerFieldUpdater.newUpdater(Delivery.class, "signals");
+    private static final AtomicIntegerFieldUpdater<Delivery> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Delivery.class, "state");
     private static final AtomicLongFieldUpdater<Delivery> REQUESTED =
             AtomicLongFieldUpdater.newUpdater(Delivery.class, "requested");
-    private static final AtomicLongFieldUpdater<Delivery> TAKEN_SMALL =
-            AtomicLongFieldUpdater.newUpdater(Delivery.class, "takenSmall");
-    private static final AtomicLongFieldUpdater<Delivery> TAKEN_LARGE =
-            AtomicLongFieldUpdater.newUpdater(Delivery.class, "takenLarge");
+
+    /** Null unless the broker counts messages. */
+    final @Nullable Claims claims;
+
+    /** Null unless the recipient keeps nothing, so that parcels can be used again. */
+    final @Nullable ParcelPool pool;
+
+    final Inbox.Account account = new Inbox.Account(this);
+    final Emitter emitter;
+
+    // What the emitter acts on.
+    volatile long requested;
+    volatile @Nullable WeftException failure;
+    volatile boolean aborted;
+    volatile boolean completed;
+    volatile boolean finished;
+    volatile boolean cancelled;
+    volatile @Nullable LaneSupply lanes;
 
     private final CompletableFuture<Void> active = new CompletableFuture<>();
     private final ClientAgent agent;
     private final Subscribe options;
-
-    /** Has {@link Parcel}s, and handlers to run between them. Messages stay in their parcel until they are asked for. */
-    private final Queue<Object> queue = Queues.unbounded(QUEUE_SEGMENT).get();
-
-    private volatile long takenSmall;
-    private volatile long takenLarge;
-    private volatile int signals;
-    private volatile long requested;
-
-    /** How many messages the subscriber has begun or has been denied. Null unless the broker counts messages. */
-    private final @Nullable AtomicLong claimed;
-
-    private final Taken taken = new Taken();
+    private final Form form;
+    private final Queue<Object> queue;
     private final Runnable drain = this::drain;
-    private volatile @Nullable CoreSubscriber<? super Message> subscriber;
-    private volatile @Nullable WeftException failure;
-    private volatile boolean aborted;
-    private volatile boolean completed;
-    private volatile boolean finished;
+    private final Runnable settle;
+    private final Runnable tellDemand = this::onDemand;
+    private volatile int state;
+    private volatile @Nullable Recipient recipient;
 
-    /** The upstream hears of demand once this many messages are claimed. */
-    private volatile long demandDueAt = Long.MAX_VALUE;
-
-    private volatile boolean cancelled;
-
-    // Guarded by the client's lock.
-    private Inbox.@Nullable Account account;
-
-    /** Running totals, written by one worker at a time. */
-    private static final class Taken {
-        long messages;
-
-        /** With those that were recalled. */
-        long passed;
-
-        @Nullable
-        Parcel parcel;
-
-        long unsettled;
-
-        /** Where the next payload is in the run at the head of the queue. */
-        int runIndex;
-
-        // The time with demand and no message, if the broker counts messages.
-        boolean waiting;
-        long waitingSinceNs;
-        long waitedNs;
+    /** Who takes the messages. */
+    enum Form {
+        MESSAGES,
+        /** The responder hears of each request for more. */
+        REPLIES,
+        VIEWS,
+        /** The user's thread delivers, in {@link #poll}. */
+        POLLED_VIEWS
     }
 
-    Delivery(ClientAgent agent, Subscribe options, boolean counted) {
+    Delivery(ClientAgent agent, Subscribe options, Form form, boolean counted) {
         this.agent = agent;
         this.options = options;
-        claimed = counted ? new AtomicLong() : null;
+        this.form = form;
+        claims = counted ? new Claims(agent.clock) : null;
+        pool = form == Form.VIEWS || form == Form.POLLED_VIEWS ? new ParcelPool() : null;
+        queue = Queues.unbounded(pool == null ? QUEUE_SEGMENT : POOLED_QUEUE_SEGMENT)
+                .get();
+        emitter = new Emitter(this, queue, options.limit());
+        settle = () -> agent.inbox.settle(account);
     }
 
     /** Has the opener, which runs under the lock, ask for the messages. It throws a {@link WeftException} to refuse. */
@@ -101,7 +98,6 @@ final class Delivery implements Subscription {
             if (refusal != null) {
                 fail(refusal);
             } else if (!cancelled) {
-                account = new Inbox.Account(this);
                 try {
                     opener.accept(account);
                 } catch (WeftException e) {
@@ -123,9 +119,13 @@ final class Delivery implements Subscription {
     }
 
     /** Signals begin only after {@code onSubscribe} has returned. */
-    void attach(CoreSubscriber<? super Message> newSubscriber) {
-        newSubscriber.onSubscribe(this);
-        subscriber = newSubscriber;
+    void attach(CoreSubscriber<? super Message> subscriber) {
+        subscriber.onSubscribe(this);
+        attach(Recipient.of(subscriber));
+    }
+
+    void attach(Recipient newRecipient) {
+        recipient = newRecipient;
         signal();
     }
 
@@ -133,7 +133,7 @@ final class Delivery implements Subscription {
     public void request(long count) {
         if (Operators.validate(count)) {
             Operators.addCap(REQUESTED, this, count);
-            if (claimed == null && demandDueAt == 0) {
+            if (form == Form.REPLIES) {
                 tellDemand();
             }
             signal();
@@ -144,74 +144,46 @@ final class Delivery implements Subscription {
     public void cancel() {
         if (!cancelled) {
             cancelled = true;
-            agent.change(() -> {
-                if (account != null) {
-                    agent.inbox.cancel(account);
-                }
-            });
+            agent.change(() -> agent.inbox.cancel(account));
             settleActive();
             signal();
         }
     }
 
-    /** Whether the subscriber has cancelled, or has been told of the end. */
-    boolean isOver() {
-        return cancelled;
-    }
-
-    long takenSmall() {
-        return takenSmall;
-    }
-
-    long takenLarge() {
-        return takenLarge;
-    }
-
-    long requested() {
-        return requested;
-    }
-
-    /** Only for the worker, like {@link #waitedNs}. */
+    /** Only for the thread that delivers. */
     long unmetDemand() {
-        return requested - taken.messages;
+        return requested - emitter.messages;
     }
 
-    long waitedNs() {
-        return taken.waitedNs;
+    /** Needs the lock, like the other methods that add. */
+    void add(String subject, MessageView message, byte @Nullable [] largePayload) {
+        queue.add(
+                pool == null || largePayload != null
+                        ? Parcel.of(subject, message, largePayload)
+                        : pool.fill(subject, message));
     }
 
-    /** The parcel of the message that the subscriber is being given. Only for its {@code onNext}. */
-    Parcel parcel() {
-        return Objects.requireNonNull(taken.parcel);
-    }
-
-    /** Asks to hear of demand from this count of claimed messages on. With no such count, zero means at each request. */
-    void tellDemandAt(long count) {
-        demandDueAt = count;
-    }
-
-    long claimed() {
-        return claimed == null ? 0 : claimed.get();
-    }
-
-    /** Denies the subscriber the messages that it has not begun, up to this count, and returns how many it had begun. */
-    long recall(long count) {
-        return Objects.requireNonNull(claimed).getAndSet(count);
-    }
-
-    void add(Parcel parcel) {
-        queue.add(parcel);
+    /** Has the thread that delivers act when it has got this far. */
+    void addAction(Runnable action) {
+        queue.add(action);
+        signal();
     }
 
     /** Returns false if the subscriber has no handler for gaps. */
     boolean addGap(String detail) {
         options.gapHandler()
-                .ifPresent(handler -> addHandler(() -> handler.accept(new WeftException(Reason.GAP, detail))));
+                .ifPresent(handler -> addAction(() -> handler.accept(new WeftException(Reason.GAP, detail))));
         return options.gapHandler().isPresent();
     }
 
     void addDrops(long messages) {
-        options.dropHandler().ifPresent(handler -> addHandler(() -> handler.accept(messages)));
+        options.dropHandler().ifPresent(handler -> addAction(() -> handler.accept(messages)));
+    }
+
+    void addLane(LaneIn lane) {
+        LaneSupply supply = Objects.requireNonNullElseGet(lanes, LaneSupply::new);
+        supply.add(lane);
+        lanes = supply;
     }
 
     void onActive() {
@@ -247,14 +219,56 @@ final class Delivery implements Subscription {
     }
 
     void signal() {
-        if (SIGNALS.getAndIncrement(this) == 0) {
-            agent.workers.execute(drain);
+        if (form != Form.POLLED_VIEWS) {
+            if (STATE.getAndSet(this, SIGNALLED) == IDLE) {
+                agent.handlers.execute(drain);
+            }
+        } else if (cancelled || completed) {
+            agent.workers.execute(this::poll); // its owner may never poll again
         }
     }
 
-    private void addHandler(Runnable handler) {
-        queue.add(handler);
-        signal();
+    /** Delivers on the caller's thread, unless another is at it, and returns how many messages that were. */
+    int poll() {
+        if (!STATE.compareAndSet(this, IDLE, RUNNING)) {
+            return 0;
+        }
+        try {
+            return step();
+        } finally {
+            STATE.lazySet(this, IDLE);
+        }
+    }
+
+    /** Whether it is the polling thread that reads the lanes. */
+    boolean isInline() {
+        return agent.options.hasInlineHandlers() && form != Form.POLLED_VIEWS;
+    }
+
+    /** For the polling thread of an inline delivery, without the lock. Returns the amount of work. */
+    int pollLanes() {
+        LaneSupply supply = lanes;
+        return supply != null && supply.hasRecord() && isHungry() ? step() : 0;
+    }
+
+    /** For the thread that delivers, before it rests. Returns false if a lane has a record that is wanted. */
+    boolean watchLanes() {
+        LaneSupply supply = lanes;
+        return supply == null || !isHungry() || supply.watch();
+    }
+
+    void tellDemand() {
+        agent.change(tellDemand);
+    }
+
+    void settle() {
+        agent.change(settle);
+    }
+
+    private void onDemand() {
+        if (account.upstream != null) {
+            account.upstream.onDemand();
+        }
     }
 
     /** Ends the wait for a subscription that has ended. A subscriber's own cancel, often at its first message, is no error. */
@@ -263,140 +277,75 @@ final class Delivery implements Subscription {
             return;
         }
         WeftException cause = failure == null && (completed || finished)
-                ? new WeftException(
-                        WeftException.Reason.CLOSED, "The client was closed before the subscription was active.")
+                ? new WeftException(Reason.CLOSED, "The client was closed before the subscription was active.")
                 : failure;
         agent.workers.execute(cause == null ? () -> active.complete(null) : () -> active.completeExceptionally(cause));
     }
 
     private void drain() {
-        int seen = 1;
-        do {
-            CoreSubscriber<? super Message> target = subscriber;
-            if (target != null && !cancelled) {
-                try {
-                    emit(target);
-                } catch (RuntimeException | Error e) {
-                    onSubscriberFailed(target, e);
-                }
-            }
-            if (cancelled || aborted) {
-                queue.clear();
-            }
-            if (cancelled) {
-                subscriber = null;
-            }
-            seen = SIGNALS.addAndGet(this, -seen);
-        } while (seen > 0);
-    }
-
-    private void emit(CoreSubscriber<? super Message> target) {
-        long limit = options.limit();
-        if (taken.waiting) {
-            taken.waiting = false;
-            taken.waitedNs += agent.clock.nanoTime() - taken.waitingSinceNs;
-        }
-        while (!cancelled) {
-            if (completed || taken.messages == limit) {
-                cancel();
-                target.onComplete();
-                return;
-            }
-            boolean skipQueue = aborted;
-            // Both are read before the queue, which nothing joins after either is set.
-            WeftException cause = failure;
-            boolean isLast = finished;
-            Object item = skipQueue ? null : queue.peek();
-            boolean wanted = taken.messages < requested;
-            if (claimed != null && wanted && claimed.get() >= demandDueAt) {
-                tellDemand();
-            }
-            if (item instanceof Parcel parcel) {
-                if (!wanted && taken.passed >= claimed()) {
-                    return;
-                }
-                do {
-                    take(parcel, wanted, target);
-                } while (taken.runIndex != 0
-                        && claimed == null
-                        && taken.messages < Math.min(limit, requested)
-                        && !(cancelled || completed || aborted));
-            } else if (item != null) {
-                queue.remove();
-                ((Runnable) item).run();
-            } else {
-                if (claimed != null && wanted) {
-                    taken.waiting = true;
-                    taken.waitingSinceNs = agent.clock.nanoTime();
-                }
-                end(target, cause, isLast);
+        while (true) {
+            state = RUNNING;
+            int delivered = step();
+            boolean mayRest = lanes == null || isInline() || (!linger(delivered > 0) && watchLanes());
+            if (mayRest && STATE.compareAndSet(this, RUNNING, IDLE)) {
                 return;
             }
         }
     }
 
-    private void end(CoreSubscriber<? super Message> target, @Nullable WeftException cause, boolean isLast) {
-        if (cause != null) {
-            cancel();
-            target.onError(cause);
-        } else if (isLast) {
-            cancel();
-            target.onComplete();
+    /** Keeps looking at the lanes for a moment, so that a busy one costs no hand-off. Returns whether there is work. */
+    private boolean linger(boolean hasWorked) {
+        LaneSupply supply = lanes;
+        Spin spin = Workers.spin();
+        if (supply == null || spin == null || supply.isEmpty() || !isHungry()) {
+            return false;
         }
-    }
-
-    private void take(Parcel parcel, boolean wanted, CoreSubscriber<? super Message> target) {
-        int index = taken.runIndex;
-        int end = parcel.end(index);
-        taken.runIndex = end;
-        if (end == parcel.bytes().length) {
-            taken.runIndex = 0;
-            queue.remove();
+        if (hasWorked) {
+            spin.onWork(System.nanoTime());
         }
-        if (parcel.isLarge()) {
-            account(parcel.envelopeCost(), end);
-        } else {
-            account(parcel.envelopeCost() + end - index - Wire.PAYLOAD_PREFIX_LENGTH, 0);
-        }
-        if (claimed == null) {
-            taken.messages++;
-            target.onNext(parcel.message(index, end));
-            return;
-        }
-        long number = taken.passed++;
-        if (wanted && claimed.compareAndSet(number, number + 1)) {
-            taken.messages++;
-            taken.parcel = parcel;
-            target.onNext(parcel.message(index, end));
-            taken.parcel = null;
-        }
-    }
-
-    private void tellDemand() {
-        agent.change(() -> {
-            if (account != null && account.upstream != null) {
-                account.upstream.onDemand();
+        while (state == RUNNING && !supply.hasRecord()) {
+            if (!spin.isWorthIt(System.nanoTime())) {
+                return false;
             }
-        });
+            spin.letOthersRun();
+        }
+        return true;
     }
 
-    private void account(int small, int large) {
-        TAKEN_SMALL.lazySet(this, takenSmall + small);
-        if (large > 0) {
-            TAKEN_LARGE.lazySet(this, takenLarge + large);
+    private boolean isHungry() {
+        return emitter.messages < requested && recipient != null && !cancelled;
+    }
+
+    private int step() {
+        long before = emitter.messages;
+        Recipient target = recipient;
+        if (target != null && !cancelled) {
+            try {
+                emitter.emit(target);
+            } catch (RuntimeException | Error e) {
+                onRecipientFailed(target, e);
+            }
         }
-        taken.unsettled += small;
-        Inbox.Account own = Objects.requireNonNull(account); // set before the queue had anything
-        if (taken.unsettled >= own.settleThreshold() || large > 0) {
-            taken.unsettled = 0;
-            agent.change(() -> agent.inbox.settle(own));
+        LaneSupply supply = lanes;
+        if (cancelled || aborted) {
+            queue.clear();
+            if (supply != null) {
+                supply.release();
+            }
         }
+        if (cancelled) {
+            recipient = null;
+        }
+        if (supply != null) {
+            supply.unmapClosed();
+        }
+        return (int) (emitter.messages - before);
     }
 
     /** A subscriber or gap handler that throws ends its own subscription and no other. */
-    private void onSubscriberFailed(CoreSubscriber<? super Message> target, Throwable error) {
+    private void onRecipientFailed(Recipient target, Throwable error) {
         if (cancelled) {
-            Operators.onErrorDropped(error, target.currentContext());
+            target.onLateError(error);
         } else {
             cancel();
             target.onError(error);

@@ -44,6 +44,11 @@ final class Flushes {
         return untoldLoss != null;
     }
 
+    /** A number that changes when the topics sent so far need to be listed again. */
+    long syncs() {
+        return asked;
+    }
+
     boolean areBehindMessages() {
         return !behindMessages.isEmpty();
     }

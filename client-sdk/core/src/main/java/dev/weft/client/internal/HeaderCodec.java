@@ -2,11 +2,9 @@ package dev.weft.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.client.Message;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,13 +33,10 @@ final class HeaderCodec {
         return out.array();
     }
 
-    /** Splits a body into a message. A header that runs past the end is left out, so that no publisher can end a subscription. */
-    static Message message(String subject, byte[] body, int start, int end, int headersLength) {
-        if (headersLength == 0) {
-            return new Message(subject, end - start == body.length ? body : Arrays.copyOfRange(body, start, end));
-        }
+    /** A header that runs past the end is left out, so that no publisher can end a subscription. */
+    static Map<String, String> decode(byte[] encoded) {
         var headers = new LinkedHashMap<String, String>();
-        ByteBuffer in = ByteBuffer.wrap(body, start, headersLength).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer in = ByteBuffer.wrap(encoded).order(ByteOrder.LITTLE_ENDIAN);
         for (String name = text(in); name != null; name = text(in)) {
             String value = text(in);
             if (value == null) {
@@ -49,8 +44,7 @@ final class HeaderCodec {
             }
             headers.put(name, value);
         }
-        return new Message(
-                subject, Arrays.copyOfRange(body, start + headersLength, end), Collections.unmodifiableMap(headers));
+        return Collections.unmodifiableMap(headers);
     }
 
     private static @Nullable String text(ByteBuffer in) {

@@ -83,7 +83,7 @@ final class Inbox {
 
     /** Turns what the subscriber has taken into credit. */
     void settle(Account account) {
-        long bytes = giveBack(account, account.delivery.takenSmall(), account.delivery.takenLarge());
+        long bytes = giveBack(account, account.delivery.emitter.takenSmall, account.delivery.emitter.takenLarge);
         account.untoldCredit += bytes;
         // With nothing waiting and little to give back, the sender has plenty of credit left.
         boolean matters =
@@ -124,7 +124,7 @@ final class Inbox {
     }
 
     void onMessage(Account account, String subject, MessageView message, byte @Nullable [] largePayload) {
-        account.delivery.add(Parcel.of(subject, message, largePayload));
+        account.delivery.add(subject, message, largePayload);
         intake.small().take(message.cost());
         account.receivedSmall += message.cost();
         if (largePayload != null) {

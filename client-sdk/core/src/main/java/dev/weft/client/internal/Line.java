@@ -1,12 +1,17 @@
 package dev.weft.client.internal;
 
+import dev.weft.client.Profile;
+import dev.weft.client.Weft;
 import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Commons;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Polling;
 import dev.weft.protocol.Channel;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
+import dev.weft.protocol.LaneOffer;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
 import dev.weft.protocol.PeerEntry;
@@ -94,6 +99,16 @@ final class Line implements RecordHandler {
     @Nullable
     String closeReason() {
         return connection.closeReason();
+    }
+
+    /** Tells a broker on this host what it needs to know for lanes, and of spinning threads. */
+    void tellTraits() {
+        if (isOnThisHost()) {
+            control.traits(
+                    agent.options.hasLanes() && connection.link().commons() != null,
+                    agent.options.profile() == Profile.LATENCY,
+                    Runtime.getRuntime().availableProcessors());
+        }
     }
 
     /** The answer is null if the line closes first. */
@@ -196,6 +211,32 @@ final class Line implements RecordHandler {
     @Override
     public void onMarker(long moveId) {
         markedMove = moveId;
+    }
+
+    @Override
+    public void onCrowded(int threads, int cores) {
+        agent.workers.execute(() -> System.getLogger(Weft.class.getName())
+                .log(System.Logger.Level.WARNING, Polling.crowded(threads, cores)));
+    }
+
+    @Override
+    public void onLaneOffer(LaneOffer offer) {
+        Commons commons = connection.link().commons();
+        if (commons == null) {
+            throw new ProtocolException("a lane is offered on a link that has none");
+        }
+        agent.lanes.onOffer(offer, commons, control);
+    }
+
+    @Override
+    public void onLaneOpen(long laneId, int slot) {
+        agent.lanes.onOpen(laneId, slot);
+    }
+
+    @Override
+    public void onLaneClosed(long laneId, long readerId, long readTo) {
+        agent.lanes.onClosed(laneId);
+        agent.requests.onLaneClosed(laneId, readerId, readTo, control);
     }
 
     private void inOrder(Runnable effect) {

@@ -4,6 +4,7 @@ import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription, through all the sessions that carry it. Every method needs the client's lock. */
@@ -46,11 +47,11 @@ final class Listening implements Upstream {
 
     void open(ControlWriter control) {
         control.credit(id, account.firstCredit());
-        if (isCounted()) {
+        if (delivery.claims != null) {
             base = received;
             wanted = received;
             pace.reset(received);
-            delivery.tellDemandAt(received);
+            claims().tellDemandAt(received);
             delivery.signal();
         }
         if (finishing) {
@@ -62,7 +63,7 @@ final class Listening implements Upstream {
     void withdraw(ControlWriter control, int oldId, boolean givesBack) {
         long taken = received;
         if (givesBack && terms.isGroup()) {
-            taken = delivery.recall(received);
+            taken = claims().recall(received);
             delivery.signal();
         }
         agent.responses.acceptOpenCalls();
@@ -71,13 +72,13 @@ final class Listening implements Upstream {
 
     /** Whether all that waits came from the present broker, which could therefore take it back. */
     boolean canGiveBack() {
-        return delivery.claimed() >= base;
+        return delivery.claims == null || claims().claimed() >= base;
     }
 
     /** The broker has told the requesters that these will not be answered. */
     void dropRequests() {
         if (terms.policy() == Policy.RESPONDER) {
-            delivery.recall(received);
+            claims().recall(received);
             delivery.signal();
         }
     }
@@ -93,14 +94,14 @@ final class Listening implements Upstream {
     @Override
     public void onDemand() {
         ControlWriter control = agent.subscriptions.control();
-        long claimed = delivery.claimed();
+        long claimed = claims().claimed();
         if (control == null) {
-            delivery.tellDemandAt(Long.MAX_VALUE); // until it is opened again
+            claims().tellDemandAt(Long.MAX_VALUE); // until it is opened again
             return;
         }
-        long ahead = pace.ahead(claimed, delivery.unmetDemand(), delivery.waitedNs(), agent.clock.nanoTime());
+        long ahead = pace.ahead(claimed, delivery.unmetDemand(), claims().waitedNs(), agent.clock.nanoTime());
         wanted = Math.max(wanted, claimed + ahead);
-        delivery.tellDemandAt(claimed + (wanted - claimed + 1) / 2);
+        claims().tellDemandAt(claimed + (wanted - claimed + 1) / 2);
         tell(control, claimed);
     }
 
@@ -111,7 +112,7 @@ final class Listening implements Upstream {
         if (control == null || !terms.isGroup()) {
             return;
         }
-        long claimed = delivery.claimed();
+        long claimed = claims().claimed();
         if (claimed == claimedAtTick
                 && claimed < receivedAtTick
                 && terms.policy() != Policy.KEYED_GROUP
@@ -125,7 +126,7 @@ final class Listening implements Upstream {
         } else if (claimed != toldClaimed) {
             tell(control, claimed);
         }
-        claimedAtTick = delivery.claimed();
+        claimedAtTick = claims().claimed();
         receivedAtTick = received;
     }
 
@@ -134,8 +135,8 @@ final class Listening implements Upstream {
         agent.subscriptions.remove(this, true);
     }
 
-    private boolean isCounted() {
-        return terms.policy() != Policy.HOLD;
+    private Claims claims() {
+        return Objects.requireNonNull(delivery.claims);
     }
 
     /** Once the broker hears that a request was taken, only the requester can notice this client's death. */

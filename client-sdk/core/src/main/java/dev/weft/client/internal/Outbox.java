@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
 /**
- * The client's way out. A message that is held, has no room or is large waits in a lane for its subject or call, which keeps
+ * The client's way out. A message that is held, has no room or is large waits in a queue for its subject or call, which keeps
  * that in order and lets the others pass. Every method needs the client's lock.
  */
 final class Outbox {
@@ -33,11 +33,12 @@ final class Outbox {
     final Flushes flushes;
     final Set<Feed> feeds = new LinkedHashSet<>();
 
+    private final ClientAgent agent;
     private final NanoClock clock;
     private final Executor workers;
     private final MemoryPool singles;
     private final Duration timeout;
-    private final Map<Object, ArrayDeque<Waiting>> lanes = new LinkedHashMap<>();
+    private final Map<Object, ArrayDeque<Waiting>> queues = new LinkedHashMap<>();
     private final List<Object> served = new ArrayList<>();
     private final ArrayDeque<Waiting> left = new ArrayDeque<>();
     private final Map<Waiting, WeftException> refused = new HashMap<>();
@@ -48,12 +49,14 @@ final class Outbox {
     private long lastTicket;
     private long lastSampleNs;
     private int transfers;
+    private long putBacks;
     private boolean abandoned;
 
-    Outbox(NanoClock clock, Executor workers, long maxSinglesBytes, Duration timeout) {
-        this.clock = clock;
-        this.workers = workers;
-        this.timeout = timeout;
+    Outbox(ClientAgent agent, long maxSinglesBytes) {
+        this.agent = agent;
+        clock = agent.clock;
+        workers = agent.workers;
+        timeout = agent.options.publishTimeout();
         singles = new MemoryPool(maxSinglesBytes);
         flushes = new Flushes(workers);
         lastSampleNs = clock.nanoTime() - SAMPLE_INTERVAL_NS;
@@ -77,11 +80,12 @@ final class Outbox {
     /** Lets messages wait, takes back the large ones that are under way, and asks the broker to confirm the rest. */
     void pause() {
         drain();
+        agent.lanes.commitAll();
         Line last = line;
         line = null;
         if (last != null) {
-            for (ArrayDeque<Waiting> lane : lanes.values()) {
-                Waiting first = lane.element();
+            for (ArrayDeque<Waiting> queue : queues.values()) {
+                Waiting first = queue.element();
                 if (first.transfer != null) {
                     last.outbound.withdraw(first.transfer);
                     first.transfer = null;
@@ -95,30 +99,45 @@ final class Outbox {
     /** Drops the messages of calls, which have ended, and puts a gap ahead of each subject that may have lost a message. */
     void onBreak(long brokerId, WeftException cause) {
         pause();
-        List<Waiting> ofCalls = lanes.values().stream()
+        List<Waiting> ofCalls = queues.values().stream()
                 .flatMap(ArrayDeque::stream)
                 .filter(message -> Envelope.isDirect(message.topic.kind))
                 .toList();
-        lanes.keySet().removeIf(CallKey.class::isInstance);
+        queues.keySet().removeIf(CallKey.class::isInstance);
         ofCalls.forEach(message -> message.sender.onFailed(cause));
         for (Topic topic : flushes.onBreak(cause)) {
-            lanes.computeIfAbsent(topic.series, series -> new ArrayDeque<>())
+            queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>())
                     .addFirst(new Waiting(topic.as(Kind.GAP, brokerId, 0), Body.EMPTY, Waiting.Sender.NOBODY, 0, 0));
         }
     }
 
     boolean isHeld(Topic topic) {
-        return line == null || line.holds.covers(topic);
+        return line == null || (line.holds.covers(topic) && agent.lanes.to(topic) == null);
     }
 
     boolean trySend(Topic topic, Body payload, long publishedNs) {
-        if (topic.isLarge(payload)
-                || (!lanes.isEmpty() && lanes.containsKey(topic.series))
-                || !tryWrite(topic, payload, publishedNs)) {
+        if (isWaiting(topic) || !tryWrite(topic, payload, publishedNs)) {
             return false;
         }
         lastTicket++;
         return true;
+    }
+
+    /** The lane that the next message to this subject can be written to, if there is one. */
+    @Nullable
+    LaneOut openLaneTo(Topic topic) {
+        LaneOut lane = line == null ? null : agent.lanes.to(topic);
+        return lane != null && lane.isOpen() && !isWaiting(topic) ? lane : null;
+    }
+
+    /** Takes the messages that a lane could not commit, ahead of all that wait. */
+    void putBack(Topic topic, List<byte[]> payloads) {
+        ArrayDeque<Waiting> queue = queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
+        for (int i = payloads.size() - 1; i >= 0; i--) {
+            queue.addFirst(new Waiting(topic, Body.of(payloads.get(i)), Waiting.Sender.NOBODY, 0, 0));
+        }
+        putBacks++;
+        agent.wake();
     }
 
     /** Sends a small message of a call, now or as soon as there is room. */
@@ -137,7 +156,7 @@ final class Outbox {
         return null;
     }
 
-    /** Puts a message in its lane. Returns null if the sender was told that too much is waiting. */
+    /** Puts a message in its queue. Returns null if the sender was told that too much is waiting. */
     @Nullable
     Waiting enqueue(Topic topic, Body payload, long publishedNs, Waiting.Sender sender) {
         if (sender.isSingle() && !singles.tryTake(topic.cost(payload))) {
@@ -151,9 +170,9 @@ final class Outbox {
         if (sender.isSingle()) {
             message.deadlineNs = clock.nanoTime() + timeout.toNanos();
         }
-        ArrayDeque<Waiting> lane = lanes.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
-        lane.add(message);
-        if (lane.size() == 1 && topic.isLarge(payload)) {
+        ArrayDeque<Waiting> queue = queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
+        queue.add(message);
+        if (queue.size() == 1) {
             tryOffer(message);
         }
         return message;
@@ -161,16 +180,17 @@ final class Outbox {
 
     /** Takes a message back, unless it has left. */
     void withdraw(Waiting message) {
-        ArrayDeque<Waiting> lane = lanes.get(message.topic.series);
-        if (lane != null && !hasLeft(message) && lane.remove(message)) {
+        ArrayDeque<Waiting> queue = queues.get(message.topic.series);
+        if (queue != null && !hasLeft(message) && queue.remove(message)) {
             forget(message);
-            if (lane.isEmpty()) {
-                lanes.remove(message.topic.series);
+            if (queue.isEmpty()) {
+                queues.remove(message.topic.series);
             }
         }
     }
 
     void flush(MonoSink<Void> sink) {
+        agent.lanes.commitAll();
         if (isConfirmed()) {
             workers.execute(sink::success);
         } else {
@@ -181,11 +201,16 @@ final class Outbox {
 
     /** Whether the broker is known to have every message that did not fail. */
     boolean isConfirmed() {
-        return lanes.isEmpty() && !abandoned && flushes.isAllConfirmed();
+        return queues.isEmpty() && !abandoned && flushes.isAllConfirmed() && !agent.lanes.hasUncommitted();
+    }
+
+    /** Whether no message and no flush waits. */
+    boolean isSettled() {
+        return queues.isEmpty() && !flushes.areBehindMessages();
     }
 
     boolean isEmpty() {
-        return lanes.isEmpty();
+        return queues.isEmpty();
     }
 
     boolean hasTransfers() {
@@ -198,7 +223,7 @@ final class Outbox {
 
     /** The cost of what still waits of the messages up to this one. */
     long waitingUpTo(long ticket) {
-        return lanes.values().stream()
+        return queues.values().stream()
                 .flatMap(ArrayDeque::stream)
                 .filter(message -> message.ticket <= ticket)
                 .mapToLong(message ->
@@ -206,22 +231,27 @@ final class Outbox {
                 .sum();
     }
 
-    /** Sends what can go now, and returns how much did. A lane that was served goes to the back. */
+    /** Sends what can go now, and returns how much did. A queue that was served goes to the back. */
     int drain() {
         int work = 0;
-        if (line != null && !lanes.isEmpty() && (line.outbound.hasRoom() || transfers > 0)) {
-            for (Iterator<ArrayDeque<Waiting>> each = lanes.values().iterator(); each.hasNext(); ) {
-                ArrayDeque<Waiting> lane = each.next();
-                int done = drain(lane, line.broker().maxMessageLength());
+        if (line != null
+                && !queues.isEmpty()
+                && (line.outbound.hasRoom() || transfers > 0 || agent.lanes.hasWriters())) {
+            for (Iterator<ArrayDeque<Waiting>> each = queues.values().iterator(); each.hasNext(); ) {
+                ArrayDeque<Waiting> queue = each.next();
+                int done = drain(queue, line.broker().maxMessageLength());
                 work += done;
-                if (lane.isEmpty()) {
+                if (queue.isEmpty()) {
                     each.remove();
                 } else if (done > 0) {
-                    served.add(lane.element().topic.series);
+                    served.add(queue.element().topic.series);
                 }
             }
-            served.forEach(name -> lanes.put(name, lanes.remove(name)));
+            served.forEach(name -> queues.put(name, queues.remove(name)));
             served.clear();
+            if (work > 0) {
+                agent.lanes.commitAll();
+            }
             tellSenders();
         }
         advanceFlushes();
@@ -237,8 +267,8 @@ final class Outbox {
             return;
         }
         var overdue = new ArrayList<Waiting>();
-        for (ArrayDeque<Waiting> lane : lanes.values()) {
-            for (Waiting message : lane) {
+        for (ArrayDeque<Waiting> queue : queues.values()) {
+            for (Waiting message : queue) {
                 if (message.sender.isSingle() && nowNs - message.deadlineNs < 0) {
                     break;
                 }
@@ -265,31 +295,34 @@ final class Outbox {
 
     void failAll(WeftException cause) {
         stopFeeds(cause);
-        List<Waiting> all = lanes.values().stream().flatMap(ArrayDeque::stream).toList();
-        lanes.clear();
+        List<Waiting> all = queues.values().stream().flatMap(ArrayDeque::stream).toList();
+        queues.clear();
         line = null;
         abandoned |= all.stream().anyMatch(message -> message.topic.kind == Kind.PUBLISH);
         all.forEach(message -> message.sender.onFailed(cause));
         flushes.failAll(cause);
     }
 
-    /** Senders are told after the walk over the lanes, since they may send more. */
-    private int drain(ArrayDeque<Waiting> lane, int maxLength) {
+    /** Senders are told after the walk over the queues, since they may send more. */
+    private int drain(ArrayDeque<Waiting> queue, int maxLength) {
         int work = 0;
-        for (Waiting next = lane.peek(); next != null; next = lane.peek()) {
+        for (Waiting next = queue.peek(); next != null; next = queue.peek()) {
             WeftException refusal = next.topic.refusalOf(next.payload, maxLength);
             if (refusal != null) {
                 refused.put(next, refusal); // the broker is not the one that it was checked against
-            } else if (!next.topic.isLarge(next.payload)) {
+            } else if (next.transfer == null) {
                 if (!tryWrite(next.topic, next.payload, next.publishedNs)) {
-                    break;
+                    if (next.equals(queue.peek())) {
+                        return tryOffer(next) ? work + 1 : work;
+                    }
+                    continue; // a lane has ended, and put its last messages back
                 }
             } else if (!hasLeft(next)) {
-                return next.transfer == null && tryOffer(next) ? work + 1 : work;
+                return work;
             } else if (line != null) {
                 flushes.onSending(next.topic, line.control);
             }
-            forget(lane.remove());
+            forget(queue.remove());
             left.add(next);
             work++;
         }
@@ -308,9 +341,28 @@ final class Outbox {
         }
     }
 
+    private boolean isWaiting(Topic topic) {
+        return !queues.isEmpty() && queues.containsKey(topic.series);
+    }
+
+    /** For the message that is next in its series. */
     private boolean tryWrite(Topic topic, Body payload, long publishedNs) {
         Line out = line;
-        if (out == null || !out.outbound.hasRoom() || !out.holds.tryPass(topic, topic.cost(payload))) {
+        LaneOut lane = out == null ? null : agent.lanes.to(topic);
+        if (lane != null) {
+            long putBacksBefore = putBacks;
+            int result = lane.write(topic, payload, publishedNs);
+            if (result == 0 && (topic.kind == Kind.PUBLISH || commitRequest(lane, topic))) {
+                return true;
+            }
+            if (result == LaneOut.WAIT || putBacks != putBacksBefore) {
+                return false;
+            }
+        }
+        if (out == null
+                || topic.isLarge(payload)
+                || !out.outbound.hasRoom()
+                || !out.holds.tryPass(topic, topic.cost(payload))) {
             return false;
         }
         flushes.onSending(topic, out.control);
@@ -318,9 +370,20 @@ final class Outbox {
         return true;
     }
 
+    private boolean commitRequest(LaneOut lane, Topic topic) {
+        long position = lane.writer.position();
+        boolean committed = lane.commitCall();
+        if (committed) {
+            agent.requests.onSentByLane(topic.callId(), lane.id, position);
+        }
+        return committed;
+    }
+
     private boolean tryOffer(Waiting message) {
         Topic topic = message.topic;
         if (line == null
+                || !topic.isLarge(message.payload)
+                || agent.lanes.to(topic) != null
                 || !line.outbound.hasRoomForTransfer()
                 || !line.holds.tryPass(topic, topic.cost(message.payload))) {
             return false;
@@ -342,10 +405,13 @@ final class Outbox {
     }
 
     private void advanceFlushes() {
-        if (line != null && flushes.areBehindMessages()) {
+        if (flushes.areBehindMessages()) {
+            agent.lanes.commitAll();
+        }
+        if (line != null && flushes.areBehindMessages() && !agent.lanes.hasUncommitted()) {
             long oldestTicket = Long.MAX_VALUE;
-            for (ArrayDeque<Waiting> lane : lanes.values()) {
-                oldestTicket = Math.min(oldestTicket, lane.element().ticket);
+            for (ArrayDeque<Waiting> queue : queues.values()) {
+                oldestTicket = Math.min(oldestTicket, queue.element().ticket);
             }
             flushes.onSentBefore(oldestTicket, line.control);
         }

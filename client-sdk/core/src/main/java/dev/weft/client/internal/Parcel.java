@@ -4,47 +4,127 @@ import dev.weft.client.Message;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
+import dev.weft.protocol.lane.LaneRecord;
 import dev.weft.protocol.sbe.Kind;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A run of messages as it came, or one large message.
- *
- * @param bytes the payloads, each behind its length; or the large payload alone
- */
-@SuppressWarnings("ArrayRecordComponent") // never compared
-record Parcel(
-        String subject,
-        Kind kind,
-        long senderId,
-        long callId,
-        int envelopeCost,
-        int headersLength,
-        byte[] bytes,
-        boolean isLarge) {
+/** A run of messages, or one large message, with a cursor. It has its own copy of the bytes, unless it shows a lane's. */
+final class Parcel {
+    private static final byte[] NOTHING = {};
+
+    String subject = "";
+    Kind kind = Kind.PUBLISH;
+    long senderId;
+    long callId;
+    int envelopeCost;
+    boolean isLarge;
+
+    /** Whether its taker has finished with it, if it is one that is used again. */
+    volatile boolean isSpent;
+
+    private byte[] bytes = NOTHING;
+    private @Nullable DirectBuffer lane;
+    private int headersLength;
+    private int limit;
+
+    // The present message, with its headers.
+    private int start;
+    private int end;
+
     static Parcel of(String subject, MessageView view, byte @Nullable [] largePayload) {
-        return new Parcel(
-                subject,
-                view.kind(),
-                view.publisherId(),
-                view.callId(),
-                view.envelopeCost(),
-                view.headersLength(),
-                largePayload == null ? view.copyPayloads() : largePayload,
-                largePayload != null);
+        return new Parcel().fill(subject, view, largePayload);
     }
 
-    /** The index after the message at this one. The first is at zero. */
-    int end(int index) {
-        return isLarge ? bytes.length : index + Wire.PAYLOAD_PREFIX_LENGTH + Envelope.payloadLength(bytes, index);
+    /** Copies a run, into the array that it has if that is long enough. */
+    Parcel fill(String name, MessageView view, byte @Nullable [] largePayload) {
+        subject = name;
+        kind = view.kind();
+        senderId = view.publisherId();
+        callId = view.callId();
+        envelopeCost = view.envelopeCost();
+        headersLength = view.headersLength();
+        isLarge = largePayload != null;
+        end = 0;
+        if (largePayload != null) {
+            bytes = largePayload;
+            limit = largePayload.length;
+        } else {
+            limit = view.length() - view.payloadsStart();
+            bytes = bytes.length < limit ? new byte[limit] : bytes;
+            view.buffer().getBytes(view.offset() + view.payloadsStart(), bytes, 0, limit);
+        }
+        return this;
+    }
+
+    void reserve(int capacity) {
+        bytes = new byte[capacity];
+    }
+
+    int capacity() {
+        return bytes.length;
+    }
+
+    /** Shows a lane's record where it lies. */
+    void show(LaneRecord record) {
+        lane = record.buffer();
+        kind = record.kind();
+        callId = record.callId();
+        headersLength = record.headersLength();
+        isLarge = record.isLarge();
+        end = record.start();
+        limit = record.end();
+    }
+
+    boolean hasNext() {
+        return end < limit;
+    }
+
+    /** Moves to the next message, and returns its length with its headers. */
+    int next() {
+        if (isLarge) {
+            start = end;
+            end = limit;
+        } else {
+            start = end + Wire.PAYLOAD_PREFIX_LENGTH;
+            end = start
+                    + (lane == null ? Envelope.payloadLength(bytes, end) : lane.getChar(end, ByteOrder.LITTLE_ENDIAN));
+        }
+        return end - start;
     }
 
     Message first() {
-        return message(0, end(0));
+        next();
+        return message();
     }
 
-    Message message(int index, int end) {
-        return HeaderCodec.message(
-                subject, bytes, isLarge ? 0 : index + Wire.PAYLOAD_PREFIX_LENGTH, end, headersLength);
+    /** The present message, to keep. */
+    Message message() {
+        byte[] payload = isLarge && lane == null && headersLength == 0 ? bytes : copy(start + headersLength, end);
+        return headersLength == 0
+                ? new Message(subject, payload)
+                : new Message(subject, payload, HeaderCodec.decode(copy(start, start + headersLength)));
+    }
+
+    /** Points a buffer at the present payload. */
+    void point(UnsafeBuffer payload) {
+        int at = start + headersLength;
+        if (lane == null) {
+            payload.wrap(bytes, at, end - at);
+        } else {
+            payload.wrap(lane, at, end - at);
+        }
+    }
+
+    private byte[] copy(int from, int to) {
+        if (lane == null) {
+            return Arrays.copyOfRange(bytes, from, to);
+        }
+        var copy = new byte[to - from];
+        lane.getBytes(from, copy);
+        return copy;
     }
 }

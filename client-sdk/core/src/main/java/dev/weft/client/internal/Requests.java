@@ -107,14 +107,7 @@ final class Requests {
                 call.onAccepted();
             }
             case COMPLETE -> end(call, null);
-            case ERROR -> {
-                String text = Parcel.of("", message, largePayload).first().text();
-                end(
-                        call,
-                        new WeftException(
-                                Reason.RESPONDER_FAILED,
-                                "The responder to " + subject(call) + " failed: " + Text.printable(clipped(text))));
-            }
+            case ERROR -> end(call, failed(call, Parcel.of("", message, largePayload)));
             case NO_RESPONDER ->
                 end(
                         call,
@@ -122,6 +115,38 @@ final class Requests {
                                 Reason.NO_RESPONDERS,
                                 "There are no responders for " + subject(call) + ". Start one, or check the subject."));
             default -> end(call, lost(call, Reason.RESPONDER_LOST, "The responder went away."));
+        }
+    }
+
+    /** A reply, an error or the lack of either has come through a lane. */
+    void onAnswer(Parcel answer) {
+        Call call = open.get(answer.callId);
+        if (call != null && answer.kind == Kind.REPLY) {
+            call.onReply(answer);
+        } else if (call != null) {
+            end(call, answer.kind == Kind.ERROR ? failed(call, answer) : null);
+        }
+    }
+
+    void onSentByLane(long callId, long laneId, long position) {
+        Call call = open.get(callId);
+        if (call != null) {
+            call.laneId = laneId;
+            call.lanePosition = position;
+        }
+    }
+
+    /** The broker knows nothing of the requests that the responder has read from the lane, so this client watches for its death. */
+    void onLaneClosed(long laneId, long responderId, long readTo, ControlWriter control) {
+        boolean anyOpen = false;
+        for (Call call : open.values()) {
+            if (call.laneId == laneId && call.lanePosition < readTo) {
+                call.responderId = responderId;
+                anyOpen = true;
+            }
+        }
+        if (anyOpen) {
+            control.watch(responderId);
         }
     }
 
@@ -193,6 +218,13 @@ final class Requests {
 
     static String clipped(String error) {
         return error.length() > MAX_ERROR_LENGTH ? error.substring(0, MAX_ERROR_LENGTH) + "..." : error;
+    }
+
+    private static WeftException failed(Call call, Parcel error) {
+        return new WeftException(
+                Reason.RESPONDER_FAILED,
+                "The responder to " + subject(call) + " failed: "
+                        + Text.printable(clipped(error.first().text())));
     }
 
     private static WeftException lost(Call call, Reason reason, String how) {

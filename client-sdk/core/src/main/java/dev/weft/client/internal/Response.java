@@ -161,7 +161,12 @@ final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
                     accept(); // in case this client dies between two chunks
                 }
                 answered = true;
-                agent.outbox.send(topic, body, this);
+                // The end of a stream must stay behind its replies, which go through the broker.
+                if (feed == null && agent.lanes.tryReply(key.partner(), topic, body)) {
+                    onSent();
+                } else {
+                    agent.outbox.send(topic, body, this);
+                }
             }
         });
     }

@@ -42,8 +42,9 @@ final class Roaming {
         return present;
     }
 
-    /** Sends what has been written to any line, and returns the amount of work. */
+    /** Sends what has been written to any lane or line, and returns the amount of work. */
     int flush() {
+        agent.lanes.commitAll();
         int work = 0;
         for (int i = 0; i < lines.size(); i++) {
             work += lines.get(i).channel.doWork();
@@ -93,6 +94,7 @@ final class Roaming {
     }
 
     void close() {
+        agent.lanes.closeAll();
         List.copyOf(lines).forEach(this::close);
         present = null;
         move = null;
@@ -166,6 +168,7 @@ final class Roaming {
 
     private void adopt(Line line, ConnectionEvent.Type type, String verb) {
         present = line;
+        line.tellTraits();
         saidItStays = false;
         saidGoodbye = false;
         dial(line.rank == 0 ? null : new Dialler(agent, urls, Dialler.Purpose.GO_HOME, line));

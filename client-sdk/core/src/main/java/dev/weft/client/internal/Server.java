@@ -11,15 +11,13 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
-import org.reactivestreams.Subscription;
-import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
 /** Takes requests as a member of its pattern's group of responders, and gives each to the handler. */
-final class Server implements Responder, CoreSubscriber<Message> {
+final class Server implements Responder, Recipient {
     private final ClientAgent agent;
     private final Delivery delivery;
-    private final int concurrency;
+
     private final Function<Message, ? extends Publisher<Payload>> handler;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -29,10 +27,11 @@ final class Server implements Responder, CoreSubscriber<Message> {
                     "The concurrency is " + concurrency + ". Make it 1 to " + Requests.MAX_OPEN + ".");
         }
         this.agent = agent;
-        this.concurrency = concurrency;
+
         this.handler = handler;
         // A request that a gap has lost fails at its requester.
-        delivery = new Delivery(agent, Subscribe.defaults().onGap(gap -> {}), true);
+        delivery = new Delivery(agent, Subscribe.defaults().onGap(gap -> {}), Delivery.Form.MESSAGES, true);
+        delivery.request(concurrency);
     }
 
     Responder start(byte[] pattern) {
@@ -61,25 +60,20 @@ final class Server implements Responder, CoreSubscriber<Message> {
 
     @Override
     public boolean isDisposed() {
-        return delivery.isOver();
+        return delivery.cancelled;
     }
 
     @Override
-    public void onSubscribe(Subscription subscription) {
-        subscription.request(concurrency);
-    }
-
-    @Override
-    public void onNext(Message request) {
-        Parcel parcel = delivery.parcel();
-        var response = new Response(agent, this, new CallKey(parcel.senderId(), parcel.callId()));
+    public void onMessage(Parcel parcel) {
+        var response = new Response(agent, this, new CallKey(parcel.senderId, parcel.callId));
         if (!agent.read(() -> agent.responses.add(response))) {
             onAnswered();
             return;
         }
         try {
-            Publisher<Payload> replies = Objects.requireNonNull(handler.apply(request), "The handler returned null.");
-            if (parcel.kind() == Kind.STREAM_REQUEST) {
+            Publisher<Payload> replies =
+                    Objects.requireNonNull(handler.apply(parcel.message()), "The handler returned null.");
+            if (parcel.kind == Kind.STREAM_REQUEST) {
                 response.sendAll(replies);
             } else {
                 response.sendOne(replies);

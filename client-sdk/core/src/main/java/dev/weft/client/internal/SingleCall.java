@@ -12,7 +12,7 @@ import reactor.core.publisher.MonoSink;
 /** A request for one reply. */
 final class SingleCall extends Call {
     private final MonoSink<Message> sink;
-    private @Nullable Parcel reply;
+    private @Nullable Message reply;
 
     SingleCall(ClientAgent agent, Topic topic, Duration timeout, MonoSink<Message> sink) {
         super(agent, topic, timeout);
@@ -37,17 +37,23 @@ final class SingleCall extends Call {
 
     @Override
     void onReply(MessageView view, byte @Nullable [] largePayload) {
-        reply = Parcel.of(topic.name, view, largePayload);
+        onReply(Parcel.of(topic.name, view, largePayload));
+    }
+
+    @Override
+    void onReply(Parcel parcel) {
+        parcel.subject = topic.name;
+        reply = parcel.first();
         agent.requests.end(this, null);
     }
 
     @Override
     void onEnded(@Nullable WeftException failure) {
-        Parcel parcel = reply;
+        Message message = reply;
         if (failure != null) {
-            agent.workers.execute(() -> sink.error(failure));
+            agent.handlers.execute(() -> sink.error(failure));
         } else {
-            agent.workers.execute(parcel == null ? sink::success : () -> sink.success(parcel.first()));
+            agent.handlers.execute(message == null ? sink::success : () -> sink.success(message));
         }
     }
 }

@@ -50,8 +50,7 @@ final class StreamCall extends Call implements Upstream {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super Message> subscriber) {
-                var delivery = new Delivery(agent, Subscribe.defaults(), false);
-                delivery.tellDemandAt(0);
+                var delivery = new Delivery(agent, Subscribe.defaults(), Delivery.Form.REPLIES, false);
                 delivery.start(account -> {
                     var call = new StreamCall(agent, topic, timeout, account);
                     account.upstream = call;
@@ -105,7 +104,7 @@ final class StreamCall extends Call implements Upstream {
             changed = false;
             telling = true;
             ByteBuffer totals = ByteBuffer.allocate(2 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-            totals.putLong(account.delivery.requested()).putLong(allowedCost);
+            totals.putLong(account.delivery.requested).putLong(allowedCost);
             agent.outbox.send(
                     Topic.of(Kind.DEMAND, new CallKey(responderId, id)), Body.of(totals.array()), demandSender);
         }

@@ -1,14 +1,10 @@
 package dev.weft.client.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.protocol.Subjects;
-import dev.weft.protocol.Terms;
-import dev.weft.protocol.sbe.Policy;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -53,38 +49,17 @@ final class SubscriptionFlux extends Messages {
         synchronized (monitor) {
             // The first active() is about the latest even if that is over, since a quick subscriber may get there
             // first.
-            if (latest != null && (forSubscriber ? !latestHasSubscriber : !(latestWasAwaited && latest.isOver()))) {
+            if (latest != null && (forSubscriber ? !latestHasSubscriber : !(latestWasAwaited && latest.cancelled))) {
                 latestHasSubscriber |= forSubscriber;
                 latestWasAwaited |= !forSubscriber;
                 return latest;
             }
-            delivery = new Delivery(agent, options, policy() != Policy.HOLD);
+            delivery = Subscriptions.deliveryFor(agent, options, Delivery.Form.MESSAGES);
             latest = delivery;
             latestHasSubscriber = forSubscriber;
             latestWasAwaited = !forSubscriber;
         }
-        byte[] group = options.groupName().orElse("").getBytes(UTF_8);
-        delivery.start(account -> agent.subscriptions.add(
-                new Terms(
-                        pattern,
-                        policy(),
-                        group,
-                        agent.random.nextLong(),
-                        options.bufferMessages(),
-                        options.bufferBytes()),
-                account));
+        delivery.start(account -> agent.subscriptions.add(pattern, options, account));
         return delivery;
-    }
-
-    private Policy policy() {
-        if (options.groupName().isPresent()) {
-            return options.isByKey() ? Policy.KEYED_GROUP : Policy.GROUP;
-        }
-        return switch (options.overflow()) {
-            case HOLD -> Policy.HOLD;
-            case DROP_OLDEST -> Policy.DROP_OLDEST;
-            case LATEST -> Policy.LATEST;
-            case FAIL -> Policy.FAIL;
-        };
     }
 }

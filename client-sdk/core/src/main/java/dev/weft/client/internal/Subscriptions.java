@@ -2,11 +2,11 @@ package dev.weft.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.MessageView;
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.agrona.collections.Int2ObjectHashMap;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The client's subscriptions, and what becomes of them when its broker changes. Every method needs the client's lock. */
@@ -31,9 +30,7 @@ final class Subscriptions {
     /** The broker that the client is moving to, from the cut until the move is done. */
     private @Nullable ControlWriter next;
 
-    private final UnsafeBuffer subjectBytes = new UnsafeBuffer(new byte[Subjects.MAX_LENGTH]);
-    private int subjectLength;
-    private String subject = "";
+    private final SubjectNames names = new SubjectNames();
     private @Nullable Listening latest;
     private int lastId;
     private boolean finishing;
@@ -50,6 +47,29 @@ final class Subscriptions {
     @Nullable
     ControlWriter control() {
         return next == null ? present : null;
+    }
+
+    static Delivery deliveryFor(ClientAgent agent, Subscribe options, Delivery.Form form) {
+        return new Delivery(agent, options, form, policyOf(options) != Policy.HOLD);
+    }
+
+    @Nullable
+    Delivery find(int id) {
+        Listening listening = byId.get(id);
+        return listening == null ? null : listening.account.delivery;
+    }
+
+    void add(byte[] pattern, Subscribe options, Inbox.Account account) {
+        byte[] group = options.groupName().orElse("").getBytes(UTF_8);
+        add(
+                new Terms(
+                        pattern,
+                        policyOf(options),
+                        group,
+                        agent.random.nextLong(),
+                        options.bufferMessages(),
+                        options.bufferBytes()),
+                account);
     }
 
     void add(Terms terms, Inbox.Account account) {
@@ -90,6 +110,7 @@ final class Subscriptions {
         latest = null;
         byFormerId.values().removeIf(listening::equals);
         agent.inbox.close(listening.account);
+        agent.lanes.leave(listening.account.delivery);
         if (present != null) {
             listening.withdraw(present, listening.id, givesBack);
         }
@@ -106,7 +127,7 @@ final class Subscriptions {
             latest = listening;
         }
         if (listening != null) {
-            listening.onMessage(subjectOf(message), message, largePayload);
+            listening.onMessage(names.subjectOf(message), message, largePayload);
         }
     }
 
@@ -220,13 +241,16 @@ final class Subscriptions {
         all().forEach(listening -> fail(listening, cause.reason(), String.valueOf(cause.getMessage())));
     }
 
-    private String subjectOf(MessageView message) {
-        if (!message.hasSubject(subjectBytes, subjectLength)) {
-            subjectLength = message.subjectLength();
-            message.copySubject(subjectBytes.byteArray());
-            subject = new String(subjectBytes.byteArray(), 0, subjectLength, UTF_8);
+    private static Policy policyOf(Subscribe options) {
+        if (options.groupName().isPresent()) {
+            return options.isByKey() ? Policy.KEYED_GROUP : Policy.GROUP;
         }
-        return subject;
+        return switch (options.overflow()) {
+            case HOLD -> Policy.HOLD;
+            case DROP_OLDEST -> Policy.DROP_OLDEST;
+            case LATEST -> Policy.LATEST;
+            case FAIL -> Policy.FAIL;
+        };
     }
 
     private void onGap(Listening listening, String detail) {

@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Where a message goes and what kind it is, encoded once for all the messages that have this in common. */
-final class Topic {
+final class Topic implements Envelope.Fields {
     private static final byte[] NO_SUBJECT = {};
 
     final String name;
@@ -85,6 +85,31 @@ final class Topic {
                 body);
     }
 
+    @Override
+    public Kind kind() {
+        return kind;
+    }
+
+    @Override
+    public long callId() {
+        return callId;
+    }
+
+    @Override
+    public int argument() {
+        return argument;
+    }
+
+    @Override
+    public int headersLength() {
+        return headersLength;
+    }
+
+    @Override
+    public int length() {
+        return envelope.length;
+    }
+
     /** Whether a hold on its subject applies. */
     boolean canBeHeld() {
         return kind == Kind.PUBLISH || Envelope.isRequest(kind);
@@ -104,7 +129,7 @@ final class Topic {
         return body.length() - headersLength > limit ? tooLarge(body.length() - headersLength, limit) : null;
     }
 
-    private static WeftException tooLarge(long length, int limit) {
+    static WeftException tooLarge(long length, int limit) {
         return new WeftException(
                 Reason.TOO_LARGE,
                 "The message has %d bytes, and the broker takes at most %d. Split it, or raise the broker's max-message."

@@ -1,10 +1,9 @@
 package dev.weft.client.internal;
 
 import dev.weft.fabric.Spin;
-import java.util.Queue;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -12,7 +11,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import reactor.core.Exceptions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs users' code away from the polling thread.
@@ -25,15 +24,27 @@ final class Workers implements Executor {
 
     private static final long CLOSE_WAIT_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOSE_POLL_NS = TimeUnit.MICROSECONDS.toNanos(100);
-    private static final ThreadLocal<Spin> SPINS = ThreadLocal.withInitial(Spin::new);
 
-    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final Tasks tasks = new Tasks();
     private final AtomicInteger searching = new AtomicInteger();
     private final AtomicInteger busy = new AtomicInteger();
     private final AtomicInteger threadNumber = new AtomicInteger();
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final ExecutorService pool = Executors.newCachedThreadPool(this::newThread);
     private final Runnable work = this::work;
+
+    private static final class Worker extends Thread {
+        final Spin spin = new Spin();
+
+        Worker(Runnable body, String name) {
+            super(body, name);
+        }
+    }
+
+    /** How long this thread should look for more work, if it is a worker. */
+    static @Nullable Spin spin() {
+        return Thread.currentThread() instanceof Worker worker ? worker.spin : null;
+    }
 
     /** After {@link #close}, the task runs on the caller's thread. */
     @Override
@@ -68,7 +79,7 @@ final class Workers implements Executor {
 
     /** Is counted as searching when it starts. */
     private void work() {
-        Spin spin = SPINS.get();
+        Spin spin = Objects.requireNonNullElseGet(spin(), Spin::new);
         while (true) {
             Runnable task = tasks.poll();
             if (task != null) {
@@ -91,12 +102,7 @@ final class Workers implements Executor {
         if (!tasks.isEmpty() && !pool.isShutdown()) {
             ensureSearcher();
         }
-        try {
-            task.run();
-        } catch (RuntimeException | Error e) {
-            Thread thread = Thread.currentThread();
-            thread.getUncaughtExceptionHandler().uncaughtException(thread, Exceptions.unwrap(e));
-        }
+        Tasks.run(task);
         if (!pool.isShutdown()) {
             Thread.interrupted(); // one subscriber's interrupt must not reach the next on this thread
         }
@@ -106,7 +112,7 @@ final class Workers implements Executor {
 
     private Thread newThread(Runnable body) {
         threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-        var thread = new Thread(body, "weft-worker-" + threadNumber.incrementAndGet());
+        var thread = new Worker(body, "weft-worker-" + threadNumber.incrementAndGet());
         thread.setDaemon(true);
         threads.add(thread);
         return thread;

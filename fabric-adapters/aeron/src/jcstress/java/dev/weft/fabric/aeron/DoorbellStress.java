@@ -1,4 +1,5 @@
 package dev.weft.fabric.aeron;
+import dev.weft.fabric.SleepMark;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;

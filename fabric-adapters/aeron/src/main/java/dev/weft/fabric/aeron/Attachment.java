@@ -30,5 +30,7 @@ interface Attachment {
     /** Unmaps and closes everything. The data path must not be used again. */
     void release(long nowNs);
 
+    Layout layout();
+
     String remote();
 }

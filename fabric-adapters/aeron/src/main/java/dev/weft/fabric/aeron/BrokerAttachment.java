@@ -104,6 +104,11 @@ final class BrokerAttachment implements Attachment {
     }
 
     @Override
+    public Layout layout() {
+        return layout;
+    }
+
+    @Override
     public String remote() {
         return remote;
     }

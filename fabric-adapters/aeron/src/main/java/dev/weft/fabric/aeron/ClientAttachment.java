@@ -84,6 +84,11 @@ final class ClientAttachment implements Attachment {
     }
 
     @Override
+    public Layout layout() {
+        return layout;
+    }
+
+    @Override
     public String remote() {
         return "the broker at " + layout;
     }
@@ -92,7 +97,7 @@ final class ClientAttachment implements Attachment {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             channel.configureBlocking(false);
-            SocketAddresses.use(layout, channel::connect);
+            SocketAddresses.use(layout.socket(), channel::connect);
             return channel;
         } catch (IOException e) {
             channel.close();

@@ -51,7 +51,7 @@ final class Host implements AutoCloseable {
             made.add(0, driver);
             ServerSocketChannel channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
             made.add(0, channel);
-            SocketAddresses.use(claim.layout(), address -> channel.bind(address, BACKLOG));
+            SocketAddresses.use(claim.layout().socket(), address -> channel.bind(address, BACKLOG));
             Layout.shareWithGroup(claim.layout().socket());
             key = poller.register(channel.configureBlocking(false), SelectionKey.OP_ACCEPT, selected -> ready = true);
             server = channel;

@@ -1,6 +1,7 @@
 package dev.weft.fabric.aeron;
 
 import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Commons;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
@@ -72,6 +73,11 @@ final class IpcLink implements Link {
     @Override
     public String remote() {
         return attachment.remote();
+    }
+
+    @Override
+    public Commons commons() {
+        return new IpcCommons(attachment.layout(), poller);
     }
 
     boolean isReleased() {

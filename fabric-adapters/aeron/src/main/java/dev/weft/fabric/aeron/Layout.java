@@ -48,6 +48,10 @@ record Layout(Path root) {
         return driver().resolve("publications").resolve(registrationId + ".logbuffer");
     }
 
+    Path region(long id) {
+        return driver().resolve("lane-" + Long.toUnsignedString(id, Character.MAX_RADIX));
+    }
+
     Path page(int linkId) {
         return driver().resolve(linkId + ".marks");
     }

@@ -1,5 +1,6 @@
 package dev.weft.fabric.aeron;
 
+import dev.weft.fabric.SleepMark;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,5 +1,6 @@
 package dev.weft.fabric.aeron;
 
+import dev.weft.fabric.SleepMark;
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Publication;

@@ -19,7 +19,14 @@ final class SharedMemory {
     /** Against another program that takes space between our check and our use. */
     private static final long RESERVE_BYTES = MIB;
 
+    /** Lanes only add speed, so they leave room for ten more clients. */
+    private static final long ROOM_FOR_LINKS_BYTES = 16 * MIB;
+
     private SharedMemory() {}
+
+    static void requireForRegion(Layout layout, int length) {
+        require(layout, length + ROOM_FOR_LINKS_BYTES, "a direct lane needs %.1f MiB to be free", "or do without");
+    }
 
     static void requireForStart(Layout layout) {
         require(layout, START_BYTES, "a broker needs %.1f MiB to start", "or choose a directory on another");

@@ -5,6 +5,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Gets round the kernel's limit of 108 bytes on the path of a socket, with a short-lived symbolic link. */
 final class SocketAddresses {
@@ -17,8 +18,7 @@ final class SocketAddresses {
 
     private SocketAddresses() {}
 
-    static void use(Layout layout, Use use) throws IOException {
-        Path socket = layout.socket();
+    static void use(Path socket, Use use) throws IOException {
         if (socket.toString().getBytes(StandardCharsets.UTF_8).length <= MAX_PATH_BYTES) {
             use.accept(UnixDomainSocketAddress.of(socket));
             return;
@@ -31,8 +31,8 @@ final class SocketAddresses {
         }
         Path link = detour.resolve("to");
         try {
-            Files.createSymbolicLink(link, layout.root());
-            use.accept(UnixDomainSocketAddress.of(new Layout(link).socket()));
+            Files.createSymbolicLink(link, Objects.requireNonNull(socket.getParent()));
+            use.accept(UnixDomainSocketAddress.of(link.resolve(socket.getFileName())));
         } finally {
             Files.deleteIfExists(link);
             Files.delete(detour);

@@ -1,0 +1,33 @@
+package dev.weft.broker.internal;
+
+import dev.weft.fabric.Polling;
+import java.lang.System.Logger.Level;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Counts the threads on this host that never sleep, and warns when they outnumber its cores. */
+final class Spinners {
+    private static final System.Logger LOG = System.getLogger(Spinners.class.getName());
+
+    private final Set<Client> clients = new HashSet<>();
+    private final int own;
+
+    /** A process may be confined to some of the cores, so this is the most that any has reported. */
+    private int cores = Runtime.getRuntime().availableProcessors();
+
+    Spinners(boolean brokerSpins) {
+        own = brokerSpins ? 1 : 0;
+    }
+
+    void add(Client client, int itsCores) {
+        cores = Math.max(cores, itsCores);
+        if (clients.add(client) && clients.size() + own > cores) {
+            LOG.log(Level.WARNING, Polling.crowded(clients.size() + own, cores));
+            client.control().crowded(clients.size() + own, cores);
+        }
+    }
+
+    void remove(Client client) {
+        clients.remove(client);
+    }
+}

@@ -1,0 +1,14 @@
+package dev.weft.client;
+
+import org.agrona.DirectBuffer;
+
+/** A message where it lies. The view and its buffer are good only until the handler returns. */
+public interface View {
+    String subject();
+
+    /** The payload is the whole buffer. Others may read the same memory. */
+    DirectBuffer payload();
+
+    /** A message that is safe to keep, with the headers. This allocates. */
+    Message copy();
+}

@@ -1,0 +1,210 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.Sender;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.fabric.Spin;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Body;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Claims in the subject's lane while there is one, and otherwise in an array of its own, which is copied to the broker. */
+final class ClaimingSender implements Sender, Waiting.Sender {
+    private static final byte[] NOTHING = {};
+
+    /** Reading the clock for each message would be a large part of its cost. */
+    private static final int MESSAGES_PER_SAMPLE = 256;
+
+    private static final long PAUSE_NS = TimeUnit.MICROSECONDS.toNanos(50);
+    private static final long LONGEST_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final ClientAgent agent;
+    private final Topic topic;
+    private final ReentrantLock lock;
+    private final UnsafeBuffer buffer = new UnsafeBuffer(NOTHING);
+    private final Body body = Body.of(NOTHING);
+    private final Spin spin = new Spin();
+    private byte[] array = NOTHING;
+    private @Nullable LaneOut claimedIn;
+    private boolean claiming;
+    private int claims;
+    private long publishedNs;
+
+    // Guarded by the client's lock.
+    private boolean arrayWaits;
+    private @Nullable WeftException failure;
+
+    ClaimingSender(ClientAgent agent, Topic topic) {
+        this.agent = agent;
+        this.topic = topic;
+        lock = agent.lock();
+    }
+
+    @Override
+    public @Nullable MutableDirectBuffer tryClaim(int length) {
+        requireClaimable(length);
+        lock.lock();
+        try {
+            requireWorking();
+            publishedNs = claims % MESSAGES_PER_SAMPLE == 0 ? agent.outbox.sample() : 0;
+            claiming = !arrayWaits && place(length);
+            if (!claiming) {
+                agent.sendNow();
+                return null;
+            }
+        } finally {
+            lock.unlock();
+        }
+        claims++;
+        return buffer;
+    }
+
+    @Override
+    public MutableDirectBuffer claim(int length) {
+        MutableDirectBuffer claim = tryClaim(length);
+        if (claim != null) {
+            return claim;
+        }
+        long startNs = System.nanoTime();
+        spin.expectWork(startNs);
+        for (; claim == null; claim = tryClaim(length)) {
+            long nowNs = System.nanoTime();
+            if (nowNs - startNs > agent.options.publishTimeout().toNanos()
+                    || ClientThreads.isPolling()
+                    || Thread.currentThread().isInterrupted()) {
+                throw new WeftException(
+                        Reason.HELD,
+                        "No message to %s could be claimed in %d ms, because of a slow subscriber, or a broker that is full or away. Try again, or use tryClaim."
+                                .formatted(Text.quoted(topic.name), TimeUnit.NANOSECONDS.toMillis(nowNs - startNs)));
+            }
+            if (spin.isWorthIt(nowNs)) {
+                spin.letOthersRun();
+            } else {
+                LockSupport.parkNanos(Math.max(PAUSE_NS, Math.min(LONGEST_PAUSE_NS, (nowNs - startNs) / 8)));
+            }
+        }
+        return claim;
+    }
+
+    @Override
+    public void commit() {
+        endClaim(true, false);
+    }
+
+    @Override
+    public void commitLater() {
+        endClaim(true, true);
+    }
+
+    @Override
+    public void abort() {
+        if (claiming) {
+            endClaim(false, false);
+        }
+    }
+
+    @Override
+    public void onSent() {
+        arrayWaits = false;
+    }
+
+    @Override
+    public void onFailed(WeftException cause) {
+        arrayWaits = false;
+        failure = cause;
+    }
+
+    @Override
+    public boolean isSingle() {
+        return false;
+    }
+
+    private void requireClaimable(int length) {
+        if (claiming) {
+            throw new IllegalStateException("The last claim is still open. Commit or abort it first.");
+        }
+        if (length < 0) {
+            throw new IllegalArgumentException("The length is " + length + ". Make it zero or more.");
+        }
+        if (length > agent.maxMessageLength()) {
+            throw Topic.tooLarge(length, agent.maxMessageLength());
+        }
+    }
+
+    private void requireWorking() {
+        WeftException cause = failure == null ? agent.refusal() : failure;
+        if (cause != null) {
+            failure = null;
+            throw cause;
+        }
+    }
+
+    /** Points the buffer at where the message will be, unless its lane is full. */
+    private boolean place(int length) {
+        LaneOut lane = agent.outbox.openLaneTo(topic);
+        int at = lane == null ? LaneOut.ENDED : lane.claim(topic, length, publishedNs);
+        if (lane != null && at >= 0) {
+            claimedIn = lane;
+            buffer.wrap(lane.writer.memory(), at, length);
+        } else if (at == LaneOut.ENDED) {
+            array = array.length < length ? new byte[length] : array;
+            buffer.wrap(array, 0, length);
+        }
+        return at != LaneOut.WAIT;
+    }
+
+    private void endClaim(boolean keeps, boolean moreFollows) {
+        if (!claiming) {
+            throw new IllegalStateException("There is no claim to commit. Claim a buffer first.");
+        }
+        claiming = false;
+        lock.lock();
+        try {
+            boolean isInLane = leaveLane(keeps);
+            if (keeps && !isInLane) {
+                requireWorking();
+                sendArray();
+            }
+            if (moreFollows && !arrayWaits) {
+                agent.sendSoon();
+            } else {
+                agent.sendNow();
+            }
+        } finally {
+            lock.unlock();
+            buffer.wrap(NOTHING); // a write after the end fails its bounds check
+        }
+    }
+
+    /** Returns whether the message stays in a lane. If that has ended, the message is moved to the array. */
+    private boolean leaveLane(boolean keeps) {
+        LaneOut lane = claimedIn;
+        if (lane == null) {
+            return false;
+        }
+        claimedIn = null;
+        if (!agent.outbox.isSettled()) {
+            agent.wake(); // others have waited for the claim
+        }
+        if (lane.endClaim(keeps)) {
+            return true;
+        }
+        array = array.length < buffer.capacity() ? new byte[buffer.capacity()] : array;
+        buffer.getBytes(0, array, 0, buffer.capacity());
+        lane.unmap();
+        return false;
+    }
+
+    private void sendArray() {
+        body.reuse(array, buffer.capacity());
+        if (!agent.outbox.trySend(topic, body, publishedNs)) {
+            arrayWaits = true;
+            agent.outbox.enqueue(topic, body, publishedNs, this);
+        }
+    }
+}

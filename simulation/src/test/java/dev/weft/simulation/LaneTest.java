@@ -1,0 +1,399 @@
+package dev.weft.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.broker.BrokerCounters;
+import dev.weft.broker.Direction;
+import dev.weft.broker.DropReason;
+import dev.weft.broker.LatencyListener;
+import dev.weft.client.Messages;
+import dev.weft.client.Overflow;
+import dev.weft.client.Payload;
+import dev.weft.client.Subscribe;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.publisher.Mono;
+
+/** A route that gets a direct lane, and loses it again, keeps every promise. */
+class LaneTest {
+    private static final WeftOptions ROOMY = WeftOptions.defaults().withMemoryBudget(4L * World.BUDGET);
+    private static final double FAST = 1e9;
+
+    private final World world = new World(1);
+    private SimulatedCommons commons;
+    private World.Process publisher;
+    private World.Process subscriber;
+    private int asked;
+
+    @BeforeEach
+    void start() {
+        world.startBroker(
+                World.settings("a").withMemoryBudget(8L * World.BUDGET).withStallLimit(Duration.ofSeconds(3)));
+        commons = world.network.commonsOn("a");
+        publisher = world.connect("a", ROOMY);
+        subscriber = world.connect("a", ROOMY);
+    }
+
+    @AfterEach
+    void stop() {
+        world.close();
+    }
+
+    @Test
+    void oneWriteServesEverySubscriberWhileTheBrokerStandsStill() {
+        List<Reader> readers =
+                List.of(reader(subscriber, "s.x"), reader(subscriber, "s.*"), reader(world.connect("a"), ">"));
+        Source source = stream(readers);
+        awaitLanes(1);
+        world.run(Duration.ofMillis(50));
+        assertThat(commons.regions).hasSize(1);
+
+        world.brokerProcess("a").pause(Duration.ofSeconds(1));
+        world.run(Duration.ofMillis(100));
+        long emitted = source.emitted;
+        world.run(Duration.ofMillis(800));
+
+        assertThat(readers).allMatch(reader -> reader.received > emitted + 200);
+        assertWhole(source, readers);
+    }
+
+    @Test
+    void theTotalsCountWhatPassedTheLane() {
+        var latencies = new AtomicInteger();
+        World other = new World(2);
+        other.latencies = new LatencyListener() {
+            @Override
+            public void onDelivery(String fabric, long latencyNs) {
+                latencies.incrementAndGet();
+            }
+
+            @Override
+            public void onRoundTrip(String fabric, long roundTripNs) {}
+        };
+        try (other) {
+            other.startMesh("a");
+            World.Process client = other.connect("a");
+            Reader first = Reader.active(other, other.connect("a"), "s", FAST);
+            Reader second = Reader.active(other, client, "s", FAST);
+            new Source(0, client, "s", () -> 100).limit(3000).publishSteadily(other, 3);
+            BrokerCounters counters = other.broker("a").counters();
+            other.runUntil("the lane is used", () -> counters.laneMessages() > 0);
+            int latenciesBefore = latencies.get();
+            other.runUntil("all has arrived", () -> first.received + second.received == 6000);
+            other.runUntil("the idle lane is closed", () -> counters.lanes() == 0);
+
+            assertThat(counters.messages("local", Direction.IN)).isEqualTo(3000);
+            assertThat(counters.bytes("local", Direction.IN)).isEqualTo(300_000);
+            assertThat(counters.messages("local", Direction.OUT)).isEqualTo(6000);
+            assertThat(counters.bytes("local", Direction.OUT)).isEqualTo(600_000);
+            assertThat(counters.laneMessages()).isBetween(3000L, 5999L);
+            assertThat(latencies).hasValueGreaterThan(latenciesBefore + 100);
+        }
+    }
+
+    @Test
+    void anIdleLaneGivesAllItsMemoryBack() {
+        List<Reader> readers = List.of(reader(subscriber, "s.x"));
+        world.await(publisher.weft.publish("s.other", new byte[0]).then(publisher.weft.flush()));
+        Source source = stream(readers);
+        awaitLanes(1);
+        long withLane = world.status("a").memoryUsedBytes();
+        assertWhole(source, readers);
+
+        world.runUntil("the lane is gone", () -> commons.regions.isEmpty() && commons.mappings == 0);
+        assertThat(world.status("a").memoryUsedBytes()).isLessThan(withLane - 512 * 1024);
+    }
+
+    @Test
+    void aLateSubscriberGetsAllThatFollowsActiveAndJoinsTheNextLane() {
+        Reader early = reader(subscriber, "s.x");
+        Source source = stream(List.of(early));
+        awaitLanes(1);
+
+        Reader late = reader(world.connect("a"), "s.*");
+        late.expect(source);
+        assertThat(counters().lanes()).isZero();
+        awaitLanes(1);
+        world.run(Duration.ofMillis(200));
+
+        assertWhole(source, List.of(early, late));
+    }
+
+    @Test
+    void aSubscriberOnAnotherHostTakesTheRouteBackToTheBroker() {
+        world.startBroker(World.settings("b"));
+        world.awaitMesh();
+        Reader near = reader(subscriber, "s.x");
+        Source source = stream(List.of(near));
+        awaitLanes(1);
+
+        Reader far = reader(world.connect("b"), "s.x");
+        far.expect(source);
+
+        assertNoLaneFor(Duration.ofSeconds(2));
+        assertWhole(source, List.of(near, far));
+    }
+
+    static Stream<Subscribe> unfitForLanes() {
+        return Stream.of(Subscribe.group("g"), Subscribe.defaults().overflow(Overflow.DROP_OLDEST));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unfitForLanes")
+    void aSubscriptionThatALaneCannotServeKeepsTheRouteWithTheBroker(Subscribe options) {
+        Reader plain = reader(subscriber, "s.x");
+        var received = new AtomicInteger();
+        Messages unfit = subscriber.weft.subscribe("s.x", options);
+        unfit.subscribe(message -> received.incrementAndGet());
+        world.await(unfit.active());
+        Source source = stream(List.of(plain));
+
+        assertNoLaneFor(Duration.ofSeconds(2));
+        assertWhole(source, List.of(plain));
+        world.runUntil("it has them all", () -> received.get() == source.emitted);
+    }
+
+    @Test
+    void aReaderThatLagsIsServedByTheBrokerAndReturnsWhenItHasCaughtUp() {
+        Reader quick = reader(subscriber, "s.x");
+        Reader laggard = reader(world.connect("a"), "s.x");
+        Source source = stream(List.of(quick, laggard));
+        awaitLanes(1);
+
+        laggard.client.pause(Duration.ofSeconds(2));
+        awaitLanes(0);
+        long before = quick.received;
+        assertNoLaneFor(Duration.ofSeconds(1));
+        assertThat(quick.received).isGreaterThan(before + 1000);
+        awaitLanes(1);
+
+        assertWhole(source, List.of(quick, laggard));
+    }
+
+    @Test
+    void aReaderThatStopsInALaneIsEndedAtTheStallLimit() {
+        Reader quick = reader(subscriber, "s.x");
+        var stuck = Reader.active(world, world.connect("a"), "s.x", 100_000);
+        Source source = new Source(0, publisher, "s.x", () -> 2000).publishSteadily(world, 4);
+        awaitLanes(1);
+
+        stuck.client.pause(Duration.ofSeconds(8));
+        world.runUntil("it has been ended", () -> stuck.failure != null);
+
+        assertThat(((WeftException) stuck.failure).reason()).isEqualTo(Reason.STALLED);
+        assertThat(stuck.breaches).isEmpty();
+        assertThat(counters().dropped(DropReason.SUBSCRIBER_STALLED)).isPositive();
+        assertWhole(source, List.of(quick));
+    }
+
+    @Test
+    void aReaderThatDiesCostsTheOthersNothing() {
+        Reader survivor = reader(subscriber, "s.x");
+        Reader victim = reader(world.connect("a"), "s.x");
+        Source source = stream(List.of(survivor));
+        awaitLanes(1);
+        victim.client.pause(Duration.ofSeconds(1));
+        world.run(Duration.ofMillis(50));
+
+        victim.client.kill();
+        awaitLanes(0);
+        awaitLanes(1);
+
+        assertThat(counters().dropped(DropReason.SUBSCRIBER_GONE)).isGreaterThan(50);
+        assertWhole(source, List.of(survivor));
+    }
+
+    @Test
+    void whatWasFlushedIntoALaneOutlivesItsWriter() {
+        Reader reader = reader(subscriber, "s.x");
+        Source source = stream(List.of(reader));
+        awaitLanes(1);
+        subscriber.pause(Duration.ofMillis(200));
+        world.run(Duration.ofMillis(50));
+        source.limit(source.emitted);
+        world.await(publisher.weft.flush());
+        assertThat(counters().lanes()).isOne();
+        assertThat(reader.received).isLessThan(source.emitted);
+
+        publisher.kill();
+
+        world.runUntil("all has arrived", () -> reader.received == source.emitted);
+        assertThat(reader.breaches).isEmpty();
+    }
+
+    @Test
+    void aKilledBrokerIsAGapForTheReadersOfItsLanes() {
+        Reader reader = reader(subscriber, "s.x");
+        stream(List.of(reader));
+        awaitLanes(1);
+
+        world.brokerProcess("a").kill();
+        world.runUntil("the reader is told", () -> reader.failure != null);
+
+        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
+        assertThat(reader.breaches).isEmpty();
+        world.runUntil("only the dead broker has the lane mapped", () -> commons.mappings <= 1);
+    }
+
+    @Test
+    void aMessageThatIsTooLargeForTheLaneKeepsItsPlace() {
+        Reader reader = reader(subscriber, "s.x");
+        int[] size = {64};
+        Source source = new Source(0, publisher, "s.x", () -> {
+                    int next = size[0];
+                    size[0] = 64;
+                    return next;
+                })
+                .publishSteadily(world, 4);
+        reader.expect(source);
+        awaitLanes(1);
+
+        size[0] = World.MAX_MESSAGE;
+        awaitLanes(0);
+
+        assertWhole(source, List.of(reader));
+    }
+
+    @Test
+    void withoutSharedMemoryTheRouteStaysWithTheBroker() {
+        Reader reader = reader(subscriber, "s.x");
+        commons.isFull = true;
+        Source source = stream(List.of(reader));
+        assertNoLaneFor(Duration.ofSeconds(1));
+        commons.isFull = false;
+        commons.deniesClients = true;
+        assertNoLaneFor(Duration.ofSeconds(6));
+        commons.deniesClients = false;
+        awaitLanes(1);
+
+        assertWhole(source, List.of(reader));
+    }
+
+    @Test
+    void aClientCanRefuseLanes() {
+        Reader reader = reader(world.connect("a", ROOMY.withLanes(false)), "s.x");
+        Source source = stream(List.of(reader));
+
+        assertNoLaneFor(Duration.ofSeconds(1));
+        assertWhole(source, List.of(reader));
+    }
+
+    @Test
+    void requestsAndRepliesPassAStoppedBrokerAndASecondResponderGetsItsShare() {
+        var first = new AtomicInteger();
+        var second = new AtomicInteger();
+        serve(subscriber, first);
+        var answered = new AtomicInteger();
+        List<Throwable> failures = keepAsking(answered);
+        awaitLanes(2);
+        world.run(Duration.ofMillis(50));
+
+        world.brokerProcess("a").pause(Duration.ofMillis(500));
+        int before = answered.get();
+        world.run(Duration.ofMillis(400));
+        assertThat(answered).hasValueGreaterThan(before + 500);
+
+        serve(world.connect("a"), second);
+        world.runUntil("the second has had its share", () -> second.get() > 200);
+        assertThat(failures).isEmpty();
+        assertThat(first.get() + second.get()).isBetween(answered.get(), answered.get() + 100);
+    }
+
+    @Test
+    void requestsInALaneFailAtOnceWhenTheResponderDies() {
+        boolean[] answers = {true};
+        world.await(subscriber
+                .weft
+                .serve("ask", request -> answers[0] ? Mono.just(Payload.of(request.payload())) : Mono.never())
+                .active());
+        var answered = new AtomicInteger();
+        List<Throwable> failures = keepAsking(answered);
+        awaitLanes(2);
+        answers[0] = false;
+        world.run(Duration.ofMillis(10));
+        subscriber.pause(Duration.ofSeconds(1));
+        world.run(Duration.ofMillis(10));
+        world.actors.clear();
+        int open = asked - answered.get();
+
+        subscriber.kill();
+        Duration took = world.runUntil("every request has ended", () -> answered.get() + failures.size() == asked);
+
+        assertThat(open).isGreaterThan(20);
+        assertThat(took).isLessThan(Duration.ofSeconds(1));
+        assertThat(failures)
+                .extracting(failure -> ((WeftException) failure).reason())
+                .containsOnly(Reason.RESPONDER_LOST, Reason.NO_RESPONDERS);
+    }
+
+    private void serve(World.Process client, AtomicInteger served) {
+        world.await(client.weft
+                .serve("ask", request -> {
+                    served.incrementAndGet();
+                    return Mono.just(Payload.of(request.payload()));
+                })
+                .active());
+    }
+
+    private List<Throwable> keepAsking(AtomicInteger answered) {
+        List<Throwable> failures = new ArrayList<>();
+        world.actors.add(() -> {
+            for (int i = 0; i < 4; i++) {
+                String text = Integer.toString(asked++);
+                publisher
+                        .weft
+                        .request("ask", Payload.of(text))
+                        .doOnNext(reply -> assertThat(reply.text()).isEqualTo(text))
+                        .subscribe(reply -> answered.incrementAndGet(), failures::add);
+            }
+        });
+        return failures;
+    }
+
+    private Reader reader(World.Process client, String pattern) {
+        return Reader.active(world, client, pattern, FAST);
+    }
+
+    private Source stream(List<Reader> readers) {
+        var source = new Source(0, publisher, "s.x", () -> 64);
+        readers.forEach(reader -> reader.expect(source));
+        return source.publishSteadily(world, 4);
+    }
+
+    private BrokerCounters counters() {
+        return world.broker("a").counters();
+    }
+
+    private void awaitLanes(int count) {
+        world.runUntil(count + " lanes are open", () -> counters().lanes() == count);
+    }
+
+    private void assertNoLaneFor(Duration time) {
+        Runnable check = () -> assertThat(counters().lanes()).isZero();
+        world.actors.add(check);
+        world.run(time);
+        world.actors.remove(check);
+    }
+
+    private void assertWhole(Source source, List<Reader> readers) {
+        source.limit(source.emitted);
+        world.runUntil("all has arrived", () -> readers.stream().allMatch(reader -> reader.hasAllOf(source)));
+        assertThat(source.failure).isNull();
+        for (Reader reader : readers) {
+            assertThat(reader.received).isPositive();
+            assertThat(reader.breaches).isEmpty();
+            assertThat(reader.failure).isNull();
+        }
+    }
+}
