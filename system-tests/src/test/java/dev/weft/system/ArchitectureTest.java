@@ -31,7 +31,7 @@ class ArchitectureTest {
     enum Part {
         SPI("fabric-adapters/spi", 17, "dev.weft.fabric", List.of(), "org.agrona.."),
         AERON("fabric-adapters/aeron", 17, "dev.weft.fabric.aeron..", List.of(SPI), "org.agrona..", "io.aeron.."),
-        OPENMX("fabric-adapters/openmx", 25, "dev.weft.fabric.openmx..", List.of(SPI), "org.agrona.."),
+        OPENMX("fabric-adapters/openmx", 25, "dev.weft.fabric.openmx..", List.of(SPI), "org.agrona..", "jdk.nio"),
         TCP("fabric-adapters/tcp", 17, "dev.weft.fabric.tcp..", List.of(SPI), "org.agrona.."),
         PROTOCOL("protocol", 17, "dev.weft.protocol..", List.of(SPI), "org.agrona.."),
         BROKER("broker/core", 17, "dev.weft.broker..", List.of(SPI, PROTOCOL), "org.agrona.."),

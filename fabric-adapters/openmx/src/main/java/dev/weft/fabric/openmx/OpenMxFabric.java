@@ -69,7 +69,7 @@ final class OpenMxFabric implements Fabric {
             limitNs = Math.min(limitNs, sites.get(i).port.idleLimitNs(nowNs));
         }
         for (int i = 0; i < sites.size() && limitNs > 0; i++) {
-            sites.get(i).port.prepareToSleep();
+            sites.get(i).port.prepareToSleep(poller);
         }
         asleep = true;
         return limitNs;
@@ -78,9 +78,6 @@ final class OpenMxFabric implements Fabric {
     @Override
     public void onAwake() {
         asleep = false;
-        for (int i = 0; i < sites.size(); i++) {
-            sites.get(i).port.onAwake();
-        }
     }
 
     @Override
@@ -103,8 +100,7 @@ final class OpenMxFabric implements Fabric {
             }
         }
         var station = new Station(interfaceName, counters, random, this::wakeIfAsleep);
-        sites.add(new Site(
-                interfaceName, new Port(interfaceName, endpoints, mayBeMissing, station, poller::wake), station));
+        sites.add(new Site(interfaceName, new Port(interfaceName, endpoints, mayBeMissing, station), station));
         return station;
     }
 

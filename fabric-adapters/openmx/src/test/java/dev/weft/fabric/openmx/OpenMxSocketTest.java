@@ -112,12 +112,17 @@ class OpenMxSocketTest {
         fabrics.poll(nowNs);
         Veth.run("ip link set left up");
         Veth.run("ip link set left down"); // leaves an error on the socket
-        fabrics.poll(nowNs);
-        assertThat(fabrics.prepareToSleep(nowNs)).isPositive();
-        long cpuNs = wakersCpuNs();
-        Thread.sleep(500);
-        assertThat(wakersCpuNs() - cpuNs).isLessThan(100_000_000);
-        fabrics.onAwake();
+        int sleeps = 0;
+        for (long endNs = System.nanoTime() + 500_000_000; nowNs - endNs < 0; nowNs = System.nanoTime()) {
+            fabrics.poll(nowNs);
+            long limitNs = fabrics.prepareToSleep(nowNs);
+            if (limitNs > 0) {
+                fabrics.poller().sleep(limitNs);
+                sleeps++;
+            }
+            fabrics.onAwake();
+        }
+        assertThat(sleeps).isBetween(1, 100);
 
         rig.node().listen(Veth.RIGHT);
         Veth.run("ip link set left up");
@@ -171,14 +176,6 @@ class OpenMxSocketTest {
     private static void exchange(Node left, Node right, int frames) {
         right.listen(Veth.RIGHT);
         Rig.exchange(left.connect(Veth.LEFT_TO_RIGHT).awaitOpen(), right.accepted(0), frames);
-    }
-
-    private static long wakersCpuNs() {
-        return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().equals("weft-omx-waker"))
-                .mapToLong(thread -> THREADS.getThreadCpuTime(thread.threadId()))
-                .reduce(Long::sum)
-                .orElseThrow();
     }
 
     private void filterBothEnds(String... rules) {

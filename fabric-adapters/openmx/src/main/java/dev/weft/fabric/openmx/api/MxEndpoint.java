@@ -43,7 +43,12 @@ public final class MxEndpoint implements AutoCloseable {
     private MxEndpoint(MxOptions options) {
         mailbox = new Mailbox(options, new SecureRandom(), Seqnum.FIRST);
         waiter = new Waiter(mailbox);
-        port = new Port(options.interfaceName(), options.endpoints(), false, mailbox, waiter::wake);
+        try {
+            port = new Port(options.interfaceName(), options.endpoints(), false, mailbox);
+        } catch (RuntimeException e) {
+            waiter.close();
+            throw e;
+        }
         port.poll(System.nanoTime());
     }
 
@@ -199,6 +204,7 @@ public final class MxEndpoint implements AutoCloseable {
             unsent = mailbox.endSessions(reason);
             mailbox.matcher().failPosted(reason);
             port.close();
+            waiter.close();
         }
         if (unsent > 0) {
             throw new FabricException("The endpoint was closed with " + unsent

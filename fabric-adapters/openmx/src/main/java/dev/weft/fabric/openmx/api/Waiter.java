@@ -2,28 +2,22 @@ package dev.weft.fabric.openmx.api;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.weft.fabric.Poller;
 import dev.weft.fabric.openmx.internal.socket.Port;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Polls a port on the caller's thread until something has happened. When all is quiet it spins, yields and then sleeps. */
-final class Waiter {
+final class Waiter implements AutoCloseable {
     /** After this the partner may be waiting for our ack, or for our core. */
     private static final long BUSY_NS = MICROSECONDS.toNanos(20);
 
     private final Mailbox mailbox;
     private final long spinNs;
-    private volatile @Nullable Thread sleeper;
+    private final Poller poller = new Poller();
 
     Waiter(Mailbox mailbox) {
         this.mailbox = mailbox;
         spinNs = mailbox.options().spin().toNanos();
-    }
-
-    /** Safe from any thread. */
-    void wake() {
-        LockSupport.unpark(sleeper);
     }
 
     /** Returns whether the condition came true in time. */
@@ -60,13 +54,16 @@ final class Waiter {
         }
     }
 
+    @Override
+    public void close() {
+        poller.close();
+    }
+
     private void sleep(Port port, long durationNs) {
         if (durationNs > 0) {
-            sleeper = Thread.currentThread();
-            port.prepareToSleep();
-            LockSupport.parkNanos(this, durationNs);
-            port.onAwake();
-            sleeper = null;
+            port.prepareToSleep(poller);
+            poller.sleep(durationNs);
+            poller.dispatch(System.nanoTime());
         }
     }
 }

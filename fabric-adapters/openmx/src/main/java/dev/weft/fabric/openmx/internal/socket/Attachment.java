@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.internal.socket;
 
+import dev.weft.fabric.Poller;
 import dev.weft.fabric.openmx.internal.engine.Endpoint;
 import dev.weft.fabric.openmx.internal.engine.Place;
 import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
@@ -20,19 +21,16 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
 
     private final Libc libc;
     private final Nic nic;
-    private final Runnable wake;
     private final EndpointLock lock;
     private final PacketSocket socket;
     private final SendBatch batch;
     private @Nullable PacketSocket tap;
-    private @Nullable Waker waker;
     private int others;
     private boolean stale;
 
-    Attachment(Libc libc, int probeFd, Nic nic, List<Integer> endpoints, Runnable wake) {
+    Attachment(Libc libc, int probeFd, Nic nic, List<Integer> endpoints) {
         this.libc = libc;
         this.nic = nic;
-        this.wake = wake;
         lock = new EndpointLock(libc, probeFd, nic, endpoints);
         try {
             socket = new PacketSocket(libc, nic, Packet.ETHER_TYPE, filter(false), Endpoint.RING_FRAMES);
@@ -86,12 +84,9 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
             if (tap != null && others != 0) {
                 tap.filter(filter(true));
             } else {
-                closeWakerAndTap();
+                closeTap();
                 tap = others == 0 ? null : new PacketSocket(libc, nic, ETH_P_ALL, filter(true), Endpoint.RING_FRAMES);
             }
-        }
-        if (waker == null) {
-            waker = new Waker(libc, socket.fd(), tap == null ? -1 : tap.fd(), nic.name(), wake);
         }
     }
 
@@ -108,28 +103,22 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
         return fallsToUs;
     }
 
-    /** Arranges for one wake-up when a frame is in a ring, or when frames that had to wait can leave. */
-    void prepareToSleep() {
-        if (waker != null) {
-            waker.arm(batch.isBlocked());
-        }
-    }
-
-    void onAwake() {
-        if (waker != null) {
-            waker.disarm();
+    /** Ends the poller's next sleep when a frame is in a ring, or when frames that had to wait can leave. */
+    void prepareToSleep(Poller poller) {
+        socket.watch(poller, batch.isBlocked());
+        if (tap != null) {
+            tap.watch(poller, false);
         }
     }
 
     @Override
     public void close() {
-        closeWakerAndTap();
+        closeTap();
         CloseHelper.closeAll(socket, lock);
     }
 
-    private void closeWakerAndTap() {
-        CloseHelper.closeAll(waker, tap);
-        waker = null;
+    private void closeTap() {
+        CloseHelper.close(tap);
         tap = null;
     }
 

@@ -13,7 +13,7 @@ import java.lang.invoke.MethodHandle;
 
 /**
  * The C library of 64-bit Linux. An instance keeps the errno of its last call, and so serves one thread at a time. The
- * calls that are made per frame or per sleep take plain addresses and leave errno alone, because the JDK allocates to
+ * calls that are made per frame take plain addresses and leave errno alone, because the JDK allocates to
  * capture it.
  */
 final class Libc {
@@ -54,10 +54,6 @@ final class Libc {
             function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT));
     private static final MethodHandle SENDMMSG_WITH_ERRNO =
             function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT), ERRNO);
-    private static final MethodHandle POLL = function("poll", returningInt(JAVA_LONG, JAVA_LONG, JAVA_INT));
-    private static final MethodHandle EVENTFD = function("eventfd", returningInt(JAVA_INT, JAVA_INT), ERRNO);
-    private static final MethodHandle EVENTFD_READ = function("eventfd_read", returningInt(JAVA_INT, JAVA_LONG));
-    private static final MethodHandle EVENTFD_WRITE = function("eventfd_write", returningInt(JAVA_INT, JAVA_LONG));
     private static final MethodHandle CLOSE = function("close", returningInt(JAVA_INT));
     private static final MethodHandle STRERROR = function("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT));
     private static final MethodHandle IF_NAMEINDEX = function("if_nameindex", FunctionDescriptor.of(ADDRESS));
@@ -148,26 +144,6 @@ final class Libc {
         } catch (Throwable e) {
             throw unchecked(e);
         }
-    }
-
-    static int poll(long descriptors, long count, int timeoutMs) {
-        try {
-            return (int) POLL.invokeExact(descriptors, count, timeoutMs);
-        } catch (Throwable e) {
-            throw unchecked(e);
-        }
-    }
-
-    int eventfd() {
-        return (int) call(EVENTFD, state, 0, CLOEXEC);
-    }
-
-    static void eventfdRead(int fd, long address) {
-        call(EVENTFD_READ, fd, address);
-    }
-
-    static void eventfdWrite(int fd) {
-        call(EVENTFD_WRITE, fd, 1L);
     }
 
     static void close(int fd) {

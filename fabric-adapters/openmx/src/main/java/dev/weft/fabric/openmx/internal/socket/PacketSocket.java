@@ -3,12 +3,15 @@ package dev.weft.fabric.openmx.internal.socket;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.weft.fabric.Poller;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
+import java.nio.channels.SelectionKey;
 
 /** A packet socket on one interface, with a filter and a receive ring. */
 final class PacketSocket implements AutoCloseable {
+    private static final int SO_ERROR = 4;
     private static final int SO_ATTACH_FILTER = 26;
     private static final int SOCKADDR_LL_LENGTH = 20;
 
@@ -16,6 +19,7 @@ final class PacketSocket implements AutoCloseable {
     private final Nic nic;
     private final int fd;
     private final ReceiveRing ring;
+    private final Descriptor descriptor;
 
     /** Opens an interface, which may be down for now. */
     PacketSocket(Libc libc, Nic nic, int etherType, FrameFilter filter, int ringFrames) {
@@ -29,6 +33,7 @@ final class PacketSocket implements AutoCloseable {
             Libc.close(fd);
             throw e;
         }
+        descriptor = new Descriptor(fd, this::onReady);
         bind(etherType);
     }
 
@@ -48,10 +53,23 @@ final class PacketSocket implements AutoCloseable {
         }
     }
 
+    /** Ends the poller's sleep while a frame is in the ring or, if so wished, when the socket takes frames again. */
+    void watch(Poller poller, boolean alsoForRoom) {
+        descriptor.watch(poller, alsoForRoom ? SelectionKey.OP_READ | SelectionKey.OP_WRITE : SelectionKey.OP_READ);
+    }
+
     @Override
     public void close() {
         ring.unmap();
-        Libc.close(fd);
+        descriptor.close();
+    }
+
+    private void onReady(SelectionKey key) {
+        if (key.isReadable() && !ring.hasFrame()) {
+            // An interface that goes down leaves an error, which ends every sleep until it has been read.
+            Libc.getsockopt(fd, Libc.SOL_SOCKET, SO_ERROR);
+        }
+        key.interestOps(SelectionKey.OP_READ);
     }
 
     /** The socket gets its EtherType only here, so nothing reaches it before the ring, or from other interfaces. */

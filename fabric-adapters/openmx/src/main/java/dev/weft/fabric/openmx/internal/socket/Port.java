@@ -1,6 +1,7 @@
 package dev.weft.fabric.openmx.internal.socket;
 
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Poller;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.engine.Node;
 import dev.weft.fabric.openmx.internal.engine.Place;
@@ -25,7 +26,6 @@ public final class Port implements AutoCloseable {
     private final Libc libc = Sockets.loadLibc();
     private final String name;
     private final Tenant tenant;
-    private final Runnable wake;
     private final int probeFd;
     private List<Integer> endpoints;
     private @Nullable Attachment attachment;
@@ -39,14 +39,12 @@ public final class Port implements AutoCloseable {
      *
      * @param endpoints the numbers that will do, the best first
      * @param mayBeMissing whether to warn and wait if there is no such interface, instead of failing
-     * @param wake called from another thread, after {@link #prepareToSleep}
      * @throws FabricException if it cannot be done
      */
-    public Port(String name, List<Integer> endpoints, boolean mayBeMissing, Tenant tenant, Runnable wake) {
+    public Port(String name, List<Integer> endpoints, boolean mayBeMissing, Tenant tenant) {
         this.name = name;
         this.endpoints = endpoints;
         this.tenant = tenant;
-        this.wake = wake;
         probeFd = Sockets.openUnix(libc, name);
         try {
             Nic nic = Nic.find(libc, probeFd, name);
@@ -94,16 +92,13 @@ public final class Port implements AutoCloseable {
                 : Math.min(ticker.idleLimitNs(nowNs), tenant.idleLimitNs(nowNs));
     }
 
-    /** A frame that has come since {@link #idleLimitNs} is not missed: it wakes the owner as long as it is in the ring. */
-    public void prepareToSleep() {
+    /**
+     * A frame that has come since {@link #idleLimitNs} is not missed: it wakes the poller as long as it is in the ring. The
+     * poller is always the same, and dispatches after its sleep.
+     */
+    public void prepareToSleep(Poller poller) {
         if (attachment != null) {
-            attachment.prepareToSleep();
-        }
-    }
-
-    public void onAwake() {
-        if (attachment != null) {
-            attachment.onAwake();
+            attachment.prepareToSleep(poller);
         }
     }
 
@@ -148,7 +143,7 @@ public final class Port implements AutoCloseable {
     }
 
     private void attach(Nic nic) {
-        var fresh = new Attachment(libc, probeFd, nic, endpoints, wake);
+        var fresh = new Attachment(libc, probeFd, nic, endpoints);
         Place place = fresh.place();
         try {
             node = tenant.onAttached(place);

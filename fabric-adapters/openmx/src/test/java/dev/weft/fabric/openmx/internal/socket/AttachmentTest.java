@@ -2,6 +2,7 @@ package dev.weft.fabric.openmx.internal.socket;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.fabric.Poller;
 import dev.weft.fabric.openmx.Veth;
 import dev.weft.fabric.openmx.Warnings;
 import dev.weft.fabric.openmx.internal.engine.FrameSink;
@@ -15,7 +16,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
@@ -34,7 +34,6 @@ class AttachmentTest {
     private static final int FRAME_LENGTH = 128;
 
     private final List<AutoCloseable> resources = new ArrayList<>();
-    private final Semaphore wakeUps = new Semaphore(0);
     private Libc libc;
     private int probeFd;
 
@@ -99,7 +98,7 @@ class AttachmentTest {
     }
 
     @Test
-    void framesThatAFullSocketRefusesLeaveLaterUnchanged() throws InterruptedException {
+    void framesThatAFullSocketRefusesLeaveLaterUnchanged() {
         Veth.run("tc qdisc add dev left root tbf rate 20mbit burst 32k limit 32m");
         Attachment left = attach("left", 0);
         FrameSink sink = left.place().sink();
@@ -116,8 +115,12 @@ class AttachmentTest {
             sink.flush();
         }
         assertThat(sent).as("frames until the socket was full").isLessThan(20_000);
-        left.prepareToSleep();
-        assertThat(wakeUps.tryAcquire(30, TimeUnit.SECONDS)).as("woken by room").isTrue();
+        try (var poller = new Poller()) {
+            long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+            left.prepareToSleep(poller);
+            poller.sleep(TimeUnit.SECONDS.toNanos(31));
+            assertThat(deadlineNs - System.nanoTime()).as("woken by room").isPositive();
+        }
 
         var arrived = new ArrayList<Integer>();
         int expected = sent;
@@ -177,8 +180,7 @@ class AttachmentTest {
     }
 
     private Attachment attach(String name, int endpoint) {
-        var attachment =
-                new Attachment(libc, probeFd, Nic.find(libc, probeFd, name), List.of(endpoint), wakeUps::release);
+        var attachment = new Attachment(libc, probeFd, Nic.find(libc, probeFd, name), List.of(endpoint));
         resources.add(attachment);
         return attachment;
     }
