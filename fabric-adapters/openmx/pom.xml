@@ -47,6 +47,8 @@
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
               <jvm>${project.basedir}/src/test/bin/java</jvm>
+              <!-- These tests mostly wait, and each JVM has interfaces of its own. -->
+              <forkCount>2</forkCount>
             </configuration>
           </plugin>
         </plugins>

@@ -8,6 +8,7 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Metrics;
 import dev.weft.system.lab.Segment;
+import dev.weft.system.lab.Timed;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,10 +17,13 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A subscriber's demand reaches publishers on the other host, and memory stays bounded meanwhile. */
+@Timed
+@Order(2)
 class BackpressureTest {
     private static final int MIB = 1 << 20;
     private static final Duration WINDOW = Duration.ofSeconds(4);

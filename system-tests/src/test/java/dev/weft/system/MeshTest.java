@@ -9,11 +9,13 @@ import dev.weft.system.lab.Segment;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Brokers form a mesh over either network fabric, and tell a peer's goodbye from its death. */
+@Order(3)
 class MeshTest {
     /** Longer than a broker waits for a lost peer before it reports a gap. */
     private static final Duration GAP_DELAY = Duration.ofSeconds(8);

@@ -8,10 +8,12 @@ import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Clients are stopped for 30 s in the middle of their work. Each must get an error or carry on. */
+@Order(2)
 class PausedClientTest {
     private static final Duration PAUSE = Duration.ofSeconds(30);
 

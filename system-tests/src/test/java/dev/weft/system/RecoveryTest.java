@@ -7,11 +7,13 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
+import dev.weft.system.lab.Timed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -19,6 +21,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Clients outlive the death of a broker and a long stop of their own. A subscriber ends its process if a message is missing
  * anywhere but at a gap that it was told of.
  */
+@Timed
+@Order(2)
 class RecoveryTest {
     private static final Duration RECOVERY = Duration.ofSeconds(2);
     private static final Duration AT_ONCE = Duration.ofSeconds(1);

@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Files cross from host A to host B in raw Ethernet frames, and reach a subscriber on A too. */
+@Order(3)
 class TransferTest {
     private static final int LINES = 1_000_000;
     private static final int BINARY_BYTES = 50_000_000;

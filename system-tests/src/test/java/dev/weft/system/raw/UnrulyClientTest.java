@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A client that breaks the rules meets the limits of docs/protocol.md, while another carries on with no gap. */
+@Order(3)
 class UnrulyClientTest {
     private static final int BATCH = 1000;
 
