@@ -53,6 +53,8 @@ class BrokerServerTest {
                             "weft_subscriptions gauge",
                             "weft_peers gauge",
                             "weft_holds gauge",
+                            "weft_lanes gauge",
+                            "weft_lane_messages_total counter",
                             "weft_memory_used_bytes gauge",
                             "weft_memory_budget_bytes gauge");
             assertThat(metrics).contains("weft_delivery_latency_seconds_bucket{fabric=\"ipc\",le=\"2.5E-7\"} 0");

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.MeshSettings;
+import dev.weft.broker.Tuning;
+import dev.weft.fabric.Polling;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
@@ -34,6 +36,13 @@ class ServerSettingsTest {
         assertThat(settings.broker().name()).isNotBlank();
         assertThat(settings.broker().mesh()).isEqualTo(MeshSettings.DEFAULTS);
         assertThat(settings.http()).isEmpty();
+        assertThat(settings.broker().tuning()).isEqualTo(Tuning.DEFAULTS);
+    }
+
+    @Test
+    void theTuningIsSet() {
+        ServerSettings settings = fromFlags(Map.of("profile", "Latency", "core", "0", "lanes", "off"));
+        assertThat(settings.broker().tuning()).isEqualTo(new Tuning(new Polling(true, 0), false));
     }
 
     @Test
@@ -125,6 +134,10 @@ class ServerSettingsTest {
         "max-message, 4GiB",
         "max-message, 0",
         "max-clients, -1",
+        "profile, fast",
+        "core, -1",
+        "core, 9000",
+        "lanes, some",
         "stall-limit, 30",
         "stall-limit, -5s",
         "stall-limit, 99999999999999999d",
