@@ -1,214 +1,166 @@
 package dev.weft.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
 import dev.weft.benchmarks.wire.WireComparison;
 import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.IdleClients;
-import dev.weft.cli.bench.OneWay;
-import dev.weft.cli.bench.RoundTrips;
-import dev.weft.cli.bench.WorkerPair;
-import dev.weft.cli.hosts.TwoHosts;
-import io.nats.client.Nats;
+import dev.weft.cli.bench.Case;
+import dev.weft.cli.bench.Load;
+import dev.weft.cli.bench.Measure;
+import dev.weft.cli.bench.Plan;
+import dev.weft.cli.bench.Results;
+import dev.weft.cli.bench.Suite;
+import dev.weft.cli.bench.WeftCase;
 import java.io.IOException;
-import java.time.Duration;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
-/** Runs the cases in interleaved rounds, so that a change in the machine's speed falls on all of them alike. */
+/** The command that measures Weft beside its peers. */
 @Command(
         name = "benchmarks/run",
-        description = "Measure Weft beside NATS. Tables go to standard output, and each round to standard error.",
+        description = {
+            "Measure Weft beside NATS, Redis, RSocket and bare Aeron.",
+            "The report goes to standard output and to --out, and each run to standard error."
+        },
         subcommands = {WireComparison.class, ScaleComparison.class},
+        usageHelpWidth = 100,
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {
-    private static final int MAX_ROUNDS = 100;
-    private static final int IDLE_CLIENTS = 10;
-    private static final Duration SPARSE_PAUSE = Duration.ofMillis(2);
+    private static final List<Case> CASES = Stream.<Case>concat(Stream.of(WeftCase.values()), Stream.of(Peer.values()))
+            .toList();
 
-    private enum Measure {
-        RATE,
-        LATENCY,
-        SPARSE,
-        IDLE;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    @Option(names = "--cases", split = ",", paramLabel = "CASE", description = "Of ${COMPLETION-CANDIDATES}.")
-    private List<Case> cases = new ArrayList<>(List.of(Case.values()));
-
-    @Option(names = "--measures", split = ",", paramLabel = "WHAT", description = "Of ${COMPLETION-CANDIDATES}.")
-    private List<Measure> measures = new ArrayList<>(List.of(Measure.values()));
-
-    @Option(names = "--size", paramLabel = "BYTES", description = "Of each payload. Default: 64.")
-    private int size = 64;
-
-    @Option(names = "--rounds", paramLabel = "N", description = "Default: 5.")
-    private int rounds = 5;
+    private final Path root = Path.of(System.getProperty("weft.root", "."));
 
     @Option(
-            names = "--seconds",
-            paramLabel = "N",
-            description = "The length of a one-way run; all other times follow from it. Default: 2.")
-    private double seconds = 2;
+            names = "--cases",
+            split = ",",
+            paramLabel = "CASE",
+            completionCandidates = CaseNames.class,
+            description = "Of ${COMPLETION-CANDIDATES}. Default: all.")
+    private List<Case> cases = new ArrayList<>();
+
+    @Option(
+            names = "--measures",
+            split = ",",
+            paramLabel = "WHAT",
+            description = "Of ${COMPLETION-CANDIDATES}. Default: all but idle.")
+    private List<Measure> measures = new ArrayList<>();
+
+    @Option(
+            names = {"--sizes", "--size"},
+            split = ",",
+            paramLabel = "BYTES",
+            description = "Default: 64,1024,65536,1048576, or with --cases only 64.")
+    private List<Integer> sizes = new ArrayList<>();
+
+    @Mixin
+    private Plan plan = new Plan();
+
+    @Option(names = "--out", paramLabel = "DIR", description = "Default: benchmarks/target/results.")
+    private Path out = root.resolve("benchmarks/target/results");
 
     @SuppressWarnings("UnusedVariable") // picocli acts on it
     @Option(names = "--help", usageHelp = true, description = "Show this.")
     private boolean help;
 
-    private final List<Rig> rigs = new ArrayList<>();
-    private final Results results = new Results();
+    static final class CaseNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return CASES.stream().map(Case::toString).iterator();
+        }
+    }
 
     private Comparison() {}
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Comparison()).execute(args));
+        System.exit(new CommandLine(new Comparison())
+                .registerConverter(Case.class, Comparison::caseNamed)
+                .setExecutionExceptionHandler((error, _, _) -> {
+                    if (!(error instanceof BenchException || error instanceof IOException)) {
+                        throw error;
+                    }
+                    System.err.println(error instanceof BenchException ? error.getMessage() : error.toString());
+                    return ExitCode.SOFTWARE;
+                })
+                .execute(args));
     }
 
+    private static Case caseNamed(String name) {
+        return CASES.stream()
+                .filter(which -> which.toString().equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> new TypeConversionException("there is no case '" + name + "'. Give some of " + CASES));
+    }
+
+    /** Ends with status 1 if a row of Weft's failed. A peer's failure is a result. */
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (size < WorkerPair.MIN_SIZE
-                || size > WorkerPair.MAX_SIZE
-                || rounds < 1
-                || rounds > MAX_ROUNDS
-                || !(seconds >= 0.1 && seconds <= 60)) {
-            System.err.println("Out of range. Give --size 8 to 67108864, --rounds 1 to 100 and --seconds 0.1 to 60.");
+        boolean everything = cases.isEmpty();
+        if (everything) {
+            cases = CASES;
+        }
+        if (sizes.isEmpty()) {
+            sizes = everything ? List.of(Load.SMALL, 1 << 10, 1 << 16, 1 << 20) : List.of(Load.SMALL);
+        }
+        if (measures.isEmpty()) {
+            measures = Stream.of(Measure.values())
+                    .filter(measure -> measure != Measure.IDLE)
+                    .toList();
+        }
+        Optional<String> mistake = plan.mistake(sizes);
+        if (mistake.isPresent()) {
+            System.err.println(mistake.get());
             return ExitCode.USAGE;
         }
-        try {
-            String heading = describeRun();
-            for (Case which : EnumSet.copyOf(cases)) {
-                rigs.add(new Rig(which));
-                rigs.getLast().startServers();
-            }
-            if (measures.contains(Measure.IDLE)) {
-                measureIdle();
-            }
-            measureRounds();
-            System.out.print(heading + results.markdown());
-            return ExitCode.OK;
-        } catch (BenchException | TwoHosts.UnavailableException e) {
-            for (Rig rig : rigs) {
-                rig.servers().log().lines().forEach(line -> System.err.println(rig.which() + "| " + line));
-            }
-            System.err.println(e.getMessage());
-            return ExitCode.SOFTWARE;
-        } finally {
-            rigs.forEach(Rig::close);
+        Files.createDirectories(out);
+        long startNs = System.nanoTime();
+        Map<String, Object> facts = Machine.describe(root, cases);
+        StartUp startUp = measures.contains(Measure.START_UP)
+                ? StartUp.measure(root.resolve("weft"), plan)
+                : StartUp.NOT_MEASURED;
+        var results = new Results();
+        Consumer<String> progress = line -> System.err.printf("%4d s  %s%n", secondsSince(startNs), line);
+        new Suite(plan, results, progress)
+                .run(cases, Plan.loads(measures, sizes), everything ? this::roundsInFullRun : (_, _) -> plan.rounds());
+        facts.put("rounds", plan.rounds());
+        facts.put("seconds a run", plan.seconds());
+        facts.put("seconds in all", secondsSince(startNs));
+        System.out.print(new Report(facts, results, startUp).writeTo(out));
+        System.err.println("The report, its plots and results.json are in " + out + ".");
+        boolean failed = results.rows().stream()
+                .anyMatch(
+                        row -> row.which() instanceof WeftCase && row.failure().isPresent());
+        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    /** To keep the full run short, what no target rests on gets less of it. */
+    private int roundsInFullRun(Case which, Load load) {
+        if (load.isSmall()) {
+            return load.measure() == Measure.SPARSE && !which.hasSparseTarget() ? 1 : plan.rounds();
         }
-    }
-
-    private String describeRun() {
-        boolean withNats = cases.stream().anyMatch(which -> which == which.baseline());
-        return String.format(
-                Locale.ROOT,
-                "%,d-byte messages, medians of %d interleaved rounds, %d cores, Java %s%s.%n"
-                        + "CPU time is that of servers and clients together. Sparse: %d ms before each ping.%n",
-                size,
-                rounds,
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("java.version"),
-                withNats ? ", " + natsVersion() + " with jnats " + Nats.CLIENT_VERSION : "",
-                SPARSE_PAUSE.toMillis());
-    }
-
-    private static String natsVersion() {
-        try (var output = new ProcessBuilder("nats-server", "--version").start().getInputStream()) {
-            return new String(output.readAllBytes(), UTF_8).strip().replace(": v", " ");
-        } catch (IOException e) {
-            throw new BenchException("nats-server was not found. Install it, or give --cases without NATS.", e);
+        if (which == WeftCase.WEFT_INLINE || which == WeftCase.WEFT_ZERO_COPY_EACH || which == WeftCase.WEFT_NO_LANES) {
+            return 0;
         }
+        return load.measure() == Measure.ONE_WAY ? plan.rounds() : 1;
     }
 
-    /** All servers are watched at once, since idle ones do not compete. */
-    private void measureIdle() throws InterruptedException {
-        System.err.println("Idle servers...");
-        List<IdleClients> clients = new ArrayList<>();
-        try {
-            rigs.forEach(rig -> clients.add(new IdleClients(rig.near(), IDLE_CLIENTS)));
-            Thread.sleep(time(2));
-            long startNs = System.nanoTime();
-            long[] before = rigs.stream().mapToLong(Rig::nearServerCpuNs).toArray();
-            Thread.sleep(time(5));
-            clients.forEach(IdleClients::requireConnected);
-            for (int i = 0; i < before.length; i++) {
-                double usedNs = rigs.get(i).nearServerCpuNs() - before[i];
-                results.add(rigs.get(i).which(), Figure.IDLE_CPU, usedNs / (System.nanoTime() - startNs));
-            }
-        } finally {
-            clients.forEach(IdleClients::close);
-        }
-    }
-
-    /** Round 0 is the warm-up: not counted, and four times as long, since four JVMs compile on the same cores. */
-    private void measureRounds() {
-        List<Rig> order = new ArrayList<>(rigs);
-        for (int round = 0; round <= rounds; round++) {
-            Results into = round == 0 ? new Results() : results;
-            double length = round == 0 ? 4 : 1;
-            for (Rig rig : order) {
-                var line = new StringBuilder();
-                if (measures.contains(Measure.RATE)) {
-                    line.append(measureRate(rig, time(length), into));
-                }
-                if (measures.contains(Measure.LATENCY)) {
-                    line.append(measureLatency(rig, time(length / 2), into));
-                }
-                if (measures.contains(Measure.SPARSE)) {
-                    line.append(measureSparse(rig, time(0.5), into));
-                }
-                if (!line.isEmpty()) {
-                    System.err.printf("%-8s %-11s%s%n", round == 0 ? "warm-up" : "round " + round, rig.which(), line);
-                }
-            }
-            Collections.rotate(order, 1);
-        }
-    }
-
-    private String measureRate(Rig rig, Duration duration, Results into) {
-        WorkerPair pair = rig.pair(size);
-        long cpuNs = rig.cpuNs();
-        OneWay run = pair.oneWay(time(0.2), duration);
-        into.add(rig.which(), Figure.RATE, run.messagesPerSecond());
-        into.add(rig.which(), Figure.RATE_CPU, (double) (rig.cpuNs() - cpuNs) / run.total());
-        return "  " + Figure.RATE.show(run.messagesPerSecond()) + " M msg/s";
-    }
-
-    private String measureLatency(Rig rig, Duration duration, Results into) {
-        WorkerPair pair = rig.pair(size);
-        long cpuNs = rig.cpuNs();
-        RoundTrips run = pair.roundTrips(time(0.1), duration, Duration.ZERO);
-        into.add(rig.which(), Figure.P50, (double) run.p50Ns());
-        into.add(rig.which(), Figure.P99, (double) run.p99Ns());
-        into.add(rig.which(), Figure.P999, (double) run.p999Ns());
-        into.add(rig.which(), Figure.TRIP_CPU, (double) (rig.cpuNs() - cpuNs) / run.total());
-        return "  p50 " + Figure.P50.show((double) run.p50Ns()) + " µs";
-    }
-
-    private String measureSparse(Rig rig, Duration duration, Results into) {
-        WorkerPair pair = rig.pair(size);
-        long cpuNs = rig.cpuNs();
-        RoundTrips run = pair.roundTrips(time(0.05), duration, SPARSE_PAUSE);
-        into.add(rig.which(), Figure.SPARSE_P50, (double) run.p50Ns());
-        into.add(rig.which(), Figure.SPARSE_P99, (double) run.p99Ns());
-        into.add(rig.which(), Figure.SPARSE_CPU, (double) (rig.cpuNs() - cpuNs) / run.total());
-        return "  sparse p50 " + Figure.P50.show((double) run.p50Ns()) + " µs";
-    }
-
-    private Duration time(double share) {
-        return Duration.ofNanos(Math.round(share * seconds * 1e9));
+    private static long secondsSince(long startNs) {
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNs);
     }
 }

@@ -1,4 +1,4 @@
-/** Weft beside NATS, measured in one run by the harness of {@code weft bench}. */
+/** Weft beside its peers, measured in one run by the harness of {@code weft bench}. */
 @NullMarked
 package dev.weft.benchmarks;
 

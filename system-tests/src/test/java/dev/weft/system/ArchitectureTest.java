@@ -63,6 +63,7 @@ class ArchitectureTest {
                 "reactor..",
                 "org.reactivestreams..",
                 "picocli..",
+                "com.sun.management",
                 "org.HdrHistogram..");
 
         private final Path output;

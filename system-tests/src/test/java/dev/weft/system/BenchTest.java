@@ -7,25 +7,31 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The benchmarks run and report. How fast they find things to be is not tested. */
 class BenchTest {
+    private static final double SECONDS = 0.05;
+
     @RegisterExtension
     final Lab lab = new Lab();
 
     @Test
     void benchStartsABrokerOfItsOwn() {
-        Child bench = lab.localHost().weft("bench", "--seconds", "0.2", "--size", "100", "--json");
+        Child bench = lab.localHost().weft("bench", briefly("--cases", "weft", "--size", "100", "--json"));
 
-        assertThat(bench.awaitSuccess().output())
-                .matches(("\\{'size':100,'roundTrip':\\{'count':N,'p50Ns':N,'p99Ns':N,'p999Ns':N},"
-                                + "'oneWay':\\{'messages':N,'elapsedNs':N,'messagesPerSecond':N\\.\\d}}\n")
-                        .replace(":N", ":[1-9]\\d*")
-                        .replace('\'', '"'));
+        assertThat(bench.awaitSuccess().output().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).isEqualTo("{\"rows\":["),
+                        line -> assertThat(line).matches(row("ping-pong", "'p50Ns':N,'p99Ns':N,")),
+                        line -> assertThat(line).matches(row("one-way", "'perSecondOfRounds':")));
     }
 
     @Test
@@ -36,13 +42,14 @@ class BenchTest {
         segment.startBrokers();
         segment.count("fromA", a);
 
-        Child bench = a.weft(
-                "bench", "--seconds", "0.2", "--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory());
+        Child bench =
+                a.weft("bench", briefly("--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory()));
 
         String report = bench.awaitSuccess().output();
-        assertThat(report).contains("64 bytes", "p50", "p99", "p99.9", "msg/s");
-        long messages = Long.parseLong(
-                report.replaceAll("(?s).*\\(([\\d,]+) messages.*", "$1").replace(",", ""));
+        assertThat(report).contains("Ping-pong, 64 B", "p50", "p99", "p99.9", "msg/s");
+        String thousandsASecond = report.replaceAll("(?s).*One way.*Weft +\\| +([\\d,.]+) .*", "$1");
+        long messages = Math.round(Double.parseDouble(thousandsASecond.replace(",", "")) * 1000 * SECONDS);
+        assertThat(messages).isPositive();
         assertThat(segment.counted("fromA").bytes()).isGreaterThan(64 * messages);
     }
 
@@ -58,16 +65,21 @@ class BenchTest {
     }
 
     @Test
-    void comparisonFillsEveryTableForEveryCase() {
-        Prerequisites.requireProgram("nats-server");
-        String script = Lab.ROOT.resolve("benchmarks/run").toString();
+    void comparisonMeasuresEveryCase(@TempDir Path out) {
+        List<String> rows = compare(out, "--measures", "ping-pong,one-way", "--sizes", "64");
 
-        Child run = lab.segment().host("a").start("comparison", List.of(script, "--rounds", "1", "--seconds", "0.1"));
+        assertThat(rows).hasSize(2 * 11);
+        assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
+        assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
+    }
 
-        run.awaitExit(Duration.ofMinutes(4));
-        assertThat(run.awaitSuccess().output().lines())
-                .filteredOn(line -> line.matches("\\| (One|Two) host.*\\d.*"))
-                .hasSize(5 * 4);
+    @Test
+    void comparisonMakesEveryOtherKindOfMeasurement(@TempDir Path out) {
+        List<String> rows =
+                compare(out, "--cases", "weft", "--measures", "paced,sparse,fan-out,start-up", "--sizes", "64,65536");
+
+        assertThat(rows).hasSize(4);
+        assertThat(out.resolve("report.md")).content().containsPattern("Broker ready .* \\d+\\.\\d+ s ");
     }
 
     @Test
@@ -83,5 +95,34 @@ class BenchTest {
         assertThat(run.awaitSuccess().output().lines())
                 .filteredOn(line -> line.matches(".* \\d+\\.\\d+ to .*"))
                 .hasSize(4);
+    }
+
+    /** Returns the rows that have figures. */
+    private List<String> compare(Path out, String... options) {
+        Prerequisites.requireProgram("nats-server");
+        Prerequisites.requireProgram("redis-server");
+        List<String> command =
+                new ArrayList<>(List.of(Lab.ROOT.resolve("benchmarks/run").toString(), "--out", out.toString()));
+        command.addAll(List.of(briefly(options)));
+
+        Child run = lab.segment().host("a").start("comparison", command);
+
+        run.awaitExit(Duration.ofMinutes(4));
+        String report = run.awaitSuccess().output();
+        assertThat(report).contains("None: every message came once and intact.");
+        return report.lines().filter(line -> line.contains(" one round |")).toList();
+    }
+
+    private static String[] briefly(String... words) {
+        return Stream.concat(
+                        Stream.of(words),
+                        Stream.of("--rounds", "1", "--warm-up", "0", "--seconds", Double.toString(SECONDS)))
+                .toArray(String[]::new);
+    }
+
+    private static String row(String measure, String figures) {
+        return ("\\{'case':'weft','measure':'" + measure + "','size':100,'count':N,'perSecond':N," + figures + ".*")
+                .replace(":N", ":[1-9][\\d.]*")
+                .replace('\'', '"');
     }
 }

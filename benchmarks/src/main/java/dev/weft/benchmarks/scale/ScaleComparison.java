@@ -1,12 +1,12 @@
 package dev.weft.benchmarks.scale;
 
-import dev.weft.benchmarks.Table;
 import dev.weft.benchmarks.scale.ScaleRig.Round;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.IdleClients;
 import dev.weft.cli.bench.Servers;
-import dev.weft.cli.bench.Side;
-import dev.weft.cli.bench.WeftBus;
+import dev.weft.cli.bench.Table;
+import dev.weft.cli.bench.WeftCase;
+import dev.weft.cli.hosts.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -100,7 +100,7 @@ public final class ScaleComparison implements Callable<Integer> {
         }
     }
 
-    private Table table() throws IOException, InterruptedException {
+    private Table table() throws IOException {
         var table = new Table(
                 "Per message",
                 List.of(
@@ -132,7 +132,7 @@ public final class ScaleComparison implements Callable<Integer> {
             String url = servers.startBroker("broker", List.of());
             servers.awaitBrokers();
             double alone = mebibytesIn(servers.file("broker"));
-            try (var idle = new IdleClients(new Side(List.of(), WeftBus.class, url), clients)) {
+            try (var idle = new IdleClients(WeftCase.WEFT.side(List.of(), url), clients)) {
                 double all = mebibytesIn(servers.file("broker"));
                 idle.requireConnected();
                 var table = new Table(
@@ -144,8 +144,10 @@ public final class ScaleComparison implements Callable<Integer> {
     }
 
     /** The pages that the files have, and not their lengths. */
-    private static double mebibytesIn(Path directory) throws IOException, InterruptedException {
-        return Long.parseLong(Tool.run("du", "-sk", directory.toString()).replaceFirst("(?s)\\s.*", "")) / 1024.0;
+    private static double mebibytesIn(Path directory) throws IOException {
+        return Long.parseLong(
+                        Program.run(List.of("du", "-sk", directory.toString())).replaceFirst("(?s)\\s.*", ""))
+                / 1024.0;
     }
 
     private List<Double> sorted(Shape shape, ToDoubleFunction<Round> figure) {

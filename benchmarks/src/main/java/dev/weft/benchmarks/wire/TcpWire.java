@@ -1,5 +1,6 @@
 package dev.weft.benchmarks.wire;
 
+import dev.weft.cli.hosts.TwoHosts.Host;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -10,7 +11,7 @@ import java.nio.channels.SocketChannel;
 
 /** A bare socket, with no framing. */
 final class TcpWire implements Wire {
-    private static final InetSocketAddress FAR = new InetSocketAddress(Trial.FAR_ADDRESS, 7400);
+    private static final InetSocketAddress FAR = new InetSocketAddress(Host.B.address(), 7400);
 
     private final SocketChannel socket;
     private final ByteBuffer out;

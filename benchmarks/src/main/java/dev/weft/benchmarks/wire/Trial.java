@@ -14,9 +14,6 @@ enum Trial {
     BULK_LIBRARY(Load.BULK, Path.LIBRARY),
     BULK_LOSSY_LIBRARY(Load.BULK, Path.LOSSY_LIBRARY);
 
-    static final String NEAR_ADDRESS = "192.0.2.1";
-    static final String FAR_ADDRESS = "192.0.2.2";
-
     private final Load load;
     private final Path path;
 

@@ -1,9 +1,8 @@
 package dev.weft.benchmarks.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weft.benchmarks.Table;
 import dev.weft.cli.bench.BenchException;
+import dev.weft.cli.bench.Table;
+import dev.weft.cli.hosts.Program;
 import dev.weft.cli.hosts.TwoHosts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,7 +55,7 @@ public final class WireComparison implements Callable<Integer> {
     private final Map<Trial.Load, Map<String, List<WireRig.Run>>> runs = new EnumMap<>(Trial.Load.class);
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws IOException {
         if (rounds < 1 || rounds > MAX_ROUNDS || millis < 10 || millis > 10_000) {
             System.err.println("Out of range. Give --rounds 1 to 100 and --millis 10 to 10000.");
             return ExitCode.USAGE;
@@ -88,16 +87,11 @@ public final class WireComparison implements Callable<Integer> {
         }
     }
 
-    private void measureFloor() throws IOException, InterruptedException {
+    private void measureFloor() throws IOException {
         if (floor == null) {
             return;
         }
-        Process process =
-                new ProcessBuilder(floor.toString()).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) {
-            throw new BenchException("The floor program failed: " + output.strip());
-        }
+        String output = Program.run(List.of(floor.toString()));
         for (Matcher row = FLOOR_ROW.matcher(output); row.find(); ) {
             long p50Ns = Math.round(1e3 * Double.parseDouble(row.group(2)));
             long p99Ns = Math.round(1e3 * Double.parseDouble(row.group(3)));

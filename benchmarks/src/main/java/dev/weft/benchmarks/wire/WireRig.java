@@ -32,10 +32,9 @@ final class WireRig implements AutoCloseable {
         hosts = TwoHosts.create(trial.load().mtu());
     }
 
-    void start() throws IOException, InterruptedException {
+    void start() throws IOException {
+        hosts.assignAddresses();
         for (Host host : Host.values()) {
-            String address = host == Host.A ? Trial.NEAR_ADDRESS : Trial.FAR_ADDRESS;
-            run(host, "ip", "address", "add", address + "/24", "dev", TwoHosts.INTERFACE);
             if (trial.path() == Trial.Path.TCP_WITHOUT_OFFLOADS) {
                 run(host, "ethtool", "-K", TwoHosts.INTERFACE, "tso", "off", "gso", "off", "gro", "off");
             }
@@ -52,7 +51,7 @@ final class WireRig implements AutoCloseable {
         tellBoth("");
     }
 
-    Run measure(Duration duration) throws IOException, InterruptedException {
+    Run measure(Duration duration) throws IOException {
         tellBoth(Long.toString(duration.toNanos()));
         long[] near = readFigures(workers.getLast());
         long[] far = readFigures(workers.getFirst());
@@ -101,15 +100,12 @@ final class WireRig implements AutoCloseable {
         return line;
     }
 
-    private String run(Host host, String... command) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(hosts.on(host, List.of(command)))
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) {
+    private String run(Host host, String... command) {
+        try {
+            return hosts.run(host, command);
+        } catch (IOException e) {
             throw new BenchException(
-                    "'" + command[0] + "' failed: " + output.strip() + ". Install iproute2, ethtool and nftables.");
+                    "'" + command[0] + "' failed: " + e.getMessage() + ". Install ethtool and nftables.", e);
         }
-        return output;
     }
 }

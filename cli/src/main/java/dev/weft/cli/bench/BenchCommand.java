@@ -3,80 +3,156 @@ package dev.weft.cli.bench;
 import dev.weft.cli.CommandException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
-import java.io.IOException;
-import java.time.Duration;
+import java.io.Console;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The {@code bench} command. */
-@Command(name = "bench", description = "Measure the round trip and the one-way rate between two processes.")
+@Command(name = "bench", description = "Measure round trips and one-way rates between two processes.")
 public final class BenchCommand implements Callable<Integer> {
-    private static final double MIN_SECONDS = 0.1;
-    private static final double MAX_SECONDS = 3600;
-    private static final Duration MAX_WARM_UP = Duration.ofSeconds(3);
-    private static final int LEAD_IN_SHARE = 4;
+    @Option(
+            names = "--cases",
+            split = ",",
+            paramLabel = "CASE",
+            description = "Of ${COMPLETION-CANDIDATES}. Default: those on one host, or with --url only weft.")
+    private List<WeftCase> cases = new ArrayList<>();
+
+    @Option(
+            names = "--measures",
+            split = ",",
+            paramLabel = "WHAT",
+            description = "Of ping-pong, paced, sparse, one-way, fan-out, idle. Default: ping-pong, one-way.")
+    private List<Measure> measures = new ArrayList<>(List.of(Measure.PING_PONG, Measure.ONE_WAY));
+
+    @Option(
+            names = {"--sizes", "--size"},
+            split = ",",
+            paramLabel = "BYTES",
+            description = "Of each payload, from 8. Default: 64.")
+    private List<Integer> sizes = new ArrayList<>(List.of(Load.SMALL));
+
+    @Mixin
+    private Plan plan = new Plan();
 
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "Load this broker to its limit. Default: a broker of its own, whatever WEFT_URL says.")
+            description = "Load this broker to its limit. Default: brokers of its own, whatever WEFT_URL says.")
     private @Nullable String url;
 
-    @Option(names = "--far-url", paramLabel = "URL", description = "The subscriber's broker. Default: the same.")
+    @Option(names = "--far-url", paramLabel = "URL", description = "The receiver's broker. Default: the same.")
     private @Nullable String farUrl;
-
-    @Option(names = "--size", paramLabel = "BYTES", description = "Of each payload, from 8. Default: 64.")
-    private int size = 64;
-
-    @Option(
-            names = "--seconds",
-            paramLabel = "N",
-            description = "The length of each of the two measurements, after its warm-up. Default: 3.")
-    private double seconds = 3;
 
     @Option(names = "--json", description = "Write one JSON object, with times in nanoseconds.")
     private boolean json;
+
+    /** One of Weft's rows on brokers that are already running. */
+    private record Given(WeftCase client, String near, String far) implements Case {
+        @Override
+        public String title() {
+            return client.title();
+        }
+
+        @Override
+        public String fullTitle() {
+            return title();
+        }
+
+        @Override
+        public boolean onTwoHosts() {
+            return false;
+        }
+
+        @Override
+        public boolean takes(Load load) {
+            return client.takes(load);
+        }
+
+        @Override
+        public boolean hasSparseTarget() {
+            return client.hasSparseTarget();
+        }
+
+        @Override
+        public List<Side> deploy(Rig rig) {
+            return List.of(client.side(List.of(), near), client.side(List.of(), far));
+        }
+
+        @Override
+        public String toString() {
+            return client.toString();
+        }
+    }
 
     BenchCommand() {}
 
     @Override
     public Integer call() throws InterruptedException {
         validate();
-        try {
-            if (url != null) {
-                measure(url, Objects.requireNonNullElse(farUrl, url));
-            } else {
-                try (var servers = new Servers()) {
-                    String own = servers.startBroker("bench", List.of());
-                    servers.awaitBrokers();
-                    measure(own, own);
-                }
+        var results = new Results();
+        boolean watched = Optional.ofNullable(System.console())
+                .filter(Console::isTerminal)
+                .isPresent();
+        var suite = new Suite(plan, results, watched ? System.err::println : _ -> {});
+        List<Load> loads = Plan.loads(measures, sizes);
+        if (url == null) {
+            List<WeftCase> local = List.of(WeftCase.values()).stream()
+                    .filter(which -> !which.onTwoHosts())
+                    .toList();
+            suite.run(cases.isEmpty() ? local : cases, loads, (_, _) -> plan.rounds());
+        } else {
+            // One after another, since a broker that runs on would take a stopped client on a network for dead.
+            for (WeftCase client : cases.isEmpty()
+                    ? List.of(WeftCase.WEFT)
+                    : cases.stream().distinct().toList()) {
+                var given = new Given(client, url, Objects.requireNonNullElse(farUrl, url));
+                suite.run(List.of(given), loads, (_, _) -> plan.rounds());
             }
-            return ExitCode.OK;
-        } catch (BenchException e) {
-            throw CommandException.failure(String.valueOf(e.getMessage()), e);
-        } catch (IOException e) {
-            throw CommandException.failure(
-                    "Cannot start a broker: " + e + ". Check that /dev/shm or /tmp is writable, or give --url.", e);
+        }
+        report(results);
+        return ExitCode.OK;
+    }
+
+    private void report(Results results) {
+        if (results.rows().isEmpty()) {
+            throw CommandException.usage(
+                    "These cases have no row for these measures. Leave out --cases or --measures.");
+        }
+        if (json) {
+            System.out.println(JsonText.of(Map.of("rows", results.data())));
+        } else if (results.rows().stream().anyMatch(row -> row.failure().isEmpty())) {
+            results.loads().forEach(load -> System.out.println(results.table(load)));
+        }
+        for (Row row : results.rows()) {
+            if (row.failure().isPresent()) {
+                String line = row.which() + ", " + row.load().measure() + ": "
+                        + row.failure().get();
+                throw CommandException.failure(line, new BenchException(line));
+            }
         }
     }
 
     private void validate() {
-        if (size < WorkerPair.MIN_SIZE || size > WorkerPair.MAX_SIZE) {
-            throw CommandException.usage("--size %d is out of range. Give %d to %d bytes."
-                    .formatted(size, WorkerPair.MIN_SIZE, WorkerPair.MAX_SIZE));
-        }
-        if (!(seconds >= MIN_SECONDS && seconds <= MAX_SECONDS)) {
-            throw CommandException.usage("--seconds " + seconds + " is out of range. Give 0.1 to 3600.");
+        plan.mistake(sizes).ifPresent(mistake -> {
+            throw CommandException.usage(mistake);
+        });
+        if (measures.contains(Measure.START_UP)) {
+            throw CommandException.usage("Start-up is not measured here. Use benchmarks/run --measures start-up.");
         }
         if (url == null && farUrl != null) {
-            throw CommandException.usage("--far-url names one side only. Give the publisher's broker with --url.");
+            throw CommandException.usage("--far-url names one side only. Give the sender's broker with --url.");
+        }
+        if (url != null && cases.stream().anyMatch(WeftCase::onTwoHosts)) {
+            throw CommandException.usage("weft-omx and weft-tcp start their own brokers. Leave out them or --url.");
         }
         requireUrls(url);
         requireUrls(farUrl);
@@ -90,56 +166,5 @@ public final class BenchCommand implements Callable<Integer> {
         } catch (FabricException e) {
             throw CommandException.usage(String.valueOf(e.getMessage()));
         }
-    }
-
-    private void measure(String near, String far) {
-        Duration duration = Duration.ofNanos(Math.round(seconds * 1e9));
-        Duration warmUp = duration.compareTo(MAX_WARM_UP) < 0 ? duration : MAX_WARM_UP;
-        Duration leadIn = warmUp.dividedBy(LEAD_IN_SHARE);
-        try (var pair = new WorkerPair(side(near), side(far), size)) {
-            // The end of a run takes branches that the compiler has not seen, so a whole run is the warm-up.
-            pair.roundTrips(Duration.ZERO, warmUp, Duration.ZERO);
-            RoundTrips trips = pair.roundTrips(leadIn, duration, Duration.ZERO);
-            pair.oneWay(Duration.ZERO, warmUp);
-            OneWay stream = pair.oneWay(leadIn, duration);
-            System.out.print(json ? json(size, trips, stream) : text(size, trips, stream));
-        }
-    }
-
-    private static Side side(String url) {
-        return new Side(List.of(), WeftBus.class, url);
-    }
-
-    private static String json(int size, RoundTrips trips, OneWay stream) {
-        return String.format(
-                Locale.ROOT,
-                "{\"size\":%d,\"roundTrip\":{\"count\":%d,\"p50Ns\":%d,\"p99Ns\":%d,\"p999Ns\":%d},"
-                        + "\"oneWay\":{\"messages\":%d,\"elapsedNs\":%d,\"messagesPerSecond\":%.1f}}\n",
-                size,
-                trips.timed(),
-                trips.p50Ns(),
-                trips.p99Ns(),
-                trips.p999Ns(),
-                stream.timed(),
-                stream.elapsedNs(),
-                stream.messagesPerSecond());
-    }
-
-    private static String text(int size, RoundTrips trips, OneWay stream) {
-        return String.format(
-                Locale.ROOT,
-                """
-                Payload     %,d bytes
-                Round trip  p50 %,.1f µs, p99 %,.1f µs, p99.9 %,.1f µs (%,d trips)
-                One way     %,.0f msg/s, %,.1f MB/s (%,d messages, each once and in order)
-                """,
-                size,
-                trips.p50Ns() / 1e3,
-                trips.p99Ns() / 1e3,
-                trips.p999Ns() / 1e3,
-                trips.timed(),
-                stream.messagesPerSecond(),
-                stream.messagesPerSecond() * size / 1e6,
-                stream.timed());
     }
 }

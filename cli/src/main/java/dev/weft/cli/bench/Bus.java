@@ -1,26 +1,43 @@
 package dev.weft.cli.bench;
 
-import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 
-/** One connection to the system being measured. */
+/** One process's use of the system being measured. */
 public interface Bus extends AutoCloseable {
-    /** Returns once the server knows of the subscription. The handler is called by one thread at a time. */
-    void subscribe(String subject, Consumer<byte[]> handler);
+    /** Answers each request to the subject with its own payload. */
+    void echo(String subject);
 
-    /** Sends one message without waiting for it. A handler may call this. The payload is not changed afterwards. */
-    void send(String subject, byte[] payload);
+    /** Prepares to ask the process that echoes the subject. */
+    Requester requester(String subject, Sink replies);
 
-    /** Sends all the payloads in the system's fastest lossless way, and returns once the server has them. */
-    void stream(String subject, Iterator<byte[]> payloads);
+    /**
+     * Gives every message to each sink, and returns once the server knows. A sink has a connection of its own, unless
+     * that would mean another spinning thread.
+     */
+    void subscribe(String subject, List<Sink> sinks);
+
+    /** Sends the whole stream in the system's fastest lossless way to that many subscribers. */
+    void stream(String subject, int subscribers, NumberedStream stream);
 
     @Override
     void close();
 
-    /** Opens connections to one kind of system. */
+    /** Sends requests. */
+    @FunctionalInterface
+    interface Requester {
+        /** Does not wait for the reply. It is called by one thread at a time, which may be in the reply's callback. */
+        void request(Content content, long stamp);
+    }
+
+    /** Opens one kind of system. */
     @FunctionalInterface
     interface Connector {
-        /** Connects. Whatever goes wrong later on another thread is handed to {@code onFailure}. */
-        Bus connect(String url, Consumer<Throwable> onFailure);
+        /**
+         * Connects. Whatever goes wrong later on another thread is handed to {@code onFailure}.
+         *
+         * @param settings those of the {@link Side}
+         */
+        Bus connect(List<String> settings, Consumer<Throwable> onFailure);
     }
 }

@@ -9,9 +9,9 @@ public final class IdleClients implements AutoCloseable {
 
     /** Returns once all are subscribed. */
     public IdleClients(Side side, int count) {
-        process = new WorkerProcess(side, Worker.Role.IDLE, "bench", count, failure);
+        process = new WorkerProcess(side, "idle", "bench", failure);
         try {
-            process.awaitReady();
+            process.order(Worker.Order.LISTEN, Content.MIN_SIZE, count).await();
         } catch (BenchException e) {
             process.close();
             throw e;

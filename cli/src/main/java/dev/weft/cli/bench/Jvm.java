@@ -6,8 +6,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The command lines of the benchmark's JVMs. WEFT_JAVA_OPTS reaches them all, for tuning and profiling. */
-final class Jvm {
+public final class Jvm {
+    /** The same for every system measured: room for a client that has no back pressure to queue what it receives. */
+    private static final List<String> HEAP = List.of("-Xms512m", "-Xmn256m");
+
+    /** For the peers that use Netty, which on Java 25 does without its fastest buffers unless it is allowed them. */
+    private static final List<String> NETTY = List.of(
+            "--sun-misc-unsafe-memory-access=allow",
+            "-Dio.netty.leakDetection.level=disabled",
+            "-Dslf4j.internal.verbosity=ERROR");
+
     private Jvm() {}
+
+    public static List<String> client(Class<?> mainClass, List<String> arguments) {
+        return command(mainClass, Stream.concat(HEAP.stream(), NETTY.stream()).toList(), arguments);
+    }
 
     static List<String> command(Class<?> mainClass, List<String> flags, List<String> arguments) {
         Stream<String> extra = Stream.of(

@@ -1,29 +1,21 @@
 package dev.weft.cli.bench;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.agrona.concurrent.NanoClock;
 
 /**
- * The payloads of a one-way run: an untimed lead-in that fills the buffers on the way, then a timed part.
- *
- * <p>Each payload is a new array. It begins with a stamp: its number, shifted left over two bits that mark the two ends
- * of the timed part.
+ * The payloads of a one-way run: an untimed lead-in, then a timed part. A stamp is the message's number, under two bits
+ * that mark the ends of the timed part. Take either each payload as a new array, or each stamp.
  */
-final class NumberedStream implements Iterator<byte[]> {
-    static final int MIN_SIZE = Long.BYTES;
-    static final int MARK_BITS = 2;
-    static final long START = 1;
-    static final long END = 2;
+public final class NumberedStream implements Iterator<byte[]> {
+    static final long START = 1L << 62;
+    static final long END = 1L << 61;
+    static final long NUMBER = END - 1;
 
-    private static final VarHandle STAMP = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int BYTES_PER_CLOCK_READ = 32 * 1024;
 
-    private final int size;
+    private final Content content;
     private final int messagesPerClockRead;
     private final long durationNs;
     private final NanoClock clock;
@@ -33,16 +25,16 @@ final class NumberedStream implements Iterator<byte[]> {
     private long count;
     private boolean ended;
 
-    NumberedStream(int size, Duration leadIn, Duration duration, NanoClock clock) {
-        this.size = size;
-        this.messagesPerClockRead = Math.max(1, BYTES_PER_CLOCK_READ / size);
-        this.durationNs = duration.toNanos();
+    NumberedStream(Content content, long leadInNs, long durationNs, NanoClock clock) {
+        this.content = content;
+        this.messagesPerClockRead = Math.max(1, BYTES_PER_CLOCK_READ / content.size());
+        this.durationNs = durationNs;
         this.clock = clock;
-        this.deadlineNs = clock.nanoTime() + leadIn.toNanos();
+        this.deadlineNs = clock.nanoTime() + leadInNs;
     }
 
-    static long stampOf(byte[] payload) {
-        return (long) STAMP.get(payload, 0);
+    public Content content() {
+        return content;
     }
 
     long count() {
@@ -56,13 +48,15 @@ final class NumberedStream implements Iterator<byte[]> {
 
     @Override
     public byte[] next() {
+        return content.array(nextStamp());
+    }
+
+    public long nextStamp() {
         if (ended) {
             throw new NoSuchElementException();
         }
         long mark = --untilClockRead > 0 ? 0 : markIfDue();
-        byte[] payload = new byte[size];
-        STAMP.set(payload, 0, (count++ << MARK_BITS) | mark);
-        return payload;
+        return count++ | mark;
     }
 
     private long markIfDue() {

@@ -2,7 +2,6 @@ package dev.weft.cli.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.cli.Main;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,16 +12,18 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The server processes of a benchmark, and a temporary directory. They go when this is closed or the JVM ends. */
 public final class Servers implements AutoCloseable {
     private static final Duration START_LIMIT = Duration.ofSeconds(60);
-    private static final Duration CHECK_INTERVAL = Duration.ofMillis(50);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
     private static final Path SETPRIV = Path.of("/usr/bin/setpriv");
 
     private final Map<Process, Path> logs = new LinkedHashMap<>();
+    private final List<Process> brokers = new ArrayList<>();
     private final Path directory;
     private boolean closed;
 
@@ -43,25 +44,39 @@ public final class Servers implements AutoCloseable {
         List<String> arguments = new ArrayList<>(
                 List.of("broker", "--name", name, "--dir", file(name).toString()));
         arguments.addAll(List.of(options));
-        start(name, launcher, Jvm.command(Main.class, List.of(), arguments));
+        brokers.add(start(name, launcher, Jvm.command(MeteredBroker.class, List.of(), arguments)));
         return "ipc://" + file(name);
     }
 
-    /** Starts a server. Where the system allows, it is ended even if the calling thread is killed outright. */
-    public synchronized void start(String name, List<String> launcher, List<String> command) throws IOException {
+    /** Where the system allows, the command is ended even if the calling thread is killed outright. */
+    static List<String> tethered(List<String> launcher, List<String> command) {
+        List<String> tether =
+                Files.isExecutable(SETPRIV) ? List.of(SETPRIV.toString(), "--pdeathsig", "KILL") : List.of();
+        return Stream.of(launcher, tether, command).flatMap(List::stream).toList();
+    }
+
+    /** Starts a server, with none of this process's Weft settings. */
+    public synchronized Process start(String name, List<String> launcher, List<String> command) throws IOException {
         if (closed) {
             throw new BenchException("The benchmark was stopped.");
         }
-        List<String> tether =
-                Files.isExecutable(SETPRIV) ? List.of(SETPRIV.toString(), "--pdeathsig", "TERM") : List.of();
         Path log = file(name + ".log");
-        var builder = new ProcessBuilder(Stream.of(launcher, tether, command)
-                        .flatMap(List::stream)
-                        .toList())
+        var builder = new ProcessBuilder(tethered(launcher, command))
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         builder.environment().keySet().removeIf(variable -> variable.startsWith("WEFT_"));
-        logs.put(builder.start(), log);
+        Process process = builder.start();
+        logs.put(process, log);
+        return process;
+    }
+
+    /** The heap bytes that the Weft brokers have allocated so far, or NaN if there is none. */
+    double allocatedByBrokers() throws IOException, InterruptedException {
+        double bytes = brokers.isEmpty() ? Double.NaN : 0;
+        for (Process broker : brokers) {
+            bytes += MeteredBroker.ask(broker, Objects.requireNonNull(logs.get(broker)));
+        }
+        return bytes;
     }
 
     /** Waits until every server has logged the text. */
@@ -93,6 +108,18 @@ public final class Servers implements AutoCloseable {
         return all.toString();
     }
 
+    /** The end of what they have logged, to explain a failure. */
+    List<String> complaints() {
+        try {
+            List<String> lines = log().lines()
+                    .filter(line -> !line.startsWith(MeteredBroker.PREFIX))
+                    .toList();
+            return lines.subList(Math.max(0, lines.size() - 20), lines.size());
+        } catch (IOException e) {
+            return List.of("The log cannot be read: " + e);
+        }
+    }
+
     public List<ProcessHandle> processes() {
         return logs.keySet().stream().map(Process::toHandle).toList();
     }
@@ -105,6 +132,7 @@ public final class Servers implements AutoCloseable {
         }
         closed = true;
         logs.keySet().forEach(Process::destroy);
+        Signals.resume(processes());
         for (Process process : logs.keySet()) {
             process.onExit().completeOnTimeout(process, 5, TimeUnit.SECONDS).join();
             process.destroyForcibly().onExit().join();

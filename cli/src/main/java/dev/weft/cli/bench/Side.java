@@ -7,6 +7,6 @@ import java.util.List;
  *
  * @param launcher the words to put before a command to run it on that host; none for this host
  * @param mainClass a class whose {@code main} calls {@link Worker#run}
- * @param url the server on that host
+ * @param settings for its {@link Bus.Connector}, such as the server's URL
  */
-public record Side(List<String> launcher, Class<?> mainClass, String url) {}
+public record Side(List<String> launcher, Class<?> mainClass, List<String> settings) {}

@@ -1,43 +1,49 @@
 package dev.weft.cli.bench;
 
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.agrona.concurrent.NanoClock;
 
-/** Receives one {@link NumberedStream} after another, checks every message, and times the marked part. */
-final class StreamReceiver implements Consumer<byte[]> {
-    private final int size;
+/** Checks that each subscriber gets a {@link NumberedStream} whole and in order, and times its marked part. */
+final class StreamReceiver {
+    private final int subscribers;
     private final NanoClock clock;
-    private final Consumer<OneWay> onEnd;
-    private long expected;
+    private final Consumer<Tally> onEnd;
+    private int ended;
     private long startNumber;
     private long startNs;
 
-    StreamReceiver(int size, NanoClock clock, Consumer<OneWay> onEnd) {
-        this.size = size;
+    StreamReceiver(int subscribers, NanoClock clock, Consumer<Tally> onEnd) {
+        this.subscribers = subscribers;
         this.clock = clock;
         this.onEnd = onEnd;
     }
 
-    @Override
-    public void accept(byte[] payload) {
-        if (payload.length != size) {
-            throw new BenchException("Message %d has %d bytes where %d were sent, so the run does not count."
-                    .formatted(expected, payload.length, size));
-        }
-        long stamp = NumberedStream.stampOf(payload);
-        long number = stamp >>> NumberedStream.MARK_BITS;
+    /** Takes the stamps of one subscriber. */
+    LongConsumer subscriber() {
+        return new LongConsumer() {
+            private long expected;
+
+            @Override
+            public void accept(long stamp) {
+                if (stamp != expected++) {
+                    onMark(stamp, expected - 1);
+                }
+            }
+        };
+    }
+
+    /** A mark counts as passed when the last subscriber has it. */
+    private synchronized void onMark(long stamp, long expected) {
+        long number = stamp & NumberedStream.NUMBER;
         if (number != expected) {
-            throw new BenchException(
-                    "Message %d came where %d was due, so the run does not count.".formatted(number, expected));
+            throw new BenchException("Message %d came where %d was due.".formatted(number, expected));
         }
-        expected++;
         if ((stamp & NumberedStream.START) != 0) {
             startNumber = number;
             startNs = clock.nanoTime();
-        } else if ((stamp & NumberedStream.END) != 0) {
-            var result = new OneWay(expected, number - startNumber, clock.nanoTime() - startNs);
-            expected = 0;
-            onEnd.accept(result);
+        } else if (++ended == subscribers) {
+            onEnd.accept(new Tally(number + 1, number - startNumber, clock.nanoTime() - startNs, Tally.histogram()));
         }
     }
 }

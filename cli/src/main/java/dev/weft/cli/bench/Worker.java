@@ -6,161 +6,193 @@ import dev.weft.fabric.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A process of the benchmark. It takes orders on standard input and answers on standard output, a line each, and ends
- * when its input does, so that it cannot outlive whoever started it.
+ * A process of the benchmark. It takes orders on standard input and answers each on standard output, a line each, and
+ * ends when its input does.
  */
 public final class Worker {
-    static final String READY = "ready";
+    static final String ANSWER = "answer ";
     static final String FAILED = "failed ";
     private static final Duration MEETING_LIMIT = Duration.ofSeconds(15);
     private static final Duration GREETING_INTERVAL = Duration.ofMillis(100);
 
-    /** What the process does. */
-    enum Role {
-        /** Sends pings and streams. */
-        NEAR,
-        /** Echoes pings and receives streams. */
-        FAR,
-        /** Holds connections that have a subscription and no traffic. */
-        IDLE
-    }
-
-    /** What the near process can be told to do. Times follow, in nanoseconds. */
+    /** What a process can be told to do. Numbers follow; times are in nanoseconds. */
     enum Order {
-        /** Takes the lead-in, the duration and the pause before each ping. */
+        /** Echo requests from now on. */
+        ECHO,
+        /** Ask until the echo answers, which also shows that its subscriptions have spread. */
+        GREET,
+        /** Size and subscribers: answer when ready for a stream, and again with its {@link Tally}. */
+        LISTEN,
+        /** Size, lead-in, duration and subscribers: answer with the number sent. */
+        STREAM,
+        /** Size, lead-in and duration. */
         PING,
-        /** Takes the lead-in and the duration. */
-        STREAM
+        /** Size, lead-in, duration and requests a second. */
+        PACE
     }
 
-    private final List<Bus> buses = new ArrayList<>();
-    private final Bus.Connector connector;
-    private final String url;
+    private final Map<Integer, List<Sink>> subscribers = new HashMap<>();
+    private final Map<Integer, Content> contents = new HashMap<>();
+    private final Sink replies = new Sink(this::fail);
     private final String prefix;
-    private volatile @Nullable Pinger pinger;
+    private Bus.@Nullable Requester requester;
+    private volatile boolean greeting;
     private volatile boolean closing;
+    private volatile String refusal = "no reply";
 
-    private Worker(Bus.Connector connector, String url, String prefix) {
-        this.connector = connector;
-        this.url = url;
+    private Worker(String prefix) {
         this.prefix = prefix;
     }
 
     /**
      * Runs the process to its end.
      *
-     * @param args the role, the URL, a prefix for subjects, and the payload size or the number of idle connections
+     * @param args a prefix for subjects, and the settings of its {@link Side}
      */
     public static void run(Bus.Connector connector, String[] args) {
-        var worker = new Worker(connector, args[1], args[2]);
+        var worker = new Worker(args[0]);
         try {
-            worker.serve(Role.valueOf(args[0]), Integer.parseInt(args[3]));
+            Bus bus = connector.connect(List.of(args).subList(1, args.length), worker::fail);
+            var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+            for (String line = orders.readLine(); line != null; line = orders.readLine()) {
+                String[] words = line.split(" ", -1);
+                long[] numbers =
+                        Arrays.stream(words).skip(1).mapToLong(Long::parseLong).toArray();
+                worker.obey(bus, Order.valueOf(words[0]), numbers);
+            }
+            worker.closing = true;
+            bus.close();
         } catch (IOException | InterruptedException | RuntimeException e) {
+            worker.greeting = false;
             worker.fail(e);
         }
+        System.exit(0);
     }
 
-    private void serve(Role role, int amount) throws IOException, InterruptedException {
-        switch (role) {
-            case NEAR -> meetFarSide(connect());
-            case FAR -> answerNearSide(connect(), amount);
-            case IDLE -> {
-                for (int i = 0; i < amount; i++) {
-                    connect().subscribe(prefix + ".idle." + i, _ -> {});
-                }
+    private void obey(Bus bus, Order order, long[] numbers) throws InterruptedException {
+        switch (order) {
+            case ECHO -> {
+                bus.echo(prefix + ".echo");
+                answer("");
+            }
+            case GREET -> greet(bus);
+            case LISTEN -> listen(bus, (int) numbers[0], (int) numbers[1]);
+            case STREAM -> {
+                var stream = new NumberedStream(content(numbers[0]), numbers[1], numbers[2], System::nanoTime);
+                bus.stream(prefix + ".to" + numbers[3], (int) numbers[3], stream);
+                answer(Long.toString(stream.count()));
+            }
+            case PING -> {
+                Content content = content(numbers[0]);
+                var run = new PingPong(sender(bus, content), numbers[1], numbers[2], System::nanoTime, Worker::tell);
+                replies.expect(content, run);
+                run.start();
+            }
+            case PACE -> {
+                Content content = content(numbers[0]);
+                LongConsumer send = sender(bus, content);
+                Thread.ofPlatform()
+                        .name("bench-pace")
+                        .uncaughtExceptionHandler((_, e) -> fail(e))
+                        .start(() -> {
+                            wakeOnTime();
+                            var run =
+                                    new Paced((int) numbers[3], numbers[1], numbers[2], System::nanoTime, Worker::tell);
+                            replies.expect(content, run);
+                            run.run(send, LockSupport::parkNanos);
+                        });
             }
         }
-        System.out.println(READY);
-        var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        for (String line = orders.readLine(); line != null; line = orders.readLine()) {
-            obey(line.split(" ", -1), buses.getFirst(), amount);
+    }
+
+    private Content content(long size) {
+        return contents.computeIfAbsent((int) size, Content::new);
+    }
+
+    private LongConsumer sender(Bus bus, Content content) {
+        if (requester == null) {
+            requester = bus.requester(prefix + ".echo", replies);
         }
-        closing = true;
-        buses.forEach(Bus::close);
+        Bus.Requester present = requester;
+        return stamp -> present.request(content, stamp);
     }
 
-    private Bus connect() {
-        buses.add(connector.connect(url, this::fail));
-        return buses.getLast();
-    }
-
-    private void answerNearSide(Bus bus, int size) {
-        String pong = prefix + ".pong";
-        bus.subscribe(prefix + ".ping", payload -> bus.send(pong, payload));
-        Consumer<OneWay> onEnd = run -> answer(run.total(), run.timed(), run.elapsedNs());
-        var receiver = new StreamReceiver(size, System::nanoTime, onEnd);
-        bus.subscribe(prefix + ".stream", payload -> {
-            try {
-                receiver.accept(payload);
-            } catch (BenchException e) {
-                fail(e);
-            }
-        });
-        bus.subscribe(prefix + ".hello", payload -> bus.send(prefix + ".welcome", payload));
-    }
-
-    /** Each side subscribes to its greeting last, so an answered greeting shows that all subscriptions have spread. */
-    private void meetFarSide(Bus bus) throws InterruptedException {
-        var welcomed = new CountDownLatch(1);
-        bus.subscribe(prefix + ".pong", _ -> Objects.requireNonNull(pinger).onPong());
-        bus.subscribe(prefix + ".welcome", _ -> welcomed.countDown());
+    /** It ends on the reply to the latest greeting, so that none is left to come during a run. */
+    private void greet(Bus bus) throws InterruptedException {
+        Content content = content(Content.MIN_SIZE);
+        LongConsumer send = sender(bus, content);
+        greeting = true;
         for (long left = MEETING_LIMIT.dividedBy(GREETING_INTERVAL); left > 0; left--) {
-            bus.send(prefix + ".hello", new byte[0]);
+            long number = left;
+            var welcomed = new CountDownLatch(1);
+            replies.expect(content, stamp -> {
+                if (stamp == number) {
+                    welcomed.countDown();
+                }
+            });
+            send.accept(number);
             if (welcomed.await(GREETING_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+                greeting = false;
+                answer("");
                 return;
             }
         }
-        throw new BenchException("The far side did not answer within %d s. Check that the two brokers are peers."
-                .formatted(MEETING_LIMIT.toSeconds()));
+        throw new BenchException("The far side did not answer within %d s (%s). Check that the two brokers are peers."
+                .formatted(MEETING_LIMIT.toSeconds(), refusal));
     }
 
-    private void obey(String[] words, Bus bus, int size) {
-        switch (Order.valueOf(words[0])) {
-            case PING -> {
-                String subject = prefix + ".ping";
-                byte[] payload = new byte[size];
-                var next = new Pinger(
-                        () -> bus.send(subject, payload),
-                        time(words[1]),
-                        time(words[2]),
-                        time(words[3]),
-                        System::nanoTime,
-                        run -> answer(run.total(), run.timed(), run.p50Ns(), run.p99Ns(), run.p999Ns()));
-                pinger = next;
-                next.ping();
-            }
-            case STREAM -> {
-                var stream = new NumberedStream(size, time(words[1]), time(words[2]), System::nanoTime);
-                bus.stream(prefix + ".stream", stream);
-                answer(stream.count());
-            }
+    private void listen(Bus bus, int size, int count) {
+        List<Sink> sinks = subscribers.computeIfAbsent(count, _ -> {
+            List<Sink> added =
+                    Stream.generate(() -> new Sink(this::fail)).limit(count).toList();
+            bus.subscribe(prefix + ".to" + count, added);
+            return added;
+        });
+        var receiver = new StreamReceiver(count, System::nanoTime, Worker::tell);
+        sinks.forEach(sink -> sink.expect(new Content(size), receiver.subscriber()));
+        answer("");
+    }
+
+    /** Linux lets a sleep run 50 µs over unless the thread asks otherwise, which would be added to every trip. */
+    private static void wakeOnTime() {
+        try {
+            Path thread = Path.of("/proc/thread-self").toRealPath().getFileName();
+            Files.writeString(Path.of("/proc", thread.toString(), "timerslack_ns"), "1");
+        } catch (IOException e) {
+            System.err.println("weft: Paced trips include the system's timer slack (" + e + ").");
         }
     }
 
-    private static Duration time(String nanos) {
-        return Duration.ofNanos(Long.parseLong(nanos));
+    private static void tell(Tally tally) {
+        answer(tally.toLine());
     }
 
-    private static void answer(long... figures) {
-        System.out.println(Arrays.stream(figures).mapToObj(Long::toString).collect(Collectors.joining(" ")));
+    private static void answer(String text) {
+        System.out.println(ANSWER + text);
     }
 
     private void fail(Throwable cause) {
-        if (!closing) {
-            System.out.println(
-                    FAILED + Text.printable(Objects.requireNonNullElse(cause.getMessage(), cause.toString())));
+        String text = Text.printable(Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+        if (greeting) {
+            refusal = text;
+        } else if (!closing) {
+            System.out.println(FAILED + text);
             System.exit(1);
         }
     }

@@ -6,21 +6,14 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 
 /** The starter's end of a {@link Worker}. */
 final class WorkerProcess implements AutoCloseable {
-    /** The same for every system measured: room for a client that has no back pressure to queue what it receives. */
-    private static final List<String> HEAP = List.of("-Xms512m", "-Xmn256m");
-
-    private static final Pattern FIGURES = Pattern.compile("[0-9][0-9 ]*");
     private static final Duration GRACE = Duration.ofSeconds(30);
     private static final long CHECK_INTERVAL_MS = 100;
     private static final long EXIT_LIMIT_S = 5;
@@ -32,11 +25,11 @@ final class WorkerProcess implements AutoCloseable {
     private final CompletableFuture<String> firstFailure;
 
     /** Processes that work together share {@code firstFailure}, so that a wait for one ends when another fails. */
-    WorkerProcess(Side side, Worker.Role role, String prefix, int amount, CompletableFuture<String> firstFailure) {
-        List<String> arguments = List.of(role.name(), side.url(), prefix, Integer.toString(amount));
-        List<String> command = new ArrayList<>(side.launcher());
-        command.addAll(Jvm.command(side.mainClass(), HEAP, arguments));
-        this.name = "The benchmark's " + role.name().toLowerCase(Locale.ROOT) + " process";
+    WorkerProcess(Side side, String role, String prefix, CompletableFuture<String> firstFailure) {
+        List<String> arguments = new ArrayList<>(List.of(prefix));
+        arguments.addAll(side.settings());
+        List<String> command = Servers.tethered(side.launcher(), Jvm.client(side.mainClass(), arguments));
+        this.name = "The benchmark's " + role + " process";
         this.firstFailure = firstFailure;
         try {
             this.process = new ProcessBuilder(command)
@@ -53,27 +46,18 @@ final class WorkerProcess implements AutoCloseable {
         return process.toHandle();
     }
 
-    void awaitReady() {
-        awaitLine(GRACE);
-    }
-
-    void order(Worker.Order order, Duration... times) {
+    WorkerProcess order(Worker.Order order, long... numbers) {
         var line = new StringBuilder(order.name());
-        for (Duration time : times) {
-            line.append(' ').append(time.toNanos());
+        for (long number : numbers) {
+            line.append(' ').append(number);
         }
         orders.println(line);
+        return this;
     }
 
-    /** Waits for the figures of a run that should take about the given time. */
-    long[] awaitFigures(Duration expected) {
-        return Arrays.stream(awaitLine(expected.plus(GRACE)).split(" "))
-                .mapToLong(Long::parseLong)
-                .toArray();
-    }
-
-    private String awaitLine(Duration limit) {
-        long deadlineNs = System.nanoTime() + limit.toNanos();
+    /** Waits for an answer that is about due. */
+    String await() {
+        long deadlineNs = System.nanoTime() + GRACE.toNanos();
         try {
             while (!firstFailure.isDone() && System.nanoTime() - deadlineNs < 0) {
                 String line = answers.poll(CHECK_INTERVAL_MS, TimeUnit.MILLISECONDS);
@@ -86,7 +70,7 @@ final class WorkerProcess implements AutoCloseable {
             throw new BenchException("The benchmark was interrupted.", e);
         }
         throw new BenchException(firstFailure.getNow(
-                "%s did not answer within %d s. See the broker's log.".formatted(name, limit.toSeconds())));
+                "%s still waited after %d s: messages were lost or held up.".formatted(name, GRACE.toSeconds())));
     }
 
     private void readAnswers() {
@@ -94,8 +78,8 @@ final class WorkerProcess implements AutoCloseable {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 if (line.startsWith(Worker.FAILED)) {
                     firstFailure.complete(line.substring(Worker.FAILED.length()));
-                } else if (line.equals(Worker.READY) || FIGURES.matcher(line).matches()) {
-                    answers.put(line);
+                } else if (line.startsWith(Worker.ANSWER)) {
+                    answers.put(line.substring(Worker.ANSWER.length()));
                 } else {
                     System.err.println(line); // From a profiler, perhaps.
                 }

@@ -23,7 +23,12 @@ public final class TwoHosts implements AutoCloseable {
     /** One of the two. */
     public enum Host {
         A,
-        B
+        B;
+
+        /** What {@link TwoHosts#assignAddresses} gives it. */
+        public String address() {
+            return this == A ? "192.0.2.1" : "192.0.2.2";
+        }
     }
 
     /** The hosts cannot be made here. The message is one line: the cause, then the remedy. */
@@ -38,22 +43,23 @@ public final class TwoHosts implements AutoCloseable {
     /** Keeps a namespace alive until its standard input closes, after telling that the namespace is there. */
     private static final List<String> HOLD = List.of("/bin/sh", "-c", "echo holding; read -r line");
 
+    private final String ip;
     private final String nsenter;
     private final List<Process> holders = new ArrayList<>();
 
-    private TwoHosts(String nsenter) {
+    private TwoHosts(String ip, String nsenter) {
+        this.ip = ip;
         this.nsenter = nsenter;
     }
 
     /** Makes the hosts, with the link and their loopback interfaces up. */
     public static TwoHosts create(int mtu) throws UnavailableException {
         String unshare = find("unshare", "util-linux");
-        String ip = find("ip", "iproute2");
-        var hosts = new TwoHosts(find("nsenter", "util-linux"));
+        var hosts = new TwoHosts(find("ip", "iproute2"), find("nsenter", "util-linux"));
         try {
             hosts.hold(List.of(unshare, "--user", "--map-root-user", "--net"));
             hosts.hold(hosts.on(Host.A, List.of(unshare, "--net")));
-            hosts.join(ip, mtu);
+            hosts.join(mtu);
             return hosts;
         } catch (IOException e) {
             hosts.close();
@@ -67,6 +73,13 @@ public final class TwoHosts implements AutoCloseable {
     public List<String> on(Host host, List<String> command) {
         return concat(
                 List.of(nsenter, "--target", pid(host), "--user", "--net", "--preserve-credentials", "--"), command);
+    }
+
+    /** Gives each end of the link its {@linkplain Host#address IPv4 address}. */
+    public void assignAddresses() throws IOException {
+        for (Host host : Host.values()) {
+            run(host, ip, "address", "add", host.address() + "/24", "dev", INTERFACE);
+        }
     }
 
     /** Processes that were started on the hosts are their starter's to end. */
@@ -86,7 +99,7 @@ public final class TwoHosts implements AutoCloseable {
         }
     }
 
-    private void join(String ip, int mtu) throws IOException {
+    private void join(int mtu) throws IOException {
         run(Host.A, ip, "link", "add", INTERFACE, "type", "veth", "peer", "name", INTERFACE, "netns", pid(Host.B));
         String noIpv6 = "/proc/sys/net/ipv6/conf/" + INTERFACE + "/disable_ipv6";
         for (Host host : Host.values()) {
@@ -104,14 +117,9 @@ public final class TwoHosts implements AutoCloseable {
         }
     }
 
-    private void run(Host host, String... command) throws IOException {
-        Process process = new ProcessBuilder(on(host, List.of(command)))
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.onExit().join().exitValue() != 0) {
-            throw new IOException(output.lines().findFirst().orElse(command[0] + " failed"));
-        }
+    /** Runs a program on a host to its end, and returns its output. */
+    public String run(Host host, String... command) throws IOException {
+        return Program.run(on(host, List.of(command)));
     }
 
     private String pid(Host host) {

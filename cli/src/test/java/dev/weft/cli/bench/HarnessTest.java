@@ -4,74 +4,127 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.function.LongConsumer;
 import org.agrona.concurrent.CachedNanoClock;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HarnessTest {
-    private static final int SIZE = 64;
+    private static final long MS = 1_000_000;
 
     private final CachedNanoClock clock = new CachedNanoClock();
-    private final List<OneWay> runs = new ArrayList<>();
-    private final StreamReceiver receiver = new StreamReceiver(SIZE, clock, runs::add);
+    private final List<Tally> runs = new ArrayList<>();
 
     @Test
     void rateIsTheReceiversAndLeavesOutTheLeadIn() {
-        List<byte[]> payloads = streamAtAMillionASecond();
+        List<Long> stamps = streamAtAMillionASecond();
+        LongConsumer subscriber = new StreamReceiver(1, clock, runs::add).subscriber();
 
-        for (int run = 0; run < 2; run++) {
-            for (int i = 0; i < payloads.size(); i++) {
-                clock.advance(i < 1000 ? 1_000_000 : 4000);
-                receiver.accept(payloads.get(i));
-            }
+        for (int i = 0; i < stamps.size(); i++) {
+            clock.advance(i < 1000 ? MS : 4000);
+            subscriber.accept(stamps.get(i));
         }
 
-        assertThat(runs).hasSize(2).allSatisfy(run -> {
-            assertThat(run.total()).isEqualTo(payloads.size());
+        assertThat(runs).singleElement().satisfies(run -> {
+            assertThat(run.total()).isEqualTo(stamps.size());
             assertThat(run.timed()).isCloseTo(20_000, withinPercentage(5));
-            assertThat(run.messagesPerSecond()).isEqualTo(250_000);
+            assertThat(run.perSecond()).isEqualTo(250_000);
         });
     }
 
     @Test
-    void lostRepeatedOrCutMessageSpoilsTheRun() {
-        List<byte[]> payloads = streamAtAMillionASecond();
-        receiver.accept(payloads.get(0));
+    void streamEndsWhenItsLastSubscriberHasAllOfIt() {
+        List<Long> stamps = streamAtAMillionASecond();
+        var receiver = new StreamReceiver(2, clock, runs::add);
 
-        assertThatThrownBy(() -> receiver.accept(payloads.get(2))).hasMessageContaining("2 came where 1 was due");
-        assertThatThrownBy(() -> receiver.accept(payloads.get(0))).hasMessageContaining("0 came where 1 was due");
-        assertThatThrownBy(() -> receiver.accept(new byte[SIZE - 1])).hasMessageContaining("63 bytes");
+        stamps.forEach(receiver.subscriber()::accept);
+        assertThat(runs).isEmpty();
+
+        stamps.forEach(receiver.subscriber()::accept);
+        assertThat(runs).hasSize(1);
+    }
+
+    @Test
+    void lostOrRepeatedMessageSpoilsTheRun() {
+        var receiver = new StreamReceiver(2, clock, runs::add);
+        LongConsumer losing = receiver.subscriber();
+        LongConsumer repeating = receiver.subscriber();
+        losing.accept(0);
+        repeating.accept(0);
+
+        assertThatThrownBy(() -> losing.accept(2)).hasMessageContaining("2 came where 1 was due");
+        assertThatThrownBy(() -> repeating.accept(0)).hasMessageContaining("0 came where 1 was due");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {64, 100, 9000})
+    void anyChangedOrMissingByteSpoilsTheRun(int size) {
+        var content = new Content(size);
+        byte[] payload = new byte[size];
+        var view = new UnsafeBuffer(payload);
+        content.write(7, view, 0);
+
+        assertThat(payload).isEqualTo(content.array(7));
+        assertThat(content.check(payload)).isEqualTo(7);
+        assertThat(content.check(view, 0, size)).isEqualTo(7);
+        assertThatThrownBy(() -> content.check(view, 0, size - 1)).hasMessageContaining(size - 1 + " bytes");
+        for (int i = Long.BYTES; i < size; i++) {
+            payload[i]++;
+            assertThatThrownBy(() -> content.check(payload)).hasMessageContaining("7 is not what was sent");
+            assertThatThrownBy(() -> content.check(view, 0, size)).hasMessageContaining("7 is not what was sent");
+            payload[i]--;
+        }
     }
 
     @Test
     void percentilesCoverTheTripsAfterTheLeadIn() {
-        List<RoundTrips> results = new ArrayList<>();
-        var pinger =
-                new Pinger(() -> {}, Duration.ofMillis(100), Duration.ofMillis(20), Duration.ZERO, clock, results::add);
-        pinger.ping();
-        clock.advance(99_999_000);
-        pinger.onPong();
-
-        for (int i = 1; results.isEmpty(); i++) {
+        Queue<Long> requests = new ArrayDeque<>();
+        var run = new PingPong(requests::add, 100 * MS, 20 * MS, clock, runs::add);
+        run.start();
+        clock.advance(100 * MS - 1000);
+        run.accept(requests.remove());
+        for (int i = 1; runs.isEmpty(); i++) {
             clock.advance(i % 200 == 0 ? 90_000 : i % 20 == 0 ? 50_000 : 10_000);
-            pinger.onPong();
+            run.accept(requests.remove());
         }
 
-        RoundTrips trips = results.getFirst();
-        assertThat(trips.timed()).isEqualTo(trips.total() - 1);
-        assertThat(trips.p50Ns()).isCloseTo(10_000, withinPercentage(1));
-        assertThat(trips.p99Ns()).isCloseTo(50_000, withinPercentage(1));
-        assertThat(trips.p999Ns()).isCloseTo(90_000, withinPercentage(1));
+        Tally tally = Tally.parse(runs.getFirst().toLine());
+        assertThat(tally.timed()).isEqualTo(tally.total() - 1);
+        assertThat(tally.trips().getValueAtPercentile(50)).isCloseTo(10_000, withinPercentage(1));
+        assertThat(tally.trips().getValueAtPercentile(99)).isCloseTo(50_000, withinPercentage(1));
+        assertThat(tally.trips().getValueAtPercentile(99.9)).isCloseTo(90_000, withinPercentage(1));
     }
 
-    private List<byte[]> streamAtAMillionASecond() {
-        List<byte[]> payloads = new ArrayList<>();
-        new NumberedStream(SIZE, Duration.ofMillis(5), Duration.ofMillis(20), clock).forEachRemaining(payload -> {
-            payloads.add(payload);
+    @Test
+    void stallCountsAgainstEveryRequestThatItDelays() {
+        var run = new Paced(1000, 10 * MS, 100 * MS, clock, runs::add);
+
+        run.run(
+                stamp -> {
+                    clock.advance(stamp == 10 ? 80 * MS : 0);
+                    run.accept(stamp);
+                },
+                clock::advance);
+
+        Tally tally = runs.getFirst();
+        assertThat(tally.timed()).isEqualTo(100);
+        assertThat(tally.trips().getValueAtPercentile(50)).isCloseTo(30 * MS, withinPercentage(1));
+        assertThatThrownBy(() -> run.accept(3)).hasMessageContaining("came twice");
+    }
+
+    private List<Long> streamAtAMillionASecond() {
+        List<Long> stamps = new ArrayList<>();
+        var stream = new NumberedStream(new Content(Load.SMALL), 5 * MS, 20 * MS, clock);
+        while (stream.hasNext()) {
+            stamps.add(stream.nextStamp());
             clock.advance(1000);
-        });
-        return payloads;
+        }
+        return stamps;
     }
 }

@@ -1,0 +1,156 @@
+package dev.weft.benchmarks;
+
+import static dev.weft.cli.bench.WeftCase.WEFT;
+import static dev.weft.cli.bench.WeftCase.WEFT_INLINE;
+import static dev.weft.cli.bench.WeftCase.WEFT_NO_LANES;
+import static dev.weft.cli.bench.WeftCase.WEFT_OMX;
+import static dev.weft.cli.bench.WeftCase.WEFT_TCP;
+import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY;
+
+import dev.weft.benchmarks.peers.Peer;
+import dev.weft.cli.bench.Case;
+import dev.weft.cli.bench.Load;
+import dev.weft.cli.bench.Measure;
+import dev.weft.cli.bench.Results;
+import dev.weft.cli.bench.Row;
+import dev.weft.cli.bench.Sample;
+import dev.weft.cli.bench.Table;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+
+/** Weft's speed targets, each with what a run found. One whose rows are missing or failed is never met. */
+final class Targets {
+    private static final Load PING_PONG = new Load(Measure.PING_PONG, Load.SMALL);
+    private static final Load SPARSE = new Load(Measure.SPARSE, Load.SMALL);
+    private static final Load ONE_WAY = new Load(Measure.ONE_WAY, Load.SMALL);
+    private static final List<Integer> LARGER = List.of(1 << 10, 1 << 16, 1 << 20);
+
+    private final List<Target> all = new ArrayList<>();
+    private final Results results;
+
+    enum Bound {
+        AT_LEAST,
+        ABOVE,
+        AT_MOST,
+        UNDER;
+
+        boolean holds(double measured, double limit) {
+            return switch (this) {
+                case AT_LEAST -> measured >= limit;
+                case ABOVE -> measured > limit;
+                case AT_MOST -> measured <= limit;
+                case UNDER -> measured < limit;
+            };
+        }
+    }
+
+    /** What was not measured is NaN. */
+    record Target(String what, String figure, Bound bound, double limit, String unit, double measured) {
+        String aim() {
+            String number = BigDecimal.valueOf(limit).stripTrailingZeros().toPlainString();
+            return bound.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + number + unit;
+        }
+
+        String verdict() {
+            return Double.isNaN(measured) ? "no figure" : bound.holds(measured, limit) ? "met" : "NOT MET";
+        }
+    }
+
+    Targets(Results results, StartUp startUp) {
+        this.results = results;
+        addSameHost();
+        addTwoHosts();
+        addSparse("One host", WEFT, Peer.NATS);
+        addSparse("Two hosts, Open-MX", WEFT_OMX, Peer.NATS_ROUTED);
+        addLarger("One host", WEFT, List.of(Peer.NATS, Peer.REDIS));
+        addLarger("Two hosts, Open-MX", WEFT_OMX, List.of(Peer.NATS_ROUTED, Peer.REDIS_REMOTE));
+        for (Case which : List.of(WEFT, WEFT_NO_LANES, WEFT_OMX, WEFT_TCP)) {
+            for (Load load : List.of(ONE_WAY, PING_PONG)) {
+                // The smallest object has 16 bytes, and timers allocate a little whatever the traffic.
+                double bytes = figure(which, load, row -> row.median(Sample::brokerBytesPerMessage));
+                String figure = "Brokers' allocation " + (load.equals(ONE_WAY) ? "a message" : "a request");
+                all.add(new Target(which.fullTitle(), figure, Bound.UNDER, 1, " B", bytes));
+            }
+        }
+        all.add(new Target("Start-up", "Broker ready", Bound.AT_MOST, 3, " s", startUp.brokerReadyS()));
+        all.add(new Target("Start-up", "`weft pub` done", Bound.AT_MOST, 0.6, " s", startUp.pubDoneS()));
+        all.add(new Target("Start-up", "Idle broker resident", Bound.UNDER, 250, " MB", startUp.idleResidentMb()));
+    }
+
+    List<Target> all() {
+        return List.copyOf(all);
+    }
+
+    Table table() {
+        var table = Table.ofText("Case", "Figure", "Target", "Measured", "Verdict");
+        for (Target target : all) {
+            String measured = Double.isNaN(target.measured) ? "" : Table.number(target.measured) + target.unit;
+            table.add(target.what, List.of(target.figure, target.aim(), measured, target.verdict()));
+        }
+        return table;
+    }
+
+    private void addSameHost() {
+        double overBare = ratio(WEFT_ZERO_COPY, Peer.AERON_IPC, PING_PONG, Row::p50Ns);
+        addRatio(
+                "One host, round trip, zero-copy API, `latency`",
+                "p50 over bare Aeron IPC's",
+                Bound.AT_MOST,
+                2,
+                overBare);
+        addFaster("One host, `request()`, `latency`, inline handlers", WEFT_INLINE, Peer.NATS, PING_PONG, 30, 20);
+        addFaster("One host, `request()`, defaults", WEFT, Peer.NATS, PING_PONG, 5, 3);
+        addRate("One host, one way, Flux, defaults", WEFT, Peer.NATS, ONE_WAY, Bound.AT_LEAST, 10);
+        addRate("One host, one way, zero-copy API", WEFT_ZERO_COPY, Peer.AERON_IPC, ONE_WAY, Bound.AT_LEAST, 0.5);
+    }
+
+    private void addTwoHosts() {
+        addFaster("Two hosts, Open-MX, `request()`", WEFT_OMX, Peer.NATS_ROUTED, PING_PONG, 4, 3);
+        addFaster("Two hosts, TCP, `request()`", WEFT_TCP, Peer.NATS_ROUTED, PING_PONG, 4, 3);
+        addRate("Two hosts, Open-MX, one way", WEFT_OMX, Peer.NATS_ROUTED, ONE_WAY, Bound.AT_LEAST, 5);
+        addRate("Two hosts, TCP, one way", WEFT_TCP, Peer.NATS_ROUTED, ONE_WAY, Bound.AT_LEAST, 5);
+        double overOpenMx = ratio(WEFT_TCP, WEFT_OMX, PING_PONG, Row::p50Ns);
+        addRatio("Two hosts, Open-MX, round trip", "p50, times as fast as Weft's TCP", Bound.ABOVE, 1, overOpenMx);
+    }
+
+    private void addSparse(String where, Case weft, Peer nats) {
+        String what = where + ", 100 requests a second";
+        addFaster(what, weft, nats, SPARSE, 1, 1);
+        double busiest = figure(
+                weft,
+                SPARSE,
+                row -> row.cpuShares().values().stream().max(Double::compare).orElse(Double.NaN));
+        all.add(new Target(what, "Busiest process's share of a core", Bound.UNDER, 3, "%", 100 * busiest));
+    }
+
+    private void addLarger(String where, Case weft, List<Peer> peers) {
+        for (int size : LARGER) {
+            var load = new Load(Measure.ONE_WAY, size);
+            peers.forEach(peer -> addRate(where + ", one way, " + load.sizeText(), weft, peer, load, Bound.ABOVE, 1));
+        }
+    }
+
+    private void addFaster(String what, Case weft, Peer nats, Load load, double atP50, double atP99) {
+        addRatio(what, "p50, times as fast as NATS", Bound.AT_LEAST, atP50, ratio(nats, weft, load, Row::p50Ns));
+        addRatio(what, "p99, times as fast as NATS", Bound.AT_LEAST, atP99, ratio(nats, weft, load, Row::p99Ns));
+    }
+
+    private void addRate(String what, Case weft, Peer peer, Load load, Bound bound, double limit) {
+        addRatio(what, "Rate over that of " + peer.title(), bound, limit, ratio(weft, peer, load, Row::perSecond));
+    }
+
+    private void addRatio(String what, String figure, Bound bound, double limit, double measured) {
+        all.add(new Target(what, figure, bound, limit, "×", measured));
+    }
+
+    private double ratio(Case over, Case under, Load load, ToDoubleFunction<Row> figure) {
+        return figure(over, load, figure) / figure(under, load, figure);
+    }
+
+    private double figure(Case which, Load load, ToDoubleFunction<Row> figure) {
+        return results.find(which, load).map(figure::applyAsDouble).orElse(Double.NaN);
+    }
+}

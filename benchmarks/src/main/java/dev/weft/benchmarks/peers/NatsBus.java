@@ -1,0 +1,151 @@
+package dev.weft.benchmarks.peers;
+
+import dev.weft.cli.bench.BenchException;
+import dev.weft.cli.bench.Bus;
+import dev.weft.cli.bench.NumberedStream;
+import dev.weft.cli.bench.Sink;
+import dev.weft.cli.bench.Worker;
+import io.nats.client.Connection;
+import io.nats.client.ConnectionListener;
+import io.nats.client.Dispatcher;
+import io.nats.client.ErrorListener;
+import io.nats.client.Nats;
+import io.nats.client.Options;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/**
+ * Core NATS through jnats. NATS has no back pressure, so a subscriber's pending limits are lifted: with the defaults it
+ * would drop messages whenever it fell behind. The buffer and the outgoing queue are larger than by default, which makes
+ * it faster by about a tenth.
+ */
+public final class NatsBus implements Bus {
+    private static final Duration FLUSH_LIMIT = Duration.ofSeconds(30);
+    private static final Duration NEVER = Duration.ofDays(1);
+    private static final int UNLIMITED = 0;
+    private static final int BUFFER_BYTES = 1 << 20;
+    private static final int OUTGOING_MESSAGES = 50_000;
+
+    /** The outgoing queue counts messages, so large ones would fill the heap without a flush now and then. */
+    private static final long MAX_UNFLUSHED_BYTES = 32L << 20;
+
+    private final List<Connection> connections = new ArrayList<>();
+    private final Consumer<Throwable> onFailure;
+    private final Options options;
+    private final Connection connection;
+
+    private NatsBus(List<String> settings, Consumer<Throwable> onFailure) {
+        this.onFailure = onFailure;
+        this.options = Options.builder()
+                .server(settings.getFirst())
+                .noReconnect()
+                .noEcho()
+                .connectionTimeout(FLUSH_LIMIT)
+                .pingInterval(NEVER)
+                .bufferSize(BUFFER_BYTES)
+                .maxMessagesInOutgoingQueue(OUTGOING_MESSAGES)
+                .connectionListener((_, event) -> {
+                    if (event == ConnectionListener.Events.DISCONNECTED || event == ConnectionListener.Events.CLOSED) {
+                        onFailure.accept(new BenchException("The NATS server closed a connection."));
+                    }
+                })
+                .errorListener(new ErrorListener() {
+                    @Override
+                    public void errorOccurred(Connection source, String error) {
+                        onFailure.accept(new BenchException("NATS: " + error));
+                    }
+
+                    @Override
+                    public void exceptionOccurred(Connection source, Exception error) {
+                        onFailure.accept(new BenchException("A connection to NATS broke: " + error));
+                    }
+                })
+                .build();
+        this.connection = connect();
+    }
+
+    /** Runs a {@link Worker} on NATS. The setting is the URL. */
+    public static void main(String[] args) {
+        Worker.run(NatsBus::new, args);
+    }
+
+    @Override
+    public void echo(String subject) {
+        connection
+                .createDispatcher(request -> connection.publish(request.getReplyTo(), request.getData()))
+                .subscribe(subject);
+        flush(connection);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback reports failures
+    public Requester requester(String subject, Sink replies) {
+        return (content, stamp) -> connection
+                .request(subject, content.array(stamp))
+                .whenComplete((reply, error) -> {
+                    if (error == null) {
+                        replies.accept(reply.getData());
+                    } else {
+                        onFailure.accept(new BenchException("A NATS request failed: " + error));
+                    }
+                });
+    }
+
+    @Override
+    public void subscribe(String subject, List<Sink> sinks) {
+        for (Sink sink : sinks) {
+            Connection own = sink.equals(sinks.getFirst()) ? connection : connect();
+            Dispatcher dispatcher = own.createDispatcher(message -> sink.accept(message.getData()));
+            dispatcher.setPendingLimits(UNLIMITED, UNLIMITED);
+            dispatcher.subscribe(subject);
+            flush(own);
+        }
+    }
+
+    @Override
+    public void stream(String subject, int subscribers, NumberedStream stream) {
+        long unflushedBytes = 0;
+        while (stream.hasNext()) {
+            byte[] payload = stream.next();
+            connection.publish(subject, payload);
+            unflushedBytes += payload.length;
+            if (unflushedBytes >= MAX_UNFLUSHED_BYTES) {
+                flush(connection);
+                unflushedBytes = 0;
+            }
+        }
+        flush(connection);
+    }
+
+    @Override
+    public void close() {
+        try {
+            for (Connection open : connections) {
+                open.close();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Connection connect() {
+        try {
+            connections.add(Nats.connect(options));
+            return connections.getLast();
+        } catch (IOException | InterruptedException e) {
+            throw new BenchException("Cannot connect to NATS: " + e.getMessage(), e);
+        }
+    }
+
+    private static void flush(Connection connection) {
+        try {
+            connection.flush(FLUSH_LIMIT);
+        } catch (TimeoutException | InterruptedException e) {
+            throw new BenchException("NATS did not confirm a flush: " + e, e);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package dev.weft.cli.bench;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each load in interleaved rounds, so that a change in the machine's speed falls on all cases alike. A case's
+ * processes stay from one load to the next, and are stopped while another is measured.
+ */
+public final class Suite {
+    /** A run in which the compilers took more of a core than this was not warm. */
+    private static final double QUIET_COMPILERS = 0.1;
+
+    private final Map<Case, Rig> rigs = new LinkedHashMap<>();
+    private final Set<Warmth> warm = new HashSet<>();
+    private final Plan plan;
+    private final Results results;
+    private final Consumer<String> progress;
+    private @Nullable Rig running;
+
+    /** Round trips and streams take different code, so each needs its own warm-up. */
+    private record Warmth(Rig rig, boolean trips) {}
+
+    public Suite(Plan plan, Results results, Consumer<String> progress) {
+        this.plan = plan;
+        this.results = results;
+        this.progress = progress;
+    }
+
+    /**
+     * Adds the rows to the results. One that fails is recorded as that, and its case is started afresh for the next.
+     *
+     * @param rounds says how many a case gets for a load: none leaves it out
+     */
+    public void run(List<? extends Case> cases, List<Load> loads, Rounds rounds) throws InterruptedException {
+        for (boolean twoHosts : List.of(false, true)) {
+            List<Case> group = cases.stream()
+                    .filter(which -> which.onTwoHosts() == twoHosts)
+                    .distinct()
+                    .map(Case.class::cast)
+                    .toList();
+            try {
+                for (Load load : loads) {
+                    closeIf(rig -> twoHosts && rig.mtu() != load.mtu());
+                    runRounds(group, load, rounds);
+                }
+            } finally {
+                closeIf(_ -> true);
+            }
+        }
+    }
+
+    /** How many rounds to run. */
+    @FunctionalInterface
+    public interface Rounds {
+        int of(Case which, Load load);
+    }
+
+    private void runRounds(List<Case> group, Load load, Rounds rounds) throws InterruptedException {
+        List<Case> order = new ArrayList<>(group);
+        for (int round = 1; round <= plan.rounds(); round++) {
+            for (Case which : order) {
+                if (which.takes(load) && round <= rounds.of(which, load)) {
+                    Row row = results.row(which, load);
+                    if (row.failure().isEmpty()) {
+                        runRound(row, round);
+                    }
+                }
+            }
+            Collections.rotate(order, 1);
+        }
+    }
+
+    private void runRound(Row row, int round) throws InterruptedException {
+        try {
+            Rig rig = switchTo(row.which(), row.load());
+            row.add(round == 1 ? firstRun(rig, row) : run(rig, row.which(), row.load(), "round " + round));
+        } catch (BenchException | IOException e) {
+            row.fail(String.valueOf(e.getMessage()));
+            progress.accept(row.which() + " failed: " + e.getMessage());
+            Rig rig = rigs.get(row.which());
+            if (rig != null) {
+                rig.servers().complaints().forEach(line -> progress.accept(row.which() + "| " + line));
+                closeIf(rig::equals);
+            }
+        }
+    }
+
+    /**
+     * Discards runs until one is warm. New processes lose at least two, since the end of the first takes branches that
+     * the compiler had left out. Later loads lose one at most.
+     */
+    private Sample firstRun(Rig rig, Row row) throws IOException, InterruptedException {
+        Measure measure = row.load().measure();
+        boolean cold = measure != Measure.IDLE && warm.add(new Warmth(rig, measure.isTrip()));
+        boolean slow = measure == Measure.SPARSE || measure == Measure.IDLE;
+        Load load = slow ? new Load(Measure.PING_PONG, row.load().size()) : row.load();
+        int most = cold ? plan.warmUp() : Math.min(slow ? 0 : 1, plan.warmUp());
+        for (int discarded = 0; discarded < most; discarded++) {
+            Sample sample = run(rig, row.which(), load, "trial");
+            if (sample.compilerShare() < QUIET_COMPILERS && (!cold || discarded >= 2)) {
+                if (!slow) {
+                    return sample;
+                }
+                break;
+            }
+        }
+        return run(rig, row.which(), row.load(), "round 1");
+    }
+
+    private Sample run(Rig rig, Case which, Load load, String label) throws IOException, InterruptedException {
+        Sample sample = rig.run(load, Plan.leadInNs(load), plan.durationNs(which, load));
+        progress.accept(String.format(
+                Locale.ROOT,
+                "%-9s %8s  %-19s %-8s %16s  JIT %3.0f%%",
+                load.measure(),
+                load.sizeText(),
+                which,
+                label,
+                load.measure().isTrip()
+                        ? Table.number(sample.percentileNs(50) / 1e3) + " µs"
+                        : Table.number(sample.perSecond()) + " msg/s",
+                100 * sample.compilerShare()));
+        return sample;
+    }
+
+    private Rig switchTo(Case which, Load load) throws IOException, InterruptedException {
+        Rig rig = rigs.get(which);
+        if (rig != null && rig.equals(running)) {
+            return rig;
+        }
+        if (running != null) {
+            running.pause();
+            running = null;
+        }
+        if (rig == null) {
+            rig = new Rig(load.mtu());
+            rigs.put(which, rig);
+            rig.start(which);
+        } else {
+            rig.resume();
+        }
+        running = rig;
+        return rig;
+    }
+
+    private void closeIf(Predicate<Rig> test) {
+        rigs.values().stream().filter(test).forEach(Rig::close);
+        rigs.values().removeIf(test);
+        if (running != null && test.test(running)) {
+            running = null;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.weft.cli.bench;
+
+import dev.weft.cli.hosts.TwoHosts;
+import dev.weft.cli.hosts.TwoHosts.Host;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+
+/** Weft's rows. Brokers have their default settings in all of them. */
+public enum WeftCase implements Case {
+    WEFT("Weft"),
+    WEFT_INLINE("Weft, latency profile, inline handlers"),
+    WEFT_ZERO_COPY("Weft, zero-copy API, latency profile"),
+    WEFT_ZERO_COPY_EACH("Weft, zero-copy API, a commit for each"),
+    WEFT_NO_LANES("Weft, lanes off"),
+    WEFT_OMX("Weft, Open-MX"),
+    WEFT_TCP("Weft, TCP");
+
+    private final String title;
+
+    WeftCase(String title) {
+        this.title = title;
+    }
+
+    @Override
+    public String title() {
+        return title;
+    }
+
+    @Override
+    public boolean onTwoHosts() {
+        return this == WEFT_OMX || this == WEFT_TCP;
+    }
+
+    @Override
+    public boolean takes(Load load) {
+        return switch (this) {
+            case WEFT_INLINE, WEFT_ZERO_COPY, WEFT_ZERO_COPY_EACH, WEFT_NO_LANES ->
+                false; // the client has yet to offer these
+            default -> true;
+        };
+    }
+
+    @Override
+    public boolean hasSparseTarget() {
+        return this == WEFT || onTwoHosts();
+    }
+
+    @Override
+    public List<Side> deploy(Rig rig) throws IOException, InterruptedException {
+        List<Side> sides = switch (this) {
+            case WEFT_OMX -> {
+                String[] options = {"--insecure", "--interface", TwoHosts.INTERFACE};
+                yield List.of(broker(rig, Host.A, options), broker(rig, Host.B, options));
+            }
+            case WEFT_TCP -> {
+                rig.hosts().assignAddresses();
+                String url = "tcp://" + Host.A.address() + ":7400";
+                yield List.of(
+                        broker(rig, Host.A, "--insecure", "--listen", url),
+                        broker(rig, Host.B, "--insecure", "--peer", url));
+            }
+            default -> {
+                Side side = side(List.of(), rig.servers().startBroker("bench", List.of()));
+                yield List.of(side, side);
+            }
+        };
+        rig.servers().awaitBrokers();
+        return sides;
+    }
+
+    /** A client of this row's kind. */
+    public Side side(List<String> launcher, String url) {
+        return new Side(launcher, WeftBus.class, List.of(url, name()));
+    }
+
+    private Side broker(Rig rig, Host host, String... options) throws IOException {
+        return side(rig.launcher(host), rig.servers().startBroker(host.name(), rig.launcher(host), options));
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
