@@ -19,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -43,6 +44,17 @@ import picocli.CommandLine.TypeConversionException;
 public final class Comparison implements Callable<Integer> {
     private static final List<Case> CASES = Stream.<Case>concat(Stream.of(WeftCase.values()), Stream.of(Peer.values()))
             .toList();
+
+    private static final Set<Case> SMALL_ONLY = Set.of(
+            WeftCase.WEFT_NO_LANES, WeftCase.WEFT_INLINE, WeftCase.WEFT_ZERO_COPY_EACH, WeftCase.WEFT_ZERO_COPY_INLINE);
+    private static final Set<Case> COMPARED_WHEN_LARGE = Set.of(
+            WeftCase.WEFT,
+            WeftCase.WEFT_OMX,
+            WeftCase.WEFT_TCP,
+            Peer.NATS,
+            Peer.NATS_ROUTED,
+            Peer.REDIS,
+            Peer.REDIS_REMOTE);
 
     private final Path root = Path.of(System.getProperty("weft.root", "."));
 
@@ -112,6 +124,7 @@ public final class Comparison implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         boolean everything = cases.isEmpty();
+        boolean isFull = everything && measures.isEmpty() && sizes.isEmpty();
         if (everything) {
             cases = CASES;
         }
@@ -137,7 +150,7 @@ public final class Comparison implements Callable<Integer> {
         var results = new Results();
         Consumer<String> progress = line -> System.err.printf("%4d s  %s%n", secondsSince(startNs), line);
         new Suite(plan, results, progress)
-                .run(cases, Plan.loads(measures, sizes), everything ? this::roundsInFullRun : (_, _) -> plan.rounds());
+                .run(cases, Plan.loads(measures, sizes), isFull ? this::roundsInFullRun : (_, _) -> plan.rounds());
         facts.put("rounds", plan.rounds());
         facts.put("seconds a run", plan.seconds());
         facts.put("seconds in all", secondsSince(startNs));
@@ -151,13 +164,16 @@ public final class Comparison implements Callable<Integer> {
 
     /** To keep the full run short, what no target rests on gets less of it. */
     private int roundsInFullRun(Case which, Load load) {
-        if (load.isSmall()) {
-            return load.measure() == Measure.SPARSE && !which.hasSparseTarget() ? 1 : plan.rounds();
-        }
-        if (which == WeftCase.WEFT_INLINE || which == WeftCase.WEFT_ZERO_COPY_EACH || which == WeftCase.WEFT_NO_LANES) {
+        if (!load.isSmall() && SMALL_ONLY.contains(which)) {
             return 0;
         }
-        return load.measure() == Measure.ONE_WAY ? plan.rounds() : 1;
+        return switch (load.measure()) {
+            case PING_PONG -> load.isSmall() ? plan.rounds() : 1;
+            case ONE_WAY -> load.isSmall() || COMPARED_WHEN_LARGE.contains(which) ? plan.rounds() : 1;
+            case SPARSE -> which.hasSparseTarget() ? plan.rounds() : 1;
+            case FAN_OUT -> load.isSmall() || load.size() == 1 << 16 ? 1 : 0;
+            case PACED, IDLE, START_UP -> 1;
+        };
     }
 
     private static long secondsSince(long startNs) {

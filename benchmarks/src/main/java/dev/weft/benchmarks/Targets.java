@@ -6,6 +6,7 @@ import static dev.weft.cli.bench.WeftCase.WEFT_NO_LANES;
 import static dev.weft.cli.bench.WeftCase.WEFT_OMX;
 import static dev.weft.cli.bench.WeftCase.WEFT_TCP;
 import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY;
+import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY_INLINE;
 
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.cli.bench.Case;
@@ -94,17 +95,19 @@ final class Targets {
     }
 
     private void addSameHost() {
-        double overBare = ratio(WEFT_ZERO_COPY, Peer.AERON_IPC, PING_PONG, Row::p50Ns);
-        addRatio(
-                "One host, round trip, zero-copy API, `latency`",
-                "p50 over bare Aeron IPC's",
-                Bound.AT_MOST,
-                2,
-                overBare);
+
+        addOverBare("One host, round trip, zero-copy API, `latency`, inline", WEFT_ZERO_COPY_INLINE);
+        addOverBare("One host, round trip, zero-copy API, polled", WEFT_ZERO_COPY);
         addFaster("One host, `request()`, `latency`, inline handlers", WEFT_INLINE, Peer.NATS, PING_PONG, 30, 20);
         addFaster("One host, `request()`, defaults", WEFT, Peer.NATS, PING_PONG, 5, 3);
         addRate("One host, one way, Flux, defaults", WEFT, Peer.NATS, ONE_WAY, Bound.AT_LEAST, 10);
-        addRate("One host, one way, zero-copy API", WEFT_ZERO_COPY, Peer.AERON_IPC, ONE_WAY, Bound.AT_LEAST, 0.5);
+        addRate(
+                "One host, one way, zero-copy API, `commitLater`",
+                WEFT_ZERO_COPY,
+                Peer.AERON_IPC,
+                ONE_WAY,
+                Bound.AT_LEAST,
+                0.5);
     }
 
     private void addTwoHosts() {
@@ -131,6 +134,15 @@ final class Targets {
             var load = new Load(Measure.ONE_WAY, size);
             peers.forEach(peer -> addRate(where + ", one way, " + load.sizeText(), weft, peer, load, Bound.ABOVE, 1));
         }
+    }
+
+    private void addOverBare(String what, Case weft) {
+        addRatio(
+                what,
+                "p50 over bare Aeron IPC's",
+                Bound.AT_MOST,
+                2,
+                ratio(weft, Peer.AERON_IPC, PING_PONG, Row::p50Ns));
     }
 
     private void addFaster(String what, Case weft, Peer nats, Load load, double atP50, double atP99) {

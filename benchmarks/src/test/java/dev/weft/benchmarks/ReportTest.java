@@ -37,7 +37,7 @@ class ReportTest {
         add(Peer.NATS_ROUTED, ONE_WAY, 400_000, 600_000);
 
         assertThat(report())
-                .contains("| Two hosts: Weft, Open-MX | 3,000 | 2,000 to 9,000 |")
+                .contains("| Two hosts: Weft, Open-MX | 3,000,000 | 2,000,000 to 9,000,000 |")
                 .containsPattern("Open-MX, one way .* at least 5× . 6.00× . met")
                 .containsPattern("TCP, one way .* at least 5× . 4.00× . NOT MET")
                 .containsPattern("Flux, defaults .* no figure");
@@ -55,7 +55,7 @@ class ReportTest {
                 .containsPattern("defaults . p50.* at least 5× . 4.00× . NOT MET")
                 .containsPattern("defaults . p99.* at least 3× . 4.00× . met")
                 .contains("at most 2× | 1.50× | met")
-                .contains("one host, p50 | 0.20 µs | Bare Aeron IPC: 0.10 µs | Weft, zero-copy API");
+                .contains("one host, p50 | 0.20 µs | Bare Aeron IPC: 0.10 µs | Weft, zero-copy, polled");
     }
 
     @Test

@@ -12,11 +12,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The benchmarks run and report. How fast they find things to be is not tested. */
+@Order(1)
 class BenchTest {
     private static final double SECONDS = 0.05;
 
@@ -47,8 +49,8 @@ class BenchTest {
 
         String report = bench.awaitSuccess().output();
         assertThat(report).contains("Ping-pong, 64 B", "p50", "p99", "p99.9", "msg/s");
-        String thousandsASecond = report.replaceAll("(?s).*One way.*Weft +\\| +([\\d,.]+) .*", "$1");
-        long messages = Math.round(Double.parseDouble(thousandsASecond.replace(",", "")) * 1000 * SECONDS);
+        String perSecond = report.replaceAll("(?s).*One way.*Weft +\\| +([\\d,.]+) .*", "$1");
+        long messages = Math.round(Double.parseDouble(perSecond.replace(",", "")) * SECONDS);
         assertThat(messages).isPositive();
         assertThat(segment.counted("fromA").bytes()).isGreaterThan(64 * messages);
     }
@@ -68,7 +70,7 @@ class BenchTest {
     void comparisonMeasuresEveryCase(@TempDir Path out) {
         List<String> rows = compare(out, "--measures", "ping-pong,one-way", "--sizes", "64");
 
-        assertThat(rows).hasSize(2 * 11);
+        assertThat(rows).hasSize(15 + 14);
         assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
         assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
     }

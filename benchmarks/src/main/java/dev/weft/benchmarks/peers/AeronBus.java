@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -26,7 +27,12 @@ public final class AeronBus implements Bus {
     private static final int REPLIES = 101;
     private static final int MESSAGES_PER_DRIVE = 64;
 
-    private final Map<Integer, Outlet> outlets = new HashMap<>();
+    /** Terms that stay in the cache make small round trips faster. Streams are faster with the default ones. */
+    private static final String SHORT_TERMS = "|term-length=1m";
+
+    private static final int MAX_FOR_SHORT_TERMS = 1024;
+
+    private final Map<Integer, Outlet> streams = new HashMap<>();
     private final AeronLoop loop;
     private final String inbound;
     private final String outbound;
@@ -36,7 +42,6 @@ public final class AeronBus implements Bus {
         outbound = settings.get(3);
         loop = new AeronLoop(
                 settings.get(0), inbound.startsWith("aeron:udp"), Boolean.parseBoolean(settings.get(1)), onFailure);
-        loop.start();
     }
 
     /**
@@ -50,8 +55,9 @@ public final class AeronBus implements Bus {
 
     @Override
     public void echo(String subject) {
-        Outlet replies = outlet(REPLIES);
+        IntFunction<Outlet> outlets = outletsBySize(REPLIES);
         loop.subscribe(inbound, REQUESTS, new FragmentAssembler((buffer, offset, length, _) -> {
+            Outlet replies = outlets.apply(length);
             while (replies.isRefused(replies.publication.offer(buffer, offset, length))) {
                 loop.drive();
             }
@@ -61,7 +67,8 @@ public final class AeronBus implements Bus {
     @Override
     public Requester requester(String subject, Sink replies) {
         listen(REPLIES, replies);
-        return outlet(REQUESTS)::send;
+        IntFunction<Outlet> outlets = outletsBySize(REQUESTS);
+        return (content, stamp) -> outlets.apply(content.size()).send(content, stamp);
     }
 
     @Override
@@ -72,7 +79,7 @@ public final class AeronBus implements Bus {
     /** It is sent by the spinning thread, so that the process still has only one. */
     @Override
     public void stream(String subject, int subscribers, NumberedStream stream) {
-        Outlet outlet = outlet(subscribers);
+        Outlet outlet = streams.computeIfAbsent(subscribers, _ -> outlet(outbound, subscribers));
         int batch = Math.clamp(
                 outlet.publication.maxPayloadLength() * 4L / stream.content().size(), 1, MESSAGES_PER_DRIVE);
         loop.call(_ -> {
@@ -102,9 +109,14 @@ public final class AeronBus implements Bus {
                 new FragmentAssembler((buffer, offset, length, _) -> sink.accept(buffer, offset, length)));
     }
 
-    private Outlet outlet(int stream) {
-        return outlets.computeIfAbsent(
-                stream, _ -> new Outlet(loop.call(aeron -> aeron.addExclusivePublication(outbound, stream))));
+    private IntFunction<Outlet> outletsBySize(int stream) {
+        Outlet small = outlet(outbound + SHORT_TERMS, stream);
+        Outlet large = outlet(outbound, stream);
+        return size -> size <= MAX_FOR_SHORT_TERMS ? small : large;
+    }
+
+    private Outlet outlet(String channel, int stream) {
+        return new Outlet(loop.call(aeron -> aeron.addExclusivePublication(channel, stream)));
     }
 
     private final class Outlet {

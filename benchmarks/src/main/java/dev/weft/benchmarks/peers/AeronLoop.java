@@ -1,14 +1,11 @@
 package dev.weft.benchmarks.peers;
 
+import dev.weft.cli.bench.Spinner;
 import io.aeron.Aeron;
 import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.FragmentHandler;
-import java.util.Arrays;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,15 +24,10 @@ final class AeronLoop implements AutoCloseable {
     private static final int SOCKET_BYTES = 2 << 20;
     private static final int FRAGMENT_LIMIT = 256;
 
-    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final @Nullable MediaDriver driver;
     private final @Nullable AgentInvoker driverWork;
     private final Aeron aeron;
-    private final Thread thread;
-    private Polled[] polled = {};
-    private volatile boolean closed;
-
-    private record Polled(Subscription subscription, FragmentHandler handler) {}
+    private final Spinner spinner;
 
     /** Without a driver of its own, it waits for the other process's. */
     AeronLoop(String directory, boolean udp, boolean ownDriver, Consumer<Throwable> onFailure) {
@@ -48,11 +40,12 @@ final class AeronLoop implements AutoCloseable {
                 .driverAgentInvoker(driverWork)
                 .useConductorAgentInvoker(udp)
                 .errorHandler(onFailure::accept));
-        thread = Thread.ofPlatform()
-                .name("aeron-poll")
-                .daemon()
-                .uncaughtExceptionHandler((_, e) -> onFailure.accept(e))
-                .unstarted(this::spin);
+        spinner = new Spinner(onFailure);
+        if (driverWork != null) {
+            AgentInvoker conductor = aeron.conductorAgentInvoker();
+            AgentInvoker work = driverWork;
+            spinner.add(() -> work.invoke() + conductor.invoke());
+        }
     }
 
     private static MediaDriver.Context driverSettings(String directory, boolean udp) {
@@ -70,65 +63,26 @@ final class AeronLoop implements AutoCloseable {
                 .publicationUnblockTimeoutNs(NEVER_NS + 1);
     }
 
-    void start() {
-        thread.start();
-    }
-
     /** Runs a task on the spinning thread, and waits for it. */
     <T> T call(Function<Aeron, T> task) {
-        return CompletableFuture.supplyAsync(() -> task.apply(aeron), tasks::add)
-                .join();
+        return spinner.call(() -> task.apply(aeron));
     }
 
     void subscribe(String channel, int stream, FragmentHandler handler) {
-        call(client -> {
-            polled = Arrays.copyOf(polled, polled.length + 1);
-            polled[polled.length - 1] = new Polled(client.addSubscription(channel, stream), handler);
-            return polled;
-        });
+        Subscription subscription = call(client -> client.addSubscription(channel, stream));
+        spinner.add(() -> subscription.poll(handler, FRAGMENT_LIMIT));
     }
 
     /** Lets the driver send and receive. Whoever keeps the spinning thread from its loop calls this. */
     void drive() {
-        if (driverWork != null && thread.equals(Thread.currentThread())) {
+        if (driverWork != null && spinner.isCurrentThread()) {
             driverWork.invoke();
         }
     }
 
     @Override
     public void close() {
-        closed = true;
-        try {
-            thread.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        spinner.close();
         CloseHelper.quietCloseAll(aeron, driver);
-    }
-
-    private void spin() {
-        while (!closed) {
-            turn();
-        }
-    }
-
-    private void turn() {
-        int work = 0;
-        if (driverWork != null) {
-            work = driverWork.invoke();
-        }
-        for (Polled each : polled) {
-            work += each.subscription.poll(each.handler, FRAGMENT_LIMIT);
-        }
-        if (work == 0) {
-            if (driverWork != null) {
-                aeron.conductorAgentInvoker().invoke();
-            }
-            Runnable task = tasks.poll();
-            if (task != null) {
-                task.run();
-            }
-            Thread.onSpinWait();
-        }
     }
 }

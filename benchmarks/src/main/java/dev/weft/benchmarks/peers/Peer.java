@@ -105,7 +105,7 @@ public enum Peer implements Case {
             }
             case RSOCKET, RSOCKET_REMOTE -> both(rig, far, RSocketBus.class, farAddress);
             case AERON_IPC -> {
-                String channel = "aeron:ipc?term-length=16m|mtu=65504";
+                String channel = "aeron:ipc?mtu=65504";
                 yield List.of(aeron(rig, Host.A, false, channel, channel), aeron(rig, Host.A, true, channel, channel));
             }
             case AERON_UDP ->

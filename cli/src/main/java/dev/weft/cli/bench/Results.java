@@ -49,7 +49,7 @@ public final class Results {
         if (load.measure().isTrip()) {
             headings.addAll(0, List.of("p50, µs", "Range of rounds", "p99", "p99.9", "Trips", "CPU a trip, µs"));
         } else if (load.measure() != Measure.IDLE) {
-            headings.addAll(0, List.of("k msg/s", "Range of rounds", "MB/s", "CPU a message, ns"));
+            headings.addAll(0, List.of("msg/s", "Range of rounds", "MB/s", "CPU a message, ns"));
         }
         var table = new Table(load.title(), headings);
         for (Row row : rows(load)) {
@@ -73,8 +73,8 @@ public final class Results {
             cells.add(String.format(Locale.ROOT, "%,d", row.count()));
             cells.add(Table.number(row.median(Sample::cpuNsPerMessage) / 1e3));
         } else if (row.load().measure() != Measure.IDLE) {
-            cells.add(Table.number(row.perSecond() / 1e3));
-            cells.add(range(row, sample -> sample.perSecond() / 1e3));
+            cells.add(Table.number(row.perSecond()));
+            cells.add(range(row, Sample::perSecond));
             cells.add(Table.number(row.perSecond() * row.load().size() / 1e6));
             cells.add(Table.number(row.median(Sample::cpuNsPerMessage)));
         }

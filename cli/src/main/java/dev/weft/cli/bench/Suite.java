@@ -98,14 +98,14 @@ public final class Suite {
 
     /**
      * Discards runs until one is warm. New processes lose at least two, since the end of the first takes branches that
-     * the compiler had left out. Later loads lose one at most.
+     * the compiler had left out. Later loads lose two at most.
      */
     private Sample firstRun(Rig rig, Row row) throws IOException, InterruptedException {
         Measure measure = row.load().measure();
         boolean cold = measure != Measure.IDLE && warm.add(new Warmth(rig, measure.isTrip()));
         boolean slow = measure == Measure.SPARSE || measure == Measure.IDLE;
         Load load = slow ? new Load(Measure.PING_PONG, row.load().size()) : row.load();
-        int most = cold ? plan.warmUp() : Math.min(slow ? 0 : 1, plan.warmUp());
+        int most = cold ? plan.warmUp() : Math.min(slow ? 0 : 2, plan.warmUp());
         for (int discarded = 0; discarded < most; discarded++) {
             Sample sample = run(rig, row.which(), load, "trial");
             if (sample.compilerShare() < QUIET_COMPILERS && (!cold || discarded >= 2)) {

@@ -2,6 +2,7 @@ package dev.weft.cli.bench;
 
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
+import dev.weft.client.Profile;
 import dev.weft.client.Responder;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
@@ -32,7 +33,15 @@ public final class WeftBus implements Bus {
 
     private static Bus connect(List<String> settings, Consumer<Throwable> onFailure) {
         WeftOptions plain = WeftOptions.defaults().withUrls(settings.getFirst()).withReconnectLimit(Duration.ZERO);
-        return new WeftBus(plain, onFailure);
+        WeftOptions latency = plain.withProfile(Profile.LATENCY).withInlineHandlers(true);
+        return switch (WeftCase.valueOf(settings.getLast())) {
+            case WEFT, WEFT_OMX, WEFT_TCP -> new WeftBus(plain, onFailure);
+            case WEFT_NO_LANES -> new WeftBus(plain.withLanes(false), onFailure);
+            case WEFT_INLINE -> new WeftBus(latency, onFailure);
+            case WEFT_ZERO_COPY -> new ZeroCopyBus(plain, false, onFailure);
+            case WEFT_ZERO_COPY_EACH -> new ZeroCopyBus(plain, true, onFailure);
+            case WEFT_ZERO_COPY_INLINE -> new ZeroCopyBus(latency, true, onFailure);
+        };
     }
 
     @Override

@@ -6,13 +6,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 
-/** Weft's rows. Brokers have their default settings in all of them. */
+/**
+ * Weft's rows. Brokers have their default settings in all of them. None both polls and has the latency profile, since that
+ * takes two cores for each process.
+ */
 public enum WeftCase implements Case {
     WEFT("Weft"),
-    WEFT_INLINE("Weft, latency profile, inline handlers"),
-    WEFT_ZERO_COPY("Weft, zero-copy API, latency profile"),
-    WEFT_ZERO_COPY_EACH("Weft, zero-copy API, a commit for each"),
     WEFT_NO_LANES("Weft, lanes off"),
+    WEFT_INLINE("Weft, latency, inline"),
+    WEFT_ZERO_COPY("Weft, zero-copy, polled"),
+    WEFT_ZERO_COPY_EACH("Weft, zero-copy, polled, commit each"),
+
+    WEFT_ZERO_COPY_INLINE("Weft, zero-copy, latency, inline"),
     WEFT_OMX("Weft, Open-MX"),
     WEFT_TCP("Weft, TCP");
 
@@ -35,8 +40,8 @@ public enum WeftCase implements Case {
     @Override
     public boolean takes(Load load) {
         return switch (this) {
-            case WEFT_INLINE, WEFT_ZERO_COPY, WEFT_ZERO_COPY_EACH, WEFT_NO_LANES ->
-                false; // the client has yet to offer these
+            case WEFT_INLINE, WEFT_ZERO_COPY_INLINE -> load.measure().isTrip();
+            case WEFT_ZERO_COPY_EACH -> load.measure() == Measure.ONE_WAY;
             default -> true;
         };
     }
