@@ -4,6 +4,7 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.MeshSettings;
 import dev.weft.broker.Tuning;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.Text;
 import java.io.IOException;
@@ -23,13 +24,16 @@ import java.util.stream.Stream;
  */
 record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
     private static final String IPC = "ipc";
-    private static final Path DEFAULT_DIRECTORY = Path.of("/dev/shm/weft");
+
     private static final Path KERNEL_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
 
     static ServerSettings from(SettingSources sources) {
-        Path directory = sources.single("dir", Path::of).orElse(DEFAULT_DIRECTORY);
+
         List<FabricUrl> listen = new ArrayList<>();
-        listen.add(new FabricUrl(IPC, directory.toAbsolutePath().normalize().toString()));
+        listen.add(sources.single("dir", Path::of)
+                .map(directory -> new FabricUrl(
+                        IPC, directory.toAbsolutePath().normalize().toString()))
+                .orElseGet(Platform.current()::defaultUrl));
         listen.addAll(sources.list("interface", name -> Urls.parse("omx://" + name)));
         listen.addAll(sources.list("listen", Values::address));
         List<FabricUrl> peers = sources.list("peer", Values::address);

@@ -1,6 +1,7 @@
 package dev.weft.client;
 
 import dev.weft.client.internal.Timeouts;
+import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
 import dev.weft.protocol.Identity;
 import java.time.Duration;
@@ -12,8 +13,8 @@ import java.util.function.Consumer;
  * with an {@link IllegalArgumentException}.
  */
 public final class WeftOptions {
-    /** Where a broker listens unless it is told otherwise. */
-    public static final String DEFAULT_URL = "ipc:///dev/shm/weft";
+    /** Where a broker listens unless it is told otherwise: on Linux, {@code ipc:///dev/shm/weft}. */
+    public static final String DEFAULT_URL = Platform.current().defaultUrl().toString();
 
     private static final long MIB = 1024 * 1024;
 

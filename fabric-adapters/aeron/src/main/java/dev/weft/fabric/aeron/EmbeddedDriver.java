@@ -1,6 +1,7 @@
 package dev.weft.fabric.aeron;
 
 import dev.weft.fabric.Link;
+import dev.weft.fabric.Platform;
 import io.aeron.CncFileDescriptor;
 import io.aeron.DriverProxy;
 import io.aeron.driver.MediaDriver;
@@ -51,7 +52,10 @@ final class EmbeddedDriver implements AutoCloseable {
         driver = MediaDriver.launch(settings(layout));
         invoker = driver.sharedAgentInvoker();
         try {
-            shrinkControlFile(driver.context());
+            // Only Linux is known to keep a mapping good while its file is cut and grown, and only there is it memory.
+            if (Platform.current() == Platform.LINUX) {
+                shrinkControlFile(driver.context());
+            }
             try (var files = Files.walk(layout.driver())) {
                 for (Path file : files.toList()) {
                     Layout.shareWithGroup(file);

@@ -2,6 +2,7 @@ package dev.weft.fabric.aeron;
 
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Platform;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,9 +12,14 @@ import java.nio.file.Path;
 /** The names in a broker's directory. Those that get deleted are ones that nobody else would choose. */
 record Layout(Path root) {
     private static final int FILE_MODE = 0660;
-    private static final int SETGID_DIRECTORY_MODE = 02770;
+    /** Elsewhere a file takes its directory's group anyway, and only a member of that group may set the setgid bit. */
+    private static final int DIRECTORY_MODE = Platform.current() == Platform.LINUX ? 02770 : 0770;
 
     static Layout of(FabricUrl url) {
+        if (Platform.current() == Platform.WINDOWS) {
+            throw new FabricException(Text.quoted(url.toString()) + " cannot be used on Windows. Use TCP, like "
+                    + Platform.WINDOWS.defaultUrl() + ".");
+        }
         String problem =
                 Text.quoted(url.toString()) + " names no absolute directory. Write it like ipc:///dev/shm/weft.";
         try {
@@ -29,7 +35,7 @@ record Layout(Path root) {
 
     /** Lets the owner and the group use a file or directory, and nobody else, whatever the umask. */
     static void shareWithGroup(Path path) throws IOException {
-        Files.setAttribute(path, "unix:mode", Files.isDirectory(path) ? SETGID_DIRECTORY_MODE : FILE_MODE);
+        Files.setAttribute(path, "unix:mode", Files.isDirectory(path) ? DIRECTORY_MODE : FILE_MODE);
     }
 
     Path lock() {

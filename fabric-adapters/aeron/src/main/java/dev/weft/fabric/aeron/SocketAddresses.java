@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Gets round the kernel's limit of 108 bytes on the path of a socket, with a short-lived symbolic link. */
+/** Gets round the kernel's limit on the path of a socket (108 bytes; 104 on macOS), with a short-lived symbolic link. */
 final class SocketAddresses {
     private static final int MAX_PATH_BYTES = 100;
 
