@@ -25,6 +25,7 @@
     <module>protocol</module>
     <module>broker/core</module>
     <module>client-sdk/core</module>
+    <module>client-sdk/test</module>
     <module>simulation</module>
     <module>broker/server</module>
     <module>cli</module>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-test</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

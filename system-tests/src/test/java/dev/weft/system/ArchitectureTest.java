@@ -44,6 +44,13 @@ class ArchitectureTest {
                 "reactor..",
                 "org.reactivestreams..",
                 "io.micrometer.."),
+        TEST_KIT(
+                "client-sdk/test",
+                17,
+                "dev.weft.test..",
+                List.of(SPI, BROKER, SDK),
+                "org.junit.jupiter.api.extension",
+                "org.springframework.."),
         SERVER(
                 "broker/server",
                 25,
@@ -111,8 +118,7 @@ class ArchitectureTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"SERVER", "CLI"})
     void libraryNeitherPrintsNorEndsTheJvm(Part part) {
-        JavaClasses loaded = part.load();
-
+        JavaClasses loaded = part.load().that(not(name("dev.weft.test.BrokerMain")));
         GeneralCodingRules.NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS.check(
                 loaded.that(not(name("dev.weft.client.internal.ExitNotice"))));
         noClasses()
