@@ -171,7 +171,7 @@ final class World implements AutoCloseable {
         var process = new Process(host);
         var agent = new ClientAgent(options, random.nextLong(), process.fabrics, clock, process.tasks::add);
         process.agent = agent;
-        process.weft = new Client(agent, () -> after(Duration.ofMillis(20), process::kill));
+        process.weft = Client.of(agent, () -> after(Duration.ofMillis(20), process::kill));
         process.weft.events().subscribe(event -> {
             process.latestEvent = event;
             process.events.add(event);

@@ -43,7 +43,9 @@ class ArchitectureTest {
                 "org.agrona..",
                 "reactor..",
                 "org.reactivestreams..",
-                "io.micrometer.."),
+                "io.micrometer..",
+                "tools.jackson..",
+                "com.google.protobuf"),
         TEST_KIT(
                 "client-sdk/test",
                 17,

@@ -12,7 +12,7 @@ public record ConnectionEvent(Type type, String url, String broker, String detai
     public enum Type {
         /** The client has a broker, for the first time or after a break. */
         CONNECTED,
-        /** The client has lost its broker, and messages may be missing. */
+        /** The client has lost its broker, and messages may be missing; or it waits for its first, whose name is empty. */
         DISCONNECTED,
         /** The client has gone over to this broker, and nothing is missing. */
         MOVED

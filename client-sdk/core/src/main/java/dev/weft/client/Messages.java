@@ -1,5 +1,7 @@
 package dev.weft.client;
 
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -19,4 +21,17 @@ public abstract class Messages extends Flux<Message> {
      * starts one for the next subscriber.
      */
     public abstract Mono<Void> active();
+
+    /**
+     * Runs the work on one of these messages. If the client has {@linkplain WeftOptions#withObservations observations}, that
+     * continues the publisher's trace: the function is called in a new observation's scope, and its result has that in
+     * its Reactor context.
+     *
+     * <pre>{@code
+     * orders.concatMap(order -> orders.process(order, this::ship), 0)
+     * }</pre>
+     */
+    public <T> Flux<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
+        return Flux.defer(() -> work.apply(message));
+    }
 }

@@ -35,7 +35,8 @@ public interface Weft extends AutoCloseable {
     }
 
     /**
-     * Connects, and blocks until the broker has answered.
+     * Connects, and blocks until the broker has answered, unless the options say to {@linkplain
+     * WeftOptions#withWaitForBroker wait for it} in the background.
      *
      * @throws WeftException if no URL leads to a broker
      */
@@ -148,6 +149,9 @@ public interface Weft extends AutoCloseable {
      */
     Mono<Void> flush();
 
+    /** Whether the client has a broker now. */
+    boolean isConnected();
+
     /** The other brokers that this one is connected to. */
     Mono<List<Peer>> peers();
 
@@ -169,7 +173,7 @@ public interface Weft extends AutoCloseable {
      */
     Mono<Void> drain(Publisher<?> work);
 
-    /** The largest payload that the broker takes. */
+    /** The largest payload that the broker takes; before the first has answered, the most that any could. */
     int maxMessageBytes();
 
     /**

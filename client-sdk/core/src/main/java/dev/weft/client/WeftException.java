@@ -16,6 +16,9 @@ public final class WeftException extends RuntimeException {
         BAD_SUBJECT,
         /** A payload is over the broker's limit. */
         TOO_LARGE,
+        /** A codec cannot write the value, or read the message. */
+        BAD_PAYLOAD,
+
         /** A message was held back for too long, or too many were waiting. It was not sent. */
         HELD,
         /** There are too many subscriptions, or open requests. */

@@ -4,9 +4,13 @@ import dev.weft.client.internal.Timeouts;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
 import dev.weft.protocol.Identity;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a client connects and waits. Each {@code with} method returns a changed copy, and refuses a value that cannot work
@@ -34,6 +38,13 @@ public final class WeftOptions {
         int core = Polling.ANY_CORE;
         boolean inlineHandlers;
         boolean lanes = true;
+        boolean waitForBroker;
+
+        @Nullable
+        MeterRegistry metrics;
+
+        @Nullable
+        ObservationRegistry observations;
 
         Values copy() {
             var copy = new Values();
@@ -49,6 +60,9 @@ public final class WeftOptions {
             copy.core = core;
             copy.inlineHandlers = inlineHandlers;
             copy.lanes = lanes;
+            copy.waitForBroker = waitForBroker;
+            copy.metrics = metrics;
+            copy.observations = observations;
             return copy;
         }
     }
@@ -139,6 +153,39 @@ public final class WeftOptions {
     /** Whether the client takes part in direct lanes, as it does by default. Without, all its routes stay with the broker. */
     public WeftOptions withLanes(boolean lanes) {
         return with(copy -> copy.lanes = lanes);
+    }
+
+    /**
+     * Makes {@code connect} return at once. The client then keeps trying as it does after a break: publishes wait, and
+     * subscriptions become active later. {@link Weft#events} says why it has no broker yet.
+     */
+    public WeftOptions withWaitForBroker(boolean wait) {
+        return with(copy -> copy.waitForBroker = wait);
+    }
+
+    /** Keeps the meters {@code weft.client.*} in this registry. By default there are none. */
+    public WeftOptions withMetrics(MeterRegistry registry) {
+        return with(copy -> copy.metrics = Objects.requireNonNull(registry));
+    }
+
+    /**
+     * Observes publishes, requests, responders and {@link Messages#process}, which with a tracer carries traces from
+     * service to service. By default nothing is observed.
+     */
+    public WeftOptions withObservations(ObservationRegistry registry) {
+        return with(copy -> copy.observations = Objects.requireNonNull(registry));
+    }
+
+    public boolean waitsForBroker() {
+        return values.waitForBroker;
+    }
+
+    public Optional<MeterRegistry> metrics() {
+        return Optional.ofNullable(values.metrics);
+    }
+
+    public Optional<ObservationRegistry> observations() {
+        return Optional.ofNullable(values.observations);
     }
 
     public Profile profile() {

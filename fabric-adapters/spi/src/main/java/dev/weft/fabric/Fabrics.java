@@ -89,6 +89,13 @@ public final class Fabrics implements Fabric {
         fabricFor(url).lookUp(url, listener);
     }
 
+    /** Throws the {@link FabricException} that connecting would, if no adapter has the URL's scheme. */
+    public void requireServed(FabricUrl url) {
+        if (!providers.containsKey(url.scheme())) {
+            throw unserved(url);
+        }
+    }
+
     /** Whether the URL is of an installed fabric whose addresses mean the same on every host. */
     public boolean isRouted(FabricUrl url) {
         FabricProvider provider = providers.get(url.scheme());

@@ -97,7 +97,8 @@ public final class LaneRecord {
         return memory.getInt(offset + ARGUMENT);
     }
 
-    int stamp() {
+    /** The low bits of the time of publishing, or zero unless it is a latency sample. */
+    public int stamp() {
         return memory.getInt(offset + STAMP);
     }
 

@@ -88,6 +88,9 @@ final class ClaimingSender implements Sender, Waiting.Sender {
                 LockSupport.parkNanos(Math.max(PAUSE_NS, Math.min(LONGEST_PAUSE_NS, (nowNs - startNs) / 8)));
             }
         }
+        if (agent.meters != null && claimedIn != null) {
+            agent.meters.onHeld(System.nanoTime() - startNs); // the outbox sees no wait for a lane
+        }
         return claim;
     }
 
@@ -169,6 +172,8 @@ final class ClaimingSender implements Sender, Waiting.Sender {
             if (keeps && !isInLane) {
                 requireWorking();
                 sendArray();
+            } else if (keeps) {
+                agent.countSent(topic, buffer.capacity());
             }
             if (moreFollows && !arrayWaits) {
                 agent.sendSoon();

@@ -25,16 +25,22 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The API over a {@link ClientAgent}, whoever drives that. */
-public final class Client implements Weft {
+public sealed class Client implements Weft permits ObservedClient {
     private final ClientAgent agent;
     private final Runnable onClose;
 
     /** Publishers repeat subjects. A race here only encodes one twice, since a topic is immutable. */
     private @Nullable Topic latestTopic;
 
-    public Client(ClientAgent agent, Runnable onClose) {
+    Client(ClientAgent agent, Runnable onClose) {
         this.agent = agent;
         this.onClose = onClose;
+    }
+
+    public static Weft of(ClientAgent agent, Runnable onClose) {
+        return agent.observations == null
+                ? new Client(agent, onClose)
+                : new ObservedClient(agent, onClose, agent.observations);
     }
 
     @Override
@@ -102,7 +108,8 @@ public final class Client implements Weft {
 
     @Override
     public Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
-        return new Server(agent, concurrency, Objects.requireNonNull(handler)).start(SubscriptionFlux.pattern(pattern));
+        byte[] wanted = SubscriptionFlux.pattern(pattern);
+        return new Server(agent, pattern, concurrency, Objects.requireNonNull(handler)).start(wanted);
     }
 
     @Override
@@ -154,6 +161,11 @@ public final class Client implements Weft {
     }
 
     @Override
+    public boolean isConnected() {
+        return agent.read(agent::isConnected);
+    }
+
+    @Override
     public int maxMessageBytes() {
         return agent.maxMessageLength();
     }
@@ -165,7 +177,7 @@ public final class Client implements Weft {
 
     private ViewReceiver receiver(String pattern, Subscribe options, boolean polled, Consumer<View> handler) {
         byte[] wanted = SubscriptionFlux.pattern(pattern);
-        return new ViewReceiver(agent, options, polled, handler)
+        return new ViewReceiver(agent, pattern, options, polled, handler)
                 .start(account -> agent.subscriptions.add(wanted, options, account));
     }
 

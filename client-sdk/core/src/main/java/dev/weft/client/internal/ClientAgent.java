@@ -46,6 +46,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
 
     final Intake intake;
 
+    /** Null without a registry. */
+    final @Nullable Meters meters;
+
+    /** Null without a registry. */
+    final @Nullable Observations observations;
+
     /** Needs the lock, like the parts below. */
     final RandomGenerator random;
 
@@ -62,7 +68,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     private final Roaming roaming;
     private final @Nullable InlineTasks inline;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
-    private volatile int maxMessageLength;
+    private volatile int maxMessageLength = Wire.MAX_MESSAGE_LENGTH;
     private @Nullable WeftException refusal;
     private boolean done;
     private boolean deferred;
@@ -82,6 +88,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         this.workers = workers;
         inline = options.hasInlineHandlers() ? new InlineTasks(fabrics.poller(), workers) : null;
         handlers = inline == null ? workers : inline;
+        meters = options.metrics().isEmpty()
+                ? null
+                : new Meters(options.metrics().get(), clock);
+        observations = options.observations().isEmpty()
+                ? null
+                : new Observations(options.observations().get());
         random = new SplittableRandom(seed);
         long quarter = options.memoryBudgetBytes() / 4;
         intake = new Intake(
@@ -124,6 +136,9 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         requests.expire(nowNs);
         inbox.signalArrivals();
         work += outbox.drain();
+        if (meters != null) {
+            meters.onCycle(nowNs, outbox.isHoldingBack());
+        }
         if (nowNs - watchEndNs >= 0) {
             watchingDeferred = deferred;
             watchEndNs = deferred ? nowNs + DEFERRAL_NS : nowNs;
@@ -239,6 +254,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         }
     }
 
+    void countSent(Topic topic, int length) {
+        if (meters != null) {
+            meters.onSent(topic, length);
+        }
+    }
+
     void wake() {
         fabrics.poller().wake();
     }
@@ -246,6 +267,10 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     void onConnected(Line line) {
         maxMessageLength = line.broker().maxMessageLength();
         connected.complete(null);
+    }
+
+    boolean isConnected() {
+        return roaming.present() != null;
     }
 
     void listPeers(MonoSink<List<Peer>> sink) {

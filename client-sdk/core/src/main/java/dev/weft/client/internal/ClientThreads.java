@@ -59,7 +59,7 @@ public final class ClientThreads {
             throw new WeftException(Reason.CANNOT_CONNECT, e.getMessage());
         }
         threads.connect();
-        return new Client(threads.agent, threads::close);
+        return Client.of(threads.agent, threads::close);
     }
 
     static boolean isPolling() {
@@ -70,7 +70,9 @@ public final class ClientThreads {
         poller.setDaemon(true);
         poller.start();
         try {
-            await(agent.connected(), Timeouts.LONGEST); // the agent times each URL
+            if (!options.waitsForBroker()) {
+                await(agent.connected(), Timeouts.LONGEST); // the agent times each URL
+            }
         } catch (WeftException e) {
             stop(e);
             throw e;

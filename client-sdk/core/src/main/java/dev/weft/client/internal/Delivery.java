@@ -46,6 +46,9 @@ final class Delivery implements Subscription {
     /** Null unless the recipient keeps nothing, so that parcels can be used again. */
     final @Nullable ParcelPool pool;
 
+    /** Null without a registry, and for replies. */
+    final @Nullable PatternMeters meters;
+
     final Inbox.Account account = new Inbox.Account(this);
     final Emitter emitter;
 
@@ -79,7 +82,8 @@ final class Delivery implements Subscription {
         POLLED_VIEWS
     }
 
-    Delivery(ClientAgent agent, Subscribe options, Form form, boolean counted) {
+    Delivery(ClientAgent agent, String pattern, Subscribe options, Form form, boolean counted) {
+        meters = agent.meters == null || form == Form.REPLIES ? null : agent.meters.of(pattern);
         this.agent = agent;
         this.options = options;
         this.form = form;
@@ -125,7 +129,7 @@ final class Delivery implements Subscription {
     }
 
     void attach(Recipient newRecipient) {
-        recipient = newRecipient;
+        recipient = meters == null ? newRecipient : meters.around(newRecipient);
         signal();
     }
 
@@ -150,7 +154,7 @@ final class Delivery implements Subscription {
         }
     }
 
-    /** Only for the thread that delivers. */
+    /** Exact only on the thread that delivers. */
     long unmetDemand() {
         return requested - emitter.messages;
     }
@@ -171,12 +175,18 @@ final class Delivery implements Subscription {
 
     /** Returns false if the subscriber has no handler for gaps. */
     boolean addGap(String detail) {
+        if (meters != null) {
+            meters.gaps.increment();
+        }
         options.gapHandler()
                 .ifPresent(handler -> addAction(() -> handler.accept(new WeftException(Reason.GAP, detail))));
         return options.gapHandler().isPresent();
     }
 
     void addDrops(long messages) {
+        if (meters != null) {
+            meters.drops.increment((double) messages);
+        }
         options.dropHandler().ifPresent(handler -> addAction(() -> handler.accept(messages)));
     }
 

@@ -120,6 +120,7 @@ final class Outbox {
             return false;
         }
         lastTicket++;
+        agent.countSent(topic, payload.length());
         return true;
     }
 
@@ -211,6 +212,11 @@ final class Outbox {
 
     boolean isEmpty() {
         return queues.isEmpty();
+    }
+
+    /** Whether a message waits that is not on its way in chunks. */
+    boolean isHoldingBack() {
+        return queues.size() > transfers;
     }
 
     boolean hasTransfers() {
@@ -333,6 +339,9 @@ final class Outbox {
         for (Waiting message = left.poll(); message != null; message = left.poll()) {
             WeftException refusal = refused.isEmpty() ? null : refused.remove(message);
             if (refusal == null) {
+                if (message.ticket != 0) { // what a lane put back was counted before
+                    agent.countSent(message.topic, message.payload.length());
+                }
                 message.sender.onSent();
             } else {
                 message.sender.onFailed(refusal);

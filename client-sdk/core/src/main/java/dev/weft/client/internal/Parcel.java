@@ -31,6 +31,9 @@ final class Parcel {
     private int headersLength;
     private int limit;
 
+    /** Zero unless it is a latency sample. A lane has only the low 32 bits. */
+    private long publishedNs;
+
     // The present message, with its headers.
     private int start;
     private int end;
@@ -48,6 +51,7 @@ final class Parcel {
         envelopeCost = view.envelopeCost();
         headersLength = view.headersLength();
         isLarge = largePayload != null;
+        publishedNs = view.publishedNs();
         end = 0;
         if (largePayload != null) {
             bytes = largePayload;
@@ -75,6 +79,7 @@ final class Parcel {
         callId = record.callId();
         headersLength = record.headersLength();
         isLarge = record.isLarge();
+        publishedNs = record.stamp();
         end = record.start();
         limit = record.end();
     }
@@ -94,6 +99,21 @@ final class Parcel {
                     + (lane == null ? Envelope.payloadLength(bytes, end) : lane.getChar(end, ByteOrder.LITTLE_ENDIAN));
         }
         return end - start;
+    }
+
+    int payloadLength() {
+        return end - start - headersLength;
+    }
+
+    boolean isSample() {
+        return publishedNs != 0;
+    }
+
+    /** The time since a sample was published. The rest of its run is then no sample. */
+    long takeAgeNs(long nowNs) {
+        long ageNs = nowNs - publishedNs;
+        publishedNs = 0;
+        return lane == null ? ageNs : Integer.toUnsignedLong((int) ageNs);
     }
 
     Message first() {

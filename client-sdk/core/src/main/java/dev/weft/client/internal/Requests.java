@@ -88,7 +88,7 @@ final class Requests {
 
     void end(Call call, @Nullable WeftException failure) {
         if (open.remove(call.id) != null) {
-            call.onEnded(failure);
+            tellEnd(call, failure);
         }
     }
 
@@ -186,7 +186,7 @@ final class Requests {
     void failAll(WeftException cause) {
         for (Call call : all()) {
             cancel(call);
-            call.onEnded(new WeftException(cause.reason(), cause.getMessage()));
+            tellEnd(call, new WeftException(cause.reason(), cause.getMessage()));
         }
     }
 
@@ -203,12 +203,14 @@ final class Requests {
             long leftNs = call.isTimed() ? call.deadlineNs - nowNs : Long.MAX_VALUE;
             long trustedNs = call.suspect && call.responderId == 0 ? call.suspectUntilNs - nowNs : Long.MAX_VALUE;
             if (leftNs <= 0 && cancel(call)) {
-                call.onEnded(new WeftException(
-                        Reason.TIMEOUT,
-                        "The request to " + subject(call) + " was not answered in " + call.timeout.toMillis()
-                                + " ms. Look at the responder, or allow more time."));
+                tellEnd(
+                        call,
+                        new WeftException(
+                                Reason.TIMEOUT,
+                                "The request to " + subject(call) + " was not answered in " + call.timeout.toMillis()
+                                        + " ms. Look at the responder, or allow more time."));
             } else if (trustedNs <= 0 && cancel(call)) {
-                call.onEnded(lost(call, Reason.RESPONDER_LOST, "A broker that may have had it was lost."));
+                tellEnd(call, lost(call, Reason.RESPONDER_LOST, "A broker that may have had it was lost."));
             } else {
                 soonestNs = Math.min(soonestNs, Math.min(leftNs, trustedNs));
             }
@@ -218,6 +220,14 @@ final class Requests {
 
     static String clipped(String error) {
         return error.length() > MAX_ERROR_LENGTH ? error.substring(0, MAX_ERROR_LENGTH) + "..." : error;
+    }
+
+    private void tellEnd(Call call, @Nullable WeftException failure) {
+        if (agent.meters != null) {
+            agent.meters.onRequestEnded(
+                    call, failure == null ? "answered" : failure.reason().name());
+        }
+        call.onEnded(failure);
     }
 
     private static WeftException failed(Call call, Parcel error) {

@@ -163,6 +163,7 @@ final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
                 answered = true;
                 // The end of a stream must stay behind its replies, which go through the broker.
                 if (feed == null && agent.lanes.tryReply(key.partner(), topic, body)) {
+                    agent.countSent(topic, body.length());
                     onSent();
                 } else {
                     agent.outbox.send(topic, body, this);

@@ -26,6 +26,7 @@ final class Roaming {
     private @Nullable Line present;
     private @Nullable Dialler dialler;
     private @Nullable Move move;
+    private boolean hasAnnounced;
     private boolean saidItStays;
     private boolean saidGoodbye;
     private long brokenNs;
@@ -34,7 +35,12 @@ final class Roaming {
     Roaming(ClientAgent agent) {
         this.agent = agent;
         urls = parse(agent.options.urls());
-        dialler = new Dialler(agent, urls, Dialler.Purpose.CONNECT, null);
+        boolean waits = agent.options.waitsForBroker();
+        if (waits) {
+            urls.forEach(agent.fabrics::requireServed);
+        }
+        brokenNs = agent.clock.nanoTime();
+        dialler = new Dialler(agent, urls, waits ? Dialler.Purpose.RECONNECT : Dialler.Purpose.CONNECT, null);
     }
 
     @Nullable
@@ -94,6 +100,9 @@ final class Roaming {
     }
 
     void close() {
+        if (agent.meters != null) {
+            agent.meters.onConnection(ConnectionEvent.Type.DISCONNECTED);
+        }
         agent.lanes.closeAll();
         List.copyOf(lines).forEach(this::close);
         present = null;
@@ -110,6 +119,16 @@ final class Roaming {
         } else if (searching.purpose() == Dialler.Purpose.CONNECT) {
             if (searching.hasFailed()) {
                 agent.end(new WeftException(Reason.CANNOT_CONNECT, searching.failures()));
+            }
+        } else if (!hasAnnounced) {
+            if (searching.hasFailed()) {
+                hasAnnounced = true;
+                breakDetail = "There is no broker yet.";
+                agent.events.add(new ConnectionEvent(
+                        ConnectionEvent.Type.DISCONNECTED,
+                        urls.get(0).toString(),
+                        "",
+                        breakDetail + " " + searching.failures()));
             }
         } else if (nowNs - brokenNs >= agent.options.reconnectLimit().toNanos()) {
             agent.end(new WeftException(Reason.DISCONNECTED, breakDetail + " " + searching.failures()));
@@ -212,6 +231,10 @@ final class Roaming {
     }
 
     private void announce(ConnectionEvent.Type type, Line line, String detail) {
+        hasAnnounced = true;
+        if (agent.meters != null) {
+            agent.meters.onConnection(type);
+        }
         agent.events.add(
                 new ConnectionEvent(type, line.url.toString(), line.broker().name(), detail));
     }

@@ -21,7 +21,11 @@ final class Server implements Responder, Recipient {
     private final Function<Message, ? extends Publisher<Payload>> handler;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    Server(ClientAgent agent, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
+    Server(
+            ClientAgent agent,
+            String pattern,
+            int concurrency,
+            Function<Message, ? extends Publisher<Payload>> handler) {
         if (concurrency < 1 || concurrency > Requests.MAX_OPEN) {
             throw new IllegalArgumentException(
                     "The concurrency is " + concurrency + ". Make it 1 to " + Requests.MAX_OPEN + ".");
@@ -30,7 +34,7 @@ final class Server implements Responder, Recipient {
 
         this.handler = handler;
         // A request that a gap has lost fails at its requester.
-        delivery = new Delivery(agent, Subscribe.defaults().onGap(gap -> {}), Delivery.Form.MESSAGES, true);
+        delivery = new Delivery(agent, pattern, Subscribe.defaults().onGap(gap -> {}), Delivery.Form.MESSAGES, true);
         delivery.request(concurrency);
     }
 

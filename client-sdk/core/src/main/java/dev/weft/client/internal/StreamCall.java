@@ -50,7 +50,7 @@ final class StreamCall extends Call implements Upstream {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super Message> subscriber) {
-                var delivery = new Delivery(agent, Subscribe.defaults(), Delivery.Form.REPLIES, false);
+                var delivery = new Delivery(agent, "", Subscribe.defaults(), Delivery.Form.REPLIES, false);
                 delivery.start(account -> {
                     var call = new StreamCall(agent, topic, timeout, account);
                     account.upstream = call;

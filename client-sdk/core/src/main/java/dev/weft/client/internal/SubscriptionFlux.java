@@ -5,13 +5,18 @@ import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.protocol.Subjects;
+import io.micrometer.observation.transport.Kind;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Gives each subscriber a {@link Delivery}. The first takes over one that {@link #active} has started. */
 final class SubscriptionFlux extends Messages {
     private final ClientAgent agent;
+    private final String name;
     private final byte[] pattern;
     private final Subscribe options;
     private final Object monitor = new Object();
@@ -23,6 +28,7 @@ final class SubscriptionFlux extends Messages {
         this.agent = agent;
         this.options = options;
         this.pattern = pattern(pattern);
+        name = pattern;
     }
 
     static byte[] pattern(String text) {
@@ -44,6 +50,15 @@ final class SubscriptionFlux extends Messages {
         delivery(true).attach(subscriber);
     }
 
+    @Override
+    public <T> Flux<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
+        Observations observations = agent.observations;
+        return observations == null
+                ? super.process(message, work)
+                : Flux.defer(() -> observations.process(
+                        Kind.CONSUMER, name, options.groupName().orElse(""), message, work));
+    }
+
     private Delivery delivery(boolean forSubscriber) {
         Delivery delivery;
         synchronized (monitor) {
@@ -54,7 +69,7 @@ final class SubscriptionFlux extends Messages {
                 latestWasAwaited |= !forSubscriber;
                 return latest;
             }
-            delivery = Subscriptions.deliveryFor(agent, options, Delivery.Form.MESSAGES);
+            delivery = Subscriptions.deliveryFor(agent, name, options, Delivery.Form.MESSAGES);
             latest = delivery;
             latestHasSubscriber = forSubscriber;
             latestWasAwaited = !forSubscriber;

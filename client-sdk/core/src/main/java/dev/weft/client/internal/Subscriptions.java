@@ -49,8 +49,8 @@ final class Subscriptions {
         return next == null ? present : null;
     }
 
-    static Delivery deliveryFor(ClientAgent agent, Subscribe options, Delivery.Form form) {
-        return new Delivery(agent, options, form, policyOf(options) != Policy.HOLD);
+    static Delivery deliveryFor(ClientAgent agent, String pattern, Subscribe options, Delivery.Form form) {
+        return new Delivery(agent, pattern, options, form, policyOf(options) != Policy.HOLD);
     }
 
     @Nullable
@@ -83,6 +83,9 @@ final class Subscriptions {
         }
         var listening = new Listening(agent, terms, account);
         account.upstream = listening;
+        if (account.delivery.meters != null) {
+            account.delivery.meters.onOpened(account.delivery);
+        }
         renumber(listening);
         if (next != null) {
             listening.announce(next);
@@ -110,7 +113,11 @@ final class Subscriptions {
         latest = null;
         byFormerId.values().removeIf(listening::equals);
         agent.inbox.close(listening.account);
-        agent.lanes.leave(listening.account.delivery);
+        Delivery delivery = listening.account.delivery;
+        agent.lanes.leave(delivery);
+        if (delivery.meters != null) {
+            delivery.meters.onClosed(delivery);
+        }
         if (present != null) {
             listening.withdraw(present, listening.id, givesBack);
         }

@@ -55,10 +55,11 @@ final class ViewReceiver implements PolledReceiver, Recipient {
         }
     }
 
-    ViewReceiver(ClientAgent agent, Subscribe options, boolean polled, Consumer<View> handler) {
+    ViewReceiver(ClientAgent agent, String pattern, Subscribe options, boolean polled, Consumer<View> handler) {
         this.handler = Objects.requireNonNull(handler);
         this.polled = polled;
-        delivery = Subscriptions.deliveryFor(agent, options, polled ? Delivery.Form.POLLED_VIEWS : Delivery.Form.VIEWS);
+        delivery = Subscriptions.deliveryFor(
+                agent, pattern, options, polled ? Delivery.Form.POLLED_VIEWS : Delivery.Form.VIEWS);
     }
 
     ViewReceiver start(Consumer<Inbox.Account> opener) {

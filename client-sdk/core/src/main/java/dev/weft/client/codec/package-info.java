@@ -1,0 +1,5 @@
+/** Typed messages: values to payloads, and back. */
+@NullMarked
+package dev.weft.client.codec;
+
+import org.jspecify.annotations.NullMarked;
