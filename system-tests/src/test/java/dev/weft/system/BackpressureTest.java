@@ -8,7 +8,6 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Metrics;
 import dev.weft.system.lab.Segment;
-import dev.weft.system.lab.Timed;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A subscriber's demand reaches publishers on the other host, and memory stays bounded meanwhile. */
-@Timed
 @Order(2)
 class BackpressureTest {
     private static final int MIB = 1 << 20;

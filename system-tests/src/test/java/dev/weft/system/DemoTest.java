@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
-import dev.weft.system.lab.Timed;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
 import java.util.HashSet;
@@ -15,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The demo runs unattended, shows what it promises, and leaves nothing behind. */
-@Timed
 @Order(2)
 class DemoTest {
     private static final Duration LIMIT = Duration.ofMinutes(1);

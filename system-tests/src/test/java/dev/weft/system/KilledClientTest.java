@@ -7,7 +7,6 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Metrics;
 import dev.weft.system.lab.Segment;
-import dev.weft.system.lab.Timed;
 import dev.weft.system.lab.Wait;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code kill -9} of a client frees all that it held within two seconds. */
-@Timed
 @Order(3)
 class KilledClientTest {
     private static final Duration LIMIT = Duration.ofSeconds(2);

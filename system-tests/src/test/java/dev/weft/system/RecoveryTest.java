@@ -7,7 +7,6 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
-import dev.weft.system.lab.Timed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Clients outlive the death of a broker and a long stop of their own. A subscriber ends its process if a message is missing
  * anywhere but at a gap that it was told of.
  */
-@Timed
 @Order(2)
 class RecoveryTest {
     private static final Duration RECOVERY = Duration.ofSeconds(2);

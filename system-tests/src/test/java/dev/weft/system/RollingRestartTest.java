@@ -7,7 +7,6 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
-import dev.weft.system.lab.Timed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,7 +18,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Each of three brokers is restarted in turn, and its clients notice nothing but their moves. Any gap, any number out of
  * turn and any failed request ends the process that meets it.
  */
-@Timed
 @Order(3)
 class RollingRestartTest {
     private static final List<String> NAMES = List.of("a", "b", "c");

@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.parallel.Isolated;
 
 /** Owns all that one test starts. It ends every process afterwards, and shows their logs if the test failed. */
 public final class Lab implements BeforeEachCallback, AfterEachCallback {
@@ -31,22 +30,16 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
             Thread.ofPlatform().daemon().name("starter").factory());
 
     private static final List<String> DIE_WITH_PARENT = List.of("setpriv", "--pdeathsig", "KILL");
-    private static final List<String> GIVE_WAY = List.of("nice", "-n", "5");
     private static final String PATH = System.getenv("PATH") + ":/usr/sbin:/sbin";
 
     private final List<Child> children = new CopyOnWriteArrayList<>();
     private final Thread onEarlyExit = new Thread(this::tearDown);
-    private List<String> priority = List.of();
     private Path files;
     private Path sharedMemory;
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
         Prerequisites.requireProgram("setpriv");
-        Class<?> test = context.getRequiredTestClass();
-        priority = test.isAnnotationPresent(Timed.class) || test.isAnnotationPresent(Isolated.class)
-                ? List.of()
-                : GIVE_WAY;
         files = Files.createTempDirectory(
                 ROOT.resolve("system-tests/target"),
                 context.getRequiredTestMethod().getName() + "-");
@@ -98,7 +91,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
 
     /** The launcher must replace itself with the command, so that the child's id is the command's. */
     Child start(String name, List<String> launcher, List<String> command, Map<String, String> environment) {
-        List<String> words = Stream.of(priority, launcher, DIE_WITH_PARENT, command)
+        List<String> words = Stream.of(launcher, DIE_WITH_PARENT, command)
                 .flatMap(List::stream)
                 .toList();
         var builder = new ProcessBuilder(words).directory(files.toFile());
