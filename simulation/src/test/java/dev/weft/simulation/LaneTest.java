@@ -9,6 +9,8 @@ import dev.weft.broker.LatencyListener;
 import dev.weft.client.Messages;
 import dev.weft.client.Overflow;
 import dev.weft.client.Payload;
+import dev.weft.client.PolledReceiver;
+import dev.weft.client.Sender;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.agrona.MutableDirectBuffer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -263,6 +266,68 @@ class LaneTest {
         awaitLanes(0);
 
         assertWhole(source, List.of(reader));
+    }
+
+    @Test
+    void aMessageThatIsCommittedLaterLeavesThoughTheNextClaimIsAlwaysOpen() {
+        Reader reader = reader(subscriber, "s.x");
+        var source = new Source(0, publisher, "s.x", () -> 64);
+        Sender sender = publisher.weft.sender("s.x");
+        MutableDirectBuffer[] claim = {null};
+        world.actors.add(() -> {
+            for (int i = 0; i < 3; i++) {
+                if (claim[0] != null) {
+                    claim[0].putBytes(0, source.next());
+                    sender.commitLater();
+                }
+                claim[0] = sender.tryClaim(64);
+            }
+        });
+        awaitLanes(1);
+        world.run(Duration.ofMillis(50));
+
+        for (int step = 0; step < 200; step++) {
+            world.run(World.STEP);
+            assertThat(source.emitted - reader.received).isLessThan(20);
+        }
+        assertThat(counters().lanes()).isOne();
+        assertThat(reader.breaches).isEmpty();
+    }
+
+    @Test
+    void aLaneTakesTurnsWithABacklogFromTheBroker() {
+        List<Integer> senders = new ArrayList<>();
+        Messages messages = subscriber.weft.subscribe("s.*");
+        messages.subscribe(message -> senders.add(Source.idOf(message.payload())));
+        world.await(messages.active());
+        stream(List.of());
+        new Source(1, world.connect("a", ROOMY.withLanes(false)), "s.y", () -> 64).publishSteadily(world, 4);
+        awaitLanes(1);
+        world.run(Duration.ofMillis(50));
+
+        subscriber.pause(Duration.ofMillis(200));
+        senders.clear();
+        world.runUntil("it has caught up", () -> senders.size() > 700);
+
+        assertThat(senders.subList(0, 100)).filteredOn(id -> id == 0).hasSizeGreaterThan(15);
+    }
+
+    @Test
+    void aPollReturnsWhileTheBrokerHasMoreForIt() {
+        PolledReceiver receiver =
+                subscriber.weft.receivePolled("s.x", Subscribe.defaults(), view -> world.run(World.STEP));
+        world.await(receiver.active());
+        new Source(0, publisher, "s.x", () -> 64).limit(2000).publishSteadily(world, 1);
+        world.run(Duration.ofMillis(100));
+
+        int received = receiver.poll();
+
+        assertThat(received).isBetween(1, 100);
+        while (received < 2000) {
+            int more = receiver.poll();
+            assertThat(more).isPositive();
+            received += more;
+        }
     }
 
     @Test

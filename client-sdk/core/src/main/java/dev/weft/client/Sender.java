@@ -29,7 +29,7 @@ public interface Sender {
 
     /**
      * Like {@link #tryClaim}, but waits. It fails with {@code HELD} at the {@linkplain WeftOptions#withPublishTimeout publish
-     * timeout}, or at once in an inline handler.
+     * timeout}. An inline handler cannot wait: it gets new arrays until 4 MiB of those wait, and then fails at once.
      */
     MutableDirectBuffer claim(int length);
 
@@ -40,7 +40,10 @@ public interface Sender {
      */
     void commit();
 
-    /** Like {@link #commit}, but lets the message wait up to a millisecond to share a write with the next, which is much faster. */
+    /**
+     * Like {@link #commit}, but lets the message wait up to a millisecond to share a write with the next, which is much faster. If
+     * a claim is open by then, it waits for the end of that.
+     */
     void commitLater();
 
     /** Gives the claim up, if there is one. */

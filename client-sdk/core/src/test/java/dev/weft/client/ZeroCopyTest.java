@@ -147,6 +147,87 @@ class ZeroCopyTest {
     }
 
     @Test
+    void anInlineHandlerCanClaimWhileItsRouteMovesToALane() {
+        WeftOptions options = WeftOptions.defaults().withUrls(local.url("ipc"));
+        try (Weft ends = Weft.connect(options);
+                Weft middle = Weft.connect(options.withInlineHandlers(true))) {
+            Sender onward = middle.sender("out");
+            Receiver relay = middle.receive("in", view -> {
+                onward.claim(Long.BYTES).putLong(0, view.payload().getLong(0));
+                onward.commit();
+            });
+            Receiver receiver = ends.receive("out", this::check);
+            relay.active().then(receiver.active()).block();
+            Sender sender = ends.sender("in");
+
+            while (local.broker.counters().lanes() < 2 || received < 10_000) {
+                for (int i = 0; i < 50; i++) {
+                    sender.claim(Long.BYTES).putLong(0, sent++);
+                    sender.commitLater();
+                }
+                while (received < sent) {
+                    throwIfFailed(relay);
+                    throwIfFailed(receiver);
+                    Thread.yield();
+                }
+            }
+        }
+    }
+
+    @Test
+    void anInlineHandlerThatClaimsForAStuckSubscriberFailsInsteadOfHanging() {
+        WeftOptions options = WeftOptions.defaults().withUrls(local.url("ipc"));
+        try (Weft ends = Weft.connect(options);
+                Weft middle = Weft.connect(options.withInlineHandlers(true))) {
+            Sender onward = middle.sender("out");
+            Receiver relay = middle.receive("in", view -> {
+                for (; sent < 100_000; sent++) {
+                    onward.claim(1000).putLong(0, sent);
+                    onward.commit();
+                }
+            });
+            PolledReceiver receiver = ends.receivePolled("out", Subscribe.defaults(), this::check);
+            relay.active().then(receiver.active()).block();
+
+            assertThatThrownBy(ends.publish("in", new byte[0]).then(relay.ended())::block)
+                    .hasFieldOrPropertyWithValue("reason", WeftException.Reason.HELD);
+
+            while (received < sent) {
+                receiver.poll();
+            }
+        }
+    }
+
+    @Test
+    void aCommitIntoALaneFailsOnceTheClientHasBegunToClose() {
+        try (Weft publisher = local.connect();
+                Weft subscriber = local.connect()) {
+            Receiver receiver = subscriber.receive("n", this::check);
+            Receiver stuck = subscriber.receivePolled("stuck", Subscribe.defaults(), view -> {});
+            receiver.active().then(stuck.active()).block();
+            for (int i = 0; i < 1000; i++) {
+                publisher.publish("stuck", new byte[10_000]).subscribe(); // these keep the close waiting
+            }
+            Sender sender = publisher.sender("n");
+            while (sender.claim(Long.BYTES).byteArray() != null) {
+                sender.abort();
+                exchange(sender, receiver, 100);
+            }
+
+            CompletableFuture<Void> closed = CompletableFuture.runAsync(publisher::close);
+            publisher.subscribe("idle").onErrorComplete().blockLast();
+
+            try {
+                assertThatThrownBy(sender::commitLater)
+                        .hasFieldOrPropertyWithValue("reason", WeftException.Reason.CLOSED);
+            } finally {
+                stuck.dispose();
+                closed.join();
+            }
+        }
+    }
+
+    @Test
     void aHandlerThatThrowsEndsItsReceiverWithThatError() {
         try (Weft weft = local.connect()) {
             Receiver receiver = weft.receive("t", view -> {
@@ -157,6 +238,12 @@ class ZeroCopyTest {
             receiver.active().then(weft.publish("t", new byte[1])).block();
 
             assertThatThrownBy(ended::join).hasRootCauseMessage("no");
+        }
+    }
+
+    private static void throwIfFailed(Receiver receiver) {
+        if (receiver.isDisposed()) {
+            receiver.ended().block();
         }
     }
 
@@ -182,9 +269,8 @@ class ZeroCopyTest {
             if (claim != null) {
                 claim.putLong(0, sent++);
                 sender.commit();
-            } else if (receiver.isDisposed()) {
-                receiver.ended().block();
             } else if (!(receiver instanceof PolledReceiver polled) || polled.poll() == 0) {
+                throwIfFailed(receiver);
                 Thread.yield();
             }
         }

@@ -23,6 +23,9 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     private static final long PAUSE_NS = TimeUnit.MICROSECONDS.toNanos(50);
     private static final long LONGEST_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    /** An inline handler cannot wait, not even for a lane to open, so this much may wait in its place. */
+    private static final int MAX_SPILLED_BYTES = 4 * 1024 * 1024;
+
     private final ClientAgent agent;
     private final Topic topic;
     private final ReentrantLock lock;
@@ -31,13 +34,45 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     private final Spin spin = new Spin();
     private byte[] array = NOTHING;
     private @Nullable LaneOut claimedIn;
+    private @Nullable Spill claimedSpill;
     private boolean claiming;
     private int claims;
     private long publishedNs;
 
     // Guarded by the client's lock.
     private boolean arrayWaits;
+    private long spilledBytes;
     private @Nullable WeftException failure;
+
+    /** A message in an array that is used once. */
+    private final class Spill implements Waiting.Sender {
+        final Body payload;
+
+        Spill(byte[] bytes) {
+            payload = Body.of(bytes);
+        }
+
+        void send() {
+            spilledBytes += topic.cost(payload);
+            agent.outbox.send(topic, payload, this);
+        }
+
+        @Override
+        public void onSent() {
+            spilledBytes -= topic.cost(payload);
+        }
+
+        @Override
+        public void onFailed(WeftException cause) {
+            onSent();
+            failure = cause;
+        }
+
+        @Override
+        public boolean isSingle() {
+            return false;
+        }
+    }
 
     ClaimingSender(ClientAgent agent, Topic topic) {
         this.agent = agent;
@@ -69,6 +104,9 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         MutableDirectBuffer claim = tryClaim(length);
         if (claim != null) {
             return claim;
+        }
+        if (ClientThreads.isPolling() && agent.read(() -> spilledBytes < MAX_SPILLED_BYTES)) {
+            return claimSpill(length);
         }
         long startNs = System.nanoTime();
         spin.expectWork(startNs);
@@ -161,16 +199,32 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         return at != LaneOut.WAIT;
     }
 
+    private MutableDirectBuffer claimSpill(int length) {
+        var bytes = new byte[length];
+        claimedSpill = new Spill(bytes);
+        claiming = true;
+        buffer.wrap(bytes);
+        return buffer;
+    }
+
     private void endClaim(boolean keeps, boolean moreFollows) {
         if (!claiming) {
             throw new IllegalStateException("There is no claim to commit. Claim a buffer first.");
         }
+        Spill spill = claimedSpill;
+        claimedSpill = null;
         claiming = false;
         lock.lock();
         try {
-            boolean isInLane = leaveLane(keeps);
-            if (keeps && !isInLane) {
-                requireWorking();
+            // A client that closes may have made its last flush.
+            WeftException refusal = keeps ? agent.refusal() : null;
+            boolean isInLane = leaveLane(keeps && refusal == null);
+            if (refusal != null) {
+                throw refusal;
+            }
+            if (keeps && spill != null) {
+                spill.send();
+            } else if (keeps && !isInLane) {
                 sendArray();
             } else if (keeps) {
                 agent.countSent(topic, buffer.capacity());

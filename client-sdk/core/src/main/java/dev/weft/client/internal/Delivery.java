@@ -91,7 +91,7 @@ final class Delivery implements Subscription {
         pool = form == Form.VIEWS || form == Form.POLLED_VIEWS ? new ParcelPool() : null;
         queue = Queues.unbounded(pool == null ? QUEUE_SEGMENT : POOLED_QUEUE_SEGMENT)
                 .get();
-        emitter = new Emitter(this, queue, options.limit());
+        emitter = new Emitter(this, queue, options.limit(), form == Form.POLLED_VIEWS);
         settle = () -> agent.inbox.settle(account);
     }
 

@@ -30,26 +30,32 @@ final class Emitter {
     private final @Nullable Claims claims;
     private final long limit;
 
+    /** Whether a turn ends while the queue has more. Only a user who polls comes back without a signal. */
+    private final boolean isPolled;
+
     /** Has {@link Parcel}s, and actions to run between them. Messages stay in their parcel until they are asked for. */
     private final Queue<Object> queue;
 
     private long unsettled;
     private boolean lanesFirst;
 
-    Emitter(Delivery delivery, Queue<Object> queue, long limit) {
+    Emitter(Delivery delivery, Queue<Object> queue, long limit, boolean isPolled) {
         this.delivery = delivery;
         this.queue = queue;
         this.limit = limit;
+        this.isPolled = isPolled;
         claims = delivery.claims;
     }
 
-    /** Returns when there is nothing to give, or no demand, or after a turn's worth of the lanes. */
+    /** Returns when there is nothing to give, or no demand, or after a turn's worth if no signal is needed for the rest. */
     void emit(Recipient target) {
-        int records = 0;
-        while (!delivery.cancelled) {
+        for (long records = 0; !delivery.cancelled; records++) {
             if (delivery.completed || messages == limit) {
                 delivery.cancel();
                 target.onComplete();
+                return;
+            }
+            if (isPolled && records == RECORDS_PER_TURN) {
                 return;
             }
             boolean aborted = delivery.aborted;
@@ -68,8 +74,7 @@ final class Emitter {
                     && direct == null
                     && wanted
                     && cause == null
-                    && records++ < RECORDS_PER_TURN
-                    && (item == null || lanesFirst)) {
+                    && (item == null ? records < RECORDS_PER_TURN : lanesFirst)) {
                 direct = lanes.claim();
             }
             lanesFirst = direct == null;

@@ -43,6 +43,9 @@ final class LaneOut {
     /** The length of the message that a user is writing in place, or -1. */
     private int claimed = -1;
 
+    /** Whether a commit found a claim open. The next claim may follow so soon that every commit does. */
+    private boolean commitIsOwed;
+
     private long listedAt = -1;
 
     private enum Stage {
@@ -115,16 +118,24 @@ final class LaneOut {
 
     /** Returns false if the lane has ended meanwhile, in which case the caller copies the message out and calls {@link #unmap}. */
     boolean endClaim(boolean keeps) {
-        if (!keeps && stage != Stage.ENDED) {
-            writer.retract(claimed);
-        }
+        int length = claimed;
         claimed = -1;
-        return stage != Stage.ENDED;
+        if (stage == Stage.ENDED) {
+            return false;
+        }
+        if (!keeps) {
+            writer.retract(length);
+        }
+        if (commitIsOwed) {
+            commit();
+        }
+        return true;
     }
 
-    /** Shows the open record to the readers, unless a user is writing to it. If the lane has ended, it goes to the outbox. */
+    /** Shows the open record to the readers, as soon as no user is writing to it. If the lane has ended, it goes to the outbox. */
     void commit() {
         Topic sent = topic;
+        commitIsOwed = claimed >= 0 && hasUncommitted();
         if (writer.uncommitted() == 0 || claimed >= 0 || sent == null) {
             return;
         }
