@@ -1,0 +1,114 @@
+package dev.weft.client.proxy;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.codec.Codecs;
+import dev.weft.client.internal.Timeouts;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** One method of a client: what it sends, and how its result is given back. */
+final class ClientMethod {
+    private final Weft weft;
+    private final Class<?> returned;
+    private final boolean publishes;
+    private final ClientParameters parameters;
+    private final @Nullable Duration timeout;
+
+    /** Null if the caller wants no reply. */
+    private final @Nullable Function<Message, Object> decoder;
+
+    ClientMethod(Method method, Weft weft, Codecs codecs, UnaryOperator<String> placeholders) {
+        WeftRequest request = method.getAnnotation(WeftRequest.class);
+        WeftPublish publish = method.getAnnotation(WeftPublish.class);
+        String subject;
+        if (request != null && publish == null) {
+            subject = request.value();
+        } else if (publish != null && request == null) {
+            subject = publish.value();
+        } else {
+            throw new IllegalArgumentException("Give it either @WeftRequest or @WeftPublish.");
+        }
+        this.weft = weft;
+        returned = method.getReturnType();
+        publishes = publish != null;
+        parameters = new ClientParameters(method, SubjectTemplate.of(placeholders.apply(subject)), codecs);
+        timeout = request == null || request.timeoutMillis() == 0
+                ? null
+                : Timeouts.require(Duration.ofMillis(request.timeoutMillis()));
+        if (timeout != null && returned == Flux.class) {
+            throw new IllegalArgumentException(
+                    "A stream of replies has no timeout of its own. Remove timeoutMillis, and use Flux.timeout.");
+        }
+        Type reply = replyType(method);
+        boolean wantsReply = reply != void.class && reply != Void.class;
+        if (publishes && (wantsReply || (returned != void.class && returned != Mono.class))) {
+            throw new IllegalArgumentException(
+                    "A publication has no reply. Return void or Mono<Void>, or use @WeftRequest.");
+        }
+        decoder = wantsReply ? decoder(reply, codecs) : null;
+    }
+
+    @Nullable
+    Object call(@Nullable Object[] arguments) {
+        if (returned == Flux.class) {
+            Flux<Message> replies =
+                    Flux.defer(() -> weft.requestStream(parameters.subject(arguments), parameters.payload(arguments)));
+            return decoder == null ? replies.then().flux() : replies.map(decoder);
+        }
+        Mono<Message> sent = Mono.defer(() -> send(parameters.subject(arguments), parameters.payload(arguments)));
+        Mono<?> result = decoder == null ? sent.then() : sent.map(decoder);
+        if (returned == Mono.class) {
+            return result;
+        }
+        Object reply = result.block();
+        if (reply == null && decoder != null && returned.isPrimitive()) {
+            throw new WeftException(
+                    Reason.BAD_PAYLOAD,
+                    "The responder completed without a reply, which no " + returned
+                            + " can stand for. Return its wrapper type or an Optional.");
+        }
+        return returned == Optional.class ? Optional.ofNullable(reply) : reply;
+    }
+
+    private Mono<Message> send(String subject, Payload payload) {
+        if (publishes) {
+            return weft.publish(subject, payload).then(Mono.empty());
+        }
+        return timeout == null ? weft.request(subject, payload) : weft.request(subject, payload, timeout);
+    }
+
+    private static Type replyType(Method method) {
+        Class<?> returned = method.getReturnType();
+        if (returned != Mono.class && returned != Flux.class && returned != Optional.class) {
+            return method.getGenericReturnType();
+        }
+        if (method.getGenericReturnType() instanceof ParameterizedType generic) {
+            return generic.getActualTypeArguments()[0];
+        }
+        throw new IllegalArgumentException(
+                "It returns a raw " + returned.getSimpleName() + ". Give that the type of the reply.");
+    }
+
+    private static Function<Message, Object> decoder(Type reply, Codecs codecs) {
+        if (reply == Message.class) {
+            return message -> message;
+        }
+        if (!ClientParameters.isData(reply)) {
+            throw new IllegalArgumentException("A reply cannot be read as " + reply.getTypeName()
+                    + ". Return a concrete type or Message, by itself or in a Mono, Flux or Optional.");
+        }
+        return codecs.<Object>forType(reply)::read;
+    }
+}
