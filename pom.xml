@@ -26,6 +26,7 @@
     <module>broker/core</module>
     <module>client-sdk/core</module>
     <module>client-sdk/test</module>
+    <module>client-sdk/spring-boot-starter</module>
     <module>simulation</module>
     <module>broker/server</module>
     <module>cli</module>
@@ -93,6 +94,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

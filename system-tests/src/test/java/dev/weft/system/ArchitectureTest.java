@@ -46,6 +46,17 @@ class ArchitectureTest {
                 "io.micrometer..",
                 "tools.jackson..",
                 "com.google.protobuf"),
+        STARTER(
+                "client-sdk/spring-boot-starter",
+                17,
+                "dev.weft.spring..",
+                List.of(SPI, SDK),
+                "reactor..",
+                "org.reactivestreams..",
+                "org.springframework..",
+                "org.apache.commons.logging",
+                "tools.jackson.databind.json",
+                "io.micrometer.."),
         TEST_KIT(
                 "client-sdk/test",
                 17,

@@ -1,0 +1,123 @@
+package dev.weft.spring;
+
+import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.codec.Codecs;
+import dev.weft.client.codec.JsonCodec;
+import dev.weft.client.proxy.WeftClients;
+import dev.weft.spring.internal.ListenerFinder;
+import dev.weft.spring.internal.LoggingErrorHandler;
+import dev.weft.spring.internal.WeftAvailability;
+import dev.weft.spring.internal.WeftHealthIndicator;
+import dev.weft.spring.internal.WeftLifecycle;
+import dev.weft.spring.internal.WeftProperties;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
+import org.springframework.boot.availability.ApplicationAvailability;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Connects to Weft as the {@code weft.*} properties say, and runs the {@link WeftListener}s. Its {@link WeftOptions},
+ * {@link Weft}, {@link Codecs}, {@link WeftClients} and {@link WeftErrorHandler} give way to the application's own.
+ */
+@AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
+@EnableConfigurationProperties(WeftProperties.class)
+public final class WeftAutoConfiguration {
+    WeftAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    WeftOptions weftOptions(
+            WeftProperties properties,
+            Environment environment,
+            ObjectProvider<MeterRegistry> meterRegistries,
+            ObjectProvider<ObservationRegistry> observationRegistries) {
+        WeftOptions options = properties.toOptions(environment.getProperty("spring.application.name"));
+        MeterRegistry meters = meterRegistries.getIfUnique();
+        if (meters != null) {
+            options = options.withMetrics(meters);
+        }
+        ObservationRegistry observations = observationRegistries.getIfUnique();
+        return observations == null ? options : options.withObservations(observations);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Weft weft(WeftOptions options) {
+        return Weft.connect(options);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    WeftClients weftClients(Weft weft, Codecs codecs, Environment environment) {
+        return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    WeftErrorHandler weftErrorHandler() {
+        return new LoggingErrorHandler();
+    }
+
+    @Bean
+    WeftLifecycle weftLifecycle(
+            Weft weft,
+            WeftOptions options,
+            Codecs codecs,
+            WeftErrorHandler errors,
+            ConfigurableListableBeanFactory beans,
+            Environment environment) {
+        return new WeftLifecycle(
+                weft, options.connectTimeout(), new ListenerFinder(beans, environment, codecs, errors));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(ApplicationAvailability.class)
+    @ConditionalOnBooleanProperty(name = "weft.probes", matchIfMissing = true)
+    WeftAvailability applicationAvailability(ObjectProvider<WeftLifecycle> lifecycle) {
+        return new WeftAvailability(lifecycle::getObject);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnMissingClass("tools.jackson.databind.json.JsonMapper")
+    Codecs weftCodecs() {
+        return Codecs.defaults();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(JsonMapper.class)
+    static class JsonConfiguration {
+        @Bean
+        @ConditionalOnMissingBean
+        Codecs weftJsonCodecs(ObjectProvider<JsonMapper> mappers) {
+            JsonMapper mapper = mappers.getIfUnique();
+            return mapper == null ? Codecs.defaults() : JsonCodec.codecs(mapper);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static class HealthConfiguration {
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("weft")
+        @ConditionalOnMissingBean(name = "weftHealthIndicator")
+        HealthIndicator weftHealthIndicator(WeftLifecycle lifecycle) {
+            return new WeftHealthIndicator(lifecycle);
+        }
+    }
+}

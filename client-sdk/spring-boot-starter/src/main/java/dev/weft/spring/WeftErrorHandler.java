@@ -1,0 +1,20 @@
+package dev.weft.spring;
+
+import dev.weft.client.Message;
+import org.jspecify.annotations.Nullable;
+
+/** Hears what goes wrong in {@link WeftListener}s. A bean of this type replaces the default, which logs. */
+@FunctionalInterface
+public interface WeftErrorHandler {
+    /**
+     * Is called on the thread where the failure happened, so possibly on several at once. The message is not delivered again,
+     * and a requester gets the error's text as well. Whatever this method throws is logged.
+     *
+     * @param listener the class and the method, like {@code com.shop.Billing.onOrder}
+     * @param error what the method threw or signalled; or a {@link dev.weft.client.WeftException} with the reason
+     *     {@code BAD_PAYLOAD} if a payload, token or header could not be read, or {@code GAP} or {@code STALLED} if messages
+     *     may be missing
+     * @param message null if the failure is not that of one message
+     */
+    void onError(String listener, Throwable error, @Nullable Message message);
+}

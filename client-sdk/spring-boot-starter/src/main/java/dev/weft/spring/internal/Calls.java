@@ -1,0 +1,125 @@
+package dev.weft.spring.internal;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.codec.Codecs;
+import io.micrometer.observation.Observation;
+import java.time.Duration;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.core.scheduler.Schedulers;
+
+/** Calls a listener's method for one message at a time, on a thread that suits it, and reports its failures. */
+final class Calls {
+    private static final String OBSERVATION_KEY = "micrometer.observation";
+    private static final Duration IDLE_POLL = Duration.ofMillis(10);
+
+    private final Signature signature;
+    private final Arguments arguments;
+    private final Failures failures;
+    private final Function<Object, Payload> encoder;
+    private final boolean oneAtATime;
+    private final AtomicInteger unfinished = new AtomicInteger();
+
+    /**
+     * Starts no thread until it is used. Its queue is bounded by the demand: a call waits there only behind one whose
+     * requester has given up.
+     */
+    private final ThreadPoolExecutor pool;
+
+    Calls(Signature signature, Arguments arguments, Codecs codecs, ListenerTerms terms, Failures failures) {
+        this.signature = signature;
+        this.arguments = arguments;
+        this.failures = failures;
+        encoder = encoder(signature, codecs);
+        oneAtATime = terms.concurrencyOfMember() == 1;
+        var threads = new CustomizableThreadFactory(
+                "weft-listener-" + signature.owner().getSimpleName() + "-");
+        threads.setDaemon(true);
+        pool = new ThreadPoolExecutor(
+                terms.concurrency(), terms.concurrency(), 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), threads);
+        pool.allowCoreThreadTimeOut(true);
+    }
+
+    /** The replies. An error among them has been reported already. The caller has opened the message's observation. */
+    Flux<Payload> call(Message message) {
+        // The client's worker may block, which spares a hand-off. Its polling thread may not.
+        if (signature.isReactive() || (oneAtATime && !Schedulers.isInNonBlockingThread())) {
+            return callHere(message);
+        }
+        return Mono.<Payload>create(sink -> callInPool(message, sink)).flux();
+    }
+
+    /** Completes when no blocking call is running, not even one that nobody waits for any more. */
+    Mono<Void> idle() {
+        return Mono.defer(() -> unfinished.get() == 0
+                        ? Mono.just(true)
+                        : Mono.delay(IDLE_POLL).thenReturn(false))
+                .repeat()
+                .any(isIdle -> isIdle)
+                .then();
+    }
+
+    void close() {
+        pool.shutdownNow();
+    }
+
+    private Flux<Payload> callHere(Message message) {
+        Flux<Object> results;
+        try {
+            results = signature.call(arguments.read(message));
+        } catch (RuntimeException | Error e) {
+            results = Flux.error(e);
+        }
+        Flux<Payload> replies = results.map(encoder).doOnError(error -> failures.report(error, message));
+        if (signature.isReactive()) {
+            return replies;
+        }
+        // Now, so that a failure is reported even if the requester has given up meanwhile.
+        return Mono.fromFuture(replies.singleOrEmpty().toFuture()).flux();
+    }
+
+    /** Cancelling does not interrupt a call that has begun, since few blocking libraries survive that. */
+    private void callInPool(Message message, MonoSink<Payload> sink) {
+        Observation observation =
+                sink.contextView().<Observation>getOrEmpty(OBSERVATION_KEY).orElse(Observation.NOOP);
+        Runnable task = () -> {
+            try {
+                observation.scoped(() -> callHere(message)).subscribe(sink::success, sink::error, sink::success);
+            } catch (RuntimeException | Error e) {
+                failures.report(e, message);
+                sink.error(e);
+            } finally {
+                unfinished.decrementAndGet();
+            }
+        };
+        unfinished.incrementAndGet();
+        pool.execute(task);
+        sink.onCancel(() -> {
+            if (pool.remove(task)) {
+                unfinished.decrementAndGet();
+            }
+        });
+    }
+
+    private static Function<Object, Payload> encoder(Signature signature, Codecs codecs) {
+        Class<?> reply = signature.reply().toClass();
+        if (reply == Message.class) {
+            throw new IllegalArgumentException(
+                    "It returns a Message. Return a Payload to reply with bytes and headers.");
+        }
+        if (!signature.replies() || reply == Payload.class) {
+            return Payload.class::cast;
+        }
+        return codecs.<Object>forType(
+                GenericTypeResolver.resolveType(signature.reply().getType(), signature.owner()))::write;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.weft.spring.internal;
+
+import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Weft;
+import java.util.Objects;
+import java.util.function.Consumer;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Gives a method the Flux of all messages, and calls it again if its pipeline ends before they do. */
+final class FluxListener extends Listener {
+    private final Messages messages;
+    private final Signature signature;
+    private final Arguments arguments;
+    private final Relay relay = new Relay(this::deliver);
+
+    FluxListener(Weft weft, ListenerTerms terms, Signature signature, Arguments arguments, Failures failures) {
+        super(failures);
+        this.signature = signature;
+        this.arguments = arguments;
+        messages = subscribe(weft, terms);
+    }
+
+    @Override
+    Mono<Void> run() {
+        endless(messages).subscribe(relay.intake());
+        return Mono.defer(this::callOnce)
+                .subscribeOn(Schedulers.boundedElastic())
+                .repeat(() -> !relay.isOver())
+                .then();
+    }
+
+    private Mono<Void> callOnce() {
+        long before = relay.taken();
+        return signature
+                .call(relay)
+                .then(Mono.<Void>fromRunnable(() -> {
+                    if (isFruitless(before)) {
+                        throw new IllegalStateException("The listener's Mono completed without taking a message."
+                                + " Return the pipeline that consumes the Flux, and do not subscribe to it.");
+                    }
+                }))
+                .doOnError(error -> failures.report(error, null))
+                .onErrorComplete()
+                .then(Mono.defer(() -> isFruitless(before) ? Mono.delay(PAUSE).then() : Mono.empty()));
+    }
+
+    private boolean isFruitless(long takenBefore) {
+        return relay.taken() == takenBefore && !relay.isOver();
+    }
+
+    /** The message's observation lasts for as long as the pipeline keeps this thread. */
+    private void deliver(Message message, Consumer<Object> pipeline) {
+        messages.process(message, same -> {
+                    Object element;
+                    try {
+                        element = Objects.requireNonNull(arguments.read(message)[0]);
+                    } catch (RuntimeException | Error e) {
+                        failures.report(e, message);
+                        return Mono.error(e);
+                    }
+                    pipeline.accept(element);
+                    return Mono.empty();
+                })
+                .onErrorComplete()
+                .subscribe();
+    }
+}

@@ -1,0 +1,98 @@
+package dev.weft.spring.internal;
+
+import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
+
+/** A subscription or responder that is opened again whenever it fails, for as long as the client lives. */
+abstract class Listener {
+    static final Duration PAUSE = Duration.ofSeconds(1);
+
+    final Failures failures;
+
+    private volatile CompletableFuture<@Nullable Void> active = new CompletableFuture<>();
+    private volatile CompletableFuture<@Nullable Void> done = CompletableFuture.completedFuture(null);
+    private volatile boolean finishing;
+
+    Listener(Failures failures) {
+        this.failures = failures;
+    }
+
+    /** Listens, and completes when the client has ended the subscription and all that came is handled. */
+    abstract Mono<Void> run();
+
+    final String name() {
+        return failures.listener();
+    }
+
+    final void start() {
+        done = run().doOnError(error -> failures.report(error, null))
+                .onErrorComplete()
+                .toFuture();
+    }
+
+    final boolean isActive() {
+        CompletableFuture<@Nullable Void> latest = active;
+        return latest.isDone() && !latest.isCompletedExceptionally() && !done.isDone();
+    }
+
+    /** Completes when the present try has become active, or has failed. */
+    final Mono<Void> settled() {
+        return Mono.fromFuture(active, true).onErrorComplete();
+    }
+
+    /** For a drain, which is what ends the subscription. */
+    final Mono<Void> finish() {
+        finishing = true;
+        return Mono.fromFuture(done, true);
+    }
+
+    /** Gives up whatever a drain has not finished. */
+    void close() {
+        finishing = true;
+        done.cancel(false);
+    }
+
+    final Messages subscribe(Weft weft, ListenerTerms terms) {
+        return weft.subscribe(terms.template().pattern(), terms.options().onGap(gap -> failures.report(gap, null)));
+    }
+
+    final Flux<Message> endless(Messages messages) {
+        return reopening(Flux.defer(() -> {
+            onOpened(messages.active());
+            return messages;
+        }));
+    }
+
+    final void onOpened(Mono<Void> activation) {
+        active = activation.toFuture();
+    }
+
+    final <T> Flux<T> reopening(Publisher<T> attempt) {
+        return Flux.from(attempt)
+                .retryWhen(Retry.from(signals -> signals.concatMap(signal -> afterFailure(signal.failure()))))
+                .onErrorComplete();
+    }
+
+    /** Gives a value when it is time to try again, and an error if that cannot help. */
+    private Mono<Long> afterFailure(Throwable error) {
+        active = CompletableFuture.failedFuture(error);
+        Reason reason = error instanceof WeftException weft ? weft.reason() : null;
+        if (!(finishing && reason == Reason.CLOSED)) {
+            failures.report(error, null);
+        }
+        if (finishing || reason == Reason.CLOSED || reason == Reason.DISCONNECTED) {
+            return Mono.error(error);
+        }
+        return reason == Reason.STALLED ? Mono.just(0L) : Mono.delay(PAUSE);
+    }
+}

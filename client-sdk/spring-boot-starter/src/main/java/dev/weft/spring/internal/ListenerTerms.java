@@ -1,0 +1,82 @@
+package dev.weft.spring.internal;
+
+import dev.weft.client.Subscribe;
+import dev.weft.client.proxy.SubjectTemplate;
+import dev.weft.fabric.Text;
+import dev.weft.spring.WeftListener;
+import org.springframework.core.env.PropertyResolver;
+
+/** The attributes of a {@link WeftListener}, resolved and checked against its method. */
+record ListenerTerms(SubjectTemplate template, Subscribe options, int concurrency) {
+    private static final int BLOCKING_REQUESTS = 16;
+    private static final int REACTIVE_REQUESTS = 1024;
+    private static final int MAX_THREADS_OR_MEMBERS = 1024;
+    private static final int MAX_OPEN = 65_536;
+
+    static ListenerTerms of(WeftListener annotation, Signature signature, PropertyResolver properties) {
+        return new ListenerTerms(
+                SubjectTemplate.of(resolve(annotation.value(), properties)),
+                options(annotation, resolve(annotation.group(), properties), signature),
+                concurrency(resolve(annotation.concurrency(), properties), annotation.byKey(), signature));
+    }
+
+    int members() {
+        return options.isByKey() ? concurrency : 1;
+    }
+
+    int concurrencyOfMember() {
+        return concurrency / members();
+    }
+
+    private static String resolve(String text, PropertyResolver properties) {
+        try {
+            return properties.resolveRequiredPlaceholders(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(e.getMessage() + ". Set that property.", e);
+        }
+    }
+
+    private static Subscribe options(WeftListener annotation, String group, Signature signature) {
+        if (group.isEmpty() != annotation.broadcast()) {
+            throw new IllegalArgumentException(
+                    "It has "
+                            + (group.isEmpty() ? "neither a group nor broadcast" : "both a group and broadcast")
+                            + ". Say group = \"name\" for each message to go to one instance, or broadcast = true for it to go to all.");
+        }
+        if (signature.takesFlux() && (signature.replies() || !signature.isReactive())) {
+            throw new IllegalArgumentException("It takes a Flux, so it must return the Mono<Void> that consumes it."
+                    + " End the pipeline with then(), or take one request at a time to reply.");
+        }
+        if (signature.replies() && (annotation.broadcast() || annotation.byKey())) {
+            throw new IllegalArgumentException(
+                    "It returns a reply, and a request goes to any one responder. Give it only"
+                            + " a group, or return void or Mono<Void> to receive publications.");
+        }
+        if (annotation.broadcast()) {
+            if (annotation.byKey()) {
+                throw new IllegalArgumentException(
+                        "Only a group shares messages by key. Remove byKey, or give a group.");
+            }
+            return Subscribe.defaults();
+        }
+        return annotation.byKey() ? Subscribe.group(group).byKey() : Subscribe.group(group);
+    }
+
+    private static int concurrency(String text, boolean byKey, Signature signature) {
+        if (text.isEmpty()) {
+            int forRequests = signature.isReactive() ? REACTIVE_REQUESTS : BLOCKING_REQUESTS;
+            return signature.replies() ? forRequests : 1;
+        }
+        if (signature.takesFlux()) {
+            throw new IllegalArgumentException(
+                    "It takes a Flux, whose operators set the concurrency. Remove that attribute.");
+        }
+        int most = signature.isReactive() && !byKey ? MAX_OPEN : MAX_THREADS_OR_MEMBERS;
+        int concurrency = text.strip().matches("[0-9]{1,9}") ? Integer.parseInt(text.strip()) : 0;
+        if (concurrency < 1 || concurrency > most) {
+            throw new IllegalArgumentException(
+                    "Its concurrency is " + Text.quoted(text) + ". Make it a number from 1 to " + most + ".");
+        }
+        return concurrency;
+    }
+}

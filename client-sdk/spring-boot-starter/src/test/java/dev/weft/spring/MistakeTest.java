@@ -1,0 +1,103 @@
+package dev.weft.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.client.proxy.Header;
+import dev.weft.client.proxy.Token;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** A listener that cannot work stops the start. */
+class MistakeTest extends WithBroker {
+    static class Neither {
+        @WeftListener("a")
+        void on() {}
+    }
+
+    static class Both {
+        @WeftListener(value = "a", group = "g", broadcast = true)
+        void on() {}
+    }
+
+    static class BadPattern {
+        @WeftListener(value = "a.>.b", group = "g")
+        void on() {}
+    }
+
+    static class Unset {
+        @WeftListener(value = "a", group = "${missing}")
+        void on() {}
+    }
+
+    static class NoThreads {
+        @WeftListener(value = "a", group = "g", concurrency = "0")
+        void on() {}
+    }
+
+    static class BroadcastReply {
+        @WeftListener(value = "a", broadcast = true)
+        String on() {
+            return "";
+        }
+    }
+
+    static class TwoPayloads {
+        @WeftListener(value = "a.{region}", group = "g")
+        void on(String region, Order order) {}
+    }
+
+    static class StrayToken {
+        @WeftListener(value = "a.*", group = "g")
+        void on(@Token String region) {}
+    }
+
+    static class OddHeader {
+        @WeftListener(value = "a", group = "g")
+        void on(@Header Order order) {}
+    }
+
+    static class MonoPayload {
+        @WeftListener(value = "a", group = "g")
+        void on(Mono<Order> order) {}
+    }
+
+    static class UnconsumedFlux {
+        @WeftListener(value = "a", group = "g")
+        void on(Flux<Order> orders) {}
+    }
+
+    static class Vague {
+        @WeftListener(value = "a", group = "g")
+        Mono<?> on() {
+            return Mono.empty();
+        }
+    }
+
+    static Stream<Arguments> mistakes() {
+        return Stream.of(
+                Arguments.of(Neither.class, "neither a group nor broadcast. Say group ="),
+                Arguments.of(Both.class, "both a group and broadcast. Say group ="),
+                Arguments.of(BadPattern.class, "> only as the whole last token"),
+                Arguments.of(Unset.class, "Set that property"),
+                Arguments.of(NoThreads.class, "from 1 to 1024"),
+                Arguments.of(BroadcastReply.class, "Give it only a group"),
+                Arguments.of(TwoPayloads.class, "Mark all but one with @Token or @Header"),
+                Arguments.of(StrayToken.class, "has no {region}"),
+                Arguments.of(OddHeader.class, "cannot be made from text"),
+                Arguments.of(MonoPayload.class, "Take the payload's own type"),
+                Arguments.of(UnconsumedFlux.class, "must return the Mono<Void>"),
+                Arguments.of(Vague.class, "Name the type of the reply"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("mistakes")
+    void errorNamesTheMethodAndTheRemedy(Class<?> bean, String remedy) {
+        application(bean)
+                .run(context ->
+                        assertThat(context).getFailure().hasMessageContainingAll(bean.getName() + ".on ", remedy));
+    }
+}
