@@ -33,18 +33,11 @@ final class ZeroCopyBus implements Bus {
 
     @Override
     public void echo(String subject) {
-        String back = subject + ".reply";
-        Sender replies = weft.sender(back);
+        Sender replies = weft.sender(subject + ".reply");
         receive(subject, view -> {
             DirectBuffer request = view.payload();
-            MutableDirectBuffer reply = replies.tryClaim(request.capacity());
-            if (reply == null) {
-                publishWhenFree(back, view.copy().payload());
-            } else {
-                reply.putBytes(0, request, 0, request.capacity());
-                replies.commit();
-            }
-        });
+            replies.claim(request.capacity()).putBytes(0, request, 0, request.capacity()); replies.commit();
+});
     }
 
     @Override
@@ -52,14 +45,8 @@ final class ZeroCopyBus implements Bus {
         receive(subject + ".reply", into(replies));
         Sender requests = weft.sender(subject);
         return (content, stamp) -> {
-            MutableDirectBuffer request = requests.tryClaim(content.size());
-            if (request == null) {
-                publishWhenFree(subject, content.array(stamp));
-            } else {
-                content.write(stamp, request, 0);
-                requests.commit();
-            }
-        };
+            content.write(stamp, requests.claim(content.size()), 0); requests.commit();
+};
     }
 
     @Override
@@ -93,11 +80,6 @@ final class ZeroCopyBus implements Bus {
         } else {
             sender.commitLater();
         }
-    }
-
-    /** An inline handler cannot wait for a claim. */
-    private void publishWhenFree(String subject, byte[] payload) {
-        weft.publish(subject, payload).subscribe(null, onFailure);
     }
 
     private void receive(String subject, Consumer<View> handler) {
