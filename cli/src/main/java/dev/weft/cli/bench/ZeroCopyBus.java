@@ -10,7 +10,6 @@ import dev.weft.client.WeftOptions;
 import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
-import org.agrona.MutableDirectBuffer;
 
 /**
  * Weft's zero-copy API. A round trip takes two subjects. A process has one spinning thread, as with bare Aeron: the
@@ -36,8 +35,9 @@ final class ZeroCopyBus implements Bus {
         Sender replies = weft.sender(subject + ".reply");
         receive(subject, view -> {
             DirectBuffer request = view.payload();
-            replies.claim(request.capacity()).putBytes(0, request, 0, request.capacity()); replies.commit();
-});
+            replies.claim(request.capacity()).putBytes(0, request, 0, request.capacity());
+            replies.commit();
+        });
     }
 
     @Override
@@ -45,8 +45,9 @@ final class ZeroCopyBus implements Bus {
         receive(subject + ".reply", into(replies));
         Sender requests = weft.sender(subject);
         return (content, stamp) -> {
-            content.write(stamp, requests.claim(content.size()), 0); requests.commit();
-};
+            content.write(stamp, requests.claim(content.size()), 0);
+            requests.commit();
+        };
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.agrona.MutableDirectBuffer;
@@ -17,6 +19,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
 
 @Timeout(60)
 class ZeroCopyTest {
@@ -51,6 +56,36 @@ class ZeroCopyTest {
                     .as("bytes a message, in both clients and the broker; an object has 16")
                     .isLessThan(4);
             assertThat(local.broker.counters().laneMessages() > 0).isEqualTo(lanes);
+        }
+    }
+
+    @Test
+    void aBurstIsWholeWhileAnotherThreadFlushesAndClosesItsLanes() {
+        try (Weft weft = local.connect()) {
+            Receiver receiver = weft.receive("n", this::check);
+            receiver.active().block();
+            Sender sender = weft.sender("n");
+            Disposable flushes = Flux.interval(Duration.ofMillis(1), Schedulers.single())
+                    .onBackpressureDrop()
+                    .concatMap(tick -> weft.flush(), 0)
+                    .subscribe();
+            Disposable visits = Flux.interval(Duration.ofMillis(1200))
+                    .subscribe(tick -> weft.subscribe("n").take(1).subscribe());
+            var random = new Random(1);
+
+            int closed = 0;
+            for (long lanes = 0; closed < 2; sent++) {
+                sender.claim(Long.BYTES + random.nextInt(100)).putLong(0, sent);
+                sender.commitLater();
+                long before = lanes;
+                lanes = local.broker.counters().lanes();
+                closed += lanes < before ? 1 : 0;
+            }
+            flushes.dispose();
+            visits.dispose();
+
+            await().atMost(Duration.ofSeconds(30)).until(() -> received == sent || receiver.isDisposed());
+            assertThat(received).isEqualTo(sent);
         }
     }
 

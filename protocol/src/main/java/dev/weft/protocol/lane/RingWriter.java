@@ -8,9 +8,12 @@ import dev.weft.protocol.sbe.Kind;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.agrona.BitUtil;
 import org.agrona.concurrent.AtomicBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The writing end of a {@link Ring}, for one thread at a time. Messages are reserved in the open record, which readers see
@@ -33,6 +36,7 @@ public final class RingWriter {
     private long positionLimit;
     private long messageLimit;
     private boolean refused;
+    private @Nullable RunLease lease;
 
     // The open record.
     private Kind kind = Kind.PUBLISH;
@@ -110,6 +114,37 @@ public final class RingWriter {
                 && recordAt + longer <= memory.capacity()
                 && hasRoom(position + LaneRecord.aligned(longer));
         return fits ? add(payloadLength) : NO_ROOM;
+    }
+
+    /** Lends the rest of the open record, if there is one, to the calling thread. Call {@link #recall} before all else. */
+    public void lend(RunLease borrower) {
+        if (count == 0 || isLarge) {
+            return;
+        }
+        int at = recordAt + length;
+        long room = Math.min(memory.capacity() - at, positionLimit - LaneRecord.ALIGNMENT - position - length);
+        long costOfMost = (messageLimit - messages - count) * envelopeCost;
+        int cost = (int) Math.min(Math.min(room, costOfMost), Wire.MAX_COST - count * envelopeCost - payloadBytes());
+        // Takes the cache lines from the readers all at once. Otherwise each message would wait for its own.
+        int likely = cost / (envelopeCost + payloadBytes() / count) * (length - LaneRecord.HEADER_LENGTH) / count;
+        for (int ahead = 0; ahead < Math.min(likely, cost); ahead += BitUtil.CACHE_LINE_LENGTH) {
+            memory.putByte(at + ahead, (byte) 0);
+        }
+        borrower.begin(memory, at, envelopeCost, cost);
+        lease = borrower;
+    }
+
+    public boolean isLent() {
+        return lease != null;
+    }
+
+    /** Ends the lease, and takes its messages into the open record. Returns the length of the last if that is still being written, or else -1. */
+    public int recall() {
+        long done = Objects.requireNonNull(lease).end();
+        lease = null;
+        length += RunLease.bytes(done);
+        count += RunLease.messages(done);
+        return RunLease.claimLength(done);
     }
 
     /** Takes the last message, which has this length, out of the open record. */

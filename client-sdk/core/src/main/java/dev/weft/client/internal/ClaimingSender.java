@@ -6,6 +6,7 @@ import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Spin;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
+import dev.weft.protocol.lane.RunLease;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -32,6 +33,8 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     private final UnsafeBuffer buffer = new UnsafeBuffer(NOTHING);
     private final Body body = Body.of(NOTHING);
     private final Spin spin = new Spin();
+    private final RunLease lease = new RunLease();
+    private @Nullable LaneOut lender;
     private byte[] array = NOTHING;
     private @Nullable LaneOut claimedIn;
     private @Nullable Spill claimedSpill;
@@ -83,6 +86,16 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     @Override
     public @Nullable MutableDirectBuffer tryClaim(int length) {
         requireClaimable(length);
+        if (claims % MESSAGES_PER_SAMPLE != 0 && lease.claim(length, buffer)) {
+            claimedIn = lender;
+            claiming = true;
+            claims++;
+            return buffer;
+        }
+        return claimUnderLock(length);
+    }
+
+    private @Nullable MutableDirectBuffer claimUnderLock(int length) {
         lock.lock();
         try {
             requireWorking();
@@ -139,7 +152,14 @@ final class ClaimingSender implements Sender, Waiting.Sender {
 
     @Override
     public void commitLater() {
-        endClaim(true, true);
+        if (!claiming || !lease.keep()) {
+            endClaim(true, true);
+            return;
+        }
+        agent.countSent(topic, buffer.capacity());
+        claiming = false;
+        claimedIn = null;
+        buffer.wrap(NOTHING);
     }
 
     @Override
@@ -211,6 +231,7 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         if (!claiming) {
             throw new IllegalStateException("There is no claim to commit. Claim a buffer first.");
         }
+        LaneOut lane = claimedIn;
         Spill spill = claimedSpill;
         claimedSpill = null;
         claiming = false;
@@ -231,6 +252,10 @@ final class ClaimingSender implements Sender, Waiting.Sender {
             }
             if (moreFollows && !arrayWaits) {
                 agent.sendSoon();
+                if (lane != null && lane.isOpen() && agent.outbox.isSettled()) {
+                    lender = lane;
+                    lane.writer.lend(lease);
+                }
             } else {
                 agent.sendNow();
             }

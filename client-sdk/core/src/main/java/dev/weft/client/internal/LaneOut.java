@@ -118,6 +118,7 @@ final class LaneOut {
 
     /** Returns false if the lane has ended meanwhile, in which case the caller copies the message out and calls {@link #unmap}. */
     boolean endClaim(boolean keeps) {
+        recall();
         int length = claimed;
         claimed = -1;
         if (stage == Stage.ENDED) {
@@ -134,6 +135,7 @@ final class LaneOut {
 
     /** Shows the open record to the readers, as soon as no user is writing to it. If the lane has ended, it goes to the outbox. */
     void commit() {
+        recall();
         Topic sent = topic;
         commitIsOwed = claimed >= 0 && hasUncommitted();
         if (writer.uncommitted() == 0 || claimed >= 0 || sent == null) {
@@ -161,6 +163,7 @@ final class LaneOut {
         if (stage == Stage.ENDED) {
             return;
         }
+        recall();
         stage = Stage.ENDED;
         agent.lanes.forget(this);
         if (claimed >= 0) {
@@ -181,6 +184,7 @@ final class LaneOut {
 
     @SuppressWarnings("ReferenceEquality") // a miss only starts a new record
     private int reserve(Topic to, int length, long publishedNs) {
+        recall();
         if ((kind != Kind.REPLY && to.kind != kind) || length > writer.maxLength()) {
             control.laneAnswer(id, LaneOffer.WRITER, false);
             end();
@@ -195,6 +199,12 @@ final class LaneOut {
             return at == RingWriter.NO_ROOM ? begin(to, length, publishedNs) : at;
         }
         return stage == Stage.ENDED ? ENDED : WAIT;
+    }
+
+    private void recall() {
+        if (writer.isLent()) {
+            claimed = writer.recall();
+        }
     }
 
     private int begin(Topic to, int length, long publishedNs) {

@@ -26,6 +26,8 @@ final class Lanes {
     private final Map<Object, LaneOut> byKey = new HashMap<>();
     private final List<LaneOut> outs = new ArrayList<>();
     private final List<LaneIn> ins = new ArrayList<>();
+    private @Nullable String latestName;
+    private @Nullable LaneOut latest;
 
     /** The deliveries whose lanes the polling thread reads. Replaced whole, since it does so without the lock. */
     private volatile Delivery[] inline = {};
@@ -76,6 +78,7 @@ final class Lanes {
     }
 
     void forget(LaneOut lane) {
+        latestName = null;
         outs.remove(lane);
         byKey.remove(lane.key, lane);
     }
@@ -85,9 +88,17 @@ final class Lanes {
     }
 
     /** The lane for messages that go by their subject. */
+    @SuppressWarnings("ReferenceEquality") // a miss only costs the look-up
     @Nullable
     LaneOut to(Topic topic) {
-        return outs.isEmpty() || Envelope.isDirect(topic.kind) ? null : byKey.get(topic.name);
+        if (outs.isEmpty() || Envelope.isDirect(topic.kind)) {
+            return null;
+        }
+        if (topic.name != latestName) {
+            latestName = topic.name;
+            latest = byKey.get(topic.name);
+        }
+        return latest;
     }
 
     /** Replies have no order among themselves, so one that does not fit now goes through the broker. */
@@ -158,6 +169,7 @@ final class Lanes {
 
     private void write(LaneOffer offer, Commons commons, ControlWriter control) {
         var lane = new LaneOut(agent, control, offer, commons);
+        latestName = null;
         outs.add(lane);
         byKey.put(lane.key, lane);
         if (offer.kind() == Kind.REPLY) {
