@@ -24,6 +24,7 @@ import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.LivenessState;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.PingHealthIndicator;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -185,5 +186,16 @@ class AutoConfigurationTest extends WithBroker {
         plainApplication()
                 .withPropertyValues("weft.url=ipc://" + directory, "weft.wait-for-broker=false")
                 .run(context -> assertThat(context).getFailure().hasMessageContaining(directory.toString()));
+    }
+
+    @Test
+    void serviceThatNeverHadABrokerStopsWithoutWaiting(@TempDir Path directory) {
+        application(Echo.class, ListenerTest.Fragile.class)
+                .withPropertyValues("weft.url=ipc://" + directory, "weft.close-timeout=1h")
+                .run(context -> assertThat(
+                                context.getBean(HealthIndicator.class).health().getStatus())
+                        .isEqualTo(Status.DOWN));
+
+        assertThat(failures).isEmpty();
     }
 }

@@ -214,6 +214,29 @@ class ListenerTest extends WithBroker {
                 });
     }
 
+    static class Brief extends Seen {
+        @WeftListener(value = "brief", group = "g")
+        Mono<Void> twoAtATime(Flux<String> texts) {
+            return texts.take(2).collectList().doOnNext(seen::add).then();
+        }
+
+        @WeftListener(value = "ignored", group = "g")
+        Mono<Void> ignoring(Flux<String> texts) {
+            return Mono.empty();
+        }
+    }
+
+    @Test
+    void pipelineThatCompletesIsMadeAgainAndOneThatTakesNothingIsReported() {
+        application(Brief.class).run(context -> {
+            publish("brief", "a", "b", "c", "d");
+
+            BlockingQueue<Object> seen = context.getBean(Brief.class).seen;
+            assertThat(List.of(next(seen), next(seen))).containsExactly(List.of("a", "b"), List.of("c", "d"));
+            assertThat(next(failures).error()).hasMessageContaining("without taking a message");
+        });
+    }
+
     interface Greeter<T> {
         @WeftListener(value = "greet.{name}", group = "g")
         T greet(@Token("name") String name, T order);
