@@ -30,6 +30,8 @@
     <module>simulation</module>
     <module>broker/server</module>
     <module>cli</module>
+    <module>bom</module>
+    <module>distribution</module>
     <module>benchmarks</module>
     <module>system-tests</module>
   </modules>
@@ -41,6 +43,8 @@
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
     <!-- A module adds its own flags for test JVMs in weft.test.flags. -->
     <weft.test.flags/>
+    <!-- A module whose classes users call turns this off. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <aeron.version>1.48.11</aeron.version>
     <agrona.version>2.2.4</agrona.version>
     <sbe.version>1.35.6</sbe.version>
@@ -337,6 +341,48 @@
               <execution>
                 <phase>process-sources</phase>
                 <goals><goal>check</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Source and Javadoc jars. -Dquick leaves them out. -->
+      <id>documented</id>
+      <activation>
+        <property><name>!quick</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals><goal>jar-no-fork</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
+              <!-- A tag that would only repeat a name is left out on purpose. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals><goal>jar</goal></goals>
               </execution>
             </executions>
           </plugin>

@@ -14,6 +14,7 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>

@@ -14,6 +14,7 @@
 
   <properties>
     <weft.test.flags>-Djava.util.logging.config.file=src/test/resources/logging.properties</weft.test.flags>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>

@@ -30,6 +30,20 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-distribution</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-bom</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-benchmarks</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
@@ -105,6 +119,7 @@
             <configuration>
               <systemPropertyVariables>
                 <weft.root>${weft.root}</weft.root>
+                <weft.version>${project.version}</weft.version>
               </systemPropertyVariables>
             </configuration>
           </execution>

@@ -12,6 +12,10 @@
   <artifactId>weft-broker-core</artifactId>
   <description>Routing, flow control and the mesh, embeddable and free of Spring.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -12,6 +12,10 @@
   <artifactId>weft-client</artifactId>
   <description>The reactive client.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

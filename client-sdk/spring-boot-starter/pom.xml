@@ -14,6 +14,7 @@
 
   <properties>
     <weft.test.flags>-XX:TieredStopAtLevel=1</weft.test.flags>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
 
   <dependencies>

@@ -12,6 +12,10 @@
   <artifactId>weft-test</artifactId>
   <description>A real broker inside a test, or on a developer's machine.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

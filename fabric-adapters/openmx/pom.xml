@@ -15,6 +15,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <weft.test.flags>--enable-native-access=ALL-UNNAMED</weft.test.flags>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
 
   <dependencies>

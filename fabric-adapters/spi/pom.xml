@@ -12,6 +12,10 @@
   <artifactId>weft-fabric-spi</artifactId>
   <description>What a transport must offer to carry Weft.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>
