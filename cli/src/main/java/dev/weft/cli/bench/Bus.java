@@ -8,6 +8,11 @@ public interface Bus extends AutoCloseable {
     /** Answers each request to the subject with its own payload. */
     void echo(String subject);
 
+    /** Until the result is run, keeps dense requests to the subject on the path that sparse ones take, if there are two. */
+    default Runnable keepOnSparsePath(String subject) {
+        return () -> {};
+    }
+
     /** Prepares to ask the process that echoes the subject. */
     Requester requester(String subject, Sink replies);
 

@@ -61,6 +61,10 @@ public final class Rig implements AutoCloseable {
         workers.getFirst().order(Worker.Order.GREET).await();
     }
 
+    void keepOnSparsePath(boolean keeps) {
+        workers.getLast().order(Worker.Order.DETOUR, keeps ? 1 : 0).await();
+    }
+
     void pause() {
         Signals.stop(processes());
     }

@@ -98,23 +98,24 @@ public final class Suite {
 
     /**
      * Discards runs until one is warm. New processes lose at least two, since the end of the first takes branches that
-     * the compiler had left out. Later loads lose two at most.
+     * the compiler had left out. Sparse requests would take hours to warm their code, so dense ones do that.
      */
     private Sample firstRun(Rig rig, Row row) throws IOException, InterruptedException {
         Measure measure = row.load().measure();
+        boolean sparse = measure == Measure.SPARSE;
         boolean cold = measure != Measure.IDLE && warm.add(new Warmth(rig, measure.isTrip()));
-        boolean slow = measure == Measure.SPARSE || measure == Measure.IDLE;
-        Load load = slow ? new Load(Measure.PING_PONG, row.load().size()) : row.load();
-        int most = cold ? plan.warmUp() : Math.min(slow ? 0 : 2, plan.warmUp());
-        for (int discarded = 0; discarded < most; discarded++) {
+        Load load = sparse ? new Load(Measure.PING_PONG, row.load().size()) : row.load();
+        rig.keepOnSparsePath(sparse);
+        for (int discarded = 0; discarded < plan.warmUp() && measure != Measure.IDLE; discarded++) {
             Sample sample = run(rig, row.which(), load, "trial");
             if (sample.compilerShare() < QUIET_COMPILERS && (!cold || discarded >= 2)) {
-                if (!slow) {
+                if (!sparse) {
                     return sample;
                 }
                 break;
             }
         }
+        rig.keepOnSparsePath(false);
         return run(rig, row.which(), row.load(), "round 1");
     }
 

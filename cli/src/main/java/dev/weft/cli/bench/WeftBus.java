@@ -46,9 +46,13 @@ public final class WeftBus implements Bus {
 
     @Override
     public void echo(String subject) {
-        Responder responder = weft.serve(subject, request -> Mono.just(Payload.of(request.payload())));
-        responder.ended().subscribe(null, onFailure);
-        responder.active().block();
+        serve(subject);
+    }
+
+    /** A subject with two responders gets no lane. */
+    @Override
+    public Runnable keepOnSparsePath(String subject) {
+        return serve(subject)::dispose;
     }
 
     @Override
@@ -76,6 +80,13 @@ public final class WeftBus implements Bus {
     public void close() {
         others.forEach(Weft::close);
         weft.close();
+    }
+
+    private Responder serve(String subject) {
+        Responder responder = weft.serve(subject, request -> Mono.just(Payload.of(request.payload())));
+        responder.ended().subscribe(null, onFailure);
+        responder.active().block();
+        return responder;
     }
 
     private Weft connectAgain() {

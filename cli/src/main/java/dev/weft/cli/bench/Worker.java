@@ -35,6 +35,8 @@ public final class Worker {
     enum Order {
         /** Echo requests from now on. */
         ECHO,
+        /** One or zero: whether to {@linkplain Bus#keepOnSparsePath keep requests on the sparse path}. */
+        DETOUR,
         /** Ask until the echo answers, which also shows that its subscriptions have spread. */
         GREET,
         /** Size and subscribers: answer when ready for a stream, and again with its {@link Tally}. */
@@ -52,6 +54,7 @@ public final class Worker {
     private final Sink replies = new Sink(this::fail);
     private final String prefix;
     private Bus.@Nullable Requester requester;
+    private Runnable endDetour = () -> {};
     private volatile boolean greeting;
     private volatile boolean closing;
     private volatile String refusal = "no reply";
@@ -89,6 +92,11 @@ public final class Worker {
         switch (order) {
             case ECHO -> {
                 bus.echo(prefix + ".echo");
+                answer("");
+            }
+            case DETOUR -> {
+                endDetour.run();
+                endDetour = numbers[0] == 0 ? () -> {} : bus.keepOnSparsePath(prefix + ".echo");
                 answer("");
             }
             case GREET -> greet(bus);

@@ -39,7 +39,7 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     private @Nullable LaneOut claimedIn;
     private @Nullable Spill claimedSpill;
     private boolean claiming;
-    private int claims;
+    private int claimsSinceSample = MESSAGES_PER_SAMPLE;
     private long publishedNs;
 
     // Guarded by the client's lock.
@@ -86,10 +86,10 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     @Override
     public @Nullable MutableDirectBuffer tryClaim(int length) {
         requireClaimable(length);
-        if (claims % MESSAGES_PER_SAMPLE != 0 && lease.claim(length, buffer)) {
+        if (lease.claim(length, buffer)) {
             claimedIn = lender;
             claiming = true;
-            claims++;
+            claimsSinceSample++;
             return buffer;
         }
         return claimUnderLock(length);
@@ -99,7 +99,9 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         lock.lock();
         try {
             requireWorking();
-            publishedNs = claims % MESSAGES_PER_SAMPLE == 0 ? agent.outbox.sample() : 0;
+            boolean isSampleDue = claimsSinceSample >= MESSAGES_PER_SAMPLE;
+            publishedNs = isSampleDue ? agent.outbox.sample() : 0;
+            claimsSinceSample = isSampleDue ? 0 : claimsSinceSample;
             claiming = !arrayWaits && place(length);
             if (!claiming) {
                 agent.sendNow();
@@ -108,7 +110,7 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         } finally {
             lock.unlock();
         }
-        claims++;
+        claimsSinceSample++;
         return buffer;
     }
 
