@@ -13,7 +13,7 @@ public final class JavaCommand {
             "-Xms48m",
             "-Xmn32m",
             "-XX:MaxRAMPercentage=75",
-            "-XX:-UsePerfData",
+            "-XX:AutoBoxCacheMax=8192", "-XX:-UsePerfData",
             "-Xlog:disable",
             "-Xlog:all=warning:stderr",
             "-XX:+DisplayVMOutputToStderr");
