@@ -32,6 +32,8 @@
     <module>cli</module>
     <module>bom</module>
     <module>distribution</module>
+    <module>examples/plain</module>
+    <module>examples/shop</module>
     <module>benchmarks</module>
     <module>system-tests</module>
   </modules>
@@ -333,6 +335,8 @@
               <configLocation>${weft.root}/build/checkstyle.xml</configLocation>
               <sourceDirectories>
                 <directory>${project.basedir}/src</directory>
+                <!-- The examples do not inherit from this pom, so the root checks them. -->
+                <directory>${project.basedir}/examples</directory>
               </sourceDirectories>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
@@ -400,6 +404,9 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <!-- It runs at the root alone, and so covers the examples too. -->
+                <includes><include>**/src/*/java/**/*.java</include></includes>
+                <excludes><exclude>**/target/**</exclude></excludes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>
