@@ -5,17 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
+import dev.weft.system.lab.Jdk17;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.services.Receiver;
 import dev.weft.system.services.Sender;
 import dev.weft.system.services.Service;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -26,7 +23,7 @@ class JdkTest {
 
     @Test
     void servicesRunOnJava17() throws IOException {
-        Path jdk = requireJdk17();
+        Path jdk = Jdk17.require();
         Host host = lab.localHost();
         host.broker().awaitLog("ready");
         List<String> flags = List.of(Host.ADD_OPENS);
@@ -51,7 +48,7 @@ class JdkTest {
     void openMxOnJava17SaysWhichJavaItNeeds() throws IOException {
         Host host = lab.localHost().withOpenMx("omx://nosuch0");
 
-        Child service = host.service(requireJdk17(), List.of(Host.ADD_OPENS), Receiver.class, 1, "a:max");
+        Child service = host.service(Jdk17.require(), List.of(Host.ADD_OPENS), Receiver.class, 1, "a:max");
 
         assertThat(Outcomes.onlyErrorLine(service, Service.SDK_ERROR))
                 .contains("omx://nosuch0", "on Java 17", "needs Java 25", "tcp");
@@ -79,31 +76,6 @@ class JdkTest {
 
     private Host hostWithOldJdkOnly() throws IOException {
         return lab.localHost()
-                .with("WEFT_JDK_PATH", findJdk17().orElse(lab.file("no-jdk")).toString());
-    }
-
-    private static Path requireJdk17() throws IOException {
-        Optional<Path> jdk = findJdk17();
-        Prerequisites.require(jdk.isPresent(), "no JDK 17 is in JAVA_HOME, /usr/lib/jvm or beside the JDK 25");
-        return jdk.orElseThrow();
-    }
-
-    private static Optional<Path> findJdk17() throws IOException {
-        List<Path> homes = new ArrayList<>();
-        Optional.ofNullable(System.getenv("JAVA_HOME")).map(Path::of).ifPresent(homes::add);
-        for (Path parent : List.of(Host.JDK.getParent(), Path.of("/usr/lib/jvm"))) {
-            if (Files.isDirectory(parent)) {
-                try (Stream<Path> list = Files.list(parent)) {
-                    list.sorted().forEach(homes::add);
-                }
-            }
-        }
-        for (Path home : homes) {
-            Path release = home.resolve("release");
-            if (Files.isReadable(release) && Files.readString(release).contains("JAVA_VERSION=\"17")) {
-                return Optional.of(home);
-            }
-        }
-        return Optional.empty();
+                .with("WEFT_JDK_PATH", Jdk17.find().orElse(lab.file("no-jdk")).toString());
     }
 }

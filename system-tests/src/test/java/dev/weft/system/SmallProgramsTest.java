@@ -39,15 +39,6 @@ class SmallProgramsTest {
     }
 
     @Test
-    void exampleInTheGuideWorks() throws IOException {
-        String guide = Files.readString(Lab.ROOT.resolve("docs/sdk.md"));
-
-        Child example = run(guide.split("```java\n", 2)[1].split("```", 2)[0]);
-
-        assertThat(example.output()).isEqualTo("one\ntwo\nthree\n");
-    }
-
-    @Test
     void exitWithoutCloseLosesNoMessage() throws IOException {
         Child sub = host.sub("x", "--raw", "--count", "2000");
 

@@ -71,6 +71,13 @@ public final class Child {
         return this;
     }
 
+    /** Waits for some text on standard output. */
+    public Child awaitOutput(String text) {
+        Wait.patiently("'" + text + "' from " + this).until(() -> !isAlive() || output().contains(text));
+        assertThat(output()).as("output of %s", this).contains(text);
+        return this;
+    }
+
     public int awaitExit() {
         return awaitExit(Wait.PATIENCE);
     }

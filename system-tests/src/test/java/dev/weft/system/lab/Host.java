@@ -143,6 +143,12 @@ public final class Host {
         return start(main.getSimpleName(), join(command, arguments));
     }
 
+    /** Starts a JVM that is tuned for a short life. */
+    public Child java(Path jdk, String label, String... arguments) {
+        List<String> java = List.of(jdk + "/bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        return start(label, join(java, arguments));
+    }
+
     /** Waits until {@code weft peers} lists all these hosts, and returns its JSON. */
     public String awaitPeers(List<Host> peers) {
         return Wait.patiently("the peers of " + name)
@@ -153,8 +159,24 @@ public final class Host {
 
     /** Fetches a page from a broker that was started with {@link #HTTP}. */
     public String actuator(String page) {
+        return run(curl("/actuator/" + page, "-f", "--max-time", "60").toArray(String[]::new));
+    }
+
+    /** What a web server said. */
+    public record Answer(int status, String body) {}
+
+    /** Asks the server at {@link #HTTP}, with more options for curl. */
+    public Answer http(String path, String... options) {
+        String text = run(join(curl(path, options), "--max-time", "60", "-w", "%{http_code}")
+                .toArray(String[]::new));
+        int end = text.length() - 3;
+        return new Answer(Integer.parseInt(text.substring(end)), text.substring(0, end));
+    }
+
+    /** The command that fetches a path from {@link #HTTP}. */
+    public static List<String> curl(String path, String... options) {
         Prerequisites.requireProgram("curl");
-        return run("curl", "-q", "-fsS", "--noproxy", "*", "--max-time", "60", "http://" + HTTP + "/actuator/" + page);
+        return join(List.of("curl", "-q", "-sS", "--noproxy", "*", "http://" + HTTP + path), options);
     }
 
     public Metrics metrics() {

@@ -1,0 +1,157 @@
+package dev.weft.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Host;
+import dev.weft.system.lab.Jdk17;
+import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Segment;
+import dev.weft.system.lab.Wait;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The packaged examples: the shop on two hosts and by its script, and the plain one. */
+@Order(1)
+class ExamplesTest {
+    private static final Path SHOP = Lab.ROOT.resolve("examples/shop");
+
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    @Test
+    void theShopWorksAcrossTwoHostsInOneTrace() throws IOException {
+        Segment segment = lab.segment();
+        Host a = segment.host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Host b = segment.host("b").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        segment.startBrokers();
+        // Both requests of an order cross the wire. A group prefers the publisher's host, so the warehouses share one.
+        Child gateway = service(a, "gateway");
+        Child orders = service(b, "orders");
+        Child pricing = service(a, "pricing");
+        Child north = service(a, "shipping", "--shop.warehouse=north");
+        Child south = service(a, "shipping", "--shop.warehouse=south");
+        List<Child> services = List.of(gateway, orders, pricing, north, south);
+        services.forEach(service -> service.awaitOutput("Started "));
+        Child visitor = a.start("visitor", Host.curl("/events", "-N")).awaitOutput(":listening");
+
+        List<JsonNode> receipts = IntStream.rangeClosed(1, 8)
+                .mapToObj(count ->
+                        JsonMapper.shared().readTree(order(a, "wool", count).body()))
+                .toList();
+
+        assertThat(receipts.get(2).get("cents").asLong()).isEqualTo(3 * 450);
+        List<String> ids = receipts.stream().map(r -> r.get("id").asString()).toList();
+        for (String id : ids) {
+            orders.awaitOutput("Order " + id + " has left");
+            visitor.awaitOutput("event:events.placed\ndata: {\"id\":\"" + id);
+            visitor.awaitOutput("event:events.shipped\ndata: {\"orderId\":\"" + id);
+        }
+        assertThat(a.http("/catalog").body().lines())
+                .containsExactly(
+                        "{\"item\":\"wool\",\"cents\":450}",
+                        "{\"item\":\"linen\",\"cents\":700}",
+                        "{\"item\":\"silk\",\"cents\":1900}");
+        assertThat(matches("Order (\\S+) has left", orders.output())).containsExactlyInAnyOrderElementsOf(ids);
+        assertThat(matches("left warehouse (\\w+)", orders.output())).contains("north", "south");
+
+        Wait.patiently("a whole trace for each order")
+                .untilAsserted(() -> assertThat(Span.ancestries(services, "pricing: process pricing.quote"))
+                        .hasSameSizeAs(ids)
+                        .containsOnly(List.of(
+                                "gateway: http post /orders",
+                                "gateway: request orders.place",
+                                "orders: process orders.place",
+                                "orders: request pricing.quote",
+                                "pricing: process pricing.quote")));
+        Wait.patiently("the same traces to go on through the events")
+                .untilAsserted(() -> assertThat(Span.ancestries(services, "orders: process events.shipped"))
+                        .hasSameSizeAs(ids)
+                        .containsOnly(List.of(
+                                "gateway: http post /orders",
+                                "gateway: request orders.place",
+                                "orders: process orders.place",
+                                "orders: publish events.placed",
+                                "shipping: process events.placed",
+                                "shipping: publish events.shipped",
+                                "orders: process events.shipped")));
+
+        assertThat(order(a, "gold", 1).status()).isEqualTo(404);
+        assertThat(order(a, "wool", 0).status()).isEqualTo(400);
+        pricing.signal("TERM").awaitExit();
+        assertThat(order(a, "wool", 1)).satisfies(answer -> {
+            assertThat(answer.status()).isEqualTo(503);
+            assertThat(answer.body()).contains("pricing.quote");
+        });
+    }
+
+    @Test
+    void theScriptOpensTheShopOnLoopbackAndLeavesNothingAndThePlainExampleRuns() throws IOException {
+        Host host = lab.segment().host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Child script = host.start("run", List.of(SHOP + "/run")).awaitOutput("Ctrl-C stops it");
+        String url = matches("--url (\\S+)", script.output()).getFirst();
+        List<ProcessHandle> started = script.descendants();
+        try {
+            String printed = matches("(curl .*/orders .*)", script.output()).getFirst();
+            assertThat(host.with("no_proxy", "*")
+                            .start("curl", List.of("sh", "-c", printed))
+                            .awaitSuccess()
+                            .output())
+                    .contains("\"cents\":900");
+            script.awaitOutput("has left warehouse");
+            assertThat(host.run("ss", "-Hltn").lines())
+                    .singleElement()
+                    .asString()
+                    .contains("127.0.0.1");
+
+            Child tour = host.with("WEFT_URL", url)
+                    .java(Jdk17.require(), "tour", "-jar", Lab.ROOT + "/examples/plain/target/plain.jar");
+            assertThat(tour.awaitSuccess()
+                            .output()
+                            .replaceAll(" by (Ann|Bob)", "")
+                            .lines())
+                    .containsExactlyInAnyOrder(
+                            "event: tour.news.weather is sunny",
+                            "reply: HELLO",
+                            "stream: [1, 2, 3]",
+                            "job: wash",
+                            "job: dry",
+                            "job: fold");
+        } finally {
+            script.signal("TERM").awaitSuccess();
+        }
+
+        assertThat(started).hasSizeGreaterThan(6).noneMatch(ProcessHandle::isAlive);
+        assertThat(Path.of(url.substring("ipc://".length())).getParent()).doesNotExist();
+    }
+
+    private static Child service(Host host, String module, String... more) throws IOException {
+        var arguments = new ArrayList<>(List.of("-jar", SHOP + "/" + module + "/target/" + module + ".jar"));
+        arguments.addAll(
+                List.of("--shop.spans=true", "--management.opentelemetry.tracing.export.schedule-delay=100ms"));
+        arguments.addAll(List.of(more));
+        return host.java(Jdk17.require(), module, arguments.toArray(String[]::new));
+    }
+
+    private static Host.Answer order(Host host, String item, int count) {
+        String json = "{\"item\":\"%s\",\"count\":%d}".formatted(item, count);
+        return host.http("/orders", "-H", "content-type: application/json", "-d", json);
+    }
+
+    private static List<String> matches(String regex, String text) {
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+    }
+}

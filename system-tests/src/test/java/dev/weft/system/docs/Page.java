@@ -1,0 +1,48 @@
+package dev.weft.system.docs;
+
+import dev.weft.system.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The fenced blocks of a Markdown file. */
+record Page(String name, List<Block> blocks) {
+    private static final Pattern FENCED = Pattern.compile("(?ms)^[ >]*(```+|~~~+)([^\\n]*)\\n(.*?)^[ >]*\\1$");
+
+    /** The line is that of the opening fence. */
+    record Block(int line, String language, String text) {}
+
+    static List<Page> all() throws IOException {
+        var pages = new ArrayList<>(List.of(read("README.md"), read("examples/README.md")));
+        try (Stream<Path> files = Files.list(Lab.ROOT.resolve("docs"))) {
+            for (Path file : files.filter(f -> f.toString().endsWith(".md")).toList()) {
+                pages.add(read("docs/" + file.getFileName()));
+            }
+        }
+        return pages;
+    }
+
+    static Page read(String name) throws IOException {
+        String text = Files.readString(Lab.ROOT.resolve(name));
+        return new Page(
+                name,
+                FENCED.matcher(text)
+                        .results()
+                        .map(match -> new Block(
+                                (int) text.substring(0, match.start()).lines().count() + 1,
+                                match.group(2),
+                                match.group(3)))
+                        .toList());
+    }
+
+    List<String> texts(String language) {
+        return blocks.stream()
+                .filter(block -> block.language.equals(language))
+                .map(Block::text)
+                .toList();
+    }
+}

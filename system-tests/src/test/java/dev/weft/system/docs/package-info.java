@@ -1,0 +1,2 @@
+/** Compiles and runs the code in the docs. */
+package dev.weft.system.docs;
