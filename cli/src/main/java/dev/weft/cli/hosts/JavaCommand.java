@@ -13,7 +13,8 @@ public final class JavaCommand {
             "-Xms48m",
             "-Xmn32m",
             "-XX:MaxRAMPercentage=75",
-            "-XX:AutoBoxCacheMax=8192", "-XX:-UsePerfData",
+            "-XX:AutoBoxCacheMax=8192",
+            "-XX:-UsePerfData",
             "-Xlog:disable",
             "-Xlog:all=warning:stderr",
             "-XX:+DisplayVMOutputToStderr");

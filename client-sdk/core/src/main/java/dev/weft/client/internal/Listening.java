@@ -88,8 +88,11 @@ final class Listening implements Upstream {
         ControlWriter control = agent.subscriptions.control();
         if (control != null) {
             control.credit(id, bytes);
-// The broker keeps a group's messages until it hears this, and a few large ones are much memory.
-if (terms.isGroup() && claims().claimed() != toldClaimed) { tell(control, claims().claimed()); } }
+            // The broker keeps a group's messages until it hears this, and a few large ones are much memory.
+            if (terms.isGroup() && claims().claimed() != toldClaimed) {
+                tell(control, claims().claimed());
+            }
+        }
     }
 
     @Override
