@@ -39,6 +39,7 @@ public final class WeftOptions {
         boolean inlineHandlers;
         boolean lanes = true;
         boolean waitForBroker;
+        boolean flushAtExit = true;
 
         @Nullable
         MeterRegistry metrics;
@@ -61,6 +62,7 @@ public final class WeftOptions {
             copy.inlineHandlers = inlineHandlers;
             copy.lanes = lanes;
             copy.waitForBroker = waitForBroker;
+            copy.flushAtExit = flushAtExit;
             copy.metrics = metrics;
             copy.observations = observations;
             return copy;
@@ -163,6 +165,14 @@ public final class WeftOptions {
         return with(copy -> copy.waitForBroker = wait);
     }
 
+    /**
+     * Whether a shutdown hook flushes the client, and reports what is unsent. It does by default. Turn it off if a hook of
+     * your own drains or closes the client: hooks run together, so this one would report what yours goes on to send.
+     */
+    public WeftOptions withFlushAtExit(boolean flush) {
+        return with(copy -> copy.flushAtExit = flush);
+    }
+
     /** Keeps the meters {@code weft.client.*} in this registry. By default there are none. */
     public WeftOptions withMetrics(MeterRegistry registry) {
         return with(copy -> copy.metrics = Objects.requireNonNull(registry));
@@ -178,6 +188,10 @@ public final class WeftOptions {
 
     public boolean waitsForBroker() {
         return values.waitForBroker;
+    }
+
+    public boolean flushesAtExit() {
+        return values.flushAtExit;
     }
 
     public Optional<MeterRegistry> metrics() {

@@ -3,6 +3,7 @@ package dev.weft.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.proxy.Header;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 @Timeout(60)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -133,6 +135,20 @@ class DeclarativeClientTest {
 
         assertThat(orders.map(order -> order.subject() + " " + order.text()).toIterable())
                 .containsExactly("orders.eu {\"item\":\"tea\",\"count\":2}", "orders.us as it is");
+    }
+
+    @Test
+    void blockingCallThatFailsOnAnEventLoopHasSentNothing() {
+        Messages orders = weft.subscribe("orders.loop", Subscribe.defaults().limit(1));
+        orders.active().block();
+
+        Mono<?> onLoop =
+                Mono.fromRunnable(() -> shop.place("loop", new Order("tea", 1))).subscribeOn(Schedulers.parallel());
+        Throwable refusal = catchThrowable(onLoop::block);
+        shop.place("loop", new Order("tea", 2));
+
+        assertThat(orders.blockLast().text()).contains("2");
+        assertThat(refusal).hasMessageContainingAll("Shop.place", "Return a Mono");
     }
 
     @ParameterizedTest

@@ -42,6 +42,15 @@ class WaitForBrokerTest {
     }
 
     @Test
+    void aRequestThatTimesOutWithoutABrokerSaysSo() {
+        try (Weft weft = Weft.connect(waiting("ipc://" + directory).withRequestTimeout(Duration.ofMillis(20)))) {
+            assertThatThrownBy(weft.request("echo", Payload.of("x"))::block)
+                    .hasFieldOrPropertyWithValue("reason", WeftException.Reason.TIMEOUT)
+                    .hasMessageContaining("has no broker");
+        }
+    }
+
+    @Test
     void aUrlThatCanNeverWorkFailsAtOnce() {
         assertThatThrownBy(() -> Weft.connect(waiting("nats://localhost:1"))).hasMessageContaining("No fabric serves");
     }

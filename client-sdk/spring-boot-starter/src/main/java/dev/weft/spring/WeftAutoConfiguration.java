@@ -46,7 +46,7 @@ public final class WeftAutoConfiguration {
             Environment environment,
             ObjectProvider<MeterRegistry> meterRegistries,
             ObjectProvider<ObservationRegistry> observationRegistries) {
-        WeftOptions options = properties.toOptions(environment.getProperty("spring.application.name"));
+        WeftOptions options = properties.toOptions(environment);
         MeterRegistry meters = meterRegistries.getIfUnique();
         if (meters != null) {
             options = options.withMetrics(meters);

@@ -2,6 +2,8 @@ package dev.weft.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import dev.weft.client.Profile;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
@@ -13,10 +15,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.ApplicationAvailabilityBean;
@@ -26,6 +31,8 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.PingHealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -46,6 +53,7 @@ class AutoConfigurationTest extends WithBroker {
                         "weft.profile=latency",
                         "weft.core=0",
                         "weft.inline-handlers=true",
+                        "weft.flush-at-exit=true",
                         "weft.lanes=false")
                 .withBean(Weft.class, broker::connect)
                 .run(context -> assertThat(context.getBean(WeftOptions.class))
@@ -66,7 +74,7 @@ class AutoConfigurationTest extends WithBroker {
     }
 
     @Test
-    void defaultsAreTheClientsButForWaiting() {
+    void defaultsAreTheClientsButForWaitingAndTheExit() {
         plainApplication()
                 .withPropertyValues("spring.application.name=shop")
                 .run(context -> assertThat(context.getBean(WeftOptions.class))
@@ -74,7 +82,16 @@ class AutoConfigurationTest extends WithBroker {
                         .isEqualTo(WeftOptions.defaults()
                                 .withUrls(broker.url())
                                 .withName("shop-" + ProcessHandle.current().pid())
-                                .withWaitForBroker(true)));
+                                .withWaitForBroker(true)
+                                .withFlushAtExit(false)));
+    }
+
+    @Test
+    void clientFlushesAtExitIfSpringWillNotCloseIt() {
+        plainApplication()
+                .withPropertyValues("spring.main.register-shutdown-hook=false")
+                .run(context -> assertThat(context.getBean(WeftOptions.class).flushesAtExit())
+                        .isTrue());
     }
 
     @Test
@@ -186,6 +203,35 @@ class AutoConfigurationTest extends WithBroker {
         plainApplication()
                 .withPropertyValues("weft.url=ipc://" + directory, "weft.wait-for-broker=false")
                 .run(context -> assertThat(context).getFailure().hasMessageContaining(directory.toString()));
+    }
+
+    static class Keyed {
+        @WeftListener(value = "keyed", group = "g", byKey = true, concurrency = "3")
+        void on() {}
+    }
+
+    @Test
+    void healthNamesAnInactiveListenerOnce(@TempDir Path directory) {
+        application(Keyed.class)
+                .withPropertyValues("weft.url=ipc://" + directory)
+                .run(context -> assertThat(
+                                context.getBean(HealthIndicator.class).health().getDetails())
+                        .containsEntry("inactiveListeners", List.of(Keyed.class.getName() + ".on")));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void logSaysWhatEachListenerGets(CapturedOutput output) {
+        var logger = (Logger) LoggerFactory.getLogger(WeftListener.class);
+        logger.setLevel(Level.INFO);
+        try {
+            application(Echo.class, Keyed.class)
+                    .run(context -> assertThat(output.getAll())
+                            .containsOnlyOnce("Echo.echo answers requests to 'echo', and gets no publications")
+                            .containsOnlyOnce("Keyed.on gets publications to 'keyed', in the group 'g'"));
+        } finally {
+            logger.setLevel(null);
+        }
     }
 
     @Test

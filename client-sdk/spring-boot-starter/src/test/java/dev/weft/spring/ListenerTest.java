@@ -329,6 +329,34 @@ class ListenerTest extends WithBroker {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"blocking", "mono", "flux"})
+    void messageThatABrokenTracerKeepsFromItsListenerIsReported(String subject) {
+        var broken = new IllegalStateException("The tracer is broken.");
+        var registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(new Propagation() {
+            @Override
+            public void onStart(Observation.Context context) {
+                if (context instanceof ReceiverContext<?> received
+                        && ((Message) received.getCarrier()).text().equals("1")) {
+                    throw broken;
+                }
+            }
+        });
+
+        application(Fragile.class)
+                .withBean(ObservationRegistry.class, () -> registry)
+                .run(context -> {
+                    publish(subject, "1", "3");
+
+                    assertThat(next(context.getBean(Fragile.class).seen)).isEqualTo(3);
+                    assertThat(failures).singleElement().satisfies(failure -> {
+                        assertThat(failure.error()).isSameAs(broken);
+                        assertThat(failure.message().text()).isEqualTo("1");
+                    });
+                });
+    }
+
     @Test
     void traceContinuesIntoEveryKindOfMethod() {
         var registry = ObservationRegistry.create();

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.proxy.Header;
 import dev.weft.client.proxy.Token;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.scheduling.annotation.Async;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -77,6 +80,37 @@ class MistakeTest extends WithBroker {
         }
     }
 
+    static class NestedMono {
+        @WeftListener(value = "a", group = "g")
+        Mono<Mono<Void>> on() {
+            return Mono.just(Mono.empty());
+        }
+    }
+
+    static class PlainFuture {
+        @WeftListener(value = "a", group = "g")
+        Future<String> on() {
+            return CompletableFuture.completedFuture("");
+        }
+    }
+
+    static class Detached {
+        @Async
+        @WeftListener(value = "a", group = "g")
+        void on() {}
+    }
+
+    @Async
+    static class AllDetached {
+        @WeftListener(value = "a", group = "g")
+        void on() {}
+    }
+
+    static class Expression {
+        @WeftListener(value = "a", group = "#{@names.group}")
+        void on() {}
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 Arguments.of(Neither.class, "neither a group nor broadcast. Say group ="),
@@ -90,6 +124,11 @@ class MistakeTest extends WithBroker {
                 Arguments.of(OddHeader.class, "cannot be made from text"),
                 Arguments.of(MonoPayload.class, "Take the payload's own type"),
                 Arguments.of(UnconsumedFlux.class, "must return the Mono<Void>"),
+                Arguments.of(NestedMono.class, "flatMap"),
+                Arguments.of(PlainFuture.class, "CompletableFuture"),
+                Arguments.of(Detached.class, "Remove @Async"),
+                Arguments.of(AllDetached.class, "Remove @Async"),
+                Arguments.of(Expression.class, "Use a ${...} placeholder"),
                 Arguments.of(Vague.class, "Name the type of the reply"));
     }
 

@@ -6,6 +6,9 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** A service with no web server, for a process of its own. */
 @EnableAutoConfiguration
@@ -23,6 +26,13 @@ class PlainService {
         closing.await();
         Thread.sleep(200);
         return words;
+    }
+
+    @WeftListener(value = "lasting", group = "g")
+    Flux<String> onStreamRequest() {
+        return Mono.fromCallable(() -> onRequest(List.of("first", "second")))
+                .flatMapIterable(words -> words)
+                .subscribeOn(Schedulers.boundedElastic());
     }
 
     @EventListener(ContextClosedEvent.class)

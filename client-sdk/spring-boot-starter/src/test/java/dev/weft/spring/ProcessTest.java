@@ -63,7 +63,7 @@ class ProcessTest extends WithBroker {
     }
 
     @Test
-    void jarNeedsNoFlagOutlivesMainAndFinishesItsRequestAtSigterm(@TempDir Path directory) throws Exception {
+    void jarNeedsNoFlagOutlivesMainAndFinishesItsRequestsAtSigterm(@TempDir Path directory) throws Exception {
         Process process = start(directory, true);
         BufferedReader output = process.inputReader();
         assertThat(output.readLine()).isEqualTo("main is done");
@@ -72,9 +72,15 @@ class ProcessTest extends WithBroker {
         CompletableFuture<Message> reply =
                 outside.request("last", Payload.of("[\"words\"]")).toFuture();
         assertThat(output.readLine()).isEqualTo("begun");
+        CompletableFuture<List<String>> replies = outside.requestStream("lasting", Payload.of(""))
+                .map(Message::text)
+                .collectList()
+                .toFuture();
+        assertThat(output.readLine()).isEqualTo("begun");
         process.toHandle().destroy();
 
         assertThat(reply.get().text()).isEqualTo("[\"words\"]");
+        assertThat(replies.get()).containsExactly("first", "second");
         assertThat(output.lines()).isEmpty();
         assertThat(process.waitFor()).isEqualTo(143);
     }

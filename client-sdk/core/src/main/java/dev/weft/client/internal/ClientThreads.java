@@ -77,7 +77,9 @@ public final class ClientThreads {
             stop(e);
             throw e;
         }
-        whileJvmRuns(() -> Runtime.getRuntime().addShutdownHook(exitHook));
+        if (options.flushesAtExit()) {
+            whileJvmRuns(() -> Runtime.getRuntime().addShutdownHook(exitHook));
+        }
     }
 
     private void poll() {

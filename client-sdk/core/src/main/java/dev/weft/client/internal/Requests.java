@@ -203,12 +203,15 @@ final class Requests {
             long leftNs = call.isTimed() ? call.deadlineNs - nowNs : Long.MAX_VALUE;
             long trustedNs = call.suspect && call.responderId == 0 ? call.suspectUntilNs - nowNs : Long.MAX_VALUE;
             if (leftNs <= 0 && cancel(call)) {
+                String remedy = agent.isConnected()
+                        ? "Look at the responder, or allow more time."
+                        : "The client has no broker: start one, or check the URL.";
                 tellEnd(
                         call,
                         new WeftException(
                                 Reason.TIMEOUT,
                                 "The request to " + subject(call) + " was not answered in " + call.timeout.toMillis()
-                                        + " ms. Look at the responder, or allow more time."));
+                                        + " ms. " + remedy));
             } else if (trustedNs <= 0 && cancel(call)) {
                 tellEnd(call, lost(call, Reason.RESPONDER_LOST, "A broker that may have had it was lost."));
             } else {

@@ -17,9 +17,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** One method of a client: what it sends, and how its result is given back. */
 final class ClientMethod {
+    private final String name;
     private final Weft weft;
     private final Class<?> returned;
     private final boolean publishes;
@@ -40,6 +42,7 @@ final class ClientMethod {
         } else {
             throw new IllegalArgumentException("Give it either @WeftRequest or @WeftPublish.");
         }
+        name = method.getDeclaringClass().getName() + "." + method.getName();
         this.weft = weft;
         returned = method.getReturnType();
         publishes = publish != null;
@@ -71,6 +74,11 @@ final class ClientMethod {
         Mono<?> result = decoder == null ? sent.then() : sent.map(decoder);
         if (returned == Mono.class) {
             return result;
+        }
+        // Reactor refuses too, but only after it has subscribed, which sends the message.
+        if (Schedulers.isInNonBlockingThread()) {
+            throw new IllegalStateException("The client method " + name + " blocks, which the thread "
+                    + Thread.currentThread().getName() + " may not, so nothing was sent. Return a Mono from it.");
         }
         Object reply = result.block();
         if (reply == null && decoder != null && returned.isPrimitive()) {

@@ -52,7 +52,7 @@ final class FluxListener extends Listener {
 
     /** The message's observation lasts for as long as the pipeline keeps this thread. */
     private void deliver(Message message, Consumer<Object> pipeline) {
-        messages.process(message, same -> {
+        process(messages, message, same -> {
                     Object element;
                     try {
                         element = Objects.requireNonNull(arguments.read(message)[0]);
@@ -63,7 +63,6 @@ final class FluxListener extends Listener {
                     pipeline.accept(element);
                     return Mono.empty();
                 })
-                .onErrorComplete()
                 .subscribe();
     }
 }

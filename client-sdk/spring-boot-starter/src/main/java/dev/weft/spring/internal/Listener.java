@@ -7,6 +7,8 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -47,7 +49,8 @@ abstract class Listener {
 
     /** Completes when the present try has become active, or has failed. */
     final Mono<Void> settled() {
-        return Mono.fromFuture(active, true).onErrorComplete();
+        // Reactor would log a failure that comes after the subscriber has stopped waiting.
+        return Mono.fromFuture(active.exceptionally(error -> null), true);
     }
 
     /** For a drain, which is what ends the subscription. */
@@ -71,6 +74,25 @@ abstract class Listener {
             onOpened(messages.active());
             return messages;
         }));
+    }
+
+    /**
+     * Runs the work in the message's observation, and completes when it has ended in any way. The work reports its own
+     * failures; one that keeps it from being called, such as a tracer's, is reported here.
+     */
+    final <T> Mono<Void> process(Messages messages, Message message, Function<Message, Publisher<T>> work) {
+        var called = new AtomicBoolean();
+        return messages.process(message, same -> {
+                    called.set(true);
+                    return work.apply(same);
+                })
+                .then()
+                .onErrorResume(error -> {
+                    if (!called.get()) {
+                        failures.report(error, message);
+                    }
+                    return Mono.empty();
+                });
     }
 
     final void onOpened(Mono<Void> activation) {

@@ -3,12 +3,14 @@ package dev.weft.spring.internal;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.codec.Codecs;
+import dev.weft.fabric.Text;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -24,6 +26,8 @@ import org.springframework.util.ClassUtils;
 
 /** Makes a listener of each annotated method. It goes by the beans' types, so that lazy beans are found too. */
 public final class ListenerFinder {
+    private static final Log LOG = LogFactory.getLog(WeftListener.class);
+
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Codecs codecs;
@@ -69,7 +73,7 @@ public final class ListenerFinder {
         try {
             return MethodIntrospector.selectMethods(type, lookup);
         } catch (IllegalStateException | LinkageError e) {
-            LogFactory.getLog(WeftListener.class).warn("Cannot look for listeners in " + type.getName() + ": " + e);
+            LOG.warn("Cannot look for listeners in " + type.getName() + ": " + e);
             return Map.of();
         }
     }
@@ -80,6 +84,7 @@ public final class ListenerFinder {
             var signature = new Signature(bean, type, method);
             var terms = ListenerTerms.of(annotation, signature, environment);
             var arguments = new Arguments(signature, terms.template(), codecs);
+            LOG.info(failures.listener() + " " + describe(terms, signature));
             if (signature.takesFlux()) {
                 return List.of(new FluxListener(weft, terms, signature, arguments, failures));
             }
@@ -97,5 +102,17 @@ public final class ListenerFinder {
             throw new DeclarationException(
                     "The listener " + failures.listener() + " cannot be used. " + e.getMessage(), e);
         }
+    }
+
+    /** A method that happens to return a value, like what a repository saved, gets no publications, and nothing fails. */
+    private static String describe(ListenerTerms terms, Signature signature) {
+        String pattern = Text.quoted(terms.template().pattern());
+        if (signature.replies()) {
+            return "answers requests to " + pattern + ", and gets no publications, since it returns a reply";
+        }
+        return terms.options()
+                .groupName()
+                .map(group -> "gets publications to " + pattern + ", in the group " + Text.quoted(group))
+                .orElse("gets all publications to " + pattern);
     }
 }

@@ -29,6 +29,10 @@ record ListenerTerms(SubjectTemplate template, Subscribe options, int concurrenc
     }
 
     private static String resolve(String text, PropertyResolver properties) {
+        if (text.contains("#{")) {
+            throw new IllegalArgumentException(
+                    Text.quoted(text) + " has an expression, which is not evaluated. Use a ${...} placeholder.");
+        }
         try {
             return properties.resolveRequiredPlaceholders(text);
         } catch (IllegalArgumentException e) {

@@ -32,8 +32,7 @@ final class MessageListener extends Listener {
     private Mono<Void> handle(Message message) {
         return Mono.create(handled -> {
             try {
-                handled.onCancel(messages.process(message, calls::call)
-                        .subscribe(null, reported -> handled.success(), handled::success));
+                handled.onCancel(process(messages, message, calls::call).subscribe(null, null, handled::success));
             } catch (RuntimeException | Error e) {
                 // Reactor throws what it thinks fatal, such as a StackOverflowError, and would never end this call.
                 failures.report(e, message);

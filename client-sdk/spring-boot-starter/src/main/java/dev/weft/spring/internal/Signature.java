@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -13,7 +14,9 @@ import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
 import reactor.core.publisher.Flux;
 
@@ -41,6 +44,18 @@ final class Signature {
         if (reply.resolve() == null) {
             throw new IllegalArgumentException("What it returns does not say whether it replies. Name the type of the"
                     + " reply, or return void or Mono<Void>.");
+        }
+        if (Future.class.isAssignableFrom(reply.toClass())
+                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(reply.toClass()) != null) {
+            throw new IllegalArgumentException(
+                    "Its reply would be a " + reply.toClass().getSimpleName()
+                            + ", which nothing waits for. Return one Mono, Flux or CompletableFuture; flatMap joins two.");
+        }
+        if (adapter == null
+                && (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                        || AnnotatedElementUtils.hasAnnotation(method.getDeclaringClass(), Async.class))) {
+            throw new IllegalArgumentException("It is @Async, so its messages would queue without limit, and be lost at"
+                    + " shutdown. Remove @Async, and set the listener's concurrency.");
         }
     }
 

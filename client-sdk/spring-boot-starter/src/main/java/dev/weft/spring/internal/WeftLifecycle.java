@@ -125,6 +125,7 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
         return listeners.stream()
                 .filter(listener -> !listener.isActive())
                 .map(Listener::name)
+                .distinct()
                 .toList();
     }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.env.PropertyResolver;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -22,6 +23,7 @@ import org.springframework.util.unit.DataSize;
  * @param requestTimeout How long a request waits for its reply, or for a stream of replies to begin.
  * @param reconnectLimit How long to try to reconnect before everything fails. Zero turns reconnection off.
  * @param closeTimeout How long a shutdown waits for listeners and open requests.
+ * @param flushAtExit Whether the client has a shutdown hook of its own. By default only if Spring's is turned off.
  * @param memoryBudget Heap that waiting messages may take. At least 1MB.
  * @param profile Whether the polling thread sleeps when idle (balanced) or keeps a core busy (latency).
  * @param core Processor to pin the polling thread to, or -1 for none.
@@ -39,6 +41,7 @@ public record WeftProperties(
         @DefaultValue("10s") Duration requestTimeout,
         @DefaultValue("365d") Duration reconnectLimit,
         @DefaultValue("60s") Duration closeTimeout,
+        @Nullable Boolean flushAtExit,
         @DefaultValue("256MB") DataSize memoryBudget,
         @DefaultValue("balanced") Profile profile,
         @DefaultValue("-1") int core,
@@ -46,10 +49,13 @@ public record WeftProperties(
         @DefaultValue("true") boolean lanes,
         @DefaultValue("true") boolean probes) {
 
-    public WeftOptions toOptions(@Nullable String application) {
+    public WeftOptions toOptions(PropertyResolver environment) {
+        String application = environment.getProperty("spring.application.name");
+        boolean springCloses = environment.getProperty("spring.main.register-shutdown-hook", Boolean.class, true);
         WeftOptions options = WeftOptions.defaults()
                 .withUrls(url == null || url.isEmpty() ? WeftOptions.DEFAULT_URL : String.join(",", url))
                 .withWaitForBroker(waitForBroker)
+                .withFlushAtExit(flushAtExit == null ? !springCloses : flushAtExit)
                 .withProfile(profile)
                 .withInlineHandlers(inlineHandlers)
                 .withLanes(lanes);
