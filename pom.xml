@@ -34,6 +34,7 @@
     <module>distribution</module>
     <module>examples/plain</module>
     <module>examples/shop</module>
+    <module>build/example-checks</module>
     <module>benchmarks</module>
     <module>system-tests</module>
   </modules>
@@ -293,7 +294,7 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:UnannotatedSubPackages=dev.weft.protocol.sbe -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft,shop,example -XepOpt:NullAway:UnannotatedSubPackages=dev.weft.protocol.sbe -XepOpt:NullAway:JSpecifyMode=true</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                     <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

@@ -26,7 +26,7 @@ public final class Tour {
 
         weft.publish("tour.news.weather", Payload.of("sunny")).block();
 
-        Message first = news.blockFirst();
+        Message first = news.next().blockOptional().orElseThrow();
         System.out.println("event: " + first.subject() + " is " + first.text());
     }
 
@@ -35,7 +35,8 @@ public final class Tour {
                 .active()
                 .block();
 
-        Message reply = weft.request("tour.shout", Payload.of("hello")).block();
+        Message reply =
+                weft.request("tour.shout", Payload.of("hello")).blockOptional().orElseThrow();
         System.out.println("reply: " + reply.text());
     }
 

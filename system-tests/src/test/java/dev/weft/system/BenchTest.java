@@ -107,9 +107,12 @@ class BenchTest {
                 new ArrayList<>(List.of(Lab.ROOT.resolve("benchmarks/run").toString(), "--out", out.toString()));
         command.addAll(List.of(briefly(options)));
 
-        Child run = lab.segment().host("a").start("comparison", command);
-
-        run.awaitExit(Duration.ofMinutes(4));
+        // Most of the time would go to the optimising compilers of some fifty short-lived JVMs.
+        Child run = lab.segment()
+                .host("a")
+                .with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+                .start("comparison", command);
+        run.awaitExit(Duration.ofMinutes(8));
         String report = run.awaitSuccess().output();
         assertThat(report).contains("None: every message came once and intact.");
         return report.lines().filter(line -> line.contains(" one round |")).toList();
