@@ -40,7 +40,13 @@ final class BrokerCommand implements Runnable {
             description = "Join the mesh of the brokers there; a DNS name may have several. Repeatable.")
     private List<String> peers = new ArrayList<>();
 
-    @Option(names = "--insecure", description = "Allow the three above, with no encryption or authentication.")
+    @Option(
+            names = "--tls-dir",
+            paramLabel = "DIR",
+            description = "Certificates for the three above; see 'weft keygen'.")
+    private @Nullable String tlsDir;
+
+    @Option(names = "--insecure", description = "Allow them instead with no encryption or authentication.")
     private @Nullable Boolean insecure;
 
     @Option(
@@ -107,6 +113,7 @@ final class BrokerCommand implements Runnable {
         put(flags, "interface", joined(interfaces));
         put(flags, "listen", joined(listen));
         put(flags, "peer", joined(peers));
+        put(flags, "tls-dir", tlsDir);
         put(flags, "insecure", insecure);
         put(flags, "mesh", mesh);
         put(flags, "advertise", joined(advertise));

@@ -3,6 +3,7 @@ package dev.weft.cli;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
 import dev.weft.server.Urls;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -16,6 +17,12 @@ final class ClientOptions {
             description = "The broker; several, with commas between, are tried in order."
                     + " Default: WEFT_URL, or ipc:///dev/shm/weft.")
     private @Nullable String urls;
+
+    @Option(
+            names = "--tls-dir",
+            paramLabel = "DIR",
+            description = "Certificates for a broker on a network; see 'weft keygen'. Default: WEFT_TLS_DIR.")
+    private @Nullable Path tlsDir;
 
     WeftOptions options() {
         WeftOptions options =
@@ -33,6 +40,6 @@ final class ClientOptions {
         } catch (FabricException e) {
             throw CommandException.usage(badValue + e.getMessage());
         }
-        return options;
+        return tlsDir == null ? options : options.withTlsDir(tlsDir);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
+import dev.weft.cli.keygen.KeygenCommand;
 import dev.weft.cli.omx.OmxCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
@@ -41,6 +42,7 @@ public final class Main {
             RequestCommand.class,
             ReplyCommand.class,
             PeersCommand.class,
+            KeygenCommand.class,
             OmxCommand.class,
             DemoCommand.class,
             BenchCommand.class);

@@ -59,6 +59,11 @@ class MainTest {
             broker --interface weft9?x  | Open-MX URL
             broker --max-clients lots   | --max-clients
             broker --interface weft9    | --insecure
+            broker --interface weft9    | --tls-dir
+            broker --tls-dir d --insecure | Remove one
+            keygen                      | DIR
+            keygen d --client ../x      | ../x
+            keygen d --days 0           | --days
             omx                         | weft omx --help
             omx info                    | --interface
             omx info -i weft9 --wait 0  | --wait

@@ -16,6 +16,7 @@ import dev.weft.protocol.sbe.PongEncoder;
 import dev.weft.protocol.sbe.RefusalDecoder;
 import dev.weft.protocol.sbe.RefusalEncoder;
 import dev.weft.protocol.sbe.Role;
+import dev.weft.protocol.tls.TlsRecords;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -54,6 +55,9 @@ public final class Connection implements LinkHandler {
         /** Returns the session that the link belongs to, or null after {@linkplain Connection#refuse refusing} it. */
         @Nullable
         Session onHello(Connection connection, Identity remote);
+
+        /** The other end has begun TLS on a link that has none. The connection closes next. */
+        default void onUnexpectedTls(Connection connection, String reason) {}
     }
 
     public Connection(Identity local, Greeter greeter) {
@@ -112,6 +116,13 @@ public final class Connection implements LinkHandler {
     @Override
     public void onFrame(DirectBuffer buffer, int offset, int length) {
         if (closeReason != null) {
+            return;
+        }
+        if (session == null && TlsRecords.begins(buffer, offset, length)) {
+            String reason = link().remote()
+                    + " uses TLS, and this end does not. Give this end a TLS directory too (--tls-dir, WEFT_TLS_DIR).";
+            greeter.onUnexpectedTls(this, reason);
+            close(reason);
             return;
         }
         try {

@@ -33,7 +33,15 @@ class ArchitectureTest {
         AERON("fabric-adapters/aeron", 17, "dev.weft.fabric.aeron..", List.of(SPI), "org.agrona..", "io.aeron.."),
         OPENMX("fabric-adapters/openmx", 25, "dev.weft.fabric.openmx..", List.of(SPI), "org.agrona..", "jdk.nio"),
         TCP("fabric-adapters/tcp", 17, "dev.weft.fabric.tcp..", List.of(SPI), "org.agrona.."),
-        PROTOCOL("protocol", 17, "dev.weft.protocol..", List.of(SPI), "org.agrona.."),
+        PROTOCOL(
+                "protocol",
+                17,
+                "dev.weft.protocol..",
+                List.of(SPI),
+                "org.agrona..",
+                "javax.net.ssl",
+                "javax.naming..",
+                "javax.security.auth.x500"),
         BROKER("broker/core", 17, "dev.weft.broker..", List.of(SPI, PROTOCOL), "org.agrona.."),
         SDK(
                 "client-sdk/core",
@@ -83,6 +91,8 @@ class ArchitectureTest {
                 "reactor..",
                 "org.reactivestreams..",
                 "picocli..",
+                "org.bouncycastle..",
+                "javax.security.auth.x500",
                 "com.sun.management",
                 "org.HdrHistogram..");
 

@@ -5,6 +5,9 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
+import dev.weft.protocol.tls.TlsDirectory;
+import dev.weft.protocol.tls.TlsProvider;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,12 +38,14 @@ public final class Broker implements AutoCloseable {
     /**
      * Starts a broker, which serves by the time that this returns.
      *
-     * @throws dev.weft.fabric.FabricException if a URL cannot be used
+     * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
      * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
      */
     public static Broker start(BrokerSettings settings, LatencyListener latencies) {
         requireHeap(settings.memoryBudgetBytes());
-        Fabrics fabrics = Fabrics.installed();
+        Path tls = settings.tlsDir();
+        Fabrics fabrics =
+                tls == null ? Fabrics.installed() : Fabrics.installed(TlsProvider.layer(TlsDirectory.ofBroker(tls)));
         try {
             long incarnation = new SecureRandom().nextLong();
             var broker = new Broker(

@@ -3,8 +3,10 @@ package dev.weft.broker;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a broker is set up. A value that cannot work is refused with an {@link IllegalArgumentException}.
@@ -18,6 +20,7 @@ import java.util.List;
  * @param stallLimit how long a subscription may hold publishers without progress before it is ended
  * @param mesh how it lives among other brokers
  * @param tuning what it may spend on speed
+ * @param tlsDir the PEM files for mutual TLS on every network link, or null for plain text
  */
 public record BrokerSettings(
         String name,
@@ -28,7 +31,8 @@ public record BrokerSettings(
         int maxClients,
         Duration stallLimit,
         MeshSettings mesh,
-        Tuning tuning) {
+        Tuning tuning,
+        @Nullable Path tlsDir) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
     private static final int BUDGET_PER_MESSAGE_BYTE = 8;
@@ -77,46 +81,81 @@ public record BrokerSettings(
                 256,
                 Duration.ofSeconds(30),
                 MeshSettings.DEFAULTS,
-                Tuning.DEFAULTS);
+                Tuning.DEFAULTS,
+                null);
     }
 
     public BrokerSettings withListen(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
+                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
     }
 
     public BrokerSettings withPeers(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
+                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
     }
 
     /** For a budget under the default, lower the largest message first. */
     public BrokerSettings withMemoryBudget(long bytes) {
-        return new BrokerSettings(name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning);
+        return new BrokerSettings(
+                name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
     }
 
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning);
+        return new BrokerSettings(
+                name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning, tlsDir);
     }
 
     public BrokerSettings withMaxClients(int count) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning);
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning, tlsDir);
     }
 
     public BrokerSettings withStallLimit(Duration limit) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning);
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning, tlsDir);
     }
 
     public BrokerSettings withMesh(MeshSettings settings) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, settings, tuning);
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                settings,
+                tuning,
+                tlsDir);
+    }
+
+    public BrokerSettings withTlsDir(Path directory) {
+        return new BrokerSettings(
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                tuning,
+                directory);
     }
 
     public BrokerSettings withTuning(Tuning settings) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, settings);
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                settings,
+                tlsDir);
     }
 }

@@ -37,7 +37,13 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
         listen.addAll(sources.list("interface", name -> Urls.parse("omx://" + name)));
         listen.addAll(sources.list("listen", Values::address));
         List<FabricUrl> peers = sources.list("peer", Values::address);
-        if (!sources.single("insecure", Values::truth).orElse(false)) {
+        Optional<Path> tls = sources.single("tls-dir", Path::of);
+        boolean insecure = sources.single("insecure", Values::truth).orElse(false);
+        if (insecure && tls.isPresent()) {
+            throw ServerException.badSetting(
+                    "Both --tls-dir (or WEFT_TLS_DIR) and --insecure are set, and a broker has TLS on all network links or none. Remove one.");
+        }
+        if (!insecure && tls.isEmpty()) {
             requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));
         }
 
@@ -64,7 +70,8 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
                             sources.list("advertise", Values::address),
                             sources.single("silence-limit", Values::duration)
                                     .orElse(defaults.mesh().silenceLimit())),
-                    tuning(sources));
+                    tuning(sources),
+                    tls.orElse(null));
             return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));
@@ -81,7 +88,8 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
     private static void requireLocal(Stream<FabricUrl> urls) {
         urls.findFirst().ifPresent(url -> {
             throw ServerException.badSetting("Traffic on " + Text.quoted(url.toString())
-                    + " would be neither encrypted nor authenticated. Add --insecure if you trust that network.");
+                    + " would be neither encrypted nor authenticated. Add --tls-dir with a directory from 'weft keygen',"
+                    + " or --insecure if you trust that network.");
         });
     }
 

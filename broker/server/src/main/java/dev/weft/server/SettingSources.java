@@ -25,6 +25,7 @@ final class SettingSources {
             "name",
             "dir",
             "http",
+            "tls-dir",
             "insecure",
             "memory-budget",
             "max-message",

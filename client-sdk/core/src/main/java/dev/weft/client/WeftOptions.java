@@ -6,6 +6,7 @@ import dev.weft.fabric.Polling;
 import dev.weft.protocol.Identity;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -42,6 +43,9 @@ public final class WeftOptions {
         boolean flushAtExit = true;
 
         @Nullable
+        Path tlsDir;
+
+        @Nullable
         MeterRegistry metrics;
 
         @Nullable
@@ -63,6 +67,7 @@ public final class WeftOptions {
             copy.lanes = lanes;
             copy.waitForBroker = waitForBroker;
             copy.flushAtExit = flushAtExit;
+            copy.tlsDir = tlsDir;
             copy.metrics = metrics;
             copy.observations = observations;
             return copy;
@@ -73,16 +78,26 @@ public final class WeftOptions {
         this.values = values;
     }
 
-    /** The defaults, with the URLs from the environment variable {@code WEFT_URL} if it is set. */
+    /** The defaults, with the environment variables {@code WEFT_URL} and {@code WEFT_TLS_DIR} if they are set. */
     public static WeftOptions defaults() {
         String urls = System.getenv("WEFT_URL");
+        String tls = System.getenv("WEFT_TLS_DIR");
         var options = new WeftOptions(new Values());
+        options = tls == null || tls.isBlank() ? options : options.withTlsDir(Path.of(tls));
         return urls == null || urls.isBlank() ? options : options.withUrls(urls);
     }
 
     /** URLs such as {@code ipc:///dev/shm/weft} or {@code tcp://host:port}, separated by commas, the best first. */
     public WeftOptions withUrls(String urls) {
         return with(copy -> copy.urls = urls);
+    }
+
+    /**
+     * Uses mutual TLS on every URL but {@code ipc://}, with the PEM files {@code ca.crt}, {@code tls.crt} and {@code tls.key}
+     * there, or with a directory from {@code weft keygen}. They are read again for each new link. By default there is no TLS.
+     */
+    public WeftOptions withTlsDir(Path directory) {
+        return with(copy -> copy.tlsDir = Objects.requireNonNull(directory));
     }
 
     /** What the broker's log calls this client: up to 64 bytes. By default it is made from the process id. */
@@ -192,6 +207,10 @@ public final class WeftOptions {
 
     public boolean flushesAtExit() {
         return values.flushAtExit;
+    }
+
+    public Optional<Path> tlsDir() {
+        return Optional.ofNullable(values.tlsDir);
     }
 
     public Optional<MeterRegistry> metrics() {

@@ -43,6 +43,7 @@ class AutoConfigurationTest extends WithBroker {
                 .withPropertyValues(
                         "weft.url=" + broker.url() + ", " + broker.url(),
                         "weft.name=till",
+                        "weft.tls-dir=/etc/weft/tls",
                         "weft.wait-for-broker=false",
                         "weft.connect-timeout=11s",
                         "weft.publish-timeout=12s",
@@ -61,6 +62,7 @@ class AutoConfigurationTest extends WithBroker {
                         .isEqualTo(WeftOptions.defaults()
                                 .withUrls(broker.url() + "," + broker.url())
                                 .withName("till")
+                                .withTlsDir(Path.of("/etc/weft/tls"))
                                 .withConnectTimeout(Duration.ofSeconds(11))
                                 .withPublishTimeout(Duration.ofSeconds(12))
                                 .withRequestTimeout(Duration.ofSeconds(13))

@@ -13,7 +13,19 @@ public final class FabricCounters {
         /** A packet failed its checksum, and was dropped so that it is sent again. */
         DAMAGED,
         /** A newcomer was turned away because a limit was reached. */
-        REFUSED
+        REFUSED,
+        /** One end of a link used TLS, and the other did not. */
+        TLS_MISMATCH,
+        /** One end's certificate was not from a CA that the other trusts. */
+        TLS_UNTRUSTED,
+        /** One end's certificate had expired, or was not valid yet. */
+        TLS_EXPIRED,
+        /** The other end acted as a broker with a client's certificate. */
+        TLS_ROLE,
+        /** A TLS handshake failed in another way, or took too long. */
+        TLS_HANDSHAKE,
+        /** A TLS record was forged, repeated or altered, which ended its link. */
+        TLS_FORGED
     }
 
     private final AtomicLongArray counts = new AtomicLongArray(Event.values().length);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
@@ -40,6 +41,11 @@ public final class Fabrics implements Fabric {
 
     /** The adapters on the class path that this version of Java can run. */
     public static Fabrics installed() {
+        return installed(UnaryOperator.identity());
+    }
+
+    /** Like {@link #installed()}, with a layer such as TLS over each adapter. */
+    public static Fabrics installed(UnaryOperator<FabricProvider> layer) {
         requireAgronaAccess();
         var usable = new ArrayList<FabricProvider>();
         var found = ServiceLoader.load(FabricProvider.class, Fabrics.class.getClassLoader())
@@ -50,7 +56,7 @@ public final class Fabrics implements Fabric {
                 if (!found.hasNext()) {
                     return new Fabrics(usable, javaNeeded);
                 }
-                usable.add(found.next());
+                usable.add(layer.apply(found.next()));
             } catch (UnsupportedClassVersionError e) {
                 javaNeeded = Math.max(javaNeeded, javaNeededBy(e));
             }

@@ -38,6 +38,11 @@ public interface Link {
     /** The other end, for people to read. */
     String remote();
 
+    /** Who the other end has proved to be, once the link is open. Null on a link without TLS. */
+    default @Nullable Certified certified() {
+        return null;
+    }
+
     /** What the two ends can share with others on their host, if the fabric has that. */
     default @Nullable Commons commons() {
         return null;

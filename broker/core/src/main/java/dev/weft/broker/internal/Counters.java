@@ -4,6 +4,7 @@ import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.Link;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,6 +49,10 @@ final class Counters implements BrokerCounters {
 
     Traffic traffic(String fabric) {
         return known(traffic, fabric);
+    }
+
+    void countEvent(Link link, FabricCounters.Event event) {
+        known(fabricEvents, link.capabilities().scheme()).increment(event);
     }
 
     void countDropped(DropReason reason, long messages) {

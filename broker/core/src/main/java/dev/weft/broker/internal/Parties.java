@@ -1,5 +1,7 @@
 package dev.weft.broker.internal;
 
+import dev.weft.fabric.Certified;
+import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
@@ -8,6 +10,7 @@ import dev.weft.protocol.sbe.Role;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,7 @@ final class Parties implements Connection.Greeter {
     static final String OTHER_MESH = "The brokers are in different meshes";
 
     private static final System.Logger LOG = System.getLogger(Parties.class.getName());
+    private static final long TLS_WARNING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final Identity local;
     private final Hub hub;
@@ -25,6 +29,7 @@ final class Parties implements Connection.Greeter {
     private final List<Party> all = new ArrayList<>();
     private String lastRefusal = "";
     private long lastSessionId;
+    private long tlsWarningDueNs;
     private boolean stopping;
 
     Parties(Identity local, Hub hub, Gossip gossip) {
@@ -32,6 +37,7 @@ final class Parties implements Connection.Greeter {
         this.hub = hub;
         mesh = hub.mesh;
         this.gossip = gossip;
+        tlsWarningDueNs = hub.clock.nanoTime();
     }
 
     int clients() {
@@ -45,19 +51,23 @@ final class Parties implements Connection.Greeter {
 
     @Override
     public @Nullable Session onHello(Connection connection, Identity remote) {
+        Certified certified = connection.link().certified();
+        if (remote.role() == Role.BROKER && certified != null && !certified.broker()) {
+            hub.counters.countEvent(connection.link(), Event.TLS_ROLE);
+            refuse(
+                    connection,
+                    remote,
+                    "The certificate " + Text.quoted(certified.name())
+                            + " is a client's, and cannot join the mesh. Give that end a broker's certificate.");
+            return null;
+        }
         Peer known = remote.role() == Role.BROKER ? mesh.find(remote.incarnation()) : null;
         if (known != null) {
             return known.session();
         }
         String refusal = refusal(remote);
         if (refusal != null) {
-            if (!stopping && !refusal.equals(lastRefusal)) {
-                lastRefusal = refusal;
-                LOG.log(
-                        refusal.startsWith(OTHER_MESH) || refusal.equals(ITSELF) ? Level.INFO : Level.WARNING,
-                        () -> "Refused " + remote.name() + ": " + refusal);
-            }
-            connection.refuse(refusal);
+            refuse(connection, remote, refusal);
             return null;
         }
         Party party;
@@ -74,6 +84,17 @@ final class Parties implements Connection.Greeter {
         all.add(party);
         hub.holds.tell(party);
         return party.session();
+    }
+
+    /** Anyone can cause this, from a new port each time, so it is logged by the clock. */
+    @Override
+    public void onUnexpectedTls(Connection connection, String reason) {
+        hub.counters.countEvent(connection.link(), Event.TLS_MISMATCH);
+        long nowNs = hub.clock.nanoTime();
+        if (nowNs - tlsWarningDueNs >= 0) {
+            tlsWarningDueNs = nowNs + TLS_WARNING_INTERVAL_NS;
+            LOG.log(Level.WARNING, () -> Text.printable("Closed a link: " + reason));
+        }
     }
 
     int doWork() {
@@ -138,6 +159,16 @@ final class Parties implements Connection.Greeter {
 
     private Stream<Client> eachClient() {
         return all.stream().filter(Client.class::isInstance).map(Client.class::cast);
+    }
+
+    private void refuse(Connection connection, Identity remote, String refusal) {
+        if (!stopping && !refusal.equals(lastRefusal)) {
+            lastRefusal = refusal;
+            LOG.log(
+                    refusal.startsWith(OTHER_MESH) || refusal.equals(ITSELF) ? Level.INFO : Level.WARNING,
+                    () -> "Refused " + remote.name() + ": " + refusal);
+        }
+        connection.refuse(refusal);
     }
 
     private @Nullable String refusal(Identity remote) {

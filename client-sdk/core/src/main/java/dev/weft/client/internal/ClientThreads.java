@@ -9,6 +9,9 @@ import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
+import dev.weft.protocol.tls.TlsDirectory;
+import dev.weft.protocol.tls.TlsProvider;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -52,7 +55,10 @@ public final class ClientThreads {
         Fabrics fabrics = null;
         ClientThreads threads;
         try {
-            fabrics = Fabrics.installed();
+            Path tls = options.tlsDir().orElse(null);
+            fabrics = tls == null
+                    ? Fabrics.installed()
+                    : Fabrics.installed(TlsProvider.layer(TlsDirectory.ofClient(tls)));
             threads = new ClientThreads(options, fabrics);
         } catch (FabricException e) {
             CloseHelper.close(e::addSuppressed, fabrics);

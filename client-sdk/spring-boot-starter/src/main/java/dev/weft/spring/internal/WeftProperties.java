@@ -2,6 +2,7 @@ package dev.weft.spring.internal;
 
 import dev.weft.client.Profile;
 import dev.weft.client.WeftOptions;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -16,6 +17,7 @@ import org.springframework.util.unit.DataSize;
  * The settings of the client. The text of each becomes its description in an IDE.
  *
  * @param url Brokers to connect to, the best first, like ipc:///dev/shm/weft or tcp://host:7400. By default this host's.
+ * @param tlsDir Directory with ca.crt, tls.crt and tls.key, for mutual TLS on every URL but ipc://. By default no TLS.
  * @param name What the broker's log calls this client, in up to 64 bytes. By default the application's name and process id.
  * @param waitForBroker Whether the application starts without a broker, and keeps trying to connect. If not, the start fails.
  * @param connectTimeout How long to wait for each URL, and at the start for the listeners to become active.
@@ -34,6 +36,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("weft")
 public record WeftProperties(
         @Nullable List<String> url,
+        @Nullable String tlsDir,
         @Nullable String name,
         @DefaultValue("true") boolean waitForBroker,
         @DefaultValue("10s") Duration connectTimeout,
@@ -60,6 +63,9 @@ public record WeftProperties(
                 .withInlineHandlers(inlineHandlers)
                 .withLanes(lanes);
         options = name == null ? namedAfter(application, options) : set(options, "name", name, WeftOptions::withName);
+        if (tlsDir != null && !tlsDir.isBlank()) {
+            options = set(options, "tls-dir", tlsDir, (before, path) -> before.withTlsDir(Path.of(path)));
+        }
         options = set(options, "connect-timeout", connectTimeout, WeftOptions::withConnectTimeout);
         options = set(options, "publish-timeout", publishTimeout, WeftOptions::withPublishTimeout);
         options = set(options, "request-timeout", requestTimeout, WeftOptions::withRequestTimeout);

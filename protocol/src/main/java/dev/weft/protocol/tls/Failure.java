@@ -1,0 +1,106 @@
+package dev.weft.protocol.tls;
+
+import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.Text;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * Why TLS has ended a link.
+ *
+ * @param event what it is counted as
+ * @param reason one line for a user: the cause, then the remedy
+ */
+record Failure(Event event, String reason) {
+    /** The JDK tells of an alert only in words. It sends the same one for a wrong CA and for an expired certificate. */
+    private static final Pattern CERTIFICATE_ALERT =
+            Pattern.compile("Received fatal alert: \\w*(?:certificate|unknown_ca)");
+
+    static Failure plainText(String remote) {
+        return new Failure(
+                Event.TLS_MISMATCH,
+                remote + " does not use TLS, and this end does. Give that end a TLS directory too (--tls-dir).");
+    }
+
+    static Failure untrusted(String remote, String name, Exception cause) {
+        return new Failure(
+                Event.TLS_UNTRUSTED,
+                certificate(remote, name) + " is not trusted by this end's ca.crt: " + detail(cause)
+                        + ". Give both ends certificates of the same CA.");
+    }
+
+    static Failure expired(String remote, String name, String lapse) {
+        return new Failure(
+                Event.TLS_EXPIRED, certificate(remote, name) + " " + lapse + ". Renew it, or check the clocks.");
+    }
+
+    static Failure noBroker(String remote, String name) {
+        return new Failure(
+                Event.TLS_ROLE,
+                certificate(remote, name)
+                        + " is not a broker's. Check the URL, or give that end a broker's certificate.");
+    }
+
+    static Failure ofHandshake(String remote, Exception cause, Credentials own) {
+        if (!CERTIFICATE_ALERT.matcher(String.valueOf(cause.getMessage())).find()) {
+            return new Failure(
+                    Event.TLS_HANDSHAKE,
+                    "The TLS handshake with " + remote + " failed: " + detail(cause)
+                            + ". Check that it is Weft, and has a certificate.");
+        }
+        String refused = remote + " refused this end's certificate "
+                + Text.quoted(own.holder().name());
+        String lapse = Certificates.lapse(own.chain());
+        return lapse == null
+                ? new Failure(Event.TLS_UNTRUSTED, refused + ". Give both ends certificates of the same CA.")
+                : new Failure(Event.TLS_EXPIRED, refused + ", which " + lapse + ". Renew it, or check the clocks.");
+    }
+
+    static Failure timedOut(String remote) {
+        return new Failure(
+                Event.TLS_HANDSHAKE,
+                remote + " did not finish the TLS handshake in " + TlsLink.HANDSHAKE_SECONDS
+                        + " s. Check that it is Weft, and is not paused.");
+    }
+
+    static Failure tooLong(String remote) {
+        return new Failure(
+                Event.TLS_HANDSHAKE,
+                remote + " sent a TLS handshake of over " + Handshake.MAX_INPUT_LENGTH
+                        + " bytes. Check that it is Weft, and shorten its chain of certificates.");
+    }
+
+    static Failure tooMany(String remote) {
+        return new Failure(
+                Event.REFUSED,
+                remote + " came while " + Handshakes.MAX_ACCEPTED
+                        + " TLS handshakes were under way. If that lasts, look for who opens links and leaves them.");
+    }
+
+    static Failure forged(String remote, Exception cause) {
+        return new Failure(
+                Event.TLS_FORGED,
+                "A frame on the link with " + remote + " was forged, repeated or altered: " + detail(cause)
+                        + ". Check the network between the two.");
+    }
+
+    static Failure broken(String remote, Exception cause) {
+        return new Failure(
+                Event.TLS_HANDSHAKE,
+                "TLS failed on the link with " + remote + ": " + detail(cause)
+                        + ". Check this JVM's security settings.");
+    }
+
+    private static String certificate(String remote, String name) {
+        return "The certificate " + Text.quoted(name) + " of " + remote;
+    }
+
+    private static String detail(Exception failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        return Text.quoted(
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.weft.protocol.tls;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.fabric.FabricException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TlsDirectoryTest {
+    private static final Logger LOG = Logger.getLogger(TlsDirectory.class.getName());
+    private static final TestCa CA = new TestCa("ca");
+
+    private final List<String> logged = new ArrayList<>();
+
+    @TempDir
+    private Path files;
+
+    @BeforeEach
+    void hearTheLog() {
+        LOG.setFilter(record -> !logged.add(record.getMessage()));
+    }
+
+    @AfterEach
+    void leaveTheLog() {
+        LOG.setFilter(null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"EC", "RSA"})
+    void keyMayBeInItsOlderFormAndSavedByAnEditor(String algorithm) throws IOException {
+        KeyPair keys = TestCa.newKeys(algorithm);
+        CA.issue(files, keys, 9, TestCa.BROKER);
+        String older = TestCa.pem(keys.getPrivate());
+        assertThat(older).contains("BEGIN " + algorithm + " PRIVATE KEY");
+        Files.writeString(files.resolve("tls.key"), "\uFEFF# A note\r\n" + older.replace("\n", "\r\n"));
+
+        assertThat(TlsDirectory.ofBroker(files).reload().key()).isEqualTo(keys.getPrivate());
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            ca.crt,  missing, is missing
+            ca.crt,  empty,   has no certificate
+            ca.crt,  huge,    over 1 MiB
+            tls.crt, cut,     is cut short
+            tls.crt, damaged, damaged certificate
+            tls.crt, client,  a client's certificate
+            tls.key, empty,   no passphrase
+            tls.key, damaged, damaged key
+            tls.key, other,   is not the key of
+            """)
+    void badFileStopsAStartAndNotAReload(String name, String fault, String message) throws IOException {
+        TlsDirectory directory = TlsDirectory.ofBroker(CA.issue(files, 9, TestCa.BROKER));
+        Credentials before = directory.reload();
+        Path file = files.resolve(name);
+        String good = Files.readString(file);
+        switch (fault) {
+            case "missing" -> Files.delete(file);
+            case "empty" -> Files.writeString(file, "");
+            case "huge" -> Files.writeString(file, good + " ".repeat(1 << 20));
+            case "cut" -> Files.writeString(file, good + good.substring(0, 100));
+            case "damaged" -> Files.writeString(file, good.replace("-----\nM", "-----\nAAAAM"));
+            case "client" -> CA.issue(files, 9, TestCa.CLIENT);
+            default -> Files.writeString(file, TestCa.pem(TestCa.newKeys("EC").getPrivate()));
+        }
+
+        assertThatThrownBy(() -> TlsDirectory.ofBroker(files))
+                .isInstanceOf(FabricException.class)
+                .hasMessageContainingAll(file.toString(), message);
+        assertThat(List.of(directory.reload(), directory.reload())).containsOnly(before);
+        assertThat(logged).singleElement().asString().contains("old ones stay", message);
+
+        CA.issue(files, 9, TestCa.BROKER);
+        assertThat(directory.reload().chain()).isNotEqualTo(before.chain());
+    }
+
+    @Test
+    void expiredCertificateDoesNotReplaceAValidOne() {
+        TlsDirectory directory = TlsDirectory.ofBroker(CA.issue(files, 9, TestCa.BROKER));
+        Credentials before = directory.reload();
+        CA.issue(files, -1, TestCa.BROKER);
+
+        assertThat(directory.reload()).isSameAs(before);
+        assertThat(logged).singleElement().asString().contains("old ones stay", "expired at");
+    }
+
+    @Test
+    void certificateNearItsEndIsWarnedOfOnce() {
+        TlsDirectory directory = TlsDirectory.ofBroker(CA.issue(files, 1, TestCa.BROKER));
+        directory.reload();
+        directory.reload();
+        assertThat(logged).singleElement().asString().contains("tls.crt", "expires at");
+    }
+}
