@@ -46,7 +46,13 @@ public final class Comparison implements Callable<Integer> {
             .toList();
 
     private static final Set<Case> SMALL_ONLY = Set.of(
-            WeftCase.WEFT_NO_LANES, WeftCase.WEFT_INLINE, WeftCase.WEFT_ZERO_COPY_EACH, WeftCase.WEFT_ZERO_COPY_INLINE);
+            WeftCase.WEFT_NO_LANES,
+            WeftCase.WEFT_INLINE,
+            WeftCase.WEFT_ZERO_COPY_EACH,
+            WeftCase.WEFT_ZERO_COPY_INLINE,
+            WeftCase.WEFT_OMX_TLS,
+            WeftCase.WEFT_TCP_TLS,
+            Peer.NATS_ROUTED_TLS);
     private static final Set<Case> COMPARED_WHEN_LARGE = Set.of(
             WeftCase.WEFT,
             WeftCase.WEFT_OMX,

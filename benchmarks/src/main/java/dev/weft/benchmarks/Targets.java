@@ -16,6 +16,7 @@ import dev.weft.cli.bench.Results;
 import dev.weft.cli.bench.Row;
 import dev.weft.cli.bench.Sample;
 import dev.weft.cli.bench.Table;
+import dev.weft.cli.bench.WeftCase;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,8 +116,21 @@ final class Targets {
         addFaster("Two hosts, TCP, `request()`", WEFT_TCP, Peer.NATS_ROUTED, PING_PONG, 4, 3);
         addRate("Two hosts, Open-MX, one way", WEFT_OMX, Peer.NATS_ROUTED, ONE_WAY, Bound.AT_LEAST, 5);
         addRate("Two hosts, TCP, one way", WEFT_TCP, Peer.NATS_ROUTED, ONE_WAY, Bound.AT_LEAST, 5);
+        addWithTls("Two hosts, Open-MX, TLS", WeftCase.WEFT_OMX_TLS);
+        addWithTls("Two hosts, TCP, TLS", WeftCase.WEFT_TCP_TLS);
         double overOpenMx = ratio(WEFT_TCP, WEFT_OMX, PING_PONG, Row::p50Ns);
         addRatio("Two hosts, Open-MX, round trip", "p50, times as fast as Weft's TCP", Bound.ABOVE, 1, overOpenMx);
+    }
+
+    private void addWithTls(String where, Case weft) {
+        Peer nats = Peer.NATS_ROUTED_TLS;
+        addRatio(
+                where + ", `request()`",
+                "p50, times as fast as NATS",
+                Bound.AT_LEAST,
+                3,
+                ratio(nats, weft, PING_PONG, Row::p50Ns));
+        addRate(where + ", one way", weft, nats, ONE_WAY, Bound.AT_LEAST, 3);
     }
 
     private void addSparse(String where, Case weft, Peer nats) {

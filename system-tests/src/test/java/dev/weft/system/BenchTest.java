@@ -70,7 +70,7 @@ class BenchTest {
     void comparisonMeasuresEveryCase(@TempDir Path out) {
         List<String> rows = compare(out, "--measures", "ping-pong,one-way", "--sizes", "64");
 
-        assertThat(rows).hasSize(15 + 14);
+        assertThat(rows).hasSize(18 + 17);
         assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
         assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
     }

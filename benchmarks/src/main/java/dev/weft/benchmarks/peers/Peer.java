@@ -18,6 +18,7 @@ public enum Peer implements Case {
     RSOCKET("RSocket, no broker", false),
     AERON_IPC("Bare Aeron IPC", false),
     NATS_ROUTED("NATS, routed", true),
+    NATS_ROUTED_TLS("NATS, routed, TLS", true),
     REDIS_REMOTE("Redis", true),
     RSOCKET_REMOTE("RSocket, no broker", true),
     AERON_UDP("Bare Aeron UDP", true);
@@ -71,7 +72,7 @@ public enum Peer implements Case {
     /** The server program that it needs, which is also the name of its Debian package. */
     public Optional<String> program() {
         return switch (this) {
-            case NATS, NATS_ROUTED -> Optional.of("nats-server");
+            case NATS, NATS_ROUTED, NATS_ROUTED_TLS -> Optional.of("nats-server");
             case REDIS, REDIS_REMOTE -> Optional.of("redis-server");
             default -> Optional.empty();
         };
@@ -88,11 +89,12 @@ public enum Peer implements Case {
                 rig.servers().awaitLog("Server is ready");
                 yield both(rig, far, NatsBus.class, "nats://127.0.0.1:4222");
             }
-            case NATS_ROUTED -> {
-                String cluster = "cluster { name: bench, listen: \"%s:6222\", routes: [%s] }\n";
-                startNats(rig, Host.A, cluster.formatted(Host.A.address(), ""));
+            case NATS_ROUTED, NATS_ROUTED_TLS -> {
+                String tls = this == NATS_ROUTED ? "" : natsTls(rig.servers().certificates());
+                String cluster = "cluster { name: bench, listen: \"%s:6222\", routes: [%s] %s}\n";
+                startNats(rig, Host.A, cluster.formatted(Host.A.address(), "", tls));
                 rig.servers().awaitLog("Server is ready");
-                startNats(rig, Host.B, cluster.formatted(farAddress, "\"nats://" + Host.A.address() + ":6222\""));
+                startNats(rig, Host.B, cluster.formatted(farAddress, "\"nats://" + Host.A.address() + ":6222\"", tls));
                 rig.servers().awaitLog("Server is ready");
                 yield both(rig, far, NatsBus.class, "nats://127.0.0.1:4222");
             }
@@ -119,6 +121,14 @@ public enum Peer implements Case {
         return List.of(
                 new Side(rig.launcher(Host.A), bus, List.of(setting)),
                 new Side(rig.launcher(far), bus, List.of(setting)));
+    }
+
+    /** On the route alone, as Weft's is. The certificate names no host, so the dialling server cannot check it. */
+    private static String natsTls(Path directory) {
+        return """
+
+                tls { cert_file: "%1$s/broker.crt", key_file: "%1$s/broker.key", ca_file: "%1$s/ca.crt", insecure: true }
+                """.formatted(directory);
     }
 
     private static void startNats(Rig rig, Host host, String cluster) throws IOException {

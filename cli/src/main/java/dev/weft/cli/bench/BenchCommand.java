@@ -152,7 +152,8 @@ public final class BenchCommand implements Callable<Integer> {
             throw CommandException.usage("--far-url names one side only. Give the sender's broker with --url.");
         }
         if (url != null && cases.stream().anyMatch(WeftCase::onTwoHosts)) {
-            throw CommandException.usage("weft-omx and weft-tcp start their own brokers. Leave out them or --url.");
+            throw CommandException.usage(
+                    "The cases on two hosts, like weft-omx, start their own brokers. Leave out them or --url.");
         }
         requireUrls(url);
         requireUrls(farUrl);

@@ -2,8 +2,11 @@ package dev.weft.cli.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.cli.keygen.KeygenCommand;
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 
 /** The server processes of a benchmark, and a temporary directory. They go when this is closed or the JVM ends. */
 public final class Servers implements AutoCloseable {
@@ -37,6 +41,19 @@ public final class Servers implements AutoCloseable {
 
     public Path file(String name) {
         return directory.resolve(name);
+    }
+
+    /** A directory from {@code weft keygen}, which is made on first use. */
+    public Path certificates() {
+        Path tls = file("tls");
+        if (!Files.exists(tls)) {
+            var errors = new StringWriter();
+            var keygen = new CommandLine(new KeygenCommand()).setErr(new PrintWriter(errors, true));
+            if (keygen.execute(tls.toString()) != 0) {
+                throw new BenchException("The benchmark has no certificates: " + errors);
+            }
+        }
+        return tls;
     }
 
     /** Starts a Weft broker with default settings but for the options, and returns the URL for its clients. */

@@ -35,7 +35,7 @@ public final class WeftBus implements Bus {
         WeftOptions plain = WeftOptions.defaults().withUrls(settings.getFirst()).withReconnectLimit(Duration.ZERO);
         WeftOptions latency = plain.withProfile(Profile.LATENCY).withInlineHandlers(true);
         return switch (WeftCase.valueOf(settings.getLast())) {
-            case WEFT, WEFT_OMX, WEFT_TCP -> new WeftBus(plain, onFailure);
+            case WEFT, WEFT_OMX, WEFT_TCP, WEFT_OMX_TLS, WEFT_TCP_TLS -> new WeftBus(plain, onFailure);
             case WEFT_NO_LANES -> new WeftBus(plain.withLanes(false), onFailure);
             case WEFT_INLINE -> new WeftBus(latency, onFailure);
             case WEFT_ZERO_COPY -> new ZeroCopyBus(plain, false, onFailure);

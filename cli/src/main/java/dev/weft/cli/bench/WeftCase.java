@@ -19,7 +19,9 @@ public enum WeftCase implements Case {
 
     WEFT_ZERO_COPY_INLINE("Weft, zero-copy, latency, inline"),
     WEFT_OMX("Weft, Open-MX"),
-    WEFT_TCP("Weft, TCP");
+    WEFT_TCP("Weft, TCP"),
+    WEFT_OMX_TLS("Weft, Open-MX, TLS"),
+    WEFT_TCP_TLS("Weft, TCP, TLS");
 
     private final String title;
 
@@ -34,7 +36,11 @@ public enum WeftCase implements Case {
 
     @Override
     public boolean onTwoHosts() {
-        return this == WEFT_OMX || this == WEFT_TCP;
+        return this == WEFT_OMX || this == WEFT_TCP || hasTls();
+    }
+
+    private boolean hasTls() {
+        return this == WEFT_OMX_TLS || this == WEFT_TCP_TLS;
     }
 
     @Override
@@ -48,22 +54,22 @@ public enum WeftCase implements Case {
 
     @Override
     public boolean hasSparseTarget() {
-        return this == WEFT || onTwoHosts();
+        return this == WEFT || (onTwoHosts() && !hasTls());
     }
 
     @Override
     public List<Side> deploy(Rig rig) throws IOException, InterruptedException {
+        String security = hasTls() ? "--tls-dir=" + rig.servers().certificates() : "--insecure";
         List<Side> sides = switch (this) {
-            case WEFT_OMX -> {
-                String[] options = {"--insecure", "--interface", TwoHosts.INTERFACE};
+            case WEFT_OMX, WEFT_OMX_TLS -> {
+                String[] options = {security, "--interface", TwoHosts.INTERFACE};
                 yield List.of(broker(rig, Host.A, options), broker(rig, Host.B, options));
             }
-            case WEFT_TCP -> {
+            case WEFT_TCP, WEFT_TCP_TLS -> {
                 rig.hosts().assignAddresses();
                 String url = "tcp://" + Host.A.address() + ":7400";
                 yield List.of(
-                        broker(rig, Host.A, "--insecure", "--listen", url),
-                        broker(rig, Host.B, "--insecure", "--peer", url));
+                        broker(rig, Host.A, security, "--listen", url), broker(rig, Host.B, security, "--peer", url));
             }
             default -> {
                 Side side = side(List.of(), rig.servers().startBroker("bench", List.of()));
