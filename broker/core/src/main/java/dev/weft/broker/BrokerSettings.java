@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param mesh how it lives among other brokers
  * @param tuning what it may spend on speed
  * @param tlsDir the PEM files for mutual TLS on every network link, or null for plain text
+ * @param permissions what clients may do. With none, every client may do everything; otherwise one that none names is refused
  */
 public record BrokerSettings(
         String name,
@@ -32,7 +33,8 @@ public record BrokerSettings(
         Duration stallLimit,
         MeshSettings mesh,
         Tuning tuning,
-        @Nullable Path tlsDir) {
+        @Nullable Path tlsDir,
+ List<Permission> permissions) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
     private static final int BUDGET_PER_MESSAGE_BYTE = 8;
@@ -44,6 +46,8 @@ public record BrokerSettings(
         Identity.requireName(name);
         listen = List.copyOf(listen);
         peers = List.copyOf(peers);
+permissions = List.copyOf(permissions);
+Permission.requireDistinct(permissions);
         if (maxMessageBytes < 1 || maxMessageBytes > Wire.MAX_MESSAGE_LENGTH) {
             throw new IllegalArgumentException(
                     "max-message is " + maxMessageBytes + " bytes. Set it from 1 B to 1 GiB.");
@@ -82,39 +86,39 @@ public record BrokerSettings(
                 Duration.ofSeconds(30),
                 MeshSettings.DEFAULTS,
                 Tuning.DEFAULTS,
-                null);
+                null, List.of());
     }
 
     public BrokerSettings withListen(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
+                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
     }
 
     public BrokerSettings withPeers(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
+                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
     }
 
     /** For a budget under the default, lower the largest message first. */
     public BrokerSettings withMemoryBudget(long bytes) {
         return new BrokerSettings(
-                name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir);
+                name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
     }
 
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning, tlsDir);
+                name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
     }
 
     public BrokerSettings withMaxClients(int count) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning, tlsDir);
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning, tlsDir, permissions);
     }
 
     public BrokerSettings withStallLimit(Duration limit) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning, tlsDir);
+                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning, tlsDir, permissions);
     }
 
     public BrokerSettings withMesh(MeshSettings settings) {
@@ -128,7 +132,7 @@ public record BrokerSettings(
                 stallLimit,
                 settings,
                 tuning,
-                tlsDir);
+                tlsDir, permissions);
     }
 
     public BrokerSettings withTlsDir(Path directory) {
@@ -142,7 +146,7 @@ public record BrokerSettings(
                 stallLimit,
                 mesh,
                 tuning,
-                directory);
+                directory, permissions);
     }
 
     public BrokerSettings withTuning(Tuning settings) {
@@ -156,6 +160,10 @@ public record BrokerSettings(
                 stallLimit,
                 mesh,
                 settings,
-                tlsDir);
+                tlsDir, permissions);
+    }
+
+    public BrokerSettings withPermissions(List<Permission> rules) {
+        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, rules);
     }
 }

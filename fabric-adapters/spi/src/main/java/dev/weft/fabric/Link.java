@@ -1,5 +1,6 @@
 package dev.weft.fabric;
 
+import java.nio.file.attribute.UserPrincipal;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,5 +47,15 @@ public interface Link {
     /** What the two ends can share with others on their host, if the fabric has that. */
     default @Nullable Commons commons() {
         return null;
+    }
+
+    /** The Unix user at the other end, as the kernel has it. Null on a link that may leave the host. */
+    default @Nullable UserPrincipal user() {
+        return null;
+    }
+
+    /** For reports, so it may allocate. */
+    default LinkFigures figures() {
+        return LinkFigures.UNKNOWN;
     }
 }

@@ -1,0 +1,15 @@
+package dev.weft.broker;
+
+/** What permissions have refused to a client. */
+public enum Denial {
+    /** No rule names its identity. */
+    CONNECT,
+    /** A message or a request. */
+    PUBLISH,
+    /** A subscription or a responder. */
+    SUBSCRIBE,
+    /** A subscription that could have held publishers. */
+    HOLD,
+    /** The broker's report. */
+    INSPECT
+}

@@ -1,0 +1,73 @@
+package dev.weft.broker;
+
+import java.util.HashSet;
+import java.util.Set;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Subjects;
+import java.util.List;
+
+/**
+ * What some clients may do. A value that cannot work is refused with an {@link IllegalArgumentException}.
+ *
+ * @param identities each is {@code cert:NAME}; {@code user:NAME} or {@code user:UID} in shared memory; {@code anonymous} on
+ *     a network without TLS; or {@code user:*}, {@code cert:*} or {@code *} for those that no other permission names
+ * @param publish the subjects of their messages and requests. Replies need no permission
+ * @param subscribe the patterns of their subscriptions and responders
+ * @param hold whether their slow subscriptions may slow publishers
+ * @param inspect whether they may read the broker's report
+ */
+public record Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect) {
+    /** How many identities a permission may have, and how many patterns each of its lists. */
+    public static final int MAX_ITEMS = 256;
+
+    private static final int MAX_IDENTITY_LENGTH = 256;
+
+    public Permission {
+        identities = List.copyOf(identities);
+        if (identities.isEmpty() || identities.size() > MAX_ITEMS) {
+            throw new IllegalArgumentException(
+                    "A permission has " + identities.size() + " identities. Give it from 1 to " + MAX_ITEMS + ".");
+        }
+        identities.forEach(Permission::requireIdentity);
+    }
+
+    static void requireDistinct(List<Permission> permissions) {
+        Set<String> seen = new HashSet<>();
+        for (Permission permission : permissions) {
+            for (String identity : permission.identities) {
+                if (!seen.add(identity)) {
+                    throw new IllegalArgumentException(
+                            Text.quoted(identity) + " is named twice in the permissions. Keep it in one of them.");
+                }
+            }
+        }
+    }
+
+    private static void requireIdentity(String identity) {
+        if (identity.length() > MAX_IDENTITY_LENGTH || !identity.matches("\\*|anonymous|(cert|user):\\S.*")) {
+            throw new IllegalArgumentException(Text.quoted(identity)
+                    + " is no identity. Write cert:NAME, user:NAME, user:UID, anonymous or *, in "
+                    + MAX_IDENTITY_LENGTH + " characters at most.");
+        }
+    }
+
+    /** The subjects that match a pattern of {@code allow} and none of {@code deny}. */
+    public record Patterns(List<String> allow, List<String> deny) {
+        public static final Patterns ALL = new Patterns(List.of(">"), List.of());
+        public static final Patterns NONE = new Patterns(List.of(), List.of());
+
+        public Patterns {
+            allow = checked(allow);
+            deny = checked(deny);
+        }
+
+        private static List<String> checked(List<String> patterns) {
+            if (patterns.size() > MAX_ITEMS) {
+                throw new IllegalArgumentException(
+                        "A permission lists " + patterns.size() + " patterns. List " + MAX_ITEMS + " at most.");
+            }
+            patterns.forEach(Subjects::requirePattern);
+            return List.copyOf(patterns);
+        }
+    }
+}
