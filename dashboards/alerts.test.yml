@@ -1,0 +1,295 @@
+# Tests for `promtool test rules`. In each, broker a is in trouble, and the others show what must not fire.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: A broker stays down for hours, beside one that restarts and targets that are no brokers
+    interval: 1m
+    input_series:
+      - {series: 'up{job="weft",broker="a"}', values: 1x9 0x300}
+      - {series: 'weft_peers{job="weft",broker="a"}', values: 1x9}
+      - {series: 'up{job="weft",broker="b"}', values: 1x5 0 1x300}
+      - {series: 'up{job="weft"}', values: 0x300}
+      - {series: 'up{job="other",broker="c"}', values: 0x300}
+    alert_rule_test:
+      - {alertname: WeftBrokerDown, eval_time: 11m}
+      - alertname: WeftBrokerDown
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft, broker: a}
+            exp_annotations:
+              summary: Broker a cannot be scraped.
+              runbook: docs/runbook.md#weftbrokerdown
+
+  - name: A stalled subscriber loses messages, and drops that were asked for are no loss
+    interval: 1m
+    input_series:
+      - {series: 'weft_messages_dropped_total{broker="a",reason="subscriber_stalled"}', values: 0x9 40x30}
+      - {series: 'weft_messages_dropped_total{broker="b",reason="no_subscriber"}', values: 0+100x40}
+      - {series: 'weft_messages_dropped_total{broker="b",reason="overflow_oldest"}', values: 0+100x40}
+    alert_rule_test:
+      - {alertname: WeftMessagesLost, eval_time: 9m}
+      - alertname: WeftMessagesLost
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, reason: subscriber_stalled}
+            exp_annotations:
+              summary: Broker a dropped messages that were wanted, as subscriber_stalled.
+              runbook: docs/runbook.md#weftmessageslost
+      - {alertname: WeftMessagesLost, eval_time: 21m}
+
+  - name: One gap, beside a restart that resets the count
+    interval: 1m
+    input_series:
+      - {series: 'weft_gaps_total{broker="a"}', values: 0x9 1x30}
+      - {series: 'weft_gaps_total{broker="b"}', values: 3x5 0x30}
+    alert_rule_test:
+      - {alertname: WeftGaps, eval_time: 9m}
+      - alertname: WeftGaps
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: Broker a told subscribers that messages may be missing.
+              runbook: docs/runbook.md#weftgaps
+      - {alertname: WeftGaps, eval_time: 21m}
+
+  - name: Memory stays nearly full, beside a burst
+    interval: 1m
+    input_series:
+      - {series: 'weft_memory_used_bytes{broker="a"}', values: 10x9 90x10}
+      - {series: 'weft_memory_budget_bytes{broker="a"}', values: 100x20}
+      - {series: 'weft_memory_used_bytes{broker="b"}', values: 10x13 95x3}
+      - {series: 'weft_memory_budget_bytes{broker="b"}', values: 100x20}
+    alert_rule_test:
+      - {alertname: WeftMemoryNearlyFull, eval_time: 14m}
+      - alertname: WeftMemoryNearlyFull
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: Broker a uses 90% of its memory budget.
+              runbook: docs/runbook.md#weftmemorynearlyfull
+
+  - name: One delivery in twenty is slow, beside one in a thousand and an idle broker
+    interval: 1m
+    input_series:
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="a",fabric="ipc",le="0.25"}', values: 0+950x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="a",fabric="ipc",le="1.0"}', values: 0+1000x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="a",fabric="ipc",le="+Inf"}', values: 0+1000x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="b",fabric="ipc",le="0.25"}', values: 0+999x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="b",fabric="ipc",le="1.0"}', values: 0+1000x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="b",fabric="ipc",le="+Inf"}', values: 0+1000x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="c",fabric="ipc",le="0.25"}', values: 0x20}
+      - {series: 'weft_delivery_latency_seconds_bucket{broker="c",fabric="ipc",le="+Inf"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: WeftDeliverySlow, eval_time: 10m}
+      - alertname: WeftDeliverySlow
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: One message in a hundred takes over 250 ms to leave broker a.
+              runbook: docs/runbook.md#weftdeliveryslow
+
+  - name: Two brokers part, beside a whole mesh and a partition that has none
+    interval: 1m
+    input_series:
+      - {series: 'weft_peers{job="weft",broker="a",partition="default"}', values: 1x9 0x20}
+      - {series: 'weft_peers{job="weft",broker="b",partition="default"}', values: 1x30}
+      - {series: 'weft_peers{job="weft",broker="a",partition="shop"}', values: 0x30}
+      - {series: 'weft_peers{job="weft",broker="b",partition="shop"}', values: 0x30}
+      - {series: 'weft_peers{job="other",broker="c"}', values: 1x30}
+      - {series: 'weft_peers{job="other",broker="d"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: WeftMeshIncomplete, eval_time: 14m}
+      - alertname: WeftMeshIncomplete
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft, broker: a, partition: default}
+            exp_annotations:
+              summary: Broker a has 0 peers, and more brokers are running.
+              runbook: docs/runbook.md#weftmeshincomplete
+
+  - name: An address never answers, beside one that restarts
+    interval: 1m
+    input_series:
+      - {series: 'weft_peer_unreached{broker="a",address="tcp://b:7400"}', values: 1x20}
+      - {series: 'weft_peer_unreached{broker="c",address="tcp://d:7400"}', values: 1 1 stale}
+    alert_rule_test:
+      - {alertname: WeftPeerUnreached, eval_time: 9m}
+      - alertname: WeftPeerUnreached
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, address: "tcp://b:7400"}
+            exp_annotations:
+              summary: Broker a dials tcp://b:7400 in vain.
+              runbook: docs/runbook.md#weftpeerunreached
+
+  - name: A link that still works loses one packet in twenty, beside slight loss and a quiet link
+    interval: 1m
+    input_series:
+      - {series: 'weft_peer_link_packets_total{broker="a",peer="b"}', values: 0+60000x30}
+      - {series: 'weft_peer_link_retransmits_total{broker="a",peer="b"}', values: 0x9 3000+3000x20}
+      - {series: 'weft_peer_link_packets_total{broker="c",peer="b"}', values: 0+60000x30}
+      - {series: 'weft_peer_link_retransmits_total{broker="c",peer="b"}', values: 0+300x30}
+      - {series: 'weft_peer_link_packets_total{broker="d",peer="b"}', values: 0+120x30}
+      - {series: 'weft_peer_link_retransmits_total{broker="d",peer="b"}', values: 0+12x30}
+    alert_rule_test:
+      - {alertname: WeftLinkDegrading, eval_time: 14m}
+      - alertname: WeftLinkDegrading
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, peer: b}
+            exp_annotations:
+              summary: Broker a sends 5% of its packets to b again.
+              runbook: docs/runbook.md#weftlinkdegrading
+
+  - name: Round trips grow, beside a link that was always long and one that grows and is still short
+    interval: 1m
+    input_series:
+      - {series: 'weft_peer_link_round_trip_seconds{broker="a",peer="b",fabric="tcp"}', values: 0.0002x119 0.02x30}
+      - {series: 'weft_peer_link_round_trip_seconds{broker="c",peer="b",fabric="tcp"}', values: 0.05x150}
+      - {series: 'weft_peer_link_round_trip_seconds{broker="d",peer="b",fabric="tcp"}', values: 0.00002x119 0.002x30}
+    alert_rule_test:
+      - {alertname: WeftLinkSlow, eval_time: 2h5m}
+      - alertname: WeftLinkSlow
+        eval_time: 2h15m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, peer: b, fabric: tcp}
+            exp_annotations:
+              summary: Round trips from broker a to b over tcp take over five times as long as usual.
+              runbook: docs/runbook.md#weftlinkslow
+
+  - name: One failover, beside an old one
+    interval: 1m
+    input_series:
+      - {series: 'weft_peer_failovers_total{broker="a",peer="b"}', values: 0x9 1x30}
+      - {series: 'weft_peer_failovers_total{broker="c",peer="b"}', values: 2x40}
+    alert_rule_test:
+      - {alertname: WeftLinkFailedOver, eval_time: 9m}
+      - alertname: WeftLinkFailedOver
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, peer: b}
+            exp_annotations:
+              summary: A link from broker a to b failed, and another took over.
+              runbook: docs/runbook.md#weftlinkfailedover
+      - {alertname: WeftLinkFailedOver, eval_time: 21m}
+
+  - name: Open-MX goes and stays away, beside a standby and a peer that only ever had TCP
+    interval: 1m
+    input_series:
+      - {series: 'weft_peer_link_in_use{broker="a",peer="b",fabric="omx"}', values: 1x9 stale}
+      - {series: 'weft_peer_link_in_use{broker="a",peer="b",fabric="tcp"}', values: 0x9 1x30}
+      - {series: 'weft_peer_link_in_use{broker="a",peer="c",fabric="omx"}', values: 1x40}
+      - {series: 'weft_peer_link_in_use{broker="a",peer="c",fabric="tcp"}', values: 0x40}
+      - {series: 'weft_peer_link_in_use{broker="a",peer="d",fabric="tcp"}', values: 1x40}
+    alert_rule_test:
+      - {alertname: WeftOnFallbackLink, eval_time: 19m}
+      - alertname: WeftOnFallbackLink
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, peer: b, fabric: tcp}
+            exp_annotations:
+              summary: Broker a reaches b by TCP, where it had Open-MX.
+              runbook: docs/runbook.md#weftonfallbacklink
+
+  - name: A ring keeps overflowing, beside one that did once
+    interval: 1m
+    input_series:
+      - {series: 'weft_ring_drops_total{broker="a"}', values: 0+600x20}
+      - {series: 'weft_ring_drops_total{broker="b"}', values: 0 5000x20}
+    alert_rule_test:
+      - {alertname: WeftRingDrops, eval_time: 10m}
+      - alertname: WeftRingDrops
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: The receive ring of broker a overflows.
+              runbook: docs/runbook.md#weftringdrops
+
+  - name: An expired certificate is refused, beside a port check that gives up its handshake
+    interval: 1m
+    input_series:
+      - {series: 'weft_link_rejects_total{broker="a",fabric="tcp",reason="tls_expired"}', values: 0x9 1x30}
+      - {series: 'weft_link_rejects_total{broker="b",fabric="tcp",reason="tls_handshake"}', values: 0+6x40}
+    alert_rule_test:
+      - {alertname: WeftLinksRefused, eval_time: 9m}
+      - alertname: WeftLinksRefused
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, fabric: tcp, reason: tls_expired}
+            exp_annotations:
+              summary: Broker a refused links on tcp, as tls_expired.
+              runbook: docs/runbook.md#weftlinksrefused
+      - {alertname: WeftLinksRefused, eval_time: 21m}
+
+  - name: A message is denied, beside old denials
+    interval: 1m
+    input_series:
+      - {series: 'weft_denied_total{broker="a",action="publish"}', values: 0x9 1x30}
+      - {series: 'weft_denied_total{broker="b",action="publish"}', values: 7x40}
+    alert_rule_test:
+      - {alertname: WeftDenied, eval_time: 9m}
+      - alertname: WeftDenied
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, action: publish}
+            exp_annotations:
+              summary: Broker a denied a client the right to publish.
+              runbook: docs/runbook.md#weftdenied
+      - {alertname: WeftDenied, eval_time: 21m}
+
+  - name: A certificate of a year has a day left, beside a fresh one of a day, and one of ten years with 100 days left
+    interval: 1m
+    input_series:
+      - {series: 'weft_tls_certificate_start_timestamp_seconds{broker="a"}', values: -31449600x10}
+      - {series: 'weft_tls_certificate_expiry_timestamp_seconds{broker="a"}', values: 86700x10}
+      - {series: 'weft_tls_certificate_start_timestamp_seconds{broker="b"}', values: 0x10}
+      - {series: 'weft_tls_certificate_expiry_timestamp_seconds{broker="b"}', values: 86400x10}
+      - {series: 'weft_tls_certificate_start_timestamp_seconds{broker="c"}', values: -306720000x10}
+      - {series: 'weft_tls_certificate_expiry_timestamp_seconds{broker="c"}', values: 8640000x10}
+    alert_rule_test:
+      - {alertname: WeftCertificateExpiring, eval_time: 4m}
+      - alertname: WeftCertificateExpiring
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: The certificate of broker a has 1d 0h 0m 0s left.
+              runbook: docs/runbook.md#weftcertificateexpiring
+
+  - name: A subscriber holds three times in four, beside a short hold and the peer that passes one on
+    interval: 1m
+    input_series:
+      - {series: 'weft_holds{instance="1",broker="a"}', values: 1x20}
+      - {series: 'weft_hold_age_seconds{instance="1",broker="a",cause="subscriber",holder="billing",pattern="orders.>"}', values: 1 1 1 stale 1 1 1 stale 1 1 1 stale}
+      - {series: 'weft_holds{instance="2",broker="b"}', values: 1x20}
+      - {series: 'weft_hold_age_seconds{instance="2",broker="b",cause="peer",holder="a",pattern="orders.>"}', values: 1x20}
+      - {series: 'weft_hold_age_seconds{instance="2",broker="b",cause="group",holder="mail",pattern="jobs"}', values: _x7 1 stale}
+    alert_rule_test:
+      - {alertname: WeftPublishersHeld, eval_time: 4m}
+      - alertname: WeftPublishersHeld
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "1", broker: a, cause: subscriber, holder: billing, pattern: orders.>}
+            exp_annotations:
+              summary: On broker a, the subscriber billing holds the publishers of orders.>.
+              runbook: docs/runbook.md#weftpublishersheld
+      - {alertname: WeftPublishersHeld, eval_time: 20m}
+
+  - name: A service stays without a broker, beside one that reconnects
+    interval: 1m
+    input_series:
+      - {series: 'weft_client_connected{job="billing",instance="1"}', values: 1x9 0x10}
+      - {series: 'weft_client_connected{job="orders",instance="2"}', values: 1x11 0 1x10}
+    alert_rule_test:
+      - {alertname: WeftServiceDisconnected, eval_time: 11m}
+      - alertname: WeftServiceDisconnected
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: billing, instance: "1"}
+            exp_annotations:
+              summary: Service billing at 1 has no broker.
+              runbook: docs/runbook.md#weftservicedisconnected

@@ -1,0 +1,161 @@
+# Prometheus rules for Weft. Each has an entry in docs/runbook.md and tests in alerts.test.yml.
+# They need the target label `broker`, and one scrape job for each mesh: see docs/monitoring.md.
+groups:
+  - name: weft-brokers
+    rules:
+      - alert: WeftBrokerDown
+        expr: up{broker!=""} == 0 and on (job) last_over_time(weft_peers[1d])
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Broker {{ $labels.broker }} cannot be scraped.
+          runbook: docs/runbook.md#weftbrokerdown
+
+      - alert: WeftMessagesLost
+        expr: increase(weft_messages_dropped_total{reason=~"subscriber_stalled|peer_gone|overflow_failed"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} dropped messages that were wanted, as {{ $labels.reason }}.
+          runbook: docs/runbook.md#weftmessageslost
+
+      - alert: WeftGaps
+        expr: increase(weft_gaps_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} told subscribers that messages may be missing.
+          runbook: docs/runbook.md#weftgaps
+
+      - alert: WeftMemoryNearlyFull
+        expr: weft_memory_used_bytes / weft_memory_budget_bytes > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} uses {{ $value | humanizePercentage }} of its memory budget.
+          runbook: docs/runbook.md#weftmemorynearlyfull
+
+      - alert: WeftDeliverySlow
+        expr: histogram_quantile(0.99, sum without (fabric) (rate(weft_delivery_latency_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: One message in a hundred takes over 250 ms to leave broker {{ $labels.broker }}.
+          runbook: docs/runbook.md#weftdeliveryslow
+
+  - name: weft-links
+    rules:
+      - alert: WeftMeshIncomplete
+        # The last line leaves out brokers and partitions that are meant to stand alone.
+        expr: |
+          (weft_peers < on (job, partition) group_left () (count by (job, partition) (weft_peers) - 1))
+          and on (job, partition) max_over_time(weft_peers[1d]) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Broker {{ $labels.broker }} has {{ $value }} peers, and more brokers are running.
+          runbook: docs/runbook.md#weftmeshincomplete
+
+      - alert: WeftPeerUnreached
+        expr: weft_peer_unreached > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} dials {{ $labels.address }} in vain.
+          runbook: docs/runbook.md#weftpeerunreached
+
+      - alert: WeftLinkDegrading
+        # The floor keeps a few repeats on a quiet link from counting as a large share.
+        expr: |
+          rate(weft_peer_link_retransmits_total[5m]) / clamp_min(rate(weft_peer_link_packets_total[5m]), 50) > 0.02
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Broker {{ $labels.broker }} sends {{ $value | humanizePercentage }} of its packets to {{ $labels.peer }} again.
+          runbook: docs/runbook.md#weftlinkdegrading
+
+      - alert: WeftLinkSlow
+        expr: |
+          quantile_over_time(0.5, weft_peer_link_round_trip_seconds[10m])
+          / clamp_min(quantile_over_time(0.5, weft_peer_link_round_trip_seconds[6h]), 0.001) > 5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Round trips from broker {{ $labels.broker }} to {{ $labels.peer }} over {{ $labels.fabric }} take over five times
+            as long as usual.
+          runbook: docs/runbook.md#weftlinkslow
+
+      - alert: WeftLinkFailedOver
+        expr: increase(weft_peer_failovers_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A link from broker {{ $labels.broker }} to {{ $labels.peer }} failed, and another took over.
+          runbook: docs/runbook.md#weftlinkfailedover
+
+      - alert: WeftOnFallbackLink
+        expr: |
+          weft_peer_link_in_use{fabric="tcp"} == 1
+          and on (job, broker, partition, peer) max_over_time(weft_peer_link_in_use{fabric="omx"}[1d]) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} reaches {{ $labels.peer }} by TCP, where it had Open-MX.
+          runbook: docs/runbook.md#weftonfallbacklink
+
+      - alert: WeftRingDrops
+        expr: rate(weft_ring_drops_total[5m]) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The receive ring of broker {{ $labels.broker }} overflows.
+          runbook: docs/runbook.md#weftringdrops
+
+  - name: weft-security
+    rules:
+      - alert: WeftLinksRefused
+        expr: increase(weft_link_rejects_total{reason=~"refused|tls_(mismatch|untrusted|expired|role|forged)"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} refused links on {{ $labels.fabric }}, as {{ $labels.reason }}.
+          runbook: docs/runbook.md#weftlinksrefused
+
+      - alert: WeftDenied
+        expr: increase(weft_denied_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} denied a client the right to {{ $labels.action }}.
+          runbook: docs/runbook.md#weftdenied
+
+      - alert: WeftCertificateExpiring
+        # In the last tenth of its life, and 30 days ahead at most.
+        expr: |
+          weft_tls_certificate_expiry_timestamp_seconds - time() < clamp_max(
+            (weft_tls_certificate_expiry_timestamp_seconds - weft_tls_certificate_start_timestamp_seconds) / 10, 30 * 86400)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate of broker {{ $labels.broker }} has {{ $value | humanizeDuration }} left.
+          runbook: docs/runbook.md#weftcertificateexpiring
+
+  - name: weft-services
+    rules:
+      - alert: WeftPublishersHeld
+        # A hold has a series only while it lasts, so this is the share of scrapes that saw it.
+        expr: |
+          count_over_time(weft_hold_age_seconds{cause!="peer"}[5m])
+          / on (job, instance, partition) group_left () count_over_time(weft_holds[5m]) > 0.5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            On broker {{ $labels.broker }}, the {{ $labels.cause }} {{ $labels.holder }} holds the publishers of
+            {{ $labels.pattern }}.
+          runbook: docs/runbook.md#weftpublishersheld
+
+      - alert: WeftServiceDisconnected
+        expr: weft_client_connected == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Service {{ $labels.job }} at {{ $labels.instance }} has no broker.
+          runbook: docs/runbook.md#weftservicedisconnected
