@@ -49,6 +49,8 @@ public final class Connection implements LinkHandler {
     /** How long this link has gone without proof that it works both ways. */
     long unansweredNs;
 
+    long roundTripNs;
+
     /** Decides about newcomers. */
     @FunctionalInterface
     public interface Greeter {

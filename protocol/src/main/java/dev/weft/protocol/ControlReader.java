@@ -7,12 +7,14 @@ import dev.weft.protocol.sbe.CreditDecoder;
 import dev.weft.protocol.sbe.CrowdedDecoder;
 import dev.weft.protocol.sbe.CutDecoder;
 import dev.weft.protocol.sbe.DemandDecoder;
+import dev.weft.protocol.sbe.DeniedDecoder;
 import dev.weft.protocol.sbe.DroppedDecoder;
 import dev.weft.protocol.sbe.FinishDecoder;
 import dev.weft.protocol.sbe.Flag;
 import dev.weft.protocol.sbe.GoodbyeDecoder;
 import dev.weft.protocol.sbe.GroupStalledDecoder;
 import dev.weft.protocol.sbe.HoldDecoder;
+import dev.weft.protocol.sbe.InspectDecoder;
 import dev.weft.protocol.sbe.InterestDecoder;
 import dev.weft.protocol.sbe.LaneAnswerDecoder;
 import dev.weft.protocol.sbe.LaneClosedDecoder;
@@ -26,7 +28,9 @@ import dev.weft.protocol.sbe.NoticeDecoder;
 import dev.weft.protocol.sbe.PeerListDecoder;
 import dev.weft.protocol.sbe.PresenceDecoder;
 import dev.weft.protocol.sbe.ReleaseDecoder;
+import dev.weft.protocol.sbe.ReportDecoder;
 import dev.weft.protocol.sbe.RoomDecoder;
+import dev.weft.protocol.sbe.RuleDecoder;
 import dev.weft.protocol.sbe.SettleDecoder;
 import dev.weft.protocol.sbe.SubscribeDecoder;
 import dev.weft.protocol.sbe.SubscribedDecoder;
@@ -142,7 +146,7 @@ final class ControlReader {
                 CutDecoder cut = record.read(new CutDecoder());
                 var peers = new ArrayList<Long>();
                 cut.peers().forEach(row -> peers.add(row.incarnation()));
-                handler.onCut(cut.moveId(), cut.clientId(), peers);
+                handler.onCut(cut.moveId(), cut.clientId(), cut.key(), peers);
             }
             case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
@@ -157,6 +161,28 @@ final class ControlReader {
             case AddressDecoder.TEMPLATE_ID -> {
                 AddressDecoder address = record.read(new AddressDecoder());
                 handler.onAddress(address.incarnation(), address.url());
+            }
+            default -> readAboutPermissions(record);
+        }
+    }
+
+    private void readAboutPermissions(RecordReader record) {
+        switch (record.templateId()) {
+            case RuleDecoder.TEMPLATE_ID -> {
+                RuleDecoder rule = record.read(new RuleDecoder());
+                handler.onRule(rule.allows() == Flag.YES, pattern(rule.patternLength(), rule::getPattern));
+            }
+            case DeniedDecoder.TEMPLATE_ID -> {
+                DeniedDecoder denied = record.read(new DeniedDecoder());
+                handler.onDenied(pattern(denied.subjectLength(), denied::getSubject));
+            }
+            case InspectDecoder.TEMPLATE_ID -> handler.onInspect();
+            case ReportDecoder.TEMPLATE_ID -> {
+                ReportDecoder report = record.read(new ReportDecoder());
+                handler.onReport(
+                        bytes(report.partLength(), report::getPart),
+                        report.last() == Flag.YES,
+                        report.denied() == Flag.YES);
             }
             default -> readAboutLanes(record);
         }

@@ -8,12 +8,14 @@ import dev.weft.protocol.sbe.CreditEncoder;
 import dev.weft.protocol.sbe.CrowdedEncoder;
 import dev.weft.protocol.sbe.CutEncoder;
 import dev.weft.protocol.sbe.DemandEncoder;
+import dev.weft.protocol.sbe.DeniedEncoder;
 import dev.weft.protocol.sbe.DroppedEncoder;
 import dev.weft.protocol.sbe.FinishEncoder;
 import dev.weft.protocol.sbe.Flag;
 import dev.weft.protocol.sbe.GoodbyeEncoder;
 import dev.weft.protocol.sbe.GroupStalledEncoder;
 import dev.weft.protocol.sbe.HoldEncoder;
+import dev.weft.protocol.sbe.InspectEncoder;
 import dev.weft.protocol.sbe.InterestEncoder;
 import dev.weft.protocol.sbe.LaneAnswerEncoder;
 import dev.weft.protocol.sbe.LaneClosedEncoder;
@@ -27,7 +29,9 @@ import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
 import dev.weft.protocol.sbe.PresenceEncoder;
 import dev.weft.protocol.sbe.ReleaseEncoder;
+import dev.weft.protocol.sbe.ReportEncoder;
 import dev.weft.protocol.sbe.RoomEncoder;
+import dev.weft.protocol.sbe.RuleEncoder;
 import dev.weft.protocol.sbe.SettleEncoder;
 import dev.weft.protocol.sbe.SubscribeEncoder;
 import dev.weft.protocol.sbe.SubscribedEncoder;
@@ -48,6 +52,7 @@ public final class ControlWriter {
     private static final int MAX_ADDRESS_LENGTH = 80;
 
     private static final int MAX_WHY_LENGTH = 64;
+    private static final int REPORT_PART_LENGTH = 16_000;
 
     private final Session session;
     private final RecordWriter writer = new RecordWriter();
@@ -159,8 +164,9 @@ public final class ControlWriter {
         write(begin(new SettleEncoder()).moveId(moveId));
     }
 
-    public void cut(long moveId, long clientId, List<Long> peers) {
-        CutEncoder cut = begin(new CutEncoder()).moveId(moveId).clientId(clientId);
+    public void cut(long moveId, long clientId, long key, List<Long> peers) {
+        CutEncoder cut =
+                begin(new CutEncoder()).moveId(moveId).clientId(clientId).key(key);
         CutEncoder.PeersEncoder rows = cut.peersCount(peers.size());
         peers.forEach(peer -> rows.next().incarnation(peer));
         write(cut);
@@ -232,6 +238,36 @@ public final class ControlWriter {
         write(begin(new LaneClosedEncoder()).laneId(laneId).readerId(readerId).readTo(readTo));
     }
 
+    /** Says nothing to a client that may send to every subject. */
+    public void rules(SubjectRules rules) {
+        if (!rules.permitsAll()) {
+            rules.allowed().forEach(pattern -> rule(true, pattern));
+            rules.denied().forEach(pattern -> rule(false, pattern));
+            if (rules.allowed().isEmpty()) {
+                rule(false, new byte[] {Subjects.ANY_REST});
+            }
+        }
+    }
+
+    public void denied(byte[] subject) {
+        write(begin(new DeniedEncoder()).putSubject(subject, 0, subject.length));
+    }
+
+    public void inspect() {
+        write(begin(new InspectEncoder()));
+    }
+
+    /** The text is not empty. */
+    public void report(byte[] text, boolean denied) {
+        for (int at = 0; at < text.length; at += REPORT_PART_LENGTH) {
+            int length = Math.min(REPORT_PART_LENGTH, text.length - at);
+            write(begin(new ReportEncoder())
+                    .last(flag(at + length == text.length))
+                    .denied(flag(denied))
+                    .putPart(text, at, length));
+        }
+    }
+
     public void synced(long token) {
         write(begin(new SyncedEncoder()).token(token));
     }
@@ -246,6 +282,10 @@ public final class ControlWriter {
 
     void withdraw(int transferId) {
         write(begin(new WithdrawEncoder()).transferId(transferId));
+    }
+
+    private void rule(boolean allows, byte[] pattern) {
+        write(begin(new RuleEncoder()).allows(flag(allows)).putPattern(pattern, 0, pattern.length));
     }
 
     private <T extends MessageEncoderFlyweight> T begin(T encoder) {

@@ -90,7 +90,7 @@ public interface RecordHandler {
         throw unexpected("Settle");
     }
 
-    default void onCut(long moveId, long clientId, List<Long> peers) {
+    default void onCut(long moveId, long clientId, long key, List<Long> peers) {
         throw unexpected("Cut");
     }
 
@@ -144,6 +144,22 @@ public interface RecordHandler {
 
     default void onLaneClosed(long laneId, long readerId, long readTo) {
         throw unexpected("LaneClosed");
+    }
+
+    default void onRule(boolean allows, byte[] pattern) {
+        throw unexpected("Rule");
+    }
+
+    default void onDenied(byte[] subject) {
+        throw unexpected("Denied");
+    }
+
+    default void onInspect() {
+        throw unexpected("Inspect");
+    }
+
+    default void onReport(byte[] part, boolean last, boolean denied) {
+        throw unexpected("Report");
     }
 
     private static ProtocolException unexpected(String record) {

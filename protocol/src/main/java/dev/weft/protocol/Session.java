@@ -69,6 +69,7 @@ public final class Session {
     private long lastSignNs;
     private long roundTripNs;
     private long roundTrips;
+    private long failovers;
     private long oneWayNs;
 
     /** The two types of session. */
@@ -103,11 +104,21 @@ public final class Session {
     }
 
     /** Every link that has completed its handshake. */
-    public List<Link> links() {
+    public List<LinkState> links() {
         return connections.stream()
                 .filter(Connection::isJoined)
-                .map(Connection::link)
+                .map(each -> new LinkState(each.link(), each.equals(current), answers(each), each.roundTripNs))
                 .toList();
+    }
+
+    /** How often it has had to leave the link in use. */
+    public long failovers() {
+        return failovers;
+    }
+
+    /** What has been written, and is not known to have arrived. */
+    public int unacknowledgedBytes() {
+        return log.size();
     }
 
     /** Why {@link #link} is the one in use, for people. */
@@ -372,10 +383,11 @@ public final class Session {
     }
 
     void onPong(Connection connection, long sentNs) {
+        connection.roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
         if (!connection.equals(current)) {
             return;
         }
-        roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
+        roundTripNs = connection.roundTripNs;
         recentRoundTripsNs[(int) (roundTrips++ % recentRoundTripsNs.length)] = roundTripNs;
         long shortestNs = roundTripNs;
         for (long ns : recentRoundTripsNs) {
@@ -405,6 +417,9 @@ public final class Session {
             }
         }
         if (best != null && !best.equals(current) && (current == null || answers(best))) {
+            if (cheapestSeen != null && endReason == null && (current == null || !answers(current))) {
+                failovers++;
+            }
             current = best;
             log.rewind();
             acknowledged = 0; // the last acknowledgement may have died with the old link

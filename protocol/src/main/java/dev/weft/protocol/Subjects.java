@@ -69,6 +69,16 @@ public final class Subjects {
         return patternAt > pattern.length && subjectAt > length;
     }
 
+    /** Whether every subject that matches the inner pattern matches the outer one. */
+    public static boolean covers(byte[] outer, byte[] inner) {
+        return compare(outer, inner, false);
+    }
+
+    /** Whether some subject matches both patterns. */
+    public static boolean overlap(byte[] one, byte[] other) {
+        return compare(one, other, true);
+    }
+
     /** The index just past the token that starts at {@code start}. */
     public static int tokenEnd(byte[] name, int start, int length) {
         int end = start;
@@ -76,6 +86,25 @@ public final class Subjects {
             end++;
         }
         return end;
+    }
+
+    private static boolean compare(byte[] left, byte[] right, boolean eitherMayBeWider) {
+        int leftAt = 0;
+        int rightAt = 0;
+        while (leftAt < left.length && rightAt < right.length) {
+            if (left[leftAt] == ANY_REST || right[rightAt] == ANY_REST) {
+                return left[leftAt] == ANY_REST || eitherMayBeWider;
+            }
+            int leftEnd = tokenEnd(left, leftAt, left.length);
+            int rightEnd = tokenEnd(right, rightAt, right.length);
+            boolean isWild = left[leftAt] == ANY_TOKEN || (eitherMayBeWider && right[rightAt] == ANY_TOKEN);
+            if (!isWild && !Arrays.equals(left, leftAt, leftEnd, right, rightAt, rightEnd)) {
+                return false;
+            }
+            leftAt = leftEnd + 1;
+            rightAt = rightEnd + 1;
+        }
+        return leftAt > left.length && rightAt > right.length;
     }
 
     private static byte[] require(String name, boolean isPattern) {

@@ -2,9 +2,6 @@ package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.Policy;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /**
  * What a subscription asks for. The arrays never change.
@@ -35,17 +32,11 @@ public record Terms(byte[] pattern, Policy policy, byte[] group, long memberId, 
 
     /** The same on every broker for the same policy, pattern and group, and never zero. */
     public long groupId() {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            digest.update((byte) policy.value());
-            digest.update((byte) pattern.length);
-            digest.update(pattern);
-            return ByteBuffer.wrap(digest.digest(group))
-                            .order(ByteOrder.LITTLE_ENDIAN)
-                            .getLong()
-                    | 1;
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return Digest.of(ByteBuffer.allocate(2 + pattern.length + group.length)
+                .put((byte) policy.value())
+                .put((byte) pattern.length)
+                .put(pattern)
+                .put(group)
+                .array());
     }
 }

@@ -45,6 +45,7 @@
       <validValue name="LIMIT" description="Refused: a limit was reached">3</validValue>
       <validValue name="OVERFLOW" description="Ended: its buffer was full, and its policy is FAIL">4</validValue>
       <validValue name="FINISHED" description="Answers Finish: no message follows">5</validValue>
+      <validValue name="DENIED" description="Refused: the client's permissions do not cover it">6</validValue>
     </enum>
     <enum name="Policy" encodingType="uint8" description="What a subscription gets, and what happens when it is slow">
       <validValue name="HOLD">0</validValue>
@@ -211,6 +212,21 @@
     <field name="clientId" id="1" type="int64"/>
   </sbe:message>
 
+  <!-- Permissions, and the broker's report. -->
+  <sbe:message name="Rule" id="55" description="Ahead of the first Allowance, to a client that may not send to every subject">
+    <field name="allows" id="1" type="Flag"/>
+    <data name="pattern" id="2" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Denied" id="56" description="The client has refused its user a message, by the rules">
+    <data name="subject" id="1" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Inspect" id="57" description="Asks for the report; not again until the last part has come"/>
+  <sbe:message name="Report" id="58" description="The next part of the answer to Inspect">
+    <field name="last" id="1" type="Flag"/>
+    <field name="denied" id="2" type="Flag" description="If so, the text says why, and is no report"/>
+    <data name="part" id="3" type="bytes"/>
+  </sbe:message>
+
   <!-- A client's move to another broker. -->
   <sbe:message name="Leave" id="51" description="From a broker that is about to stop; sent back by a client that cannot move"/>
   <sbe:message name="Settle" id="52" description="Sent back once every broker has what the client sent before">
@@ -219,6 +235,7 @@
   <sbe:message name="Cut" id="53" description="From the client to its new broker, and from there to each peer">
     <field name="moveId" id="1" type="int64"/>
     <field name="clientId" id="2" type="int64"/>
+    <field name="key" id="5" type="int64" description="From the client, what its id was made from; 0 to a peer"/>
     <group name="peers" id="3" description="Those that are asked for a marker; none from the client">
       <field name="incarnation" id="4" type="int64"/>
     </group>

@@ -2,6 +2,7 @@ package dev.weft.simulation;
 
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Capabilities.Reach;
+import dev.weft.fabric.Certified;
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricListener;
@@ -27,6 +28,9 @@ final class Network {
     static final Capabilities LOCAL = new Capabilities("local", Reach.HOST, 10);
     static final Capabilities FAST = new Capabilities("fast", Reach.SEGMENT, 20);
     static final Capabilities SLOW = new Capabilities("slow", Reach.ROUTED, 30);
+
+    /** Who the links that are opened from now on come from: a user on a host, and a certificate elsewhere. */
+    String caller;
 
     private final Random random;
     private final NanoClock clock;
@@ -122,6 +126,9 @@ final class Network {
             } else {
                 SimulatedLink accepted = far.endpoint().newLink(host);
                 accepted.handler = far.listener()::onAccept;
+                String name = caller;
+                accepted.user = name == null || kind != LOCAL ? null : () -> name;
+                accepted.certified = name == null || kind == LOCAL ? null : new Certified(name, false);
                 near.pairWith(accepted);
             }
             return near;

@@ -1,9 +1,11 @@
 package dev.weft.simulation;
 
 import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.Certified;
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayDeque;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -19,6 +21,8 @@ final class SimulatedLink implements Link {
     Supplier<LinkHandler> handler;
     long bytesSent;
     Commons commons;
+    UserPrincipal user;
+    Certified certified;
 
     private final String remote;
     private final Capabilities kind;
@@ -144,6 +148,16 @@ final class SimulatedLink implements Link {
     @Override
     public String remote() {
         return remote;
+    }
+
+    @Override
+    public UserPrincipal user() {
+        return user;
+    }
+
+    @Override
+    public Certified certified() {
+        return certified;
     }
 
     private boolean isFrameDue() {

@@ -1,6 +1,7 @@
 package dev.weft.broker;
 
 import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Polling;
@@ -69,6 +70,16 @@ public final class Broker implements AutoCloseable {
         lock.lock();
         try {
             return agent.status();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Says more than {@link #status}, and stops the broker for as long as a look at each subscription takes. */
+    public Report report() {
+        lock.lock();
+        try {
+            return agent.report();
         } finally {
             lock.unlock();
         }

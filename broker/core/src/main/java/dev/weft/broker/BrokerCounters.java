@@ -16,6 +16,11 @@ public interface BrokerCounters {
 
     long dropped(DropReason reason);
 
+    long denied(Denial denial);
+
+    /** How often the messages to a peer have had to leave a link that failed. */
+    long failovers();
+
     /** How often a peer was lost in a way that may have lost messages on their way here. */
     long gaps();
 

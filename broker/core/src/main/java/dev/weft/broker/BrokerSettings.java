@@ -34,7 +34,7 @@ public record BrokerSettings(
         MeshSettings mesh,
         Tuning tuning,
         @Nullable Path tlsDir,
- List<Permission> permissions) {
+        List<Permission> permissions) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
     private static final int BUDGET_PER_MESSAGE_BYTE = 8;
@@ -46,8 +46,8 @@ public record BrokerSettings(
         Identity.requireName(name);
         listen = List.copyOf(listen);
         peers = List.copyOf(peers);
-permissions = List.copyOf(permissions);
-Permission.requireDistinct(permissions);
+        permissions = List.copyOf(permissions);
+        Permission.requireDistinct(permissions);
         if (maxMessageBytes < 1 || maxMessageBytes > Wire.MAX_MESSAGE_LENGTH) {
             throw new IllegalArgumentException(
                     "max-message is " + maxMessageBytes + " bytes. Set it from 1 B to 1 GiB.");
@@ -86,17 +86,38 @@ Permission.requireDistinct(permissions);
                 Duration.ofSeconds(30),
                 MeshSettings.DEFAULTS,
                 Tuning.DEFAULTS,
-                null, List.of());
+                null,
+                List.of());
     }
 
     public BrokerSettings withListen(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, urls, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
+                name,
+                urls,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                tuning,
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withPeers(List<FabricUrl> urls) {
         return new BrokerSettings(
-                name, listen, urls, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
+                name,
+                listen,
+                urls,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                tuning,
+                tlsDir,
+                permissions);
     }
 
     /** For a budget under the default, lower the largest message first. */
@@ -108,17 +129,47 @@ Permission.requireDistinct(permissions);
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, bytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                bytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                tuning,
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withMaxClients(int count) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, count, stallLimit, mesh, tuning, tlsDir, permissions);
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                count,
+                stallLimit,
+                mesh,
+                tuning,
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withStallLimit(Duration limit) {
         return new BrokerSettings(
-                name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, limit, mesh, tuning, tlsDir, permissions);
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                limit,
+                mesh,
+                tuning,
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withMesh(MeshSettings settings) {
@@ -132,7 +183,8 @@ Permission.requireDistinct(permissions);
                 stallLimit,
                 settings,
                 tuning,
-                tlsDir, permissions);
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withTlsDir(Path directory) {
@@ -146,7 +198,8 @@ Permission.requireDistinct(permissions);
                 stallLimit,
                 mesh,
                 tuning,
-                directory, permissions);
+                directory,
+                permissions);
     }
 
     public BrokerSettings withTuning(Tuning settings) {
@@ -160,10 +213,22 @@ Permission.requireDistinct(permissions);
                 stallLimit,
                 mesh,
                 settings,
-                tlsDir, permissions);
+                tlsDir,
+                permissions);
     }
 
     public BrokerSettings withPermissions(List<Permission> rules) {
-        return new BrokerSettings(name, listen, peers, memoryBudgetBytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, rules);
+        return new BrokerSettings(
+                name,
+                listen,
+                peers,
+                memoryBudgetBytes,
+                maxMessageBytes,
+                maxClients,
+                stallLimit,
+                mesh,
+                tuning,
+                tlsDir,
+                rules);
     }
 }

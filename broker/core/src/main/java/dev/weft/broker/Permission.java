@@ -1,10 +1,11 @@
 package dev.weft.broker;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Subjects;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What some clients may do. A value that cannot work is refused with an {@link IllegalArgumentException}.
@@ -18,7 +19,7 @@ import java.util.List;
  */
 public record Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect) {
     /** How many identities a permission may have, and how many patterns each of its lists. */
-    public static final int MAX_ITEMS = 256;
+    public static final int MAX_ITEMS = SubjectRules.MAX_PATTERNS;
 
     private static final int MAX_IDENTITY_LENGTH = 256;
 

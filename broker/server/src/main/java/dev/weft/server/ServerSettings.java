@@ -71,7 +71,8 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
                             sources.single("silence-limit", Values::duration)
                                     .orElse(defaults.mesh().silenceLimit())),
                     tuning(sources),
-                    tls.orElse(null), List.of());
+                    tls.orElse(null),
+                    List.of());
             return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));

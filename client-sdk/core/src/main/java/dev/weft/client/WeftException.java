@@ -16,6 +16,8 @@ public final class WeftException extends RuntimeException {
         BAD_SUBJECT,
         /** A payload is over the broker's limit. */
         TOO_LARGE,
+        /** The broker's permissions do not let this client do that. */
+        DENIED,
         /** A codec cannot write the value, or read the message. */
         BAD_PAYLOAD,
 

@@ -49,7 +49,7 @@ public interface Link {
         return null;
     }
 
-    /** The Unix user at the other end, as the kernel has it. Null on a link that may leave the host. */
+    /** The Unix user who opened this accepted link, as the kernel has it. Null on a link that may leave the host. */
     default @Nullable UserPrincipal user() {
         return null;
     }

@@ -5,6 +5,7 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.LatencyListener;
 import dev.weft.broker.MeshSettings;
+import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
@@ -23,6 +24,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Gossip gossip;
     private final Parties parties;
     private final Doorway doorway;
+    private final Reporter reporter;
     private final List<FabricUrl> urls;
     private @Nullable Shutdown shutdown;
     private long lastTickNs;
@@ -44,6 +46,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         gossip = new Gossip(fabrics, incarnation, this::onLearnt);
         parties = new Parties(identity, hub, gossip);
         doorway = new Doorway(fabrics, identity, parties, hub.mesh);
+        reporter = new Reporter(settings, hub, parties, doorway);
         urls = settings.listen().stream()
                 .map(url -> fabrics.listen(url, doorway))
                 .toList();
@@ -69,6 +72,10 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 hub.budget.usedBytes(),
                 settings.memoryBudgetBytes(),
                 hub.mesh.status());
+    }
+
+    public Report report() {
+        return reporter.report(shutdown != null);
     }
 
     /** Begins an orderly stop, which further cycles complete. */
@@ -115,6 +122,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         hub.groups.tick(elapsedNs, memoryExhausted);
         hub.subscriptions.tick(elapsedNs, memoryExhausted);
         hub.moves.tick();
+        hub.holds.tick();
+        hub.gate.tick();
+        reporter.tick(shutdown != null);
         if (shutdown == null) {
             gossip.tick();
             doorway.tick();

@@ -107,6 +107,11 @@ final class BufferedSubscription extends Subscription {
     }
 
     @Override
+    long queuedBytes() {
+        return super.queuedBytes() + queue.cost() + latestCost;
+    }
+
+    @Override
     void flush() {
         while (size() > 0) {
             handOver();

@@ -1,9 +1,12 @@
 package dev.weft.broker.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.Link;
+import dev.weft.protocol.Digest;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.MessageView;
@@ -13,6 +16,7 @@ import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +32,11 @@ final class Client extends Party {
     @Nullable
     Move move;
 
+    final Guard guard;
+
     boolean hasReplied;
+
+    boolean awaitsReport;
 
     /** Whether it has said that it has nowhere to move. */
     boolean stays;
@@ -51,14 +59,20 @@ final class Client extends Party {
         MOVED
     }
 
-    Client(Identity local, Identity remote, long sessionId, Link link, Hub hub) {
-        super(local, remote, sessionId, link, hub);
+    Client(Identity local, Identity remote, long sessionId, Link link, Guard guard, Hub hub) {
+        super(local, remote, sessionId, link, guard.rights.publish(), hub);
+        this.guard = guard;
+        control().rules(guard.rights.publish());
         stage = remote.role() == Role.MOVER ? Stage.ARRIVING : Stage.HERE;
         hasRequested = stage == Stage.ARRIVING; // perhaps, in its last session
     }
 
     long id() {
         return remote.incarnation();
+    }
+
+    Collection<Subscription> subscriptions() {
+        return own.values();
     }
 
     boolean isArriving() {
@@ -93,11 +107,30 @@ final class Client extends Party {
         if (message.publisherId() != id() || stage != Stage.HERE) {
             throw new ProtocolException("a message has another's publisher id, or came in the middle of a move");
         }
+        String refusal = refusalOf(message);
+        if (refusal != null) {
+            session().cutOff(refusal); // it was told the rules
+            return;
+        }
         hasRequested |= Envelope.isRequest(message.kind());
         hasReplied |= Envelope.isDirect(message.kind());
         super.onMessage(message, largePayload);
         if (busyRoutes != null && !Envelope.isDirect(message.kind())) {
             busyRoutes.count(message);
+        }
+    }
+
+    @Override
+    public void onDenied(byte[] subject) {
+        guard.denyPublishing(subject);
+    }
+
+    @Override
+    public void onInspect() {
+        if (guard.rights.inspect()) {
+            awaitsReport = true;
+        } else {
+            control().report(guard.denyInspecting().getBytes(UTF_8), true);
         }
     }
 
@@ -125,6 +158,11 @@ final class Client extends Party {
         // One more, since a member that gives messages back subscribes anew before it unsubscribes.
         if (own.size() > Wire.MAX_SUBSCRIPTIONS) {
             throw new ProtocolException("a client may have " + Wire.MAX_SUBSCRIPTIONS + " subscriptions");
+        }
+        String refusal = guard.refusalOf(terms);
+        if (refusal != null) {
+            control().notice(subscriptionId, Trouble.DENIED, refusal);
+            return;
         }
         if (hub.subscriptions.size() >= Subscriptions.MAX || hub.groups.isFull(terms)) {
             String detail =
@@ -212,9 +250,12 @@ final class Client extends Party {
     }
 
     @Override
-    public void onCut(long moveId, long clientId, List<Long> peers) {
+    public void onCut(long moveId, long clientId, long key, List<Long> peers) {
         if (stage != Stage.ARRIVING || move != null || clientId != id()) {
             throw new ProtocolException("a Cut record is out of place");
+        }
+        if (Digest.of(key) != id()) {
+            throw new ProtocolException("a Cut record has not the key to the client's id");
         }
         hub.lanes.closeAll(); // its subscriptions begin to count here
         hub.moves.onCut(this, moveId, clientId, List.of());
@@ -303,5 +344,14 @@ final class Client extends Party {
         LOG.log(
                 session().wasCutOff() ? Level.WARNING : Level.DEBUG,
                 () -> "Client " + remote.name() + " left: " + reason);
+    }
+
+    private @Nullable String refusalOf(MessageView message) {
+        if (Envelope.isDirect(message.kind())) {
+            return guard.refusalOf(message.kind());
+        }
+        return !route.isRestricted || hub.router.routeOf(this, message).isPermitted
+                ? null
+                : guard.denyPublishing(route.subject());
     }
 }

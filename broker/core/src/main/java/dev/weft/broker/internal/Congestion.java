@@ -20,6 +20,7 @@ final class Congestion {
     private static final int PERMIT_EFFECT_TICKS = 10;
 
     private final Holds holds;
+    private final Holds.Holder holder;
     private final long highMark;
     private final boolean holdsPeers;
     private final List<Holds.Hold> held = new ArrayList<>(0);
@@ -33,7 +34,8 @@ final class Congestion {
     private long ticksSincePermit = PERMIT_EFFECT_TICKS;
     private boolean drained;
 
-    Congestion(Holds holds, long highMark, boolean holdsPeers) {
+    Congestion(Holds holds, Holds.Holder holder, long highMark, boolean holdsPeers) {
+        this.holder = holder;
         this.holds = holds;
         this.highMark = highMark;
         this.holdsPeers = holdsPeers;
@@ -52,7 +54,7 @@ final class Congestion {
             interests = new ObjectHashSet<>();
         }
         if (interests.add(interest)) {
-            held.add(holds.place(interest.pattern, holdsPeers));
+            held.add(holds.place(interest.pattern, holdsPeers, holder));
         }
     }
 

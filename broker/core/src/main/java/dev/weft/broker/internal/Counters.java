@@ -1,6 +1,7 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.BrokerCounters;
+import dev.weft.broker.Denial;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.FabricCounters;
@@ -16,6 +17,8 @@ final class Counters implements BrokerCounters {
     private final Map<String, FabricCounters> fabricEvents;
     private final Map<String, Traffic> traffic = new HashMap<>();
     private final Map<DropReason, AtomicLong> dropped = new EnumMap<>(DropReason.class);
+    private final Map<Denial, AtomicLong> denied = new EnumMap<>(Denial.class);
+    private final AtomicLong failovers = new AtomicLong();
     private final AtomicLong gaps = new AtomicLong();
     private final AtomicLong lanes = new AtomicLong();
     private final AtomicLong laneMessages = new AtomicLong();
@@ -42,6 +45,9 @@ final class Counters implements BrokerCounters {
     Counters(Map<String, FabricCounters> fabricEvents) {
         this.fabricEvents = fabricEvents;
         fabricEvents.keySet().forEach(fabric -> traffic.put(fabric, new Traffic(fabric, new Flow(), new Flow())));
+        for (Denial denial : Denial.values()) {
+            denied.put(denial, new AtomicLong());
+        }
         for (DropReason reason : DropReason.values()) {
             dropped.put(reason, new AtomicLong());
         }
@@ -57,6 +63,14 @@ final class Counters implements BrokerCounters {
 
     void countDropped(DropReason reason, long messages) {
         add(known(dropped, reason), messages);
+    }
+
+    void countDenied(Denial denial) {
+        add(known(denied, denial), 1);
+    }
+
+    void countFailovers(long count) {
+        add(failovers, count);
     }
 
     void countLanes(int change) {
@@ -89,6 +103,16 @@ final class Counters implements BrokerCounters {
     @Override
     public long dropped(DropReason reason) {
         return known(dropped, reason).get();
+    }
+
+    @Override
+    public long denied(Denial denial) {
+        return known(denied, denial).get();
+    }
+
+    @Override
+    public long failovers() {
+        return failovers.get();
     }
 
     @Override

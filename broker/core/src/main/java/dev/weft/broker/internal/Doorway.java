@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.report.Unreached;
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricListener;
@@ -12,6 +13,7 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gets links as far as the handshake: accepts them, and keeps one open to every peer that was listed, discovered or told of. */
@@ -102,6 +104,13 @@ final class Doorway implements FabricListener {
         return local.name();
     }
 
+    /** Leaves out its own addresses, and the brokers of other meshes that it has only come across. */
+    Stream<Unreached> unreached() {
+        return targets.entrySet().stream()
+                .filter(each -> isUnreached(each.getKey(), each.getValue()))
+                .map(each -> new Unreached(each.getKey().toString(), each.getValue().lastFailure));
+    }
+
     void tick() {
         ticks++;
         while (!handshakes.isEmpty() && handshakes.element().lastTick() < ticks) {
@@ -119,7 +128,7 @@ final class Doorway implements FabricListener {
     private void mind(FabricUrl url, Target target) {
         Connection connection = target.connection;
         String closeReason = connection == null ? null : connection.closeReason();
-        boolean linked = connection == null ? isLinkedOtherwise(url, target) : connection.isJoined();
+        boolean linked = isLinked(url, target);
         if (linked) {
             target.forgetTick = Math.max(target.forgetTick, ticks + FORGET_TICKS);
         }
@@ -139,11 +148,19 @@ final class Doorway implements FabricListener {
         }
     }
 
+    private boolean isUnreached(FabricUrl url, Target target) {
+        return !target.lastFailure.isEmpty() && target.dueTick != Long.MAX_VALUE && !isLinked(url, target);
+    }
+
+    private boolean isLinked(FabricUrl url, Target target) {
+        return target.connection == null ? isLinkedOtherwise(url, target) : target.connection.isJoined();
+    }
+
     private boolean isLinkedOtherwise(FabricUrl url, Target target) {
         Peer peer = target.incarnation == 0 ? null : mesh.find(target.incarnation);
         return peer != null
                 && peer.session().links().stream()
-                        .anyMatch(link -> link.capabilities().scheme().equals(url.scheme()));
+                        .anyMatch(state -> state.link().capabilities().scheme().equals(url.scheme()));
     }
 
     /** A failure that repeats is logged once. */

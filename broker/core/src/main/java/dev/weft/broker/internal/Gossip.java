@@ -4,7 +4,7 @@ import dev.weft.broker.MeshSettings;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
-import dev.weft.fabric.Link;
+import dev.weft.protocol.LinkState;
 import dev.weft.protocol.ProtocolException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -94,7 +94,8 @@ final class Gossip {
     private static boolean meansTheSameHere(FabricUrl url, Peer teller) {
         return !LOOPBACK.matcher(url.toString()).matches()
                 || teller.session().links().stream()
-                        .anyMatch(link -> LOOPBACK.matcher(link.remote()).matches());
+                        .anyMatch(
+                                state -> LOOPBACK.matcher(state.link().remote()).matches());
     }
 
     /** Null while the URL has a wildcard, and no link of its fabric shows the peer's host. */
@@ -103,8 +104,8 @@ final class Gossip {
         if (!wildcard.matches()) {
             return url;
         }
-        for (Link link : peer.session().links()) {
-            String remote = link.remote();
+        for (LinkState state : peer.session().links()) {
+            String remote = state.link().remote();
             if (remote.startsWith(url.scheme() + "://")) {
                 return FabricUrl.parse(remote.substring(0, remote.lastIndexOf(':')) + wildcard.group(1));
             }

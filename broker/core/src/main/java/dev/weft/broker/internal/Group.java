@@ -1,5 +1,7 @@
 package dev.weft.broker.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Terms;
@@ -43,8 +45,10 @@ final class Group implements Sink {
         this.id = id;
         this.hub = hub;
         interest = new Interest(this, terms.pattern());
-        ownCongestion = new Congestion(hub.holds, hub.budget.highMark(), false);
-        arrivedCongestion = new Congestion(hub.holds, hub.budget.highMark(), true);
+        var holder = new Holds.Holder(
+                "group", terms.policy() == Policy.RESPONDER ? "responders" : new String(terms.group(), UTF_8));
+        ownCongestion = new Congestion(hub.holds, holder, hub.budget.highMark(), false);
+        arrivedCongestion = new Congestion(hub.holds, holder, hub.budget.highMark(), true);
         returned = new RunQueue(hub.store, run -> {});
         own = new RunQueue(hub.store, ownCongestion::onDequeued);
         arrived = new RunQueue(hub.store, arrivedCongestion::onDequeued);
@@ -69,6 +73,18 @@ final class Group implements Sink {
 
     long waiting() {
         return returned.messages() + own.messages() + arrived.messages();
+    }
+
+    long queuedBytes() {
+        return returned.cost() + own.cost() + arrived.cost();
+    }
+
+    boolean isHolding() {
+        return ownCongestion.isHolding() || arrivedCongestion.isHolding();
+    }
+
+    long stalledNs() {
+        return waiting() == 0 ? 0 : stall.stalledNs();
     }
 
     @Override
@@ -139,8 +155,7 @@ final class Group implements Sink {
         ticksSinceLocal = Math.min(2, ticksSinceLocal + 1);
         ownCongestion.tick(-own.costTakenOfFirstRun());
         arrivedCongestion.tick(0);
-        boolean inTheWay =
-                ownCongestion.isHolding() || arrivedCongestion.isHolding() || (memoryExhausted && waiting() > 0);
+        boolean inTheWay = isHolding() || (memoryExhausted && waiting() > 0);
         if (stall.advance(elapsedNs, inTheWay, dispatched) >= hub.stallLimit.toNanos()) {
             stall.advance(0, false, dispatched);
             hub.mesh.tell(peer -> peer.control().groupStalled(id));

@@ -1,11 +1,16 @@
 package dev.weft.broker.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.broker.report.HoldReport;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Wire;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * The patterns that publishers must hold back on, and who has been told.
@@ -21,10 +26,16 @@ final class Holds {
     /** A publisher that outruns its subscriber is held and released all the time, so both kinds of object are used again. */
     private static final int MAX_SPARES = 1024;
 
+    private static final int MAX_HELD_REPORTED = 16;
+
     private final List<Hold> active = new ArrayList<>();
     private final ArrayDeque<Hold> spareHolds = new ArrayDeque<>();
     private final ArrayDeque<Told> spareTolds = new ArrayDeque<>();
     private long lastId;
+    private long ticks;
+
+    /** Who a hold is for, in the words of a {@link HoldReport}. */
+    record Holder(String cause, String name) {}
 
     /** One pattern, held for one reason. */
     static final class Hold {
@@ -32,6 +43,8 @@ final class Holds {
         private long id;
         private byte[] pattern = {};
         private boolean forPeersToo;
+        private Holder holder = new Holder("", "");
+        private long placedTick;
 
         /** Lets each sender send this much more, and one message at least. */
         void permit(int bytes) {
@@ -48,6 +61,7 @@ final class Holds {
         private Hold hold;
         private Party party;
         private long slack;
+        private boolean hasSentToIt;
 
         private Told(Hold hold, Party party) {
             this.hold = hold;
@@ -56,11 +70,13 @@ final class Holds {
     }
 
     /** Peers are told only of this broker's own subscriptions, since nothing else here gets their messages. */
-    Hold place(byte[] pattern, boolean forPeersToo) {
+    Hold place(byte[] pattern, boolean forPeersToo, Holder holder) {
         Hold hold = spareHolds.isEmpty() ? new Hold() : spareHolds.removeLast();
         hold.id = ++lastId;
         hold.pattern = pattern;
         hold.forPeersToo = forPeersToo;
+        hold.holder = holder;
+        hold.placedTick = ticks;
         active.add(hold);
         return hold;
     }
@@ -94,6 +110,7 @@ final class Holds {
                 told.hold = hold;
                 told.party = party;
                 told.slack = firstSlack(party);
+                told.hasSentToIt = party.route.matches(hold.pattern);
                 hold.told.add(told);
                 party.toldHolds.add(told);
                 party.control().hold(hold.id, 0, hold.pattern);
@@ -107,6 +124,7 @@ final class Holds {
         for (int i = 0; i < client.toldHolds.size(); i++) {
             Told told = client.toldHolds.get(i);
             if (client.route.matches(told.hold.pattern)) {
+                told.hasSentToIt = true;
                 told.slack -= isLarge ? LARGE_COST : message.cost();
                 if (told.slack < 0) {
                     throw new ProtocolException("over " + firstSlack(client) + " bytes were sent against a hold");
@@ -118,6 +136,26 @@ final class Holds {
     void forget(Party party) {
         party.toldHolds.forEach(told -> told.hold.told.remove(told));
         spareTolds.removeIf(told -> told.party.equals(party));
+    }
+
+    void tick() {
+        ticks++;
+    }
+
+    /** The oldest first. */
+    Stream<HoldReport> report() {
+        return active.stream()
+                .map(hold -> new HoldReport(
+                        new String(hold.pattern, UTF_8),
+                        hold.holder.cause(),
+                        hold.holder.name(),
+                        TimeUnit.NANOSECONDS.toMillis((ticks - hold.placedTick) * Wire.TICK_NS),
+                        hold.told.stream()
+                                .filter(told -> told.hasSentToIt || told.party.route.matches(hold.pattern))
+                                .map(told -> told.party.remote.name())
+                                .distinct()
+                                .limit(MAX_HELD_REPORTED)
+                                .toList()));
     }
 
     int size() {

@@ -14,7 +14,7 @@ final class Hub {
     final Directory directory = new Directory(mesh);
     final Budget budget;
     final Counters counters;
-    final LatencyListener latencies;
+    final LatencyHistogram latencies;
     final NanoClock clock;
     final Duration stallLimit;
     final Moves moves;
@@ -23,12 +23,14 @@ final class Hub {
     final Subscriptions subscriptions;
     final Lanes lanes;
     final Spinners spinners;
+    final Gate gate;
 
     Hub(BrokerSettings settings, Counters counters, LatencyListener latencies, NanoClock clock) {
         this.counters = counters;
-        this.latencies = latencies;
+        this.latencies = new LatencyHistogram(latencies);
         this.clock = clock;
         budget = new Budget(settings);
+        gate = new Gate(settings.permissions(), counters);
         stallLimit = settings.stallLimit();
         spinners = new Spinners(settings.tuning().polling().neverSleeps());
         // These keep the hub for later, and do not use it yet.

@@ -9,6 +9,7 @@ final class LaneMeter {
     private static final int LAG_TICKS = 3;
 
     private final RingKeeper keeper;
+    private final LanePlan plan;
     private final Counters counters;
     private final Counters.Traffic traffic;
     private final LongConsumer onLatency;
@@ -23,6 +24,7 @@ final class LaneMeter {
 
     LaneMeter(RingKeeper keeper, LanePlan plan, Hub hub) {
         this.keeper = keeper;
+        this.plan = plan;
         counters = hub.counters;
         traffic = plan.writer().traffic();
         onLatency = latencyNs -> hub.latencies.onDelivery(traffic.fabric(), latencyNs);
@@ -37,13 +39,14 @@ final class LaneMeter {
         messagesWritten[0] += messages;
         bytesWritten += bytes;
         traffic.in().count(messages, bytes);
+        plan.writer().messagesIn += messages;
         quietTicks = BusyRoutes.points(messages, bytes) < BusyRoutes.BUSY / 4 ? quietTicks + 1 : 0;
         for (int slot = 0; slot < messagesRead.length; slot++) {
             messages = Math.max(0, keeper.messagesRead(slot) - messagesRead[slot]);
             bytes = Math.max(0, keeper.bytesRead(slot) - bytesRead[slot]);
             messagesRead[slot] += messages;
             bytesRead[slot] += bytes;
-            traffic.out().count(messages, bytes);
+            plan.readers().get(slot).outlet().countDelivered(messages, bytes);
             counters.countLaneMessages(messages);
             keeper.pollLatencies(slot, onLatency);
         }

@@ -100,6 +100,21 @@ final class Member extends Subscription {
     }
 
     @Override
+    long queuedBytes() {
+        return super.queuedBytes() + (group == null ? 0 : group.queuedBytes());
+    }
+
+    @Override
+    boolean isHolding() {
+        return super.isHolding() || (group != null && group.isHolding());
+    }
+
+    @Override
+    long stalledNs() {
+        return Math.max(super.stalledNs(), group == null ? 0 : group.stalledNs());
+    }
+
+    @Override
     void join() {
         group = hub.groups.obtain(terms);
         group.add(this);

@@ -34,7 +34,7 @@ final class Moves {
             List<Long> peers = client.move.awaited.stream()
                     .map(peer -> peer.remote.incarnation())
                     .toList();
-            hub.mesh.tell(peer -> peer.control().cut(moveId, clientId, peers));
+            hub.mesh.tell(peer -> peer.control().cut(moveId, clientId, 0, peers));
         }
         hub.directory.place(clientId, newPlace);
         hub.mesh.tell(peer -> peer.outlet.fence(() -> peer.control().marker(moveId)));

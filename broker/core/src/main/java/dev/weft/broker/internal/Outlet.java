@@ -41,6 +41,8 @@ final class Outlet implements Sink {
     private long credit;
     private long enqueued;
     private long dequeued;
+    private long queuedBytes;
+    private long delivered;
     private long creditsReceived;
     private long lastGapPosition = -1;
     private boolean strictOrder;
@@ -55,8 +57,8 @@ final class Outlet implements Sink {
         this.subscriptionId = subscriptionId;
         this.credit = credit;
         this.hub = hub;
-        small = new Congestion(hub.holds, hub.budget.highMark(), !party.isPeer());
-        large = new Congestion(hub.holds, hub.budget.highMark(), !party.isPeer());
+        small = new Congestion(hub.holds, party.holder, hub.budget.highMark(), !party.isPeer());
+        large = new Congestion(hub.holds, party.holder, hub.budget.highMark(), !party.isPeer());
     }
 
     /** Lets nothing pass a large message, for a receiver that counts messages to say which it has taken. */
@@ -71,6 +73,21 @@ final class Outlet implements Sink {
 
     long size() {
         return enqueued - dequeued;
+    }
+
+    long queuedBytes() {
+        return queuedBytes;
+    }
+
+    long delivered() {
+        return delivered;
+    }
+
+    /** Is also told of what has passed it by, in a lane. */
+    void countDelivered(long messages, long payloadBytes) {
+        delivered += messages;
+        party.messagesOut += messages;
+        party.traffic().out().count(messages, payloadBytes);
     }
 
     /** Leaves the receiver's allowance as the only limit. */
@@ -130,6 +147,7 @@ final class Outlet implements Sink {
         message.retain();
         queue.add(message);
         enqueued++;
+        queuedBytes += message.cost + message.largeLength();
         congestionOf(message).onEnqueued(message, interest);
         hub.backlog.add(this);
     }
@@ -270,12 +288,13 @@ final class Outlet implements Sink {
 
     private void release(KeptMessage message) {
         dequeued++;
+        queuedBytes -= message.cost + message.largeLength();
         congestionOf(message).onDequeued(message);
         message.release();
     }
 
     private void onSent(int count, int payloadBytes, long publishedNs, String fabric) {
-        party.traffic().out().count(count, payloadBytes);
+        countDelivered(count, payloadBytes);
         if (publishedNs != 0 && !party.isPeer()) {
             hub.latencies.onDelivery(fabric, Math.max(0, hub.clock.nanoTime() - publishedNs));
         }

@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.Denial;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
@@ -44,6 +45,16 @@ final class Parties implements Connection.Greeter {
         return all.size() - mesh.size();
     }
 
+    /** Allocates nothing, since it is asked at every tick. */
+    boolean anyAwaitsReport() {
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i) instanceof Client client && client.awaitsReport) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether any session still has a link. */
     boolean anyConnected() {
         return all.stream().anyMatch(party -> party.session().link() != null);
@@ -77,7 +88,11 @@ final class Parties implements Connection.Greeter {
             peer.welcome();
             party = peer;
         } else {
-            var client = new Client(local, remote, ++lastSessionId, connection.link(), hub);
+            Guard guard = admit(connection, remote);
+            if (guard == null) {
+                return null;
+            }
+            var client = new Client(local, remote, ++lastSessionId, connection.link(), guard, hub);
             hub.directory.add(client);
             party = client;
         }
@@ -157,8 +172,22 @@ final class Parties implements Connection.Greeter {
         return eachClient().noneMatch(client -> client.hasSentMessages);
     }
 
-    private Stream<Client> eachClient() {
+    Stream<Client> eachClient() {
         return all.stream().filter(Client.class::isInstance).map(Client.class::cast);
+    }
+
+    private @Nullable Guard admit(Connection connection, Identity remote) {
+        Gate.Visitor visitor = hub.gate.identify(connection.link());
+        Rights rights = visitor.rights();
+        if (rights == null) {
+            connection.refuse(hub.gate.deny(
+                    Denial.CONNECT,
+                    remote.name(),
+                    visitor.identity(),
+                    "connect to this broker. Name that identity in the broker's permissions."));
+            return null;
+        }
+        return new Guard(remote.name(), visitor.identity(), rights, hub.gate);
     }
 
     private void refuse(Connection connection, Identity remote, String refusal) {

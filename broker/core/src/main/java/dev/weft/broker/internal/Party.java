@@ -9,6 +9,7 @@ import dev.weft.protocol.Intake;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.RecordHandler;
 import dev.weft.protocol.Session;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.sbe.Role;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,9 @@ abstract class Party implements RecordHandler {
     final Route route;
     final long localIncarnation;
 
+    /** Of the holds that its outlets place. */
+    final Holds.Holder holder;
+
     /** To a peer, for all messages; to a client, for those of its calls. */
     final Outlet outlet;
 
@@ -33,17 +37,22 @@ abstract class Party implements RecordHandler {
 
     boolean hasSentMessages;
 
+    long messagesIn;
+    long messagesOut;
+
     private final boolean peer;
     private Link link;
     private Counters.Traffic traffic;
     private long roundTripsReported;
+    private long failoversReported;
 
-    Party(Identity local, Identity remote, long sessionId, Link firstLink, Hub hub) {
+    Party(Identity local, Identity remote, long sessionId, Link firstLink, SubjectRules maySendTo, Hub hub) {
         this.remote = remote;
         this.hub = hub;
         peer = remote.role() == Role.BROKER;
         intake = peer ? hub.budget.fromPeers() : hub.budget.fromClients();
-        route = new Route(this);
+        route = new Route(this, maySendTo);
+        holder = new Holds.Holder(peer ? "link" : "subscriber", remote.name());
         localIncarnation = local.incarnation();
         link = firstLink;
         traffic = hub.counters.traffic(firstLink.capabilities().scheme());
@@ -75,6 +84,7 @@ abstract class Party implements RecordHandler {
     @Override
     public void onMessage(MessageView message, byte @Nullable [] largePayload) {
         hasSentMessages = true;
+        messagesIn += message.count();
         hub.router.route(this, message);
         hub.holds.tell(this);
     }
@@ -91,6 +101,8 @@ abstract class Party implements RecordHandler {
     final void tick(long nowNs) {
         Session session = session();
         channel.tick(nowNs);
+        hub.counters.countFailovers(session.failovers() - failoversReported);
+        failoversReported = session.failovers();
         if (session.roundTrips() != roundTripsReported) {
             roundTripsReported = session.roundTrips();
             hub.latencies.onRoundTrip(traffic.fabric(), session.roundTripNs());

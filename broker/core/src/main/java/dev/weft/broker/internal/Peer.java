@@ -8,6 +8,7 @@ import dev.weft.fabric.Link;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Terms;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
@@ -24,6 +25,7 @@ final class Peer extends Party {
     private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final Long2ObjectHashMap<Holds.Hold> holds = new Long2ObjectHashMap<>();
+    private final Holds.Holder asker = new Holds.Holder("peer", remote.name());
     private int members;
     private boolean mayHaveStaleMessages;
     private int fencedSyncs;
@@ -31,7 +33,7 @@ final class Peer extends Party {
     private boolean leftInOrder;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
-        super(local, remote, sessionId, link, hub);
+        super(local, remote, sessionId, link, SubjectRules.ALL, hub);
         this.gossip = gossip;
     }
 
@@ -129,7 +131,7 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onCut(long moveId, long clientId, List<Long> peers) {
+    public void onCut(long moveId, long clientId, long key, List<Long> peers) {
         hub.moves.onCut(this, moveId, clientId, peers);
     }
 
@@ -149,7 +151,7 @@ final class Peer extends Party {
         if (hold != null) {
             hold.permit(permit);
         } else if (holds.size() < Subscriptions.MAX) {
-            holds.put(holdId, hub.holds.place(pattern, false));
+            holds.put(holdId, hub.holds.place(pattern, false, asker));
         } else {
             throw new ProtocolException("there are more holds than there can be subscriptions");
         }

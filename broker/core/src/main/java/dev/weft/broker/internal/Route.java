@@ -1,9 +1,11 @@
 package dev.weft.broker.internal;
 
 import dev.weft.protocol.MessageView;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.sbe.Policy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -24,14 +26,26 @@ final class Route implements Consumer<Interest> {
     @Nullable
     Group responders;
 
+    /** Whether there are subjects that the sender may not send to. */
+    final boolean isRestricted;
+
+    boolean isPermitted = true;
+
     private final Party sender;
+    private final SubjectRules rules;
     private final byte[] subject = new byte[Subjects.MAX_LENGTH];
     private final UnsafeBuffer subjectBuffer = new UnsafeBuffer(subject);
     private int subjectLength;
     private long trieVersion = -1;
 
-    Route(Party sender) {
+    Route(Party sender, SubjectRules rules) {
         this.sender = sender;
+        this.rules = rules;
+        isRestricted = !rules.permitsAll();
+    }
+
+    byte[] subject() {
+        return Arrays.copyOf(subject, subjectLength);
     }
 
     boolean isFor(MessageView message, long version) {
@@ -46,6 +60,7 @@ final class Route implements Consumer<Interest> {
         subjectLength = message.subjectLength();
         message.copySubject(subject);
         Subjects.verify(subject, subjectLength, false);
+        isPermitted = !isRestricted || rules.permits(subject, subjectLength);
         interests.clear();
         groups.clear();
         responders = null;
@@ -65,7 +80,7 @@ final class Route implements Consumer<Interest> {
     @Override
     public void accept(Interest interest) {
         if (interest.sink instanceof Subscription subscription) {
-            if (subscription.takesFrom(sender)) {
+            if (subscription.takesFrom(sender) && subscription.mayHave(subject, subjectLength)) {
                 interests.add(interest);
             }
         } else if (sender.isPeer()) {

@@ -4,6 +4,7 @@ import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.sbe.Kind;
 
 /** The data path: copies each run of messages to the outlets that have room, and keeps one copy for the other sinks. */
@@ -38,8 +39,17 @@ final class Router {
 
     /** Where this sender's messages to a subject would go now. */
     Route resolve(Party sender, byte[] subject) {
-        var route = new Route(sender);
+        var route = new Route(sender, SubjectRules.ALL);
         route.lookUp(MessageView.of(Envelope.of(Kind.PUBLISH, subject, 0, 0, 0, 0)), trie, version);
+        return route;
+    }
+
+    /** Brings the sender's route up to date for this message. */
+    Route routeOf(Party sender, MessageView message) {
+        Route route = sender.route;
+        if (!route.isFor(message, version)) {
+            route.lookUp(message, trie, version);
+        }
         return route;
     }
 
@@ -50,10 +60,7 @@ final class Router {
             routeToClient(sender, message);
             return;
         }
-        Route route = sender.route;
-        if (!route.isFor(message, version)) {
-            route.lookUp(message, trie, version);
-        }
+        routeOf(sender, message);
         if (sender instanceof Client client && !client.toldHolds.isEmpty() && kind != Kind.GAP) {
             Holds.charge(client, message, message.large() != null);
         }

@@ -11,4 +11,8 @@ final class StallClock {
         lastProgress = progress;
         return stalledNs;
     }
+
+    long stalledNs() {
+        return stalledNs;
+    }
 }

@@ -3,8 +3,10 @@ package dev.weft.broker.internal;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
+import org.jspecify.annotations.Nullable;
 
 /** One client's subscription. This kind gets every message, and holds publishers when it is slow. */
 class Subscription implements Sink {
@@ -22,6 +24,9 @@ class Subscription implements Sink {
 
     private final StallClock stall = new StallClock();
     private final boolean continuesAnother;
+    /** Null unless some subjects of its pattern are denied to its client. */
+    private final @Nullable SubjectRules filter;
+
     private boolean joined;
 
     Subscription(Client client, int id, int credit, Terms terms) {
@@ -30,6 +35,8 @@ class Subscription implements Sink {
         this.terms = terms;
         hub = client.hub;
         continuesAnother = client.isArriving();
+        SubjectRules rules = client.guard.rights.subscribe();
+        filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         outlet = new Outlet(client, id, credit, hub);
         interest = new Interest(this, terms.pattern());
     }
@@ -53,6 +60,23 @@ class Subscription implements Sink {
     final boolean takesFrom(Party sender) {
         return client.takesFrom(sender)
                 && (continuesAnother || !(sender instanceof Peer peer) || peer.syncedToken() >= syncToken);
+    }
+
+    final boolean mayHave(byte[] subject, int length) {
+        return filter == null || filter.permits(subject, length);
+    }
+
+    /** What waits in the broker for it. */
+    long queuedBytes() {
+        return outlet.queuedBytes();
+    }
+
+    boolean isHolding() {
+        return outlet.isHolding();
+    }
+
+    long stalledNs() {
+        return outlet.isEmpty() ? 0 : stall.stalledNs();
     }
 
     /** Takes no new message, and acts once those that are here have been sent. */

@@ -7,6 +7,7 @@ import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,6 +34,10 @@ final class Subscriptions {
 
     int size() {
         return byOutlet.size();
+    }
+
+    Collection<Subscription> all() {
+        return byOutlet.values();
     }
 
     void add(Subscription subscription) {

@@ -26,4 +26,9 @@ public record Report(
         List<Unreached> unreached) {
     /** The limit of each list. */
     public static final int MAX_ROWS = 1000;
+
+    /** In ASCII, with the records' components as keys. */
+    public String toJson() {
+        return RecordJson.of(this);
+    }
 }

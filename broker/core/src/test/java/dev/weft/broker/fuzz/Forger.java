@@ -28,7 +28,9 @@ final class Forger {
             new Layout(15, "i"), // Withdraw
             new Layout(18, "l"), // Sync
             new Layout(20, "f"), // Goodbye
-            new Layout(53, "llL")); // Cut
+            new Layout(53, "lllL"), // Cut
+            new Layout(56, "P"), // Denied
+            new Layout(57, "")); // Inspect
     private static final List<Layout> OF_CLIENTS = List.of(
             new Layout(30, "inonnlPG"), // Subscribe
             new Layout(32, "il"), // Unsubscribe

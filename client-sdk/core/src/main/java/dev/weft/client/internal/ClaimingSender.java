@@ -68,7 +68,7 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         @Override
         public void onFailed(WeftException cause) {
             onSent();
-            failure = cause;
+            fail(cause);
         }
 
         @Override
@@ -179,12 +179,20 @@ final class ClaimingSender implements Sender, Waiting.Sender {
     @Override
     public void onFailed(WeftException cause) {
         arrayWaits = false;
-        failure = cause;
+        fail(cause);
     }
 
     @Override
     public boolean isSingle() {
         return false;
+    }
+
+    /** The next claim throws it. In case there is none, so does the next flush. */
+    private void fail(WeftException cause) {
+        failure = cause;
+        if (cause.reason() == Reason.DENIED || cause.reason() == Reason.TOO_LARGE) {
+            agent.outbox.flushes.onLost(cause);
+        }
     }
 
     private void requireClaimable(int length) {

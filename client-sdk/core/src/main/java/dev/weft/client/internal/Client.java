@@ -161,6 +161,11 @@ public sealed class Client implements Weft permits ObservedClient {
     }
 
     @Override
+    public Mono<String> report() {
+        return Mono.create(sink -> agent.begin(sink, () -> agent.inspect(sink)));
+    }
+
+    @Override
     public boolean isConnected() {
         return agent.read(agent::isConnected);
     }

@@ -6,6 +6,7 @@ import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
+import dev.weft.protocol.Digest;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.PeerEntry;
@@ -65,6 +66,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     final Events events;
 
     private final ReentrantLock lock = new SpinningLock();
+    private final long seed;
     private final Roaming roaming;
     private final @Nullable InlineTasks inline;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
@@ -73,6 +75,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     private boolean done;
     private boolean deferred;
     private boolean watchingDeferred;
+    private long keys;
     private long watchEndNs;
     private long lastTickNs;
 
@@ -94,7 +97,8 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         observations = options.observations().isEmpty()
                 ? null
                 : new Observations(options.observations().get());
-        random = new SplittableRandom(seed);
+        this.seed = seed;
+        random = new SplittableRandom(nextKey());
         long quarter = options.memoryBudgetBytes() / 4;
         intake = new Intake(
                 (int) Math.min(WINDOW, quarter / 4),
@@ -260,6 +264,11 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         }
     }
 
+    /** Never zero. Unlike what {@link #random} gives, it cannot be worked out from the ids that others see. */
+    long nextKey() {
+        return Digest.of(seed, keys++);
+    }
+
     void wake() {
         fabrics.poller().wake();
     }
@@ -276,8 +285,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     void listPeers(MonoSink<List<Peer>> sink) {
         Consumer<@Nullable List<PeerEntry>> answer = entries -> workers.execute(() -> {
             if (entries == null) {
-                sink.error(
-                        new WeftException(Reason.DISCONNECTED, "The client has no broker now. Ask again when it has."));
+                sink.error(Inspections.noBroker());
             } else {
                 sink.success(entries.stream()
                         .map(peer -> new Peer(
@@ -294,6 +302,15 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
             answer.accept(null);
         } else {
             line.listPeers(answer);
+        }
+    }
+
+    void inspect(MonoSink<String> sink) {
+        Line line = roaming.present();
+        if (line == null) {
+            workers.execute(() -> sink.error(Inspections.noBroker()));
+        } else {
+            line.inspections.add(sink);
         }
     }
 

@@ -26,7 +26,7 @@ final class Dialler {
 
     private final ClientAgent agent;
     private final Purpose purpose;
-    private final long moverId;
+    private final long moverKey;
     private final List<Attempt> attempts = new ArrayList<>();
 
     enum Purpose {
@@ -64,7 +64,7 @@ final class Dialler {
     Dialler(ClientAgent agent, List<FabricUrl> urls, Purpose purpose, @Nullable Line present) {
         this.agent = agent;
         this.purpose = purpose;
-        moverId = present == null ? 0 : present.clientId;
+        moverKey = present == null ? 0 : present.key;
         long dueNs = agent.clock.nanoTime() + (purpose == Purpose.GO_HOME ? HOMING_INTERVAL_NS : 0);
         for (int rank = 0; rank < urls.size(); rank++) {
             if (present == null || (purpose == Purpose.LEAVE ? rank != present.rank : rank < present.rank)) {
@@ -137,9 +137,9 @@ final class Dialler {
         attempt.tried = true;
         attempt.startedNs = nowNs;
         try {
-            attempt.line = moverId == 0
-                    ? new Line(agent, attempt.url, attempt.rank, Role.CLIENT, agent.random.nextLong() | 1)
-                    : new Line(agent, attempt.url, attempt.rank, Role.MOVER, moverId);
+            attempt.line = moverKey == 0
+                    ? new Line(agent, attempt.url, attempt.rank, Role.CLIENT, agent.nextKey())
+                    : new Line(agent, attempt.url, attempt.rank, Role.MOVER, moverKey);
             agent.wake();
         } catch (FabricException e) {
             fail(attempt, String.valueOf(e.getMessage()), nowNs);

@@ -84,6 +84,12 @@ final class Flushes {
         behindMessages.removeIf(flush -> flush.sink().equals(sink));
     }
 
+    /** Fails the next flush, for a message whose sender may never look at its failure. */
+    void onLost(WeftException cause) {
+        untoldLoss = cause;
+        tellLoss();
+    }
+
     /** Fails the flushes that wait for a message which has just failed. */
     void onFailed(long ticket, WeftException cause) {
         while (!behindMessages.isEmpty() && behindMessages.getLast().mark() >= ticket) {

@@ -9,6 +9,7 @@ import dev.weft.fabric.Polling;
 import dev.weft.protocol.Channel;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.Digest;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.LaneOffer;
@@ -35,11 +36,16 @@ final class Line implements RecordHandler {
     /** The place of its URL in the client's list. */
     final int rank;
 
+    /** The secret that the client's id is made from, which lets nobody else move its session. */
+    final long key;
+
     final long clientId;
     final Channel channel;
     final ControlWriter control;
     final Outbound outbound;
     final HeldPatterns holds = new HeldPatterns();
+    final SendingRules rules = new SendingRules();
+    final Inspections inspections;
 
     // What the broker has said, for Roaming to act on.
     boolean askedToLeave;
@@ -64,13 +70,15 @@ final class Line implements RecordHandler {
      *
      * @throws dev.weft.fabric.FabricException if the URL cannot work
      */
-    Line(ClientAgent agent, FabricUrl url, int rank, Role role, long clientId) {
+    Line(ClientAgent agent, FabricUrl url, int rank, Role role, long key) {
         this.agent = agent;
         this.url = url;
         this.rank = rank;
-        this.clientId = clientId;
+        this.key = key;
+        clientId = Digest.of(key);
         channel = new Channel(1, Session.Type.CLIENT, agent.intake, agent.clock, this);
         control = channel.control();
+        inspections = new Inspections(control, agent.workers);
         outbound = channel.outbound();
         outbound.publishAs(clientId);
         if (role == Role.MOVER) {
@@ -132,6 +140,7 @@ final class Line implements RecordHandler {
         channel.inbound().close();
         peerQueries.forEach(answer -> answer.accept(null));
         peerQueries.clear();
+        inspections.close();
     }
 
     @Override
@@ -191,6 +200,16 @@ final class Line implements RecordHandler {
             throw new ProtocolException("a list of peers came unasked");
         }
         peerQueries.remove().accept(entries);
+    }
+
+    @Override
+    public void onRule(boolean allows, byte[] pattern) {
+        rules.add(allows, pattern);
+    }
+
+    @Override
+    public void onReport(byte[] part, boolean last, boolean denied) {
+        inspections.onPart(part, last, denied);
     }
 
     @Override

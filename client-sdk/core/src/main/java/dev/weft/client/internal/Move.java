@@ -76,7 +76,7 @@ final class Move {
             enter(Step.SETTLING);
         } else if (step == Step.SETTLING && from.settledMove == id) {
             agent.subscriptions.onCut(to.control);
-            to.control.cut(id, to.clientId, List.of());
+            to.control.cut(id, to.clientId, to.key, List.of());
             enter(Step.CUTTING);
         }
         return Outcome.PENDING;

@@ -176,6 +176,9 @@ final class Outbox {
         if (queue.size() == 1) {
             tryOffer(message);
         }
+        if (line != null && !line.rules.permits(topic)) {
+            agent.wake(); // to fail it
+        }
         return message;
     }
 
@@ -245,7 +248,7 @@ final class Outbox {
                 && (line.outbound.hasRoom() || transfers > 0 || agent.lanes.hasWriters())) {
             for (Iterator<ArrayDeque<Waiting>> each = queues.values().iterator(); each.hasNext(); ) {
                 ArrayDeque<Waiting> queue = each.next();
-                int done = drain(queue, line.broker().maxMessageLength());
+                int done = drain(queue, line);
                 work += done;
                 if (queue.isEmpty()) {
                     each.remove();
@@ -310,12 +313,12 @@ final class Outbox {
     }
 
     /** Senders are told after the walk over the queues, since they may send more. */
-    private int drain(ArrayDeque<Waiting> queue, int maxLength) {
+    private int drain(ArrayDeque<Waiting> queue, Line out) {
         int work = 0;
         for (Waiting next = queue.peek(); next != null; next = queue.peek()) {
-            WeftException refusal = next.topic.refusalOf(next.payload, maxLength);
+            WeftException refusal = refusalOf(next, out);
             if (refusal != null) {
-                refused.put(next, refusal); // the broker is not the one that it was checked against
+                refused.put(next, refusal);
             } else if (next.transfer == null) {
                 if (!tryWrite(next.topic, next.payload, next.publishedNs)) {
                     if (next.equals(queue.peek())) {
@@ -333,6 +336,15 @@ final class Outbox {
             work++;
         }
         return work;
+    }
+
+    /** Its size was checked before, but perhaps against another broker. */
+    private static @Nullable WeftException refusalOf(Waiting message, Line out) {
+        if (out.rules.permits(message.topic)) {
+            return message.topic.refusalOf(message.payload, out.broker().maxMessageLength());
+        }
+        out.control.denied(message.topic.subject);
+        return SendingRules.denial(message.topic);
     }
 
     private void tellSenders() {
@@ -369,6 +381,7 @@ final class Outbox {
             }
         }
         if (out == null
+                || !out.rules.permits(topic)
                 || topic.isLarge(payload)
                 || !out.outbound.hasRoom()
                 || !out.holds.tryPass(topic, topic.cost(payload))) {
@@ -392,6 +405,7 @@ final class Outbox {
         Topic topic = message.topic;
         if (line == null
                 || !topic.isLarge(message.payload)
+                || !line.rules.permits(topic)
                 || agent.lanes.to(topic) != null
                 || !line.outbound.hasRoomForTransfer()
                 || !line.holds.tryPass(topic, topic.cost(message.payload))) {

@@ -166,6 +166,7 @@ final class Subscriptions {
                 }
             }
             case STALLED -> fail(listening, Reason.STALLED, detail);
+            case DENIED -> fail(listening, Reason.DENIED, detail);
             case OVERFLOW -> fail(listening, Reason.OVERFLOW, detail);
             default -> fail(listening, Reason.LIMIT, detail);
         }

@@ -2,6 +2,7 @@ package dev.weft.fabric.aeron;
 
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.LinkHandler;
+import java.nio.file.attribute.UserPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the two ends of a link: how it gets its shared memory, and when it may give it back. */
@@ -33,4 +34,9 @@ interface Attachment {
     Layout layout();
 
     String remote();
+
+    /** Known at the end that accepts. */
+    default @Nullable UserPrincipal user() {
+        return null;
+    }
 }

@@ -6,6 +6,7 @@ import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.file.Files;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
@@ -111,6 +112,11 @@ final class BrokerAttachment implements Attachment {
     @Override
     public String remote() {
         return remote;
+    }
+
+    @Override
+    public @Nullable UserPrincipal user() {
+        return socket.user();
     }
 
     private @Nullable Pipe shakeHands(long nowNs) throws IOException {

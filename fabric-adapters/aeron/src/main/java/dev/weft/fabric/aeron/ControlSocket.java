@@ -7,6 +7,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.attribute.UserPrincipal;
+import jdk.net.ExtendedSocketOptions;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +89,16 @@ final class ControlSocket implements AutoCloseable {
     /** Whether a read has come upon the end. */
     boolean hasEnded() {
         return ended;
+    }
+
+    /** Who runs the other end, if the system tells. */
+    @Nullable
+    UserPrincipal user() {
+        try {
+            return channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user();
+        } catch (IOException | UnsupportedOperationException e) {
+            return null;
+        }
     }
 
     void endOutput() {

@@ -7,6 +7,7 @@ import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
 import io.aeron.logbuffer.FragmentHandler;
+import java.nio.file.attribute.UserPrincipal;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,11 @@ final class IpcLink implements Link {
     @Override
     public Commons commons() {
         return new IpcCommons(attachment.layout(), poller);
+    }
+
+    @Override
+    public @Nullable UserPrincipal user() {
+        return attachment.user();
     }
 
     boolean isReleased() {

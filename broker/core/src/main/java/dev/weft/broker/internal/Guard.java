@@ -1,0 +1,84 @@
+package dev.weft.broker.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.broker.Denial;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
+import org.jspecify.annotations.Nullable;
+
+/** Holds one client to its rights. Each refusal is counted, and is a line that names the cause and the remedy. */
+final class Guard {
+    final String identity;
+    final Rights rights;
+
+    private final String client;
+    private final Gate gate;
+    private long denials;
+
+    Guard(String client, String identity, Rights rights, Gate gate) {
+        this.client = client;
+        this.identity = identity;
+        this.rights = rights;
+        this.gate = gate;
+    }
+
+    long denials() {
+        return denials;
+    }
+
+    /** A plain subscription can do without the denied subjects within its pattern. A group's member cannot. */
+    @Nullable
+    String refusalOf(Terms terms) {
+        byte[] pattern = terms.pattern();
+        if (!rights.subscribe().admits(pattern)) {
+            return deny(
+                    Denial.SUBSCRIBE,
+                    "subscribe to " + quoted(pattern)
+                            + ". Narrow the pattern to what is allowed, or change the broker's permissions.");
+        }
+        if (terms.isGroup() && rights.subscribe().deniesPartOf(pattern)) {
+            return deny(
+                    Denial.SUBSCRIBE,
+                    "have all of " + quoted(pattern)
+                            + ", as a group's member or a responder must. Narrow the pattern, or change the broker's permissions.");
+        }
+        if (!rights.hold() && (terms.isGroup() || terms.policy() == Policy.HOLD)) {
+            return deny(
+                    Denial.HOLD,
+                    "hold publishers, as this subscription to " + quoted(pattern)
+                            + " could. Subscribe alone with the overflow policy drop-oldest, latest or fail, or grant 'hold' in the broker's permissions.");
+        }
+        return null;
+    }
+
+    /** For the messages of a call that go to one client. */
+    @Nullable
+    String refusalOf(Kind kind) {
+        boolean asks = kind == Kind.DEMAND || kind == Kind.CANCEL;
+        return (asks ? rights.mayAsk() : rights.mayAnswer())
+                ? null
+                : deny(Denial.PUBLISH, "take that part in a request. Change the broker's permissions.");
+    }
+
+    String denyPublishing(byte[] subject) {
+        return deny(
+                Denial.PUBLISH,
+                "send to " + quoted(subject) + ". Check the subject, or change the broker's permissions.");
+    }
+
+    String denyInspecting() {
+        return deny(Denial.INSPECT, "inspect the broker. Grant 'inspect' in the broker's permissions.");
+    }
+
+    private String deny(Denial denial, String what) {
+        denials++;
+        return gate.deny(denial, client, identity, what);
+    }
+
+    private static String quoted(byte[] name) {
+        return Text.quoted(new String(name, UTF_8));
+    }
+}

@@ -1,0 +1,192 @@
+package dev.weft.broker.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.Denial;
+import dev.weft.broker.Direction;
+import dev.weft.broker.DropReason;
+import dev.weft.broker.report.ClientReport;
+import dev.weft.broker.report.LinkReport;
+import dev.weft.broker.report.Report;
+import dev.weft.broker.report.SubscriptionReport;
+import dev.weft.broker.report.Totals;
+import dev.weft.fabric.LinkFigures;
+import dev.weft.protocol.LinkState;
+import dev.weft.protocol.Session;
+import dev.weft.protocol.sbe.Policy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+
+/** Makes the broker's report, which looks once at each subscription. */
+final class Reporter {
+    private static final Comparator<Subscription> MOST_WAITING_FIRST =
+            Comparator.comparingLong(Subscription::queuedBytes).reversed();
+
+    private final BrokerSettings settings;
+    private final Hub hub;
+    private final Parties parties;
+    private final Doorway doorway;
+    private final long startedNs;
+
+    Reporter(BrokerSettings settings, Hub hub, Parties parties, Doorway doorway) {
+        this.settings = settings;
+        this.hub = hub;
+        this.parties = parties;
+        this.doorway = doorway;
+        startedNs = hub.clock.nanoTime();
+    }
+
+    /** All who have asked since the last tick share one report, so asking cannot keep the broker busy. */
+    void tick(boolean stopping) {
+        if (parties.anyAwaitsReport()) {
+            byte[] json = report(stopping).toJson().getBytes(UTF_8);
+            parties.eachClient().filter(client -> client.awaitsReport).forEach(client -> {
+                client.awaitsReport = false;
+                client.control().report(json, false);
+            });
+        }
+    }
+
+    Report report(boolean stopping) {
+        return new Report(
+                settings.name(),
+                settings.mesh().name(),
+                hub.clock.nanoTime() - startedNs,
+                stopping,
+                totals(),
+                hub.latencies.report(),
+                parties.eachClient()
+                        .map(Reporter::describe)
+                        .sorted(Comparator.comparingLong(ClientReport::queuedBytes)
+                                .reversed())
+                        .limit(Report.MAX_ROWS)
+                        .toList(),
+                subscriptions(),
+                hub.holds.report().limit(Report.MAX_ROWS).toList(),
+                links(),
+                doorway.unreached().limit(Report.MAX_ROWS).toList());
+    }
+
+    private Totals totals() {
+        Counters counters = hub.counters;
+        long unwanted = counters.dropped(DropReason.NO_SUBSCRIBER);
+        return new Totals(
+                parties.clients(),
+                hub.subscriptions.size(),
+                hub.mesh.status().size(),
+                counters.lanes(),
+                overFabrics(fabric -> counters.messages(fabric, Direction.IN)),
+                overFabrics(fabric -> counters.messages(fabric, Direction.OUT)),
+                overFabrics(fabric -> counters.bytes(fabric, Direction.IN)),
+                overFabrics(fabric -> counters.bytes(fabric, Direction.OUT)),
+                unwanted,
+                Arrays.stream(DropReason.values()).mapToLong(counters::dropped).sum() - unwanted,
+                counters.gaps(),
+                Arrays.stream(Denial.values()).mapToLong(counters::denied).sum(),
+                hub.budget.usedBytes(),
+                settings.memoryBudgetBytes());
+    }
+
+    private long overFabrics(ToLongFunction<String> count) {
+        return hub.counters.fabrics().stream().mapToLong(count).sum();
+    }
+
+    private List<SubscriptionReport> subscriptions() {
+        var kept = new PriorityQueue<>(MOST_WAITING_FIRST.reversed());
+        for (Subscription each : hub.subscriptions.all()) {
+            if (kept.size() < Report.MAX_ROWS) {
+                kept.add(each);
+            } else if (each.queuedBytes() > kept.element().queuedBytes()) {
+                kept.remove();
+                kept.add(each);
+            }
+        }
+        return kept.stream()
+                .sorted(MOST_WAITING_FIRST
+                        .thenComparing(each -> each.client.remote.name())
+                        .thenComparingLong(each -> each.client.id())
+                        .thenComparingInt(each -> each.id))
+                .map(Reporter::describe)
+                .toList();
+    }
+
+    private List<LinkReport> links() {
+        var links = new ArrayList<LinkReport>();
+        hub.mesh.tell(peer -> peer.session().links().forEach(state -> links.add(describe(peer, state))));
+        return List.copyOf(links);
+    }
+
+    private static ClientReport describe(Client client) {
+        return new ClientReport(
+                id(client),
+                client.remote.name(),
+                client.guard.identity,
+                client.traffic().fabric(),
+                client.link().remote(),
+                client.subscriptions().size(),
+                client.messagesIn,
+                client.messagesOut,
+                client.outlet.queuedBytes()
+                        + client.subscriptions().stream()
+                                .mapToLong(Subscription::queuedBytes)
+                                .sum(),
+                client.guard.denials(),
+                client.session().roundTripNs());
+    }
+
+    private static SubscriptionReport describe(Subscription subscription) {
+        return new SubscriptionReport(
+                id(subscription.client),
+                subscription.client.remote.name(),
+                subscription.id,
+                new String(subscription.terms.pattern(), UTF_8),
+                new String(subscription.terms.group(), UTF_8),
+                kind(subscription.terms.policy()),
+                subscription.outlet.delivered(),
+                subscription.queuedBytes(),
+                subscription.isHolding(),
+                TimeUnit.NANOSECONDS.toMillis(subscription.stalledNs()));
+    }
+
+    private static LinkReport describe(Peer peer, LinkState state) {
+        Session session = peer.session();
+        LinkFigures figures = state.link().figures();
+        return new LinkReport(
+                peer.remote.name(),
+                state.link().capabilities().scheme(),
+                state.link().remote(),
+                state.inUse(),
+                session.whyThisLink(),
+                state.answering(),
+                state.roundTripNs(),
+                figures.packets(),
+                figures.retransmits(),
+                figures.windowBytes(),
+                session.unacknowledgedBytes(),
+                session.failovers(),
+                peer.messagesIn,
+                peer.messagesOut);
+    }
+
+    private static String id(Client client) {
+        return HexFormat.of().toHexDigits(client.id());
+    }
+
+    private static String kind(Policy policy) {
+        return switch (policy) {
+            case DROP_OLDEST -> "drop-oldest";
+            case LATEST -> "latest";
+            case FAIL -> "fail";
+            case GROUP, KEYED_GROUP -> "group";
+            case RESPONDER -> "responder";
+            default -> "hold";
+        };
+    }
+}

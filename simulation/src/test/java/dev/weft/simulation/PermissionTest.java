@@ -1,0 +1,235 @@
+package dev.weft.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.broker.BrokerCounters;
+import dev.weft.broker.Denial;
+import dev.weft.broker.Permission;
+import dev.weft.broker.Permission.Patterns;
+import dev.weft.client.Overflow;
+import dev.weft.client.Payload;
+import dev.weft.client.Sender;
+import dev.weft.client.Subscribe;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class PermissionTest {
+    private static final double FAST = 1e9;
+    private static final byte[] BODY = {1};
+    private static final WeftOptions ROOMY = WeftOptions.defaults().withMemoryBudget(4L * World.BUDGET);
+    private static final Patterns ORDERS = new Patterns(List.of("orders.>"), List.of("orders.secret.*"));
+    private static final Permission ADMIN =
+            new Permission(List.of("user:boss"), Patterns.ALL, Patterns.ALL, true, true);
+    private static final List<Permission> PERMISSIONS = List.of(
+            ADMIN,
+            new Permission(List.of("user:shop", "cert:shop"), ORDERS, ORDERS, true, false),
+            new Permission(List.of("cert:*"), Patterns.NONE, Patterns.ALL, false, false));
+
+    private final World world = new World(1);
+    private final World.Process boss;
+    private final World.Process shop;
+
+    PermissionTest() {
+        start("a", PERMISSIONS);
+        start("b", PERMISSIONS);
+        world.awaitMesh();
+        boss = connect("a", "boss");
+        shop = connect("a", "shop");
+    }
+
+    @AfterEach
+    void stop() {
+        world.close();
+    }
+
+    @Test
+    void anIdentityThatNoPermissionNamesIsKeptOut() {
+        assertThatThrownBy(() -> connect("a", "stranger"))
+                .hasMessageContaining("Permission denied: 'user:stranger' may not connect");
+        assertThatThrownBy(() -> world.connect("a", Network.SLOW, ROOMY))
+                .hasMessageContaining("'anonymous' may not connect");
+
+        assertThat(counters().denied(Denial.CONNECT)).isEqualTo(2);
+    }
+
+    @Test
+    void everyWayOfSendingToADeniedSubjectFailsAndDeliversNothing() {
+        Reader all = Reader.active(world, boss, ">", FAST);
+        Weft weft = shop.weft;
+
+        assertDenied(weft.publish("payroll", BODY), "'payroll'");
+        assertDenied(weft.publish("orders.secret.x", BODY), "'orders.secret.x'");
+        assertDenied(weft.publish("payroll", new byte[100_000]), "'payroll'");
+        assertDenied(weft.publish("payroll", Flux.just(BODY)), "'payroll'");
+        assertDenied(weft.request("payroll", BODY), "'payroll'");
+        assertDenied(weft.requestStream("payroll", BODY).then(), "'payroll'");
+        Sender sender = weft.sender("payroll");
+        sender.tryClaim(1);
+        sender.commit();
+        world.run(Duration.ofMillis(50));
+        assertDenied(weft.flush(), "'payroll'");
+
+        Source allowed = new Source(0, shop, "orders.eu", () -> 64).limit(3).publishFlux();
+        world.runUntil("the allowed ones arrive", () -> all.received >= 3);
+        world.await(weft.flush());
+        assertThat(allowed.failure).isNull();
+        assertThat(all.received).isEqualTo(3);
+        assertThat(counters().denied(Denial.PUBLISH)).isEqualTo(7);
+    }
+
+    @Test
+    void theVeryFirstMessageOfAClientThatMaySendNothingFails() {
+        World.Process viewer = connectByCertificate("viewer");
+
+        assertDenied(viewer.weft.publish("orders.eu", BODY), "'orders.eu'");
+        assertThat(viewer.weft.isConnected()).isTrue();
+    }
+
+    @Test
+    void aPatternMustLieWithinWhatIsAllowed() {
+        for (String pattern : List.of(">", "*.eu", "payroll", "orders.secret.*", "orders.secret.x")) {
+            assertDenied(shop.weft.subscribe(pattern).then(), "'user:shop' may not subscribe to '" + pattern + "'");
+        }
+
+        assertThat(counters().denied(Denial.SUBSCRIBE)).isEqualTo(5);
+        assertThat(world.status("a").subscriptions()).isZero();
+    }
+
+    @Test
+    void aWildcardLeavesOutWhatIsDeniedFromThisHostAnotherAndALane() {
+        Reader restricted = Reader.active(world, shop, "orders.>", FAST);
+        Reader trusted = Reader.active(world, connect("a", "boss"), "orders.secret.x", FAST);
+
+        new Source(0, boss, "orders.secret.x", () -> 64).publishSteadily(world, 4);
+        new Source(1, connect("b", "boss"), "orders.secret.x", () -> 64).publishSteadily(world, 1);
+        world.runUntil("a lane is open", () -> counters().lanes() == 1);
+        world.run(Duration.ofMillis(500));
+        assertThat(restricted.received).isZero();
+        assertThat(trusted.received).isGreaterThan(1000);
+        assertThat(counters().laneMessages()).isPositive();
+
+        new Source(2, shop, "orders.eu", () -> 64).publishSteadily(world, 4);
+        world.runUntil("the allowed route has a lane too", () -> counters().lanes() == 2);
+        assertThat(restricted.received).isPositive();
+        assertThat(restricted.breaches).isEmpty();
+    }
+
+    @Test
+    void aGroupOrResponderNeedsItsWholePattern() {
+        assertDenied(shop.weft.subscribe("orders.>", Subscribe.group("g")).then(), "may not have all of 'orders.>'");
+        assertDenied(shop.weft.serve("orders.*.x", request -> Mono.empty()).active(), "may not have all of");
+
+        world.await(shop.weft
+                .serve("orders.price", request -> Mono.just(Payload.of("42")))
+                .active());
+        assertThat(world.await(boss.weft.request("orders.price", BODY)).text()).isEqualTo("42");
+    }
+
+    @Test
+    void withoutTheRightToHoldAClientMayOnlyWatch() {
+        Weft viewer = connectByCertificate("viewer").weft;
+
+        assertDenied(viewer.subscribe("orders.>").then(), "'cert:viewer' may not hold publishers");
+        assertDenied(viewer.subscribe("orders.>", Subscribe.group("g")).then(), "may not hold publishers");
+        assertDenied(viewer.serve("orders.>", request -> Mono.empty()).active(), "may not hold publishers");
+        var tap = viewer.subscribe("orders.>", Subscribe.defaults().overflow(Overflow.DROP_OLDEST));
+        world.await(tap.active());
+        world.await(shop.weft.publish("orders.eu", BODY));
+
+        assertThat(world.await(tap.next()).subject()).isEqualTo("orders.eu");
+        assertThat(counters().denied(Denial.HOLD)).isEqualTo(3);
+    }
+
+    @Test
+    void aNamedCertificateHasItsOwnPermissionAndNotThatOfTheRest() {
+        Weft remoteShop = connectByCertificate("shop").weft;
+
+        world.await(remoteShop.publish("orders.eu", BODY));
+        assertDenied(remoteShop.subscribe(">").then(), "'cert:shop'");
+    }
+
+    @Test
+    void theReportNeedsItsOwnPermission() {
+        assertDenied(shop.weft.report(), "'user:shop' may not inspect");
+
+        assertThat(world.await(boss.weft.report())).contains("\"identity\":\"user:shop\"", "\"denied\":1");
+    }
+
+    @Test
+    void aClientThatMovesGetsTheRightsOfItsNewBroker() {
+        start("c", List.of(new Permission(List.of("*"), Patterns.ALL, Patterns.ALL, true, true)));
+        world.awaitMesh();
+        World.Process roamer = world.roam("c", List.of("a"));
+        Reader payroll = Reader.active(world, roamer, "payroll", FAST);
+        Reader orders = Reader.active(world, roamer, "orders.eu", FAST);
+        world.await(roamer.weft.publish("other", BODY));
+
+        world.network.caller = "shop";
+        world.broker("c").stop();
+        world.runUntil("the denied subscription ends", () -> payroll.failure != null);
+
+        assertThat(payroll.failure).hasMessageContaining("'cert:shop' may not subscribe to 'payroll'");
+        assertDenied(roamer.weft.publish("other", BODY), "'other'");
+        new Source(0, boss, "orders.eu", () -> 64).limit(1).publishFlux();
+        world.runUntil("the allowed one carries on", () -> orders.received == 1);
+    }
+
+    @Test
+    void permissionsThatCannotWorkAreRefused() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new Permission(List.of("billing"), ORDERS, ORDERS, true, true))
+                .withMessageContaining("'billing' is no identity. Write cert:NAME");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new Patterns(List.of("a..b"), List.of()))
+                .withMessageContaining("'a..b'");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> World.settings("a").withPermissions(List.of(ADMIN, ADMIN)))
+                .withMessageContaining("'user:boss' is named twice");
+    }
+
+    private void start(String host, List<Permission> permissions) {
+        world.startBroker(
+                World.settings(host).withMemoryBudget(8L * World.BUDGET).withPermissions(permissions));
+    }
+
+    private World.Process connect(String host, String user) {
+        return as(user, () -> world.connect(host, ROOMY));
+    }
+
+    private World.Process connectByCertificate(String name) {
+        return as(name, () -> world.connect("a", Network.SLOW, ROOMY));
+    }
+
+    private World.Process as(String caller, Supplier<World.Process> connecting) {
+        world.network.caller = caller;
+        try {
+            return connecting.get();
+        } finally {
+            world.network.caller = null;
+        }
+    }
+
+    private BrokerCounters counters() {
+        return world.broker("a").counters();
+    }
+
+    private void assertDenied(Mono<?> attempt, String words) {
+        assertThatThrownBy(() -> world.await(attempt))
+                .cause()
+                .hasMessageStartingWith("Permission denied")
+                .hasMessageContaining(words)
+                .isInstanceOfSatisfying(
+                        WeftException.class, error -> assertThat(error.reason()).isEqualTo(Reason.DENIED));
+    }
+}
