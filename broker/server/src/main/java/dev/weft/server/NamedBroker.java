@@ -1,0 +1,13 @@
+package dev.weft.server;
+
+import dev.weft.broker.Broker;
+
+/**
+ * One of the running brokers of this process. In a list of them the main broker comes first.
+ *
+ * @param partition the name of its partition, or {@link #MAIN}
+ */
+public record NamedBroker(String partition, Broker broker) {
+    /** What metrics and pages call the main broker. No partition may have this name. */
+    public static final String MAIN = "default";
+}
