@@ -1,6 +1,6 @@
 package dev.weft.server;
 
-import dev.weft.broker.Broker;
+
 import dev.weft.fabric.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetAddress;
@@ -39,6 +39,7 @@ final class Actuator implements AutoCloseable {
     private static final Logger NETTY = Logger.getLogger("io.netty");
 
     private final ConfigurableApplicationContext context;
+    private final Probes probes;
     private final String host;
 
     /** Naming the few parts that are needed starts faster than testing the conditions of all. */
@@ -61,23 +62,26 @@ final class Actuator implements AutoCloseable {
     })
     static class Parts {}
 
-    private Actuator(ConfigurableApplicationContext context, String host) {
+    private Actuator(ConfigurableApplicationContext context, Probes probes, String host) {
         this.context = context;
+        this.probes = probes;
         this.host = host;
     }
 
-    static Actuator start(InetSocketAddress address, Broker broker, BrokerMetrics metrics) {
+    static Actuator start(InetSocketAddress address, Brokers brokers, PartitionMetrics metrics) {
         String host =
                 address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
         // A failure is reported in one line below, so Spring's own account of it is not wanted.
         Logger spring = Logger.getLogger("org.springframework");
         spring.setLevel(Level.OFF);
+        var probes = new Probes(brokers);
         try {
             ConfigurableApplicationContext context =
-                    application(address, broker).run();
-            metrics.register(broker, context.getBean(MeterRegistry.class));
-            return new Actuator(context, host);
+                    application(address, probes).run();
+            metrics.register(brokers.all(), context.getBean(MeterRegistry.class));
+            return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {
+            probes.close();
             throw ServerException.failure(
                     "Cannot serve HTTP on " + Text.quoted(host + ":" + address.getPort()) + ": "
                             + LogLines.rootCause(e).getMessage()
@@ -95,10 +99,11 @@ final class Actuator implements AutoCloseable {
 
     @Override
     public void close() {
+        probes.close();
         context.close();
     }
 
-    private static SpringApplication application(InetSocketAddress address, Broker broker) throws UnknownHostException {
+    private static SpringApplication application(InetSocketAddress address, Probes probes) throws UnknownHostException {
         System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
         NETTY.setLevel(Level.SEVERE);
         System.setProperty("reactor.netty.ioWorkerCount", "1");
@@ -112,9 +117,9 @@ final class Actuator implements AutoCloseable {
                 "server.netty.idle-timeout", "2m",
                 "spring.config.location", "",
                 "spring.web.resources.add-mappings", false,
-                "management.endpoints.web.exposure.include", "health,prometheus",
-                "management.endpoint.health.show-components", "always");
+                "management.endpoints.web.exposure.include", "health,prometheus");
         environment.getPropertySources().addFirst(new MapPropertySource("weft", properties));
+        environment.getPropertySources().addFirst(new MapPropertySource("probes", probes.properties()));
 
         var application = new SpringApplication(Parts.class);
         application.setEnvironment(environment);
@@ -122,8 +127,7 @@ final class Actuator implements AutoCloseable {
         application.setBannerMode(Banner.Mode.OFF);
         application.setLogStartupInfo(false);
         application.setRegisterShutdownHook(false);
-        application.addInitializers(
-                context -> context.getBeanFactory().registerSingleton("broker", new BrokerHealth(broker.stopped())));
+        application.addInitializers(context -> probes.register(context.getBeanFactory()));
         return application;
     }
 }

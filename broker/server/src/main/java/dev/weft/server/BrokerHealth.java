@@ -5,16 +5,18 @@ import java.util.concurrent.CompletionStage;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** Up for as long as the broker's thread runs. */
+/** Up unless a broker's thread has failed or is stuck. One that has stopped in good order is no reason to kill the rest. */
 final class BrokerHealth implements HealthIndicator {
     private final CompletableFuture<Void> stopped;
+    private final Pulse pulse;
 
-    BrokerHealth(CompletionStage<Void> stopped) {
+    BrokerHealth(CompletionStage<Void> stopped, Pulse pulse) {
         this.stopped = stopped.toCompletableFuture();
+        this.pulse = pulse;
     }
 
     @Override
     public Health health() {
-        return stopped.isDone() ? Health.down().build() : Health.up().build();
+        return stopped.isCompletedExceptionally() || pulse.isLost() ? Health.down().build() : Health.up().build();
     }
 }

@@ -1,107 +1,87 @@
 package dev.weft.server;
 
-import dev.weft.broker.Broker;
-import dev.weft.fabric.FabricException;
+import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
-import java.nio.file.Path;
 import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletionException;
 import org.agrona.concurrent.ShutdownSignalBarrier;
 import org.jspecify.annotations.Nullable;
 
-/** A running broker, with Actuator beside it if that was asked for. */
+/** A running broker and its partitions, with Actuator beside them if that was asked for. */
 public final class BrokerServer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(BrokerServer.class.getName());
     private static final String NAME_CACHE_SECONDS = "2";
 
-    private final Broker broker;
+    private final Brokers brokers;
     private final @Nullable Actuator actuator;
 
-    private BrokerServer(Broker broker, @Nullable Actuator actuator) {
-        this.broker = broker;
+    private BrokerServer(Brokers brokers, @Nullable Actuator actuator) {
+        this.brokers = brokers;
         this.actuator = actuator;
     }
 
     /**
-     * Serves until the process gets SIGTERM or SIGINT, and then closes the broker.
+     * Serves until the process gets SIGTERM or SIGINT, and then closes the brokers.
      *
-     * @param flags settings by name, which win over the environment and the file; a list has commas between its items
-     * @throws ServerException if the broker cannot start, or fails
+     * @throws ServerException if a broker cannot start, or fails
      */
-    public static void run(Map<String, String> flags, @Nullable Path configFile) {
-        ServerSettings settings = ServerSettings.from(new SettingSources(flags, System.getenv(), configFile));
+    public static void run(ServerSettings settings) {
         shortenNameCache("networkaddress.cache.ttl", "sun.net.inetaddr.ttl");
         shortenNameCache("networkaddress.cache.negative.ttl", "sun.net.inetaddr.negative.ttl");
         // Unlike a shutdown hook, this lets the broker log while it closes and the process exit with status 0.
         var stop = new ShutdownSignalBarrier();
         try (BrokerServer server = start(settings)) {
-            var _ = server.broker.stopped().whenComplete((_, _) -> stop.signal());
+            server.brokers.onAnyEnd(stop::signal);
+            for (NamedBroker partition : server.brokers.all().subList(1, settings.brokers().size())) {
+                LOG.log(Level.INFO, "Partition " + partition.partition() + " serves on " + String.join(", ", urls(partition)));
+            }
             String name = Text.quoted(settings.broker().name());
             LOG.log(Level.INFO, "Broker " + name + " is ready on " + String.join(", ", server.urls()));
             stop.await();
-            server.requireNoFailure();
+            server.brokers.requireNoFailure();
             LOG.log(Level.INFO, "Stopping");
         }
     }
 
     static BrokerServer start(ServerSettings settings) {
-        var metrics = new BrokerMetrics();
-        Broker broker;
-        try {
-            broker = settings.http().isPresent()
-                    ? Broker.start(settings.broker(), metrics)
-                    : Broker.start(settings.broker());
-        } catch (FabricException | IllegalArgumentException e) {
-            throw ServerException.failure(String.valueOf(e.getMessage()), e);
+        if (settings.http().isEmpty()) {
+            return new BrokerServer(Brokers.start(settings.brokers(), _ -> LatencyListener.NONE), null);
         }
+        var metrics = new PartitionMetrics();
+        Brokers brokers = Brokers.start(settings.brokers(), metrics::of);
         try {
-            return new BrokerServer(
-                    broker,
-                    settings.http()
-                            .map(address -> Actuator.start(address, broker, metrics))
-                            .orElse(null));
+            return new BrokerServer(brokers, Actuator.start(settings.http().get(), brokers, metrics));
         } catch (RuntimeException e) {
-            broker.close();
+            brokers.close();
             throw e;
         }
     }
 
-    /** Everything that is served, as bound. */
+    /** Where the main broker and HTTP are served, as bound. */
     List<String> urls() {
-        List<String> urls = new ArrayList<>();
-        broker.urls().forEach(url -> urls.add(url.toString()));
+        List<String> urls = new ArrayList<>(urls(brokers.all().getFirst()));
         if (actuator != null) {
             urls.add(actuator.url());
         }
         return urls;
     }
 
+    /** HTTP goes last, so that probes and scrapes are answered during the drain. */
     @Override
     public void close() {
         try (Actuator _ = actuator) {
-            broker.close();
+            brokers.close();
         }
+    }
+
+    private static List<String> urls(NamedBroker named) {
+        return named.broker().urls().stream().map(Object::toString).toList();
     }
 
     /** The JVM keeps an answer for 30 s and a failure for 10 s, which would hide a peer that is new or has moved. */
     private static void shortenNameCache(String securityProperty, String usersProperty) {
         Security.setProperty(securityProperty, System.getProperty(usersProperty, NAME_CACHE_SECONDS));
-    }
-
-    private void requireNoFailure() {
-        try {
-            broker.stopped().toCompletableFuture().getNow(null);
-        } catch (CompletionException e) {
-            Throwable cause = LogLines.rootCause(e);
-            StackTraceElement[] trace = cause.getStackTrace();
-            throw ServerException.failure(
-                    "The broker failed with " + cause + (trace.length > 0 ? " in " + trace[0] : "")
-                            + ". Start it again, and report this.",
-                    e);
-        }
     }
 }

@@ -1,5 +1,10 @@
 package dev.weft.server;
 
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
+import org.yaml.snakeyaml.error.Mark;
+import java.util.regex.Pattern;
+import java.util.Arrays;
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,13 +18,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -31,22 +33,28 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /**
- * Reads a YAML or properties file into dotted keys and the text of their values. Spring's loaders would guess instead:
+ * Reads a YAML or properties file into keys and the text of their values. Spring's loaders would guess instead:
  * they read the name {@code 1.10} as 1.1, and UTF-8 in a properties file as Latin-1, and let the last duplicate win.
  */
 final class ConfigFile {
     private static final int MAX_BYTES = 1024 * 1024;
-    private static final int MAX_DEPTH = 8;
+    private static final int MAX_DEPTH = 12;
+
+    /** Aliases let a small file stand for any number. */
+    private static final int MAX_VALUES = 100_000;
+
+    private static final Pattern BETWEEN_STEPS = Pattern.compile("\\.|(?=\\[)");
+    private static final String QUOTE_WILDCARDS = "YAML has its own use for a > or * that begins a value. Put the value in quotes, like '>' or '*.eu'.";
 
     private final Path file;
-    private final Map<String, Object> values = new LinkedHashMap<>();
+    private final List<Entry> entries = new ArrayList<>();
 
     private ConfigFile(Path file) {
         this.file = file;
     }
 
     /** A file named {@code *.properties} is read as such, and any other as YAML. */
-    static Map<String, Object> read(Path file) {
+    static List<Entry> read(Path file) {
         var config = new ConfigFile(file);
         String text = config.text();
         if (file.toString().toLowerCase(Locale.ROOT).endsWith(".properties")) {
@@ -54,7 +62,7 @@ final class ConfigFile {
         } else {
             config.addYaml(text);
         }
-        return config.values;
+        return config.entries;
     }
 
     private String text() {
@@ -89,7 +97,7 @@ final class ConfigFile {
 
             @Override
             public synchronized @Nullable Object put(Object key, Object value) {
-                add(key.toString(), value.toString());
+                add(steps(List.of(), key.toString()), value.toString(), 0);
                 return null;
             }
         };
@@ -101,17 +109,20 @@ final class ConfigFile {
     }
 
     private void addYaml(String text) {
-        var options = new LoaderOptions();
-        options.setMaxAliasesForCollections(2);
         try {
-            for (Node document : new Yaml(options).composeAll(new StringReader(text))) {
+            for (Node document : new Yaml().composeAll(new StringReader(text))) {
                 if (document instanceof MappingNode) {
-                    addNode("", document, 0);
+                    addNode(List.of(), document, line(document));
                 } else if (!Tag.NULL.equals(document.getTag())) {
                     throw bad("has no YAML keys. Write settings like 'weft.name: a', or name the file *.properties.");
                 }
             }
         } catch (MarkedYAMLException e) {
+            for (Mark mark : Arrays.asList(e.getContextMark(), e.getProblemMark())) {
+                if (mark != null && text.codePoints().skip(mark.getIndex()).limit(1).anyMatch(c -> c == '>' || c == '*')) {
+                    throw unquotedWildcard(mark.getLine() + 1);
+                }
+            }
             String place = e.getProblemMark() == null
                     ? ""
                     : " at line " + (e.getProblemMark().getLine() + 1);
@@ -121,36 +132,50 @@ final class ConfigFile {
         }
     }
 
-    private void addNode(String key, Node node, int depth) {
-        if (depth > MAX_DEPTH) {
-            throw bad("nests deeper than " + MAX_DEPTH + " levels at " + Text.quoted(key) + ". Correct it.");
-        }
+    private void addNode(List<String> steps, Node node, int line) {
         switch (node) {
-            case MappingNode mapping -> {
+            case MappingNode mapping when !mapping.getValue().isEmpty() -> {
                 for (NodeTuple entry : mapping.getValue()) {
                     String name = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "?";
-                    addNode(key.isEmpty() ? name : key + "." + name, entry.getValueNode(), depth + 1);
+                    addNode(steps(steps, name), entry.getValueNode(), line(entry.getKeyNode()));
                 }
             }
-            case SequenceNode sequence -> {
+            case SequenceNode sequence when !sequence.getValue().isEmpty() -> {
                 List<Node> items = sequence.getValue();
-                if (items.isEmpty()) {
-                    add(key, "");
-                }
                 for (int i = 0; i < items.size(); i++) {
-                    addNode(key + "[" + i + "]", items.get(i), depth + 1);
+                    addNode(steps(steps, "[" + i + "]"), items.get(i), line(items.get(i)));
                 }
             }
-            case ScalarNode scalar when !Tag.NULL.equals(scalar.getTag()) -> add(key, scalar.getValue());
-            default -> add(key, "");
+            // Valid YAML for an empty text, so that 'deny: >' would deny nothing.
+            case ScalarNode scalar when scalar.getScalarStyle() == ScalarStyle.FOLDED && scalar.getValue().isBlank() ->
+                throw unquotedWildcard(line);
+            case ScalarNode scalar when !Tag.NULL.equals(scalar.getTag()) -> add(steps, scalar.getValue(), line);
+            default -> add(steps, "", line);
         }
     }
 
-    private void add(String key, String value) {
-        boolean emptySection = key.equals("weft") && value.isEmpty();
-        if (!emptySection && values.put(key, value.strip()) != null) {
-            throw bad("sets " + Text.quoted(key) + " twice. Keep one; a list takes its values separated by commas.");
+    private List<String> steps(List<String> outer, String key) {
+        List<String> steps = new ArrayList<>(outer);
+        steps.addAll(List.of(BETWEEN_STEPS.split(key, -1)));
+        if (steps.size() > MAX_DEPTH) {
+            throw bad("nests deeper than " + MAX_DEPTH + " levels at " + Text.quoted(String.join(".", steps)) + ". Correct it.");
         }
+        return steps;
+    }
+
+    private void add(List<String> steps, String value, int line) {
+        if (entries.size() == MAX_VALUES) {
+            throw bad("has more than " + MAX_VALUES + " values. Check that it is the right file.");
+        }
+        entries.add(new Entry(steps, value.strip(), line));
+    }
+
+    private static int line(Node node) {
+        return node.getStartMark().getLine() + 1;
+    }
+
+    private ServerException unquotedWildcard(int line) {
+        return bad("has a wildcard without quotes at line " + line + ". " + QUOTE_WILDCARDS);
     }
 
     private ServerException bad(String problem) {

@@ -14,6 +14,9 @@ public final class LogLines extends Formatter {
     /** The log manager holds loggers weakly, and would forget the level of one that nobody else holds. */
     private static final Logger WEFT = Logger.getLogger("dev.weft");
 
+    /** A broker's thread inherits this from the thread that starts it. */
+    private static final ThreadLocal<String> PARTITION = new InheritableThreadLocal<>();
+
     private LogLines() {}
 
     /** Logs Weft's events from the given level, and only the warnings and errors of libraries. */
@@ -37,6 +40,16 @@ public final class LogLines extends Formatter {
         return Text.printable(text.replace("already ", "").strip());
     }
 
+    /** Puts a partition's name before all that the step logs, or the threads that it starts. */
+    static void within(String partition, Runnable step) {
+        PARTITION.set(partition);
+        try {
+            step.run();
+        } finally {
+            PARTITION.remove();
+        }
+    }
+
     static Throwable rootCause(Throwable error) {
         Throwable cause = error;
         while (cause.getCause() != null) {
@@ -47,7 +60,8 @@ public final class LogLines extends Formatter {
 
     @Override
     public String format(LogRecord event) {
-        String text = String.valueOf(formatMessage(event));
+        String partition = PARTITION.get();
+        String text = (partition == null || partition.equals(NamedBroker.MAIN) ? "" : "[" + partition + "] ") + formatMessage(event);
         if (event.getThrown() != null) {
             text += " (" + rootCause(event.getThrown()) + ")";
         }

@@ -14,31 +14,52 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * The validated settings of the process.
  *
+ * @param brokers the main broker, and then the partitions
  * @param http where to serve Actuator, if anywhere
  */
-record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
-    private static final String IPC = "ipc";
-
+public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocketAddress> http) {
     private static final Path KERNEL_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
 
-    static ServerSettings from(SettingSources sources) {
+    /**
+     * Reads the flags, the environment and the file that one of them names. Nothing is started or made.
+     *
+     * @param flags by {@link Setting#key()}; a list has commas between its items
+     * @throws ServerException if a setting is unknown or invalid, or the file cannot be read
+     */
+    public static ServerSettings resolve(Map<String, String> flags, Map<String, String> environment) {
+        return from(new SettingSources(flags, environment, null));
+    }
 
+    static ServerSettings from(SettingSources sources) {
+        BrokerSettings main = mainBroker(sources);
+        List<PartitionSettings> brokers = new ArrayList<>();
+        brokers.add(new PartitionSettings(NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main));
+        sources.file().branch(Setting.PARTITIONS).ifPresent(all -> brokers.addAll(PartitionSections.read(all, main)));
+        Optional<InetSocketAddress> http = sources.optional(Setting.HTTP, Values::hostAndPort);
+        Overlaps.refuse(brokers, http);
+        return new ServerSettings(List.copyOf(brokers), http);
+    }
+
+    /** The main broker's. */
+    public BrokerSettings broker() {
+        return brokers.getFirst().broker();
+    }
+
+    private static BrokerSettings mainBroker(SettingSources sources) {
         List<FabricUrl> listen = new ArrayList<>();
-        listen.add(sources.single("dir", Path::of)
-                .map(directory -> new FabricUrl(
-                        IPC, directory.toAbsolutePath().normalize().toString()))
-                .orElseGet(Platform.current()::defaultUrl));
-        listen.addAll(sources.list("interface", name -> Urls.parse("omx://" + name)));
-        listen.addAll(sources.list("listen", Values::address));
-        List<FabricUrl> peers = sources.list("peer", Values::address);
-        Optional<Path> tls = sources.single("tls-dir", Path::of);
-        boolean insecure = sources.single("insecure", Values::truth).orElse(false);
+        listen.add(sources.optional(Setting.DIR, Values::directory).orElseGet(Platform.current()::defaultUrl));
+        listen.addAll(sources.list(Setting.INTERFACE, name -> Urls.parse("omx://" + name)));
+        listen.addAll(sources.list(Setting.LISTEN, Values::address));
+        List<FabricUrl> peers = sources.list(Setting.PEER, Values::address);
+        Optional<Path> tls = sources.optional(Setting.TLS_DIR, Path::of);
+        boolean insecure = sources.value(Setting.INSECURE, Values::truth);
         if (insecure && tls.isPresent()) {
             throw ServerException.badSetting(
                     "Both --tls-dir (or WEFT_TLS_DIR) and --insecure are set, and a broker has TLS on all network links or none. Remove one.");
@@ -47,43 +68,33 @@ record ServerSettings(BrokerSettings broker, Optional<InetSocketAddress> http) {
             requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));
         }
 
-        BrokerSettings defaults = BrokerSettings.named("default");
-        String name = sources.single("name", text -> BrokerSettings.named(text).name())
-                .orElseGet(ServerSettings::hostName);
-        long budget = sources.single("memory-budget", Values::size).orElse(defaults.memoryBudgetBytes());
-        // So that a small budget works by itself, without a second setting to make room for the largest message.
-        int fittingMessage = Math.clamp(budget / 8, 1, defaults.maxMessageBytes());
+        long budget = sources.value(Setting.MEMORY_BUDGET, Values::size);
         try {
-            var broker = new BrokerSettings(
-                    name,
+            return new BrokerSettings(
+                    sources.optional(Setting.NAME, Values::name).orElseGet(ServerSettings::hostName),
                     listen.stream().distinct().toList(),
                     peers,
                     budget,
-                    sources.single("max-message", Values::messageSize).orElse(fittingMessage),
-                    sources.single("max-clients", Values::count).orElse(defaults.maxClients()),
-                    sources.single("stall-limit", Values::duration).orElse(defaults.stallLimit()),
+                    sources.optional(Setting.MAX_MESSAGE, Values::messageSize).orElse(Values.fittingMessage(budget)),
+                    sources.value(Setting.MAX_CLIENTS, Values::count),
+                    sources.value(Setting.STALL_LIMIT, Values::duration),
                     new MeshSettings(
-                            sources.single(
-                                            "mesh",
-                                            text -> BrokerSettings.named(text).name())
-                                    .orElse(defaults.mesh().name()),
-                            sources.list("advertise", Values::address),
-                            sources.single("silence-limit", Values::duration)
-                                    .orElse(defaults.mesh().silenceLimit())),
+                            sources.value(Setting.MESH, Values::name),
+                            sources.list(Setting.ADVERTISE, Values::address),
+                            sources.value(Setting.SILENCE_LIMIT, Values::duration)),
                     tuning(sources),
                     tls.orElse(null),
-                    List.of());
-            return new ServerSettings(broker, sources.single("http", Values::hostAndPort));
+                    sources.file().branch(Setting.PERMISSIONS).map(PermissionSections::read).orElse(List.of()));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));
         }
     }
 
-    private static Tuning tuning(SettingSources sources) {
+    private static Tuning tuning(Source source) {
         var polling = new Polling(
-                sources.single("profile", Values::neverSleeps).orElse(false),
-                sources.single("core", Values::core).orElse(Polling.ANY_CORE));
-        return new Tuning(polling, sources.single("lanes", Values::truth).orElse(Tuning.DEFAULTS.lanes()));
+                source.value(Setting.PROFILE, Values::neverSleeps),
+                source.optional(Setting.CORE, Values::core).orElse(Polling.ANY_CORE));
+        return new Tuning(polling, source.value(Setting.LANES, Values::truth));
     }
 
     private static void requireLocal(Stream<FabricUrl> urls) {

@@ -36,7 +36,7 @@ public final class Urls {
         String quoted = Text.quoted(url.toString());
         if (!SCHEMES.contains(url.scheme())) {
             throw new FabricException(
-                    quoted + " has an unknown scheme. Use one of these: " + String.join(", ", SCHEMES) + ".");
+                    quoted + " has an unknown scheme. " + Spelling.guess(url.scheme(), SCHEMES) + "Use one of these: " + String.join(", ", SCHEMES) + ".");
         }
         if (url.scheme().equals("tcp") && !hasPort(url.address())) {
             throw new FabricException(quoted + " needs a host and a port up to " + MAX_PORT

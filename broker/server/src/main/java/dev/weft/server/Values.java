@@ -1,5 +1,9 @@
 package dev.weft.server;
 
+import java.math.BigInteger;
+import java.util.List;
+import java.nio.file.Path;
+import dev.weft.protocol.Identity;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Polling;
 import java.net.InetSocketAddress;
@@ -10,12 +14,44 @@ import org.springframework.boot.convert.DurationStyle;
 
 /** Reads the values of settings. A refusal is an {@link IllegalArgumentException} that says what to write. */
 final class Values {
-    private static final Pattern SIZE = Pattern.compile("(\\d{1,18}) ?(?:([kmg])(?:i?b)?|b)?");
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,18}) ?(?:([kmg])i?b?|b)?");
     private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final int MAX_PORT = 65_535;
+    private static final int LARGEST_DEFAULT_MESSAGE = 64 << 20;
     private static final Duration MAX_DURATION = Duration.ofDays(365);
 
     private Values() {}
+
+    static String name(String text) {
+        Identity.requireName(text);
+        return text;
+    }
+
+    static FabricUrl directory(String text) {
+        if (text.contains("://")) {
+            throw new IllegalArgumentException("Write a path, like /dev/shm/weft, and no URL.");
+        }
+        return new FabricUrl("ipc", Path.of(text).toAbsolutePath().normalize().toString());
+    }
+
+    static String group(String text) {
+        if (!text.matches("\\w[\\w.@-]{0,63}") || (text.matches("\\d+") && new BigInteger(text).bitLength() >= Integer.SIZE)) {
+            throw new IllegalArgumentException("Write a Unix group's name, or its number up to " + Integer.MAX_VALUE + ".");
+        }
+        return text;
+    }
+
+    static int port(String text) {
+        if (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > MAX_PORT) {
+            throw new IllegalArgumentException("Write a port from 1 to " + MAX_PORT + ".");
+        }
+        return Integer.parseInt(text);
+    }
+
+    /** So that a small budget works by itself, without a second setting to make room for the largest message. */
+    static int fittingMessage(long budgetBytes) {
+        return Math.clamp(budgetBytes / 8, 1, LARGEST_DEFAULT_MESSAGE);
+    }
 
     /** Units are powers of 1024 however they are spelt, as in the JVM's flags and in Spring. */
     static long size(String text) {
@@ -64,7 +100,7 @@ final class Values {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
-            default -> throw new IllegalArgumentException("Write true or false.");
+            default -> throw new IllegalArgumentException(Spelling.guess(text, List.of("true", "false")) + "Write true or false.");
         };
     }
 
@@ -73,7 +109,7 @@ final class Values {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "latency" -> true;
             case "balanced" -> false;
-            default -> throw new IllegalArgumentException("Write balanced or latency.");
+            default -> throw new IllegalArgumentException(Spelling.guess(text, List.of("balanced", "latency")) + "Write balanced or latency.");
         };
     }
 

@@ -1,0 +1,101 @@
+package dev.weft.server;
+
+import dev.weft.broker.Broker;
+import dev.weft.broker.LatencyListener;
+import dev.weft.fabric.FabricException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** The main broker and the partitions, which start and stop together. */
+final class Brokers implements AutoCloseable {
+    private final List<NamedBroker> running = new ArrayList<>();
+    private volatile boolean stopping;
+
+    private Brokers() {}
+
+    /** Starts all or none. The main broker goes first, so that it gets the Open-MX endpoint at which clients expect it. */
+    static Brokers start(List<PartitionSettings> all, Function<String, LatencyListener> listeners) {
+        requireHeap(all);
+        for (PartitionSettings each : all.reversed()) {
+            if (!each.isMain() || each.group().isPresent()) {
+                onBehalfOf(each, () -> {
+                    each.directories().forEach(directory -> SharedDirectory.prepare(directory, each.group()));
+                });
+            }
+        }
+        var brokers = new Brokers();
+        try {
+            for (PartitionSettings each : all) {
+                onBehalfOf(each, () -> brokers.running.add(
+                        new NamedBroker(each.name(), Broker.start(each.broker(), listeners.apply(each.name())))));
+            }
+            return brokers;
+        } catch (RuntimeException e) {
+            brokers.close();
+            throw e;
+        }
+    }
+
+    List<NamedBroker> all() {
+        return List.copyOf(running);
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    /** Runs the action once one of them has stopped or failed. */
+    void onAnyEnd(Runnable action) {
+        for (NamedBroker each : running) {
+            var _ = each.broker().stopped().whenComplete((_, _) -> action.run());
+        }
+    }
+
+    void requireNoFailure() {
+        for (NamedBroker each : running) {
+            try {
+                each.broker().stopped().toCompletableFuture().getNow(null);
+            } catch (CompletionException e) {
+                Throwable cause = LogLines.rootCause(e);
+                StackTraceElement[] trace = cause.getStackTrace();
+                String who = each.partition().equals(NamedBroker.MAIN) ? "The broker" : "Partition " + each.partition();
+                throw ServerException.failure(
+                        who + " failed with " + cause + (trace.length > 0 ? " in " + trace[0] : "")
+                                + ". Start it again, and report this.",
+                        e);
+            }
+        }
+    }
+
+    /** All drain at once, so that the stop takes as long as the slowest. */
+    @Override
+    public void close() {
+        stopping = true;
+        try (var threads = Executors.newThreadPerTaskExecutor(Thread.ofPlatform().name("weft-stop").factory())) {
+            running.forEach(each -> threads.execute(() -> LogLines.within(each.partition(), each.broker()::close)));
+        }
+    }
+
+    private static void onBehalfOf(PartitionSettings settings, Runnable step) {
+        try {
+            LogLines.within(settings.name(), step);
+        } catch (FabricException | IllegalArgumentException | ServerException e) {
+            throw ServerException.failure((settings.isMain() ? "" : "Partition " + settings.name() + ": ") + e.getMessage(), e);
+        }
+    }
+
+    /** A broker checks its own budget in the same way, but knows of no other. */
+    private static void requireHeap(List<PartitionSettings> all) {
+        long budgetsMib = all.stream().mapToLong(each -> each.broker().memoryBudgetBytes() >> 20).sum();
+        long heapMib = Runtime.getRuntime().maxMemory() >> 20;
+        if (all.size() > 1 && budgetsMib > heapMib * 3 / 4) {
+            throw ServerException.failure(
+                    "The memory-budget of the main broker and those of the partitions add up to %d MiB, more than three quarters of this JVM's heap of %d MiB. Lower some, or start the JVM with -Xmx%dm."
+                            .formatted(budgetsMib, heapMib, budgetsMib * 2),
+                    null);
+        }
+    }
+}

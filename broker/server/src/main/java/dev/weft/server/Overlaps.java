@@ -1,0 +1,68 @@
+package dev.weft.server;
+
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Refuses brokers of one process that would share a directory or a port. */
+final class Overlaps {
+    private Overlaps() {}
+
+    static void refuse(List<PartitionSettings> brokers, Optional<InetSocketAddress> http) {
+        for (int i = 0; i < brokers.size(); i++) {
+            for (PartitionSettings earlier : brokers.subList(0, i)) {
+                refuseDirectories(earlier, brokers.get(i));
+            }
+        }
+        Map<Integer, String> users = new HashMap<>();
+        http.ifPresent(address -> users.put(address.getPort(), "--http"));
+        for (PartitionSettings broker : brokers) {
+            for (int port : ports(broker)) {
+                String earlier = users.put(port, broker.title());
+                if (earlier != null && !broker.isMain()) {
+                    throw ServerException.badSetting("Port " + port + " is that of both " + earlier + " and "
+                            + broker.title() + ". Change weft.partitions." + broker.name() + ".port.");
+                }
+            }
+        }
+    }
+
+    private static void refuseDirectories(PartitionSettings earlier, PartitionSettings later) {
+        for (Path one : earlier.directories()) {
+            for (Path other : later.directories()) {
+                if (real(one).startsWith(real(other)) || real(other).startsWith(real(one))) {
+                    throw ServerException.badSetting("The directory of " + later.title() + ", "
+                            + Text.quoted(other.toString()) + ", and that of " + earlier.title() + ", "
+                            + Text.quoted(one.toString()) + ", are the same, or one is inside the other. Change weft.partitions."
+                            + later.name() + ".dir.");
+                }
+            }
+        }
+    }
+
+    /** A broker that only dials has its port in its peers' addresses. */
+    private static List<Integer> ports(PartitionSettings settings) {
+        return Stream.concat(settings.broker().listen().stream(), settings.broker().peers().stream())
+                .filter(url -> url.scheme().equals("tcp"))
+                .map(url -> Integer.valueOf(url.address().replaceFirst(".*:(\\d+)/?", "$1")))
+                .distinct()
+                .toList();
+    }
+
+    /** With symbolic links followed, as far as the path exists. */
+    private static Path real(Path path) {
+        Path parent = path.getParent();
+        try {
+            return parent == null || Files.exists(path) ? path.toRealPath() : real(parent).resolve(path.getFileName());
+        } catch (IOException e) {
+            return path;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.weft.cli;
+
+import dev.weft.fabric.Text;
+import dev.weft.server.Setting;
+import dev.weft.server.Spelling;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Unmatched;
+
+/** A mixin with a flag for each of a broker's settings. They stay text, so that flags, environment and file are validated in one place. */
+public final class BrokerOptions {
+    private final Map<Setting, OptionSpec> options = new EnumMap<>(Setting.class);
+
+    @Unmatched
+    private List<String> unmatched = new ArrayList<>();
+
+    @Spec(Spec.Target.MIXEE)
+    void addTo(CommandSpec command) {
+        for (Setting setting : Setting.flags()) {
+            var option = OptionSpec.builder(setting.flag()).description(setting.help());
+            switch (setting.form()) {
+                case SWITCH -> option.type(Boolean.class);
+                case LIST -> option.type(List.class).auxiliaryTypes(String.class).paramLabel(setting.label());
+                default -> option.type(String.class).paramLabel(setting.label());
+            }
+            OptionSpec built = option.build();
+            options.put(setting, built);
+            command.addOption(built);
+        }
+    }
+
+    /** The flags that were given, as {@code ServerSettings.resolve} takes them. */
+    public Map<String, String> given() {
+        if (!unmatched.isEmpty()) {
+            String written = unmatched.getFirst();
+            List<String> flags = Setting.flags().stream().map(Setting::flag).toList();
+            throw CommandException.usage(
+                    written.startsWith("-")
+                            ? "Unknown option " + Text.quoted(written) + ". The nearest is "
+                                    + Spelling.nearest(written.replaceFirst("(?s)=.*", ""), flags) + "; --help lists all."
+                            : "The argument " + Text.quoted(written) + " belongs to no option. Put one before it, like --config FILE.");
+        }
+        Map<String, String> flags = new HashMap<>();
+        options.forEach((setting, option) -> {
+            if (option.getValue() != null) {
+                flags.put(
+                        setting.key(),
+                        setting.form() == Setting.Form.LIST
+                                ? String.join(",", option.<List<String>>getValue())
+                                : String.valueOf(option.<Object>getValue()));
+            }
+        });
+        return flags;
+    }
+}
