@@ -1,5 +1,7 @@
 package dev.weft.server;
 
+import org.agrona.concurrent.CachedNanoClock;
+import java.util.concurrent.Semaphore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -105,11 +107,30 @@ class BrokerServerTest {
     @Test
     void healthIsDownOnceTheBrokersThreadHasFailed() {
         var stopped = new CompletableFuture<Void>();
-        var health = new BrokerHealth(stopped.minimalCompletionStage());
-        assertThat(health.health().getStatus()).isEqualTo(Status.UP);
-        stopped.completeExceptionally(new IllegalStateException());
-        assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
-    }
+        try (var pulse = new Pulse(() -> {}, () -> 0)) {
+ var health = new BrokerHealth(stopped.minimalCompletionStage(), pulse);
+ assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+
+ stopped.completeExceptionally(new IllegalStateException());
+
+ assertThat(health.health().getStatus()).isEqualTo(Status.DOWN); } }
+
+@Test
+void healthIsDownWhileTheBrokersThreadHasBeenStuckForLong() {
+ var clock = new CachedNanoClock();
+ var cycle = new Semaphore(0);
+ try (var pulse = new Pulse(cycle::acquireUninterruptibly, clock)) {
+ var health = new BrokerHealth(new CompletableFuture<>(), pulse);
+ await().until(cycle::hasQueuedThreads);
+
+ clock.advance(Duration.ofSeconds(29).toNanos());
+ assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+ clock.advance(Duration.ofSeconds(2).toNanos());
+ assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+
+ cycle.release(100);
+ await().until(() -> health.health().getStatus().equals(Status.UP));
+ } }
 
     private BrokerServer start(Map<String, String> more) {
         Map<String, String> flags = new HashMap<>(more);
@@ -118,7 +139,7 @@ class BrokerServerTest {
         return BrokerServer.start(ServerSettings.from(new SettingSources(flags, Map.of(), null)));
     }
 
-    private static HttpResponse<String> get(BrokerServer server, String endpoint) throws Exception {
+    static HttpResponse<String> get(BrokerServer server, String endpoint) throws Exception {
         try (HttpClient client = HttpClient.newHttpClient()) {
             var uri = URI.create(server.urls().getLast() + "/actuator/" + endpoint);
             return client.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());

@@ -120,7 +120,7 @@ class ServerSettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"64MiB", "64 MB", "64m", "65536KiB", "67108864"})
+    @ValueSource(strings = {"64MiB", "64 MB", "64m", "64Mi", "65536KiB", "67108864"})
     void aSmallBudgetLowersTheLargestMessage(String size) {
         BrokerSettings broker = fromFlags(Map.of("memory-budget", size)).broker();
         assertThat(broker.memoryBudgetBytes()).isEqualTo(64 << 20);
@@ -152,7 +152,7 @@ class ServerSettingsTest {
         "listen, ipc://relative",
         "silence-limit, 2",
         "insecure, maybe",
-        "dir, ''"
+        "group, a b", "group, 4294967295", "dir, ipc:///dev/shm/weft", "dir, ''"
     })
     void aBadValueIsNamedWithWhereItStood(String name, String value) throws IOException {
         assertRefused(() -> fromFlags(Map.of(name, value)), "--" + name, "'" + value + "'");
@@ -203,7 +203,7 @@ class ServerSettingsTest {
         return ServerSettings.from(new SettingSources(Map.of(), Map.of(), file));
     }
 
-    private static void assertRefused(ThrowingCallable reading, String... words) {
+    static void assertRefused(ThrowingCallable reading, String... words) {
         assertThatThrownBy(reading)
                 .isInstanceOf(ServerException.class)
                 .hasMessageContainingAll(words)
