@@ -11,7 +11,8 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "broker",
         description = "Run this host's broker until SIGTERM or Ctrl-C.",
-        footer = "%nEach option is also a variable, like WEFT_MAX_CLIENTS, and a key, like weft.max-clients.%nPermissions and partitions are set in the file: see docs/configuration.md.")
+        footer =
+                "%nEach option is also a variable, like WEFT_MAX_CLIENTS, and a key, like weft.max-clients.%nPermissions and partitions are set in the file: see docs/configuration.md.")
 final class BrokerCommand implements Runnable {
     @Mixin
     private BrokerOptions options = new BrokerOptions();

@@ -26,7 +26,8 @@ public final class BrokerOptions {
             var option = OptionSpec.builder(setting.flag()).description(setting.help());
             switch (setting.form()) {
                 case SWITCH -> option.type(Boolean.class);
-                case LIST -> option.type(List.class).auxiliaryTypes(String.class).paramLabel(setting.label());
+                case LIST ->
+                    option.type(List.class).auxiliaryTypes(String.class).paramLabel(setting.label());
                 default -> option.type(String.class).paramLabel(setting.label());
             }
             OptionSpec built = option.build();
@@ -43,8 +44,10 @@ public final class BrokerOptions {
             throw CommandException.usage(
                     written.startsWith("-")
                             ? "Unknown option " + Text.quoted(written) + ". The nearest is "
-                                    + Spelling.nearest(written.replaceFirst("(?s)=.*", ""), flags) + "; --help lists all."
-                            : "The argument " + Text.quoted(written) + " belongs to no option. Put one before it, like --config FILE.");
+                                    + Spelling.nearest(written.replaceFirst("(?s)=.*", ""), flags)
+                                    + "; --help lists all."
+                            : "The argument " + Text.quoted(written)
+                                    + " belongs to no option. Put one before it, like --config FILE.");
         }
         Map<String, String> flags = new HashMap<>();
         options.forEach((setting, option) -> {

@@ -41,8 +41,12 @@ class PartitionsTest {
                 b.broker("--config", config, "--interface", Segment.INTERFACE),
                 c.broker("--config", config, "--peer", "192.0.2.1:7400"));
         brokers.forEach(broker -> broker.awaitLog("ready"));
-        List<Child> inMain = Stream.of(a, b).map(host -> host.weft("sub", ">", "--count", "2")).toList();
-        List<Child> inShop = Stream.of(a, b, c).map(host -> shop(host).weft("sub", ">", "--count", "1")).toList();
+        List<Child> inMain = Stream.of(a, b)
+                .map(host -> host.weft("sub", ">", "--count", "2"))
+                .toList();
+        List<Child> inShop = Stream.of(a, b, c)
+                .map(host -> shop(host).weft("sub", ">", "--count", "1"))
+                .toList();
         Stream.concat(inMain.stream(), inShop.stream()).forEach(each -> each.awaitLog("subscribed"));
         a.awaitPeers(List.of(b, c));
         assertThat(shop(a).awaitPeers(List.of(b.twin("b/shop"), c.twin("c/shop"))))
@@ -79,7 +83,8 @@ class PartitionsTest {
     @Test
     void usersShareABrokerThroughItsGroupAndOutsidersAreToldWhyNot(@TempDir Path readable) throws IOException {
         Host host = lab.localHost();
-        Child probe = as(host, 60_000, "60100").start("probe", List.of(Host.JDK + "/bin/java", "--dry-run", "-version"));
+        Child probe =
+                as(host, 60_000, "60100").start("probe", List.of(Host.JDK + "/bin/java", "--dry-run", "-version"));
         Prerequisites.require(probe.awaitExit() == 0, "only root can run the JDK as other users: " + probe.errors());
         Path built = Lab.ROOT.resolve("cli/target");
         host.run("cp", "-r", built + "/weft.jar", built + "/lib", readable.toString());
@@ -93,7 +98,8 @@ class PartitionsTest {
                 .contains("Partition shop", "not in the group '60200'");
         assertThat(shop).doesNotExist();
         weft(as(host, 60_000, "60100,60200"), readable, start).awaitLog("ready");
-        Child subscriber = weft(as(shop(host), 60_001, "60200"), readable, "sub", "a", "--count", "1").awaitLog("subscribed");
+        Child subscriber = weft(as(shop(host), 60_001, "60200"), readable, "sub", "a", "--count", "1")
+                .awaitLog("subscribed");
 
         assertThat(groupsAndModes(host, shop)).containsOnly("60200 d 2770", "60200 f 660", "60200 s 660");
         assertThat(groupsAndModes(host, host.directory())).containsOnly("60100 d 2770", "60100 f 660", "60100 s 660");
@@ -114,7 +120,8 @@ class PartitionsTest {
     /** From a copy, since other users may not be able to read the source tree. */
     private static Child weft(Host host, Path copy, String... arguments) {
         Stream<String> jar = Stream.of("-XX:-UsePerfData", "-Xmx1g", "-jar", copy + "/weft.jar");
-        return host.java(Host.JDK, arguments[0], Stream.concat(jar, Stream.of(arguments)).toArray(String[]::new));
+        return host.java(
+                Host.JDK, arguments[0], Stream.concat(jar, Stream.of(arguments)).toArray(String[]::new));
     }
 
     private static Stream<String> groupsAndModes(Host host, Path directory) {

@@ -1,6 +1,5 @@
 package dev.weft.server;
 
-
 import dev.weft.fabric.Text;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetAddress;

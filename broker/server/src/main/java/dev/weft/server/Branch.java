@@ -58,11 +58,14 @@ record Branch(String key, String file, List<Entry> entries) {
             if (isIndex(entry)) {
                 String step = entry.steps().getFirst();
                 int index = Integer.parseInt(step.substring(1, step.length() - 1));
-                items.computeIfAbsent(index, _ -> below(key + "[" + index + "]")).entries.add(entry.inner());
+                items.computeIfAbsent(index, _ -> below(key + "[" + index + "]"))
+                        .entries
+                        .add(entry.inner());
             } else if (entries.stream().anyMatch(Branch::isIndex)) {
                 throw bad("is set twice. Keep one.");
             } else if (!isEmpty(entry)) {
-                throw bad("is no list. Begin each of its items with '- ', or in a properties file with [0], [1] and so on.");
+                throw bad(
+                        "is no list. Begin each of its items with '- ', or in a properties file with [0], [1] and so on.");
             }
         }
         if (items.keySet().stream().anyMatch(index -> index >= items.size())) {

@@ -17,6 +17,8 @@ final class BrokerHealth implements HealthIndicator {
 
     @Override
     public Health health() {
-        return stopped.isCompletedExceptionally() || pulse.isLost() ? Health.down().build() : Health.up().build();
+        return stopped.isCompletedExceptionally() || pulse.isLost()
+                ? Health.down().build()
+                : Health.up().build();
     }
 }

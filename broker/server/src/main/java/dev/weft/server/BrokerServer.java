@@ -34,8 +34,11 @@ public final class BrokerServer implements AutoCloseable {
         var stop = new ShutdownSignalBarrier();
         try (BrokerServer server = start(settings)) {
             server.brokers.onAnyEnd(stop::signal);
-            for (NamedBroker partition : server.brokers.all().subList(1, settings.brokers().size())) {
-                LOG.log(Level.INFO, "Partition " + partition.partition() + " serves on " + String.join(", ", urls(partition)));
+            for (NamedBroker partition :
+                    server.brokers.all().subList(1, settings.brokers().size())) {
+                LOG.log(
+                        Level.INFO,
+                        "Partition " + partition.partition() + " serves on " + String.join(", ", urls(partition)));
             }
             String name = Text.quoted(settings.broker().name());
             LOG.log(Level.INFO, "Broker " + name + " is ready on " + String.join(", ", server.urls()));

@@ -29,8 +29,10 @@ final class Brokers implements AutoCloseable {
         var brokers = new Brokers();
         try {
             for (PartitionSettings each : all) {
-                onBehalfOf(each, () -> brokers.running.add(
-                        new NamedBroker(each.name(), Broker.start(each.broker(), listeners.apply(each.name())))));
+                onBehalfOf(
+                        each,
+                        () -> brokers.running.add(new NamedBroker(
+                                each.name(), Broker.start(each.broker(), listeners.apply(each.name())))));
             }
             return brokers;
         } catch (RuntimeException e) {
@@ -74,7 +76,8 @@ final class Brokers implements AutoCloseable {
     @Override
     public void close() {
         stopping = true;
-        try (var threads = Executors.newThreadPerTaskExecutor(Thread.ofPlatform().name("weft-stop").factory())) {
+        try (var threads = Executors.newThreadPerTaskExecutor(
+                Thread.ofPlatform().name("weft-stop").factory())) {
             running.forEach(each -> threads.execute(() -> LogLines.within(each.partition(), each.broker()::close)));
         }
     }
@@ -83,13 +86,16 @@ final class Brokers implements AutoCloseable {
         try {
             LogLines.within(settings.name(), step);
         } catch (FabricException | IllegalArgumentException | ServerException e) {
-            throw ServerException.failure((settings.isMain() ? "" : "Partition " + settings.name() + ": ") + e.getMessage(), e);
+            throw ServerException.failure(
+                    (settings.isMain() ? "" : "Partition " + settings.name() + ": ") + e.getMessage(), e);
         }
     }
 
     /** A broker checks its own budget in the same way, but knows of no other. */
     private static void requireHeap(List<PartitionSettings> all) {
-        long budgetsMib = all.stream().mapToLong(each -> each.broker().memoryBudgetBytes() >> 20).sum();
+        long budgetsMib = all.stream()
+                .mapToLong(each -> each.broker().memoryBudgetBytes() >> 20)
+                .sum();
         long heapMib = Runtime.getRuntime().maxMemory() >> 20;
         if (all.size() > 1 && budgetsMib > heapMib * 3 / 4) {
             throw ServerException.failure(

@@ -1,10 +1,5 @@
 package dev.weft.server;
 
-import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
-import org.yaml.snakeyaml.error.Mark;
-import java.util.regex.Pattern;
-import java.util.Arrays;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,11 +13,16 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -44,7 +44,8 @@ final class ConfigFile {
     private static final int MAX_VALUES = 100_000;
 
     private static final Pattern BETWEEN_STEPS = Pattern.compile("\\.|(?=\\[)");
-    private static final String QUOTE_WILDCARDS = "YAML has its own use for a > or * that begins a value. Put the value in quotes, like '>' or '*.eu'.";
+    private static final String QUOTE_WILDCARDS =
+            "YAML has its own use for a > or * that begins a value. Put the value in quotes, like '>' or '*.eu'.";
 
     private final Path file;
     private final List<Entry> entries = new ArrayList<>();
@@ -119,7 +120,8 @@ final class ConfigFile {
             }
         } catch (MarkedYAMLException e) {
             for (Mark mark : Arrays.asList(e.getContextMark(), e.getProblemMark())) {
-                if (mark != null && text.codePoints().skip(mark.getIndex()).limit(1).anyMatch(c -> c == '>' || c == '*')) {
+                if (mark != null
+                        && text.codePoints().skip(mark.getIndex()).limit(1).anyMatch(c -> c == '>' || c == '*')) {
                     throw unquotedWildcard(mark.getLine() + 1);
                 }
             }
@@ -134,21 +136,24 @@ final class ConfigFile {
 
     private void addNode(List<String> steps, Node node, int line) {
         switch (node) {
-            case MappingNode mapping when !mapping.getValue().isEmpty() -> {
+            case MappingNode mapping
+            when !mapping.getValue().isEmpty() -> {
                 for (NodeTuple entry : mapping.getValue()) {
                     String name = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "?";
                     addNode(steps(steps, name), entry.getValueNode(), line(entry.getKeyNode()));
                 }
             }
-            case SequenceNode sequence when !sequence.getValue().isEmpty() -> {
+            case SequenceNode sequence
+            when !sequence.getValue().isEmpty() -> {
                 List<Node> items = sequence.getValue();
                 for (int i = 0; i < items.size(); i++) {
                     addNode(steps(steps, "[" + i + "]"), items.get(i), line(items.get(i)));
                 }
             }
             // Valid YAML for an empty text, so that 'deny: >' would deny nothing.
-            case ScalarNode scalar when scalar.getScalarStyle() == ScalarStyle.FOLDED && scalar.getValue().isBlank() ->
-                throw unquotedWildcard(line);
+            case ScalarNode scalar
+            when scalar.getScalarStyle() == ScalarStyle.FOLDED
+                    && scalar.getValue().isBlank() -> throw unquotedWildcard(line);
             case ScalarNode scalar when !Tag.NULL.equals(scalar.getTag()) -> add(steps, scalar.getValue(), line);
             default -> add(steps, "", line);
         }
@@ -158,7 +163,8 @@ final class ConfigFile {
         List<String> steps = new ArrayList<>(outer);
         steps.addAll(List.of(BETWEEN_STEPS.split(key, -1)));
         if (steps.size() > MAX_DEPTH) {
-            throw bad("nests deeper than " + MAX_DEPTH + " levels at " + Text.quoted(String.join(".", steps)) + ". Correct it.");
+            throw bad("nests deeper than " + MAX_DEPTH + " levels at " + Text.quoted(String.join(".", steps))
+                    + ". Correct it.");
         }
         return steps;
     }

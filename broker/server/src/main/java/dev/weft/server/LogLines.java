@@ -61,7 +61,8 @@ public final class LogLines extends Formatter {
     @Override
     public String format(LogRecord event) {
         String partition = PARTITION.get();
-        String text = (partition == null || partition.equals(NamedBroker.MAIN) ? "" : "[" + partition + "] ") + formatMessage(event);
+        String text = (partition == null || partition.equals(NamedBroker.MAIN) ? "" : "[" + partition + "] ")
+                + formatMessage(event);
         if (event.getThrown() != null) {
             text += " (" + rootCause(event.getThrown()) + ")";
         }

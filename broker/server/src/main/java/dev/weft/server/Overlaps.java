@@ -40,7 +40,8 @@ final class Overlaps {
                 if (real(one).startsWith(real(other)) || real(other).startsWith(real(one))) {
                     throw ServerException.badSetting("The directory of " + later.title() + ", "
                             + Text.quoted(other.toString()) + ", and that of " + earlier.title() + ", "
-                            + Text.quoted(one.toString()) + ", are the same, or one is inside the other. Change weft.partitions."
+                            + Text.quoted(one.toString())
+                            + ", are the same, or one is inside the other. Change weft.partitions."
                             + later.name() + ".dir.");
                 }
             }
@@ -60,7 +61,9 @@ final class Overlaps {
     private static Path real(Path path) {
         Path parent = path.getParent();
         try {
-            return parent == null || Files.exists(path) ? path.toRealPath() : real(parent).resolve(path.getFileName());
+            return parent == null || Files.exists(path)
+                    ? path.toRealPath()
+                    : real(parent).resolve(path.getFileName());
         } catch (IOException e) {
             return path;
         }

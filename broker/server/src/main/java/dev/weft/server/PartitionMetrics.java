@@ -16,7 +16,8 @@ final class PartitionMetrics {
 
     void register(List<NamedBroker> brokers, MeterRegistry registry) {
         for (NamedBroker each : brokers) {
-            of(each.partition()).register(each.broker(), brokers.size() == 1 ? registry : labelled(registry, each.partition()));
+            of(each.partition())
+                    .register(each.broker(), brokers.size() == 1 ? registry : labelled(registry, each.partition()));
         }
     }
 

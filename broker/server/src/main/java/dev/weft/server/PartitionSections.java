@@ -29,7 +29,8 @@ final class PartitionSections {
     private PartitionSections() {}
 
     static List<PartitionSettings> read(Branch all, BrokerSettings main) {
-        Map<String, Branch> named = all.asMap("the names of partitions as keys, like 'shop: {port: 7401}'", PartitionSections::name);
+        Map<String, Branch> named =
+                all.asMap("the names of partitions as keys, like 'shop: {port: 7401}'", PartitionSections::name);
         if (named.size() > MAX_PARTITIONS) {
             throw all.bad("has " + named.size() + " partitions. Give at most " + MAX_PARTITIONS + ".");
         }
@@ -47,7 +48,8 @@ final class PartitionSections {
     private static String name(String written, Branch place) {
         if (!written.matches("[a-z0-9-]{1,32}") || written.equals(NamedBroker.MAIN)) {
             throw place.bad("has a partition named " + Text.quoted(written)
-                    + ". Choose a name of 1 to 32 characters from a-z, 0-9 and '-', other than '" + NamedBroker.MAIN + "'.");
+                    + ". Choose a name of 1 to 32 characters from a-z, 0-9 and '-', other than '" + NamedBroker.MAIN
+                    + "'.");
         }
         return written;
     }

@@ -21,7 +21,8 @@ final class PermissionSections {
     static List<Permission> read(Branch list) {
         List<Branch> items = list.asItems();
         if (items.isEmpty() || items.size() > MAX_PERMISSIONS) {
-            throw list.bad("has " + items.size() + " items. Give it from 1 to " + MAX_PERMISSIONS + ", or leave it out.");
+            throw list.bad(
+                    "has " + items.size() + " items. Give it from 1 to " + MAX_PERMISSIONS + ", or leave it out.");
         }
         Map<String, Branch> named = new HashMap<>();
         List<Permission> permissions = new ArrayList<>();
@@ -30,7 +31,8 @@ final class PermissionSections {
             for (String identity : permission.identities()) {
                 Branch earlier = named.put(identity, item);
                 if (earlier != null) {
-                    throw item.bad("names " + Text.quoted(identity) + ", as " + earlier.key() + " does. Keep it in one of them.");
+                    throw item.bad("names " + Text.quoted(identity) + ", as " + earlier.key()
+                            + " does. Keep it in one of them.");
                 }
             }
             permissions.add(permission);
@@ -71,7 +73,8 @@ final class PermissionSections {
                     .getFirst();
         } catch (IllegalArgumentException e) {
             String kind = text.replaceFirst("(?s):.*", "");
-            throw new IllegalArgumentException((KINDS.contains(kind) ? "" : Spelling.guess(kind, KINDS)) + e.getMessage(), e);
+            throw new IllegalArgumentException(
+                    (KINDS.contains(kind) ? "" : Spelling.guess(kind, KINDS)) + e.getMessage(), e);
         }
     }
 

@@ -84,7 +84,10 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
                             sources.value(Setting.SILENCE_LIMIT, Values::duration)),
                     tuning(sources),
                     tls.orElse(null),
-                    sources.file().branch(Setting.PERMISSIONS).map(PermissionSections::read).orElse(List.of()));
+                    sources.file()
+                            .branch(Setting.PERMISSIONS)
+                            .map(PermissionSections::read)
+                            .orElse(List.of()));
         } catch (IllegalArgumentException e) {
             throw ServerException.badSetting(String.valueOf(e.getMessage()));
         }

@@ -14,18 +14,39 @@ public enum Setting {
     LISTEN("listen", Form.LIST, "URL", Default.NONE, "Accept clients and peers there."),
     PEER("peer", Form.LIST, "URL", Default.NONE, "Join the mesh of the brokers there; a DNS name may have several."),
     TLS_DIR("tls-dir", Form.ONE, "DIR", Default.NONE, "Certificates for the three above; see 'weft keygen'."),
-    INSECURE("insecure", Form.SWITCH, "BOOL", Default.of("false"), "Allow them instead with no encryption or authentication."),
+    INSECURE(
+            "insecure",
+            Form.SWITCH,
+            "BOOL",
+            Default.of("false"),
+            "Allow them instead with no encryption or authentication."),
     MESH("mesh", Form.ONE, "NAME", Default.of("weft"), "Only brokers with the same become peers."),
     ADVERTISE("advertise", Form.LIST, "URL", Default.like("where it listens"), "Where peers reach it."),
-    SILENCE_LIMIT("silence-limit", Form.ONE, "TIME", Default.of("1700ms"), "Take a peer or network client for dead after this long."),
+    SILENCE_LIMIT(
+            "silence-limit",
+            Form.ONE,
+            "TIME",
+            Default.of("1700ms"),
+            "Take a peer or network client for dead after this long."),
     MEMORY_BUDGET("memory-budget", Form.ONE, "SIZE", Default.of("512MiB"), "For queued messages."),
     MAX_MESSAGE("max-message", Form.ONE, "SIZE", Default.FITTING_MESSAGE, "The largest message."),
     MAX_CLIENTS("max-clients", Form.ONE, "N", Default.of("256"), "Clients at once."),
-    STALL_LIMIT("stall-limit", Form.ONE, "TIME", Default.of("30s"), "End a subscription that holds publishers this long without progress."),
+    STALL_LIMIT(
+            "stall-limit",
+            Form.ONE,
+            "TIME",
+            Default.of("30s"),
+            "End a subscription that holds publishers this long without progress."),
     PROFILE("profile", Form.ONE, "NAME", Default.of("balanced"), "balanced, or latency, which never sleeps."),
     CORE("core", Form.ONE, "N", Default.NONE, "Pin the polling thread to this processor."),
     LANES("lanes", Form.ONE, "BOOL", Default.of("true"), "Whether busy routes on this host bypass the broker."),
-    CONFIG(Scope.OUTSIDE_FILE, "config", Form.ONE, "FILE", Default.NONE, "Read settings from a YAML or .properties file."),
+    CONFIG(
+            Scope.OUTSIDE_FILE,
+            "config",
+            Form.ONE,
+            "FILE",
+            Default.NONE,
+            "Read settings from a YAML or .properties file."),
     PERMISSIONS(Scope.MAIN, "permissions", Form.SECTION, Default.like("everyone may do everything")),
     PARTITIONS(Scope.MAIN, "partitions", Form.SECTION, Default.NONE),
 
@@ -72,7 +93,9 @@ public enum Setting {
         PARTITION;
 
         List<Setting> settings() {
-            return Arrays.stream(Setting.values()).filter(setting -> setting.scope == this).toList();
+            return Arrays.stream(Setting.values())
+                    .filter(setting -> setting.scope == this)
+                    .toList();
         }
     }
 
@@ -109,7 +132,9 @@ public enum Setting {
 
     /** Those that have a flag and a variable. */
     public static List<Setting> flags() {
-        return Arrays.stream(values()).filter(setting -> !setting.label.isEmpty()).toList();
+        return Arrays.stream(values())
+                .filter(setting -> !setting.label.isEmpty())
+                .toList();
     }
 
     /** Its name, like {@code max-clients}. */

@@ -58,7 +58,8 @@ final class SharedDirectory {
 
     private void create(Optional<String> group) throws IOException {
         createParents(directory);
-        Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Files.createDirectory(
+                directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         try {
             if (group.isPresent()) {
                 giveTo(group.get());
@@ -83,11 +84,13 @@ final class SharedDirectory {
     }
 
     private void check(String group) throws IOException {
-        GroupPrincipal present = Files.readAttributes(directory, PosixFileAttributes.class).group();
+        GroupPrincipal present =
+                Files.readAttributes(directory, PosixFileAttributes.class).group();
         if (!present.equals(lookUp(group))) {
             throw ServerException.failure(
                     "The directory " + quoted + " belongs to the group " + Text.quoted(present.getName()) + ", not "
-                            + Text.quoted(group) + ". Remove it, or run: chgrp " + group + " " + quoted + " && chmod 2770 " + quoted,
+                            + Text.quoted(group) + ". Remove it, or run: chgrp " + group + " " + quoted
+                            + " && chmod 2770 " + quoted,
                     null);
         }
         if (!isShared(directory)) {
@@ -122,7 +125,9 @@ final class SharedDirectory {
             return directory.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByGroupName(group);
         } catch (UserPrincipalNotFoundException e) {
             throw ServerException.failure(
-                    "There is no Unix group " + Text.quoted(group) + " for " + quoted + ". Create it, or give its number.", e);
+                    "There is no Unix group " + Text.quoted(group) + " for " + quoted
+                            + ". Create it, or give its number.",
+                    e);
         }
     }
 

@@ -35,8 +35,8 @@ public final class Urls {
         FabricUrl url = FabricUrl.parse(text);
         String quoted = Text.quoted(url.toString());
         if (!SCHEMES.contains(url.scheme())) {
-            throw new FabricException(
-                    quoted + " has an unknown scheme. " + Spelling.guess(url.scheme(), SCHEMES) + "Use one of these: " + String.join(", ", SCHEMES) + ".");
+            throw new FabricException(quoted + " has an unknown scheme. " + Spelling.guess(url.scheme(), SCHEMES)
+                    + "Use one of these: " + String.join(", ", SCHEMES) + ".");
         }
         if (url.scheme().equals("tcp") && !hasPort(url.address())) {
             throw new FabricException(quoted + " needs a host and a port up to " + MAX_PORT

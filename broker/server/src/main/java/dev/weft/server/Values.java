@@ -1,13 +1,13 @@
 package dev.weft.server;
 
-import java.math.BigInteger;
-import java.util.List;
-import java.nio.file.Path;
-import dev.weft.protocol.Identity;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Polling;
+import dev.weft.protocol.Identity;
+import java.math.BigInteger;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.springframework.boot.convert.DurationStyle;
@@ -35,8 +35,10 @@ final class Values {
     }
 
     static String group(String text) {
-        if (!text.matches("\\w[\\w.@-]{0,63}") || (text.matches("\\d+") && new BigInteger(text).bitLength() >= Integer.SIZE)) {
-            throw new IllegalArgumentException("Write a Unix group's name, or its number up to " + Integer.MAX_VALUE + ".");
+        if (!text.matches("\\w[\\w.@-]{0,63}")
+                || (text.matches("\\d+") && new BigInteger(text).bitLength() >= Integer.SIZE)) {
+            throw new IllegalArgumentException(
+                    "Write a Unix group's name, or its number up to " + Integer.MAX_VALUE + ".");
         }
         return text;
     }
@@ -100,7 +102,9 @@ final class Values {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
-            default -> throw new IllegalArgumentException(Spelling.guess(text, List.of("true", "false")) + "Write true or false.");
+            default ->
+                throw new IllegalArgumentException(
+                        Spelling.guess(text, List.of("true", "false")) + "Write true or false.");
         };
     }
 
@@ -109,7 +113,9 @@ final class Values {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "latency" -> true;
             case "balanced" -> false;
-            default -> throw new IllegalArgumentException(Spelling.guess(text, List.of("balanced", "latency")) + "Write balanced or latency.");
+            default ->
+                throw new IllegalArgumentException(
+                        Spelling.guess(text, List.of("balanced", "latency")) + "Write balanced or latency.");
         };
     }
 

@@ -48,8 +48,8 @@ final class Variables {
                 .filter(section -> Spelling.isNear(firstWord, section.key()))
                 .findAny()
                 .ifPresent(section -> {
-                    throw ServerException.badSetting("Unknown variable " + Text.quoted(name) + ". Unset it, and write weft."
-                            + section.key() + " in the file of --config.");
+                    throw ServerException.badSetting("Unknown variable " + Text.quoted(name)
+                            + ". Unset it, and write weft." + section.key() + " in the file of --config.");
                 });
     }
 }

@@ -1,7 +1,5 @@
 package dev.weft.server;
 
-import org.agrona.concurrent.CachedNanoClock;
-import java.util.concurrent.Semaphore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -20,6 +18,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import org.agrona.concurrent.CachedNanoClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -108,29 +108,32 @@ class BrokerServerTest {
     void healthIsDownOnceTheBrokersThreadHasFailed() {
         var stopped = new CompletableFuture<Void>();
         try (var pulse = new Pulse(() -> {}, () -> 0)) {
- var health = new BrokerHealth(stopped.minimalCompletionStage(), pulse);
- assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            var health = new BrokerHealth(stopped.minimalCompletionStage(), pulse);
+            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
 
- stopped.completeExceptionally(new IllegalStateException());
+            stopped.completeExceptionally(new IllegalStateException());
 
- assertThat(health.health().getStatus()).isEqualTo(Status.DOWN); } }
+            assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+        }
+    }
 
-@Test
-void healthIsDownWhileTheBrokersThreadHasBeenStuckForLong() {
- var clock = new CachedNanoClock();
- var cycle = new Semaphore(0);
- try (var pulse = new Pulse(cycle::acquireUninterruptibly, clock)) {
- var health = new BrokerHealth(new CompletableFuture<>(), pulse);
- await().until(cycle::hasQueuedThreads);
+    @Test
+    void healthIsDownWhileTheBrokersThreadHasBeenStuckForLong() {
+        var clock = new CachedNanoClock();
+        var cycle = new Semaphore(0);
+        try (var pulse = new Pulse(cycle::acquireUninterruptibly, clock)) {
+            var health = new BrokerHealth(new CompletableFuture<>(), pulse);
+            await().until(cycle::hasQueuedThreads);
 
- clock.advance(Duration.ofSeconds(29).toNanos());
- assertThat(health.health().getStatus()).isEqualTo(Status.UP);
- clock.advance(Duration.ofSeconds(2).toNanos());
- assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+            clock.advance(Duration.ofSeconds(29).toNanos());
+            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            clock.advance(Duration.ofSeconds(2).toNanos());
+            assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
 
- cycle.release(100);
- await().until(() -> health.health().getStatus().equals(Status.UP));
- } }
+            cycle.release(100);
+            await().until(() -> health.health().getStatus().equals(Status.UP));
+        }
+    }
 
     private BrokerServer start(Map<String, String> more) {
         Map<String, String> flags = new HashMap<>(more);

@@ -45,7 +45,9 @@ class BrokersTest {
             assertThat(get(server, "health/readiness").statusCode()).isEqualTo(200);
             assertThat(get(server, "prometheus").body().lines().filter(line -> line.startsWith("weft_")))
                     .allMatch(line -> line.contains("partition=\""))
-                    .contains("weft_memory_budget_bytes{partition=\"default\"} 3.3554432E7", "weft_memory_budget_bytes{partition=\"shop\"} 1.6777216E7");
+                    .contains(
+                            "weft_memory_budget_bytes{partition=\"default\"} 3.3554432E7",
+                            "weft_memory_budget_bytes{partition=\"shop\"} 1.6777216E7");
             CompletableFuture<Void> closed;
             try {
                 provoke("main", stuck::acquireUninterruptibly);
@@ -61,7 +63,9 @@ class BrokersTest {
 
                 await().atMost(PATIENCE).until(() -> Files.notExists(socket("main-shop")));
                 assertThat(get(server, "health/readiness").statusCode()).isEqualTo(503);
-                assertThat(get(server, "health/liveness").body()).contains("partition-shop").doesNotContain("DOWN");
+                assertThat(get(server, "health/liveness").body())
+                        .contains("partition-shop")
+                        .doesNotContain("DOWN");
                 assertThat(closed).isNotDone();
             } finally {
                 stuck.release(Integer.MAX_VALUE);
@@ -80,7 +84,10 @@ class BrokersTest {
             throw new AssertionError("on purpose");
         });
 
-        assertThat(running).failsWithin(PATIENCE).withThrowableThat().withMessageContainingAll("Partition shop failed", "on purpose");
+        assertThat(running)
+                .failsWithin(PATIENCE)
+                .withThrowableThat()
+                .withMessageContainingAll("Partition shop failed", "on purpose");
         assertThat(socket("main")).doesNotExist();
     }
 
@@ -106,7 +113,8 @@ class BrokersTest {
         int group = (Integer) Files.getAttribute(main, "unix:gid");
         Files.setAttribute(main, "unix:mode", 0770);
 
-        assertRefused(() -> BrokerServer.start(settings("group: " + (group + 1))), "belongs to", "chgrp " + (group + 1));
+        assertRefused(
+                () -> BrokerServer.start(settings("group: " + (group + 1))), "belongs to", "chgrp " + (group + 1));
         assertRefused(() -> BrokerServer.start(settings("group: " + group)), "mode 770", "chmod 2770");
         assertRefused(() -> BrokerServer.start(settings("group: no-such-group")), "no Unix group 'no-such-group'");
     }
@@ -121,7 +129,8 @@ class BrokersTest {
         });
         var options = WeftOptions.defaults().withUrls(url(broker)).withReconnectLimit(Duration.ZERO);
         var _ = inBackground(() -> {
-            try (Weft _ = Weft.connect(options); Weft _ = Weft.connect(options)) {
+            try (Weft _ = Weft.connect(options);
+                    Weft _ = Weft.connect(options)) {
                 throw new AssertionError("Both clients got in");
             }
         });

@@ -33,7 +33,8 @@ class ConfigurationPageTest {
             case PARTITION -> "A partition";
         };
         List<List<String>> expected = Arrays.stream(Setting.values())
-                .filter(setting -> scope.settings().contains(setting) || (scope == Scope.MAIN && Setting.flags().contains(setting)))
+                .filter(setting -> scope.settings().contains(setting)
+                        || (scope == Scope.MAIN && Setting.flags().contains(setting)))
                 .map(setting -> row(setting, scope))
                 .toList();
 
@@ -42,10 +43,12 @@ class ConfigurationPageTest {
 
     @Test
     void theDefaultsAreThoseOfAnEmbeddedBroker() {
-        BrokerSettings broker = ServerSettings.resolve(Map.of("name", "a"), Map.of()).broker();
+        BrokerSettings broker =
+                ServerSettings.resolve(Map.of("name", "a"), Map.of()).broker();
 
         assertThat(broker).isEqualTo(BrokerSettings.named("a").withListen(broker.listen()));
-        assertThat(Setting.DIR.fallback().text()).startsWith(broker.listen().getFirst().address() + " ");
+        assertThat(Setting.DIR.fallback().text())
+                .startsWith(broker.listen().getFirst().address() + " ");
         assertThat(Setting.MAX_MESSAGE.fallback().text()).startsWith((broker.maxMessageBytes() >> 20) + "MiB");
     }
 
@@ -61,10 +64,13 @@ class ConfigurationPageTest {
         for (var place : places.entrySet()) {
             if (place.getKey().settings().contains(setting)) {
                 String key = place.getValue() + setting.key();
-                String identity = key.startsWith("weft.permissions[") && setting != Setting.IDENTITY ? "weft.permissions[0].identity=*\n" : "";
+                String identity = key.startsWith("weft.permissions[") && setting != Setting.IDENTITY
+                        ? "weft.permissions[0].identity=*\n"
+                        : "";
                 Files.writeString(file, identity + key + ".nonsense=1");
 
-                ServerSettingsTest.assertRefused(() -> ServerSettings.resolve(Map.of("config", file.toString()), Map.of()), key);
+                ServerSettingsTest.assertRefused(
+                        () -> ServerSettings.resolve(Map.of("config", file.toString()), Map.of()), key);
             }
         }
         if (Setting.flags().contains(setting)) {
@@ -75,9 +81,12 @@ class ConfigurationPageTest {
 
     @Test
     void theExamplesAreValid() throws IOException {
-        String pages = Files.readString(DOCS.resolve("configuration.md")) + Files.readString(DOCS.resolve("partitions.md"));
+        String pages =
+                Files.readString(DOCS.resolve("configuration.md")) + Files.readString(DOCS.resolve("partitions.md"));
 
-        assertThat(Pattern.compile("(?s)```\\w+\n(weft(:\n|\\.).*?)```").matcher(pages).results())
+        assertThat(Pattern.compile("(?s)```\\w+\n(weft(:\n|\\.).*?)```")
+                        .matcher(pages)
+                        .results())
                 .hasSizeGreaterThan(3)
                 .allSatisfy(block -> {
                     Path file = directory.resolve(block.group(2).equals(".") ? "a.properties" : "a.yaml");
@@ -109,7 +118,10 @@ class ConfigurationPageTest {
                 .takeWhile(line -> !line.startsWith("#"))
                 .filter(line -> line.startsWith("|"))
                 .skip(2)
-                .map(line -> Arrays.stream(line.split("\\|")).skip(1).map(String::strip).toList())
+                .map(line -> Arrays.stream(line.split("\\|"))
+                        .skip(1)
+                        .map(String::strip)
+                        .toList())
                 .map(cells -> cells.subList(0, cells.size() - 1))
                 .toList();
     }

@@ -71,7 +71,8 @@ class MistakesTest {
     void aliasesCannotMakeAFileHuge() throws IOException {
         var text = new StringBuilder("a0: &a0 [x, x, x, x, x, x]\n");
         for (int i = 1; i < 8; i++) {
-            text.append("a%d: &a%1$d [%s]\n".formatted(i, "*a%d, ".formatted(i - 1).repeat(6)));
+            text.append(
+                    "a%d: &a%1$d [%s]\n".formatted(i, "*a%d, ".formatted(i - 1).repeat(6)));
         }
         Path file = Files.writeString(directory.resolve("weft.yaml"), text);
 
@@ -95,9 +96,21 @@ class MistakesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "WEFT_URL", "WEFT_URL_0", "WEFT_JAVA_OPTS", "WEFT_NO_BUILD", "WEFT_JDK_PATH", "WEFT_HOME", "WEFT_VERSION",
-                "WEFT_PORT", "WEFT_SERVICE_HOST", "WEFT_SERVICE_PORT_HTTP", "WEFT_PORT_7400_TCP_ADDR", "WEFT_HTTP_PORT",
-                "WEFT_PEERS_PORT_7400_TCP", "WEFT_PARTITIONS_SERVICE_HOST", "WEFT_PERMISSIONS_PORT_80_UDP_PROTO"
+                "WEFT_URL",
+                "WEFT_URL_0",
+                "WEFT_JAVA_OPTS",
+                "WEFT_NO_BUILD",
+                "WEFT_JDK_PATH",
+                "WEFT_HOME",
+                "WEFT_VERSION",
+                "WEFT_PORT",
+                "WEFT_SERVICE_HOST",
+                "WEFT_SERVICE_PORT_HTTP",
+                "WEFT_PORT_7400_TCP_ADDR",
+                "WEFT_HTTP_PORT",
+                "WEFT_PEERS_PORT_7400_TCP",
+                "WEFT_PARTITIONS_SERVICE_HOST",
+                "WEFT_PERMISSIONS_PORT_80_UDP_PROTO"
             })
     void theVariablesOfOthersAreLeftAlone(String variable) {
         assertIgnored(variable);
@@ -105,8 +118,8 @@ class MistakesTest {
 
     @Test
     void theSpringStartersVariablesAreLeftAlone() throws IOException {
-        String starter = Files.readString(
-                Path.of("../../client-sdk/spring-boot-starter/src/main/java/dev/weft/spring/internal/WeftProperties.java"));
+        String starter = Files.readString(Path.of(
+                "../../client-sdk/spring-boot-starter/src/main/java/dev/weft/spring/internal/WeftProperties.java"));
         List<String> own = Setting.flags().stream().map(Setting::variable).toList();
 
         assertThat(Pattern.compile("@param (\\w+)").matcher(starter).results().map(match -> match.group(1)))
@@ -118,6 +131,7 @@ class MistakesTest {
     }
 
     private static void assertIgnored(String variable) {
-        assertThat(ServerSettings.resolve(Map.of(), Map.of(variable, "1"))).isEqualTo(ServerSettings.resolve(Map.of(), Map.of()));
+        assertThat(ServerSettings.resolve(Map.of(), Map.of(variable, "1")))
+                .isEqualTo(ServerSettings.resolve(Map.of(), Map.of()));
     }
 }

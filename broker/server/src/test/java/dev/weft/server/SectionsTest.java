@@ -52,7 +52,8 @@ class SectionsTest {
                                 new Patterns(List.of(">"), List.of("*.secret", "orders.>")),
                                 true,
                                 false),
-                        new Permission(List.of("*"), new Patterns(List.of(), List.of("a")), Patterns.NONE, false, true));
+                        new Permission(
+                                List.of("*"), new Patterns(List.of(), List.of("a")), Patterns.NONE, false, true));
         assertThat(properties).isEqualTo(yaml);
     }
 
@@ -78,7 +79,9 @@ class SectionsTest {
         BrokerSettings shop = all.get(1).broker();
         BrokerSettings bare = all.get(2).broker();
 
-        assertThat(all).map(each -> each.name() + ":" + each.group().orElse("")).containsExactly("default:staff", "shop:2001", "bare:");
+        assertThat(all)
+                .map(each -> each.name() + ":" + each.group().orElse(""))
+                .containsExactly("default:staff", "shop:2001", "bare:");
         assertThat(shop.listen()).hasToString("[ipc:///run/shop, omx://eth1, tcp://0.0.0.0:7401, tcp://[::1]:7401]");
         assertThat(shop.peers()).hasToString("[tcp://all:7401]");
         assertThat(shop.mesh().advertise()).hasToString("[tcp://outside:7401]");
@@ -91,22 +94,26 @@ class SectionsTest {
         assertThat(shop.permissions()).flatMap(Permission::identities).containsExactly("cert:y");
         assertThat(bare.listen()).hasToString("[ipc:///run/weft-bare, omx://eth1]");
         assertThat(bare.peers()).isEmpty();
-        assertThat(bare.permissions()).containsExactly(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true));
+        assertThat(bare.permissions())
+                .containsExactly(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true));
     }
 
     @Test
     void longMeshNamesThatDifferAtTheEndStayApart() throws IOException {
         String start = "weft: {partitions.shop: {}, mesh: " + "é".repeat(31);
 
-        String one = read("a.yaml", start + "1}").brokers().getLast().broker().mesh().name();
-        String other = read("a.yaml", start + "2}").brokers().getLast().broker().mesh().name();
+        String one =
+                read("a.yaml", start + "1}").brokers().getLast().broker().mesh().name();
+        String other =
+                read("a.yaml", start + "2}").brokers().getLast().broker().mesh().name();
 
         assertThat(one).endsWith("/shop").isNotEqualTo(other);
     }
 
     @Test
     void aSymbolicLinkDoesNotHideANestedDirectory() throws IOException {
-        Path link = Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("main")));
+        Path link =
+                Files.createSymbolicLink(directory.resolve("link"), Files.createDirectory(directory.resolve("main")));
         String text = "weft: {dir: %s/main, partitions.a.dir: %s/a}".formatted(directory, link);
 
         ServerSettingsTest.assertRefused(() -> read("a.yaml", text), "inside the other");

@@ -152,7 +152,10 @@ class ServerSettingsTest {
         "listen, ipc://relative",
         "silence-limit, 2",
         "insecure, maybe",
-        "group, a b", "group, 4294967295", "dir, ipc:///dev/shm/weft", "dir, ''"
+        "group, a b",
+        "group, 4294967295",
+        "dir, ipc:///dev/shm/weft",
+        "dir, ''"
     })
     void aBadValueIsNamedWithWhereItStood(String name, String value) throws IOException {
         assertRefused(() -> fromFlags(Map.of(name, value)), "--" + name, "'" + value + "'");
