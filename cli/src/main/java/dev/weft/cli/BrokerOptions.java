@@ -22,6 +22,11 @@ public final class BrokerOptions {
 
     @Spec(Spec.Target.MIXEE)
     void addTo(CommandSpec command) {
+        // Set this late because a subcommand inherits the parser's settings after it has been built.
+        command.preprocessor((_, parsing, _, _) -> {
+            parsing.parser().unmatchedArgumentsAllowed(true);
+            return false;
+        });
         for (Setting setting : Setting.flags()) {
             var option = OptionSpec.builder(setting.flag()).description(setting.help());
             switch (setting.form()) {

@@ -14,9 +14,10 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** Of several that are as near, the first. */
+    /** Of several that are as near, the one that has most of the letters. */
     public static String nearest(String written, Collection<String> valid) {
-        return Collections.min(valid, Comparator.comparingInt(name -> slips(written, name)));
+        return Collections.min(valid, Comparator.<String>comparingInt(name -> slips(written, name))
+                        .thenComparingLong(name -> strangeLetters(written, name)));
     }
 
     static boolean same(String one, String other) {
@@ -36,6 +37,10 @@ public final class Spelling {
 
     private static String letters(String name) {
         return name.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
+    }
+
+    private static long strangeLetters(String written, String valid) {
+        return letters(written).chars().filter(c -> valid.indexOf(c) < 0).count();
     }
 
     /** Counts letters that are missing, added, changed, or swapped with their neighbour. */
