@@ -45,9 +45,9 @@ class MainTest {
             reply a x --echo            | --echo
             broker --silence-limit 9ms  | silence-limit
             broker --advertise nowhere  | --advertise
-            broker --max-clinets 5      | nearest is --max-clients
-            broker --peers=a:1          | nearest is --peer
-            broker weft.yaml            | --config FILE
+            broker --core x --max-clinets 5 | nearest is --max-clients
+            broker --core x --peers=a:1 | nearest is --peer
+            broker --core x weft.yaml   | --config FILE
             broker --mesh=              | --mesh
             peers --url nowhere         | nowhere
             peers --url tcp://127.0.0.1 | port
