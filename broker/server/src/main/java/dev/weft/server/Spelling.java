@@ -16,7 +16,9 @@ public final class Spelling {
 
     /** Of several that are as near, the one that has most of the letters. */
     public static String nearest(String written, Collection<String> valid) {
-        return Collections.min(valid, Comparator.<String>comparingInt(name -> slips(written, name))
+        return Collections.min(
+                valid,
+                Comparator.<String>comparingInt(name -> slips(written, name))
                         .thenComparingLong(name -> strangeLetters(written, name)));
     }
 
