@@ -6,7 +6,7 @@ import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.LatencyListener;
-import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.FabricCounters.Event;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -94,11 +94,15 @@ final class BrokerMetrics implements LatencyListener {
                     .register(registry);
         }
         FunctionCounter.builder("weft.link.retransmits", counters, c ->
-                        (double) c.fabricEvents(fabric, FabricCounters.Event.RETRANSMIT))
+                        (double) c.fabricEvents(fabric, Event.RETRANSMIT))
                 .description("Packets sent again for want of an acknowledgement")
                 .tag("fabric", fabric)
                 .register(registry);
-        for (FabricCounters.Event event : EnumSet.complementOf(EnumSet.of(FabricCounters.Event.RETRANSMIT))) {
+        FunctionCounter.builder("weft.ring.drops", counters, c -> (double) c.fabricEvents(fabric, Event.RING_DROP))
+                .description("Frames that the kernel dropped because the receive ring was full")
+                .tag("fabric", fabric)
+                .register(registry);
+        for (Event event : EnumSet.complementOf(EnumSet.of(Event.RETRANSMIT, Event.RING_DROP))) {
             FunctionCounter.builder("weft.link.rejects", counters, c -> (double) c.fabricEvents(fabric, event))
                     .description("Packets and newcomers that a fabric has turned away")
                     .tags("fabric", fabric, "reason", label(event))

@@ -47,6 +47,7 @@ class BrokerServerTest {
                             "weft_gaps_total counter",
                             "weft_link_retransmits_total counter",
                             "weft_link_rejects_total counter",
+                            "weft_ring_drops_total counter",
                             "weft_delivery_latency_seconds histogram",
                             "weft_delivery_latency_seconds_max gauge",
                             "weft_link_round_trip_seconds histogram",

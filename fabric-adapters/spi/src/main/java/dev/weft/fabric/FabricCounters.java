@@ -8,6 +8,8 @@ public final class FabricCounters {
     public enum Event {
         /** A packet was sent again because it was not acknowledged. */
         RETRANSMIT,
+        /** The kernel dropped a frame because the receive ring was full. */
+        RING_DROP,
         /** A packet arrived that made no sense, and was dropped. */
         MALFORMED,
         /** A packet failed its checksum, and was dropped so that it is sent again. */
@@ -30,9 +32,13 @@ public final class FabricCounters {
 
     private final AtomicLongArray counts = new AtomicLongArray(Event.values().length);
 
-    @SuppressWarnings("EnumOrdinal") // the array is private and sized from the same enum
     public void increment(Event event) {
-        counts.incrementAndGet(event.ordinal());
+        add(event, 1);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // the array is private and sized from the same enum
+    public void add(Event event, long count) {
+        counts.addAndGet(event.ordinal(), count);
     }
 
     @SuppressWarnings("EnumOrdinal")

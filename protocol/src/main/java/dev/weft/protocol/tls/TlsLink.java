@@ -3,6 +3,7 @@ package dev.weft.protocol.tls;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
 import java.util.Objects;
@@ -116,6 +117,11 @@ final class TlsLink implements Link, LinkHandler {
     @Override
     public String remote() {
         return below().remote();
+    }
+
+    @Override
+    public LinkFigures figures() {
+        return below().figures();
     }
 
     @Override

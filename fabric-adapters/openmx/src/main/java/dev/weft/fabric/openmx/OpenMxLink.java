@@ -2,6 +2,7 @@ package dev.weft.fabric.openmx;
 
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.LinkHandler;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,14 @@ final class OpenMxLink implements Link {
     @Override
     public String remote() {
         return (conversation == null ? target : conversation.remote()).toString();
+    }
+
+    /** Those of the session, which links to the same endpoint share. */
+    @Override
+    public LinkFigures figures() {
+        return conversation == null
+                ? LinkFigures.UNKNOWN
+                : conversation.partner().figures();
     }
 
     OpenMxUrl target() {

@@ -3,19 +3,27 @@ package dev.weft.fabric.openmx;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.openmx.SimulatedBroker.End;
+import dev.weft.fabric.openmx.internal.engine.Endpoint;
+import dev.weft.fabric.openmx.internal.socket.Tap;
+import dev.weft.fabric.openmx.internal.wire.Mac;
+import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.tck.Await;
 import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
+import dev.weft.fabric.tck.Probe;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.AutoClose;
@@ -44,6 +52,47 @@ class OpenMxSocketTest {
         assertThat(rig.filterCounts()).hasSize(2).allMatch(dropped -> dropped > 300);
         assertThat(left.count(Event.RETRANSMIT)).isGreaterThan(300);
         assertThat(left.count(Event.MALFORMED) + right.count(Event.MALFORMED)).isZero();
+    }
+
+    @Test
+    void figuresOfALinkShowItsLossesAndItsShrunkenWindow() {
+        Node left = rig.node();
+        Node right = rig.node();
+        right.listen(Veth.RIGHT);
+        Probe near = left.connect(Veth.LEFT_TO_RIGHT).awaitOpen();
+        Rig.exchange(near, right.accepted(0), 1_000);
+        LinkFigures before = figures(left, near);
+
+        rig.filter(List.of("right"), "numgen random mod 100 < 20 drop");
+        Rig.exchange(near, right.accepted(0), 1_000);
+        left.pause();
+
+        LinkFigures after = figures(left, near);
+        assertThat(after.retransmits()).isEqualTo(left.count(Event.RETRANSMIT));
+        assertThat((after.retransmits() - before.retransmits()) / (double) (after.packets() - before.packets()))
+                .isBetween(0.1, 0.9);
+        assertThat(after.windowBytes()).isPositive().isLessThan(before.windowBytes());
+    }
+
+    @Test
+    void framesThatFindTheRingFullAreCountedOnce() {
+        Fabrics fabrics = rig.fabrics();
+        fabrics.listen(Veth.RIGHT, End::new);
+        FabricCounters counters = fabrics.counters().get("omx");
+        Tap wire = rig.add(new Tap("left"));
+        var nonsense = new UnsafeBuffer(new byte[64]);
+        long right = Mac.parse(Veth.RIGHT_MAC).orElseThrow();
+        new Packet().begin(nonsense, right, Mac.BROADCAST, 0, Packet.HOST_QUERY);
+
+        for (int round = 1; round <= 2; round++) {
+            long sent = round * 3_000L;
+            for (int i = 0; i < 3_000; i++) {
+                wire.send(nonsense.byteArray());
+            }
+            rig.pollUntil(() -> counters.get(Event.MALFORMED) + counters.get(Event.RING_DROP) == sent);
+        }
+
+        assertThat(counters.get(Event.RING_DROP)).isBetween(1_000L, 2 * (3_000L - Endpoint.RING_FRAMES));
     }
 
     @Test
@@ -176,6 +225,12 @@ class OpenMxSocketTest {
     private static void exchange(Node left, Node right, int frames) {
         right.listen(Veth.RIGHT);
         Rig.exchange(left.connect(Veth.LEFT_TO_RIGHT).awaitOpen(), right.accepted(0), frames);
+    }
+
+    private static LinkFigures figures(Node node, Probe probe) {
+        var figures = new AtomicReference<LinkFigures>();
+        node.run(() -> figures.set(probe.link().figures()));
+        return figures.get();
     }
 
     private void filterBothEnds(String... rules) {

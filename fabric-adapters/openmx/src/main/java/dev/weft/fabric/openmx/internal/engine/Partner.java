@@ -1,6 +1,7 @@
 package dev.weft.fabric.openmx.internal.engine;
 
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
 import dev.weft.fabric.openmx.internal.wire.ConnectPacket;
@@ -137,6 +138,10 @@ public final class Partner {
     /** How many messages, rndvs and notifies the partner has acknowledged. */
     public long acknowledged() {
         return sender.acknowledged();
+    }
+
+    public LinkFigures figures() {
+        return sender.figures();
     }
 
     /** Whether every message has been acknowledged. */

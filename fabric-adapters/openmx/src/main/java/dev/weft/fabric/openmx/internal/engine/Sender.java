@@ -4,6 +4,7 @@ import static dev.weft.fabric.openmx.internal.wire.EndpointPacket.ACK_WANTED;
 import static dev.weft.fabric.openmx.internal.wire.EndpointPacket.REPEATED;
 
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler.Cause;
 import dev.weft.fabric.openmx.internal.wire.AckPacket;
 import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
@@ -34,6 +35,7 @@ final class Sender {
     private int firstSeqnum;
     private int lastAcknum;
     private int framesSinceAckWanted;
+    private long repeats;
 
     /**
      * How far into a message a repeat begins, from 0 to below 1. It moves at each timeout, or a queue that is shorter than
@@ -64,6 +66,13 @@ final class Sender {
     /** How many messages the partner has acknowledged. */
     long acknowledged() {
         return board.head();
+    }
+
+    /** A packet here is a message, since that is what is acknowledged and repeated. */
+    LinkFigures figures() {
+        long windowBytes =
+                (long) board.window(partner.share()) * partner.sizes().fragment();
+        return new LinkFigures(board.next() + repeats, repeats, windowBytes);
     }
 
     int lastAcknowledged() {
@@ -199,6 +208,7 @@ final class Sender {
         if (!writer.addMessage(queue, message, seqnumOf(message), ACK_WANTED | REPEATED, firstFragment)) {
             return false;
         }
+        repeats++;
         partner.count(Event.RETRANSMIT);
         return true;
     }

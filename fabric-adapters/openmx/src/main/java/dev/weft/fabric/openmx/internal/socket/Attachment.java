@@ -69,6 +69,11 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
         return socket.ring().hasFrame() || (tap != null && tap.ring().hasFrame());
     }
 
+    /** How many frames have found a ring full since the last call. It asks the kernel. */
+    long takeDrops() {
+        return socket.takeDrops() + (tap == null ? 0 : tap.takeDrops());
+    }
+
     /** Whether a frame has shown that {@link #lookAround} is due. */
     boolean isStale() {
         return stale;

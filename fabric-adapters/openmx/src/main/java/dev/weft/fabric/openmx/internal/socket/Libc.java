@@ -61,6 +61,8 @@ final class Libc {
             function("if_freenameindex", FunctionDescriptor.ofVoid(ADDRESS));
 
     private final MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+    private final MemorySegment optionValue = Arena.ofAuto().allocate(JAVA_INT, 2);
+    private final MemorySegment optionLength = Arena.ofAuto().allocate(JAVA_INT);
 
     int errno() {
         return state.get(JAVA_INT, ERRNO_OFFSET);
@@ -105,13 +107,16 @@ final class Libc {
         }
     }
 
-    /** Reads an option that is an int. */
-    static int getsockopt(int fd, int level, int option) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocate(JAVA_INT);
-            call(GETSOCKOPT, fd, level, option, value, arena.allocateFrom(JAVA_INT, Integer.BYTES));
-            return value.get(JAVA_INT, 0);
+    /** Reads an option that is an int, or a struct of two, and returns the one at this index. Zero if the call fails. */
+    int getsockopt(int fd, int level, int option, int index) {
+        optionValue.fill((byte) 0);
+        optionLength.set(JAVA_INT, 0, (int) optionValue.byteSize());
+        try {
+            var _ = (int) GETSOCKOPT.invokeExact(fd, level, option, optionValue, optionLength);
+        } catch (Throwable e) {
+            throw unchecked(e);
         }
+        return optionValue.getAtIndex(JAVA_INT, index);
     }
 
     long mmap(long length, int protection, int flags, int fd) {

@@ -13,6 +13,8 @@ import java.nio.channels.SelectionKey;
 final class PacketSocket implements AutoCloseable {
     private static final int SO_ERROR = 4;
     private static final int SO_ATTACH_FILTER = 26;
+    private static final int PACKET_STATISTICS = 6;
+    private static final int TP_DROPS = 1;
     private static final int SOCKADDR_LL_LENGTH = 20;
 
     private final Libc libc;
@@ -45,6 +47,11 @@ final class PacketSocket implements AutoCloseable {
         return ring;
     }
 
+    /** How many frames have found the ring full since the last call. */
+    long takeDrops() {
+        return Integer.toUnsignedLong(libc.getsockopt(fd, ReceiveRing.SOL_PACKET, PACKET_STATISTICS, TP_DROPS));
+    }
+
     void filter(FrameFilter filter) {
         try (Arena arena = Arena.ofConfined()) {
             if (libc.setsockopt(fd, Libc.SOL_SOCKET, SO_ATTACH_FILTER, filter.encode(arena)) < 0) {
@@ -67,7 +74,7 @@ final class PacketSocket implements AutoCloseable {
     private void onReady(SelectionKey key) {
         if (key.isReadable() && !ring.hasFrame()) {
             // An interface that goes down leaves an error, which ends every sleep until it has been read.
-            Libc.getsockopt(fd, Libc.SOL_SOCKET, SO_ERROR);
+            libc.getsockopt(fd, Libc.SOL_SOCKET, SO_ERROR, 0);
         }
         key.interestOps(SelectionKey.OP_READ);
     }

@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.internal.socket;
 
+import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Poller;
 import dev.weft.fabric.Text;
@@ -124,6 +125,9 @@ public final class Port implements AutoCloseable {
     }
 
     private void check() {
+        if (attachment != null && node != null) {
+            node.counters().add(Event.RING_DROP, attachment.takeDrops());
+        }
         try {
             Nic nic = Nic.find(libc, probeFd, name);
             if (attachment != null && attachment.holds(nic)) {

@@ -8,7 +8,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** A TPACKET_V2 ring, which the kernel fills and one thread reads in place. */
 final class ReceiveRing {
-    private static final int SOL_PACKET = 263;
+    static final int SOL_PACKET = 263;
+
     private static final int PACKET_RX_RING = 5;
     private static final int PACKET_VERSION = 10;
     private static final int TPACKET_V2 = 1;
