@@ -1,0 +1,109 @@
+package dev.weft.server;
+
+import static dev.weft.server.Series.labels;
+
+import dev.weft.broker.report.HoldReport;
+import dev.weft.broker.report.LinkReport;
+import dev.weft.broker.report.Report;
+import dev.weft.broker.report.SubscriptionReport;
+import dev.weft.broker.report.Unreached;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The metrics of peers, slow subscribers and holds. Each scrape makes them anew from one report, so none goes stale. */
+final class ReportMetrics implements MultiCollector {
+    /** Any busy subscription has a little waiting now and then, and would otherwise leave a trail of short series. */
+    private static final long SLOW_BYTES = 64 * 1024;
+
+    private final Supplier<Report> reports;
+    private final Labels common;
+
+    ReportMetrics(Supplier<Report> reports, Tags tags) {
+        this.reports = reports;
+        common = Labels.of(
+                tags.stream().map(Tag::getKey).toList(),
+                tags.stream().map(Tag::getValue).toList());
+    }
+
+    @Override
+    public MetricSnapshots collect() {
+        Report report = reports.get();
+        var series = new Series(common);
+        addLinks(report.links(), series);
+        addPeers(report.links(), series);
+        addUnreached(report.unreached(), series);
+        addSlowSubscribers(report.subscriptions(), series);
+        addHolds(report.holds(), series);
+        return series.finish();
+    }
+
+    private static void addLinks(List<LinkReport> links, Series series) {
+        var inUse = series.gauge("weft_peer_link_in_use", "Whether messages to the peer take this link");
+        var answering = series.gauge("weft_peer_link_answering", "Whether the link's pings are answered");
+        var roundTrip = series.gauge("weft_peer_link_round_trip_seconds", "The link's latest round trip");
+        var packets = series.counter("weft_peer_link_packets", "Packets sent on the link");
+        var retransmits = series.counter("weft_peer_link_retransmits", "Of those, the ones that were sent again");
+        var window = series.gauge("weft_peer_link_window_bytes", "How much the link lets be on its way");
+        for (LinkReport link : links) {
+            // The port of a link that was accepted is another each time.
+            String address = link.fabric().equals("tcp") ? link.address().replaceFirst(":\\d+$", "") : link.address();
+            Labels labels = labels("peer", link.peer(), "fabric", link.fabric(), "address", address);
+            inUse.add(link.inUse() ? 1 : 0, labels);
+            answering.add(link.answering() ? 1 : 0, labels);
+            if (link.roundTripNs() > 0) {
+                roundTrip.add(link.roundTripNs() / 1e9, labels);
+            }
+            packets.add((double) link.packets(), labels);
+            retransmits.add((double) link.retransmits(), labels);
+            window.add((double) link.windowBytes(), labels);
+        }
+    }
+
+    /** Each of a peer's links repeats these figures. */
+    private static void addPeers(List<LinkReport> links, Series series) {
+        var messages = series.counter("weft_peer_messages", "Messages from and to the peer");
+        var failovers = series.counter("weft_peer_failovers", "How often messages to the peer left a link that failed");
+        var unacknowledged = series.gauge("weft_peer_unacknowledged_bytes", "Sent to the peer and not acknowledged");
+        links.stream().filter(LinkReport::inUse).forEach(link -> {
+            Labels peer = labels("peer", link.peer());
+            messages.add((double) link.messagesIn(), peer.add("direction", "in"));
+            messages.add((double) link.messagesOut(), peer.add("direction", "out"));
+            failovers.add((double) link.failovers(), peer);
+            unacknowledged.add((double) link.unacknowledgedBytes(), peer);
+        });
+    }
+
+    private static void addUnreached(List<Unreached> addresses, Series series) {
+        var unreached = series.gauge("weft_peer_unreached", "An address that the broker dials in vain");
+        addresses.forEach(address -> unreached.add(1, labels("address", address.url())));
+    }
+
+    private static void addSlowSubscribers(List<SubscriptionReport> subscriptions, Series series) {
+        var queued = series.gauge("weft_subscriber_queued_bytes", "What waits in the broker for a slow subscriber");
+        var stalled =
+                series.gauge("weft_subscriber_stalled_seconds", "How long it has held publishers, taking nothing");
+        for (SubscriptionReport each : subscriptions) {
+            if (each.holding() || each.queuedBytes() >= SLOW_BYTES) {
+                Labels labels = labels(
+                        "client", each.client(), "pattern", each.pattern(), "group", each.group(), "kind", each.kind());
+                queued.add((double) each.queuedBytes(), labels);
+                stalled.add(each.stalledMs() / 1e3, labels);
+            }
+        }
+    }
+
+    private static void addHolds(List<HoldReport> holds, Series series) {
+        var age = series.gauge("weft_hold_age_seconds", "How long publishers of the pattern have been held");
+        var held = series.gauge("weft_held", "A client or peer that sent to a held pattern lately");
+        for (HoldReport hold : holds) {
+            Labels labels = labels("pattern", hold.pattern(), "cause", hold.cause(), "holder", hold.holder());
+            age.add(hold.ageMs() / 1e3, labels);
+            hold.held().forEach(sender -> held.add(1, labels.merge(labels("sender", sender))));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** The dashboards and alerts against a real Prometheus. */
+package dev.weft.system.monitoring;
