@@ -10,6 +10,8 @@ import dev.weft.system.lab.Segment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -75,8 +77,9 @@ class MonitoringTest {
         brokerA.awaitLog("ready");
         brokerB.awaitLog("ready");
         startPrometheus(a);
-        await("count(weft_peer_link_answering{peer='b',partition!='shop'} == 1) == 2");
+        await("count(weft_peer_link_answering{peer='b'} == 1) == 2");
         Child services = startServices(a, b);
+        operator.await("weft_peer_link_in_use{peer='b/shop',partition='shop',fabric='omx'} == 1");
         await("rate(weft_client_received_messages_total{pattern='ticks'}[10s]) > 0");
 
         services.cue().awaitLog("misbehaving");
@@ -105,6 +108,17 @@ class MonitoringTest {
 
         assertEveryQueryHasData();
         assertWrongNamesAreFound();
+        assertOnlyAUsableRenewalCounts(a);
+    }
+
+    private void assertOnlyAUsableRenewalCounts(Host host) throws IOException {
+        String days = "round((weft_tls_certificate_expiry_timestamp_seconds{broker='a'} - time()) / 86400)";
+        host.weft("keygen", lab.file("tls").toString(), "--renew", "--days", "3").awaitSuccess();
+        await(days + " == 3");
+
+        Files.copy(lab.file("tls/ca.crt"), lab.file("tls/broker.crt"), StandardCopyOption.REPLACE_EXISTING);
+        long later = Instant.now().getEpochSecond() + 1;
+        await(days + " == 3 and timestamp(weft_tls_certificate_expiry_timestamp_seconds) > " + later);
     }
 
     private void assertEveryQueryHasData() throws IOException {
