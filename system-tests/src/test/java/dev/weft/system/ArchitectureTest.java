@@ -80,6 +80,7 @@ class ArchitectureTest {
                 "org.agrona..",
                 "org.springframework..",
                 "org.yaml.snakeyaml..",
+                "io.prometheus.metrics.model..",
                 "io.micrometer.."),
         CLI(
                 "cli",

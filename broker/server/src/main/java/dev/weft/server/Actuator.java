@@ -1,7 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.fabric.Text;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -77,7 +77,7 @@ final class Actuator implements AutoCloseable {
         try {
             ConfigurableApplicationContext context =
                     application(address, probes).run();
-            metrics.register(brokers.all(), context.getBean(MeterRegistry.class));
+            metrics.register(brokers.all(), context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {
             probes.close();

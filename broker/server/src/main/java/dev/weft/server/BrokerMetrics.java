@@ -3,6 +3,7 @@ package dev.weft.server;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.BrokerStatus;
+import dev.weft.broker.Denial;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.LatencyListener;
@@ -43,6 +44,15 @@ final class BrokerMetrics implements LatencyListener {
                     .tag("reason", label(reason))
                     .register(registry);
         }
+        for (Denial denial : Denial.values()) {
+            FunctionCounter.builder("weft.denied", counters, c -> (double) c.denied(denial))
+                    .description("What permissions have refused to clients")
+                    .tag("action", label(denial))
+                    .register(registry);
+        }
+        FunctionCounter.builder("weft.failovers", counters, c -> (double) c.failovers())
+                .description("How often messages to a peer have left a link that failed")
+                .register(registry);
         FunctionCounter.builder("weft.gaps", counters, c -> (double) c.gaps())
                 .description("Peers lost in a way that may have lost messages")
                 .register(registry);

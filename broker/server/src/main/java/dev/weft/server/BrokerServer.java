@@ -52,7 +52,7 @@ public final class BrokerServer implements AutoCloseable {
         if (settings.http().isEmpty()) {
             return new BrokerServer(Brokers.start(settings.brokers(), _ -> LatencyListener.NONE), null);
         }
-        var metrics = new PartitionMetrics();
+        var metrics = new PartitionMetrics(settings.broker().tlsDir());
         Brokers brokers = Brokers.start(settings.brokers(), metrics::of);
         try {
             return new BrokerServer(brokers, Actuator.start(settings.http().get(), brokers, metrics));

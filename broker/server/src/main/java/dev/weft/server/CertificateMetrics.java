@@ -5,7 +5,6 @@ import dev.weft.protocol.tls.PemFile;
 import dev.weft.protocol.tls.TlsDirectory;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -25,14 +24,13 @@ final class CertificateMetrics {
     }
 
     @SuppressWarnings("JavaUtilDate") // a certificate has no other kind of date
-    void register(MeterRegistry registry, Tags tags) {
+    void register(MeterRegistry registry) {
         Gauge.builder(
                         "weft.tls.certificate.start.timestamp.seconds",
                         () -> current()
                                 .map(certificate -> certificate.getNotBefore().getTime() / 1e3)
                                 .orElse(Double.NaN))
                 .description("When the broker's certificate became valid")
-                .tags(tags)
                 .register(registry);
         Gauge.builder(
                         "weft.tls.certificate.expiry.timestamp.seconds",
@@ -40,7 +38,6 @@ final class CertificateMetrics {
                                 .map(certificate -> certificate.getNotAfter().getTime() / 1e3)
                                 .orElse(Double.NaN))
                 .description("When the broker's certificate expires")
-                .tags(tags)
                 .register(registry);
     }
 

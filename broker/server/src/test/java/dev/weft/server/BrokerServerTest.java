@@ -13,6 +13,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -48,6 +49,9 @@ class BrokerServerTest {
                             "weft_link_retransmits_total counter",
                             "weft_link_rejects_total counter",
                             "weft_ring_drops_total counter",
+                            "weft_denied_total counter",
+                            "weft_failovers_total counter",
+                            "weft_series_left_out gauge",
                             "weft_delivery_latency_seconds histogram",
                             "weft_delivery_latency_seconds_max gauge",
                             "weft_link_round_trip_seconds histogram",
@@ -60,6 +64,9 @@ class BrokerServerTest {
                             "weft_lane_messages_total counter",
                             "weft_memory_used_bytes gauge",
                             "weft_memory_budget_bytes gauge");
+            String manual = Files.readString(Path.of("../../docs/monitoring.md"));
+            assertThat(metrics.lines().filter(line -> line.startsWith("# TYPE ") && !line.contains("_max ")))
+                    .allSatisfy(line -> assertThat(manual).contains("`" + line.split(" ")[2] + "`"));
             assertThat(metrics).contains("weft_delivery_latency_seconds_bucket{fabric=\"ipc\",le=\"2.5E-7\"} 0");
         }
     }
