@@ -97,7 +97,7 @@ class MonitoringTest {
         b.run("nft", """
                 add table ip weft
                 add chain ip weft in { type filter hook input priority 0; }
-                add rule ip weft in tcp sport != 8080 tcp dport != 8080 drop
+                add rule ip weft in tcp dport != 8080 drop
                 """);
         awaitAlerts("a", "WeftGaps", "WeftMeshIncomplete", "WeftPeerUnreached");
         await("absent(weft_peer_link_in_use)");
