@@ -103,8 +103,8 @@ final class BrokerMetrics implements LatencyListener {
                     .tags("fabric", fabric, "direction", label(direction))
                     .register(registry);
         }
-        FunctionCounter.builder("weft.link.retransmits", counters, c ->
-                        (double) c.fabricEvents(fabric, Event.RETRANSMIT))
+        FunctionCounter.builder(
+                        "weft.link.retransmits", counters, c -> (double) c.fabricEvents(fabric, Event.RETRANSMIT))
                 .description("Packets sent again for want of an acknowledgement")
                 .tag("fabric", fabric)
                 .register(registry);

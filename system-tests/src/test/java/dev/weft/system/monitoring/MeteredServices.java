@@ -50,10 +50,8 @@ public final class MeteredServices {
     }
 
     private static void misbehave(Weft orders, Weft billing, String urlWithTls) {
-        Messages slow = billing.subscribe("invoices");
-        start(slow.doOnNext(_ -> LockSupport.parkNanos(PACE.toNanos())));
-        slow.active().block();
-        start(orders.publish("invoices", Flux.just(new byte[1000]).repeat()));
+        overwhelm(billing.subscribe("invoices"), orders, "invoices");
+        overwhelm(billing.subscribe("letters", Subscribe.group("mail")), billing, "letters");
 
         Subscribe small = Subscribe.defaults().buffer(4, 64 * 1024);
         start(billing.subscribe("ticks", small.overflow(Overflow.DROP_OLDEST)).concatMap(_ -> Mono.never(), 0));
@@ -69,6 +67,12 @@ public final class MeteredServices {
         } catch (WeftException refused) {
             System.err.println(refused.getMessage());
         }
+    }
+
+    private static void overwhelm(Messages slow, Weft publisher, String subject) {
+        start(slow.doOnNext(_ -> LockSupport.parkNanos(PACE.toNanos())));
+        slow.active().block();
+        start(publisher.publish(subject, Flux.just(new byte[1000]).repeat()));
     }
 
     private static Flux<Long> every(Duration interval) {

@@ -89,6 +89,7 @@ class MonitoringTest {
         awaitAlerts("b", "WeftPublishersHeld", "WeftDeliverySlow");
         await("weft_held{broker='a',cause='peer',holder='b',pattern='invoices',sender='orders'}");
         await("weft_subscriber_queued_bytes{broker='b',client='billing',pattern='invoices'} > 0");
+        await("weft_subscriber_queued_bytes{broker='b',group='mail'} > 0");
         awaitAlerts("a", "WeftLinkDegrading");
 
         segment.cable(a).cut(Cable.Fault.SILENCE);
@@ -113,7 +114,8 @@ class MonitoringTest {
 
     private void assertOnlyAUsableRenewalCounts(Host host) throws IOException {
         String days = "round((weft_tls_certificate_expiry_timestamp_seconds{broker='a'} - time()) / 86400)";
-        host.weft("keygen", lab.file("tls").toString(), "--renew", "--days", "3").awaitSuccess();
+        host.weft("keygen", lab.file("tls").toString(), "--renew", "--days", "3")
+                .awaitSuccess();
         await(days + " == 3");
 
         Files.copy(lab.file("tls/ca.crt"), lab.file("tls/broker.crt"), StandardCopyOption.REPLACE_EXISTING);
