@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of every command that is a client of a broker. */
-final class ClientOptions {
+public final class ClientOptions {
     private static final int MAX_URLS = 32;
 
     @Option(
@@ -24,7 +24,7 @@ final class ClientOptions {
             description = "Certificates for a broker on a network; see 'weft keygen'. Default: WEFT_TLS_DIR.")
     private @Nullable Path tlsDir;
 
-    WeftOptions options() {
+    public WeftOptions options() {
         WeftOptions options =
                 urls == null ? WeftOptions.defaults() : WeftOptions.defaults().withUrls(urls);
         String badValue = "Bad value for " + (urls == null ? "WEFT_URL" : "--url") + ". ";

@@ -13,7 +13,7 @@ import picocli.CommandLine.ExitCode;
 import reactor.core.publisher.Mono;
 
 /** The connection of a command that runs until it is stopped. It logs its changes, and drains on SIGTERM or SIGINT. */
-final class Lifetime implements AutoCloseable {
+public final class Lifetime implements AutoCloseable {
     /** After the drain limit, the client gets this long to hand back what it has not begun. */
     private static final Duration LEAVING = Duration.ofSeconds(1);
 
@@ -76,7 +76,7 @@ final class Lifetime implements AutoCloseable {
     }
 
     /** Waits, and throws the future's own error. */
-    static void join(CompletableFuture<?> future) {
+    public static void join(CompletableFuture<?> future) {
         try {
             future.join();
         } catch (CompletionException e) {

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
+import dev.weft.cli.inspect.ClientsCommand;
+import dev.weft.cli.inspect.LinksCommand;
+import dev.weft.cli.inspect.SubscriptionsCommand;
+import dev.weft.cli.inspect.TopCommand;
 import dev.weft.cli.keygen.KeygenCommand;
 import dev.weft.cli.omx.OmxCommand;
 import dev.weft.client.WeftException;
@@ -42,6 +46,10 @@ public final class Main {
             RequestCommand.class,
             ReplyCommand.class,
             PeersCommand.class,
+            TopCommand.class,
+            ClientsCommand.class,
+            SubscriptionsCommand.class,
+            LinksCommand.class,
             KeygenCommand.class,
             OmxCommand.class,
             DemoCommand.class,

@@ -6,10 +6,10 @@ import dev.weft.fabric.Text;
 import reactor.core.publisher.Flux;
 
 /** The lines on standard error by which a command that carries on tells what has happened to it. */
-final class Notices {
+public final class Notices {
     private Notices() {}
 
-    static void print(String line) {
+    public static void print(String line) {
         System.err.println("weft: " + Text.printable(line));
     }
 

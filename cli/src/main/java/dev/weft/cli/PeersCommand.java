@@ -4,12 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weft.client.Peer;
 import dev.weft.client.Weft;
-import dev.weft.fabric.Text;
-import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,14 +26,7 @@ final class PeersCommand implements Runnable {
             peers = new ArrayList<>(weft.peers().blockOptional().orElseThrow());
         }
         peers.sort(Comparator.comparing(Peer::name));
-        write(json ? json(peers) : table(peers), System.out);
-    }
-
-    static void write(String list, PrintStream out) {
-        out.print(list);
-        if (out.checkError()) {
-            throw CommandException.failure("Cannot write to standard output. Send it somewhere else.");
-        }
+        Terminal.write(json ? json(peers) : table(peers), System.out);
     }
 
     static String json(List<Peer> peers) {
@@ -50,23 +40,15 @@ final class PeersCommand implements Runnable {
     }
 
     static String table(List<Peer> peers) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("NAME", "FABRIC", "ADDRESS", "ROUND TRIP", "WHY"));
+        var table = new Columns().text("NAME", "FABRIC", "ADDRESS", "ROUND TRIP", "WHY");
         for (Peer peer : peers) {
-            long roundTripNs = peer.roundTrip().toNanos();
-            rows.add(List.of(
-                    Text.printable(peer.name()),
-                    Text.printable(peer.fabric()),
-                    Text.printable(peer.address()),
-                    roundTripNs > 0 ? String.format(Locale.ROOT, "%.1f µs", roundTripNs / 1e3) : "-",
-                    Text.printable(peer.why())));
+            table.add(
+                    peer.name(),
+                    peer.fabric(),
+                    peer.address(),
+                    Figures.time(peer.roundTrip().toNanos()),
+                    peer.why());
         }
-        String layout = "%-" + width(rows, 0) + "s  %-" + width(rows, 1) + "s  %-" + width(rows, 2) + "s  %-"
-                + width(rows, 3) + "s  %s\n";
-        return rows.stream().map(row -> layout.formatted(row.toArray())).collect(joining());
-    }
-
-    private static int width(List<List<String>> rows, int column) {
-        return rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
+        return table.toString();
     }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads a time as the broker's settings spell it, without loading the broker's libraries. */
-final class TimeConverter implements ITypeConverter<Duration> {
+public final class TimeConverter implements ITypeConverter<Duration> {
     private static final Pattern FORM = Pattern.compile("(\\d{1,9}) ?(ms|s|m|h|d)");
     private static final Duration LONGEST = Duration.ofDays(365);
     private static final Map<String, ChronoUnit> UNITS = Map.of(

@@ -4,7 +4,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks of arguments that several commands share. Each refuses with exit status 2. */
-final class Usage {
+public final class Usage {
     private Usage() {}
 
     /** Makes something of the user's arguments, by a method that refuses bad ones with a line fit to show. */
@@ -23,7 +23,7 @@ final class Usage {
     }
 
     /** The value of {@code --count}, or in its absence one that is never reached. */
-    static long count(@Nullable Long count) {
+    public static long count(@Nullable Long count) {
         if (count != null && count < 1) {
             throw CommandException.usage("--count is " + count + ". Give 1 or more, or leave it out for no limit.");
         }

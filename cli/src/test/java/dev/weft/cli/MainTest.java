@@ -43,6 +43,9 @@ class MainTest {
             request a x --count 2       | --stream
             reply a                     | --echo
             reply a x --echo            | --echo
+            top --interval 99ms         | 100ms
+            top --count 0               | --count
+            links --url nowhere         | nowhere
             broker --silence-limit 9ms  | silence-limit
             broker --advertise nowhere  | --advertise
             broker --core x --max-clinets 5 | nearest is --max-clients

@@ -31,7 +31,7 @@ class PeersCommandTest {
     @Test
     void aListThatCannotBeWrittenIsAFailure() throws IOException {
         try (var full = new PrintStream("/dev/full")) {
-            assertThatThrownBy(() -> PeersCommand.write("[]\n", full))
+            assertThatThrownBy(() -> Terminal.write("[]\n", full))
                     .isInstanceOf(CommandException.class)
                     .hasMessageContaining("standard output");
         }

@@ -1,15 +1,17 @@
 package dev.weft.cli.bench;
 
+import dev.weft.cli.Columns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A Markdown table whose columns line up, so that it reads in a terminal too. */
 public final class Table {
-    private static final int MAX_PADDED = 60;
-
-    private final List<List<String>> rows = new ArrayList<>();
+    private final Columns columns = new Columns();
     private final boolean figures;
+    private boolean empty = true;
 
     /** A table of figures, with a title in the first column of each row. */
     public Table(String corner, List<String> headings) {
@@ -18,7 +20,15 @@ public final class Table {
 
     private Table(boolean figures, String corner, List<String> headings) {
         this.figures = figures;
-        add(corner, headings);
+        // The rule under a heading needs three characters.
+        columns.text(escaped("%-3s".formatted(corner)));
+        for (String heading : headings) {
+            if (figures) {
+                columns.figures(escaped("%3s".formatted(heading)));
+            } else {
+                columns.text(escaped("%-3s".formatted(heading)));
+            }
+        }
     }
 
     /** A table whose cells are set to the left. */
@@ -38,44 +48,28 @@ public final class Table {
 
     /** Cells that are missing at the end stay empty. */
     public void add(String title, List<String> cells) {
-        List<String> row = new ArrayList<>(cells);
-        row.addFirst(title);
-        row.replaceAll(cell -> cell.replace("|", "\\|"));
-        while (!rows.isEmpty() && row.size() < rows.getFirst().size()) {
-            row.add("");
-        }
-        rows.add(row);
+        columns.add(Stream.concat(Stream.of(title), cells.stream())
+                .map(Table::escaped)
+                .toArray(String[]::new));
+        empty = false;
     }
 
     public boolean isEmpty() {
-        return rows.size() == 1;
+        return empty;
     }
 
     @Override
     public String toString() {
-        List<StringBuilder> lines =
-                rows.stream().map(_ -> new StringBuilder("|")).toList();
-        var rule = new StringBuilder("|");
-        for (int column = 0; column < rows.getFirst().size(); column++) {
-            boolean right = figures && column > 0;
-            int width = width(column);
-            rule.append(' ').repeat('-', width - 1).append(right ? ": |" : "- |");
-            for (int i = 0; i < rows.size(); i++) {
-                String cell = rows.get(i).get(column);
-                String padding = " ".repeat(Math.max(0, width - cell.length()));
-                lines.get(i)
-                        .append(' ')
-                        .append(right ? padding + cell : cell + padding)
-                        .append(" |");
-            }
+        List<List<String>> rows = new ArrayList<>(columns.padded());
+        List<String> rule = new ArrayList<>();
+        for (String heading : rows.getFirst()) {
+            rule.add("-".repeat(heading.length() - 1) + (figures && !rule.isEmpty() ? ":" : "-"));
         }
-        lines.getFirst().append('\n').append(rule);
-        return String.join("\n", lines) + "\n";
+        rows.add(1, rule);
+        return rows.stream().map(row -> "| " + String.join(" | ", row) + " |\n").collect(Collectors.joining());
     }
 
-    private int width(int column) {
-        int longest =
-                rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0);
-        return Math.clamp(longest, 3, MAX_PADDED);
+    private static String escaped(String cell) {
+        return cell.replace("|", "\\|");
     }
 }

@@ -23,13 +23,10 @@ public final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        boolean coloured = Terminal.isStandardOutput()
-                && System.getenv("NO_COLOR") == null
-                && !"dumb".equals(System.getenv("TERM"));
         try (var stage = new Stage()) {
             Runtime.getRuntime().addShutdownHook(new Thread(stage::close, "weft-exit"));
             try {
-                show(stage, new Screen(System.out, coloured));
+                show(stage, new Screen(System.out, Terminal.isColoured()));
             } catch (Screen.ClosedException e) {
                 return ExitCode.OK;
             } catch (IOException e) {

@@ -2,6 +2,7 @@ package dev.weft.cli.omx;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weft.cli.Columns;
 import dev.weft.cli.Json;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
@@ -78,23 +79,20 @@ final class InfoCommand implements Callable<Integer> {
     }
 
     static String table(List<MxPeer> peers, String ownMac) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("MAC", "HOST", "NAMES", "BROKERS"));
+        var table = new Columns().text("MAC", "HOST", "NAMES", "BROKERS");
         for (MxPeer peer : peers) {
-            rows.add(List.of(
+            table.add(
                     peer.mac(),
                     peer.mac().equals(ownMac) ? "local" : "remote",
                     cell(peer.names()),
                     cell(peer.brokers().stream()
                             .map(broker -> (broker.name() + " (endpoint " + broker.endpoint() + ")").strip())
-                            .toList())));
+                            .toList()));
         }
-        int width = rows.stream().mapToInt(row -> row.get(2).length()).max().orElseThrow();
-        String layout = "%-17s  %-6s  %-" + width + "s  %s\n";
-        return rows.stream().map(row -> layout.formatted(row.toArray())).collect(joining());
+        return table.toString();
     }
 
     private static String cell(List<String> items) {
-        return items.isEmpty() ? "-" : Text.printable(String.join(", ", items));
+        return items.isEmpty() ? "-" : String.join(", ", items);
     }
 }

@@ -1,0 +1,54 @@
+package dev.weft.cli.inspect;
+
+import dev.weft.broker.report.Report;
+import dev.weft.cli.CommandException;
+import dev.weft.client.Weft;
+import java.time.Duration;
+import reactor.core.publisher.Mono;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Asks a broker for its report, and turns parts of it back into JSON. */
+final class Reports {
+    /** Writing only ASCII leaves nothing for a terminal to act on. A newer broker may say more than is known here. */
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .build();
+
+    private Reports() {}
+
+    static Report ask(Weft weft, Duration patience) {
+        return parse(weft.report()
+                .timeout(
+                        patience,
+                        Mono.error(() -> CommandException.failure("The broker has not answered in "
+                                + patience.toSeconds() + " s. See whether it is stopped or overloaded.")))
+                .blockOptional()
+                .orElseThrow());
+    }
+
+    static Report parse(String json) {
+        try {
+            return JSON.readValue(json, Report.class);
+        } catch (JacksonException e) {
+            throw CommandException.failure(
+                    "The broker's report cannot be read: " + e.getOriginalMessage()
+                            + ". Use the weft command of the broker's version.",
+                    e);
+        }
+    }
+
+    /** The record's components, to which more can be added. */
+    static ObjectNode object(Record row) {
+        return JSON.valueToTree(row);
+    }
+
+    static String line(Object value) {
+        return JSON.writeValueAsString(value) + "\n";
+    }
+}
