@@ -79,6 +79,7 @@ class ArchitectureTest {
                 List.of(SPI, PROTOCOL, BROKER),
                 "org.agrona..",
                 "org.springframework..",
+                "reactor.core..",
                 "org.yaml.snakeyaml..",
                 "io.prometheus.metrics.model..",
                 "io.micrometer.."),

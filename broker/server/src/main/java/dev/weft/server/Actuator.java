@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.fabric.Text;
+import dev.weft.server.status.StatusPage;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,7 +33,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.MapPropertySource;
 
-/** Serves a broker's health and metrics over HTTP, in a Spring Boot application. */
+/** Serves a broker's health, metrics and status page over HTTP, in a Spring Boot application. */
 final class Actuator implements AutoCloseable {
     /** Netty warns of a host without IP addresses, which is an ordinary host for a broker. */
     private static final Logger NETTY = Logger.getLogger("io.netty");
@@ -67,7 +68,7 @@ final class Actuator implements AutoCloseable {
         this.host = host;
     }
 
-    static Actuator start(InetSocketAddress address, Brokers brokers, PartitionMetrics metrics) {
+    static Actuator start(InetSocketAddress address, boolean statusPage, Brokers brokers, PartitionMetrics metrics) {
         String host =
                 address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
         // A failure is reported in one line below, so Spring's own account of it is not wanted.
@@ -75,8 +76,11 @@ final class Actuator implements AutoCloseable {
         spring.setLevel(Level.OFF);
         var probes = new Probes(brokers);
         try {
-            ConfigurableApplicationContext context =
-                    application(address, probes).run();
+            SpringApplication application = application(address, probes);
+            if (statusPage) {
+                application.addInitializers(starting -> starting.getBeanFactory().registerSingleton("statusPage", StatusPage.routes(brokers.all())));
+            }
+            ConfigurableApplicationContext context = application.run();
             metrics.register(brokers.all(), context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {

@@ -23,8 +23,9 @@ import java.util.stream.Stream;
  *
  * @param brokers the main broker, and then the partitions
  * @param http where to serve Actuator, if anywhere
+ * @param statusPage whether the status page is served there too
  */
-public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocketAddress> http) {
+public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocketAddress> http, boolean statusPage) {
     private static final Path KERNEL_HOST_NAME = Path.of("/proc/sys/kernel/hostname");
 
     /**
@@ -44,7 +45,7 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
         sources.file().branch(Setting.PARTITIONS).ifPresent(all -> brokers.addAll(PartitionSections.read(all, main)));
         Optional<InetSocketAddress> http = sources.optional(Setting.HTTP, Values::hostAndPort);
         Overlaps.refuse(brokers, http);
-        return new ServerSettings(List.copyOf(brokers), http);
+        return new ServerSettings(List.copyOf(brokers), http, sources.value(Setting.STATUS_PAGE, Values::truth));
     }
 
     /** The main broker's. */

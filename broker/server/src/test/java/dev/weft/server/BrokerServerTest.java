@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -93,6 +94,18 @@ class BrokerServerTest {
                                             "weft_subscriptions 1.0")
                                     .anyMatch(line -> line.matches(
                                             "weft_delivery_latency_seconds_count.fabric=\"ipc\". [1-9].*")));
+        }
+    }
+
+    @Test
+    void theStatusPageCanBeTurnedOffAlone() throws Exception {
+        try (BrokerServer server = start(Map.of("http", "127.0.0.1:0", "status-page", "false"));
+                HttpClient client = HttpClient.newHttpClient()) {
+            for (String path : List.of("/", "/status.json")) {
+                var request = HttpRequest.newBuilder(URI.create(server.urls().getLast() + path));
+                assertThat(client.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(404);
+            }
+            assertThat(get(server, "health").statusCode()).isEqualTo(200);
         }
     }
 
