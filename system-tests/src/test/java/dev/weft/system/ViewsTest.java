@@ -97,7 +97,7 @@ class ViewsTest {
         browser.awaitText("#slow", SLOW, "stalled");
         browser.awaitText("#mesh .used", "tcp");
         browser.awaitText("#mesh", PEER, deadAddress);
-        browser.awaitText("#links", "in use", "unreachable", "refused");
+        browser.awaitText("#links", "in use", "unreachable", "No broker is listening");
         Wait.patiently("both charts")
                 .until(() -> browser.evaluate(
                                 "['rate', 'latency'].every(id => document.querySelector(`#${id} .curve`))")
@@ -141,7 +141,7 @@ class ViewsTest {
         assertThat(slowest.at("/held/0").asString()).isEqualTo(HELD);
         assertThat(host.weft("links").awaitSuccess().output())
                 .containsPattern(PEER + " +tcp .* in use")
-                .containsPattern(deadAddress + " +unreachable .*refused");
+                .containsPattern(deadAddress + " +unreachable .*No broker is listening");
     }
 
     private void topGivesTheTerminalBack() {

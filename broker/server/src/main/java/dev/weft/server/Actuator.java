@@ -78,7 +78,8 @@ final class Actuator implements AutoCloseable {
         try {
             SpringApplication application = application(address, probes);
             if (statusPage) {
-                application.addInitializers(starting -> starting.getBeanFactory().registerSingleton("statusPage", StatusPage.routes(brokers.all())));
+                application.addInitializers(starting ->
+                        starting.getBeanFactory().registerSingleton("statusPage", StatusPage.routes(brokers.all())));
             }
             ConfigurableApplicationContext context = application.run();
             metrics.register(brokers.all(), context.getBean(PrometheusMeterRegistry.class));

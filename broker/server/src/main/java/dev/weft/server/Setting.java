@@ -11,7 +11,12 @@ public enum Setting {
     DIR("dir", Form.ONE, "DIR", Default.like("/dev/shm/weft on Linux"), "Its shared memory."),
     GROUP("group", Form.ONE, "GROUP", Default.NONE, "The Unix group that may use that directory."),
     HTTP("http", Form.ONE, "HOST:PORT", Default.NONE, "Serve health, metrics and the status page there."),
-    STATUS_PAGE("status-page", Form.ONE, "BOOL", Default.of("true"), "Whether to serve that page, which names all clients."),
+    STATUS_PAGE(
+            "status-page",
+            Form.ONE,
+            "BOOL",
+            Default.of("true"),
+            "Whether to serve that page, which names all clients."),
     INTERFACE("interface", Form.LIST, "IF", Default.NONE, "Find peers there by Open-MX."),
     LISTEN("listen", Form.LIST, "URL", Default.NONE, "Accept clients and peers there."),
     PEER("peer", Form.LIST, "URL", Default.NONE, "Join the mesh of the brokers there; a DNS name may have several."),

@@ -103,7 +103,9 @@ class BrokerServerTest {
                 HttpClient client = HttpClient.newHttpClient()) {
             for (String path : List.of("/", "/status.json")) {
                 var request = HttpRequest.newBuilder(URI.create(server.urls().getLast() + path));
-                assertThat(client.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(404);
+                assertThat(client.send(request.build(), HttpResponse.BodyHandlers.discarding())
+                                .statusCode())
+                        .isEqualTo(404);
             }
             assertThat(get(server, "health").statusCode()).isEqualTo(200);
         }

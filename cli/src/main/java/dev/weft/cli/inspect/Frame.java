@@ -42,7 +42,7 @@ sealed interface Frame {
         }
     }
 
-    /** @param before the same broker's last report, without which there are no rates */
+    /** A report, and the same broker's one before it, without which there are no rates. */
     record Seen(Instant time, Report report, @Nullable Report before) implements Frame {
         @Nullable
         Rates rates() {

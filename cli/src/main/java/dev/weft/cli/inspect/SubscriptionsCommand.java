@@ -10,7 +10,9 @@ import picocli.CommandLine.Command;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code weft subscriptions}. */
-@Command(name = "subscriptions", description = "List the subscriptions of the broker's clients, the slowest first.")
+@Command(
+        name = "subscriptions",
+        description = "List the subscriptions of the broker's clients, the longest queue first.")
 public final class SubscriptionsCommand extends ListCommand {
     @Override
     Columns table(Report report) {

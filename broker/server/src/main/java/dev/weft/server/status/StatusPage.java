@@ -41,7 +41,7 @@ public final class StatusPage {
                         .cache(FRESH)));
     }
 
-    /** @param brokers the main one first. The names of partitions need no escaping */
+    /** The routes for these brokers, of which the main one is first. The names of partitions need no escaping. */
     public static RouterFunction<ServerResponse> routes(List<NamedBroker> brokers) {
         var status = new StatusPage(brokers);
         return RouterFunctions.route(RequestPredicates.path("/"), _ -> status.page())
