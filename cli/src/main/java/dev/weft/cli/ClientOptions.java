@@ -25,6 +25,11 @@ public final class ClientOptions {
     private @Nullable Path tlsDir;
 
     public WeftOptions options() {
+        return tlsDir == null ? at(urls) : at(urls).withTlsDir(tlsDir);
+    }
+
+    /** The defaults with the value of {@code --url}, or with {@code WEFT_URL} if there is none. */
+    public static WeftOptions at(@Nullable String urls) {
         WeftOptions options =
                 urls == null ? WeftOptions.defaults() : WeftOptions.defaults().withUrls(urls);
         String badValue = "Bad value for " + (urls == null ? "WEFT_URL" : "--url") + ". ";
@@ -40,6 +45,6 @@ public final class ClientOptions {
         } catch (FabricException e) {
             throw CommandException.usage(badValue + e.getMessage());
         }
-        return tlsDir == null ? options : options.withTlsDir(tlsDir);
+        return options;
     }
 }

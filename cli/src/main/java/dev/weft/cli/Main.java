@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
+import dev.weft.cli.doctor.DoctorCommand;
 import dev.weft.cli.inspect.ClientsCommand;
 import dev.weft.cli.inspect.LinksCommand;
 import dev.weft.cli.inspect.SubscriptionsCommand;
@@ -50,6 +51,7 @@ public final class Main {
             ClientsCommand.class,
             SubscriptionsCommand.class,
             LinksCommand.class,
+            DoctorCommand.class,
             KeygenCommand.class,
             OmxCommand.class,
             DemoCommand.class,

@@ -93,6 +93,7 @@ class ArchitectureTest {
                 "reactor..",
                 "org.reactivestreams..",
                 "picocli..",
+                "dev.weft.broker",
                 "dev.weft.broker.report",
                 "tools.jackson..",
                 "org.jline..",

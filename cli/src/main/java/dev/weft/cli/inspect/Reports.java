@@ -12,7 +12,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Asks a broker for its report, and turns parts of it back into JSON. */
-final class Reports {
+public final class Reports {
     /** Writing only ASCII leaves nothing for a terminal to act on. A newer broker may say more than is known here. */
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
@@ -22,7 +22,7 @@ final class Reports {
 
     private Reports() {}
 
-    static Report ask(Weft weft, Duration patience) {
+    public static Report ask(Weft weft, Duration patience) {
         return parse(weft.report()
                 .timeout(
                         patience,

@@ -1,0 +1,76 @@
+package dev.weft.cli.doctor;
+
+import dev.weft.broker.BrokerSettings;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.server.ServerSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the settings say of the broker on this host.
+ *
+ * @param places the main directory, and then those of the partitions
+ * @param peers but for its own addresses, since all brokers of a mesh may have one list
+ * @param networked whether it has any link over a network
+ * @param budgetBytes of all the partitions too
+ */
+record Setup(
+        List<Place> places,
+        List<String> interfaces,
+        List<FabricUrl> peers,
+        boolean networked,
+        @Nullable Path tlsDir,
+        long budgetBytes,
+        String mesh,
+        int maxMessageBytes) {
+    /** A shared-memory directory, and the group that it is to have. */
+    record Place(Path directory, @Nullable String group, int maxClients) {}
+
+    static Setup of(ServerSettings settings) {
+        BrokerSettings main = settings.broker();
+        List<Place> places = settings.brokers().stream()
+                .flatMap(each -> each.directories().stream()
+                        .map(directory -> new Place(
+                                directory,
+                                each.group().orElse(null),
+                                each.broker().maxClients())))
+                .toList();
+        return new Setup(
+                places,
+                main.listen().stream()
+                        .filter(url -> url.scheme().equals("omx"))
+                        .map(url -> url.address().replaceFirst("[/?].*", ""))
+                        .distinct()
+                        .toList(),
+                main.peers().stream()
+                        .filter(url -> !main.listen().contains(url))
+                        .toList(),
+                !main.peers().isEmpty()
+                        || main.listen().stream().anyMatch(url -> !url.scheme().equals("ipc")),
+                main.tlsDir(),
+                settings.brokers().stream()
+                        .mapToLong(each -> each.broker().memoryBudgetBytes())
+                        .sum(),
+                main.mesh().name(),
+                main.maxMessageBytes());
+    }
+
+    /** The same, with the main directory somewhere else. */
+    Setup in(Path directory) {
+        if (places.stream().anyMatch(place -> place.directory().equals(directory))) {
+            return this;
+        }
+        var moved = new ArrayList<>(places);
+        moved.set(
+                0,
+                new Place(
+                        directory, places.getFirst().group(), places.getFirst().maxClients()));
+        return new Setup(moved, interfaces, peers, networked, tlsDir, budgetBytes, mesh, maxMessageBytes);
+    }
+
+    Path directory() {
+        return places.getFirst().directory();
+    }
+}
