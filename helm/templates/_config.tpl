@@ -1,0 +1,58 @@
+{{/* The main broker and each partition, with the defaults filled in, as a JSON array. */}}
+{{- define "weft.spaces" -}}
+{{- $memory := .Values.sharedMemory }}
+{{- $main := dict "name" "" "dir" $memory.path "group" $memory.group "port" .Values.ports.broker }}
+{{- $main = merge $main (pick .Values.config "memory-budget" "max-clients") }}
+{{- $spaces := list $main }}
+{{- range $name, $given := .Values.config.partitions }}
+  {{- $defaults := dict "name" $name "dir" (printf "%s-%s" $memory.path $name) "memory-budget" "64MiB" "max-clients" 32 }}
+  {{- $spaces = append $spaces (merge (deepCopy $given) $defaults) }}
+{{- end }}
+{{- toJson $spaces }}
+{{- end }}
+
+{{/* Gives everything to the chart's own identities, unless they are named already. Takes (list PERMISSIONS IDENTITIES). */}}
+{{- define "weft.permissions" -}}
+{{- $permissions := first . }}
+{{- $own := last . }}
+{{- $named := list }}
+{{- range $permissions }}
+  {{- range ternary (list .identity) .identity (kindIs "string" .identity) }}
+    {{- if has . $named }}{{ fail (printf "%q is named twice in one list of permissions. Keep it in one of them." .) }}{{ end }}
+    {{- $named = append $named . }}
+    {{- $own = without $own . }}
+  {{- end }}
+{{- end }}
+{{- if $own }}
+  {{- $all := dict "allow" (list ">") }}
+  {{- $permissions = append $permissions (dict "identity" $own "publish" $all "subscribe" $all "inspect" true) }}
+{{- end }}
+{{- toJson $permissions }}
+{{- end }}
+
+{{/* The broker's config file. */}}
+{{- define "weft.config" -}}
+{{- $config := deepCopy .Values.config }}
+{{- $user := printf "user:%d" (int .Values.user) }}
+{{- $own := list $user }}
+{{- $_ := set $config "dir" .Values.sharedMemory.path }}
+{{- $_ = set $config "http" (printf "0.0.0.0:%d" (int .Values.ports.http)) }}
+{{- $_ = set $config "listen" (list (printf "tcp://0.0.0.0:%d" (int .Values.ports.broker))) }}
+{{- $_ = set $config "peer" (prepend (default list $config.peer) (include "weft.url" (list . "-peers"))) }}
+{{- with include "weft.interface" . }}{{ $_ = set $config "interface" (list .) }}{{ end }}
+{{- if include "weft.tlsSecret" . }}
+  {{- $own = append $own (printf "cert:%s" .Values.tls.commonName) }}
+{{- else }}
+  {{- $_ = set $config "insecure" true }}
+{{- end }}
+{{- if hasKey $config "permissions" }}
+  {{- $_ = set $config "permissions" (include "weft.permissions" (list $config.permissions $own) | fromJsonArray) }}
+{{- end }}
+{{- range rest (include "weft.spaces" . | fromJsonArray) }}
+  {{- if hasKey . "permissions" }}
+    {{- $_ = set . "permissions" (include "weft.permissions" (list .permissions (list $user)) | fromJsonArray) }}
+  {{- end }}
+  {{- $_ = set $config.partitions .name (omit . "name") }}
+{{- end }}
+{{- toYaml (dict "weft" $config) }}
+{{- end }}

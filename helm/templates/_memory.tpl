@@ -1,0 +1,35 @@
+{{/* A size such as 64MiB or 2Gi, in MiB. */}}
+{{- define "weft.mib" -}}
+{{ mul (regexFind "^[0-9]+" .) (ternary 1024 1 (contains "G" .)) }}
+{{- end }}
+
+{{/*
+The broker's heap, request and limit in MiB, as JSON. The broker touches the shared memory first, so it is charged for it:
+1.5 MiB for each client, a sixteenth of the budget for lanes, and 48 MiB while it starts. Budgets may take 3/4 of the heap,
+of which the collector keeps some for itself.
+*/}}
+{{- define "weft.memory" -}}
+{{- $budget := 0 }}
+{{- $shared := 0 }}
+{{- range include "weft.spaces" . | fromJsonArray }}
+  {{- $own := include "weft.mib" (get . "memory-budget") }}
+  {{- $budget = add $budget $own }}
+  {{- $shared = add $shared 48 (div $own 16) (div (mul 3 (int (get . "max-clients"))) 2) }}
+{{- end }}
+{{- $heap := add 64 (div (mul 4 $budget) 3) }}
+{{- /* The JVM's own memory, and a second JVM for kubectl exec. */}}
+{{- $request := add $shared 384 }}
+{{- toJson (dict "heap" $heap "request" $request "limit" (add $request $heap)) }}
+{{- end }}
+
+{{- define "weft.resources" -}}
+{{- $memory := include "weft.memory" . | fromJson }}
+{{- with dig "limits" "memory" "" .Values.resources }}
+  {{- if lt (include "weft.mib" . | int) (int $memory.limit) }}
+    {{- fail (printf "resources.limits.memory is %s, and the heap, the JVM and the shared memory need %dMi. Raise it, leave it out, or lower config.memory-budget or config.max-clients." . (int $memory.limit)) }}
+  {{- end }}
+{{- end }}
+{{- $request := dig "requests" "memory" (printf "%dMi" (int $memory.request)) .Values.resources }}
+{{- $limit := printf "%dMi" (max $memory.limit (include "weft.mib" $request)) }}
+{{- toYaml (merge (deepCopy .Values.resources) (dict "requests" (dict "memory" $request) "limits" (dict "memory" $limit))) }}
+{{- end }}

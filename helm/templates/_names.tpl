@@ -1,0 +1,49 @@
+{{/* Short enough for the longest ending that is added to it. */}}
+{{- define "weft.name" -}}
+{{ ternary .Release.Name (printf "%s-weft" .Release.Name) (contains "weft" .Release.Name) | replace "." "-" | trunc 52 | trimSuffix "-" }}
+{{- end }}
+
+{{/* Takes (list $ COMPONENT). */}}
+{{- define "weft.selector" -}}
+app.kubernetes.io/name: weft
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "weft.brokers" -}}
+{{ include "weft.selector" (list . "broker") }}
+{{- end }}
+
+{{- define "weft.labels" -}}
+{{ include "weft.brokers" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{/* Takes (list $ ENDING), or (list $ ENDING LABELS). */}}
+{{- define "weft.metadata" -}}
+{{- $root := first . -}}
+name: {{ include "weft.name" $root }}{{ index . 1 }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels:
+  {{- merge (include "weft.labels" $root | fromYaml) (index (append . dict) 2) | toYaml | nindent 2 }}
+{{- end }}
+
+{{/* The URL of a Service. Takes (list $ ENDING). */}}
+{{- define "weft.url" -}}
+{{- $root := first . -}}
+tcp://{{ include "weft.name" $root }}{{ last . }}.{{ $root.Release.Namespace }}.svc:{{ int $root.Values.ports.broker }}
+{{- end }}
+
+{{/* Empty without TLS. */}}
+{{- define "weft.tlsSecret" -}}
+{{- if eq .Values.tls.source "secret" }}{{ .Values.tls.secretName }}
+{{- else if ne .Values.tls.source "none" }}{{ include "weft.name" . }}-tls
+{{- end }}
+{{- end }}
+
+{{/* Empty without Open-MX. */}}
+{{- define "weft.interface" -}}
+{{ if .Values.openMx.attachment }}omx0{{ else }}{{ .Values.openMx.interface }}{{ end }}
+{{- end }}

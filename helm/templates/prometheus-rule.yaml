@@ -1,0 +1,8 @@
+{{- if .Values.prometheusRule.enabled }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "weft.metadata" (list . "" .Values.prometheusRule.labels) | nindent 2 }}
+spec:
+  {{- .Files.Get "files/alerts.yml" | required "files/alerts.yml is missing. Check the chart out with its symbolic links." | nindent 2 }}
+{{- end }}

@@ -1,0 +1,96 @@
+image:
+  repository: weft
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Like [{name: my-registry}].
+  pullSecrets: []
+
+# What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
+# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, peer, permissions and partitions.
+config:
+  memory-budget: 512MiB
+  max-clients: 256
+
+# More flags for the broker's JVM.
+javaOptions: ""
+
+# The broker's user id. It may do everything, whatever config.permissions says of others.
+user: 10001
+
+ports:
+  broker: 7400
+  http: 7480
+
+sharedMemory:
+  # On a tmpfs of the node. Every container mounts it at this same path.
+  path: /dev/shm/weft
+  # Clients have this among their supplementalGroups.
+  group: 10000
+  # An init container, as root with no capability, gives the directory to the group. Turn it off if your nodes do that.
+  prepare: true
+
+# Either value turns Open-MX on, and adds NET_RAW. TCP stays, for nodes that share no segment.
+openMx:
+  # An interface of the nodes. The brokers then use the host's network.
+  interface: ""
+  # Or a Multus NetworkAttachmentDefinition, as NAME or NAMESPACE/NAME.
+  attachment: ""
+
+tls:
+  # generated, cert-manager, secret or none.
+  source: generated
+  # For cert-manager, like {name: weft-ca, kind: ClusterIssuer}. It should sign for this mesh only.
+  issuerRef: {}
+  # For secret: one with ca.crt, tls.crt and tls.key.
+  secretName: ""
+  # The common name in the brokers' certificate. For secret, say what it is.
+  commonName: broker
+
+# Memory that is not set here is worked out from config, with the shared memory.
+resources:
+  requests:
+    cpu: 250m
+
+rollout:
+  # How long a stopping broker goes on as before, while the Services stop sending to it.
+  preStopSeconds: 5
+  # How long a new broker is ready before the next stops, while its clients come back.
+  minReadySeconds: 10
+
+podMonitor:
+  enabled: false
+  interval: 15s
+  labels: {}
+
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's sidecar.
+dashboards:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+# Who may connect, beside the brokers themselves. Each list is the "from" of a rule, and an empty one admits nobody.
+networkPolicy:
+  enabled: false
+  clients:
+    - namespaceSelector: {}
+      podSelector:
+        matchLabels:
+          weft-client: "true"
+  http:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
