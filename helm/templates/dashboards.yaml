@@ -6,7 +6,7 @@ metadata:
   annotations: {{ toJson .Values.dashboards.annotations }}
 data:
   {{- /* The sidecar puts everyone's files in one directory. */}}
-  {{- range $path, $_ := .Files.Glob "files/*.json" }}
-  weft-{{ base $path | trimPrefix "weft-" }}: {{ $.Files.Get $path | toJson }}
+  {{- range $path, $_ := .Files.Glob "dashboards/*.json" }}
+  weft-{{ base $path }}: {{ $.Files.Get $path | toJson }}
   {{- end }}
 {{- end }}

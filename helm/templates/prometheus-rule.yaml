@@ -4,5 +4,5 @@ kind: PrometheusRule
 metadata:
   {{- include "weft.metadata" (list . "" .Values.prometheusRule.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/alerts.yml" | required "files/alerts.yml is missing. Check the chart out with its symbolic links." | nindent 2 }}
+  {{- .Files.Get "dashboards/alerts.yml" | required "dashboards/alerts.yml is missing. Check the chart out with its symbolic links." | nindent 2 }}
 {{- end }}
