@@ -46,8 +46,11 @@ volumeMounts:
 {{- define "weft.brokerContainer" -}}
 name: broker
 {{ include "weft.image" . }}
-args: [broker, --config, /etc/weft/config/weft.yaml]
+args: [broker]
+# Variables and no flags, so that weft doctor finds the same settings.
 env:
+  - name: WEFT_CONFIG
+    value: /etc/weft/config/weft.yaml
   - name: WEFT_NAME
     valueFrom:
       fieldRef:

@@ -36,6 +36,7 @@
 {{- $user := printf "user:%d" (int .Values.user) }}
 {{- $own := list $user }}
 {{- $_ := set $config "dir" .Values.sharedMemory.path }}
+{{- $_ = set $config "group" .Values.sharedMemory.group }}
 {{- $_ = set $config "http" (printf "0.0.0.0:%d" (int .Values.ports.http)) }}
 {{- $_ = set $config "listen" (list (printf "tcp://0.0.0.0:%d" (int .Values.ports.broker))) }}
 {{- $_ = set $config "peer" (prepend (default list $config.peer) (include "weft.url" (list . "-peers"))) }}
