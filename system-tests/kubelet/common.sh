@@ -2,7 +2,7 @@
 
 # await WHAT COMMAND...: repeats a command until it succeeds.
 await() {
-  local what=$1 deadline=$((SECONDS + 240)) said
+  local what=$1 deadline=$((SECONDS + 120)) said
   shift
   until said=$("$@" 2>&1); do
     if ((SECONDS > deadline)); then

@@ -12,8 +12,13 @@ expect() {
   echo "ok: $what"
 }
 
-# says PATTERN COMMAND...
-says() { grep -E -- "$1" <("${@:2}" 2>&1); }
+# says PATTERN COMMAND...: a line of what it says matches.
+says() {
+  local said
+  said=$("${@:2}" 2>&1) || true
+  echo "$said"
+  grep -Eq -- "$1" <<<"$said"
+}
 
 fails() { ! "$@"; }
 
@@ -36,7 +41,7 @@ log_of() { kubectl logs --namespace "${1%/*}" "deployment/${1#*/}"; }
 
 # client NAMESPACE/NAME EXAMPLE [FILTER]: an example on node a, after a jq filter on its pod's spec.
 client() {
-  kubectl create --dry-run=client --filename "helm/examples/$2-client.yaml" --output json |
+  kubectl create --namespace "${1%/*}" --dry-run=client --filename "helm/examples/$2-client.yaml" --output json |
     jq --arg name "${1#*/}" '.metadata.name = $name | (.spec.selector.matchLabels, .spec.template.metadata.labels).app = $name
       | .spec.template.spec |= (.nodeName = "a" | '"${3:-.})" |
     kubectl create --namespace "${1%/*}" --filename - >/dev/null

@@ -24,7 +24,7 @@ final class ApiServer {
     private final Host host;
 
     ApiServer(Lab lab) throws IOException, GeneralSecurityException {
-        List.of("etcd", "kube-apiserver", "kubectl", "helm").forEach(Prerequisites::requireProgram);
+        List.of("etcd", "kube-apiserver", "kubectl", "helm", "openssl").forEach(Prerequisites::requireProgram);
         Path home = Files.createDirectory(lab.file("kubernetes"));
         // Most of these programs' time would otherwise go to collecting garbage.
         host = lab.localHost()

@@ -1,6 +1,7 @@
 package dev.weft.system.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.weft.system.lab.Child;
@@ -10,11 +11,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertPath;
+import java.security.cert.CertPathValidator;
 import java.security.cert.CertificateFactory;
+import java.security.cert.PKIXParameters;
+import java.security.cert.TrustAnchor;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Order;
@@ -139,7 +145,8 @@ class ChartTest {
         JsonNode secret = api.objects("strict", "secrets").get("Secret/weft-billing");
 
         assertThat(secret.get("data").propertyNames()).containsExactlyInAnyOrder("ca.crt", "tls.crt", "tls.key");
-        certificate(secret, "tls.crt").verify(certificate(brokers, "ca.crt").getPublicKey());
+        assertTrusts(brokers, secret);
+        assertTrusts(secret, brokers);
         assertThat(certificate(secret, "tls.crt").getExtendedKeyUsage()).containsExactly(CLIENT_AUTH);
         assertThat(certificate(brokers, "tls.crt").getExtendedKeyUsage()).contains(SERVER_AUTH, CLIENT_AUTH);
         assertThat(api.run("%s broker strict", CHART.resolve("add-client")).awaitExit()).isEqualTo(2);
@@ -185,6 +192,13 @@ class ChartTest {
             assertThat(context.get("readOnlyRootFilesystem").asBoolean()).isTrue();
             assertThat(context.get("allowPrivilegeEscalation").asBoolean()).isFalse();
         }
+    }
+
+    private static void assertTrusts(JsonNode secret, JsonNode other) throws GeneralSecurityException {
+        var trust = new PKIXParameters(Set.of(new TrustAnchor(certificate(secret, "ca.crt"), null)));
+        trust.setRevocationEnabled(false);
+        CertPath chain = CertificateFactory.getInstance("X.509").generateCertPath(List.of(certificate(other, "tls.crt")));
+        assertThatNoException().isThrownBy(() -> CertPathValidator.getInstance("PKIX").validate(chain, trust));
     }
 
     private static int limitMib(JsonNode objects) {
