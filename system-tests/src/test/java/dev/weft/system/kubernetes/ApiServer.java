@@ -1,6 +1,5 @@
 package dev.weft.system.kubernetes;
 
-
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
@@ -27,10 +26,7 @@ final class ApiServer {
         List.of("etcd", "kube-apiserver", "kubectl", "helm", "openssl").forEach(Prerequisites::requireProgram);
         Path home = Files.createDirectory(lab.file("kubernetes"));
         // Most of these programs' time would otherwise go to collecting garbage.
-        host = lab.localHost()
-                .with("GOGC", "800")
-                .with("HOME", home.toString())
-                .with("KUBECONFIG", home + "/config");
+        host = lab.localHost().with("GOGC", "800").with("HOME", home.toString()).with("KUBECONFIG", home + "/config");
         String token = UUID.randomUUID().toString();
         Path tokens = Files.writeString(home.resolve("tokens"), token + ",admin,admin,system:masters\n");
         Path key = Files.writeString(home.resolve("accounts.key"), newKey());
@@ -58,7 +54,8 @@ final class ApiServer {
 
     /** Starts a command. Its words are split before they are formatted, so an argument may have spaces. */
     Child run(String command, Object... arguments) {
-        List<String> words = List.of(command.replace(' ', '\0').formatted(arguments).split("\0"));
+        List<String> words =
+                List.of(command.replace(' ', '\0').formatted(arguments).split("\0"));
         return host.start(Path.of(words.getFirst()).getFileName().toString(), words);
     }
 
@@ -71,7 +68,9 @@ final class ApiServer {
                         .output())
                 .get("items")
                 .forEach(item -> byName.set(
-                        item.get("kind").asString() + "/" + item.at("/metadata/name").asString(), item));
+                        item.get("kind").asString() + "/"
+                                + item.at("/metadata/name").asString(),
+                        item));
         return byName;
     }
 

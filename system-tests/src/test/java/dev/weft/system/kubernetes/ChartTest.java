@@ -62,19 +62,28 @@ class ChartTest {
         JsonNode pod = first.get("DaemonSet/weft").at(POD);
         assertConfined(pod, "");
         assertThat(pod.has("hostNetwork")).isFalse();
-        assertThat(first.get("Service/weft-local").at("/spec/internalTrafficPolicy").asString()).isEqualTo("Local");
-        assertThat(first.get("Service/weft-peers").at("/spec/clusterIP").asString()).isEqualTo("None");
+        assertThat(first.get("Service/weft-local")
+                        .at("/spec/internalTrafficPolicy")
+                        .asString())
+                .isEqualTo("Local");
+        assertThat(first.get("Service/weft-peers").at("/spec/clusterIP").asString())
+                .isEqualTo("None");
         assertThat(config(first).has("insecure")).isFalse();
 
         JsonNode same = deploy("plain", "upgrade", "");
-        assertThat(same.get("DaemonSet/weft").get("spec")).isEqualTo(first.get("DaemonSet/weft").get("spec"));
+        assertThat(same.get("DaemonSet/weft").get("spec"))
+                .isEqualTo(first.get("DaemonSet/weft").get("spec"));
 
         JsonNode changed = deploy("plain", "upgrade", "--set config.max-clients=1256");
         String checksum = "/spec/template/metadata/annotations/checksum~1config";
-        assertThat(changed.get("DaemonSet/weft").at(checksum)).isNotEqualTo(first.get("DaemonSet/weft").at(checksum));
-        assertThat(limitMib(changed) - limitMib(first)).as("shared memory of 1,000 clients").isEqualTo(1500);
+        assertThat(changed.get("DaemonSet/weft").at(checksum))
+                .isNotEqualTo(first.get("DaemonSet/weft").at(checksum));
+        assertThat(limitMib(changed) - limitMib(first))
+                .as("shared memory of 1,000 clients")
+                .isEqualTo(1500);
         for (String secret : List.of("Secret/weft-ca", "Secret/weft-tls")) {
-            assertThat(changed.get(secret).get("data")).isEqualTo(first.get(secret).get("data"));
+            assertThat(changed.get(secret).get("data"))
+                    .isEqualTo(first.get(secret).get("data"));
         }
     }
 
@@ -90,7 +99,8 @@ class ChartTest {
             JsonNode template = objects.get("DaemonSet/weft").at("/spec/template");
             assertConfined(template.get("spec"), "[\"NET_RAW\"]");
             assertThat(template.get("spec").has("hostNetwork")).isFalse();
-            assertThat(template.at("/metadata/annotations/k8s.v1.cni.cncf.io~1networks").asString())
+            assertThat(template.at("/metadata/annotations/k8s.v1.cni.cncf.io~1networks")
+                            .asString())
                     .isEqualTo("nets/fast@" + config(objects).at("/interface/0").asString());
             assertThat(template.findValuesAsString("secretName")).containsExactly("mine");
             assertThat(objects.has("Secret/weft-ca")).isFalse();
@@ -100,7 +110,8 @@ class ChartTest {
     private void permissions() {
         JsonNode objects = deploy("tenants", "install", "--values %s", FILES.resolve("permissions.yaml"));
         assertThat(config(objects).at("/permissions/1/identity")).hasToString("[\"user:10001\",\"cert:broker\"]");
-        assertThat(config(objects).at("/partitions/shop/permissions/1/identity")).hasToString("[\"user:10001\"]");
+        assertThat(config(objects).at("/partitions/shop/permissions/1/identity"))
+                .hasToString("[\"user:10001\"]");
         JsonNode pod = objects.get("DaemonSet/weft").at(POD);
         assertThat(pod.at("/securityContext/supplementalGroups")).hasToString("[10000,2001]");
         assertThat(pod.at("/containers/0").findValuesAsString("mountPath")).contains("/dev/shm/weft-shop");
@@ -118,10 +129,13 @@ class ChartTest {
         JsonNode core = deploy("operated", "upgrade", values + " --set-json networkPolicy.http=[]");
         JsonNode objects = api.objects("operated", "certificates,podmonitors,prometheusrules,networkpolicies");
 
-        assertThat(objects.get("Certificate/weft").at("/spec/usages").toString()).contains("server auth", "client auth");
+        assertThat(objects.get("Certificate/weft").at("/spec/usages").toString())
+                .contains("server auth", "client auth");
         assertThat(core.get("DaemonSet/weft").findValuesAsString("secretName"))
-                .containsExactly(objects.get("Certificate/weft").at("/spec/secretName").asString());
-        assertThat(objects.get("PodMonitor/weft").findValuesAsString("targetLabel")).containsExactly("broker");
+                .containsExactly(
+                        objects.get("Certificate/weft").at("/spec/secretName").asString());
+        assertThat(objects.get("PodMonitor/weft").findValuesAsString("targetLabel"))
+                .containsExactly("broker");
         assertThat(objects.get("NetworkPolicy/weft").findValuesAsString("port")).containsExactly("7400");
         assertThat(objects.get("PrometheusRule/weft").get("spec"))
                 .isEqualTo(yaml(Files.readString(Lab.ROOT.resolve("dashboards/alerts.yml"))));
@@ -140,7 +154,8 @@ class ChartTest {
     private void restrictedClient() throws GeneralSecurityException {
         JsonNode brokers = deploy("weft", "install", "").get("Secret/weft-tls");
         api.run("kubectl create namespace strict").awaitSuccess();
-        api.run("kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted").awaitSuccess();
+        api.run("kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted")
+                .awaitSuccess();
         api.run("%s billing strict", CHART.resolve("add-client")).awaitSuccess();
         JsonNode secret = api.objects("strict", "secrets").get("Secret/weft-billing");
 
@@ -149,7 +164,8 @@ class ChartTest {
         assertTrusts(secret, brokers);
         assertThat(certificate(secret, "tls.crt").getExtendedKeyUsage()).containsExactly(CLIENT_AUTH);
         assertThat(certificate(brokers, "tls.crt").getExtendedKeyUsage()).contains(SERVER_AUTH, CLIENT_AUTH);
-        assertThat(api.run("%s broker strict", CHART.resolve("add-client")).awaitExit()).isEqualTo(2);
+        assertThat(api.run("%s broker strict", CHART.resolve("add-client")).awaitExit())
+                .isEqualTo(2);
 
         createPodOf("tcp-client.yaml").awaitSuccess();
         Child refused = createPodOf("ipc-client.yaml");
@@ -169,23 +185,30 @@ class ChartTest {
                 .writeValue(
                         pod,
                         Map.of(
-                                "apiVersion", "v1",
-                                "kind", "Pod",
-                                "metadata", Map.of("name", deployment.at("/metadata/name")),
-                                "spec", deployment.at(POD)));
+                                "apiVersion",
+                                "v1",
+                                "kind",
+                                "Pod",
+                                "metadata",
+                                Map.of("name", deployment.at("/metadata/name")),
+                                "spec",
+                                deployment.at(POD)));
         return api.run("kubectl create --namespace strict --filename %s", pod);
     }
 
     private JsonNode deploy(String namespace, String verb, String options, Object... arguments) {
-        Object[] all = Stream.concat(Stream.of(verb, CHART, namespace), Stream.of(arguments)).toArray();
-        api.run("helm %s weft %s --namespace %s --create-namespace " + options, all).awaitSuccess();
+        Object[] all = Stream.concat(Stream.of(verb, CHART, namespace), Stream.of(arguments))
+                .toArray();
+        api.run("helm %s weft %s --namespace %s --create-namespace " + options, all)
+                .awaitSuccess();
         return api.objects(namespace, "daemonsets,services,configmaps,secrets");
     }
 
     private static void assertConfined(JsonNode pod, String added) {
         assertThat(pod.at("/securityContext/runAsNonRoot").asBoolean()).isTrue();
         assertThat(pod.at("/containers/0/securityContext/capabilities/add")).hasToString(added);
-        assertThat(pod.at("/initContainers/0/securityContext/capabilities").has("add")).isFalse();
+        assertThat(pod.at("/initContainers/0/securityContext/capabilities").has("add"))
+                .isFalse();
         for (String container : List.of("/initContainers/0", "/containers/0")) {
             JsonNode context = pod.at(container + "/securityContext");
             assertThat(context.at("/capabilities/drop")).hasToString("[\"ALL\"]");
@@ -197,8 +220,10 @@ class ChartTest {
     private static void assertTrusts(JsonNode secret, JsonNode other) throws GeneralSecurityException {
         var trust = new PKIXParameters(Set.of(new TrustAnchor(certificate(secret, "ca.crt"), null)));
         trust.setRevocationEnabled(false);
-        CertPath chain = CertificateFactory.getInstance("X.509").generateCertPath(List.of(certificate(other, "tls.crt")));
-        assertThatNoException().isThrownBy(() -> CertPathValidator.getInstance("PKIX").validate(chain, trust));
+        CertPath chain =
+                CertificateFactory.getInstance("X.509").generateCertPath(List.of(certificate(other, "tls.crt")));
+        assertThatNoException()
+                .isThrownBy(() -> CertPathValidator.getInstance("PKIX").validate(chain, trust));
     }
 
     private static int limitMib(JsonNode objects) {
@@ -207,7 +232,8 @@ class ChartTest {
     }
 
     private static JsonNode config(JsonNode objects) {
-        return yaml(objects.get("ConfigMap/weft").at("/data/weft.yaml").asString()).get("weft");
+        return yaml(objects.get("ConfigMap/weft").at("/data/weft.yaml").asString())
+                .get("weft");
     }
 
     private static JsonNode yaml(String text) {
@@ -216,6 +242,7 @@ class ChartTest {
 
     private static X509Certificate certificate(JsonNode secret, String key) throws GeneralSecurityException {
         byte[] pem = Base64.getDecoder().decode(secret.get("data").get(key).asString());
-        return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(pem));
+        return (X509Certificate)
+                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(pem));
     }
 }
