@@ -292,7 +292,6 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <fork>true</fork>
                   <compilerArgs combine.children="append">
                     <arg>-Xlint:all,-processing,-classfile,-restricted</arg>
                     <arg>-Werror</arg>
