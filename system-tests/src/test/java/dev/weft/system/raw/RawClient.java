@@ -44,7 +44,15 @@ final class RawClient implements AutoCloseable {
     }
 
     RawClient shakeHands(String name) throws IOException {
-        write(0, List.of(Records.hello(id, name)));
+        return shakeHands(Records.hello(id, name));
+    }
+
+    RawClient shakeHandsAsMover(long clientId) throws IOException {
+        return shakeHands(Records.hello(clientId, "mover").put(12, (byte) 3));
+    }
+
+    private RawClient shakeHands(ByteBuffer hello) throws IOException {
+        write(0, List.of(hello));
         await(Records.HELLO);
         await(Records.OPEN);
         write(0, List.of(Records.of(Records.OPEN, 16, out -> out.putLong(4, 1))));

@@ -33,6 +33,9 @@ final class Records {
     static final int DEMAND = 37;
     static final int DROPPED = 38;
     static final int FINISH = 39;
+    static final int CUT = 53;
+    static final int MARKER = 54;
+    static final int RULE = 55;
 
     static final int MAX_LENGTH = 16_384 - 16;
 
@@ -126,6 +129,12 @@ final class Records {
 
     static ByteBuffer demand(int id, long taken, long wanted) {
         return of(DEMAND, 20, out -> out.putInt(4, id).putLong(8, taken).putLong(16, wanted));
+    }
+
+    /** An empty list of 8-byte rows takes the place of a field of two zeros. */
+    static ByteBuffer cut(long moveId, long clientId, long key) {
+        return of(CUT, 24, out -> out.putLong(4, moveId).putLong(12, clientId).putLong(20, key), new byte[2])
+                .putShort(28, (short) 8);
     }
 
     /** A request has a minute. */
