@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs every check that applies, from the host outwards. */
 final class Examination {
@@ -71,7 +72,7 @@ final class Examination {
             findings.addAll(SubscribersCheck.judge(report));
             peers.addAll(LinksCheck.judge(report, !setup.interfaces().isEmpty()));
         }
-        peers.addAll(ofNamedPeers(report == null ? List.of() : report.unreached()));
+        peers.addAll(ofNamedPeers(report));
         if (peers.isEmpty()) {
             peers.add(
                     report == null
@@ -83,8 +84,11 @@ final class Examination {
     }
 
     /** Dials no address that the broker has given up on already, and none that only the broker knows. */
-    private List<Finding> ofNamedPeers(List<Unreached> known) {
-        List<FabricUrl> urls = setup.peers().stream()
+    private List<Finding> ofNamedPeers(@Nullable Report report) {
+        List<Unreached> known = report == null ? List.of() : report.unreached();
+        String meshName = report == null ? setup.meshes().getFirst().name() : report.mesh();
+        Setup.Mesh mesh = setup.mesh(meshName);
+        List<FabricUrl> urls = mesh.peers().stream()
                 .filter(url -> known.stream().noneMatch(address -> address.url().equals(url.toString())))
                 .toList();
         if (urls.isEmpty()) {
@@ -96,10 +100,9 @@ final class Examination {
         } catch (FabricException e) {
             return List.of(Finding.notChecked(PeersCheck.NAME, "They cannot be dialled with these certificates."));
         }
-        Report report = visit.report();
-        String mesh = report == null ? setup.mesh() : report.mesh();
+
         return Greeting.greet(urls, tls).stream()
-                .map(answer -> PeersCheck.judge(answer, mesh, setup.maxMessageBytes()))
+                .map(answer -> PeersCheck.judge(answer, meshName, mesh.maxMessageBytes()))
                 .toList();
     }
 

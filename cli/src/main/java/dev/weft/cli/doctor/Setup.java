@@ -12,21 +12,31 @@ import org.jspecify.annotations.Nullable;
  * What the settings say of the broker on this host.
  *
  * @param places the main directory, and then those of the partitions
- * @param peers but for its own addresses, since all brokers of a mesh may have one list
  * @param networked whether it has any link over a network
  * @param budgetBytes of all the partitions too
+ * @param meshes the main broker's, and then those of the partitions
  */
 record Setup(
         List<Place> places,
         List<String> interfaces,
-        List<FabricUrl> peers,
         boolean networked,
         @Nullable Path tlsDir,
         long budgetBytes,
-        String mesh,
-        int maxMessageBytes) {
+        List<Mesh> meshes) {
     /** A shared-memory directory, and the group that it is to have. */
     record Place(Path directory, @Nullable String group, int maxClients) {}
+
+    /** The peers leave out its own addresses, since all brokers of a mesh may have one list. */
+    record Mesh(String name, List<FabricUrl> peers, int maxMessageBytes) {
+        static Mesh of(BrokerSettings broker) {
+            return new Mesh(
+                    broker.mesh().name(),
+                    broker.peers().stream()
+                            .filter(url -> !broker.listen().contains(url))
+                            .toList(),
+                    broker.maxMessageBytes());
+        }
+    }
 
     static Setup of(ServerSettings settings) {
         BrokerSettings main = settings.broker();
@@ -44,17 +54,13 @@ record Setup(
                         .map(url -> url.address().replaceFirst("[/?].*", ""))
                         .distinct()
                         .toList(),
-                main.peers().stream()
-                        .filter(url -> !main.listen().contains(url))
-                        .toList(),
                 !main.peers().isEmpty()
                         || main.listen().stream().anyMatch(url -> !url.scheme().equals("ipc")),
                 main.tlsDir(),
                 settings.brokers().stream()
                         .mapToLong(each -> each.broker().memoryBudgetBytes())
                         .sum(),
-                main.mesh().name(),
-                main.maxMessageBytes());
+                settings.brokers().stream().map(each -> Mesh.of(each.broker())).toList());
     }
 
     /** The same, with the main directory somewhere else. */
@@ -67,7 +73,15 @@ record Setup(
                 0,
                 new Place(
                         directory, places.getFirst().group(), places.getFirst().maxClients()));
-        return new Setup(moved, interfaces, peers, networked, tlsDir, budgetBytes, mesh, maxMessageBytes);
+        return new Setup(moved, interfaces, networked, tlsDir, budgetBytes, meshes);
+    }
+
+    /** That of the partition with this mesh, or else the main broker's. */
+    Mesh mesh(String name) {
+        return meshes.stream()
+                .filter(mesh -> mesh.name().equals(name))
+                .findFirst()
+                .orElse(meshes.getFirst());
     }
 
     Path directory() {

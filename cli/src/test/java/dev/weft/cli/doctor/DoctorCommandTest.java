@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.MeshSettings;
 import dev.weft.broker.Permission;
 import dev.weft.broker.Permission.Patterns;
 import dev.weft.fabric.FabricUrl;
@@ -125,6 +126,32 @@ class DoctorCommandTest {
 
         assertThat(new ProcessBuilder("sh", "-c", command).start().waitFor()).isZero();
         doctor(0, options);
+    }
+
+    @Test
+    void partitionIsJudgedByItsOwnPeers() throws IOException {
+        var shop = SOUTH.withMesh(
+                new MeshSettings("weft/shop", List.of(), SOUTH.mesh().silenceLimit()));
+        try (Broker main = Broker.start(SOUTH);
+                Broker there = Broker.start(shop);
+                Broker here = Broker.start(shop)) {
+            String peer = there.urls().getFirst().toString();
+            Path file = Files.writeString(
+                    files.resolve("weft.yaml"),
+                    "weft.partitions.shop: {memory-budget: 16MiB, max-clients: 1, port: %s}"
+                            .formatted(peer.replaceFirst(".*:", "")));
+
+            assertThat(beforeStart(
+                            0,
+                            "--config",
+                            file.toString(),
+                            "--insecure",
+                            "--peer",
+                            main.urls().getFirst().toString(),
+                            "--url",
+                            here.urls().getFirst().toString()))
+                    .containsPattern("ok +peers +'south' at " + peer);
+        }
     }
 
     private String beforeStart(int status, String... more) {
