@@ -114,6 +114,20 @@ class ReportTest {
     }
 
     @Test
+    void aBrokerThatHasStoppedIsMissedOnlyByThoseWhoListIt() {
+        world.startMesh("first", "retired", "crashed", "last");
+        world.run(Duration.ofSeconds(1));
+
+        world.broker("retired").stop();
+        world.runUntil("it has stopped", () -> !world.hosts().contains("retired"));
+        world.brokerProcess("crashed").kill();
+        world.run(Duration.ofSeconds(11));
+
+        assertThat(report("first").unreached()).extracting(Unreached::url).containsExactly("slow://crashed");
+        assertThat(report("last").unreached()).extracting(Unreached::url).contains("slow://retired");
+    }
+
+    @Test
     void aLongReportIsCutToTheSlowestAndReachesEachWhoAsksAsAsciiJson() {
         world.startMesh("a");
         World.Process client = connect("a", "\"<b>\\é");

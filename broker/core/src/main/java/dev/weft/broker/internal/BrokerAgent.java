@@ -43,7 +43,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), mesh.name(), (int)
                         mesh.silenceLimit().toMillis());
         hub = new Hub(settings, new Counters(fabrics.counters()), latencies, clock);
-        gossip = new Gossip(fabrics, incarnation, this::onLearnt);
+        gossip = new Gossip(fabrics, incarnation, this::onLearnt, this::onVacated);
         parties = new Parties(identity, hub, gossip);
         doorway = new Doorway(fabrics, identity, parties, hub.mesh);
         reporter = new Reporter(settings, hub, parties, doorway);
@@ -133,5 +133,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     private void onLearnt(FabricUrl url, long incarnation) {
         doorway.onLearnt(url, incarnation);
+    }
+
+    private void onVacated(FabricUrl url) {
+        doorway.onVacated(url);
     }
 }

@@ -29,6 +29,9 @@ final class Doorway implements FabricListener {
     /** How long one of two brokers that have learnt of each other lets the other dial first. */
     private static final int COURTESY_TICKS = 5;
 
+    /** Twice the time between look-ups of a name. */
+    private static final int MENTION_TICKS = 100;
+
     private final Fabric fabric;
     private final Identity local;
     private final Connection.Greeter greeter;
@@ -47,6 +50,11 @@ final class Doorway implements FabricListener {
         int backoffTicks;
         long dueTick;
         long forgetTick = Long.MAX_VALUE;
+
+        /** Whether its broker has stopped in good order, and none has been linked there since. */
+        boolean vacated;
+
+        long mentionedTick;
 
         /** The broker that was said to be there, or zero. */
         long incarnation;
@@ -96,6 +104,15 @@ final class Doorway implements FabricListener {
         if (target.forgetTick != Long.MAX_VALUE) {
             target.forgetTick = ticks + FORGET_TICKS;
             target.incarnation = incarnation;
+            target.mentionedTick = ticks;
+        }
+    }
+
+    /** It is still dialled, since the broker may come back and know of no other. */
+    void onVacated(FabricUrl url) {
+        Target target = targets.get(url);
+        if (target != null && target.forgetTick != Long.MAX_VALUE) {
+            target.vacated = true;
         }
     }
 
@@ -104,7 +121,7 @@ final class Doorway implements FabricListener {
         return local.name();
     }
 
-    /** Leaves out its own addresses, and the brokers of other meshes that it has only come across. */
+    /** Leaves out its own addresses, and those unlisted that are of another mesh, or vacated and no longer mentioned. */
     Stream<Unreached> unreached() {
         return targets.entrySet().stream()
                 .filter(each -> isUnreached(each.getKey(), each.getValue()))
@@ -131,6 +148,7 @@ final class Doorway implements FabricListener {
         boolean linked = isLinked(url, target);
         if (linked) {
             target.forgetTick = Math.max(target.forgetTick, ticks + FORGET_TICKS);
+            target.vacated &= closeReason != null;
         }
         if (connection != null && closeReason != null) {
             target.connection = null;
@@ -149,7 +167,10 @@ final class Doorway implements FabricListener {
     }
 
     private boolean isUnreached(FabricUrl url, Target target) {
-        return !target.lastFailure.isEmpty() && target.dueTick != Long.MAX_VALUE && !isLinked(url, target);
+        return !target.lastFailure.isEmpty()
+                && target.dueTick != Long.MAX_VALUE
+                && !isLinked(url, target)
+                && (!target.vacated || ticks - target.mentionedTick < MENTION_TICKS);
     }
 
     private boolean isLinked(FabricUrl url, Target target) {

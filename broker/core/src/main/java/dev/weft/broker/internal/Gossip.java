@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ final class Gossip {
     private final Fabrics fabrics;
     private final long incarnation;
     private final Listener listener;
+    private final Consumer<FabricUrl> vacated;
     private final Map<Peer, Known> peers = new LinkedHashMap<>();
     private List<FabricUrl> own = List.of();
 
@@ -37,7 +39,9 @@ final class Gossip {
 
     private record Known(List<FabricUrl> unplaced, List<FabricUrl> placed) {}
 
-    Gossip(Fabrics fabrics, long incarnation, Listener listener) {
+    /** The consumer hears of the addresses of each peer that stops in good order. */
+    Gossip(Fabrics fabrics, long incarnation, Listener listener, Consumer<FabricUrl> vacated) {
+        this.vacated = vacated;
         this.fabrics = fabrics;
         this.incarnation = incarnation;
         this.listener = listener;
@@ -57,8 +61,11 @@ final class Gossip {
         peers.put(newcomer, new Known(new ArrayList<>(), new ArrayList<>()));
     }
 
-    void onPeerLeft(Peer peer) {
-        peers.remove(peer);
+    void onPeerLeft(Peer peer, boolean inOrder) {
+        Known known = peers.remove(peer);
+        if (known != null && inOrder) {
+            known.placed.forEach(vacated);
+        }
     }
 
     void onAddress(Peer from, long owner, String text) {

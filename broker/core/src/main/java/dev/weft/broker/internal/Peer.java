@@ -209,7 +209,7 @@ final class Peer extends Party {
         outlet.discard(DropReason.PEER_GONE);
         hub.groups.onPeerLeft(this);
         hub.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
-        gossip.onPeerLeft(this);
+        gossip.onPeerLeft(this, leftInOrder);
         if (leftInOrder) {
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
         } else if (session().wasOpened()) {
