@@ -50,6 +50,12 @@ public record Permission(List<String> identities, Patterns publish, Patterns sub
                     + " is no identity. Write cert:NAME, user:NAME, user:UID, anonymous or *, in "
                     + MAX_IDENTITY_LENGTH + " characters at most.");
         }
+        // The name in a wildcard certificate begins with a star. Any other was meant as a pattern, and would match
+        // nobody.
+        if (identity.contains("*") && !identity.matches("\\*|(cert|user):\\*|cert:\\*\\.[^*]+")) {
+            throw new IllegalArgumentException(Text.quoted(identity)
+                    + " has a * within a name, and names are matched exactly. List each, or write cert:* or user:*.");
+        }
     }
 
     /** The subjects that match a pattern of {@code allow} and none of {@code deny}. */

@@ -44,6 +44,7 @@ final class ConfigFile {
     private static final int MAX_VALUES = 100_000;
 
     private static final Pattern BETWEEN_STEPS = Pattern.compile("\\.|(?=\\[)");
+    private static final Pattern QUOTED_OR_BRACKETED = Pattern.compile("\".*\"|'.*'|\\[.*]");
     private static final String QUOTE_WILDCARDS =
             "YAML has its own use for a > or * that begins a value. Put the value in quotes, like '>' or '*.eu'.";
 
@@ -98,6 +99,11 @@ final class ConfigFile {
 
             @Override
             public synchronized @Nullable Object put(Object key, Object value) {
+                // They would become part of the value, so that a pattern to deny would match nothing.
+                if (QUOTED_OR_BRACKETED.matcher(value.toString().strip()).matches()) {
+                    throw bad("has quotes or brackets around the value of " + Text.quoted(key.toString())
+                            + ". Remove them, and write a list with commas alone.");
+                }
                 add(steps(List.of(), key.toString()), value.toString(), 0);
                 return null;
             }

@@ -61,9 +61,14 @@ final class PermissionSections {
         var section = new Section(Scope.PATTERNS, branch.get());
         boolean onlyDenies = section.branch(Setting.ALLOW).isEmpty()
                 && section.branch(Setting.DENY).isPresent();
+        List<String> deny = section.list(Setting.DENY, PermissionSections::pattern);
+        if (onlyDenies && deny.isEmpty()) {
+            throw branch.get()
+                    .bad(
+                            "denies nothing and has no allow, which would allow everything. List what to deny, or write allow: ['>'].");
+        }
         return new Patterns(
-                onlyDenies ? Patterns.ALL.allow() : section.list(Setting.ALLOW, PermissionSections::pattern),
-                section.list(Setting.DENY, PermissionSections::pattern));
+                onlyDenies ? Patterns.ALL.allow() : section.list(Setting.ALLOW, PermissionSections::pattern), deny);
     }
 
     private static String identity(String text) {

@@ -31,6 +31,9 @@ final class Values {
         if (text.contains("://")) {
             throw new IllegalArgumentException("Write a path, like /dev/shm/weft, and no URL.");
         }
+        if (text.startsWith("~")) {
+            throw new IllegalArgumentException("Only a shell knows ~. Write the path in full.");
+        }
         return new FabricUrl("ipc", Path.of(text).toAbsolutePath().normalize().toString());
     }
 

@@ -41,6 +41,10 @@ class MistakesTest {
             weft.permissions: [{identity: '*', publish: {deny: [a, a..b]}}] | publish.deny[1] | 'a..b'
             weft.permissions: [{identity: '*', publish: [a]}]  | [0].publish           | allow, deny
             weft.permissions: [{identity: '*', publish: a}]    | [0].publish           | allow, deny
+            weft.permissions: [{identity: '*', publish: {deny: []}}] | [0].publish     | allow everything
+            weft.permissions:\\- identity: '*'\\  subscribe:\\   deny: | [0].subscribe  | allow everything
+            weft.permissions: [{identity: 'cert:shop-*'}]      | [0].identity          | matched exactly
+            weft.dir: ~/weft                                   | weft.dir              | in full
             weft.permissions: {identity: '*'}                  | weft.permissions      | no list
             weft.permissions: []                               | weft.permissions      | leave it out
             weft.permissions:                                  | weft.permissions      | leave it out
@@ -65,6 +69,16 @@ class MistakesTest {
         Path file = Files.writeString(directory.resolve("weft.yaml"), text.replace('\\', '\n'));
 
         assertRefused(() -> ServerSettings.resolve(Map.of("config", file.toString()), Map.of()), place, advice);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"pay.roll\"", "'pay.a', 'pay.b' ", "[pay.a, pay.b]"})
+    void propertiesAreNotWrittenAsYaml(String value) throws IOException {
+        String key = "weft.permissions[0].subscribe.deny";
+        Path file = Files.writeString(
+                directory.resolve("weft.properties"), "weft.permissions[0].identity=*\n" + key + "=" + value);
+
+        assertRefused(() -> ServerSettings.resolve(Map.of("config", file.toString()), Map.of()), key, "Remove them");
     }
 
     @Test
