@@ -5,7 +5,6 @@ import dev.weft.protocol.tls.PemFile;
 import dev.weft.protocol.tls.TlsDirectory;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.Comparator;
@@ -43,8 +42,7 @@ final class CertificateMetrics {
 
     private synchronized Optional<X509Certificate> current() {
         try {
-            Path own = directory.resolve("broker.crt");
-            PemFile present = PemFile.read(Files.exists(own) ? own : directory.resolve("tls.crt"));
+            PemFile present = PemFile.read(directory.resolve(TlsDirectory.pairIn(directory, true) + ".crt"));
             if (!present.equals(file)) {
                 var _ = TlsDirectory.ofBroker(directory);
                 firstToEnd = present.certificates().stream()

@@ -22,16 +22,11 @@ record Pair(
         List<X509Certificate> authorities,
         boolean keyIsPublic,
         boolean hasCaKey) {
-    /** The name of the files that an end of this role takes. */
-    static String nameIn(Path directory, boolean broker) {
-        String role = broker ? "broker" : "client";
-        return Files.exists(directory.resolve(role + ".crt")) ? role : "tls";
-    }
 
     /** Throws the {@link dev.weft.fabric.FabricException} that would stop a broker or client. */
     static Pair read(Path directory, boolean broker) {
         var _ = broker ? TlsDirectory.ofBroker(directory) : TlsDirectory.ofClient(directory);
-        String name = nameIn(directory, broker);
+        String name = TlsDirectory.pairIn(directory, broker);
         return new Pair(
                 directory,
                 name,

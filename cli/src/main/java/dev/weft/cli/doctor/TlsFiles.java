@@ -1,6 +1,7 @@
 package dev.weft.cli.doctor;
 
 import dev.weft.fabric.FabricException;
+import dev.weft.protocol.tls.TlsDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -41,7 +42,7 @@ final class TlsFiles {
     }
 
     private static List<Finding> examinePair(Path directory, boolean broker, Account user) {
-        String name = Pair.nameIn(directory, broker);
+        String name = TlsDirectory.pairIn(directory, broker);
         Optional<Path> closed = Stream.of("ca.crt", name + ".crt", name + ".key")
                 .map(directory::resolve)
                 .filter(file -> Files.exists(file) && !Files.isReadable(file))

@@ -46,11 +46,13 @@ final class Certificates {
         return certificate.getNotAfter().toInstant();
     }
 
-    /** The common name, or else the first DNS name or URI, or else the whole subject. */
+    /** The most specific common name, or else the first DNS name or URI, or else the whole subject. */
     private static String name(X509Certificate certificate) throws CertificateParsingException {
         String subject = certificate.getSubjectX500Principal().getName();
         try {
-            for (Rdn part : new LdapName(subject).getRdns()) {
+            List<Rdn> parts = new LdapName(subject).getRdns();
+            for (int i = parts.size() - 1; i >= 0; i--) {
+                Rdn part = parts.get(i);
                 if (part.getType().equals("CN") && part.getValue() instanceof String name) {
                     return name;
                 }

@@ -45,6 +45,12 @@ public final class TlsDirectory {
         return new TlsDirectory(directory, false);
     }
 
+    /** The name of the certificate and key that an end of this role takes, without their endings. */
+    public static String pairIn(Path directory, boolean broker) {
+        String role = broker ? "broker" : "client";
+        return Files.exists(directory.resolve(role + ".crt")) ? role : "tls";
+    }
+
     /** Returns what the files hold now, or else the last that could be used. It may block. */
     synchronized Credentials reload() {
         try {
@@ -91,8 +97,7 @@ public final class TlsDirectory {
     }
 
     private static List<PemFile> read(Path directory, boolean broker) {
-        String role = broker ? "broker" : "client";
-        String pair = Files.exists(directory.resolve(role + ".crt")) ? role : "tls";
+        String pair = pairIn(directory, broker);
         return List.of(
                 PemFile.read(directory.resolve("ca.crt")),
                 PemFile.read(directory.resolve(pair + ".crt")),

@@ -104,4 +104,12 @@ class TlsDirectoryTest {
         directory.reload();
         assertThat(logged).singleElement().asString().contains("tls.crt", "expires at");
     }
+
+    @Test
+    void theIdentityIsTheMostSpecificCommonName() {
+        // CN=Users and then CN=alice, as Active Directory names its users.
+        Path alice = CA.issue(files.resolve("Users,CN=alice"), 9, TestCa.CLIENT);
+
+        assertThat(TlsDirectory.ofClient(alice).reload().holder().name()).isEqualTo("alice");
+    }
 }
