@@ -17,8 +17,6 @@ import java.util.function.Supplier;
 
 /** The metrics of peers, slow subscribers and holds. Each scrape makes them anew from one report, so none goes stale. */
 final class ReportMetrics implements MultiCollector {
-    /** Any busy subscription has a little waiting now and then, and would otherwise leave a trail of short series. */
-    private static final long SLOW_BYTES = 64 * 1024;
 
     private final Supplier<Report> reports;
     private final Labels common;
@@ -88,7 +86,7 @@ final class ReportMetrics implements MultiCollector {
         var stalled =
                 series.gauge("weft_subscriber_stalled_seconds", "How long it has held publishers, taking nothing");
         for (SubscriptionReport each : subscriptions) {
-            if (each.holding() || each.queuedBytes() >= SLOW_BYTES) {
+            if (each.slow()) {
                 Labels labels = labels(
                         "client", each.client(), "pattern", each.pattern(), "group", each.group(), "kind", each.kind());
                 queued.add((double) each.queuedBytes(), labels);

@@ -71,7 +71,9 @@ sealed interface Frame {
         }
 
         List<SubscriptionReport> slow() {
-            return report.subscriptions().stream().filter(Holds::isSlow).toList();
+            return report.subscriptions().stream()
+                    .filter(SubscriptionReport::slow)
+                    .toList();
         }
 
         @Override

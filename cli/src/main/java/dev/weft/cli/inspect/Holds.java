@@ -15,13 +15,6 @@ record Holds(Report report) {
     static final String OK = "ok";
     static final long STALLED_MS = 1000;
 
-    /** A subscriber that keeps up has a burst waiting now and then, but seldom this much. */
-    private static final long SLOW_BYTES = 64 * 1024;
-
-    static boolean isSlow(SubscriptionReport subscription) {
-        return subscription.holding() || subscription.queuedBytes() >= SLOW_BYTES;
-    }
-
     static String holder(HoldReport hold) {
         return switch (hold.cause()) {
             case "subscriber" -> hold.holder();
@@ -33,7 +26,7 @@ record Holds(Report report) {
     /** The patterns on which it is slow. */
     List<String> slowOn(ClientReport client) {
         return report.subscriptions().stream()
-                .filter(subscription -> subscription.clientId().equals(client.id()) && isSlow(subscription))
+                .filter(subscription -> subscription.clientId().equals(client.id()) && subscription.slow())
                 .map(SubscriptionReport::pattern)
                 .distinct()
                 .toList();
@@ -77,7 +70,7 @@ record Holds(Report report) {
 
     String state(SubscriptionReport subscription) {
         if (!subscription.holding()) {
-            return isSlow(subscription) ? "slow" : OK;
+            return subscription.slow() ? "slow" : OK;
         }
         List<String> held = heldBy(subscription);
         return (subscription.stalledMs() < STALLED_MS ? "slow" : "stalled " + Figures.age(subscription.stalledMs()))

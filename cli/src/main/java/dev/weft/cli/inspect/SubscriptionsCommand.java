@@ -38,7 +38,7 @@ public final class SubscriptionsCommand extends ListCommand {
         var holds = new Holds(report);
         return report.subscriptions().stream()
                 .map(subscription -> Reports.object(subscription)
-                        .put("slow", Holds.isSlow(subscription))
+                        .put("slow", subscription.slow())
                         .putPOJO("held", holds.heldBy(subscription)))
                 .toList();
     }

@@ -20,4 +20,11 @@ public record SubscriptionReport(
         long delivered,
         long queuedBytes,
         boolean holding,
-        long stalledMs) {}
+        long stalledMs) {
+    /** A subscriber that keeps up has a burst waiting now and then, but seldom this much. */
+    private static final long SLOW_BYTES = 64 * 1024;
+
+    public boolean slow() {
+        return holding || queuedBytes >= SLOW_BYTES;
+    }
+}
