@@ -26,7 +26,7 @@ final class PeersCommand implements Runnable {
             peers = new ArrayList<>(weft.peers().blockOptional().orElseThrow());
         }
         peers.sort(Comparator.comparing(Peer::name));
-        Terminal.write(json ? json(peers) : table(peers), System.out);
+        Terminal.write(json ? json(peers) : table(peers));
     }
 
     static String json(List<Peer> peers) {

@@ -1,8 +1,12 @@
 package dev.weft.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Console;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -17,11 +21,21 @@ public final class Terminal {
                 && !"dumb".equals(System.getenv("TERM"));
     }
 
-    /** Writes all that a command has to say, and fails if it was not taken. */
-    public static void write(String text, PrintStream out) {
-        out.print(text);
-        if (out.checkError()) {
-            throw CommandException.failure("Cannot write to standard output. Send it somewhere else.");
+    /** Writes to standard output, and returns whether it is still read. A reader that has seen enough, like head, is no failure. */
+    public static boolean write(String text) {
+        return write(text, new FileOutputStream(FileDescriptor.out));
+    }
+
+    static boolean write(String text, OutputStream out) {
+        try {
+            out.write(text.getBytes(UTF_8));
+            return true;
+        } catch (IOException e) {
+            if (String.valueOf(e.getMessage()).contains("Broken pipe")) {
+                return false;
+            }
+            throw CommandException.failure(
+                    "Cannot write to standard output: " + e.getMessage() + ". Send it somewhere else.", e);
         }
     }
 

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.client.Peer;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,10 +32,19 @@ class PeersCommandTest {
 
     @Test
     void aListThatCannotBeWrittenIsAFailure() throws IOException {
-        try (var full = new PrintStream("/dev/full")) {
+        try (var full = new FileOutputStream("/dev/full")) {
             assertThatThrownBy(() -> Terminal.write("[]\n", full))
                     .isInstanceOf(CommandException.class)
                     .hasMessageContaining("standard output");
+        }
+    }
+
+    @Test
+    void aReaderThatHasSeenEnoughIsNoFailure() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        try (var out = Channels.newOutputStream(pipe.sink())) {
+            assertThat(Terminal.write("[]\n", out)).isFalse();
         }
     }
 

@@ -39,7 +39,7 @@ abstract class ListCommand implements Runnable {
         try (Weft weft = Weft.connect(client.options().withName(name))) {
             report = Reports.ask(weft, PATIENCE);
         }
-        Terminal.write(json ? Reports.line(objects(report)) : table(report).toString(), System.out);
+        Terminal.write(json ? Reports.line(objects(report)) : table(report).toString());
         cut(report).ifPresent(Notices::print);
     }
 

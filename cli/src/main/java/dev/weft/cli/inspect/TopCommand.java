@@ -1,18 +1,15 @@
 package dev.weft.cli.inspect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.cli.ClientOptions;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Lifetime;
+import dev.weft.cli.Terminal;
 import dev.weft.cli.TimeConverter;
 import dev.weft.cli.Usage;
 import dev.weft.client.Weft;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -46,8 +43,6 @@ public final class TopCommand implements Callable<Integer> {
 
     @Mixin
     private ClientOptions client = new ClientOptions();
-
-    private final OutputStream out = new FileOutputStream(FileDescriptor.out);
 
     @Override
     public Integer call() throws IOException {
@@ -90,23 +85,13 @@ public final class TopCommand implements Callable<Integer> {
         }
     }
 
-    /** A reader that has seen enough, like head, is no failure. */
     private boolean write(Frame frame) {
         String text = json
                 ? Reports.line(frame.json())
                 : TopView.lines(frame, PLAIN_WIDTH, PLAIN_HEIGHT).stream()
                         .map(Line::text)
                         .collect(joining("\n", "", "\n\n"));
-        try {
-            out.write(text.getBytes(UTF_8));
-            return true;
-        } catch (IOException e) {
-            if (String.valueOf(e.getMessage()).contains("Broken pipe")) {
-                return false;
-            }
-            throw CommandException.failure(
-                    "Cannot write to standard output: " + e.getMessage() + ". Send it somewhere else.", e);
-        }
+        return Terminal.write(text);
     }
 
     /** Each has a thread, so that a signal ends the command even while a write or the broker keeps it waiting. */
