@@ -25,6 +25,7 @@
     <module>protocol</module>
     <module>broker/core</module>
     <module>client-sdk/core</module>
+    <module>broker/streams</module>
     <module>client-sdk/test</module>
     <module>client-sdk/spring-boot-starter</module>
     <module>simulation</module>
@@ -96,6 +97,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-broker-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-broker-streams</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,24 @@
+package dev.weft.streams.cluster;
+
+import java.util.List;
+
+/** One member's part of the log. Its methods are safe from any thread, and never wait for other members. */
+public interface ReplicatedLog extends AutoCloseable {
+    /**
+     * How this member is doing.
+     *
+     * @param role {@code leader}, {@code follower}, {@code electing}, {@code refilling} or {@code failed}
+     * @param detail for people: the cause and the remedy if something is wrong, or else empty
+     * @param leader a place in the list of members, or -1
+     * @param lagBytes known to a leader alone: how far each member is behind, or -1 for one that does not answer
+     */
+    record Status(String role, String detail, int leader, List<Long> lagBytes) {}
+
+    /** Queues a command, and keeps the array. It is dropped if this member does not lead. The caller bounds what is open. */
+    void offer(byte[] command);
+
+    Status status();
+
+    @Override
+    void close();
+}
