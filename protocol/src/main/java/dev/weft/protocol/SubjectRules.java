@@ -1,27 +1,36 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.Arrays;
 import java.util.List;
 
-/** The subjects that match an allowed pattern and no denied one. The patterns are valid, and never change. */
+/** The subjects that match an allowed pattern and no denied one. A {@linkplain StreamSubjects reserved} one needs a reserved pattern. */
 public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
-    public static final SubjectRules ALL = new SubjectRules(List.of(new byte[] {Subjects.ANY_REST}), List.of());
+    public static final SubjectRules ALL = new SubjectRules(
+            List.of(Subjects.requirePattern(">"), Subjects.requirePattern(StreamSubjects.PREFIX + ">")), List.of());
 
-    /** How many patterns each list may have. */
-    public static final int MAX_PATTERNS = 256;
+    /** How many patterns each list may have, those for streams included. */
+    public static final int MAX_PATTERNS = 2048;
 
     public boolean permitsAll() {
-        return denied.isEmpty() && allowed.stream().anyMatch(pattern -> pattern[0] == Subjects.ANY_REST);
+        return denied.isEmpty() && ALL.allowed.stream().allMatch(this::admits);
     }
 
-    /** For a subject in the first {@code length} bytes. Allocates nothing. */
+    /** For a subject in the first {@code length} bytes. */
     public boolean permits(byte[] subject, int length) {
+        if (StreamSubjects.isPut(subject, length)) {
+            byte[] inner = Arrays.copyOfRange(subject, StreamSubjects.PUT.length(), length);
+            return permits(inner, inner.length);
+        }
         return anyMatches(allowed, subject, length) && !anyMatches(denied, subject, length);
     }
 
     /** Whether the pattern lies within one that is allowed, and not within one that is denied. */
     public boolean admits(byte[] pattern) {
-        return allowed.stream().anyMatch(each -> Subjects.covers(each, pattern))
-                && denied.stream().noneMatch(each -> Subjects.covers(each, pattern));
+        return allowed.stream()
+                        .anyMatch(each -> isSameKind(each, pattern, pattern.length) && Subjects.covers(each, pattern))
+                && denied.stream()
+                        .noneMatch(each -> isSameKind(each, pattern, pattern.length) && Subjects.covers(each, pattern));
     }
 
     public boolean deniesPartOf(byte[] pattern) {
@@ -30,10 +39,14 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
 
     private static boolean anyMatches(List<byte[]> patterns, byte[] subject, int length) {
         for (int i = 0; i < patterns.size(); i++) {
-            if (Subjects.matches(patterns.get(i), subject, length)) {
+            if (isSameKind(patterns.get(i), subject, length) && Subjects.matches(patterns.get(i), subject, length)) {
                 return true;
             }
         }
         return false;
+    }
+
+    private static boolean isSameKind(byte[] pattern, byte[] name, int length) {
+        return StreamSubjects.isReserved(pattern, pattern.length) == StreamSubjects.isReserved(name, length);
     }
 }

@@ -30,7 +30,7 @@ class PermissionTest {
     private static final WeftOptions ROOMY = WeftOptions.defaults().withMemoryBudget(4L * World.BUDGET);
     private static final Patterns ORDERS = new Patterns(List.of("orders.>"), List.of("orders.secret.*"));
     private static final Permission ADMIN =
-            new Permission(List.of("user:boss"), Patterns.ALL, Patterns.ALL, true, true);
+            new Permission(List.of("user:boss"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL);
     private static final List<Permission> PERMISSIONS = List.of(
             ADMIN,
             new Permission(List.of("user:shop", "cert:shop"), ORDERS, ORDERS, true, false),
@@ -168,7 +168,9 @@ class PermissionTest {
 
     @Test
     void aClientThatMovesGetsTheRightsOfItsNewBroker() {
-        start("c", List.of(new Permission(List.of("*"), Patterns.ALL, Patterns.ALL, true, true)));
+        start(
+                "c",
+                List.of(new Permission(List.of("*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL)));
         world.awaitMesh();
         World.Process roamer = world.roam("c", List.of("a"));
         Reader payroll = Reader.active(world, roamer, "payroll", FAST);

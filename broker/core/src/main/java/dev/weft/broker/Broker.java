@@ -85,6 +85,16 @@ public final class Broker implements AutoCloseable {
         }
     }
 
+    /** The secret name under which a store of streams connects to this broker, with every right. */
+    public String storeName() {
+        lock.lock();
+        try {
+            return agent.storeName();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public BrokerCounters counters() {
         return agent.counters();
     }

@@ -1,8 +1,8 @@
 package dev.weft.broker;
 
 import dev.weft.fabric.Text;
-import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,10 +16,12 @@ import java.util.Set;
  * @param subscribe the patterns of their subscriptions and responders
  * @param hold whether their slow subscriptions may slow publishers
  * @param inspect whether they may read the broker's report
+ * @param streams what they may do with durable streams, besides publishing to them
  */
-public record Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect) {
+public record Permission(
+        List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams) {
     /** How many identities a permission may have, and how many patterns each of its lists. */
-    public static final int MAX_ITEMS = SubjectRules.MAX_PATTERNS;
+    public static final int MAX_ITEMS = 256;
 
     private static final int MAX_IDENTITY_LENGTH = 256;
 
@@ -30,6 +32,11 @@ public record Permission(List<String> identities, Patterns publish, Patterns sub
                     "A permission has " + identities.size() + " identities. Give it from 1 to " + MAX_ITEMS + ".");
         }
         identities.forEach(Permission::requireIdentity);
+    }
+
+    /** With no right to any stream. */
+    public Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect) {
+        this(identities, publish, subscribe, hold, inspect, Streams.NONE);
     }
 
     static void requireDistinct(List<Permission> permissions) {
@@ -75,6 +82,36 @@ public record Permission(List<String> identities, Patterns publish, Patterns sub
             }
             patterns.forEach(Subjects::requirePattern);
             return List.copyOf(patterns);
+        }
+    }
+
+    /**
+     * Names of streams, or {@code *} for all.
+     *
+     * @param read those whose messages they may have, all of them, and whose consumers they may be
+     * @param manage those that they may read, add, purge, remove and restore. A stream that they add may capture any subject
+     */
+    public record Streams(List<String> read, List<String> manage) {
+        public static final Streams ALL = new Streams(List.of("*"), List.of("*"));
+        public static final Streams NONE = new Streams(List.of(), List.of());
+
+        public Streams {
+            read = checked(read);
+            manage = checked(manage);
+        }
+
+        private static List<String> checked(List<String> names) {
+            if (names.size() > MAX_ITEMS) {
+                throw new IllegalArgumentException(
+                        "A permission lists " + names.size() + " streams. List " + MAX_ITEMS + " at most.");
+            }
+            for (String name : names) {
+                if (!name.equals("*") && !StreamSubjects.isName(name)) {
+                    throw new IllegalArgumentException(
+                            Text.quoted(name) + " is no stream's name. Write one, or * for all.");
+                }
+            }
+            return List.copyOf(names);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.client;
 
 import dev.weft.client.internal.ClientThreads;
+import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -148,6 +149,9 @@ public interface Weft extends AutoCloseable {
      * once, if a connection has broken with messages that the broker had not confirmed.
      */
     Mono<Void> flush();
+
+    /** Messages that are kept on disk. */
+    Streams streams();
 
     /** Whether the client has a broker now. */
     boolean isConnected();

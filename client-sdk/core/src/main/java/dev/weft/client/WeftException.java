@@ -39,6 +39,12 @@ public final class WeftException extends RuntimeException {
         RESPONDER_FAILED,
         /** The responder, or the way to it, has gone. The request may have been carried out. */
         RESPONDER_LOST,
+        /** No stream has that name or captures that subject, or no broker keeps streams. */
+        NO_STREAM,
+        /** A stream or consumer exists with other settings, or the mesh cannot keep such a stream. */
+        CONFLICT,
+        /** A disk is full or has failed, or a file cannot be used. */
+        STORAGE,
         /** The connection to the broker is lost. */
         DISCONNECTED,
         /** The client is closed. */

@@ -74,6 +74,10 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 hub.mesh.status());
     }
 
+    public String storeName() {
+        return hub.gate.storeName();
+    }
+
     public Report report() {
         return reporter.report(shutdown != null);
     }

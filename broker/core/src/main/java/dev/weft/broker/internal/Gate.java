@@ -5,6 +5,8 @@ import dev.weft.broker.Permission;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.Identity;
+import dev.weft.protocol.sbe.Role;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.FileSystems;
@@ -12,10 +14,14 @@ import java.nio.file.attribute.UserPrincipal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Finds who is at the other end of a link and what they may do, and keeps the record of what was denied. */
 final class Gate {
+    /** The identity, and the name, of the broker's own store of streams. */
+    static final String STORE = "weft-streams";
+
     private static final System.Logger LOG = System.getLogger(Gate.class.getName());
     private static final String USER = "user:";
 
@@ -30,6 +36,7 @@ final class Gate {
     private final Map<UserPrincipal, Rights> byUser = new HashMap<>();
 
     private final Counters counters;
+    private @Nullable String storeName;
     private String lastLine = "";
     private int lines;
     private int ticks;
@@ -46,6 +53,18 @@ final class Gate {
         if (permissions.isEmpty()) {
             byIdentity.put("*", Rights.ALL);
         }
+    }
+
+    /** A client's name that has a secret in it, and every right. */
+    String storeName() {
+        if (storeName == null) {
+            storeName = STORE + ":" + UUID.randomUUID();
+        }
+        return storeName;
+    }
+
+    boolean isStore(Identity remote) {
+        return remote.role() == Role.CLIENT && remote.name().equals(storeName);
     }
 
     Visitor identify(Link link) {

@@ -25,6 +25,10 @@ final class Guard {
         this.gate = gate;
     }
 
+    boolean isStore() {
+        return identity.equals(Gate.STORE);
+    }
+
     long denials() {
         return denials;
     }

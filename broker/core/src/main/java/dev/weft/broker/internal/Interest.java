@@ -5,6 +5,9 @@ final class Interest extends SubjectTrie.Value {
     final Sink sink;
     final byte[] pattern;
 
+    /** Whether it is a store's. That wants no copies of requests, and nothing that a store passes on: both have a call id. */
+    boolean captures;
+
     Interest(Sink sink, byte[] pattern) {
         this.sink = sink;
         this.pattern = pattern;

@@ -88,11 +88,13 @@ final class Parties implements Connection.Greeter {
             peer.welcome();
             party = peer;
         } else {
-            Guard guard = admit(connection, remote);
+            boolean isStore = hub.gate.isStore(remote);
+            Guard guard = isStore ? new Guard(Gate.STORE, Gate.STORE, Rights.ALL, hub.gate) : admit(connection, remote);
             if (guard == null) {
                 return null;
             }
-            var client = new Client(local, remote, ++lastSessionId, connection.link(), guard, hub);
+            Identity shown = isStore ? Identity.ofClient(Role.CLIENT, remote.incarnation(), Gate.STORE) : remote;
+            var client = new Client(local, shown, ++lastSessionId, connection.link(), guard, hub);
             hub.directory.add(client);
             party = client;
         }

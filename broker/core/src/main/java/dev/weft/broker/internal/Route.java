@@ -4,6 +4,7 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.sbe.Policy;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -36,6 +37,7 @@ final class Route implements Consumer<Interest> {
     private final byte[] subject = new byte[Subjects.MAX_LENGTH];
     private final UnsafeBuffer subjectBuffer = new UnsafeBuffer(subject);
     private int subjectLength;
+    private boolean isReserved;
     private long trieVersion = -1;
 
     Route(Party sender, SubjectRules rules) {
@@ -60,6 +62,7 @@ final class Route implements Consumer<Interest> {
         subjectLength = message.subjectLength();
         message.copySubject(subject);
         Subjects.verify(subject, subjectLength, false);
+        isReserved = StreamSubjects.isReserved(subject, subjectLength);
         isPermitted = !isRestricted || rules.permits(subject, subjectLength);
         interests.clear();
         groups.clear();
@@ -79,6 +82,9 @@ final class Route implements Consumer<Interest> {
     /** The mesh is full, and a publisher's own broker serves the groups. So what a peer sends is for subscriptions alone. */
     @Override
     public void accept(Interest interest) {
+        if (isReserved && !StreamSubjects.isReserved(interest.pattern, interest.pattern.length)) {
+            return;
+        }
         if (interest.sink instanceof Subscription subscription) {
             if (subscription.takesFrom(sender) && subscription.mayHave(subject, subjectLength)) {
                 interests.add(interest);

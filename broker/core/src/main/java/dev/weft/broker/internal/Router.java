@@ -91,6 +91,9 @@ final class Router {
         KeptMessage kept = null;
         for (int i = 0; i < route.interests.size(); i++) {
             Interest interest = route.interests.get(i);
+            if (interest.captures && message.callId() != 0) {
+                continue;
+            }
             if (message.large() != null || !interest.sink.trySend(message, fabric)) {
                 kept = kept == null ? keep(sender, message) : kept;
                 interest.sink.enqueue(kept, interest);

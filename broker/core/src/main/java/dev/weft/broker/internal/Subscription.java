@@ -39,6 +39,7 @@ class Subscription implements Sink {
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         outlet = new Outlet(client, id, credit, hub);
         interest = new Interest(this, terms.pattern());
+        interest.captures = client.guard.isStore();
     }
 
     static Subscription of(Client client, int id, int credit, Terms terms) {

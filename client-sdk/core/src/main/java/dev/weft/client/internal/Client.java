@@ -13,7 +13,10 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.View;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.client.internal.stream.StreamsClient;
+import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Body;
+import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +31,7 @@ import reactor.core.publisher.Mono;
 public sealed class Client implements Weft permits ObservedClient {
     private final ClientAgent agent;
     private final Runnable onClose;
+    private volatile @Nullable Streams streams;
 
     /** Publishers repeat subjects. A race here only encodes one twice, since a topic is immutable. */
     private @Nullable Topic latestTopic;
@@ -166,6 +170,27 @@ public sealed class Client implements Weft permits ObservedClient {
     }
 
     @Override
+    public Streams streams() {
+        Streams known = streams;
+        return known != null
+                ? known
+                : agent.read(() -> {
+                    Streams made = streams != null
+                            ? streams
+                            : new StreamsClient(
+                                    new Client(agent, onClose), agent.options, agent.workers, this::hasEnded);
+                    streams = made;
+                    return made;
+                });
+    }
+
+    /** For a store: passes what it has stored on to subscribers, with a call id so that no store captures it again. */
+    public Mono<Void> passOn(String subject, Publisher<Payload> payloads) {
+        Topic topic = Topic.of(subject).as(Kind.PUBLISH, 1, 0);
+        return Mono.create(sink -> new Feed(agent, topic, sink).start(payloads));
+    }
+
+    @Override
     public boolean isConnected() {
         return agent.read(agent::isConnected);
     }
@@ -178,6 +203,10 @@ public sealed class Client implements Weft permits ObservedClient {
     @Override
     public void close() {
         onClose.run();
+    }
+
+    private boolean hasEnded() {
+        return agent.read(agent::refusal) != null;
     }
 
     private ViewReceiver receiver(String pattern, Subscribe options, boolean polled, Consumer<View> handler) {

@@ -11,12 +11,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Headers as they lead a payload: each name and each value is a 16-bit length and that much UTF-8. */
-final class HeaderCodec {
+public final class HeaderCodec {
     private static final byte[] NONE = {};
 
     private HeaderCodec() {}
 
-    static byte[] encode(Map<String, String> headers) {
+    public static byte[] encode(Map<String, String> headers) {
         if (headers.isEmpty()) {
             return NONE;
         }
@@ -34,7 +34,7 @@ final class HeaderCodec {
     }
 
     /** A header that runs past the end is left out, so that no publisher can end a subscription. */
-    static Map<String, String> decode(byte[] encoded) {
+    public static Map<String, String> decode(byte[] encoded) {
         var headers = new LinkedHashMap<String, String>();
         ByteBuffer in = ByteBuffer.wrap(encoded).order(ByteOrder.LITTLE_ENDIAN);
         for (String name = text(in); name != null; name = text(in)) {

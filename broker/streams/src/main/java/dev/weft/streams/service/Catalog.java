@@ -1,0 +1,111 @@
+package dev.weft.streams.service;
+
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.Message;
+import dev.weft.client.Subscribe;
+import dev.weft.client.internal.stream.Fields;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+
+/** The streams of the whole mesh. Each store tells the others of its own once a second, so that all can say what exists but is away. */
+final class Catalog {
+    private static final String SUBJECT = StreamSubjects.PREFIX + "catalog";
+    private static final long MEMORY_NS = TimeUnit.HOURS.toNanos(1);
+    private static final int MAX_STORES = 1024;
+
+    private final Context context;
+    private final String store;
+    private final Supplier<List<Entry>> own;
+    private final Map<String, Heard> others = new HashMap<>();
+    private boolean hasTold;
+
+    /** A replicated stream is one entry, whichever stores tell of it. */
+    record Entry(long id, StreamSpec spec, String broker) {
+        StreamInfo unreached() {
+            String trouble = spec.replicas() > 1
+                    ? "It has no leader. Bring back a majority of the storage brokers."
+                    : "It cannot be reached. Start the broker " + Text.quoted(broker) + ", or mend the way to it.";
+            return new StreamInfo(spec, broker, 1, 0, 0, 0, List.of(), trouble);
+        }
+    }
+
+    private record Heard(List<Entry> entries, long atNs) {}
+
+    /** The store's name stays the same across restarts. */
+    Catalog(Context context, String store, Supplier<List<Entry>> own) {
+        this.context = context;
+        this.store = store;
+        this.own = own;
+    }
+
+    Mono<Void> start() {
+        var news = context.weft().subscribe(SUBJECT, Subscribe.defaults().onGap(gap -> {}));
+        news.subscribe(message -> context.loop().run(() -> onNews(message)), error -> {});
+        return news.active();
+    }
+
+    void tell() {
+        List<Entry> entries = own.get();
+        hasTold |= !entries.isEmpty();
+        if (hasTold) {
+            Fields news = new Fields()
+                    .put("store", store)
+                    .put("broker", context.broker())
+                    .putEach("streams", entries, (out, entry) -> out.put("id", entry.id).putSpec(entry.spec));
+            context.weft().publish(SUBJECT, news.payload()).onErrorComplete().subscribe();
+        }
+        others.values().removeIf(heard -> System.nanoTime() - heard.atNs > MEMORY_NS);
+    }
+
+    /** By name. A store that has replicas knows of those better than one that has been away. */
+    List<Entry> all(boolean knowsReplicated) {
+        Map<Long, Entry> byId = new HashMap<>();
+        Stream<Entry> told = others.values().stream()
+                .flatMap(heard -> heard.entries.stream())
+                .filter(entry -> !knowsReplicated || entry.spec.replicas() == 1);
+        Stream.concat(told, own.get().stream()).forEach(entry -> byId.put(entry.id, entry));
+        return byId.values().stream().sorted(Comparator.comparing(entry -> entry.spec.name())).toList();
+    }
+
+    /** Another stream that has this one's name, or some of its subjects. */
+    static Optional<Entry> rivalOf(StreamSpec spec, long id, List<Entry> all) {
+        return all.stream()
+                .filter(entry -> entry.id != id)
+                .filter(entry -> entry.spec.name().equals(spec.name()) || spec.subjects().stream().anyMatch(entry.spec::overlaps))
+                .min(Comparator.comparing(entry -> !entry.spec.name().equals(spec.name())));
+    }
+
+    /** Throws unless the stream that a client has found no responder for exists. */
+    static void requireExisting(Fields question, List<Entry> all) {
+        if (question.has("name") && all.stream().noneMatch(entry -> entry.spec.name().equals(question.text("name")))) {
+            throw new WeftException(
+                    Reason.NO_STREAM, "There is no stream " + Text.quoted(question.text("name")) + ". Check the name, or add it.");
+        }
+        if (question.has("subject") && all.stream().noneMatch(entry -> entry.spec.overlaps(question.text("subject")))) {
+            throw new WeftException(
+                    Reason.NO_STREAM,
+                    "No stream captures " + Text.quoted(question.text("subject")) + ". Check the subject, or add a stream for it.");
+        }
+    }
+
+    private void onNews(Message message) {
+        Fields news = Fields.of(message.payload());
+        String teller = news.text("store");
+        if (!teller.equals(store) && (others.size() < MAX_STORES || others.containsKey(teller))) {
+            List<Entry> entries = news.each("streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker")));
+            others.put(teller, new Heard(entries, System.nanoTime()));
+        }
+    }
+}

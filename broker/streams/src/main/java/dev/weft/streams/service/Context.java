@@ -1,0 +1,28 @@
+package dev.weft.streams.service;
+
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.Client;
+import dev.weft.streams.storage.Store;
+
+/**
+ * What all parts of one store share.
+ *
+ * @param weft the store's own connection to its broker
+ */
+record Context(String broker, Client weft, Loop loop, Store store) {
+    /** The most that one reply carries, so that replies to different readers take turns. */
+    private static final int MAX_REPLY_BYTES = 256 * 1024;
+
+    int replyBytes() {
+        return Math.min(MAX_REPLY_BYTES, weft.maxMessageBytes());
+    }
+
+    void requireRoom(long bytes) {
+        if (store.room() < bytes) {
+            throw new WeftException(
+                    Reason.STORAGE,
+                    "The disk of the broker " + broker + " is full, so nothing was stored. Free some space, or purge or limit a stream.");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.weft.streams.service;
+
+import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.Block;
+import dev.weft.protocol.stream.BlockReader;
+import dev.weft.protocol.stream.BlockWriter;
+import dev.weft.protocol.stream.Slice;
+import dev.weft.streams.storage.Cursor;
+import dev.weft.streams.storage.StoredStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The messages that one member is about to be given: first those that are due again, and then new ones. Their blocks' batch is the attempt. */
+final class Hand {
+    private static final int MAX_BYTES = 1024 * 1024;
+    private static final int MAX_SCANNED_BYTES = 4 * 1024 * 1024;
+
+    final BlockWriter blocks = new BlockWriter(0, Block.MAX_LENGTH);
+
+    /** If there is one, there are no messages. */
+    Cursor.@Nullable Gap gap;
+
+    private final Ledger ledger;
+    private final long ackWaitMs;
+    private final long nowNs;
+    private final BlockReader reader = new BlockReader();
+    private int wanted;
+
+    Hand(Ledger ledger, int wanted, long ackWaitMs, long nowNs) {
+        this.ledger = ledger;
+        this.wanted = wanted;
+        this.ackWaitMs = ackWaitMs;
+        this.nowNs = nowNs;
+    }
+
+    boolean isEmpty() {
+        return gap == null && blocks.isEmpty();
+    }
+
+    void addDue(StoredStream stream) throws IOException {
+        for (long sequence : ledger.due(nowNs, wanted)) {
+            Cursor cursor = stream.read(sequence, false);
+            while (hasRoom() && cursor.next() == sequence && step(cursor)) {
+                reader.read(cursor.block(), (each, message) -> {
+                    if (each == sequence) {
+                        add(cursor.block(), each, message);
+                    }
+                });
+            }
+        }
+    }
+
+    /** Returns whether the cursor is still at the ledger's next message. */
+    boolean addNew(Cursor cursor) throws IOException {
+        byte[] filter = Subjects.requirePattern(ledger.filter);
+        int scanned = 0;
+        for (boolean isInMessage = false; isInMessage || (takesNew() && scanned < MAX_SCANNED_BYTES); ) {
+            if (!step(cursor)) {
+                break;
+            }
+            Block block = cursor.block();
+            scanned += block.length();
+            isInMessage = block.count() == 0;
+            if (!Subjects.matches(filter, block.subject())) {
+                ledger.passTo(block.end());
+                continue;
+            }
+            reader.read(block, (sequence, message) -> {
+                if (sequence >= ledger.next() && takesNew()) {
+                    add(block, sequence, message);
+                }
+            });
+            if (ledger.next() < block.end()) {
+                cursor.keep(ledger.next());
+            }
+        }
+        return cursor.next() == ledger.next();
+    }
+
+    private boolean hasRoom() {
+        return wanted > 0 && gap == null && blocks.length() < MAX_BYTES;
+    }
+
+    private boolean takesNew() {
+        return hasRoom() && !ledger.isFull();
+    }
+
+    /** Returns whether it has come to a block. A gap behind other messages is left for the next hand. */
+    private boolean step(Cursor cursor) throws IOException {
+        Cursor.Step step = cursor.step();
+        if (step == Cursor.Step.GAP && blocks.isEmpty()) {
+            gap = cursor.gap();
+            ledger.miss(gap.from(), gap.until());
+        }
+        return step == Cursor.Step.BLOCK;
+    }
+
+    private void add(Block block, long sequence, Slice message) {
+        int attempt = ledger.deliver(sequence, ackWaitMs, nowNs);
+        if (attempt > 0) {
+            wanted--;
+            blocks.add(sequence, new BlockWriter.Label(block.subject(), block.timeMs(), 0, attempt), message);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.weft.streams.service;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
+import dev.weft.client.internal.stream.Batch;
+import dev.weft.client.internal.stream.Replies;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Answers a stream's durable publishes. */
+final class Puts {
+    /** Beyond this, publishers are told to ask again. */
+    private static final long MAX_OPEN_BYTES = 32 * 1024 * 1024;
+
+    /** What keeping a request costs, besides its bytes, and each of its messages. */
+    private static final int OVERHEAD = 64;
+
+    private final Appender appender;
+    private final Passer passer;
+    private final AtomicLong openBytes = new AtomicLong();
+
+    /**
+     * Repeats of messages before this are passed on all the same: a leader that was deposed may have stored them and no more, and
+     * no subscriber would be told of a gap.
+     */
+    private final long inheritedUntil;
+
+    private final class Request implements Appender.Put {
+        private final Message message;
+        private final Batch batch;
+        private final MonoSink<Payload> sink;
+
+        Request(Message message, MonoSink<Payload> sink) {
+            this.message = message;
+            this.sink = sink;
+            batch = Batch.decode(message.payload());
+        }
+
+        @Override
+        public String subject() {
+            return message.subject().substring(StreamSubjects.PUT.length());
+        }
+
+        @Override
+        public Batch batch() {
+            return batch;
+        }
+
+        @Override
+        public int length() {
+            return message.payload().length + OVERHEAD * (1 + batch.messages().size());
+        }
+
+        @Override
+        public void onStored(Round.Result result) {
+            boolean passes = !result.isRepeat() || result.first() < inheritedUntil;
+            passer.pass(subject(), passes ? result.stored() : List.of(), () -> answer(Payload.of(result.reply())));
+        }
+
+        @Override
+        public void onFailed(WeftException cause) {
+            answer(Replies.of(cause));
+        }
+
+        private void answer(Payload reply) {
+            openBytes.addAndGet(-length());
+            sink.success(reply);
+        }
+    }
+
+    Puts(Appender appender, Passer passer, long inheritedUntil) {
+        this.appender = appender;
+        this.passer = passer;
+        this.inheritedUntil = inheritedUntil;
+    }
+
+    Mono<Payload> onRequest(Message request) {
+        if (openBytes.get() > MAX_OPEN_BYTES) {
+            return Mono.just(Replies.of(Loop.notNow("The stream is busy.")));
+        }
+        return Mono.create(sink -> {
+            var put = new Request(request, sink);
+            openBytes.addAndGet(put.length());
+            appender.add(put);
+        });
+    }
+}

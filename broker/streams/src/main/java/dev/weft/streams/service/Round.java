@@ -1,0 +1,101 @@
+package dev.weft.streams.service;
+
+import org.jspecify.annotations.Nullable;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.client.internal.stream.Batch;
+import dev.weft.protocol.stream.BlockWriter;
+import dev.weft.protocol.stream.Slice;
+import dev.weft.streams.storage.Command;
+import dev.weft.streams.storage.Repeats;
+import dev.weft.streams.storage.StoredStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The batches that share one commit. It gives their messages numbers, and leaves out those that are stored already. */
+final class Round {
+    private final StoredStream stream;
+    private final BlockWriter writer;
+    private final long timeMs;
+    private final Map<String, Long> ids = new HashMap<>();
+    private final Set<Long> producers = new HashSet<>();
+    private long next;
+
+    /**
+     * What became of a batch.
+     *
+     * @param reply a sequence number for each message
+     * @param stored the messages that the batch has added to the stream, now or when it first came
+     * @param first the sequence number at which it did that
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    record Result(byte[] reply, List<Slice> stored, long first, boolean isRepeat) {}
+
+    Round(StoredStream stream, int expectedLength) {
+        this.stream = stream;
+        writer = new BlockWriter(Command.HEADER_LENGTH, expectedLength);
+        timeMs = Math.max(System.currentTimeMillis(), stream.lastTimeMs());
+        next = stream.next();
+    }
+
+    int length() {
+        return writer.length();
+    }
+
+    boolean isEmpty() {
+        return writer.isEmpty();
+    }
+
+    /** A producer's second batch may be a repeat of its first, which only the next round can see. */
+    boolean admits(Batch batch) {
+        return !producers.contains(batch.producer());
+    }
+
+    /** Throws a {@link WeftException} for a batch that a later one has overtaken. */
+    Result add(String subject, Batch batch) {
+        Repeats.Latest latest = stream.repeats.latestOf(batch.producer());
+        if (latest != null && latest.batch() > batch.number()) {
+            throw new WeftException(Reason.TIMEOUT, "The messages came after their publisher had given them up.");
+        }
+        if (batch.producer() != 0) {
+            producers.add(batch.producer());
+        }
+        boolean isRepeat = latest != null && latest.batch() == batch.number();
+        long first = latest != null && isRepeat ? latest.sequence() : next;
+        var label = new BlockWriter.Label(subject.getBytes(UTF_8), timeMs, batch.producer(), batch.number());
+        ByteBuffer reply = ByteBuffer.allocate(batch.messages().size() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        var stored = new ArrayList<Slice>(batch.messages().size());
+        for (Slice message : batch.messages()) {
+            long sequence = first + stored.size();
+            String id = Repeats.idOf(message);
+            Long known = id == null ? null : ids.getOrDefault(id, stream.repeats.sequenceOf(id));
+            reply.putLong(known == null ? sequence : known);
+            if (known == null || (isRepeat && known == sequence)) {
+                stored.add(message);
+            }
+            if (known == null && !isRepeat) {
+                write(id, label, message);
+            }
+        }
+        return new Result(reply.array(), stored, first, isRepeat);
+    }
+
+    Command finish() {
+        return Command.append(stream.id, stream.next(), writer.finish());
+    }
+
+    private void write(@Nullable String id, BlockWriter.Label label, Slice message) {
+        if (id != null) {
+            ids.put(id, next);
+        }
+        writer.add(next++, label, message);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weft.streams.storage;
+
+import java.nio.ByteOrder;
+import dev.weft.client.internal.stream.Batch;
+import dev.weft.client.internal.stream.Fields;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/**
+ * A change to a store, as the replicated log keeps it: a u8 version, a u8 kind, the stream's i64 id, an i64 number and a body.
+ * Applying one again does no harm.
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+public record Command(byte[] bytes) {
+    public static final int HEADER_LENGTH = 2 + 2 * Long.BYTES;
+
+    /** The body has the stream's settings. */
+    static final byte CREATE = 1;
+
+    static final byte REMOVE = 2;
+
+    /** The number is the stream's next sequence number, and the body has blocks. */
+    static final byte APPEND = 3;
+
+    static final byte PURGE = 4;
+
+    /** The number is the length of a name, which the body has before the state. */
+    static final byte CONSUMER = 5;
+
+    static final byte FINISH_RESTORING = 6;
+
+    private static final byte VERSION = 1;
+
+    public Command {
+        if (bytes.length < HEADER_LENGTH || bytes[0] != VERSION) {
+            throw new IllegalArgumentException("A command is of a later version of Weft. Upgrade this broker.");
+        }
+    }
+
+    public static Command create(Fields settings) {
+        return of(CREATE, settings.number("id"), 0, settings.encode());
+    }
+
+    public static Command remove(long stream) {
+        return of(REMOVE, stream, 0);
+    }
+
+    /** The array has room for the header in front of its blocks. */
+    public static Command append(long stream, long next, byte[] blocks) {
+        Batch.littleEndian(blocks).put(VERSION).put(APPEND).putLong(stream).putLong(next);
+        return new Command(blocks);
+    }
+
+    public static Command purge(long stream, long until) {
+        return of(PURGE, stream, until);
+    }
+
+    public static Command consumer(long stream, String name, byte[] state) {
+        return of(CONSUMER, stream, name.length(), name.getBytes(StandardCharsets.US_ASCII), state);
+    }
+
+    public static Command finishRestoring(long stream, long next) {
+        return of(FINISH_RESTORING, stream, next);
+    }
+
+    public long stream() {
+        return Batch.littleEndian(bytes).getLong(2);
+    }
+
+    public long number() {
+        return Batch.littleEndian(bytes).getLong(2 + Long.BYTES);
+    }
+
+    public boolean isAppend() {
+        return kind() == APPEND;
+    }
+
+    byte kind() {
+        return bytes[1];
+    }
+
+    byte[] body(int from) {
+        return Arrays.copyOfRange(bytes, HEADER_LENGTH + from, bytes.length);
+    }
+
+    String name() {
+        return new String(bytes, HEADER_LENGTH, (int) number(), StandardCharsets.US_ASCII);
+    }
+
+    private static Command of(byte kind, long stream, long number, byte[]... body) {
+        ByteBuffer out = ByteBuffer.allocate(HEADER_LENGTH
+                                + Arrays.stream(body)
+                                        .mapToInt(part -> part.length)
+                                        .sum()).order(ByteOrder.LITTLE_ENDIAN);
+        out.put(VERSION).put(kind).putLong(stream).putLong(number);
+        Arrays.stream(body).forEach(out::put);
+        return new Command(out.array());
+    }
+}

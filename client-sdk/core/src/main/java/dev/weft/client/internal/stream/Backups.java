@@ -1,0 +1,142 @@
+package dev.weft.client.internal.stream;
+
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.ConsumerInfo;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.BlockReader;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Copies a stream to a file and back, block for block. Its methods block. */
+final class Backups {
+    private static final int REPLIES_AHEAD = 4;
+
+    private final Calls calls;
+
+    Backups(Calls calls) {
+        this.calls = calls;
+    }
+
+    /** The file appears only when it is whole. Messages that retention removes meanwhile are left out; damage is a failure. */
+    long write(StreamInfo info, Path file) {
+        try {
+            if (Files.exists(file)) {
+                throw new FileAlreadyExistsException(file.toString(), null, "it exists");
+            }
+            Path whole = file.toAbsolutePath();
+            Path partial =
+                    Files.createTempFile(whole.getParent(), whole.getFileName().toString(), ".partial");
+            try (FileChannel channel = FileChannel.open(partial, WRITE)) {
+                long messages = copy(info, new BackupFile.Writer(Channels.newOutputStream(channel)));
+                channel.force(true);
+                Files.move(partial, whole);
+                return messages;
+            } finally {
+                Files.deleteIfExists(partial);
+            }
+        } catch (IOException e) {
+            throw failure("write", file, e, "Choose a new file, on a disk with room.");
+        }
+    }
+
+    /** Returns the stream's name. */
+    String restore(Path file) {
+        try {
+            try (var backup = new BackupFile(file)) {
+                while (backup.nextSection().length > 0) {
+                    // Only checks, so that a damaged file makes no stream.
+                }
+            }
+            try (var backup = new BackupFile(file)) {
+                StreamInfo info = Fields.of(backup.nextSection()).info();
+                load(info, backup);
+                return info.spec().name();
+            }
+        } catch (IOException e) {
+            throw failure("read", file, e, "Give a file that a backup has written.");
+        }
+    }
+
+    private long copy(StreamInfo info, BackupFile.Writer out) throws IOException {
+        out.write(new Fields().putInfo(info).encode());
+        long[] messages = {0};
+        Fields request = Fields.op("read").putRead(Read.fromStart().untilEnd());
+        try (Stream<Message> replies = calls.stream(
+                        StreamSubjects.USE + info.spec().name(), request.payload())
+                .toStream(REPLIES_AHEAD)) {
+            for (var each = replies.iterator(); each.hasNext(); ) {
+                Message reply = each.next();
+                String gap = reply.headers().get(Replies.GAP);
+                if (Replies.DAMAGED.equals(gap)) {
+                    throw Reading.gap(reply);
+                }
+                if (gap == null && reply.headers().containsKey(Replies.NEXT) && reply.payload().length > 0) {
+                    BlockReader.forEach(reply.payload(), 0, block -> messages[0] += block.count());
+                    out.write(reply.payload());
+                }
+            }
+        }
+        out.write(new byte[0]);
+        return messages[0];
+    }
+
+    private void load(StreamInfo info, BackupFile backup) throws IOException {
+        String name = info.spec().name();
+        Calls.Target target = Calls.Target.stream(name);
+        calls.ask(
+                        Calls.Target.ANY,
+                        StreamSubjects.ADD + name,
+                        new Fields().putSpec(info.spec()).put("restoring", true).payload())
+                .block();
+        try {
+            for (byte[] blocks = backup.nextSection(); blocks.length > 0; blocks = backup.nextSection()) {
+                for (Payload part : Chunks.of(blocks, calls.weft.maxMessageBytes())) {
+                    calls.once(StreamSubjects.MANAGE + name, part.withHeader(Replies.NEXT, "0"))
+                            .block();
+                }
+            }
+            for (ConsumerInfo consumer : info.consumers()) {
+                Consume options = Consume.named(consumer.name())
+                        .read(Read.fromSequence(consumer.position()).filter(consumer.filter()));
+                calls.stream(
+                                StreamSubjects.USE + name,
+                                Member.takeRequest(options, 0).payload())
+                        .blockLast();
+            }
+            calls.ask(
+                            target,
+                            StreamSubjects.MANAGE + name,
+                            Fields.op("open")
+                                    .put("next", info.lastSequence() + 1)
+                                    .payload())
+                    .block();
+        } catch (WeftException e) {
+            throw new WeftException(
+                    e.reason(),
+                    e.getMessage() + " The restore is unfinished: remove the stream, and restore it again.",
+                    e);
+        }
+    }
+
+    private static WeftException failure(String verb, Path file, IOException cause, String remedy) {
+        return new WeftException(
+                Reason.STORAGE,
+                "Cannot " + verb + " " + Text.quoted(file.toString()) + ": " + Text.printable(cause.toString()) + ". "
+                        + remedy,
+                cause);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.weft.client.internal.stream;
+
+import dev.weft.client.Message;
+import dev.weft.client.WeftException;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.Streams;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxSink;
+
+/** One subscriber's part in a named consumer. It takes what is asked for, and no more than it has lately got through in a moment. */
+final class Member {
+    private static final int MAX_TAKEN = 1024;
+    private static final long BRISK_NS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    final Streams streams;
+    final Calls calls;
+    final String stream;
+    final Consume options;
+    final Verdicts verdicts;
+
+    private final Calls.Target target;
+    private final FluxSink<Delivery> sink;
+    private final Disposable.Swap taking = Disposables.swap();
+    private final AtomicBoolean isBusy = new AtomicBoolean();
+    private int pace = 1;
+
+    Member(Streams streams, Calls calls, String stream, Consume options, FluxSink<Delivery> sink) {
+        this.streams = streams;
+        this.calls = calls;
+        this.stream = stream;
+        this.options = options;
+        this.sink = sink;
+        target = Calls.Target.stream(stream);
+        verdicts = new Verdicts(calls, target, options.name());
+    }
+
+    /** With a count of zero, it only makes the consumer. */
+    static Fields takeRequest(Consume options, long count) {
+        return Fields.op("take")
+                .put("consumer", options.name())
+                .putRead(options.read())
+                .put("count", count)
+                .put("ackWaitMs", options.ackWait().toMillis());
+    }
+
+    void start() {
+        sink.onDispose(taking);
+        sink.onRequest(count -> takeIfWanted());
+    }
+
+    private void takeIfWanted() {
+        if (sink.requestedFromDownstream() > 0 && !sink.isCancelled() && isBusy.compareAndSet(false, true)) {
+            Fields request = takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())));
+            Flux<List<Message>> attempt = calls.stream(StreamSubjects.USE + stream, request.payload())
+                    .collectList()
+                    .flux();
+            // The slot comes first, since the reply may start the next take before subscribe has returned.
+            Disposable.Swap slot = Disposables.swap();
+            taking.replace(slot);
+            slot.replace(calls.retrying(target, false, attempt).subscribe(this::onTaken, this::fail));
+        }
+    }
+
+    private void onTaken(List<Message> replies) {
+        long startNs = System.nanoTime();
+        long streamId =
+                replies.isEmpty() ? 0 : Fields.of(replies.get(0).payload()).number("id");
+        var leases = new ArrayList<Lease>();
+        var decoder = new Decoder();
+        for (Message reply : replies) {
+            if (reply.headers().containsKey(Replies.GAP)) {
+                onGap(Reading.gap(reply));
+            } else if (reply.headers().containsKey(Replies.NEXT)) {
+                decoder.decode(
+                        reply.payload(),
+                        (message, attempt) -> leases.add(new Lease(this, streamId, message, (int) attempt)));
+            }
+        }
+        leases.forEach(this::hand);
+        if (System.nanoTime() - startNs > BRISK_NS) {
+            pace = Math.max(1, pace / 4);
+        } else if (leases.size() == pace) {
+            pace = Math.min(MAX_TAKEN, 2 * pace);
+        }
+        isBusy.set(false);
+        takeIfWanted();
+    }
+
+    private void hand(Lease lease) {
+        if (sink.isCancelled()) {
+            lease.giveBack()
+                    .onErrorComplete()
+                    .subscribe(); // or else it comes again after the wait for its acknowledgement
+        } else if (lease.attempt() > options.maxAttempts()) {
+            lease.reject().subscribe(null, this::fail);
+        } else {
+            sink.next(lease);
+        }
+    }
+
+    private void onGap(WeftException gap) {
+        Consumer<WeftException> handler = options.read().gapHandler();
+        if (handler == null) {
+            fail(gap);
+        } else {
+            handler.accept(gap);
+        }
+    }
+
+    /** Like a subscription, it completes when the client is closed. */
+    private void fail(Throwable error) {
+        if (error instanceof WeftException weft && weft.reason() == WeftException.Reason.CLOSED) {
+            sink.complete();
+        } else if (!sink.isCancelled()) {
+            sink.error(error);
+        }
+    }
+}

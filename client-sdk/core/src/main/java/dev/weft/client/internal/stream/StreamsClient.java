@@ -1,0 +1,157 @@
+package dev.weft.client.internal.stream;
+
+import dev.weft.client.Message;
+import dev.weft.client.Payload;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StoredMessage;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.client.stream.Streams;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** {@link Streams} as requests to the stores. */
+public final class StreamsClient implements Streams {
+    private static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
+
+    private final Calls calls;
+    private final Producer producer;
+
+    public StreamsClient(Weft weft, WeftOptions options, Executor workers, BooleanSupplier hasEnded) {
+        calls = new Calls(weft, options.publishTimeout(), workers, hasEnded);
+        producer = new Producer(calls, options.memoryBudgetBytes() / 4);
+    }
+
+    @Override
+    public Mono<StreamInfo> add(StreamSpec spec) {
+        return calls.ask(
+                        Calls.Target.ANY,
+                        StreamSubjects.ADD + spec.name(),
+                        new Fields().putSpec(spec).payload())
+                .then(info(spec.name()));
+    }
+
+    @Override
+    public Flux<StreamInfo> list() {
+        Flux<Message> listed = calls.stream(StreamSubjects.LIST, new Fields().payload());
+        return calls.retrying(Calls.Target.ANY, true, listed.collectList().flux())
+                .concatMapIterable(replies -> replies)
+                .map(StreamsClient::infoOf)
+                .flatMapSequential(unreached -> calls.once(
+                                StreamSubjects.USE + unreached.spec().name(),
+                                Fields.op("info").payload())
+                        .map(StreamsClient::infoOf)
+                        .onErrorReturn(WeftException.class, unreached));
+    }
+
+    @Override
+    public Mono<StreamInfo> info(String stream) {
+        return ask(StreamSubjects.USE, stream, Fields.op("info")).map(StreamsClient::infoOf);
+    }
+
+    /** The end is fixed first, so that asking again drops nothing newer. */
+    @Override
+    public Mono<Void> purge(String stream) {
+        return info(stream)
+                .flatMap(info ->
+                        ask(StreamSubjects.MANAGE, stream, Fields.op("purge").put("until", info.lastSequence() + 1)))
+                .then();
+    }
+
+    @Override
+    public Mono<Void> remove(String stream) {
+        return ask(StreamSubjects.MANAGE, stream, Fields.op("remove")).then();
+    }
+
+    @Override
+    public Mono<Long> publish(String subject, Payload payload) {
+        Objects.requireNonNull(payload);
+        return Mono.create(sink -> {
+            requireSubject(subject);
+            Batch.Item item = producer.prepare(payload);
+            producer.requireRoom(item);
+            producer.add(subject, item, new SinglePut(sink));
+        });
+    }
+
+    @Override
+    public Flux<Long> publishAll(String subject, Publisher<Payload> payloads) {
+        Objects.requireNonNull(payloads);
+        return Flux.create(sink -> {
+            requireSubject(subject);
+            new Pipeline(producer, subject, calls.workers, sink).start(payloads);
+        });
+    }
+
+    @Override
+    public Flux<StoredMessage> read(String stream, Read options) {
+        return Reading.of(calls, stream, Objects.requireNonNull(options));
+    }
+
+    @Override
+    public Flux<Delivery> consume(String stream, Consume options) {
+        Objects.requireNonNull(options);
+        return Flux.create(sink -> new Member(this, calls, stream, options, sink).start());
+    }
+
+    @Override
+    public Mono<Void> removeConsumer(String stream, String consumer) {
+        return ask(
+                        StreamSubjects.MANAGE,
+                        stream,
+                        Fields.op("remove-consumer")
+                                .put("consumer", Consume.named(consumer).name()))
+                .then();
+    }
+
+    @Override
+    public Mono<Long> backup(String stream, Path file) {
+        return info(stream).flatMap(info -> onWorker(() -> new Backups(calls).write(info, file)));
+    }
+
+    @Override
+    public Mono<StreamInfo> restore(Path file) {
+        return onWorker(() -> new Backups(calls).restore(file)).flatMap(this::info);
+    }
+
+    private Mono<Message> ask(String verb, String stream, Fields request) {
+        return Mono.defer(() -> calls.ask(Calls.Target.stream(stream), verb + stream, request.payload()));
+    }
+
+    private <T> Mono<T> onWorker(Supplier<T> work) {
+        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(work, calls.workers));
+    }
+
+    private static StreamInfo infoOf(Message reply) {
+        return Fields.of(reply.payload()).info();
+    }
+
+    private static void requireSubject(String subject) {
+        try {
+            byte[] bytes = Subjects.requireSubject(subject);
+            if (bytes.length > MAX_SUBJECT_LENGTH || StreamSubjects.isReserved(bytes, bytes.length)) {
+                throw new IllegalArgumentException(
+                        "No stream can capture " + Text.quoted(subject) + ". Choose a subject of up to "
+                                + MAX_SUBJECT_LENGTH + " bytes that does not begin with " + StreamSubjects.PREFIX);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new WeftException(Reason.BAD_SUBJECT, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.weft.client.stream;
+
+import dev.weft.protocol.Subjects;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to take part in a named consumer. Begin with {@link #named}; each of the other methods returns a changed copy. A value that
+ * cannot work is refused with an {@link IllegalArgumentException}. Times are from 1 ms to a day.
+ *
+ * @param read where a new consumer begins, its filter, which all members must share, and what a gap does
+ * @param ackWait after which a message that has had no answer is delivered again
+ * @param firstBackoff how long a message waits after its first failure. Each further one doubles that, up to the longest
+ * @param deadLetter null if messages are tried for ever
+ */
+public record Consume(
+        String name,
+        Read read,
+        Duration ackWait,
+        Duration firstBackoff,
+        Duration longestBackoff,
+        @Nullable String deadLetter,
+        int maxAttempts) {
+    public Consume {
+        Names.require(name);
+        for (Duration time : new Duration[] {ackWait, firstBackoff, longestBackoff}) {
+            if (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(1)) > 0) {
+                throw new IllegalArgumentException("The time " + time + " is out of range. Set it from 1 ms to a day.");
+            }
+        }
+        if (deadLetter != null) {
+            Subjects.requireSubject(deadLetter);
+        }
+        if (maxAttempts < 1 || read.ends()) {
+            throw new IllegalArgumentException("A consumer tries each message once at least, and has no end.");
+        }
+    }
+
+    /** From the stream's start. It waits 30 s for an answer, and backs off from a second to a minute. */
+    public static Consume named(String name) {
+        return new Consume(
+                name,
+                Read.fromStart(),
+                Duration.ofSeconds(30),
+                Duration.ofSeconds(1),
+                Duration.ofMinutes(1),
+                null,
+                Integer.MAX_VALUE);
+    }
+
+    public Consume read(Read options) {
+        return new Consume(name, options, ackWait, firstBackoff, longestBackoff, deadLetter, maxAttempts);
+    }
+
+    public Consume ackWait(Duration time) {
+        return new Consume(name, read, time, firstBackoff, longestBackoff, deadLetter, maxAttempts);
+    }
+
+    public Consume backoff(Duration first, Duration longest) {
+        return new Consume(name, read, ackWait, first, longest, deadLetter, maxAttempts);
+    }
+
+    /**
+     * Gives a message up after so many attempts, and publishes it to this subject, with the header {@code weft-origin}. Have a
+     * stream capture the subject, or it reaches only those who are subscribed then.
+     */
+    public Consume deadLetter(String subject, int attempts) {
+        return new Consume(name, read, ackWait, firstBackoff, longestBackoff, subject, attempts);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.weft.client.stream;
+
+import java.util.List;
+
+/**
+ * A stream at one moment.
+ *
+ * @param broker the one that serves it
+ * @param firstSequence of the oldest message that is kept; one more than the last if there is none
+ * @param lastSequence of the newest message that there has been, or zero
+ * @param bytes what the messages take on disk
+ * @param gaps how often, since this broker began to serve it, plain messages may have passed without being captured
+ * @param trouble for people: what is wrong and what to do, or else empty
+ */
+public record StreamInfo(
+        StreamSpec spec,
+        String broker,
+        long firstSequence,
+        long lastSequence,
+        long bytes,
+        long gaps,
+        List<ConsumerInfo> consumers,
+        String trouble) {
+    public long messages() {
+        return lastSequence + 1 - firstSequence;
+    }
+}

@@ -1,0 +1,5 @@
+/** Durable streams. Start at {@link dev.weft.client.Weft#streams}. */
+@NullMarked
+package dev.weft.client.stream;
+
+import org.jspecify.annotations.NullMarked;

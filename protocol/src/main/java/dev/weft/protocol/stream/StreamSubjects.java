@@ -1,0 +1,43 @@
+package dev.weft.protocol.stream;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.Arrays;
+
+/** The subjects on which stores are asked. They are reserved: only a pattern that itself begins so matches them. */
+public final class StreamSubjects {
+    public static final String PREFIX = "$stream.";
+
+    /** Followed by the subject of a durable message, whose permission it needs. */
+    public static final String PUT = PREFIX + "put.";
+
+    // Followed by a stream's name.
+    public static final String USE = PREFIX + "use.";
+    public static final String MANAGE = PREFIX + "manage.";
+    public static final String ADD = PREFIX + "add.";
+
+    public static final String LIST = PREFIX + "list";
+    public static final String FIND = PREFIX + "find";
+
+    private static final byte[] PREFIX_BYTES = PREFIX.getBytes(US_ASCII);
+    private static final byte[] PUT_BYTES = PUT.getBytes(US_ASCII);
+
+    private StreamSubjects() {}
+
+    /** For a subject or pattern in the first {@code length} bytes. */
+    public static boolean isReserved(byte[] name, int length) {
+        return name[0] == '$' && startsWith(name, length, PREFIX_BYTES);
+    }
+
+    public static boolean isPut(byte[] subject, int length) {
+        return startsWith(subject, length, PUT_BYTES);
+    }
+
+    public static boolean isName(String name) {
+        return name.matches("[A-Za-z0-9_][A-Za-z0-9_-]{0,63}");
+    }
+
+    private static boolean startsWith(byte[] name, int length, byte[] prefix) {
+        return length > prefix.length && Arrays.equals(name, 0, prefix.length, prefix, 0, prefix.length);
+    }
+}
