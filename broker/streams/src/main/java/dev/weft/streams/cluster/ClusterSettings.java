@@ -12,4 +12,22 @@ import java.util.List;
  * @param sharedMemory a directory that it may make and delete, for Aeron's media driver
  * @param trimBytes after how much log a snapshot is taken, and the log before it dropped
  */
-public record ClusterSettings(List<String> members, int self, Path directory, Path sharedMemory, long trimBytes) {}
+public record ClusterSettings(List<String> members, int self, Path directory, Path sharedMemory, long trimBytes) {
+    /** How many UDP ports a member listens on, counting up from its own. */
+    public static final int PORTS = 4;
+
+    /** Checks the settings. */
+    public ClusterSettings {
+        members = List.copyOf(members);
+        if (members.size() != 3 && members.size() != 5) {
+            throw new IllegalArgumentException("List 3 or 5 storage brokers, not " + members.size() + ".");
+        }
+        if (self < 0 || self >= members.size()) {
+            throw new IllegalArgumentException("This broker must be in the list of storage brokers.");
+        }
+        if (trimBytes <= 0 || trimBytes > 1L << 40) {
+            throw new IllegalArgumentException("The log is trimmed every 1 byte to 1 TiB, not " + trimBytes + ".");
+        }
+        Endpoint.parseAll(members);
+    }
+}

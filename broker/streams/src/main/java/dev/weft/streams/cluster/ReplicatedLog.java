@@ -1,5 +1,7 @@
 package dev.weft.streams.cluster;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /** One member's part of the log. Its methods are safe from any thread, and never wait for other members. */
@@ -13,6 +15,23 @@ public interface ReplicatedLog extends AutoCloseable {
      * @param lagBytes known to a leader alone: how far each member is behind, or -1 for one that does not answer
      */
     record Status(String role, String detail, int leader, List<Long> lagBytes) {}
+
+    /** The longest command, in bytes. */
+    int MAX_COMMAND_LENGTH = (1 << 30) + (1 << 20);
+
+    /**
+     * Starts a member, which from then on looks after itself until it is closed.
+     *
+     * @throws UncheckedIOException if the directory cannot be made, or another member uses it
+     */
+    static ReplicatedLog start(ClusterSettings settings, Replica replica) {
+        try {
+            return Member.start(settings, replica);
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "Cannot keep the replicated log in " + settings.directory() + ": " + Faults.describe(e), e);
+        }
+    }
 
     /** Queues a command, and keeps the array. It is dropped if this member does not lead. The caller bounds what is open. */
     void offer(byte[] command);

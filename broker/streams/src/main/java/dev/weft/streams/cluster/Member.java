@@ -1,0 +1,253 @@
+package dev.weft.streams.cluster;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.util.concurrent.TimeUnit;
+import org.agrona.CloseHelper;
+import org.agrona.LangUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A member's own thread. It runs a {@link Node} while it has a log, gets one when not, and starts again after faults. */
+final class Member implements ReplicatedLog {
+    private static final long REPORT_NS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long MIN_BACKOFF_NS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long MAX_BACKOFF_NS = TimeUnit.SECONDS.toNanos(5);
+    private static final long HEALTHY_NS = TimeUnit.SECONDS.toNanos(10);
+
+    private final ClusterSettings settings;
+    private final Replica replica;
+    private final LogDirectory directory;
+    private final Doorbell doorbell = new Doorbell();
+    private final Addresses addresses;
+    private final Mailbox mailbox;
+    private final Roster roster;
+    private final Refill refill;
+    private final StatusBoard board;
+    private final Thread thread = new Thread(this::run, "weft-log");
+    private volatile @Nullable Node node;
+    private volatile boolean closed;
+    private Report own = Report.of(Report.State.FAILED);
+    private long nowNs = System.nanoTime();
+    private long reportedNs = nowNs - REPORT_NS;
+    private long movedNs = nowNs;
+
+    private Member(ClusterSettings settings, Replica replica, LogDirectory directory) throws IOException {
+        this.settings = settings;
+        this.replica = replica;
+        this.directory = directory;
+        addresses = new Addresses(Endpoint.parseAll(settings.members()));
+        mailbox = new Mailbox(settings, addresses, doorbell);
+        roster = new Roster(settings.members().size(), settings.self());
+        refill = new Refill(settings, roster, mailbox);
+        board = new StatusBoard(settings, roster, directory.acceptLoss());
+    }
+
+    static Member start(ClusterSettings settings, Replica replica) throws IOException {
+        var member = new Member(settings, replica, new LogDirectory(settings.directory()));
+        member.addresses.start();
+        member.thread.setDaemon(true);
+        member.thread.start();
+        return member;
+    }
+
+    @Override
+    public void offer(byte[] command) {
+        if (command.length > MAX_COMMAND_LENGTH) {
+            throw new IllegalArgumentException(
+                    "A command of " + command.length + " bytes is over the limit of " + MAX_COMMAND_LENGTH + ".");
+        }
+        Node running = node;
+        if (running != null) {
+            running.offer(command);
+            doorbell.ring();
+        }
+    }
+
+    @Override
+    public Status status() {
+        Node running = node;
+        return board.status(running != null && running.isServing());
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        doorbell.ring();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void run() {
+        long backoffNs = 0;
+        while (!closed) {
+            long startedNs = System.nanoTime() + backoffNs;
+            try {
+                pause(startedNs);
+                serve();
+                backoffNs = 0;
+            } catch (Throwable e) { // Aeron throws checked exceptions that it does not declare.
+                board.onFault(e);
+                boolean wasHealthy = System.nanoTime() - startedNs > HEALTHY_NS;
+                backoffNs = wasHealthy ? MIN_BACKOFF_NS : Math.min(MAX_BACKOFF_NS, 2 * backoffNs + MIN_BACKOFF_NS);
+            }
+        }
+        board.onClosed();
+        CloseHelper.closeAll(
+                e -> Faults.LOG.log(System.Logger.Level.DEBUG, "While closing", e),
+                addresses,
+                mailbox,
+                doorbell,
+                directory);
+    }
+
+    private void pause(long untilNs) throws IOException {
+        while (!closed && System.nanoTime() - untilNs < 0) {
+            receive();
+            tell(Report.of(Report.State.FAILED));
+            doorbell.sleep(MIN_BACKOFF_NS);
+        }
+    }
+
+    /** Returns when the member is closed, or has a new log to start on. */
+    private void serve() throws IOException {
+        refill.cancel();
+        if (!listen()) {
+            return;
+        }
+        directory.requireSpace();
+        Refill.Result result;
+        try {
+            result = directory.hasLog() ? runNode() : awaitSeed();
+        } catch (DamageException e) {
+            directory.discard();
+            throw e;
+        }
+        if (result != null) {
+            directory.plant(result.seed(), result.votedTerm(), this::launch);
+        }
+    }
+
+    private boolean listen() throws IOException {
+        while (!closed && !mailbox.isBound()) {
+            InetSocketAddress address = addresses.of(settings.self());
+            if (address != null) {
+                mailbox.bind(address);
+            } else {
+                board.onNoAddress();
+                doorbell.sleep(MIN_BACKOFF_NS / 5);
+            }
+        }
+        return !closed;
+    }
+
+    private Refill.@Nullable Result awaitSeed() throws IOException {
+        boolean blank = !directory.hadLog();
+        roster.forget();
+        Refill.Result result = null;
+        while (!closed && result == null && mailbox.isBound()) {
+            doorbell.sleep(MIN_BACKOFF_NS / 2);
+            receive();
+            tell(Report.of(blank ? Report.State.BLANK : Report.State.LOST));
+            result = refill.withoutLog(blank, Files.exists(directory.acceptLoss()), nowNs);
+            board.update(own, refill.donor(), mailbox.takeHeardStranger(), nowNs);
+        }
+        return result;
+    }
+
+    private Refill.@Nullable Result runNode() throws IOException {
+        var watchdog = new Watchdog();
+        try (var running = new Node(settings, directory.current(), replica, roster, this::launch)) {
+            node = running;
+            Refill.Result result = null;
+            while (!closed && result == null && mailbox.isBound()) {
+                int work = receive();
+                work += step(running);
+                result = refill.withLog(own, nowNs);
+                board.update(own, refill.donor(), mailbox.takeHeardStranger(), nowNs);
+                String complaint = watchdog.check(own, running.replayed(), roster, nowNs);
+                if (complaint != null) {
+                    String last = running.faults().latest();
+                    throw new IOException(complaint + (last.isEmpty() ? "" : " Aeron last said: " + last));
+                }
+                if (work == 0) {
+                    doorbell.sleep(sleepNs());
+                }
+            }
+            return result;
+        } finally {
+            node = null;
+        }
+    }
+
+    private int step(Node running) throws IOException {
+        try {
+            int work = running.poll(nowNs);
+            tell(running.report());
+            return work;
+        } finally {
+            // A fault in another thread is the cause of whatever this one has run into.
+            Throwable fault = running.faults().grave();
+            if (fault != null) {
+                LangUtil.rethrowUnchecked(fault);
+            }
+        }
+    }
+
+    /** Aeron's sockets wake nobody, so they are polled often only while the log moves. A report comes with any news. */
+    private long sleepNs() {
+        long stillMs = TimeUnit.NANOSECONDS.toMillis(nowNs - movedNs);
+        if (stillMs < 2) {
+            return TimeUnit.MICROSECONDS.toNanos(100);
+        }
+        boolean waiting = own.committed() < own.appended() || own.state() == Report.State.ELECTING;
+        boolean alone = roster.count(Report::hasLog) == 0;
+        return TimeUnit.MILLISECONDS.toNanos(stillMs < 20 ? 1 : waiting && !alone ? 2 : 40);
+    }
+
+    private int receive() throws IOException {
+        nowNs = System.nanoTime();
+        roster.setTime(nowNs);
+        return mailbox.poll(this::onDatagram);
+    }
+
+    private void onDatagram(int sender, byte kind, ByteBuffer body) {
+        Node running = node;
+        if (kind == Mailbox.REPORT) {
+            Report report = Report.take(body);
+            if (report != null) {
+                movedNs = report.equals(roster.of(sender)) ? movedNs : nowNs;
+                roster.onReport(sender, report);
+            }
+        } else if (kind == Mailbox.SEED_PIECE) {
+            refill.onPiece(body, nowNs);
+        } else if (kind == Mailbox.SEED_REQUEST && running != null) {
+            running.seeds().onRequest(sender, body, running.report(), mailbox);
+        }
+    }
+
+    /** Reports to all now and then, and at once to those that wait for the change. */
+    private void tell(Report report) {
+        boolean due = nowNs - reportedNs >= REPORT_NS || report.state() != own.state();
+        boolean changed = !report.equals(own);
+        boolean toAll = due || (changed && report.state() == Report.State.LEADER);
+        int leader = report.synced() != own.synced() ? roster.leader() : Roster.NOBODY;
+        for (int member = 0; member < settings.members().size(); member++) {
+            if (toAll || member == leader) {
+                mailbox.send(member, Mailbox.REPORT, report::put);
+            }
+        }
+        reportedNs = due ? nowNs : reportedNs;
+        movedNs = changed ? nowNs : movedNs;
+        own = report;
+    }
+
+    private Engine launch(LogDirectory.Log log, Faults faults) throws IOException {
+        Endpoint self = Endpoint.parseAll(settings.members()).get(settings.self());
+        return new Engine(settings.sharedMemory(), addresses, faults, doorbell).withArchive(log.archive(), self);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.weft.streams.cluster;
+
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Tells when a member should be getting somewhere and is not. A restart is the cure for each such case. */
+final class Watchdog {
+    private static final long BEHIND_LEADER_NS = TimeUnit.SECONDS.toNanos(6);
+    private static final long WITHOUT_LEADER_NS = TimeUnit.SECONDS.toNanos(15);
+
+    private long progress = -1;
+    private long sinceNs;
+
+    /** Gives the reason to restart, or null. */
+    @Nullable
+    String check(Report own, long replayed, Roster roster, long nowNs) {
+        int leader = roster.leader();
+        Report lead = leader == Roster.NOBODY ? null : roster.of(leader);
+        boolean majorityUp = roster.count(Report::hasLog) + 1 >= roster.majority();
+        long limitNs = BEHIND_LEADER_NS;
+        String complaint = null;
+        if (own.state() == Report.State.LEADER) {
+            if (roster.count(report -> report.term() == own.term() && !report.backs(own.term())) > 0) {
+                return "A follower has voted in a later term, so there must be a new election.";
+            }
+            complaint = majorityUp ? null : "It leads, but no majority reports to its first UDP port.";
+        } else if (lead != null && (own.term() != lead.term() || own.synced() < lead.synced())) {
+            complaint = "It made no progress in following the leader. Check that all its UDP ports are open.";
+        } else if (own.state() == Report.State.ELECTING && majorityUp) {
+            complaint = "A majority is up, but elects no leader. Check that all their UDP ports are open.";
+            limitNs = WITHOUT_LEADER_NS;
+        }
+        long made = own.synced() + replayed;
+        if (complaint == null || made != progress) {
+            progress = made;
+            sinceNs = nowNs;
+        }
+        return nowNs - sinceNs > limitNs ? complaint : null;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.weft.streams.cluster;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A process with one member. While it leads it keeps commands open. It prints {@code applied COUNT HASH} for each, its
+ * status when that changes, and any {@code violation}.
+ *
+ * <p>Arguments: members, own place, directory, shared memory, how many commands to keep open, the longest one.
+ */
+final class ToyMember extends Tally {
+    private static final long TRIM_BYTES = 4 << 20;
+
+    private final Random random = new Random();
+    private final CompletableFuture<ReplicatedLog> log = new CompletableFuture<>();
+    private final int window;
+    private final int maxLength;
+    private long offered;
+
+    private ToyMember(int window, int maxLength) {
+        this.window = window;
+        this.maxLength = maxLength;
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        var toy = new ToyMember(Integer.parseInt(args[4]), Integer.parseInt(args[5]));
+        List<String> members = List.of(args[0].split(","));
+        var settings =
+                new ClusterSettings(members, Integer.parseInt(args[1]), Path.of(args[2]), Path.of(args[3]), TRIM_BYTES);
+        ReplicatedLog log = ReplicatedLog.start(settings, toy);
+        toy.log.complete(log);
+        String printed = "";
+        while (true) {
+            ReplicatedLog.Status status = log.status();
+            String line = "status " + status.role() + " " + status.detail();
+            if (!line.equals(printed)) {
+                System.out.println(line);
+                printed = line;
+            }
+            toy.offerMore();
+            Thread.sleep(20);
+        }
+    }
+
+    @Override
+    public synchronized boolean apply(byte[] command) {
+        busy = random.nextInt(100) == 0;
+        boolean applied = super.apply(command);
+        if (applied) {
+            System.out.println("applied " + state.count() + " " + state.hash());
+        }
+        if (!violation.isEmpty()) {
+            System.out.println("violation " + violation);
+        }
+        return applied;
+    }
+
+    @Override
+    public synchronized void onLeading(boolean now) {
+        super.onLeading(now);
+        offered = state.count();
+    }
+
+    private synchronized void offerMore() {
+        while (leading && offered < state.count() + window) {
+            int length = random.nextInt(random.nextInt(100) == 0 ? maxLength : Math.min(maxLength, 4000));
+            log.join().offer(command(++offered, length));
+        }
+    }
+}
