@@ -36,7 +36,8 @@ record Seed(List<Term> terms, Snapshot snapshot) {
     }
 
     byte[] encode() {
-        var bytes = Sealed.start(16 + 16 * terms.size() + snapshot.state().length).putInt(terms.size());
+        var bytes =
+                Sealed.start(16 + 16 * terms.size() + snapshot.state().length).putInt(terms.size());
         terms.forEach(term -> bytes.putLong(term.id()).putLong(term.base()));
         return Sealed.finish(snapshot.put(bytes));
     }

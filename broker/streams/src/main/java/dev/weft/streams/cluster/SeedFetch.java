@@ -82,7 +82,10 @@ final class SeedFetch {
         if (offset >= askedTo || nowNs - askedNs > RETRY_NS) {
             askedTo = offset + PIECES_AT_ONCE * PIECE_LENGTH;
             askedNs = nowNs;
-            mailbox.send(donor, Mailbox.SEED_REQUEST, out -> out.putLong(id).putLong(term).putInt(offset));
+            mailbox.send(
+                    donor,
+                    Mailbox.SEED_REQUEST,
+                    out -> out.putLong(id).putLong(term).putInt(offset));
         }
         return null;
     }

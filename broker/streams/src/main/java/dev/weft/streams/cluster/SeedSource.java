@@ -57,7 +57,10 @@ final class SeedSource {
                 mailbox.send(
                         member,
                         Mailbox.SEED_PIECE,
-                        out -> out.putLong(id).putInt(seed.length).putInt((int) from).put(seed, (int) from, length));
+                        out -> out.putLong(id)
+                                .putInt(seed.length)
+                                .putInt((int) from)
+                                .put(seed, (int) from, length));
             }
         }
     }

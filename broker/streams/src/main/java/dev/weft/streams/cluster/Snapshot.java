@@ -47,7 +47,9 @@ record Snapshot(long position, byte[] state) {
     /** Replaces the file whole, or not at all. */
     void write(Path file) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
-        Files.write(draft, Sealed.finish(put(Sealed.start(HEADER_LENGTH + state.length).putInt(VERSION))));
+        Files.write(
+                draft,
+                Sealed.finish(put(Sealed.start(HEADER_LENGTH + state.length).putInt(VERSION))));
         Disk.sync(draft);
         Disk.rename(draft, file);
     }

@@ -71,7 +71,8 @@ class ChaosTest {
             for (int round = 1; round <= Integer.getInteger("weft.log.rounds"); round++) {
                 awaitProgress(hosts, 20);
                 String only = System.getProperty("weft.log.fault");
-                Fault fault = only != null ? Fault.valueOf(only) : Fault.values()[random.nextInt(Fault.values().length)];
+                Fault fault =
+                        only != null ? Fault.valueOf(only) : Fault.values()[random.nextInt(Fault.values().length)];
                 ToyHost victim = random.nextInt(3) > 0 ? leader() : hosts.get(random.nextInt(size));
                 long startNs = System.nanoTime();
                 System.out.println("Round " + round + ": " + fault + " " + victim);
@@ -207,7 +208,8 @@ class ChaosTest {
 
     private void start(ToyHost host) throws IOException {
         host.read(history);
-        String members = IntStream.range(0, size).mapToObj(i -> "m" + i + ":7500").collect(Collectors.joining(","));
+        String members =
+                IntStream.range(0, size).mapToObj(i -> "m" + i + ":7500").collect(Collectors.joining(","));
         host.start(List.of(), members, hosts.indexOf(host), WINDOW, MAX_LENGTH);
     }
 

@@ -116,7 +116,10 @@ class ReplicatedLogTest {
         stop(victim);
         Path segment = segments(victim).get(0);
         byte[] bytes = Files.readAllBytes(segment);
-        int frame = IntStream.range(0, bytes.length).filter(i -> bytes[i] != 0).findFirst().orElseThrow();
+        int frame = IntStream.range(0, bytes.length)
+                .filter(i -> bytes[i] != 0)
+                .findFirst()
+                .orElseThrow();
         bytes[frame + Frames.HEADER] ^= 4;
         Files.write(segment, bytes);
         start(victim);
@@ -145,7 +148,8 @@ class ReplicatedLogTest {
         Await.until(
                 () -> IntStream.range(0, 3)
                         .peek(leader::set)
-                        .anyMatch(i -> logs[i] != null && logs[i].status().role().equals("leader")),
+                        .anyMatch(
+                                i -> logs[i] != null && logs[i].status().role().equals("leader")),
                 () -> "a leader in " + describe());
         return leader.get();
     }
@@ -170,8 +174,12 @@ class ReplicatedLogTest {
     }
 
     private List<Path> segments(int member) {
-        File[] files = home.resolve("log" + member + "/current/archive").toFile().listFiles();
-        return Stream.of(files).map(File::toPath).filter(file -> file.toString().endsWith(".rec")).toList();
+        File[] files =
+                home.resolve("log" + member + "/current/archive").toFile().listFiles();
+        return Stream.of(files)
+                .map(File::toPath)
+                .filter(file -> file.toString().endsWith(".rec"))
+                .toList();
     }
 
     private String describe() {

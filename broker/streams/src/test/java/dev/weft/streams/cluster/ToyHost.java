@@ -79,7 +79,8 @@ final class ToyHost implements AutoCloseable {
                 .forEach(argument -> command.add(argument.toString()));
         member = new ProcessBuilder(command)
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(home.resolve("output").toFile()))
+                .redirectOutput(
+                        ProcessBuilder.Redirect.appendTo(home.resolve("output").toFile()))
                 .start();
     }
 
@@ -154,6 +155,7 @@ final class ToyHost implements AutoCloseable {
     }
 
     private List<String> enter() {
-        return new ArrayList<>(List.of("nsenter", "-t", "" + namespace.pid(), "-U", "-n", "-m", "--preserve-credentials"));
+        return new ArrayList<>(
+                List.of("nsenter", "-t", "" + namespace.pid(), "-U", "-n", "-m", "--preserve-credentials"));
     }
 }
