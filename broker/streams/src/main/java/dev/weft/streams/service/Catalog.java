@@ -1,5 +1,6 @@
 package dev.weft.streams.service;
 
+import java.util.ArrayList;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.Message;
@@ -23,16 +24,18 @@ import reactor.core.publisher.Mono;
 final class Catalog {
     private static final String SUBJECT = StreamSubjects.PREFIX + "catalog";
     private static final long MEMORY_NS = TimeUnit.HOURS.toNanos(1);
-    private static final int MAX_STORES = 1024;
+    private static final long CLAIM_NS = TimeUnit.SECONDS.toNanos(3);
+private static final int MAX_STORES = 1024;
 
     private final Context context;
     private final String store;
+private final List<Entry> claims = new ArrayList<>();
     private final Supplier<List<Entry>> own;
     private final Map<String, Heard> others = new HashMap<>();
     private boolean hasTold;
 
-    /** A replicated stream is one entry, whichever stores tell of it. */
-    record Entry(long id, StreamSpec spec, String broker) {
+    /** A replicated stream is one entry, whichever stores tell of it. A claim is to one that is about to be added. */
+    record Entry(long id, StreamSpec spec, String broker, boolean isClaim) {
         StreamInfo unreached() {
             String trouble = spec.replicas() > 1
                     ? "It has no leader. Bring back a majority of the storage brokers."
@@ -43,10 +46,7 @@ final class Catalog {
 
     private record Heard(List<Entry> entries, long atNs) {}
 
-    /** The store's name stays the same across restarts. */
-    Catalog(Context context, String store, Supplier<List<Entry>> own) {
-        this.context = context;
-        this.store = store;
+    Catalog(Context context, Supplier<List<Entry>> own) { this.context = context; store = context.store().name();
         this.own = own;
     }
 
@@ -56,14 +56,19 @@ final class Catalog {
         return news.active();
     }
 
-    void tell() {
-        List<Entry> entries = own.get();
+    int claims() { return claims.size(); }
+
+void claim(Entry claim) { claims.add(claim); tell(); }
+
+void withdraw(Entry claim) { claims.remove(claim); tell(); }
+
+void tell() { List<Entry> entries = ownEntries();
         hasTold |= !entries.isEmpty();
         if (hasTold) {
             Fields news = new Fields()
                     .put("store", store)
                     .put("broker", context.broker())
-                    .putEach("streams", entries, (out, entry) -> out.put("id", entry.id).putSpec(entry.spec));
+                    .putEach("streams", entries, (out, entry) -> out.put("id", entry.id).put("claim", entry.isClaim).putSpec(entry.spec));
             context.weft().publish(SUBJECT, news.payload()).onErrorComplete().subscribe();
         }
         others.values().removeIf(heard -> System.nanoTime() - heard.atNs > MEMORY_NS);
@@ -73,9 +78,9 @@ final class Catalog {
     List<Entry> all(boolean knowsReplicated) {
         Map<Long, Entry> byId = new HashMap<>();
         Stream<Entry> told = others.values().stream()
-                .flatMap(heard -> heard.entries.stream())
+                .flatMap(heard -> heard.entries.stream().filter(entry -> !entry.isClaim || System.nanoTime() - heard.atNs < CLAIM_NS))
                 .filter(entry -> !knowsReplicated || entry.spec.replicas() == 1);
-        Stream.concat(told, own.get().stream()).forEach(entry -> byId.put(entry.id, entry));
+        Stream.concat(told, ownEntries().stream()).forEach(entry -> byId.put(entry.id, entry));
         return byId.values().stream().sorted(Comparator.comparing(entry -> entry.spec.name())).toList();
     }
 
@@ -100,12 +105,17 @@ final class Catalog {
         }
     }
 
-    private void onNews(Message message) {
+    private List<Entry> ownEntries() { return Stream.concat(claims.stream(), own.get().stream()).toList(); }
+
+private void onNews(Message message) {
         Fields news = Fields.of(message.payload());
         String teller = news.text("store");
         if (!teller.equals(store) && (others.size() < MAX_STORES || others.containsKey(teller))) {
-            List<Entry> entries = news.each("streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker")));
-            others.put(teller, new Heard(entries, System.nanoTime()));
+            List<Entry> entries = news.each("streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker"), in.is("claim")));
+Heard before = others.put(teller, new Heard(entries, System.nanoTime()));
+if (before == null) {
+tell(); // so that a store that has just started knows of all before it adds one
+}
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.weft.streams.service;
 
+import java.io.IOException;
+import dev.weft.client.Message;
+import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.Client;
@@ -14,7 +17,12 @@ record Context(String broker, Client weft, Loop loop, Store store) {
     /** The most that one reply carries, so that replies to different readers take turns. */
     private static final int MAX_REPLY_BYTES = 256 * 1024;
 
-    int replyBytes() {
+    /** Handles a request on the store's thread. */
+@FunctionalInterface interface Handler { void handle(Message request, Loop.Answer answer) throws IOException; }
+
+Responder serve(String pattern, Handler handler) { return weft.serve(pattern, request -> loop.answer(answer -> handler.handle(request, answer))); }
+
+int replyBytes() {
         return Math.min(MAX_REPLY_BYTES, weft.maxMessageBytes());
     }
 

@@ -117,7 +117,7 @@ final class Dealer {
 
     private boolean serve(Taker taker) throws IOException {
         long before = ledger.next();
-        var hand = new Hand(ledger, taker.count, taker.ackWaitMs, System.nanoTime());
+        var hand = new Hand(ledger, stream.spec().replicas() > 1, taker.count, taker.ackWaitMs, System.nanoTime());
         Cursor from = cursor == null ? stream.read(before, false) : cursor;
         cursor = null;
         hand.addDue(stream);
@@ -165,7 +165,7 @@ final class Dealer {
             if (!awaitingSave.isEmpty()) {
                 save();
             }
-            answers.forEach(answer -> answer.end(failure == null ? new Fields().payload() : Replies.of(failure)));
+            answers.forEach(answer -> answer.endWith(failure));
         });
     }
 

@@ -25,7 +25,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /** Serves one stream to the mesh, for as long as this store is the one to do so. */
-final class Desk {
+final class Desk implements Post {
     private static final int MAX_OPEN_REQUESTS = 16_384;
 
     final StoredStream stream;
@@ -82,7 +82,8 @@ final class Desk {
         return appender.isIdle();
     }
 
-    StreamInfo info() {
+    @Override
+public StreamInfo info() {
         String trouble = stream.isRestoring() ? String.valueOf(restoring(stream).getMessage()) : stream.damage();
         return new StreamInfo(
                 stream.spec(),
@@ -104,7 +105,8 @@ final class Desk {
         responders.dispose();
     }
 
-    void close() {
+    @Override
+public void close() {
         isClosed = true;
         consumers.forEach(Dealer::close);
         stopAnswering();
@@ -210,7 +212,7 @@ final class Desk {
     }
 
     private void submit(Command command, Loop.Answer answer) {
-        journal.submit(command, failure -> answer.end(failure == null ? new Fields().payload() : Replies.of(failure)));
+        journal.submit(command, answer::endWith);
     }
 
     private void requireOpen() {

@@ -1,5 +1,7 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.internal.stream.Fields;
+import org.jspecify.annotations.Nullable;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.Payload;
@@ -52,7 +54,9 @@ final class Loop {
             end(Replies.of(error));
         }
 
-        /** Makes whatever the task throws the answer. */
+        void endWith(@Nullable WeftException failure) { end(failure == null ? new Fields().payload() : Replies.of(failure)); }
+
+/** Makes whatever the task throws the answer. */
         void attempt(Task task) {
             try {
                 task.run();
@@ -91,7 +95,7 @@ final class Loop {
     }
 
     void run(Task task) {
-        thread.execute(() -> runNow(task));
+        thread.execute(() -> { if (!thread.isShutdown()) { runNow(task); } });
     }
 
     Future<?> after(long delayNs, Task task) {

@@ -40,9 +40,7 @@ final class Passer {
         });
     }
 
-    CompletableFuture<Void> whenIdle() {
-        return CompletableFuture.allOf(latest.values().toArray(CompletableFuture<?>[]::new));
-    }
+    boolean isIdle() { return latest.isEmpty(); }
 
     private static Payload payloadOf(Slice message) {
         Payload payload = Payload.of(ByteBuffer.wrap(message.array(), message.payloadOffset(), message.payloadLength()));

@@ -65,7 +65,7 @@ final class Reader {
 
     static Payload replyOf(Cursor.Gap gap) {
         return Payload.of(gap.detail())
-                .withHeader(Replies.GAP, gap.isDamage() ? Replies.DAMAGED : Replies.REMOVED)
+                .withHeader(Replies.GAP, gap.cause())
                 .withHeader(Replies.NEXT, Long.toString(gap.until()));
     }
 

@@ -1,33 +1,35 @@
 package dev.weft.streams.service;
 
-import dev.weft.client.WeftException;
-import dev.weft.client.WeftException.Reason;
-import dev.weft.client.Message;
-import dev.weft.client.Payload;
-import dev.weft.client.Responder;
-import dev.weft.client.internal.Client;
-import dev.weft.client.internal.stream.Fields;
-import dev.weft.client.stream.StreamInfo;
-import dev.weft.client.stream.StreamSpec;
-import dev.weft.fabric.Text;
-import dev.weft.protocol.stream.StreamSubjects;
-import dev.weft.streams.StoreStatus;
-import dev.weft.streams.storage.Command;
-import dev.weft.streams.storage.Store;
-import dev.weft.streams.storage.StoredStream;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import dev.weft.streams.storage.Command;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import reactor.core.Disposable;
+import dev.weft.client.internal.stream.Fields;
 import java.util.HashMap;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
+import dev.weft.client.Message;
 import reactor.core.publisher.Mono;
+import org.jspecify.annotations.Nullable;
+import dev.weft.client.Payload;
+import dev.weft.client.Responder;
+import dev.weft.streams.storage.StoredStream;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.function.Supplier;
+import dev.weft.fabric.Text;
+import java.util.concurrent.TimeUnit;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.Client;
+import dev.weft.streams.StoreStatus;
+import dev.weft.streams.cluster.ClusterSettings;
+import dev.weft.streams.storage.Store;
 
-/** A store at work: it has a {@link Desk} for each stream that it should serve, and answers what is asked of all stores. */
+/** A store at work: it has a {@link Post} for each stream that it should serve, and answers what is asked of all stores. */
 public final class Service {
     static final long TICK_NS = TimeUnit.SECONDS.toNanos(1);
 
@@ -35,49 +37,28 @@ public final class Service {
     private final Catalog catalog;
     private final Passer passer;
     private final Adding adding;
-    private final Map<Long, Desk> desks = new HashMap<>();
+    private final Map<Long, Post> posts = new HashMap<>();
     private final List<Responder> responders = new ArrayList<>();
-    private @Nullable Replication replication;
+    private volatile @Nullable Replication replication;
+    private @Nullable Responder asLeader;
     private boolean isStopping;
 
-    /** The store's name tells it from the mesh's others, and stays the same across restarts. */
-    public Service(String broker, String storeName, Client weft, Store store) {
+    public Service(String broker, Client weft, Store store, BooleanSupplier hasPeers) {
         context = new Context(broker, weft, new Loop(), store);
-        catalog = new Catalog(context, storeName, () -> ownStreams().stream()
-                .map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker))
-                .toList());
+        catalog = new Catalog(context, () -> ownStreams().stream().map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false)).toList());
         passer = new Passer(context);
-        adding = new Adding(context, this);
+        adding = new Adding(context, this, catalog, hasPeers);
     }
 
-    /** Comes before {@link #start}, on a storage broker. */
-    public Replication replicate(int self, int members) {
-        replication = new Replication(context, self, members, this::reconcile);
-        return replication;
-    }
-
-    /** Completes when the streams that are this store's alone are served. */
-    public Mono<Void> start() {
-        Mono<Void> streams = Mono.fromFuture(context.loop().ask(() -> {
-                    tick();
-                    return desks.values().stream().map(Desk::active).toList();
-                }))
-                .flatMap(Mono::when);
-        // Last, so that nobody is told that a stream of this store's does not exist.
-        return streams.then(catalog.start()).then(Mono.defer(() -> {
-            serve(StreamSubjects.ADD + "*", adding::onRequest);
-            serve(StreamSubjects.LIST, (request, answer) -> {
-                allStreams().forEach(entry -> answer.sink().next(new Fields().putInfo(entry.unreached()).payload()));
-                answer.sink().complete();
-            });
-            serve(StreamSubjects.FIND, this::onFind);
-            return Mono.when(responders.stream().map(Responder::active).toList());
-        }));
+    /** Completes when the streams that are this store's alone are served. The cluster is null unless it is a storage broker. */
+    public Mono<Void> start(@Nullable ClusterSettings cluster) {
+        // The questions come last, so that nobody is told that a stream of this store's does not exist.
+        return catalog.start().then(onLoop(() -> serveStreams(cluster))).then(onLoop(this::serveQuestions));
     }
 
     public CompletableFuture<StoreStatus> status() {
         return context.loop().ask(() -> new StoreStatus(
-                desks.values().stream().map(Desk::info).toList(),
+                posts.values().stream().map(Post::info).toList(),
                 context.store().streams().stream().mapToLong(StoredStream::bytes).sum(),
                 context.store().room(),
                 context.store().streams().stream().mapToLong(StoredStream::damages).sum(),
@@ -90,21 +71,25 @@ public final class Service {
         context.loop().run(() -> {
             isStopping = true;
             responders.forEach(Disposable::dispose);
-            desks.values().forEach(Desk::stopAnswering);
-            desks.values().forEach(Desk::tick);
-            if (replication != null) {
-                replication.stopAnswering();
-            }
+            desks().forEach(Desk::stopAnswering);
+            desks().forEach(Desk::tick);
+            reconcile();
             completeWhenIdle(idle);
         });
         return Mono.fromFuture(idle);
     }
 
+    public void stopReplicating() {
+        if (replication != null) {
+            replication.stopLog();
+        }
+    }
+
     /** Completes when the files are closed. */
     public CompletableFuture<Boolean> close() {
         return context.loop().ask(() -> {
-            desks.values().forEach(Desk::close);
-            desks.clear();
+            posts.values().forEach(Post::close);
+            posts.clear();
             context.loop().stop();
             context.store().close();
             return true;
@@ -115,40 +100,77 @@ public final class Service {
         return catalog.all(replication != null && replication.isLeading());
     }
 
-    @Nullable
-    Replication replication() {
+    @Nullable Replication replication() {
         return replication;
     }
 
     /** Null for a stream that is not served here. */
-    @Nullable
-    Desk deskOf(long stream) {
-        return desks.get(stream);
+    @Nullable Desk deskOf(long stream) {
+        return posts.get(stream) instanceof Desk desk ? desk : null;
     }
 
     Journal journalOf(StreamSpec spec) {
-        return spec.replicas() > 1 && replication != null ? replication::submit : this::applyHere;
+        return spec.replicas() > 1 && replication != null ? replication : this::applyHere;
     }
 
-    /** Opens and closes desks to match the streams that there are, and this store's role. */
+    /** Opens and closes posts to match the streams that there are, and this store's role. */
     void reconcile() {
-        Map<Long, StoredStream> served = new HashMap<>();
+        boolean leads = replication != null && replication.isLeading();
+        Map<Long, Post> before = new HashMap<>(posts);
+        posts.clear();
         for (StoredStream stream : ownStreams()) {
-            if (stream.spec().replicas() == 1 || (replication != null && replication.serves(stream))) {
-                served.put(stream.id, stream);
+            Post post = stream.spec().replicas() == 1 || leads ? postFor(stream, before.get(stream.id)) : null;
+            if (post != null) {
+                posts.put(stream.id, post);
             }
         }
-        if (served.keySet().equals(desks.keySet())) {
-            return;
+        if (!posts.equals(before)) {
+            before.values().stream().filter(post -> !posts.containsValue(post)).forEach(Post::close);
+            catalog.tell();
         }
-        desks.values().stream().filter(desk -> !served.containsKey(desk.stream.id)).forEach(Desk::close);
-        desks.keySet().retainAll(served.keySet());
-        for (StoredStream stream : served.values()) {
-            if (!isStopping) {
-                desks.computeIfAbsent(stream.id, id -> new Desk(context, stream, journalOf(stream.spec()), passer, () -> troubleOf(stream)));
-            }
+        if (leads && !isStopping && asLeader == null) {
+            asLeader = context.serve(Adding.TO_LEADER, adding::onPassed);
+        } else if ((!leads || isStopping) && asLeader != null) {
+            asLeader.dispose();
+            asLeader = null;
         }
-        catalog.tell();
+    }
+
+    private @Nullable Post postFor(StoredStream stream, @Nullable Post present) {
+        if (replication != null && replication.filling.isBehind(stream)) {
+            return present instanceof Standstill ? present : isStopping ? null : new Standstill(context, stream, replication);
+        }
+        return present instanceof Desk ? present : isStopping ? null : new Desk(context, stream, journalOf(stream.spec()), passer, () -> troubleOf(stream));
+    }
+
+    private Mono<Void> onLoop(Supplier<List<Mono<Void>>> step) {
+        return Mono.fromFuture(() -> context.loop().ask(step)).flatMap(Mono::when);
+    }
+
+    private List<Mono<Void>> serveStreams(@Nullable ClusterSettings cluster) {
+        if (cluster != null) {
+            replication = new Replication(context, cluster, this::reconcile);
+            responders.add(context.serve(replication.filling.subjectOf(cluster.self()), replication.filling::onRequest));
+            responders.add(context.serve(Adding.TO_REPLICAS, adding::onPassed));
+        } else if (context.store().streams().stream().anyMatch(stream -> stream.spec().replicas() > 1)) {
+            throw new IllegalArgumentException("it has replicated streams. List the storage brokers with --replica, as before.");
+        }
+        tick();
+        return desks().stream().map(Desk::active).toList();
+    }
+
+    private List<Mono<Void>> serveQuestions() {
+        responders.add(context.serve(StreamSubjects.ADD + "*", adding::onRequest));
+        responders.add(context.serve(StreamSubjects.FIND, this::onFind));
+        responders.add(context.serve(StreamSubjects.LIST, (request, answer) -> {
+            allStreams().stream().filter(entry -> !entry.isClaim()).forEach(entry -> answer.sink().next(new Fields().putInfo(entry.unreached()).payload()));
+            answer.sink().complete();
+        }));
+        return responders.stream().map(Responder::active).toList();
+    }
+
+    private List<Desk> desks() {
+        return posts.values().stream().filter(Desk.class::isInstance).map(Desk.class::cast).toList();
     }
 
     private List<StoredStream> ownStreams() {
@@ -159,9 +181,10 @@ public final class Service {
 
     private String troubleOf(StoredStream stream) {
         return Catalog.rivalOf(stream.spec(), stream.id, allStreams())
+                .filter(rival -> !rival.isClaim())
                 .map(rival -> "The stream %s on the broker %s has its name or some of its subjects, since they were added apart. Remove one."
                         .formatted(rival.spec().name(), Text.quoted(rival.broker())))
-                .orElseGet(() -> stream.spec().replicas() > 1 && replication != null ? replication.trouble() : "");
+                .orElseGet(() -> stream.spec().replicas() > 1 && replication != null ? replication.status().trouble() : "");
     }
 
     private void applyHere(Command command, Consumer<@Nullable WeftException> outcome) {
@@ -174,10 +197,10 @@ public final class Service {
             } catch (RuntimeException e) {
                 failure = new WeftException(Reason.STORAGE, "The store failed: " + e + ". Restart the broker.", e);
             }
-            outcome.accept(failure);
-            if (!command.isAppend()) {
+            if (command.isRemove()) {
                 reconcile();
             }
+            outcome.accept(failure);
         });
     }
 
@@ -189,12 +212,8 @@ public final class Service {
         answer.end(Payload.of(""));
     }
 
-    private void serve(String pattern, java.util.function.BiConsumer<Message, Loop.Answer> handler) {
-        responders.add(context.weft().serve(pattern, request -> context.loop().answer(answer -> handler.accept(request, answer))));
-    }
-
     private void completeWhenIdle(CompletableFuture<@Nullable Void> idle) {
-        if (desks.values().stream().allMatch(Desk::isIdle) && passer.whenIdle().isDone()) {
+        if (desks().stream().allMatch(Desk::isIdle) && passer.isIdle()) {
             idle.complete(null);
         } else {
             var unused = context.loop().after(TICK_NS / 100, () -> completeWhenIdle(idle));
@@ -213,7 +232,7 @@ public final class Service {
                 stream.retain(System.currentTimeMillis());
             });
         }
-        desks.values().forEach(Desk::tick);
+        desks().forEach(Desk::tick);
         catalog.tell();
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.streams.storage;
 
+import dev.weft.protocol.stream.Block;
 import java.nio.ByteOrder;
 import dev.weft.client.internal.stream.Batch;
 import dev.weft.client.internal.stream.Fields;
@@ -72,9 +73,20 @@ public record Command(byte[] bytes) {
         return Batch.littleEndian(bytes).getLong(2 + Long.BYTES);
     }
 
-    public boolean isAppend() {
-        return kind() == APPEND;
-    }
+    public boolean isAppend() { return kind() == APPEND; }
+
+public boolean isCreate() { return kind() == CREATE; }
+
+public boolean isRemove() { return kind() == REMOVE; }
+
+public boolean finishesRestoring() { return kind() == FINISH_RESTORING; }
+
+/** For an append: the stream's next sequence number after it. */
+public long end() {
+var block = new Block();
+for (int at = HEADER_LENGTH; at < bytes.length; at += block.length()) { block.wrap(bytes, at); }
+return block.end();
+}
 
     byte kind() {
         return bytes[1];

@@ -1,5 +1,6 @@
 package dev.weft.streams.storage;
 
+import dev.weft.client.internal.stream.Replies;
 import dev.weft.protocol.stream.Block;
 import java.io.IOException;
 import java.util.Objects;
@@ -12,7 +13,7 @@ public final class Cursor {
     private final int windowLength;
     private @Nullable Scanner scanner;
     private @Nullable String damage;
-    private Gap gap = new Gap(0, 0, false, "");
+    private Gap gap = new Gap(0, 0, Replies.REMOVED, "");
     private long next;
     private boolean isInMessage;
     private boolean isBlockUnused;
@@ -25,8 +26,8 @@ public final class Cursor {
         END
     }
 
-    /** The messages from one number up to another, which is not among them. */
-    public record Gap(long from, long until, boolean isDamage, String detail) {}
+    /** The messages from one number up to another, which is not among them. The cause is a value of {@link Replies#GAP}. */
+public record Gap(long from, long until, String cause, String detail) {}
 
     Cursor(StoredStream stream, MessageLog log, long from, int windowLength) {
         this.stream = stream;
@@ -60,7 +61,7 @@ public final class Cursor {
         if (next < log.first()) {
             scanner = null;
             isBlockUnused = false;
-            return skipTo(log.first(), false, "were purged, or removed by its retention, before they were read.");
+            return skipTo(log.first(), Replies.REMOVED, "were purged, or removed by its retention, before they were read.");
         }
         if (next >= log.next()) {
             return Step.END;
@@ -96,21 +97,17 @@ public final class Cursor {
 
     private Step skipMissing(long until) {
         if (damage == null) {
-            return skipTo(until, false, "were lost before it was copied here.");
+            return skipTo(until, Replies.LOST, "were lost before it was copied here.");
         }
         skipTo(
-                until,
-                true,
-                "are damaged, in " + damage + ". Check the disk, and restore a backup or replace this replica.");
+                until, Replies.DAMAGED, "are damaged, in " + damage + ". Check the disk, and restore a backup or replace this replica.");
         stream.onDamage(gap.detail);
         return Step.GAP;
     }
 
-    private Step skipTo(long until, boolean isDamage, String what) {
+    private Step skipTo(long until, String cause, String what) {
         gap = new Gap(
-                next,
-                until,
-                isDamage,
+                next, until, cause,
                 "Messages %d to %d of the stream %s %s"
                         .formatted(next, until - 1, stream.spec().name(), what));
         next = until;

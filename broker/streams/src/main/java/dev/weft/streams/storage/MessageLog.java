@@ -160,7 +160,11 @@ final class MessageLog {
         first = Math.max(first, sequence);
     }
 
-    boolean hasFilesToDelete() {
+    void skipTo(long sequence) throws IOException {
+if (sequence > next() && first == next()) { dropBefore(sequence); } else if (sequence > next()) { end = new Mark(end.position(), sequence, end.timeMs()); }
+}
+
+boolean hasFilesToDelete() {
         return !parts.isEmpty()
                 && isDropped(parts.get(0), Math.max(deleted, parts.get(0).base()));
     }

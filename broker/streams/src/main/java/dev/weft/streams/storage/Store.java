@@ -1,5 +1,7 @@
 package dev.weft.streams.storage;
 
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -30,7 +32,8 @@ public final class Store implements AutoCloseable {
     private static final String UNFINISHED = ".unfinished";
 
     private final Path directory;
-    private final Disk disk;
+    private final String name;
+private final Disk disk;
     private final FileChannel lock;
     private final Archives archives;
     private final Map<Long, StoredStream> streams = new LinkedHashMap<>();
@@ -41,8 +44,7 @@ public final class Store implements AutoCloseable {
         directory = Files.createDirectories(data.resolve("streams"));
         lock = FileChannel.open(data.resolve("lock"), CREATE, WRITE);
         try {
-            requireLock();
-            archives = new Archives(data.resolve("archives"), sharedMemory, disk);
+            requireLock(); name = nameIn(new SafeFile(data.resolve("name"), disk)); archives = new Archives(data.resolve("archives"), sharedMemory, disk);
             disk.sync(data);
             disk.sync(data.resolve(".."));
             for (Path each : Archives.list(directory)) {
@@ -59,7 +61,10 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    public List<StoredStream> streams() {
+    /** Tells it from the mesh's other stores, and stays the same across restarts. */
+public String name() { return name; }
+
+public List<StoredStream> streams() {
         return new ArrayList<>(streams.values());
     }
 
@@ -72,9 +77,7 @@ public final class Store implements AutoCloseable {
         return Math.max(0, disk.freeBytes(directory) - RESERVE_BYTES);
     }
 
-    public Path directoryOf(StoredStream stream) {
-        return stream.directory;
-    }
+    
 
     /** A command for a stream that has gone does nothing. */
     public void apply(Command command) throws IOException {
@@ -140,14 +143,20 @@ public final class Store implements AutoCloseable {
     private void requireLock() throws IOException {
         try {
             if (lock.tryLock() == null) {
-                throw new IOException("another broker is using it");
+                throw new IOException("another broker is using it. Give each its own directory.");
             }
         } catch (OverlappingFileLockException e) {
-            throw new IOException("another broker in this process is using it", e);
+            throw new IOException("another broker in this process is using it. Give each its own directory.", e);
         }
     }
 
     private static Path unfinished(Path stream) {
         return stream.resolveSibling(stream.getFileName() + UNFINISHED);
     }
+
+private static String nameIn(SafeFile file) throws IOException {
+byte[] name = file.read();
+if (name == null) { name = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII); file.writeBoth(name); }
+return new String(name, StandardCharsets.US_ASCII);
+}
 }

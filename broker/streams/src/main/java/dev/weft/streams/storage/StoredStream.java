@@ -51,7 +51,7 @@ public final class StoredStream {
         var state = new SafeFile(directory.resolve("state"), archives.disk);
         byte[] saved = state.read();
         if (saved == null) {
-            throw new IOException("both copies of " + directory.resolve("state") + " are damaged");
+            throw new IOException("both copies of " + directory.resolve("state") + " are damaged. Move that directory away, and restore the stream from a backup.");
         }
         var in = new DataInputStream(new ByteArrayInputStream(saved));
         var stream = new StoredStream(directory, archives, state, Fields.of(in.readNBytes(in.readInt())));
@@ -147,13 +147,10 @@ public final class StoredStream {
     }
 
     /** Ends a restore. The stream had got as far as this number, though its last messages may have been dropped. */
-    public void finishRestoring(long next) throws IOException {
-        if (first() == next()) {
-            log.dropBefore(Math.max(next, next()));
-        }
-        isRestoring = false;
-        save();
-    }
+public void finishRestoring(long next) throws IOException { isRestoring = false; skipTo(next); }
+
+/** Goes on at this number, if it is ahead. Those before it were lost, unless the stream is empty. */
+public void skipTo(long next) throws IOException { log.skipTo(next); save(); }
 
     /** Drops what is too old or too much. */
     public void retain(long nowMs) throws IOException {

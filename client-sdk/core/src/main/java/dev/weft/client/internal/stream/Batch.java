@@ -57,7 +57,9 @@ public record Batch(long producer, long number, List<Slice> messages) {
     }
 
     static byte[] encode(long producer, long number, List<Item> items) {
-        ByteBuffer out = ByteBuffer.allocate(HEADER_LENGTH + items.stream().mapToInt(Item::size).sum()).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer out = ByteBuffer.allocate(
+                        HEADER_LENGTH + items.stream().mapToInt(Item::size).sum())
+                .order(ByteOrder.LITTLE_ENDIAN);
         out.putLong(producer).putLong(number);
         for (Item item : items) {
             out.putInt(item.length).putInt(item.headers.length).put(item.headers);

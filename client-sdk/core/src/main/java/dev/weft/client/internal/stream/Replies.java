@@ -11,11 +11,12 @@ public final class Replies {
     /** On blocks: the sequence number that the reader has got to. */
     public static final String NEXT = "next";
 
-    /** Messages before {@link #NEXT} are missing, and the payload says why. Its value is {@link #REMOVED} or {@link #DAMAGED}. */
+    /** Messages before {@link #NEXT} are missing, and the payload says why. Its value is one of the next three. */
     public static final String GAP = "gap";
 
     public static final String REMOVED = "removed";
     public static final String DAMAGED = "damaged";
+    public static final String LOST = "lost";
 
     private static final String ERROR = "error";
 

@@ -1,9 +1,9 @@
 package dev.weft.client.internal.stream;
 
-import java.nio.ByteOrder;
 import dev.weft.client.Payload;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -59,7 +59,8 @@ final class Verdicts {
         if (entries.isEmpty()) {
             return;
         }
-        ByteBuffer out = ByteBuffer.allocate(Long.BYTES + entries.size() * Verdict.LENGTH).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer out = ByteBuffer.allocate(Long.BYTES + entries.size() * Verdict.LENGTH)
+                .order(ByteOrder.LITTLE_ENDIAN);
         out.putLong(entries.get(0).streamId);
         entries.forEach(
                 entry -> out.put(entry.verdict.code).putLong(entry.sequence).putInt((int) entry.time.toMillis()));

@@ -1,0 +1,159 @@
+package dev.weft.streams.service;
+
+import java.util.ArrayDeque;
+import dev.weft.streams.storage.Command;
+import java.util.function.Consumer;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.weft.streams.storage.StoredStream;
+import java.util.stream.Stream;
+import dev.weft.client.WeftException;
+import dev.weft.streams.StoreStatus;
+import dev.weft.streams.cluster.ClusterSettings;
+import dev.weft.streams.cluster.ReplicatedLog;
+
+/**
+ * A storage broker's part in the replicated streams. The leader works commands out, and every member applies those that the log
+ * commits. A member that lacks earlier messages passes over the new ones, copies all from the others, and trims no log meanwhile.
+ */
+final class Replication implements Journal {
+    private static final System.Logger LOG = System.getLogger(Replication.class.getName());
+
+    final Filling filling;
+
+    private final Context context;
+    private final ClusterSettings cluster;
+    private final Runnable onChange;
+    private final Snapshots snapshots;
+    private final Inbox inbox;
+    private final ReplicatedLog log;
+    private final ArrayDeque<Consumer<@Nullable WeftException>> offered = new ArrayDeque<>();
+    private boolean isRestored;
+    private boolean isLeading;
+    private long leadingSince;
+
+    /** Call it on the store's thread, which then hears from the log only once this is whole. */
+    Replication(Context context, ClusterSettings cluster, Runnable onChange) {
+        this.context = context;
+        this.cluster = cluster;
+        this.onChange = onChange;
+        snapshots = new Snapshots(context.store());
+        filling = new Filling(context, cluster, onChange);
+        inbox = new Inbox(context.loop(), this);
+        log = ReplicatedLog.start(cluster, inbox);
+    }
+
+    int members() {
+        return cluster.members().size();
+    }
+
+    boolean isLeading() {
+        return isLeading;
+    }
+
+    /** Whether it knows which streams there are. */
+    boolean hasCaughtUp() {
+        return isLeading || (isRestored && log.status().role().equals("follower"));
+    }
+
+    boolean knows(StoredStream stream) {
+        return !isLeading || snapshots.knows(stream.id);
+    }
+
+    @Override
+    public void submit(Command command, Consumer<@Nullable WeftException> outcome) {
+        if (isLeading) {
+            offered.add(outcome);
+            inbox.ifStill(leadingSince, () -> log.offer(command.bytes()));
+        } else {
+            context.loop().run(() -> outcome.accept(Loop.notNow("The leader has changed.")));
+        }
+    }
+
+    StoreStatus.Replica status() {
+        ReplicatedLog.Status status = log.status();
+        String trouble = Stream.of(inbox.trouble(), status.detail(), filling.trouble()).filter(text -> !text.isEmpty()).findFirst().orElse("");
+        return new StoreStatus.Replica(
+                status.role(),
+                filling.missingMessages(),
+                (int) status.lagBytes().stream().filter(lag -> lag < 0).count(),
+                status.lagBytes().stream().reduce(0L, Math::max),
+                trouble);
+    }
+
+    /** Not on the store's thread. */
+    void stopLog() {
+        log.close();
+    }
+
+    void restore(byte[] snapshot) throws IOException {
+        filling.forgetAll();
+        snapshots.restore(snapshot).forEach((id, next) -> filling.want(Objects.requireNonNull(context.store().find(id)), next));
+        isRestored = true;
+        onChange.run();
+    }
+
+    void apply(Command command) throws IOException {
+        StoredStream stream = context.store().find(command.stream());
+        boolean isApplied = true;
+        if (stream != null && command.isAppend()) {
+            isApplied = append(stream, command);
+        } else if (stream != null && command.finishesRestoring() && filling.isBehind(stream)) {
+            stream.finishRestoring(0);
+            filling.want(stream, command.number());
+        } else {
+            context.store().apply(command);
+            snapshots.onApplied(command);
+        }
+        if (command.isRemove()) {
+            filling.forget(command.stream());
+        }
+        if (!isApplied || command.isCreate() || command.isRemove()) {
+            onChange.run();
+        }
+        if (!offered.isEmpty()) {
+            Consumer<@Nullable WeftException> outcome = offered.remove();
+            WeftException failure = isApplied ? null : Loop.notNow("The leader's disk has failed.");
+            context.loop().runNow(() -> outcome.accept(failure));
+        }
+    }
+
+    byte[] snapshot() throws IOException {
+        if (!filling.isWhole()) {
+            throw new IOException("This replica lacks messages.");
+        }
+        return snapshots.take();
+    }
+
+    void onLeading(boolean leading, long change) {
+        isLeading = leading;
+        leadingSince = change;
+        LOG.log(Level.INFO, leading ? "This broker now leads the replicated streams." : "This broker no longer leads the replicated streams.");
+        onChange.run();
+        while (!offered.isEmpty()) {
+            offered.remove().accept(Loop.notNow("The leader has changed."));
+        }
+        for (StoredStream stream : context.store().streams()) {
+            if (stream.spec().replicas() > 1 && !knows(stream)) {
+                LOG.log(Level.ERROR, "The replicated log does not know the stream " + stream.spec().name()
+                        + ", so its files are kept and it is not served. Bring back the logs, or restore it from a backup.");
+            }
+        }
+    }
+
+    /** Returns whether the stream has the messages now. A leader has looked for room before. */
+    private boolean append(StoredStream stream, Command command) {
+        try {
+            if (command.number() <= stream.next() && (isLeading || context.store().room() > command.bytes().length)) {
+                context.store().apply(command);
+                return true;
+            }
+        } catch (IOException e) {
+            LOG.log(Level.ERROR, Loop.diskFailure(e).getMessage());
+        }
+        filling.want(stream, command.end());
+        return command.end() <= stream.next();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.streams.service;
+
+import dev.weft.streams.storage.Command;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import dev.weft.client.internal.stream.Fields;
+import java.util.List;
+import dev.weft.client.Message;
+import dev.weft.streams.storage.StoredStream;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.protocol.stream.StreamSubjects;
+/** Answers for a stream whose leader has yet to copy some of its messages: it says so, and lets the stream be removed. */
+final class Standstill implements Post {
+    private final Disposable.Composite responders = Disposables.composite();
+    private final Context context;
+    private final StoredStream stream;
+    private final Replication replication;
+
+    Standstill(Context context, StoredStream stream, Replication replication) {
+        this.context = context;
+        this.stream = stream;
+        this.replication = replication;
+        responders.add(context.serve(StreamSubjects.USE + stream.spec().name(), this::onUse));
+        responders.add(context.serve(StreamSubjects.MANAGE + stream.spec().name(), this::onManage));
+    }
+
+    @Override
+    public StreamInfo info() {
+        return new StreamInfo(stream.spec(), context.broker(), stream.first(), stream.next() - 1, stream.bytes(), 0, List.of(), replication.filling.troubleOf(stream));
+    }
+
+    @Override
+    public void close() {
+        responders.dispose();
+    }
+
+    private void onUse(Message message, Loop.Answer answer) {
+        require("info", message);
+        answer.end(new Fields().putInfo(info()).payload());
+    }
+
+    private void onManage(Message message, Loop.Answer answer) {
+        require("remove", message);
+        replication.submit(Command.remove(stream.id), answer::endWith);
+    }
+
+    private static void require(String operation, Message message) {
+        if (!message.headers().isEmpty() || !Fields.of(message.payload()).text("op").equals(operation)) {
+            throw Loop.notNow("The leader is still copying the stream.");
+        }
+    }
+}
