@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-broker-streams</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-aeron</artifactId>
       <scope>runtime</scope>
     </dependency>

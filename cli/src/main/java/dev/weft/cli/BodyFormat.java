@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import dev.weft.client.stream.StoredMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +11,7 @@ import java.util.Base64;
 import java.util.Map;
 
 /** How a received message is written. */
-enum BodyFormat {
+public enum BodyFormat {
     /** The body alone. */
     RAW,
     /** The body and a newline. */
@@ -21,26 +22,33 @@ enum BodyFormat {
     JSON_LINE;
 
     /** What to write for a message, but for the newline. */
-    byte[] render(Message message) {
+    byte[] render(Message message) { return render(message, ""); }
+
+/** As JSON it has its sequence number and time too. */
+public byte[] render(StoredMessage stored) {
+return render(stored.message(), this == JSON_LINE ? "\"sequence\":" + stored.sequence() + ",\"time\":\"" + stored.time() + "\"," : "");
+}
+
+private byte[] render(Message message, String firstMembers) {
         byte[] body = message.payload();
         return switch (this) {
             case RAW, LINE -> body;
             case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
-            case JSON_LINE -> json(message.subject(), message.headers(), body).getBytes(UTF_8);
+            case JSON_LINE -> json(firstMembers, message.subject(), message.headers(), body).getBytes(UTF_8);
         };
     }
 
-    boolean endsWithNewline() {
+    public boolean endsWithNewline() {
         return this != RAW;
     }
 
-    private static String json(String subject, Map<String, String> headers, byte[] body) {
+    private static String json(String firstMembers, String subject, Map<String, String> headers, byte[] body) {
         String text = new String(body, UTF_8);
         boolean isText = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body);
         String content = isText
                 ? "\"text\":" + Json.string(text)
                 : "\"base64\":\"" + Base64.getEncoder().encodeToString(body) + "\"";
-        return "{\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + json(headers) + content
+        return "{" + firstMembers + "\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + json(headers) + content
                 + "}";
     }
 

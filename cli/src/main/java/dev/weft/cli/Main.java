@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import dev.weft.cli.stream.StreamCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
@@ -46,7 +47,7 @@ public final class Main {
             TapCommand.class,
             RequestCommand.class,
             ReplyCommand.class,
-            PeersCommand.class,
+            StreamCommand.class, PeersCommand.class,
             TopCommand.class,
             ClientsCommand.class,
             SubscriptionsCommand.class,

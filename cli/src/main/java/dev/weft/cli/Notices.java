@@ -13,7 +13,7 @@ public final class Notices {
         System.err.println("weft: " + Text.printable(line));
     }
 
-    static void gap(String detail) {
+    public static void gap(String detail) {
         print("Carrying on after a gap. " + detail);
     }
 

@@ -3,14 +3,14 @@ package dev.weft.cli;
 import picocli.CommandLine.Option;
 
 /** The options of every command that writes messages. */
-final class OutputOptions {
+public final class OutputOptions {
     @Option(names = "--raw", description = "Write the bodies alone, and unescaped even to a terminal.")
     private boolean raw;
 
     @Option(names = "--json", description = "Write an object a line: subject, size, headers, and text or base64.")
     private boolean json;
 
-    BodyFormat format() {
+    public BodyFormat format() {
         Usage.notBoth(raw && json, "--raw", "--json");
         if (json) {
             return BodyFormat.JSON_LINE;

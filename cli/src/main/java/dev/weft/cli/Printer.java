@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import java.util.function.Function;
 import dev.weft.client.Message;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -9,28 +10,27 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.BaseSubscriber;
 
 /** Writes messages to standard output, as fast as its reader takes them, until they end or a write fails. */
-final class Printer extends BaseSubscriber<Message> implements AutoCloseable {
+public final class Printer<T> extends BaseSubscriber<T> implements AutoCloseable {
     private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-    private final BodyFormat format;
+    private final Function<T, byte[]> format; private final boolean newlines;
     private final boolean jobs;
     private final PromptOutput output;
     private volatile @Nullable IOException failure;
 
     /** @param jobs whether nobody else gets these messages, so that each is written before the next is taken */
-    Printer(BodyFormat format, boolean jobs) {
+    public Printer(Function<T, byte[]> format, boolean newlines, boolean jobs) { this.newlines = newlines;
         this.format = format;
         this.jobs = jobs;
         output = PromptOutput.open(new FileOutputStream(FileDescriptor.out), this::onWriteFailure);
     }
 
     /** Completes when it takes no more messages; with their error, if they had one. */
-    CompletableFuture<@Nullable Void> ended() {
+    public CompletableFuture<@Nullable Void> ended() {
         return ended;
     }
 
     @Override
-    protected void hookOnNext(Message message) {
-        output.write(format.render(message), format.endsWithNewline());
+    protected void hookOnNext(T message) { output.write(format.apply(message), newlines);
         if (jobs) {
             output.flush();
         }

@@ -62,7 +62,7 @@ final class RequestCommand implements Runnable {
         Map<String, String> headers = headerOptions.headers();
         Input input = Input.open(body, file);
         Weft weft = Weft.connect(client.options().withRequestTimeout(timeout).withCloseTimeout(CLOSE_TIMEOUT));
-        try (var printer = new Printer(format, false)) {
+        try (var printer = new Printer<Message>(format::render, format.endsWithNewline(), false)) {
             Payload request = Payload.of(input.whole(weft.maxMessageBytes())).withHeaders(headers);
             Flux<Message> replies = stream
                     ? weft.requestStream(subject, request).take(limit)

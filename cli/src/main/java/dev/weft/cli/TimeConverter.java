@@ -11,7 +11,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Reads a time as the broker's settings spell it, without loading the broker's libraries. */
 public final class TimeConverter implements ITypeConverter<Duration> {
     private static final Pattern FORM = Pattern.compile("(\\d{1,9}) ?(ms|s|m|h|d)");
-    private static final Duration LONGEST = Duration.ofDays(365);
+    
     private static final Map<String, ChronoUnit> UNITS = Map.of(
             "ms", ChronoUnit.MILLIS,
             "s", ChronoUnit.SECONDS,
@@ -20,15 +20,17 @@ public final class TimeConverter implements ITypeConverter<Duration> {
             "d", ChronoUnit.DAYS);
 
     @Override
-    public Duration convert(String text) {
+    public Duration convert(String text) { return parse(text, 365); }
+
+public static Duration parse(String text, int mostDays) {
         var form = FORM.matcher(text);
         if (form.matches()) {
             Duration time = Duration.of(Long.parseLong(form.group(1)), UNITS.get(form.group(2)));
-            if (time.isPositive() && time.compareTo(LONGEST) <= 0) {
+            if (time.isPositive() && time.compareTo(Duration.ofDays(mostDays)) <= 0) {
                 return time;
             }
         }
         throw new TypeConversionException(Text.quoted(text)
-                + " is no time. Write a whole number with its unit, above zero and up to 365d, like 500ms or 2s");
+                + " is no time. Write a whole number with its unit, above zero and up to " + mostDays + "d, like 500ms or 2s");
     }
 }

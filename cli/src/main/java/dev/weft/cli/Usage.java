@@ -8,7 +8,7 @@ public final class Usage {
     private Usage() {}
 
     /** Makes something of the user's arguments, by a method that refuses bad ones with a line fit to show. */
-    static <T> T checked(Supplier<T> maker) {
+    public static <T> T checked(Supplier<T> maker) {
         try {
             return maker.get();
         } catch (IllegalArgumentException e) {

@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
@@ -32,7 +33,7 @@ final class Watch {
         long limit = Usage.count(count);
         try (Lifetime lifetime = connection.connect();
                 var drops = new DropReport();
-                var printer = new Printer(format, terms.groupName().isPresent())) {
+                var printer = new Printer<Message>(format::render, format.endsWithNewline(), terms.groupName().isPresent())) {
             Messages messages = lifetime.weft()
                     .subscribe(pattern, terms.limit(limit).onGap(this::onGap).onDrop(drops::add));
             messages.subscribe(printer);

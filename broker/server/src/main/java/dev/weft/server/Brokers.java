@@ -1,5 +1,7 @@
 package dev.weft.server;
 
+import java.util.logging.Level;
+import dev.weft.client.WeftException;
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.FabricException;
@@ -11,7 +13,9 @@ import java.util.function.Function;
 
 /** The main broker and the partitions, which start and stop together. */
 final class Brokers implements AutoCloseable {
-    private final List<NamedBroker> running = new ArrayList<>();
+    private static final System.Logger LOG = System.getLogger(Brokers.class.getName());
+
+private final List<NamedBroker> running = new ArrayList<>();
     private volatile boolean stopping;
 
     private Brokers() {}
@@ -31,8 +35,7 @@ final class Brokers implements AutoCloseable {
             for (PartitionSettings each : all) {
                 onBehalfOf(
                         each,
-                        () -> brokers.running.add(new NamedBroker(
-                                each.name(), Broker.start(each.broker(), listeners.apply(each.name())))));
+                        () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
             }
             return brokers;
         } catch (RuntimeException e) {
@@ -78,14 +81,29 @@ final class Brokers implements AutoCloseable {
         stopping = true;
         try (var threads = Executors.newThreadPerTaskExecutor(
                 Thread.ofPlatform().name("weft-stop").factory())) {
-            running.forEach(each -> threads.execute(() -> LogLines.within(each.partition(), each.broker()::close)));
+            running.forEach(each -> threads.execute(() -> LogLines.within(each.partition(), () -> stop(each))));
         }
     }
 
-    private static void onBehalfOf(PartitionSettings settings, Runnable step) {
+    private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
+Broker broker = Broker.start(settings.broker(), latencies);
+try {
+if (settings.broker().tlsDir() != null && settings.store().filter(store -> !store.replicas().isEmpty()).isPresent()) {
+LOG.log(Level.WARNING, "Streams are replicated over UDP, outside TLS. Let only the storage brokers reach those ports.");
+}
+return new NamedBroker(settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
+} catch (RuntimeException e) { broker.close(); throw e; }
+}
+
+/** The store goes first, since its last answers pass through the broker. */
+private static void stop(NamedBroker named) {
+try (Broker _ = named.broker()) { named.store().ifPresent(StreamStore::close); }
+}
+
+private static void onBehalfOf(PartitionSettings settings, Runnable step) {
         try {
             LogLines.within(settings.name(), step);
-        } catch (FabricException | IllegalArgumentException | ServerException e) {
+        } catch (FabricException | IllegalArgumentException | ServerException | WeftException e) {
             throw ServerException.failure(
                     (settings.isMain() ? "" : "Partition " + settings.name() + ": ") + e.getMessage(), e);
         }

@@ -1,13 +1,16 @@
 package dev.weft.server;
 
+import dev.weft.streams.StreamStore;
+import java.util.Optional;
 import dev.weft.broker.Broker;
 
 /**
  * One of the running brokers of this process. In a list of them the main broker comes first.
  *
  * @param partition the name of its partition, or {@link #MAIN}
+ * @param store its streams, if it keeps any
  */
-public record NamedBroker(String partition, Broker broker) {
+public record NamedBroker(String partition, Broker broker, Optional<StreamStore> store) {
     /** What metrics and pages call the main broker. No partition may have this name. */
     public static final String MAIN = "default";
 }

@@ -24,11 +24,11 @@ final class PartitionSections {
 
     /** The directory's group has chosen these already. Without this, every client from a network would get in too. */
     private static final List<Permission> LOCAL_USERS =
-            List.of(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true));
+            List.of(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL));
 
     private PartitionSections() {}
 
-    static List<PartitionSettings> read(Branch all, BrokerSettings main) {
+    static List<PartitionSettings> read(Branch all, PartitionSettings main) {
         Map<String, Branch> named =
                 all.asMap("the names of partitions as keys, like 'shop: {port: 7401}'", PartitionSections::name);
         if (named.size() > MAX_PARTITIONS) {
@@ -37,10 +37,11 @@ final class PartitionSections {
         List<PartitionSettings> partitions = new ArrayList<>();
         named.forEach((name, branch) -> {
             var section = new Section(Scope.PARTITION, branch);
-            partitions.add(new PartitionSettings(
+            BrokerSettings broker = section.checked(() -> broker(name, section, main.broker()));
+partitions.add(new PartitionSettings(
                     name,
                     section.optional(Setting.PARTITION_GROUP, Values::group),
-                    section.checked(() -> broker(name, section, main))));
+                    broker, section.checked(() -> StoreSections.ofPartition(section, broker, main.store()))));
         });
         return partitions;
     }
@@ -71,7 +72,7 @@ final class PartitionSections {
                 .forEach(listen::add);
         listen.addAll(tcp);
 
-        long budget = section.value(Setting.PARTITION_MEMORY_BUDGET, Values::size);
+        long budget = section.value(Setting.PARTITION_MEMORY_BUDGET, Sizes::parse);
         return new BrokerSettings(
                 joined(main.name(), name),
                 listen,

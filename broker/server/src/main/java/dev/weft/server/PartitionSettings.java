@@ -10,8 +10,9 @@ import java.util.Optional;
  *
  * @param name of the partition, or {@link NamedBroker#MAIN}
  * @param group the name or number of the Unix group that its directories must have, if one was chosen
+ * @param store where it keeps streams, if it does
  */
-public record PartitionSettings(String name, Optional<String> group, BrokerSettings broker) {
+public record PartitionSettings(String name, Optional<String> group, BrokerSettings broker, Optional<StoreSettings> store) {
     public boolean isMain() {
         return name.equals(NamedBroker.MAIN);
     }

@@ -51,7 +51,8 @@ final class PermissionSections {
                 patterns(section.branch(Setting.PUBLISH)),
                 patterns(section.branch(Setting.SUBSCRIBE)),
                 section.value(Setting.HOLD, Values::truth),
-                section.value(Setting.INSPECT, Values::truth));
+                section.value(Setting.INSPECT, Values::truth),
+new Permission.Streams(section.list(Setting.READ_STREAMS, PermissionSections::stream), section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)));
     }
 
     private static Patterns patterns(Optional<Branch> branch) {
@@ -86,4 +87,6 @@ final class PermissionSections {
     private static String pattern(String text) {
         return new Patterns(List.of(text), List.of()).allow().getFirst();
     }
+
+private static String stream(String text) { return new Permission.Streams(List.of(text), List.of()).read().getFirst(); }
 }

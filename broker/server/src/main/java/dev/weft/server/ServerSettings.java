@@ -41,8 +41,8 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
     static ServerSettings from(SettingSources sources) {
         BrokerSettings main = mainBroker(sources);
         List<PartitionSettings> brokers = new ArrayList<>();
-        brokers.add(new PartitionSettings(NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main));
-        sources.file().branch(Setting.PARTITIONS).ifPresent(all -> brokers.addAll(PartitionSections.read(all, main)));
+        brokers.add(new PartitionSettings(NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main, mainStore(sources, main)));
+        sources.file().branch(Setting.PARTITIONS).ifPresent(all -> brokers.addAll(PartitionSections.read(all, brokers.getFirst())));
         Optional<InetSocketAddress> http = sources.optional(Setting.HTTP, Values::hostAndPort);
         Overlaps.refuse(brokers, http);
         return new ServerSettings(List.copyOf(brokers), http, sources.value(Setting.STATUS_PAGE, Values::truth));
@@ -69,7 +69,7 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
             requireLocal(Stream.concat(listen.stream().skip(1), peers.stream()));
         }
 
-        long budget = sources.value(Setting.MEMORY_BUDGET, Values::size);
+        long budget = sources.value(Setting.MEMORY_BUDGET, Sizes::parse);
         try {
             return new BrokerSettings(
                     sources.optional(Setting.NAME, Values::name).orElseGet(ServerSettings::hostName),
@@ -94,7 +94,11 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
         }
     }
 
-    private static Tuning tuning(Source source) {
+    private static Optional<StoreSettings> mainStore(Source source, BrokerSettings main) {
+try { return StoreSections.ofMain(source, main); } catch (IllegalArgumentException e) { throw ServerException.badSetting(String.valueOf(e.getMessage())); }
+}
+
+private static Tuning tuning(Source source) {
         var polling = new Polling(
                 source.value(Setting.PROFILE, Values::neverSleeps),
                 source.optional(Setting.CORE, Values::core).orElse(Polling.ANY_CORE));

@@ -47,8 +47,10 @@ public enum Setting {
     PROFILE("profile", Form.ONE, "NAME", Default.of("balanced"), "balanced, or latency, which never sleeps."),
     CORE("core", Form.ONE, "N", Default.NONE, "Pin the polling thread to this processor."),
     LANES("lanes", Form.ONE, "BOOL", Default.of("true"), "Whether busy routes on this host bypass the broker."),
-    CONFIG(
-            Scope.OUTSIDE_FILE,
+    DATA("data", Form.ONE, "DIR", Default.NONE, "Keep durable streams there."),
+REPLICA("replica", Form.LIST, "NAME=HOST:PORT", Default.NONE, "Each of the 3 or 5 storage brokers, this one too, that replicate streams."),
+REPLICA_LOG("replica-log", Form.ONE, "SIZE", Default.of("256MiB"), "Trim their log after this much."),
+CONFIG( Scope.OUTSIDE_FILE,
             "config",
             Form.ONE,
             "FILE",
@@ -62,6 +64,8 @@ public enum Setting {
     SUBSCRIBE(Scope.PERMISSION, "subscribe", Form.SECTION, Default.like("nothing")),
     HOLD(Scope.PERMISSION, "hold", Form.ONE, Default.of("true")),
     INSPECT(Scope.PERMISSION, "inspect", Form.ONE, Default.of("false")),
+READ_STREAMS(Scope.PERMISSION, "read-streams", Form.LIST, Default.NONE),
+MANAGE_STREAMS(Scope.PERMISSION, "manage-streams", Form.LIST, Default.NONE),
 
     ALLOW(Scope.PATTERNS, "allow", Form.LIST, Default.like("everything if deny is given, or else nothing")),
     DENY(Scope.PATTERNS, "deny", Form.LIST, Default.NONE),
@@ -72,7 +76,9 @@ public enum Setting {
     PARTITION_MEMORY_BUDGET(Scope.PARTITION, "memory-budget", Form.ONE, Default.of("64MiB")),
     PARTITION_MAX_MESSAGE(Scope.PARTITION, "max-message", Form.ONE, Default.FITTING_MESSAGE),
     PARTITION_MAX_CLIENTS(Scope.PARTITION, "max-clients", Form.ONE, Default.of("32")),
-    PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
+    PARTITION_DATA(Scope.PARTITION, "data", Form.ONE, Default.NONE),
+PARTITION_REPLICA_PORT(Scope.PARTITION, "replica-port", Form.ONE, Default.NONE),
+PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
 
     private final Scope scope;
     private final String key;

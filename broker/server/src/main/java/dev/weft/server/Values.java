@@ -14,7 +14,6 @@ import org.springframework.boot.convert.DurationStyle;
 
 /** Reads the values of settings. A refusal is an {@link IllegalArgumentException} that says what to write. */
 final class Values {
-    private static final Pattern SIZE = Pattern.compile("(\\d{1,18}) ?(?:([kmg])i?b?|b)?");
     private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final int MAX_PORT = 65_535;
     private static final int LARGEST_DEFAULT_MESSAGE = 64 << 20;
@@ -58,21 +57,8 @@ final class Values {
         return Math.clamp(budgetBytes / 8, 1, LARGEST_DEFAULT_MESSAGE);
     }
 
-    /** Units are powers of 1024 however they are spelt, as in the JVM's flags and in Spring. */
-    static long size(String text) {
-        var form = SIZE.matcher(text.toLowerCase(Locale.ROOT));
-        if (form.matches()) {
-            long number = Long.parseLong(form.group(1));
-            int shift = form.group(2) == null ? 0 : 10 * ("kmg".indexOf(form.group(2)) + 1);
-            if (number > 0 && number <= Long.MAX_VALUE >> shift) {
-                return number << shift;
-            }
-        }
-        throw new IllegalArgumentException("Write a whole size above zero, like 512KiB, 64MiB or 2GiB.");
-    }
-
     static int messageSize(String text) {
-        long bytes = size(text);
+        long bytes = Sizes.parse(text);
         if (bytes > Integer.MAX_VALUE) {
             throw new IllegalArgumentException("Write a size under 2GiB.");
         }

@@ -1,8 +1,9 @@
 package dev.weft.streams;
 
 import dev.weft.streams.cluster.ClusterSettings;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+
 /**
  * Where a broker keeps streams, and with whom. A value that cannot work is refused with an {@link IllegalArgumentException}.
  *
@@ -13,10 +14,13 @@ import java.nio.file.Path;
  * @param logBytes how much the replicated log grows before it is trimmed
  */
 public record StoreSettings(Path data, Path sharedMemory, List<String> replicas, int self, long logBytes) {
+    /** How many UDP ports a storage broker listens on, counting up from its own. */
+    public static final int PORTS = ClusterSettings.PORTS;
+
     public StoreSettings {
         replicas = List.copyOf(replicas);
         if (!replicas.isEmpty()) {
-            var unused = cluster(data, sharedMemory, replicas, self, logBytes);
+            cluster(data, sharedMemory, replicas, self, logBytes);
         }
     }
 
@@ -29,7 +33,8 @@ public record StoreSettings(Path data, Path sharedMemory, List<String> replicas,
         return cluster(data, sharedMemory, replicas, self, logBytes);
     }
 
-    private static ClusterSettings cluster(Path data, Path sharedMemory, List<String> replicas, int self, long logBytes) {
+    private static ClusterSettings cluster(
+            Path data, Path sharedMemory, List<String> replicas, int self, long logBytes) {
         return new ClusterSettings(replicas, self, data.resolve("log"), sharedMemory.resolve("log"), logBytes);
     }
 }

@@ -19,6 +19,7 @@ import org.agrona.BitUtil;
  *
  * Frames of another schema are Aeron's own. All numbers are little-endian.
  */
+@SuppressWarnings("ByteBufferBackingArray") // its buffers are whole arrays
 final class Frames {
     static final int STREAM = 100;
     static final int TERM_LENGTH = 2 << 20;

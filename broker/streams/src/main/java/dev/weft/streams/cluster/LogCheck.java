@@ -16,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks every frame of a log before Aeron sees it, and cuts off a write that a crash tore. */
+@SuppressWarnings("ByteBufferBackingArray") // its buffers are whole arrays
 final class LogCheck {
     /** Positions in the log. */
     record Extent(long start, long end) {}

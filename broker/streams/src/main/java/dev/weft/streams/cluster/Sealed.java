@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /** Bytes that start with a checksum of the rest. */
+@SuppressWarnings("ByteBufferBackingArray") // its buffers are whole arrays
 final class Sealed {
     private Sealed() {}
 

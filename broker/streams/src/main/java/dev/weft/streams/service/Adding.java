@@ -1,18 +1,18 @@
 package dev.weft.streams.service;
 
-import java.util.function.BooleanSupplier;
-import dev.weft.streams.storage.Command;
-import dev.weft.client.internal.stream.Fields;
-import java.util.List;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
-import java.security.SecureRandom;
-import dev.weft.client.stream.StreamSpec;
-import dev.weft.protocol.stream.StreamSubjects;
-import dev.weft.fabric.Text;
-import java.util.concurrent.TimeUnit;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.stream.Fields;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.streams.storage.Command;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * Makes streams. Any store may be asked; it passes a request for replicas on to the leader. The mesh has no leader, so a store
@@ -58,12 +58,19 @@ final class Adding {
         } else if (spec.replicas() == 1) {
             claim(spec, request.is("restoring"), answer);
         } else if (replication == null) {
-            pass(TO_REPLICAS, message, answer, new WeftException(Reason.CONFLICT,
-                    "There are no storage brokers to keep %d replicas. Start that many with --data and --replica, or ask for one."
-                            .formatted(spec.replicas())));
+            pass(
+                    TO_REPLICAS,
+                    message,
+                    answer,
+                    new WeftException(
+                            Reason.CONFLICT,
+                            "There are no storage brokers to keep %d replicas. Start that many with --data and --replica, or ask for one."
+                                    .formatted(spec.replicas())));
         } else if (replication.members() != spec.replicas()) {
-            throw new WeftException(Reason.CONFLICT,
-                    "There are %d storage brokers. Ask for that many replicas, or for one.".formatted(replication.members()));
+            throw new WeftException(
+                    Reason.CONFLICT,
+                    "There are %d storage brokers. Ask for that many replicas, or for one."
+                            .formatted(replication.members()));
         } else if (replication.isLeading()) {
             claim(spec, request.is("restoring"), answer);
         } else if (message.subject().equals(TO_LEADER)) {
@@ -83,38 +90,52 @@ final class Adding {
             throw Loop.notNow("Such a stream is being added.");
         }
         String name = rival.spec().name();
-        throw new WeftException(Reason.CONFLICT, name.equals(spec.name())
-                ? "The stream " + name + (isRestore ? " exists. Remove it first." : " exists with other settings. Use those, choose another name, or remove it.")
-                : "The stream " + name + " captures some of these subjects already: " + Text.quoted(String.join(" ", rival.spec().subjects())) + ". Choose others, or remove it.");
+        throw new WeftException(
+                Reason.CONFLICT,
+                name.equals(spec.name())
+                        ? "The stream " + name
+                                + (isRestore
+                                        ? " exists. Remove it first."
+                                        : " exists with other settings. Use those, choose another name, or remove it.")
+                        : "The stream " + name + " captures some of these subjects already: "
+                                + Text.quoted(String.join(" ", rival.spec().subjects()))
+                                + ". Choose others, or remove it.");
     }
 
     private void pass(String subject, Message message, Loop.Answer answer, WeftException ifNobody) {
-        context.weft().request(subject, message.payload()).subscribe(
-                reply -> answer.end(Payload.of(reply.payload()).withHeaders(reply.headers())),
-                error -> answer.fail(error instanceof WeftException weft && weft.reason() == Reason.NO_RESPONDERS
-                        ? ifNobody
-                        : Loop.notNow("The storage brokers did not answer.")));
+        context.weft()
+                .request(subject, message.payload())
+                .subscribe(
+                        reply -> answer.end(Payload.of(reply.payload()).withHeaders(reply.headers())),
+                        error -> answer.fail(
+                                error instanceof WeftException weft && weft.reason() == Reason.NO_RESPONDERS
+                                        ? ifNobody
+                                        : Loop.notNow("The storage brokers did not answer.")));
     }
 
     private void claim(StreamSpec spec, boolean isRestore, Loop.Answer answer) {
         if (context.store().streams().size() + catalog.claims() >= MAX_STREAMS) {
-            throw new WeftException(Reason.LIMIT, "A broker may keep " + MAX_STREAMS + " streams. Remove one, or use another broker.");
+            throw new WeftException(
+                    Reason.LIMIT, "A broker may keep " + MAX_STREAMS + " streams. Remove one, or use another broker.");
         }
         context.requireRoom(1);
         var claim = new Catalog.Entry(ids.nextLong() | 1, spec, context.broker(), true);
         catalog.claim(claim);
-        var unused = context.loop().after(hasPeers.getAsBoolean() ? OBJECTION_NS : 0, () -> create(claim, isRestore, answer));
+        context.loop().after(hasPeers.getAsBoolean() ? OBJECTION_NS : 0, () -> create(claim, isRestore, answer));
     }
 
     /** Of two claims that have crossed, the one with the lower id stands. */
     private void create(Catalog.Entry claim, boolean isRestore, Loop.Answer answer) {
-        List<Catalog.Entry> standing = service.allStreams().stream().filter(entry -> !entry.isClaim() || entry.id() < claim.id()).toList();
+        List<Catalog.Entry> standing = service.allStreams().stream()
+                .filter(entry -> !entry.isClaim() || entry.id() < claim.id())
+                .toList();
         if (Catalog.rivalOf(claim.spec(), claim.id(), standing).isPresent()) {
             catalog.withdraw(claim);
             answer.fail(Loop.notNow("Such a stream is being added."));
             return;
         }
-        Fields settings = new Fields().put("id", claim.id()).putSpec(claim.spec()).put("restoring", isRestore);
+        Fields settings =
+                new Fields().put("id", claim.id()).putSpec(claim.spec()).put("restoring", isRestore);
         service.journalOf(claim.spec()).submit(Command.create(settings), failure -> {
             service.reconcile();
             catalog.withdraw(claim);

@@ -66,7 +66,9 @@ final class Appender {
         var puts = new ArrayList<Put>();
         var results = new ArrayList<Round.Result>();
         long room = context.store().room();
-        for (Put put = waiting.peek(); put != null && round.length() < ROUND_BYTES && round.admits(put.batch()); put = waiting.peek()) {
+        for (Put put = waiting.peek();
+                put != null && round.length() < ROUND_BYTES && round.admits(put.batch());
+                put = waiting.peek()) {
             waitingBytes.addAndGet(-waiting.remove().length());
             try {
                 if (round.length() + (long) put.length() > room) {

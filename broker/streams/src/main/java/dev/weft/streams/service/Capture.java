@@ -59,7 +59,8 @@ final class Capture {
 
     /** Subscribes, and returns what completes when the mesh knows. */
     Mono<Void> start(String pattern, Disposable.Composite owner, Runnable onFailure) {
-        Messages messages = context.weft().subscribe(pattern, Subscribe.defaults().onGap(this::onGap));
+        Messages messages =
+                context.weft().subscribe(pattern, Subscribe.defaults().onGap(this::onGap));
         owner.add(messages.subscribe(this::onMessage, error -> {
             onGap(error);
             onFailure.run();
@@ -88,6 +89,8 @@ final class Capture {
 
     private void onGap(Throwable cause) {
         gaps.incrementAndGet();
-        LOG.log(Level.WARNING, "The stream " + stream + " may lack messages that were not published durably. " + cause.getMessage());
+        LOG.log(
+                Level.WARNING,
+                "The stream " + stream + " may lack messages that were not published durably. " + cause.getMessage());
     }
 }

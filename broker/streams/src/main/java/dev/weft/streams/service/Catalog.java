@@ -1,15 +1,15 @@
 package dev.weft.streams.service;
 
-import java.util.ArrayList;
-import dev.weft.client.WeftException;
-import dev.weft.client.WeftException.Reason;
 import dev.weft.client.Message;
 import dev.weft.client.Subscribe;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.stream.StreamSubjects;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,11 +25,11 @@ final class Catalog {
     private static final String SUBJECT = StreamSubjects.PREFIX + "catalog";
     private static final long MEMORY_NS = TimeUnit.HOURS.toNanos(1);
     private static final long CLAIM_NS = TimeUnit.SECONDS.toNanos(3);
-private static final int MAX_STORES = 1024;
+    private static final int MAX_STORES = 1024;
 
     private final Context context;
     private final String store;
-private final List<Entry> claims = new ArrayList<>();
+    private final List<Entry> claims = new ArrayList<>();
     private final Supplier<List<Entry>> own;
     private final Map<String, Heard> others = new HashMap<>();
     private boolean hasTold;
@@ -46,7 +46,9 @@ private final List<Entry> claims = new ArrayList<>();
 
     private record Heard(List<Entry> entries, long atNs) {}
 
-    Catalog(Context context, Supplier<List<Entry>> own) { this.context = context; store = context.store().name();
+    Catalog(Context context, Supplier<List<Entry>> own) {
+        this.context = context;
+        store = context.store().name();
         this.own = own;
     }
 
@@ -56,19 +58,33 @@ private final List<Entry> claims = new ArrayList<>();
         return news.active();
     }
 
-    int claims() { return claims.size(); }
+    int claims() {
+        return claims.size();
+    }
 
-void claim(Entry claim) { claims.add(claim); tell(); }
+    void claim(Entry claim) {
+        claims.add(claim);
+        tell();
+    }
 
-void withdraw(Entry claim) { claims.remove(claim); tell(); }
+    void withdraw(Entry claim) {
+        claims.remove(claim);
+        tell();
+    }
 
-void tell() { List<Entry> entries = ownEntries();
+    void tell() {
+        List<Entry> entries = ownEntries();
         hasTold |= !entries.isEmpty();
         if (hasTold) {
             Fields news = new Fields()
                     .put("store", store)
                     .put("broker", context.broker())
-                    .putEach("streams", entries, (out, entry) -> out.put("id", entry.id).put("claim", entry.isClaim).putSpec(entry.spec));
+                    .putEach(
+                            "streams",
+                            entries,
+                            (out, entry) -> out.put("id", entry.id)
+                                    .put("claim", entry.isClaim)
+                                    .putSpec(entry.spec));
             context.weft().publish(SUBJECT, news.payload()).onErrorComplete().subscribe();
         }
         others.values().removeIf(heard -> System.nanoTime() - heard.atNs > MEMORY_NS);
@@ -78,44 +94,54 @@ void tell() { List<Entry> entries = ownEntries();
     List<Entry> all(boolean knowsReplicated) {
         Map<Long, Entry> byId = new HashMap<>();
         Stream<Entry> told = others.values().stream()
-                .flatMap(heard -> heard.entries.stream().filter(entry -> !entry.isClaim || System.nanoTime() - heard.atNs < CLAIM_NS))
+                .flatMap(heard -> heard.entries.stream()
+                        .filter(entry -> !entry.isClaim || System.nanoTime() - heard.atNs < CLAIM_NS))
                 .filter(entry -> !knowsReplicated || entry.spec.replicas() == 1);
         Stream.concat(told, ownEntries().stream()).forEach(entry -> byId.put(entry.id, entry));
-        return byId.values().stream().sorted(Comparator.comparing(entry -> entry.spec.name())).toList();
+        return byId.values().stream()
+                .sorted(Comparator.comparing(entry -> entry.spec.name()))
+                .toList();
     }
 
     /** Another stream that has this one's name, or some of its subjects. */
     static Optional<Entry> rivalOf(StreamSpec spec, long id, List<Entry> all) {
         return all.stream()
                 .filter(entry -> entry.id != id)
-                .filter(entry -> entry.spec.name().equals(spec.name()) || spec.subjects().stream().anyMatch(entry.spec::overlaps))
+                .filter(entry -> entry.spec.name().equals(spec.name())
+                        || spec.subjects().stream().anyMatch(entry.spec::overlaps))
                 .min(Comparator.comparing(entry -> !entry.spec.name().equals(spec.name())));
     }
 
     /** Throws unless the stream that a client has found no responder for exists. */
     static void requireExisting(Fields question, List<Entry> all) {
-        if (question.has("name") && all.stream().noneMatch(entry -> entry.spec.name().equals(question.text("name")))) {
+        if (question.has("name")
+                && all.stream().noneMatch(entry -> entry.spec.name().equals(question.text("name")))) {
             throw new WeftException(
-                    Reason.NO_STREAM, "There is no stream " + Text.quoted(question.text("name")) + ". Check the name, or add it.");
+                    Reason.NO_STREAM,
+                    "There is no stream " + Text.quoted(question.text("name")) + ". Check the name, or add it.");
         }
         if (question.has("subject") && all.stream().noneMatch(entry -> entry.spec.overlaps(question.text("subject")))) {
             throw new WeftException(
                     Reason.NO_STREAM,
-                    "No stream captures " + Text.quoted(question.text("subject")) + ". Check the subject, or add a stream for it.");
+                    "No stream captures " + Text.quoted(question.text("subject"))
+                            + ". Check the subject, or add a stream for it.");
         }
     }
 
-    private List<Entry> ownEntries() { return Stream.concat(claims.stream(), own.get().stream()).toList(); }
+    private List<Entry> ownEntries() {
+        return Stream.concat(claims.stream(), own.get().stream()).toList();
+    }
 
-private void onNews(Message message) {
+    private void onNews(Message message) {
         Fields news = Fields.of(message.payload());
         String teller = news.text("store");
         if (!teller.equals(store) && (others.size() < MAX_STORES || others.containsKey(teller))) {
-            List<Entry> entries = news.each("streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker"), in.is("claim")));
-Heard before = others.put(teller, new Heard(entries, System.nanoTime()));
-if (before == null) {
-tell(); // so that a store that has just started knows of all before it adds one
-}
+            List<Entry> entries = news.each(
+                    "streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker"), in.is("claim")));
+            Heard before = others.put(teller, new Heard(entries, System.nanoTime()));
+            if (before == null) {
+                tell(); // so that a store that has just started knows of all before it adds one
+            }
         }
     }
 }

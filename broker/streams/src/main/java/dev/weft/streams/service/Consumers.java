@@ -76,7 +76,9 @@ final class Consumers {
         Dealer dealer = dealers.get(name);
         if (dealer == null) {
             throw new WeftException(
-                    Reason.NO_STREAM, "The stream " + stream.spec().name() + " has no consumer " + Text.quoted(name) + ". Check the name.");
+                    Reason.NO_STREAM,
+                    "The stream " + stream.spec().name() + " has no consumer " + Text.quoted(name)
+                            + ". Check the name.");
         }
         return dealer;
     }

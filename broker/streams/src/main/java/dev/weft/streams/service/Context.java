@@ -1,12 +1,12 @@
 package dev.weft.streams.service;
 
-import java.io.IOException;
 import dev.weft.client.Message;
 import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.Client;
 import dev.weft.streams.storage.Store;
+import java.io.IOException;
 
 /**
  * What all parts of one store share.
@@ -18,11 +18,16 @@ record Context(String broker, Client weft, Loop loop, Store store) {
     private static final int MAX_REPLY_BYTES = 256 * 1024;
 
     /** Handles a request on the store's thread. */
-@FunctionalInterface interface Handler { void handle(Message request, Loop.Answer answer) throws IOException; }
+    @FunctionalInterface
+    interface Handler {
+        void handle(Message request, Loop.Answer answer) throws IOException;
+    }
 
-Responder serve(String pattern, Handler handler) { return weft.serve(pattern, request -> loop.answer(answer -> handler.handle(request, answer))); }
+    Responder serve(String pattern, Handler handler) {
+        return weft.serve(pattern, request -> loop.answer(answer -> handler.handle(request, answer)));
+    }
 
-int replyBytes() {
+    int replyBytes() {
         return Math.min(MAX_REPLY_BYTES, weft.maxMessageBytes());
     }
 
@@ -30,7 +35,8 @@ int replyBytes() {
         if (store.room() < bytes) {
             throw new WeftException(
                     Reason.STORAGE,
-                    "The disk of the broker " + broker + " is full, so nothing was stored. Free some space, or purge or limit a stream.");
+                    "The disk of the broker " + broker
+                            + " is full, so nothing was stored. Free some space, or purge or limit a stream.");
         }
     }
 }

@@ -50,7 +50,8 @@ final class Dealer {
     }
 
     void onTake(Fields request, Loop.Answer answer) {
-        var taker = new Taker(answer, (int) Math.min(Ledger.MAX_OUT, request.number("count")), clamped(request.number("ackWaitMs")));
+        var taker = new Taker(
+                answer, (int) Math.min(Ledger.MAX_OUT, request.number("count")), clamped(request.number("ackWaitMs")));
         if (taker.count <= 0) {
             endOnceSaved(answer);
             return;
@@ -143,8 +144,9 @@ final class Dealer {
             timer.cancel(false);
         }
         boolean hasNew = ledger.next() < stream.next() && !ledger.isFull();
-        long delayNs = takers.isEmpty() || isClosed ? Long.MAX_VALUE : hasNew ? 0 : ledger.untilNextDueNs(System.nanoTime());
-        timer = delayNs == Long.MAX_VALUE ? null : context.loop().after(delayNs, this::deal);
+        long delayNs =
+                takers.isEmpty() || isClosed ? Long.MAX_VALUE : hasNew ? 0 : ledger.untilNextDueNs(System.nanoTime());
+        timer = delayNs == Long.MAX_VALUE ? null : context.loop().timer(delayNs, this::deal);
     }
 
     private void endOnceSaved(Loop.Answer answer) {

@@ -1,10 +1,10 @@
 package dev.weft.streams.service;
 
-import dev.weft.client.WeftException;
-import dev.weft.client.WeftException.Reason;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Responder;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
 import dev.weft.client.internal.stream.Verdict;
@@ -17,8 +17,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -49,7 +51,7 @@ final class Desk implements Post {
         this.stream = stream;
         this.otherTrouble = otherTrouble;
         // What a desk has worked out is good only while it has been open all along.
-        journal = (command, outcome) -> {
+        journal = (Command command, Consumer<@Nullable WeftException> outcome) -> {
             if (isClosed) {
                 context.loop().run(() -> outcome.accept(Loop.notNow("The stream has moved or gone.")));
             } else {
@@ -60,8 +62,12 @@ final class Desk implements Post {
         appender = new Appender(context, stream, journal, this::onChanged);
         puts = new Puts(appender, passer, stream.spec().replicas() > 1 ? stream.next() : 0);
         capture = new Capture(context, stream.spec().name(), appender);
-        serve(StreamSubjects.USE + stream.spec().name(), request -> context.loop().answer(answer -> onUse(request, answer)));
-        serve(StreamSubjects.MANAGE + stream.spec().name(), request -> context.loop().answer(answer -> onManage(request, answer)));
+        serve(
+                StreamSubjects.USE + stream.spec().name(),
+                request -> context.loop().answer(answer -> onUse(request, answer)));
+        serve(
+                StreamSubjects.MANAGE + stream.spec().name(),
+                request -> context.loop().answer(answer -> onManage(request, answer)));
         if (!stream.isRestoring()) {
             takeMessages();
         }
@@ -70,7 +76,19 @@ final class Desk implements Post {
     static WeftException restoring(StoredStream stream) {
         return new WeftException(
                 Reason.CONFLICT,
-                "The stream " + stream.spec().name() + " is being restored. If that has failed, remove it and restore it again.");
+                "The stream " + stream.spec().name()
+                        + " is being restored. If that has failed, remove it and restore it again.");
+    }
+
+    /** Throws if it is for an earlier stream of the same name. */
+    static Fields requestTo(StoredStream stream, Message message) {
+        Fields request = Fields.of(message.payload());
+        if (request.has("id") && request.number("id") != stream.id) {
+            throw new WeftException(
+                    Reason.NO_STREAM,
+                    "The stream " + stream.spec().name() + " was removed, and made anew. Begin again.");
+        }
+        return request;
     }
 
     /** Completes when the whole mesh knows of it. */
@@ -83,7 +101,7 @@ final class Desk implements Post {
     }
 
     @Override
-public StreamInfo info() {
+    public StreamInfo info() {
         String trouble = stream.isRestoring() ? String.valueOf(restoring(stream).getMessage()) : stream.damage();
         return new StreamInfo(
                 stream.spec(),
@@ -106,7 +124,7 @@ public StreamInfo info() {
     }
 
     @Override
-public void close() {
+    public void close() {
         isClosed = true;
         consumers.forEach(Dealer::close);
         stopAnswering();
@@ -137,7 +155,7 @@ public void close() {
 
     /** The broker has ended or refused a subscription, for a stall or a limit. */
     private void again(Loop.Task task) {
-        var unused = context.loop().after(Service.TICK_NS, task);
+        context.loop().after(Service.TICK_NS, task);
     }
 
     private void onChanged() {
@@ -152,13 +170,10 @@ public void close() {
             consumers.onVerdicts(consumer, message.payload(), answer);
             return;
         }
-        Fields request = Fields.of(message.payload());
-        if (request.has("id") && request.number("id") != stream.id) {
-            throw new WeftException(
-                    Reason.NO_STREAM, "The stream " + stream.spec().name() + " was removed, and made anew. Read it again.");
-        }
+        Fields request = requestTo(stream, message);
         switch (request.text("op")) {
-            case "info" -> answer.end(new Fields().putInfo(info()).payload());
+            case "info" ->
+                answer.end(new Fields().put("id", stream.id).putInfo(info()).payload());
             case "read" -> Reader.start(context, stream, request, answer, readers);
             case "take" -> consumers.onTake(request, answer);
             default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
@@ -171,7 +186,7 @@ public void close() {
             load(message.payload(), answer);
             return;
         }
-        Fields request = Fields.of(message.payload());
+        Fields request = requestTo(stream, message);
         switch (request.text("op")) {
             case "purge" -> submit(Command.purge(stream.id, Math.min(stream.next(), request.number("until"))), answer);
             case "remove" -> submit(Command.remove(stream.id), answer);
@@ -186,7 +201,8 @@ public void close() {
 
     private void load(byte[] blocks, Loop.Answer answer) {
         if (!stream.isRestoring()) {
-            throw new WeftException(Reason.CONFLICT, "The stream " + stream.spec().name() + " exists. Remove it first.");
+            throw new WeftException(
+                    Reason.CONFLICT, "The stream " + stream.spec().name() + " exists. Remove it first.");
         }
         context.requireRoom(blocks.length);
         Command command = loader.add(stream.id, stream.next(), blocks);

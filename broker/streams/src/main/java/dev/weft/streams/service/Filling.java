@@ -1,25 +1,26 @@
 package dev.weft.streams.service;
 
-import dev.weft.streams.cluster.ClusterSettings;
-import reactor.core.publisher.BaseSubscriber;
-import dev.weft.streams.storage.Command;
+import dev.weft.client.Message;
+import dev.weft.client.WeftException;
 import dev.weft.client.internal.stream.Fields;
-import java.util.HashMap;
-import java.util.HashSet;
+import dev.weft.client.internal.stream.Replies;
+import dev.weft.client.stream.Read;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.streams.cluster.ClusterSettings;
+import dev.weft.streams.storage.Command;
+import dev.weft.streams.storage.StoredStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.weft.client.Message;
-import org.jspecify.annotations.Nullable;
-import dev.weft.client.stream.Read;
-import dev.weft.client.internal.stream.Replies;
 import java.util.Set;
-import dev.weft.streams.storage.StoredStream;
-import dev.weft.protocol.stream.StreamSubjects;
-import dev.weft.fabric.Text;
 import java.util.concurrent.TimeUnit;
-import dev.weft.client.WeftException;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.BaseSubscriber;
+
 /**
  * Copies the messages that this replica lacks from the others, as an ordinary read over the mesh. Each block is checked on both
  * sides, and a replica that has damage there is left for the next.
@@ -41,7 +42,9 @@ final class Filling {
         long wanted;
         int donor = cluster.self();
         String failure = "";
-        @Nullable Attempt attempt;
+
+        @Nullable
+        Attempt attempt;
 
         Fill(StoredStream stream) {
             this.stream = stream;
@@ -55,7 +58,9 @@ final class Filling {
                 donor = (donor + 1) % cluster.members().size();
             } while (donor == cluster.self());
             attempt = new Attempt(this);
-            Fields request = new Fields().put("id", stream.id).putRead(Read.fromSequence(stream.next()).untilEnd());
+            Fields request = new Fields()
+                    .put("id", stream.id)
+                    .putRead(Read.fromSequence(stream.next()).untilEnd());
             context.weft().requestStream(subjectOf(donor), request.payload()).subscribe(attempt);
         }
 
@@ -71,10 +76,12 @@ final class Filling {
             failure = why.isEmpty() ? failure : why;
             if (stream.next() >= wanted) {
                 fills.remove(stream.id);
-                LOG.log(Level.INFO, "This replica of the stream " + stream.spec().name() + " has caught up.");
+                LOG.log(
+                        Level.INFO,
+                        "This replica of the stream " + stream.spec().name() + " has caught up.");
                 onWhole.run();
             } else {
-                var unused = context.loop().after(why.isEmpty() ? PAUSE_NS / 20 : PAUSE_NS, this::askNext);
+                context.loop().after(why.isEmpty() ? PAUSE_NS / 20 : PAUSE_NS, this::askNext);
             }
         }
     }
@@ -101,7 +108,8 @@ final class Filling {
 
         @Override
         protected void hookOnComplete() {
-            onLoop(() -> fill.onAttemptOver(fill.stream.next() > from ? "" : "The replica that was asked lacks them too."));
+            onLoop(() ->
+                    fill.onAttemptOver(fill.stream.next() > from ? "" : "The replica that was asked lacks them too."));
         }
 
         @Override
@@ -128,7 +136,9 @@ final class Filling {
             String next = reply.headers().get(Replies.NEXT);
             String gap = reply.headers().get(Replies.GAP);
             if (Replies.DAMAGED.equals(gap)) {
-                throw new WeftException(WeftException.Reason.STORAGE, "On " + cluster.members().get(fill.donor) + ": " + Text.printable(reply.text()));
+                throw new WeftException(
+                        WeftException.Reason.STORAGE,
+                        "On " + cluster.members().get(fill.donor) + ": " + Text.printable(reply.text()));
             } else if (Replies.REMOVED.equals(gap)) {
                 stream.purge(Long.parseLong(next));
             } else if (gap != null) {
@@ -152,7 +162,8 @@ final class Filling {
 
     /** Where a member is asked for its messages. */
     String subjectOf(int member) {
-        return StreamSubjects.PREFIX + "fill." + Integer.toHexString(String.join(",", cluster.members()).hashCode()) + "." + member;
+        return StreamSubjects.PREFIX + "fill."
+                + Integer.toHexString(String.join(",", cluster.members()).hashCode()) + "." + member;
     }
 
     /** Answers another replica. */
@@ -171,7 +182,10 @@ final class Filling {
         if (fill != null) {
             fill.wanted = Math.max(fill.wanted, next);
         } else if (next > stream.next()) {
-            LOG.log(Level.INFO, "This replica of the stream %s lacks the messages from %d on, and copies them.".formatted(stream.spec().name(), stream.next()));
+            LOG.log(
+                    Level.INFO,
+                    "This replica of the stream %s lacks the messages from %d on, and copies them."
+                            .formatted(stream.spec().name(), stream.next()));
             fill = new Fill(stream);
             fill.wanted = next;
             fills.put(stream.id, fill);
@@ -188,18 +202,31 @@ final class Filling {
     }
 
     long missingMessages() {
-        return fills.values().stream().mapToLong(fill -> Math.max(0, fill.wanted - fill.stream.next())).sum();
+        return fills.values().stream()
+                .mapToLong(fill -> Math.max(0, fill.wanted - fill.stream.next()))
+                .sum();
     }
 
     /** Empty unless a copy has met a failure. */
     String trouble() {
-        return fills.values().stream().filter(fill -> !fill.failure.isEmpty()).findFirst().map(fill -> troubleOf(fill.stream)).orElse("");
+        return fills.values().stream()
+                .filter(fill -> !fill.failure.isEmpty())
+                .findFirst()
+                .map(fill -> troubleOf(fill.stream))
+                .orElse("");
     }
 
     String troubleOf(StoredStream stream) {
         Fill fill = fills.get(stream.id);
-        return fill == null ? "" : "The broker %s has yet to copy messages %d to %d of the stream %s. %s If no other replica has them any more, remove the stream and restore a backup."
-                .formatted(Text.quoted(context.broker()), stream.next(), fill.wanted - 1, stream.spec().name(), fill.failure);
+        return fill == null
+                ? ""
+                : "The broker %s has yet to copy messages %d to %d of the stream %s. %s If no other replica has them any more, remove the stream and restore a backup."
+                        .formatted(
+                                Text.quoted(context.broker()),
+                                stream.next(),
+                                fill.wanted - 1,
+                                stream.spec().name(),
+                                fill.failure);
     }
 
     void forget(long stream) {

@@ -1,7 +1,7 @@
 package dev.weft.streams.service;
 
-import dev.weft.client.internal.stream.Replies;
 import dev.weft.client.WeftException;
+import dev.weft.client.internal.stream.Replies;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.BlockReader;
@@ -24,11 +24,13 @@ final class Hand {
 
     private final Ledger ledger;
     private final long ackWaitMs;
-    private final long nowNs; private final boolean isReplicated;
+    private final long nowNs;
+    private final boolean isReplicated;
     private final BlockReader reader = new BlockReader();
     private int wanted;
 
-    Hand(Ledger ledger, boolean isReplicated, int wanted, long ackWaitMs, long nowNs) { this.isReplicated = isReplicated;
+    Hand(Ledger ledger, boolean isReplicated, int wanted, long ackWaitMs, long nowNs) {
+        this.isReplicated = isReplicated;
         this.ledger = ledger;
         this.wanted = wanted;
         this.ackWaitMs = ackWaitMs;
@@ -92,11 +94,11 @@ final class Hand {
         Cursor.Step step = cursor.step();
         if (step == Cursor.Step.GAP && blocks.isEmpty()) {
             gap = cursor.gap();
-if (isReplicated && gap.cause().equals(Replies.DAMAGED)) {
-// The other replicas have these messages, so the consumer stays where it is.
-throw new WeftException(WeftException.Reason.STORAGE, gap.detail());
-}
-ledger.miss(gap.from(), gap.until());
+            if (isReplicated && gap.cause().equals(Replies.DAMAGED)) {
+                // The other replicas have these messages, so the consumer stays where it is.
+                throw new WeftException(WeftException.Reason.STORAGE, gap.detail());
+            }
+            ledger.miss(gap.from(), gap.until());
         }
         return step == Cursor.Step.BLOCK;
     }

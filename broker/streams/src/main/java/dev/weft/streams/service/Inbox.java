@@ -1,11 +1,11 @@
 package dev.weft.streams.service;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.weft.streams.storage.Command;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
 import dev.weft.streams.cluster.Replica;
+import dev.weft.streams.storage.Command;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Carries what the replicated log says to the store's thread, in order. A step that the disk fails is tried again each second, and
@@ -98,7 +98,7 @@ final class Inbox implements Replica {
             trouble = "";
         } catch (IOException | RuntimeException e) {
             trouble = String.valueOf((e instanceof IOException disk ? Loop.diskFailure(disk) : e).getMessage());
-            var unused = loop.after(Service.TICK_NS, this::runSteps);
+            loop.after(Service.TICK_NS, this::runSteps);
             throw e;
         }
     }

@@ -44,7 +44,8 @@ final class Ledger {
             ledger.missed = in.readLong();
             ledger.ackWaitMs = in.readLong();
             for (int count = in.readInt(); count > 0; count--) {
-                ledger.out.put(in.readLong(), new Out(in.readInt(), nowNs + TimeUnit.MILLISECONDS.toNanos(ledger.ackWaitMs)));
+                ledger.out.put(
+                        in.readLong(), new Out(in.readInt(), nowNs + TimeUnit.MILLISECONDS.toNanos(ledger.ackWaitMs)));
             }
             for (int count = in.readInt(); count > 0; count--) {
                 ledger.doneAhead.add(in.readLong());
@@ -91,7 +92,13 @@ final class Ledger {
     }
 
     ConsumerInfo info(String name, long streamNext) {
-        return new ConsumerInfo(name, filter, position(), Math.max(0, streamNext - next) + out.size() - doneAhead.size(), out.size(), missed);
+        return new ConsumerInfo(
+                name,
+                filter,
+                position(),
+                Math.max(0, streamNext - next) + out.size() - doneAhead.size(),
+                out.size(),
+                missed);
     }
 
     List<Long> due(long nowNs, int limit) {
@@ -143,7 +150,9 @@ final class Ledger {
                 doneAhead.add(sequence);
             }
         } else if (before != null) {
-            out.put(sequence, new Out(verdict == Verdict.RETURN ? Math.max(0, before.attempts - 1) : before.attempts, dueNs));
+            out.put(
+                    sequence,
+                    new Out(verdict == Verdict.RETURN ? Math.max(0, before.attempts - 1) : before.attempts, dueNs));
         }
     }
 }

@@ -5,7 +5,6 @@ import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.streams.storage.Command;
 import java.io.ByteArrayOutputStream;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the blocks that come from a backup or another replica, and makes commits of whole messages from them. */

@@ -1,10 +1,9 @@
 package dev.weft.streams.service;
 
-import dev.weft.client.internal.stream.Fields;
-import org.jspecify.annotations.Nullable;
+import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.Payload;
+import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
 import dev.weft.protocol.ProtocolException;
 import java.io.IOException;
@@ -15,6 +14,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 
@@ -54,9 +54,11 @@ final class Loop {
             end(Replies.of(error));
         }
 
-        void endWith(@Nullable WeftException failure) { end(failure == null ? new Fields().payload() : Replies.of(failure)); }
+        void endWith(@Nullable WeftException failure) {
+            end(failure == null ? new Fields().payload() : Replies.of(failure));
+        }
 
-/** Makes whatever the task throws the answer. */
+        /** Makes whatever the task throws the answer. */
         void attempt(Task task) {
             try {
                 task.run();
@@ -79,7 +81,9 @@ final class Loop {
 
     static WeftException diskFailure(IOException cause) {
         return new WeftException(
-                Reason.STORAGE, "The store's disk failed: " + cause.getMessage() + ". Check the disk and its free space.", cause);
+                Reason.STORAGE,
+                "The store's disk failed: " + cause.getMessage() + ". Check the disk and its free space.",
+                cause);
     }
 
     /** An answer after which the client asks again. */
@@ -95,10 +99,19 @@ final class Loop {
     }
 
     void run(Task task) {
-        thread.execute(() -> { if (!thread.isShutdown()) { runNow(task); } });
+        thread.execute(() -> {
+            if (!thread.isShutdown()) {
+                runNow(task);
+            }
+        });
     }
 
-    Future<?> after(long delayNs, Task task) {
+    @SuppressWarnings("FutureReturnValueIgnored") // failures are logged
+    void after(long delayNs, Task task) {
+        timer(delayNs, task);
+    }
+
+    Future<?> timer(long delayNs, Task task) {
         return thread.schedule(() -> runNow(task), delayNs, TimeUnit.NANOSECONDS);
     }
 
@@ -115,7 +128,10 @@ final class Loop {
         } catch (IOException | RuntimeException | Error e) {
             if (!e.toString().equals(lastFailure)) {
                 lastFailure = e.toString();
-                LOG.log(Level.ERROR, e instanceof IOException disk ? diskFailure(disk).getMessage() : "The store failed.", e);
+                LOG.log(
+                        Level.ERROR,
+                        e instanceof IOException disk ? diskFailure(disk).getMessage() : "The store failed.",
+                        e);
             }
         }
     }

@@ -24,26 +24,33 @@ final class Passer {
     }
 
     /** Acts when they, and all before them, are on their way. A slow subscriber delays that, and so the publisher. */
+    @SuppressWarnings("FutureReturnValueIgnored") // it cannot fail
     void pass(String subject, List<Slice> messages, Runnable then) {
         Mono<Void> passing = messages.isEmpty()
                 ? Mono.empty()
                 : context.weft()
                         .passOn(subject, Flux.fromIterable(messages).map(Passer::payloadOf))
-                        .doOnError(error -> LOG.log(Level.WARNING, "Stored messages did not reach their subscribers: " + error.getMessage()))
+                        .doOnError(error -> LOG.log(
+                                Level.WARNING,
+                                "Stored messages did not reach their subscribers: " + error.getMessage()))
                         .onErrorComplete();
         CompletableFuture<?> before = latest.get(subject);
-        CompletableFuture<?> passed = before == null ? passing.toFuture() : before.thenCompose(done -> passing.toFuture());
+        CompletableFuture<?> passed =
+                before == null ? passing.toFuture() : before.thenCompose(done -> passing.toFuture());
         latest.put(subject, passed);
-        var unused = passed.thenRun(() -> {
+        passed.thenRun(() -> {
             then.run();
             context.loop().run(() -> latest.remove(subject, passed));
         });
     }
 
-    boolean isIdle() { return latest.isEmpty(); }
+    boolean isIdle() {
+        return latest.isEmpty();
+    }
 
     private static Payload payloadOf(Slice message) {
-        Payload payload = Payload.of(ByteBuffer.wrap(message.array(), message.payloadOffset(), message.payloadLength()));
+        Payload payload =
+                Payload.of(ByteBuffer.wrap(message.array(), message.payloadOffset(), message.payloadLength()));
         return message.headersLength() == 0 ? payload : payload.withHeaders(Decoder.headersOf(message));
     }
 }

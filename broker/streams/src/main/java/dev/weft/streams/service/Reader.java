@@ -1,8 +1,8 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.Payload;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
 import dev.weft.client.stream.Read;
@@ -42,14 +42,20 @@ final class Reader {
     }
 
     /** It is in the set for as long as it is open. */
-    static void start(Context context, StoredStream stream, Fields request, Loop.Answer answer, Set<Reader> open) throws IOException {
+    static void start(Context context, StoredStream stream, Fields request, Loop.Answer answer, Set<Reader> open)
+            throws IOException {
         if (open.size() >= MAX_READERS) {
             throw new WeftException(Reason.LIMIT, "A stream may have " + MAX_READERS + " reads open. End some.");
         }
         var reader = new Reader(context, stream, request, answer);
         open.add(reader);
         answer.sink().onDispose(() -> context.loop().run(() -> open.remove(reader)));
-        answer.sink().next(new Fields().put("id", stream.id).put("from", reader.cursor.next()).put("until", reader.until).payload());
+        answer.sink()
+                .next(new Fields()
+                        .put("id", stream.id)
+                        .put("from", reader.cursor.next())
+                        .put("until", reader.until)
+                        .payload());
         answer.sink().onRequest(count -> context.loop().run(reader::wake));
         reader.wake();
     }
@@ -111,7 +117,8 @@ final class Reader {
                 reached = cursor.next();
             }
         }
-        answer.sink().next(Payload.of(ByteBuffer.wrap(blocks, 0, length)).withHeader(Replies.NEXT, Long.toString(reached)));
+        answer.sink()
+                .next(Payload.of(ByteBuffer.wrap(blocks, 0, length)).withHeader(Replies.NEXT, Long.toString(reached)));
         if (step == Cursor.Step.GAP) {
             answer.sink().next(replyOf(cursor.gap()));
         }
@@ -122,6 +129,7 @@ final class Reader {
         if (needed <= blocks.length) {
             return blocks;
         }
-        return Arrays.copyOf(blocks, needed > Block.MAX_LENGTH ? context.replyBytes() : Math.min(Block.MAX_LENGTH, 2 * needed));
+        return Arrays.copyOf(
+                blocks, needed > Block.MAX_LENGTH ? context.replyBytes() : Math.min(Block.MAX_LENGTH, 2 * needed));
     }
 }

@@ -1,18 +1,18 @@
 package dev.weft.streams.service;
 
-import java.util.ArrayDeque;
-import dev.weft.streams.storage.Command;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.lang.System.Logger.Level;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.weft.streams.storage.StoredStream;
-import java.util.stream.Stream;
 import dev.weft.client.WeftException;
 import dev.weft.streams.StoreStatus;
 import dev.weft.streams.cluster.ClusterSettings;
 import dev.weft.streams.cluster.ReplicatedLog;
+import dev.weft.streams.storage.Command;
+import dev.weft.streams.storage.StoredStream;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A storage broker's part in the replicated streams. The leader works commands out, and every member applies those that the log
@@ -74,7 +74,10 @@ final class Replication implements Journal {
 
     StoreStatus.Replica status() {
         ReplicatedLog.Status status = log.status();
-        String trouble = Stream.of(inbox.trouble(), status.detail(), filling.trouble()).filter(text -> !text.isEmpty()).findFirst().orElse("");
+        String trouble = Stream.of(inbox.trouble(), status.detail(), filling.trouble())
+                .filter(text -> !text.isEmpty())
+                .findFirst()
+                .orElse("");
         return new StoreStatus.Replica(
                 status.role(),
                 filling.missingMessages(),
@@ -90,7 +93,10 @@ final class Replication implements Journal {
 
     void restore(byte[] snapshot) throws IOException {
         filling.forgetAll();
-        snapshots.restore(snapshot).forEach((id, next) -> filling.want(Objects.requireNonNull(context.store().find(id)), next));
+        snapshots
+                .restore(snapshot)
+                .forEach((id, next) ->
+                        filling.want(Objects.requireNonNull(context.store().find(id)), next));
         isRestored = true;
         onChange.run();
     }
@@ -130,15 +136,22 @@ final class Replication implements Journal {
     void onLeading(boolean leading, long change) {
         isLeading = leading;
         leadingSince = change;
-        LOG.log(Level.INFO, leading ? "This broker now leads the replicated streams." : "This broker no longer leads the replicated streams.");
+        LOG.log(
+                Level.INFO,
+                leading
+                        ? "This broker now leads the replicated streams."
+                        : "This broker no longer leads the replicated streams.");
         onChange.run();
         while (!offered.isEmpty()) {
             offered.remove().accept(Loop.notNow("The leader has changed."));
         }
         for (StoredStream stream : context.store().streams()) {
             if (stream.spec().replicas() > 1 && !knows(stream)) {
-                LOG.log(Level.ERROR, "The replicated log does not know the stream " + stream.spec().name()
-                        + ", so its files are kept and it is not served. Bring back the logs, or restore it from a backup.");
+                LOG.log(
+                        Level.ERROR,
+                        "The replicated log does not know the stream "
+                                + stream.spec().name()
+                                + ", so its files are kept and it is not served. Bring back the logs, or restore it from a backup.");
             }
         }
     }
@@ -146,7 +159,8 @@ final class Replication implements Journal {
     /** Returns whether the stream has the messages now. A leader has looked for room before. */
     private boolean append(StoredStream stream, Command command) {
         try {
-            if (command.number() <= stream.next() && (isLeading || context.store().room() > command.bytes().length)) {
+            if (command.number() <= stream.next()
+                    && (isLeading || context.store().room() > command.bytes().length)) {
                 context.store().apply(command);
                 return true;
             }

@@ -1,10 +1,9 @@
 package dev.weft.streams.service;
 
-import org.jspecify.annotations.Nullable;
-import dev.weft.client.WeftException;
-import dev.weft.client.WeftException.Reason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.stream.Batch;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.Slice;
@@ -19,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The batches that share one commit. It gives their messages numbers, and leaves out those that are stored already. */
 final class Round {
@@ -71,7 +71,8 @@ final class Round {
         boolean isRepeat = latest != null && latest.batch() == batch.number();
         long first = latest != null && isRepeat ? latest.sequence() : next;
         var label = new BlockWriter.Label(subject.getBytes(UTF_8), timeMs, batch.producer(), batch.number());
-        ByteBuffer reply = ByteBuffer.allocate(batch.messages().size() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer reply =
+                ByteBuffer.allocate(batch.messages().size() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         var stored = new ArrayList<Slice>(batch.messages().size());
         for (Slice message : batch.messages()) {
             long sequence = first + stored.size();

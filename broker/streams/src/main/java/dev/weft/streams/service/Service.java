@@ -1,33 +1,33 @@
 package dev.weft.streams.service;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import dev.weft.streams.storage.Command;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import reactor.core.Disposable;
-import dev.weft.client.internal.stream.Fields;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import dev.weft.client.Message;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
 import dev.weft.client.Payload;
 import dev.weft.client.Responder;
-import dev.weft.streams.storage.StoredStream;
-import dev.weft.client.stream.StreamSpec;
-import dev.weft.protocol.stream.StreamSubjects;
-import java.util.function.Supplier;
-import dev.weft.fabric.Text;
-import java.util.concurrent.TimeUnit;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.Client;
+import dev.weft.client.internal.stream.Fields;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.StoreStatus;
 import dev.weft.streams.cluster.ClusterSettings;
+import dev.weft.streams.storage.Command;
 import dev.weft.streams.storage.Store;
+import dev.weft.streams.storage.StoredStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /** A store at work: it has a {@link Post} for each stream that it should serve, and answers what is asked of all stores. */
 public final class Service {
@@ -45,7 +45,11 @@ public final class Service {
 
     public Service(String broker, Client weft, Store store, BooleanSupplier hasPeers) {
         context = new Context(broker, weft, new Loop(), store);
-        catalog = new Catalog(context, () -> ownStreams().stream().map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false)).toList());
+        catalog = new Catalog(
+                context,
+                () -> ownStreams().stream()
+                        .map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false))
+                        .toList());
         passer = new Passer(context);
         adding = new Adding(context, this, catalog, hasPeers);
     }
@@ -57,12 +61,17 @@ public final class Service {
     }
 
     public CompletableFuture<StoreStatus> status() {
-        return context.loop().ask(() -> new StoreStatus(
-                posts.values().stream().map(Post::info).toList(),
-                context.store().streams().stream().mapToLong(StoredStream::bytes).sum(),
-                context.store().room(),
-                context.store().streams().stream().mapToLong(StoredStream::damages).sum(),
-                replication == null ? null : replication.status()));
+        return context.loop()
+                .ask(() -> new StoreStatus(
+                        posts.values().stream().map(Post::info).toList(),
+                        context.store().streams().stream()
+                                .mapToLong(StoredStream::bytes)
+                                .sum(),
+                        context.store().room(),
+                        context.store().streams().stream()
+                                .mapToLong(StoredStream::damages)
+                                .sum(),
+                        replication == null ? null : replication.status()));
     }
 
     /** Takes no more requests. Completes when what has been taken is stored and passed on. */
@@ -100,12 +109,14 @@ public final class Service {
         return catalog.all(replication != null && replication.isLeading());
     }
 
-    @Nullable Replication replication() {
+    @Nullable
+    Replication replication() {
         return replication;
     }
 
     /** Null for a stream that is not served here. */
-    @Nullable Desk deskOf(long stream) {
+    @Nullable
+    Desk deskOf(long stream) {
         return posts.get(stream) instanceof Desk desk ? desk : null;
     }
 
@@ -138,9 +149,15 @@ public final class Service {
 
     private @Nullable Post postFor(StoredStream stream, @Nullable Post present) {
         if (replication != null && replication.filling.isBehind(stream)) {
-            return present instanceof Standstill ? present : isStopping ? null : new Standstill(context, stream, replication);
+            return present instanceof Standstill
+                    ? present
+                    : isStopping ? null : new Standstill(context, stream, replication);
         }
-        return present instanceof Desk ? present : isStopping ? null : new Desk(context, stream, journalOf(stream.spec()), passer, () -> troubleOf(stream));
+        return present instanceof Desk
+                ? present
+                : isStopping
+                        ? null
+                        : new Desk(context, stream, journalOf(stream.spec()), passer, () -> troubleOf(stream));
     }
 
     private Mono<Void> onLoop(Supplier<List<Mono<Void>>> step) {
@@ -150,10 +167,13 @@ public final class Service {
     private List<Mono<Void>> serveStreams(@Nullable ClusterSettings cluster) {
         if (cluster != null) {
             replication = new Replication(context, cluster, this::reconcile);
-            responders.add(context.serve(replication.filling.subjectOf(cluster.self()), replication.filling::onRequest));
+            responders.add(
+                    context.serve(replication.filling.subjectOf(cluster.self()), replication.filling::onRequest));
             responders.add(context.serve(Adding.TO_REPLICAS, adding::onPassed));
-        } else if (context.store().streams().stream().anyMatch(stream -> stream.spec().replicas() > 1)) {
-            throw new IllegalArgumentException("it has replicated streams. List the storage brokers with --replica, as before.");
+        } else if (context.store().streams().stream()
+                .anyMatch(stream -> stream.spec().replicas() > 1)) {
+            throw new IllegalArgumentException(
+                    "it has replicated streams. List the storage brokers with --replica, as before.");
         }
         tick();
         return desks().stream().map(Desk::active).toList();
@@ -163,14 +183,20 @@ public final class Service {
         responders.add(context.serve(StreamSubjects.ADD + "*", adding::onRequest));
         responders.add(context.serve(StreamSubjects.FIND, this::onFind));
         responders.add(context.serve(StreamSubjects.LIST, (request, answer) -> {
-            allStreams().stream().filter(entry -> !entry.isClaim()).forEach(entry -> answer.sink().next(new Fields().putInfo(entry.unreached()).payload()));
+            allStreams().stream()
+                    .filter(entry -> !entry.isClaim())
+                    .forEach(entry -> answer.sink()
+                            .next(new Fields().putInfo(entry.unreached()).payload()));
             answer.sink().complete();
         }));
         return responders.stream().map(Responder::active).toList();
     }
 
     private List<Desk> desks() {
-        return posts.values().stream().filter(Desk.class::isInstance).map(Desk.class::cast).toList();
+        return posts.values().stream()
+                .filter(Desk.class::isInstance)
+                .map(Desk.class::cast)
+                .toList();
     }
 
     private List<StoredStream> ownStreams() {
@@ -182,9 +208,12 @@ public final class Service {
     private String troubleOf(StoredStream stream) {
         return Catalog.rivalOf(stream.spec(), stream.id, allStreams())
                 .filter(rival -> !rival.isClaim())
-                .map(rival -> "The stream %s on the broker %s has its name or some of its subjects, since they were added apart. Remove one."
-                        .formatted(rival.spec().name(), Text.quoted(rival.broker())))
-                .orElseGet(() -> stream.spec().replicas() > 1 && replication != null ? replication.status().trouble() : "");
+                .map(rival ->
+                        "The stream %s on the broker %s has its name or some of its subjects, since they were added apart. Remove one."
+                                .formatted(rival.spec().name(), Text.quoted(rival.broker())))
+                .orElseGet(() -> stream.spec().replicas() > 1 && replication != null
+                        ? replication.status().trouble()
+                        : "");
     }
 
     private void applyHere(Command command, Consumer<@Nullable WeftException> outcome) {
@@ -216,12 +245,12 @@ public final class Service {
         if (desks().stream().allMatch(Desk::isIdle) && passer.isIdle()) {
             idle.complete(null);
         } else {
-            var unused = context.loop().after(TICK_NS / 100, () -> completeWhenIdle(idle));
+            context.loop().after(TICK_NS / 100, () -> completeWhenIdle(idle));
         }
     }
 
     private void tick() {
-        var unused = context.loop().after(TICK_NS, this::tick);
+        context.loop().after(TICK_NS, this::tick);
         reconcile();
         context.store().tick();
         for (StoredStream stream : context.store().streams()) {

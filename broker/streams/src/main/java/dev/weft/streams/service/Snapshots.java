@@ -1,23 +1,24 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.internal.stream.Fields;
+import dev.weft.streams.storage.Command;
 import dev.weft.streams.storage.ConsumerFiles;
-import java.util.Arrays;
+import dev.weft.streams.storage.Store;
+import dev.weft.streams.storage.StoredStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import dev.weft.streams.storage.Command;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import dev.weft.client.internal.stream.Fields;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import dev.weft.streams.storage.Store;
-import dev.weft.streams.storage.StoredStream;
+
 /**
  * What stands in for the trimmed part of the replicated log: which streams there are, how far each has got, and their consumers.
  * The messages themselves are copied from replica to replica.
@@ -65,7 +66,8 @@ final class Snapshots {
         for (long id : removed) {
             out.writeLong(id);
         }
-        List<StoredStream> streams = store.streams().stream().filter(stream -> knows(stream.id)).toList();
+        List<StoredStream> streams =
+                store.streams().stream().filter(stream -> knows(stream.id)).toList();
         out.writeInt(streams.size());
         for (StoredStream stream : streams) {
             stream.sync();

@@ -1,14 +1,15 @@
 package dev.weft.streams.service;
 
-import dev.weft.streams.storage.Command;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
-import dev.weft.client.internal.stream.Fields;
-import java.util.List;
 import dev.weft.client.Message;
-import dev.weft.streams.storage.StoredStream;
+import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.streams.storage.Command;
+import dev.weft.streams.storage.StoredStream;
+import java.util.List;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+
 /** Answers for a stream whose leader has yet to copy some of its messages: it says so, and lets the stream be removed. */
 final class Standstill implements Post {
     private final Disposable.Composite responders = Disposables.composite();
@@ -26,7 +27,15 @@ final class Standstill implements Post {
 
     @Override
     public StreamInfo info() {
-        return new StreamInfo(stream.spec(), context.broker(), stream.first(), stream.next() - 1, stream.bytes(), 0, List.of(), replication.filling.troubleOf(stream));
+        return new StreamInfo(
+                stream.spec(),
+                context.broker(),
+                stream.first(),
+                stream.next() - 1,
+                stream.bytes(),
+                0,
+                List.of(),
+                replication.filling.troubleOf(stream));
     }
 
     @Override
@@ -36,7 +45,7 @@ final class Standstill implements Post {
 
     private void onUse(Message message, Loop.Answer answer) {
         require("info", message);
-        answer.end(new Fields().putInfo(info()).payload());
+        answer.end(new Fields().put("id", stream.id).putInfo(info()).payload());
     }
 
     private void onManage(Message message, Loop.Answer answer) {
@@ -44,8 +53,9 @@ final class Standstill implements Post {
         replication.submit(Command.remove(stream.id), answer::endWith);
     }
 
-    private static void require(String operation, Message message) {
-        if (!message.headers().isEmpty() || !Fields.of(message.payload()).text("op").equals(operation)) {
+    private void require(String operation, Message message) {
+        if (!message.headers().isEmpty()
+                || !Desk.requestTo(stream, message).text("op").equals(operation)) {
             throw Loop.notNow("The leader is still copying the stream.");
         }
     }

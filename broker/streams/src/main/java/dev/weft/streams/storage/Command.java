@@ -1,10 +1,10 @@
 package dev.weft.streams.storage;
 
-import dev.weft.protocol.stream.Block;
-import java.nio.ByteOrder;
 import dev.weft.client.internal.stream.Batch;
 import dev.weft.client.internal.stream.Fields;
+import dev.weft.protocol.stream.Block;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -73,20 +73,30 @@ public record Command(byte[] bytes) {
         return Batch.littleEndian(bytes).getLong(2 + Long.BYTES);
     }
 
-    public boolean isAppend() { return kind() == APPEND; }
+    public boolean isAppend() {
+        return kind() == APPEND;
+    }
 
-public boolean isCreate() { return kind() == CREATE; }
+    public boolean isCreate() {
+        return kind() == CREATE;
+    }
 
-public boolean isRemove() { return kind() == REMOVE; }
+    public boolean isRemove() {
+        return kind() == REMOVE;
+    }
 
-public boolean finishesRestoring() { return kind() == FINISH_RESTORING; }
+    public boolean finishesRestoring() {
+        return kind() == FINISH_RESTORING;
+    }
 
-/** For an append: the stream's next sequence number after it. */
-public long end() {
-var block = new Block();
-for (int at = HEADER_LENGTH; at < bytes.length; at += block.length()) { block.wrap(bytes, at); }
-return block.end();
-}
+    /** For an append: the stream's next sequence number after it. */
+    public long end() {
+        var block = new Block();
+        for (int at = HEADER_LENGTH; at < bytes.length; at += block.length()) {
+            block.wrap(bytes, at);
+        }
+        return block.end();
+    }
 
     byte kind() {
         return bytes[1];
@@ -102,9 +112,8 @@ return block.end();
 
     private static Command of(byte kind, long stream, long number, byte[]... body) {
         ByteBuffer out = ByteBuffer.allocate(HEADER_LENGTH
-                                + Arrays.stream(body)
-                                        .mapToInt(part -> part.length)
-                                        .sum()).order(ByteOrder.LITTLE_ENDIAN);
+                        + Arrays.stream(body).mapToInt(part -> part.length).sum())
+                .order(ByteOrder.LITTLE_ENDIAN);
         out.put(VERSION).put(kind).putLong(stream).putLong(number);
         Arrays.stream(body).forEach(out::put);
         return new Command(out.array());

@@ -27,7 +27,7 @@ public final class Cursor {
     }
 
     /** The messages from one number up to another, which is not among them. The cause is a value of {@link Replies#GAP}. */
-public record Gap(long from, long until, String cause, String detail) {}
+    public record Gap(long from, long until, String cause, String detail) {}
 
     Cursor(StoredStream stream, MessageLog log, long from, int windowLength) {
         this.stream = stream;
@@ -61,7 +61,8 @@ public record Gap(long from, long until, String cause, String detail) {}
         if (next < log.first()) {
             scanner = null;
             isBlockUnused = false;
-            return skipTo(log.first(), Replies.REMOVED, "were purged, or removed by its retention, before they were read.");
+            return skipTo(
+                    log.first(), Replies.REMOVED, "were purged, or removed by its retention, before they were read.");
         }
         if (next >= log.next()) {
             return Step.END;
@@ -100,14 +101,18 @@ public record Gap(long from, long until, String cause, String detail) {}
             return skipTo(until, Replies.LOST, "were lost before it was copied here.");
         }
         skipTo(
-                until, Replies.DAMAGED, "are damaged, in " + damage + ". Check the disk, and restore a backup or replace this replica.");
+                until,
+                Replies.DAMAGED,
+                "are damaged, in " + damage + ". Check the disk, and restore a backup or replace this replica.");
         stream.onDamage(gap.detail);
         return Step.GAP;
     }
 
     private Step skipTo(long until, String cause, String what) {
         gap = new Gap(
-                next, until, cause,
+                next,
+                until,
+                cause,
                 "Messages %d to %d of the stream %s %s"
                         .formatted(next, until - 1, stream.spec().name(), what));
         next = until;

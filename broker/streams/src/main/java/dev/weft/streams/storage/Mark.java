@@ -45,7 +45,7 @@ record Mark(long position, long next, long timeMs) {
 
     private static int checksum(ByteBuffer mark) {
         var crc = new CRC32C();
-        crc.update(mark.array(), Integer.BYTES, LENGTH - Integer.BYTES);
+        crc.update(mark.slice(Integer.BYTES, LENGTH - Integer.BYTES));
         return (int) crc.getValue();
     }
 }

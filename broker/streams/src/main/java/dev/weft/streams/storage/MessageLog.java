@@ -161,10 +161,14 @@ final class MessageLog {
     }
 
     void skipTo(long sequence) throws IOException {
-if (sequence > next() && first == next()) { dropBefore(sequence); } else if (sequence > next()) { end = new Mark(end.position(), sequence, end.timeMs()); }
-}
+        if (sequence > next() && first == next()) {
+            dropBefore(sequence);
+        } else if (sequence > next()) {
+            end = new Mark(end.position(), sequence, end.timeMs());
+        }
+    }
 
-boolean hasFilesToDelete() {
+    boolean hasFilesToDelete() {
         return !parts.isEmpty()
                 && isDropped(parts.get(0), Math.max(deleted, parts.get(0).base()));
     }

@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recorder implements AutoCloseable {
     private static final String CHANNEL = "aeron:ipc";
+
+    /** Required, and never opened. */
+    private static final String UNUSED_CHANNEL = "aeron:udp?endpoint=localhost:0";
+
     private static final int STREAM_ID = 1;
     private static final long NEVER_NS = TimeUnit.DAYS.toNanos(36_500);
     private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(30);
@@ -106,6 +110,7 @@ final class Recorder implements AutoCloseable {
             recordEveryPublication();
         } catch (IOException | RuntimeException e) {
             close();
+            IoUtil.delete(directory.toFile(), true);
             throw new IOException("Aeron Archive did not start: " + e.getMessage(), e);
         }
     }
@@ -189,7 +194,8 @@ final class Recorder implements AutoCloseable {
                 .threadingMode(ArchiveThreadingMode.INVOKER)
                 .mediaDriverAgentInvoker(driver.sharedAgentInvoker())
                 .controlChannelEnabled(false)
-                .replicationChannel("aeron:udp?endpoint=localhost:0") // required, and never opened
+                .replicationChannel(UNUSED_CHANNEL)
+                .archiveClientContext(new AeronArchive.Context().controlResponseChannel(UNUSED_CHANNEL))
                 .segmentFileLength(Part.SEGMENT_LENGTH)
                 .catalogCapacity(CATALOG_LENGTH)
                 .maxConcurrentRecordings(Integer.MAX_VALUE)

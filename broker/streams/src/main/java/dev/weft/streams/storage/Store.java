@@ -1,7 +1,5 @@
 package dev.weft.streams.storage;
 
-import java.nio.charset.StandardCharsets;
-import java.util.UUID;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -10,6 +8,7 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public final class Store implements AutoCloseable {
 
     private final Path directory;
     private final String name;
-private final Disk disk;
+    private final Disk disk;
     private final FileChannel lock;
     private final Archives archives;
     private final Map<Long, StoredStream> streams = new LinkedHashMap<>();
@@ -44,7 +44,9 @@ private final Disk disk;
         directory = Files.createDirectories(data.resolve("streams"));
         lock = FileChannel.open(data.resolve("lock"), CREATE, WRITE);
         try {
-            requireLock(); name = nameIn(new SafeFile(data.resolve("name"), disk)); archives = new Archives(data.resolve("archives"), sharedMemory, disk);
+            requireLock();
+            name = nameIn(new SafeFile(data.resolve("name"), disk));
+            archives = new Archives(data.resolve("archives"), sharedMemory, disk);
             disk.sync(data);
             disk.sync(data.resolve(".."));
             for (Path each : Archives.list(directory)) {
@@ -62,9 +64,11 @@ private final Disk disk;
     }
 
     /** Tells it from the mesh's other stores, and stays the same across restarts. */
-public String name() { return name; }
+    public String name() {
+        return name;
+    }
 
-public List<StoredStream> streams() {
+    public List<StoredStream> streams() {
         return new ArrayList<>(streams.values());
     }
 
@@ -76,8 +80,6 @@ public List<StoredStream> streams() {
     public long room() {
         return Math.max(0, disk.freeBytes(directory) - RESERVE_BYTES);
     }
-
-    
 
     /** A command for a stream that has gone does nothing. */
     public void apply(Command command) throws IOException {
@@ -154,9 +156,12 @@ public List<StoredStream> streams() {
         return stream.resolveSibling(stream.getFileName() + UNFINISHED);
     }
 
-private static String nameIn(SafeFile file) throws IOException {
-byte[] name = file.read();
-if (name == null) { name = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII); file.writeBoth(name); }
-return new String(name, StandardCharsets.US_ASCII);
-}
+    private static String nameIn(SafeFile file) throws IOException {
+        byte[] name = file.read();
+        if (name == null) {
+            name = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII);
+            file.writeBoth(name);
+        }
+        return new String(name, StandardCharsets.US_ASCII);
+    }
 }

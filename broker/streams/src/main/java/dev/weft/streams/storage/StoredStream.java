@@ -51,7 +51,8 @@ public final class StoredStream {
         var state = new SafeFile(directory.resolve("state"), archives.disk);
         byte[] saved = state.read();
         if (saved == null) {
-            throw new IOException("both copies of " + directory.resolve("state") + " are damaged. Move that directory away, and restore the stream from a backup.");
+            throw new IOException("both copies of " + directory.resolve("state")
+                    + " are damaged. Move that directory away, and restore the stream from a backup.");
         }
         var in = new DataInputStream(new ByteArrayInputStream(saved));
         var stream = new StoredStream(directory, archives, state, Fields.of(in.readNBytes(in.readInt())));
@@ -147,10 +148,16 @@ public final class StoredStream {
     }
 
     /** Ends a restore. The stream had got as far as this number, though its last messages may have been dropped. */
-public void finishRestoring(long next) throws IOException { isRestoring = false; skipTo(next); }
+    public void finishRestoring(long next) throws IOException {
+        isRestoring = false;
+        skipTo(next);
+    }
 
-/** Goes on at this number, if it is ahead. Those before it were lost, unless the stream is empty. */
-public void skipTo(long next) throws IOException { log.skipTo(next); save(); }
+    /** Goes on at this number, if it is ahead. Those before it were lost, unless the stream is empty. */
+    public void skipTo(long next) throws IOException {
+        log.skipTo(next);
+        save();
+    }
 
     /** Drops what is too old or too much. */
     public void retain(long nowMs) throws IOException {

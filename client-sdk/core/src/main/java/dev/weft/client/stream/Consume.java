@@ -61,8 +61,8 @@ public record Consume(
     }
 
     /**
-     * Gives a message up after so many attempts, and publishes it to this subject, with the header {@code weft-origin}. Have a
-     * stream capture the subject, or it reaches only those who are subscribed then.
+     * Gives a message up after so many attempts, and publishes it to this subject, with the header {@code weft-origin}. A
+     * stream must capture the subject; until one does, giving up fails and the message stays.
      */
     public Consume deadLetter(String subject, int attempts) {
         return new Consume(name, read, ackWait, firstBackoff, longestBackoff, subject, attempts);

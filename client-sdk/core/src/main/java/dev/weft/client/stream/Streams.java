@@ -2,6 +2,7 @@ package dev.weft.client.stream;
 
 import dev.weft.client.Payload;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -67,5 +68,10 @@ public interface Streams {
     Mono<Long> backup(String stream, Path file);
 
     /** Checks a backup, and makes its stream again, with the same sequence numbers and times. No stream may have its name. */
-    Mono<StreamInfo> restore(Path file);
+    default Mono<StreamInfo> restore(Path file) {
+        return restore(file, UnaryOperator.identity());
+    }
+
+    /** Like {@link #restore(Path)}, with other settings, such as {@code spec -> spec.withReplicas(3)}. */
+    Mono<StreamInfo> restore(Path file, UnaryOperator<StreamSpec> change);
 }

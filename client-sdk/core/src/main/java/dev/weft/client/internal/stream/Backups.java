@@ -10,6 +10,7 @@ import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamInfo;
+import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.protocol.stream.StreamSubjects;
@@ -19,6 +20,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Copies a stream to a file and back, block for block. Its methods block. */
@@ -54,7 +56,7 @@ final class Backups {
     }
 
     /** Returns the stream's name. */
-    String restore(Path file) {
+    String restore(Path file, UnaryOperator<StreamSpec> change) {
         try {
             try (var backup = new BackupFile(file)) {
                 while (backup.nextSection().length > 0) {
@@ -63,8 +65,9 @@ final class Backups {
             }
             try (var backup = new BackupFile(file)) {
                 StreamInfo info = Fields.of(backup.nextSection()).info();
-                load(info, backup);
-                return info.spec().name();
+                StreamSpec spec = change.apply(info.spec());
+                load(spec, info, backup);
+                return spec.name();
             }
         } catch (IOException e) {
             throw failure("read", file, e, "Give a file that a backup has written.");
@@ -94,13 +97,13 @@ final class Backups {
         return messages[0];
     }
 
-    private void load(StreamInfo info, BackupFile backup) throws IOException {
-        String name = info.spec().name();
+    private void load(StreamSpec spec, StreamInfo info, BackupFile backup) throws IOException {
+        String name = spec.name();
         Calls.Target target = Calls.Target.stream(name);
         calls.ask(
                         Calls.Target.ANY,
                         StreamSubjects.ADD + name,
-                        new Fields().putSpec(info.spec()).put("restoring", true).payload())
+                        new Fields().putSpec(spec).put("restoring", true).payload())
                 .block();
         try {
             for (byte[] blocks = backup.nextSection(); blocks.length > 0; blocks = backup.nextSection()) {

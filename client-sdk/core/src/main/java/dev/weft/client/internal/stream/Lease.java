@@ -56,9 +56,13 @@ record Lease(Member member, long streamId, StoredMessage stored, int attempt) im
         return member.streams
                 .publish(subject, letter)
                 .then()
-                .onErrorResume(
-                        error -> error instanceof WeftException weft && weft.reason() == WeftException.Reason.NO_STREAM,
-                        error -> member.calls.weft.publish(subject, letter).then(member.calls.weft.flush()));
+                .onErrorMap(
+                        WeftException.class,
+                        error -> new WeftException(
+                                error.reason(),
+                                "Message " + stored.sequence() + " cannot become a dead letter, and stays. "
+                                        + error.getMessage(),
+                                error));
     }
 
     private Mono<Void> tell(Verdict verdict, Duration time) {

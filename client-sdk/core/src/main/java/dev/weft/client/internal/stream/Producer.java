@@ -124,7 +124,8 @@ final class Producer {
             }
         }
         if (batch.isEmpty()) {
-            idle.add(bySubject.remove(subject));
+            bySubject.remove(subject);
+            idle.add(series);
         }
         return batch;
     }

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -62,21 +63,31 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Mono<StreamInfo> info(String stream) {
-        return ask(StreamSubjects.USE, stream, Fields.op("info")).map(StreamsClient::infoOf);
+        return facts(stream).map(Fields::info);
     }
 
-    /** The end is fixed first, so that asking again drops nothing newer. */
+    /** The stream and its end are fixed first, so that asking again drops nothing newer. */
     @Override
     public Mono<Void> purge(String stream) {
-        return info(stream)
-                .flatMap(info ->
-                        ask(StreamSubjects.MANAGE, stream, Fields.op("purge").put("until", info.lastSequence() + 1)))
+        return facts(stream)
+                .flatMap(facts -> ask(
+                        StreamSubjects.MANAGE,
+                        stream,
+                        Fields.op("purge").put("id", facts.text("id")).put("until", facts.number("last") + 1)))
                 .then();
     }
 
+    /** The answer may go with the stream, and then asking again finds none. */
     @Override
     public Mono<Void> remove(String stream) {
-        return ask(StreamSubjects.MANAGE, stream, Fields.op("remove")).then();
+        return facts(stream)
+                .flatMap(facts -> ask(
+                                StreamSubjects.MANAGE,
+                                stream,
+                                Fields.op("remove").put("id", facts.text("id")))
+                        .onErrorComplete(
+                                error -> error instanceof WeftException weft && weft.reason() == Reason.NO_STREAM))
+                .then();
     }
 
     @Override
@@ -126,8 +137,12 @@ public final class StreamsClient implements Streams {
     }
 
     @Override
-    public Mono<StreamInfo> restore(Path file) {
-        return onWorker(() -> new Backups(calls).restore(file)).flatMap(this::info);
+    public Mono<StreamInfo> restore(Path file, UnaryOperator<StreamSpec> change) {
+        return onWorker(() -> new Backups(calls).restore(file, change)).flatMap(this::info);
+    }
+
+    private Mono<Fields> facts(String stream) {
+        return ask(StreamSubjects.USE, stream, Fields.op("info")).map(reply -> Fields.of(reply.payload()));
     }
 
     private Mono<Message> ask(String verb, String stream, Fields request) {

@@ -1,0 +1,153 @@
+package dev.weft.streams;
+
+import static dev.weft.streams.Site.LIMIT;
+import static dev.weft.streams.Texts.assertFails;
+import static dev.weft.streams.Texts.numbered;
+import static dev.weft.streams.Texts.put;
+import static dev.weft.streams.Texts.putEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.client.Message;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.ConsumerInfo;
+import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.fabric.tck.Await;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class ConsumerTest extends OnOneSite {
+    private static final Consume BILLING = Consume.named("billing");
+    private static final Duration SOON = Duration.ofMillis(50);
+
+    @Test
+    void membersShareTheWorkAndEachMessageGoesToOne() {
+        Map<String, Integer> takers = new ConcurrentHashMap<>();
+        var deliveries = new AtomicInteger();
+        for (int member : List.of(1, 2)) {
+            site.connect()
+                    .streams()
+                    .consume("orders", BILLING)
+                    .flatMap(delivery -> {
+                        takers.put(delivery.message().text(), member);
+                        deliveries.incrementAndGet();
+                        return delivery.ack();
+                    })
+                    .onErrorComplete()
+                    .subscribe();
+        }
+        put(streams, "orders.eu", numbered(0, 20_000));
+
+        Await.until(() ->
+                assertThat(info().consumers()).containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0)));
+        assertThat(takers).hasSize(20_000).containsValues(1, 2);
+        assertThat(deliveries).hasValue(20_000);
+    }
+
+    @Test
+    void whatWasNotAcknowledgedComesAgainAfterARestart() {
+        put(streams, "orders.eu", numbered(1, 4));
+        Consume brief = BILLING.ackWait(Duration.ofSeconds(1));
+        streams.consume("orders", brief)
+                .take(3)
+                .filter(each -> each.stored().sequence() != 2)
+                .flatMap(Delivery::ack)
+                .blockLast(LIMIT);
+        restart();
+        assertThat(streams.consume("orders", brief)
+                        .take(2)
+                        .map(each -> each.message().text() + " " + each.attempt())
+                        .collectList()
+                        .block(LIMIT))
+                .containsExactlyInAnyOrder("m2 2", "m4 1");
+    }
+
+    @Test
+    void aFailingMessageBacksOffAndEndsAtTheDeadLetterSubject() {
+        streams.add(StreamSpec.of("dead", "dead")).block(LIMIT);
+        putEach(streams, "orders.eu", "poison", "good");
+        var timesNs = new CopyOnWriteArrayList<Long>();
+        streams.consume("orders", BILLING.backoff(SOON, LIMIT).deadLetter("dead", 3))
+                .flatMap(delivery -> {
+                    if (delivery.message().text().equals("good")) {
+                        return delivery.ack();
+                    }
+                    timesNs.add(System.nanoTime());
+                    return delivery.retry();
+                })
+                .onErrorComplete()
+                .subscribe();
+
+        Message letter = streams.read("dead").blockFirst(LIMIT).message();
+
+        assertThat(letter.text()).isEqualTo("poison");
+        assertThat(letter.headers()).containsEntry("weft-origin", "orders billing 1 orders.eu");
+        assertThat(timesNs).hasSize(3);
+        assertThat(timesNs.get(1) - timesNs.get(0)).isGreaterThanOrEqualTo(SOON.toNanos());
+        assertThat(timesNs.get(2) - timesNs.get(1)).isGreaterThanOrEqualTo(2 * SOON.toNanos());
+        Await.until(() -> assertThat(info().consumers().get(0).lag()).isZero());
+    }
+
+    @Test
+    void aMessageThatIsNeverAnsweredIsGivenUpToo() {
+        streams.add(StreamSpec.of("dead", "dead")).block(LIMIT);
+        putEach(streams, "orders.eu", "hangs");
+        var attempts = new CopyOnWriteArrayList<Integer>();
+        streams.consume("orders", BILLING.ackWait(SOON).deadLetter("dead", 2))
+                .subscribe(delivery -> attempts.add(delivery.attempt()));
+        assertThat(streams.read("dead").blockFirst(LIMIT).message().text()).isEqualTo("hangs");
+        assertThat(attempts).containsExactly(1, 2);
+    }
+
+    @Test
+    void aDeadLetterThatNoStreamWouldKeepStaysWhereItIs() {
+        putEach(streams, "orders.eu", "poison");
+        assertFails(
+                streams.consume("orders", BILLING.deadLetter("dead", 1)).flatMap(Delivery::retry),
+                Reason.NO_STREAM,
+                "dead letter",
+                "'dead'");
+        assertThat(info().consumers().get(0).lag()).isEqualTo(1);
+    }
+
+    @Test
+    void aConsumerKeepsItsFilterUntilItIsRemoved() {
+        putEach(streams, "orders.eu", "eu");
+        putEach(streams, "orders.us", "us");
+        Consume us = BILLING.read(Read.fromStart().filter("orders.us"));
+        assertThat(streams.consume("orders", us).blockFirst(LIMIT).message().text())
+                .isEqualTo("us");
+        assertFails(streams.consume("orders", BILLING), Reason.CONFLICT, "'orders.us'");
+        streams.removeConsumer("orders", "billing").block(LIMIT);
+        restart();
+        assertThat(streams.consume("orders", BILLING)
+                        .blockFirst(LIMIT)
+                        .message()
+                        .text())
+                .isEqualTo("eu");
+    }
+
+    @Test
+    void messagesThatWereDroppedBeforeTheirTurnAreReportedAndCounted() {
+        put(streams, "orders.eu", numbered(1, 5));
+        streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        streams.purge("orders").block(LIMIT);
+        putEach(streams, "orders.eu", "new");
+
+        assertFails(streams.consume("orders", BILLING), Reason.GAP, "Messages 2 to 5");
+
+        assertThat(info().consumers().get(0).missed()).isEqualTo(4);
+        assertThat(streams.consume("orders", BILLING)
+                        .blockFirst(LIMIT)
+                        .message()
+                        .text())
+                .isEqualTo("new");
+    }
+}

@@ -1,0 +1,128 @@
+package dev.weft.streams;
+
+import dev.weft.broker.Broker;
+import dev.weft.broker.BrokerSettings;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
+import dev.weft.fabric.FabricUrl;
+import dev.weft.streams.storage.Disk;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.agrona.IoUtil;
+
+/** A real broker with a store, which a test can stop and start again. Its clients are closed with it. */
+final class Site implements AutoCloseable {
+    static final Duration LIMIT = Duration.ofSeconds(45);
+
+    final Path data;
+    final Path sharedMemory;
+    UnaryOperator<BrokerSettings> change = UnaryOperator.identity();
+    Disk disk = Disk.REAL;
+    List<String> replicas = List.of();
+    int self;
+    Broker broker;
+    StreamStore store;
+
+    private final List<Weft> clients = new ArrayList<>();
+
+    Site(Path data) throws IOException {
+        this.data = data;
+        Path shm = Path.of("/dev/shm");
+        sharedMemory = Files.isWritable(shm)
+                ? Files.createTempDirectory(shm, "weft-streams")
+                : Files.createTempDirectory("weft-streams");
+    }
+
+    Site start() {
+        startBroker();
+        startStore();
+        return this;
+    }
+
+    void startBroker() {
+        BrokerSettings settings =
+                change.apply(BrokerSettings.named(data.getFileName().toString())
+                        .withMaxMessage(4 << 20)
+                        .withMemoryBudget(64 << 20));
+        broker = Broker.start(
+                settings.withListen(Stream.concat(Stream.of(FabricUrl.parse(url())), settings.listen().stream())
+                        .toList()));
+    }
+
+    void startStore() {
+        store = StreamStore.start(
+                broker, new StoreSettings(data, sharedMemory.resolve("streams"), replicas, self, 1 << 20), disk);
+    }
+
+    void stopStore() {
+        if (store != null) {
+            store.close();
+            store = null;
+        }
+    }
+
+    void stop() {
+        stopStore();
+        if (broker != null) {
+            broker.close();
+            broker = null;
+        }
+    }
+
+    String url() {
+        return "ipc://" + sharedMemory;
+    }
+
+    Weft connect() {
+        return connect(WeftOptions.defaults());
+    }
+
+    Weft connect(WeftOptions options) {
+        clients.add(Weft.connect(options.withUrls(url()).withCloseTimeout(Duration.ofSeconds(2))));
+        return clients.get(clients.size() - 1);
+    }
+
+    StoreStatus status() {
+        return store.status().toCompletableFuture().join();
+    }
+
+    List<Path> segments() throws IOException {
+        try (Stream<Path> files = Files.walk(data.resolve("archives"))) {
+            return files.filter(file -> file.toString().endsWith(".rec"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Changes one bit of the stored message that has this text, and returns its file. */
+    Path flipBitIn(String text) throws IOException {
+        for (Path segment : segments()) {
+            int at = new String(Files.readAllBytes(segment), StandardCharsets.ISO_8859_1).indexOf(text);
+            if (at >= 0) {
+                try (FileChannel file = FileChannel.open(segment, StandardOpenOption.WRITE)) {
+                    file.write(ByteBuffer.wrap(new byte[] {(byte) (text.charAt(0) ^ 1)}), at);
+                }
+                return segment;
+            }
+        }
+        throw new AssertionError("No segment has " + text);
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.quietCloseAll(clients);
+        stop();
+        IoUtil.delete(sharedMemory.toFile(), true);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.weft.cli.stream;
+
+import dev.weft.cli.ClientOptions;
+import java.time.Duration;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+import reactor.core.publisher.Mono;
+import dev.weft.cli.Notices;
+import picocli.CommandLine.Option;
+import dev.weft.client.stream.Streams;
+import dev.weft.cli.TimeConverter;
+import dev.weft.client.Weft;
+/** The options of the commands that ask one thing of the streams, and end. */
+final class Connection {
+    @Option(names = "--timeout", paramLabel = "TIME", converter = TimeConverter.class, description = "How long to wait for a stream that is away. Default: 10s.")
+    private Duration timeout = Duration.ofSeconds(10);
+
+    @Mixin
+    private ClientOptions client = new ClientOptions();
+
+    Weft open() {
+        return Weft.connect(client.options().withPublishTimeout(timeout).withReconnectLimit(timeout));
+    }
+
+    <T> T ask(Function<Streams, Mono<T>> question) {
+        try (Weft weft = open()) {
+            return question.apply(weft.streams()).blockOptional().orElseThrow();
+        }
+    }
+
+    /** Says on standard error what was done. */
+    void order(Function<Streams, Mono<String>> order) {
+        Notices.print(ask(order));
+    }
+}

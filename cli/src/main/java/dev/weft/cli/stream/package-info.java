@@ -1,0 +1,5 @@
+/** {@code weft stream}. */
+@NullMarked
+package dev.weft.cli.stream;
+
+import org.jspecify.annotations.NullMarked;
