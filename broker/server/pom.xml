@@ -96,7 +96,6 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-client</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -1,10 +1,10 @@
 package dev.weft.cli;
 
-import dev.weft.client.stream.StoredMessage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.client.Message;
+import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import java.util.Arrays;
 import java.util.Base64;
@@ -22,19 +22,24 @@ public enum BodyFormat {
     JSON_LINE;
 
     /** What to write for a message, but for the newline. */
-    byte[] render(Message message) { return render(message, ""); }
+    byte[] render(Message message) {
+        return render(message, "");
+    }
 
-/** As JSON it has its sequence number and time too. */
-public byte[] render(StoredMessage stored) {
-return render(stored.message(), this == JSON_LINE ? "\"sequence\":" + stored.sequence() + ",\"time\":\"" + stored.time() + "\"," : "");
-}
+    /** As JSON it has its sequence number and time too. */
+    public byte[] render(StoredMessage stored) {
+        return render(
+                stored.message(),
+                this == JSON_LINE ? "\"sequence\":" + stored.sequence() + ",\"time\":\"" + stored.time() + "\"," : "");
+    }
 
-private byte[] render(Message message, String firstMembers) {
+    private byte[] render(Message message, String firstMembers) {
         byte[] body = message.payload();
         return switch (this) {
             case RAW, LINE -> body;
             case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
-            case JSON_LINE -> json(firstMembers, message.subject(), message.headers(), body).getBytes(UTF_8);
+            case JSON_LINE ->
+                json(firstMembers, message.subject(), message.headers(), body).getBytes(UTF_8);
         };
     }
 
@@ -48,8 +53,8 @@ private byte[] render(Message message, String firstMembers) {
         String content = isText
                 ? "\"text\":" + Json.string(text)
                 : "\"base64\":\"" + Base64.getEncoder().encodeToString(body) + "\"";
-        return "{" + firstMembers + "\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + "," + json(headers) + content
-                + "}";
+        return "{" + firstMembers + "\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + ","
+                + json(headers) + content + "}";
     }
 
     private static String json(Map<String, String> headers) {

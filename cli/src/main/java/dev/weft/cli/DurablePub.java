@@ -1,23 +1,34 @@
 package dev.weft.cli;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.weft.client.Payload;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Streams;
 import java.time.Duration;
-import reactor.core.publisher.Flux;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import dev.weft.client.Payload;
-import dev.weft.client.stream.Streams;
-import dev.weft.client.WeftOptions;
+import reactor.core.publisher.Flux;
+
 /** The options and the work of {@code weft pub --durable}. */
 final class DurablePub {
-    @Option(names = "--durable", description = "Wait until a stream has stored it, and end by writing 'acknowledged N' to standard error.")
+    @Option(
+            names = "--durable",
+            description = "Wait until a stream has stored it, and end by writing 'acknowledged N' to standard error.")
     private boolean durable;
 
-    @Option(names = "--id", paramLabel = "ID", description = "With --durable: store it only once, however often this is run. Lines get ID:1, ID:2 and so on.")
+    @Option(
+            names = "--id",
+            paramLabel = "ID",
+            description =
+                    "With --durable: store it only once, however often this is run. Lines get ID:1, ID:2 and so on.")
     private @Nullable String id;
 
-    @Option(names = "--timeout", paramLabel = "TIME", converter = TimeConverter.class, description = "How long a message may wait. Default: 60s.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            converter = TimeConverter.class,
+            description = "How long a message may wait. Default: 60s.")
     private Duration timeout = Duration.ofSeconds(60);
 
     private final AtomicLong acknowledged = new AtomicLong();
@@ -28,11 +39,13 @@ final class DurablePub {
             throw CommandException.usage("--id is for durable messages. Add --durable.");
         }
         if (lines && headers.containsKey(Streams.ID)) {
-            throw CommandException.usage("With one " + Streams.ID + " for all lines, a stream would store only the first. Use --durable --id ID.");
+            throw CommandException.usage("With one " + Streams.ID
+                    + " for all lines, a stream would store only the first. Use --durable --id ID.");
         }
         Usage.notBoth(id != null && headers.containsKey(Streams.ID), "--id", "the header " + Streams.ID);
         if (durable) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.println("acknowledged " + acknowledged.get())));
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> System.err.println("acknowledged " + acknowledged.get())));
         }
         return durable;
     }
@@ -43,7 +56,12 @@ final class DurablePub {
 
     void publish(Streams streams, String subject, Flux<Payload> payloads, boolean lines) {
         String chosen = id;
-        Flux<Payload> named = chosen == null ? payloads : payloads.index((index, payload) -> payload.withHeader(Streams.ID, lines ? chosen + ":" + (index + 1) : chosen));
-        streams.publishAll(subject, named).doOnNext(_ -> acknowledged.incrementAndGet()).blockLast();
+        Flux<Payload> named = chosen == null
+                ? payloads
+                : payloads.index((index, payload) ->
+                        payload.withHeader(Streams.ID, lines ? chosen + ":" + (index + 1) : chosen));
+        streams.publishAll(subject, named)
+                .doOnNext(_ -> acknowledged.incrementAndGet())
+                .blockLast();
     }
 }

@@ -1,6 +1,5 @@
 package dev.weft.cli;
 
-import dev.weft.cli.stream.StreamCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
@@ -12,6 +11,7 @@ import dev.weft.cli.inspect.SubscriptionsCommand;
 import dev.weft.cli.inspect.TopCommand;
 import dev.weft.cli.keygen.KeygenCommand;
 import dev.weft.cli.omx.OmxCommand;
+import dev.weft.cli.stream.StreamCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
@@ -47,7 +47,8 @@ public final class Main {
             TapCommand.class,
             RequestCommand.class,
             ReplyCommand.class,
-            StreamCommand.class, PeersCommand.class,
+            StreamCommand.class,
+            PeersCommand.class,
             TopCommand.class,
             ClientsCommand.class,
             SubscriptionsCommand.class,

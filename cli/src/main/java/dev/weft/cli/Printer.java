@@ -1,24 +1,25 @@
 package dev.weft.cli;
 
-import java.util.function.Function;
-import dev.weft.client.Message;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.BaseSubscriber;
 
 /** Writes messages to standard output, as fast as its reader takes them, until they end or a write fails. */
 public final class Printer<T> extends BaseSubscriber<T> implements AutoCloseable {
     private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-    private final Function<T, byte[]> format; private final boolean newlines;
+    private final Function<T, byte[]> format;
+    private final boolean newlines;
     private final boolean jobs;
     private final PromptOutput output;
     private volatile @Nullable IOException failure;
 
     /** @param jobs whether nobody else gets these messages, so that each is written before the next is taken */
-    public Printer(Function<T, byte[]> format, boolean newlines, boolean jobs) { this.newlines = newlines;
+    public Printer(Function<T, byte[]> format, boolean newlines, boolean jobs) {
+        this.newlines = newlines;
         this.format = format;
         this.jobs = jobs;
         output = PromptOutput.open(new FileOutputStream(FileDescriptor.out), this::onWriteFailure);
@@ -30,7 +31,8 @@ public final class Printer<T> extends BaseSubscriber<T> implements AutoCloseable
     }
 
     @Override
-    protected void hookOnNext(T message) { output.write(format.apply(message), newlines);
+    protected void hookOnNext(T message) {
+        output.write(format.apply(message), newlines);
         if (jobs) {
             output.flush();
         }

@@ -42,20 +42,28 @@ final class PubCommand implements Runnable {
             description = "Fail when the broker has been gone this long. Default: 10s.")
     private Duration reconnectLimit = Duration.ofSeconds(10);
 
-    @Mixin private DurablePub durable = new DurablePub();
+    @Mixin
+    private DurablePub durable = new DurablePub();
 
-@Mixin private ClientOptions client = new ClientOptions();
+    @Mixin
+    private ClientOptions client = new ClientOptions();
 
     @Override
     public void run() {
         Usage.checked(() -> Subjects.requireSubject(subject));
         Map<String, String> headers = headers();
         boolean isDurable = durable.begin(headers, lines);
-Input input = Input.open(body, file); try (Weft weft = Weft.connect(durable.adjust(client.options()).withReconnectLimit(reconnectLimit))) {
-if (isDurable) {
-Flux<byte[]> bodies = lines ? input.lines(weft.maxMessageBytes()) : Flux.just(input.whole(weft.maxMessageBytes()));
-durable.publish(weft.streams(), subject, bodies.map(each -> Payload.of(each).withHeaders(headers)), lines);
-} else if (lines) {
+        Input input = Input.open(body, file);
+        try (Weft weft = Weft.connect(durable.adjust(client.options()).withReconnectLimit(reconnectLimit))) {
+            if (isDurable) {
+                Flux<byte[]> bodies =
+                        lines ? input.lines(weft.maxMessageBytes()) : Flux.just(input.whole(weft.maxMessageBytes()));
+                durable.publish(
+                        weft.streams(),
+                        subject,
+                        bodies.map(each -> Payload.of(each).withHeaders(headers)),
+                        lines);
+            } else if (lines) {
                 publishEach(weft, input.lines(weft.maxMessageBytes()), headers).block();
             } else {
                 weft.publish(

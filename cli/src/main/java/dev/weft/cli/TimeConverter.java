@@ -11,7 +11,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Reads a time as the broker's settings spell it, without loading the broker's libraries. */
 public final class TimeConverter implements ITypeConverter<Duration> {
     private static final Pattern FORM = Pattern.compile("(\\d{1,9}) ?(ms|s|m|h|d)");
-    
+
     private static final Map<String, ChronoUnit> UNITS = Map.of(
             "ms", ChronoUnit.MILLIS,
             "s", ChronoUnit.SECONDS,
@@ -20,9 +20,11 @@ public final class TimeConverter implements ITypeConverter<Duration> {
             "d", ChronoUnit.DAYS);
 
     @Override
-    public Duration convert(String text) { return parse(text, 365); }
+    public Duration convert(String text) {
+        return parse(text, 365);
+    }
 
-public static Duration parse(String text, int mostDays) {
+    public static Duration parse(String text, int mostDays) {
         var form = FORM.matcher(text);
         if (form.matches()) {
             Duration time = Duration.of(Long.parseLong(form.group(1)), UNITS.get(form.group(2)));
@@ -30,7 +32,8 @@ public static Duration parse(String text, int mostDays) {
                 return time;
             }
         }
-        throw new TypeConversionException(Text.quoted(text)
-                + " is no time. Write a whole number with its unit, above zero and up to " + mostDays + "d, like 500ms or 2s");
+        throw new TypeConversionException(
+                Text.quoted(text) + " is no time. Write a whole number with its unit, above zero and up to " + mostDays
+                        + "d, like 500ms or 2s");
     }
 }

@@ -33,7 +33,10 @@ final class Watch {
         long limit = Usage.count(count);
         try (Lifetime lifetime = connection.connect();
                 var drops = new DropReport();
-                var printer = new Printer<Message>(format::render, format.endsWithNewline(), terms.groupName().isPresent())) {
+                var printer = new Printer<Message>(
+                        format::render,
+                        format.endsWithNewline(),
+                        terms.groupName().isPresent())) {
             Messages messages = lifetime.weft()
                     .subscribe(pattern, terms.limit(limit).onGap(this::onGap).onDrop(drops::add));
             messages.subscribe(printer);

@@ -1,10 +1,11 @@
 package dev.weft.server;
 
-import java.util.logging.Level;
-import dev.weft.client.WeftException;
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
+import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
+import dev.weft.streams.StreamStore;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -15,7 +16,7 @@ import java.util.function.Function;
 final class Brokers implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Brokers.class.getName());
 
-private final List<NamedBroker> running = new ArrayList<>();
+    private final List<NamedBroker> running = new ArrayList<>();
     private volatile boolean stopping;
 
     private Brokers() {}
@@ -33,9 +34,7 @@ private final List<NamedBroker> running = new ArrayList<>();
         var brokers = new Brokers();
         try {
             for (PartitionSettings each : all) {
-                onBehalfOf(
-                        each,
-                        () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
+                onBehalfOf(each, () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
             }
             return brokers;
         } catch (RuntimeException e) {
@@ -86,21 +85,32 @@ private final List<NamedBroker> running = new ArrayList<>();
     }
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
-Broker broker = Broker.start(settings.broker(), latencies);
-try {
-if (settings.broker().tlsDir() != null && settings.store().filter(store -> !store.replicas().isEmpty()).isPresent()) {
-LOG.log(Level.WARNING, "Streams are replicated over UDP, outside TLS. Let only the storage brokers reach those ports.");
-}
-return new NamedBroker(settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
-} catch (RuntimeException e) { broker.close(); throw e; }
-}
+        Broker broker = Broker.start(settings.broker(), latencies);
+        try {
+            if (settings.broker().tlsDir() != null
+                    && settings.store()
+                            .filter(store -> !store.replicas().isEmpty())
+                            .isPresent()) {
+                LOG.log(
+                        Level.WARNING,
+                        "Streams are replicated over UDP, outside TLS. Let only the storage brokers reach those ports.");
+            }
+            return new NamedBroker(
+                    settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
+        } catch (RuntimeException e) {
+            broker.close();
+            throw e;
+        }
+    }
 
-/** The store goes first, since its last answers pass through the broker. */
-private static void stop(NamedBroker named) {
-try (Broker _ = named.broker()) { named.store().ifPresent(StreamStore::close); }
-}
+    /** The store goes first, since its last answers pass through the broker. */
+    private static void stop(NamedBroker named) {
+        try (Broker _ = named.broker()) {
+            named.store().ifPresent(StreamStore::close);
+        }
+    }
 
-private static void onBehalfOf(PartitionSettings settings, Runnable step) {
+    private static void onBehalfOf(PartitionSettings settings, Runnable step) {
         try {
             LogLines.within(settings.name(), step);
         } catch (FabricException | IllegalArgumentException | ServerException | WeftException e) {

@@ -1,8 +1,8 @@
 package dev.weft.server;
 
+import dev.weft.broker.Broker;
 import dev.weft.streams.StreamStore;
 import java.util.Optional;
-import dev.weft.broker.Broker;
 
 /**
  * One of the running brokers of this process. In a list of them the main broker comes first.

@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.fabric.Text;
+import dev.weft.streams.StoreSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -18,7 +19,8 @@ final class Overlaps {
     static void refuse(List<PartitionSettings> brokers, Optional<InetSocketAddress> http) {
         for (int i = 0; i < brokers.size(); i++) {
             for (PartitionSettings earlier : brokers.subList(0, i)) {
-                refuseDirectories(earlier, brokers.get(i)); refuseStores(earlier, brokers.get(i));
+                refuseDirectories(earlier, brokers.get(i));
+                refuseStores(earlier, brokers.get(i));
             }
         }
         Map<Integer, String> users = new HashMap<>();
@@ -49,21 +51,30 @@ final class Overlaps {
     }
 
     private static void refuseStores(PartitionSettings earlier, PartitionSettings later) {
-if (earlier.store().isEmpty() || later.store().isEmpty()) { return; }
-StoreSettings one = earlier.store().get();
-StoreSettings other = later.store().get();
-String both = " of " + later.title() + " and of " + earlier.title();
-if (real(one.data()).startsWith(real(other.data())) || real(other.data()).startsWith(real(one.data()))) {
-throw ServerException.badSetting("The data" + both + " are the same, or one is inside the other. Change weft.partitions." + later.name() + ".data.");
-}
-if (!one.replicas().isEmpty() && !other.replicas().isEmpty() && Math.abs(replicaPort(one) - replicaPort(other)) < StoreSettings.PORTS) {
-throw ServerException.badSetting("The ports for replication" + both + " overlap, since each takes " + StoreSettings.PORTS + " in a row. Change weft.partitions." + later.name() + ".replica-port.");
-}
-}
+        if (earlier.store().isEmpty() || later.store().isEmpty()) {
+            return;
+        }
+        StoreSettings one = earlier.store().get();
+        StoreSettings other = later.store().get();
+        String both = " of " + later.title() + " and of " + earlier.title();
+        if (real(one.data()).startsWith(real(other.data()))
+                || real(other.data()).startsWith(real(one.data()))) {
+            throw ServerException.badSetting("The data" + both
+                    + " are the same, or one is inside the other. Change weft.partitions." + later.name() + ".data.");
+        }
+        if (!one.replicas().isEmpty()
+                && !other.replicas().isEmpty()
+                && Math.abs(replicaPort(one) - replicaPort(other)) < StoreSettings.PORTS) {
+            throw ServerException.badSetting("The ports for replication" + both + " overlap, since each takes "
+                    + StoreSettings.PORTS + " in a row. Change weft.partitions." + later.name() + ".replica-port.");
+        }
+    }
 
-private static int replicaPort(StoreSettings store) { return Integer.parseInt(store.replicas().get(store.self()).replaceFirst(".*:", "")); }
+    private static int replicaPort(StoreSettings store) {
+        return Integer.parseInt(store.replicas().get(store.self()).replaceFirst(".*:", ""));
+    }
 
-/** A broker that only dials has its port in its peers' addresses. */
+    /** A broker that only dials has its port in its peers' addresses. */
     private static List<Integer> ports(PartitionSettings settings) {
         return Stream.concat(settings.broker().listen().stream(), settings.broker().peers().stream())
                 .filter(url -> url.scheme().equals("tcp"))

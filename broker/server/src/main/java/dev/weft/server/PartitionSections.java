@@ -38,10 +38,11 @@ final class PartitionSections {
         named.forEach((name, branch) -> {
             var section = new Section(Scope.PARTITION, branch);
             BrokerSettings broker = section.checked(() -> broker(name, section, main.broker()));
-partitions.add(new PartitionSettings(
+            partitions.add(new PartitionSettings(
                     name,
                     section.optional(Setting.PARTITION_GROUP, Values::group),
-                    broker, section.checked(() -> StoreSections.ofPartition(section, broker, main.store()))));
+                    broker,
+                    section.checked(() -> StoreSections.ofPartition(section, broker, main.store()))));
         });
         return partitions;
     }

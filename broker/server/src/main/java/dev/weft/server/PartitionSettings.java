@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.broker.BrokerSettings;
+import dev.weft.streams.StoreSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +13,8 @@ import java.util.Optional;
  * @param group the name or number of the Unix group that its directories must have, if one was chosen
  * @param store where it keeps streams, if it does
  */
-public record PartitionSettings(String name, Optional<String> group, BrokerSettings broker, Optional<StoreSettings> store) {
+public record PartitionSettings(
+        String name, Optional<String> group, BrokerSettings broker, Optional<StoreSettings> store) {
     public boolean isMain() {
         return name.equals(NamedBroker.MAIN);
     }

@@ -52,7 +52,9 @@ final class PermissionSections {
                 patterns(section.branch(Setting.SUBSCRIBE)),
                 section.value(Setting.HOLD, Values::truth),
                 section.value(Setting.INSPECT, Values::truth),
-new Permission.Streams(section.list(Setting.READ_STREAMS, PermissionSections::stream), section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)));
+                new Permission.Streams(
+                        section.list(Setting.READ_STREAMS, PermissionSections::stream),
+                        section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)));
     }
 
     private static Patterns patterns(Optional<Branch> branch) {
@@ -88,5 +90,7 @@ new Permission.Streams(section.list(Setting.READ_STREAMS, PermissionSections::st
         return new Patterns(List.of(text), List.of()).allow().getFirst();
     }
 
-private static String stream(String text) { return new Permission.Streams(List.of(text), List.of()).read().getFirst(); }
+    private static String stream(String text) {
+        return new Permission.Streams(List.of(text), List.of()).read().getFirst();
+    }
 }

@@ -7,6 +7,7 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.Text;
+import dev.weft.streams.StoreSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -41,8 +42,11 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
     static ServerSettings from(SettingSources sources) {
         BrokerSettings main = mainBroker(sources);
         List<PartitionSettings> brokers = new ArrayList<>();
-        brokers.add(new PartitionSettings(NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main, mainStore(sources, main)));
-        sources.file().branch(Setting.PARTITIONS).ifPresent(all -> brokers.addAll(PartitionSections.read(all, brokers.getFirst())));
+        brokers.add(new PartitionSettings(
+                NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main, mainStore(sources, main)));
+        sources.file()
+                .branch(Setting.PARTITIONS)
+                .ifPresent(all -> brokers.addAll(PartitionSections.read(all, brokers.getFirst())));
         Optional<InetSocketAddress> http = sources.optional(Setting.HTTP, Values::hostAndPort);
         Overlaps.refuse(brokers, http);
         return new ServerSettings(List.copyOf(brokers), http, sources.value(Setting.STATUS_PAGE, Values::truth));
@@ -95,10 +99,14 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
     }
 
     private static Optional<StoreSettings> mainStore(Source source, BrokerSettings main) {
-try { return StoreSections.ofMain(source, main); } catch (IllegalArgumentException e) { throw ServerException.badSetting(String.valueOf(e.getMessage())); }
-}
+        try {
+            return StoreSections.ofMain(source, main);
+        } catch (IllegalArgumentException e) {
+            throw ServerException.badSetting(String.valueOf(e.getMessage()));
+        }
+    }
 
-private static Tuning tuning(Source source) {
+    private static Tuning tuning(Source source) {
         var polling = new Polling(
                 source.value(Setting.PROFILE, Values::neverSleeps),
                 source.optional(Setting.CORE, Values::core).orElse(Polling.ANY_CORE));

@@ -48,9 +48,15 @@ public enum Setting {
     CORE("core", Form.ONE, "N", Default.NONE, "Pin the polling thread to this processor."),
     LANES("lanes", Form.ONE, "BOOL", Default.of("true"), "Whether busy routes on this host bypass the broker."),
     DATA("data", Form.ONE, "DIR", Default.NONE, "Keep durable streams there."),
-REPLICA("replica", Form.LIST, "NAME=HOST:PORT", Default.NONE, "Each of the 3 or 5 storage brokers, this one too, that replicate streams."),
-REPLICA_LOG("replica-log", Form.ONE, "SIZE", Default.of("256MiB"), "Trim their log after this much."),
-CONFIG( Scope.OUTSIDE_FILE,
+    REPLICA(
+            "replica",
+            Form.LIST,
+            "NAME=HOST:PORT",
+            Default.NONE,
+            "Each of the 3 or 5 storage brokers, this one too, that replicate streams."),
+    REPLICA_LOG("replica-log", Form.ONE, "SIZE", Default.of("256MiB"), "Trim their log after this much."),
+    CONFIG(
+            Scope.OUTSIDE_FILE,
             "config",
             Form.ONE,
             "FILE",
@@ -64,8 +70,8 @@ CONFIG( Scope.OUTSIDE_FILE,
     SUBSCRIBE(Scope.PERMISSION, "subscribe", Form.SECTION, Default.like("nothing")),
     HOLD(Scope.PERMISSION, "hold", Form.ONE, Default.of("true")),
     INSPECT(Scope.PERMISSION, "inspect", Form.ONE, Default.of("false")),
-READ_STREAMS(Scope.PERMISSION, "read-streams", Form.LIST, Default.NONE),
-MANAGE_STREAMS(Scope.PERMISSION, "manage-streams", Form.LIST, Default.NONE),
+    READ_STREAMS(Scope.PERMISSION, "read-streams", Form.LIST, Default.NONE),
+    MANAGE_STREAMS(Scope.PERMISSION, "manage-streams", Form.LIST, Default.NONE),
 
     ALLOW(Scope.PATTERNS, "allow", Form.LIST, Default.like("everything if deny is given, or else nothing")),
     DENY(Scope.PATTERNS, "deny", Form.LIST, Default.NONE),
@@ -77,8 +83,8 @@ MANAGE_STREAMS(Scope.PERMISSION, "manage-streams", Form.LIST, Default.NONE),
     PARTITION_MAX_MESSAGE(Scope.PARTITION, "max-message", Form.ONE, Default.FITTING_MESSAGE),
     PARTITION_MAX_CLIENTS(Scope.PARTITION, "max-clients", Form.ONE, Default.of("32")),
     PARTITION_DATA(Scope.PARTITION, "data", Form.ONE, Default.NONE),
-PARTITION_REPLICA_PORT(Scope.PARTITION, "replica-port", Form.ONE, Default.NONE),
-PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
+    PARTITION_REPLICA_PORT(Scope.PARTITION, "replica-port", Form.ONE, Default.NONE),
+    PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
 
     private final Scope scope;
     private final String key;

@@ -2,6 +2,7 @@ package dev.weft.server;
 
 import java.util.Locale;
 import java.util.regex.Pattern;
+
 /** Reads sizes, for settings and commands alike. */
 public final class Sizes {
     private static final Pattern FORM = Pattern.compile("(\\d{1,18}) ?(?:([kmgt])i?b?|b)?");

@@ -2,12 +2,12 @@ package dev.weft.server;
 
 import dev.weft.broker.BrokerSettings;
 import dev.weft.fabric.FabricUrl;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
 import dev.weft.fabric.Text;
 import dev.weft.streams.StoreSettings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Reads where the main broker and the partitions keep streams. */
 final class StoreSections {
@@ -24,17 +24,22 @@ final class StoreSections {
         if (replicas.isEmpty()) {
             return data.map(directory -> StoreSettings.of(directory, sharedMemory(broker, directory)));
         }
-        Path directory = data.orElseThrow(() -> new IllegalArgumentException("A storage broker needs a disk. Add --data DIR to --replica."));
+        Path directory = data.orElseThrow(
+                () -> new IllegalArgumentException("A storage broker needs a disk. Add --data DIR to --replica."));
         List<String> names = replicas.stream().map(Replica::name).toList();
         if (!names.contains(broker.name()) || Set.copyOf(names).size() < names.size()) {
-            throw new IllegalArgumentException("--replica names " + Text.quoted(String.join(", ", names)) + ", and this broker is "
-                    + Text.quoted(broker.name()) + ". Name each storage broker once, and give this one its --name from that list.");
+            throw new IllegalArgumentException("--replica names " + Text.quoted(String.join(", ", names))
+                    + ", and this broker is " + Text.quoted(broker.name())
+                    + ". Name each storage broker once, and give this one its --name from that list.");
         }
-        if (broker.peers().isEmpty() && broker.listen().stream().allMatch(url -> url.scheme().equals("ipc"))) {
-            throw new IllegalArgumentException("Storage brokers must be in one mesh too. Add --listen and --peer, or --interface.");
+        if (broker.peers().isEmpty()
+                && broker.listen().stream().allMatch(url -> url.scheme().equals("ipc"))) {
+            throw new IllegalArgumentException(
+                    "Storage brokers must be in one mesh too. Add --listen and --peer, or --interface.");
         }
         List<String> addresses = replicas.stream().map(Replica::address).toList();
-        return Optional.of(new StoreSettings(directory, sharedMemory(broker, directory), addresses, names.indexOf(broker.name()), logBytes));
+        return Optional.of(new StoreSettings(
+                directory, sharedMemory(broker, directory), addresses, names.indexOf(broker.name()), logBytes));
     }
 
     /** A partition replicates between the same hosts as the main broker. */
@@ -45,10 +50,18 @@ final class StoreSections {
             return data.map(directory -> StoreSettings.of(directory, sharedMemory(broker, directory)));
         }
         if (data.isEmpty() || main.isEmpty() || main.get().replicas().isEmpty()) {
-            throw new IllegalArgumentException("Its replica-port needs its data, and the main broker's --replica. Add them, or remove the port.");
+            throw new IllegalArgumentException(
+                    "Its replica-port needs its data, and the main broker's --replica. Add them, or remove the port.");
         }
-        List<String> addresses = main.get().replicas().stream().map(address -> address.replaceFirst("\\d+$", "" + port.get())).toList();
-        return Optional.of(new StoreSettings(data.get(), sharedMemory(broker, data.get()), addresses, main.get().self(), main.get().logBytes()));
+        List<String> addresses = main.get().replicas().stream()
+                .map(address -> address.replaceFirst("\\d+$", "" + port.get()))
+                .toList();
+        return Optional.of(new StoreSettings(
+                data.get(),
+                sharedMemory(broker, data.get()),
+                addresses,
+                main.get().self(),
+                main.get().logBytes()));
     }
 
     private static Path path(String text) {
@@ -58,7 +71,8 @@ final class StoreSections {
     private static Replica replica(String text) {
         int split = text.lastIndexOf('=');
         if (split < 1) {
-            throw new IllegalArgumentException("Write a broker's name and its address for replication, like a=10.0.0.1:7500.");
+            throw new IllegalArgumentException(
+                    "Write a broker's name and its address for replication, like a=10.0.0.1:7500.");
         }
         String address = text.substring(split + 1).strip();
         var _ = Values.hostAndPort(address);

@@ -1,8 +1,9 @@
 package dev.weft.streams;
 
+import dev.weft.client.stream.StreamInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.weft.client.stream.StreamInfo;
+
 /**
  * A store at one moment.
  *
@@ -12,7 +13,12 @@ import dev.weft.client.stream.StreamInfo;
  * @param damages how many damaged places it has met since it started
  * @param replica null unless it is a storage broker
  */
-public record StoreStatus(List<StreamInfo> streams, long bytes, long freeBytes, long damages, @Nullable Replica replica) {
+public record StoreStatus(
+        List<StreamInfo> streams,
+        long bytes,
+        long freeBytes,
+        long damages,
+        @Nullable Replica replica) {
     /**
      * A storage broker's part in replication.
      *

@@ -1,27 +1,27 @@
 package dev.weft.streams;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.weft.broker.Broker;
-import org.agrona.CloseHelper;
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.FileSystemException;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import org.agrona.IoUtil;
-import java.lang.System.Logger.Level;
-import java.nio.file.Path;
-import dev.weft.fabric.Text;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.internal.Client;
+import dev.weft.fabric.Text;
 import dev.weft.streams.service.Service;
 import dev.weft.streams.storage.Disk;
 import dev.weft.streams.storage.Store;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.agrona.CloseHelper;
+import org.agrona.IoUtil;
 
 /** Keeps durable streams for a broker in this process, whose client it is. Close it before the broker. Safe from any thread. */
 public final class StreamStore implements AutoCloseable {
@@ -57,9 +57,14 @@ public final class StreamStore implements AutoCloseable {
                 throw new IllegalArgumentException("streams need a max-message of 1 MiB or more");
             }
             var store = new Store(settings.data(), settings.sharedMemory().resolve("archive"), disk);
-            var service = new Service(broker.status().name(), weft, store, () -> !broker.status().peers().isEmpty());
+            var service = new Service(
+                    broker.status().name(),
+                    weft,
+                    store,
+                    () -> !broker.status().peers().isEmpty());
             started = new StreamStore(weft, service, settings.sharedMemory());
-            service.start(settings.replicas().isEmpty() ? null : settings.cluster()).block();
+            service.start(settings.replicas().isEmpty() ? null : settings.cluster())
+                    .block();
             return started;
         } catch (IOException | RuntimeException e) {
             CloseHelper.close(e::addSuppressed, started == null ? weft : started);

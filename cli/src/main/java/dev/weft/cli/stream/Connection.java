@@ -1,18 +1,23 @@
 package dev.weft.cli.stream;
 
 import dev.weft.cli.ClientOptions;
+import dev.weft.cli.Notices;
+import dev.weft.cli.TimeConverter;
+import dev.weft.client.Weft;
+import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
-import reactor.core.publisher.Mono;
-import dev.weft.cli.Notices;
 import picocli.CommandLine.Option;
-import dev.weft.client.stream.Streams;
-import dev.weft.cli.TimeConverter;
-import dev.weft.client.Weft;
+import reactor.core.publisher.Mono;
+
 /** The options of the commands that ask one thing of the streams, and end. */
 final class Connection {
-    @Option(names = "--timeout", paramLabel = "TIME", converter = TimeConverter.class, description = "How long to wait for a stream that is away. Default: 10s.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            converter = TimeConverter.class,
+            description = "How long to wait for a stream that is away. Default: 10s.")
     private Duration timeout = Duration.ofSeconds(10);
 
     @Mixin

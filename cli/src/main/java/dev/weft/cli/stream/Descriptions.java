@@ -1,23 +1,34 @@
 package dev.weft.cli.stream;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weft.cli.Columns;
-import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.cli.Figures;
 import dev.weft.cli.Json;
-import java.util.List;
+import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
 
 /** Streams as people and programs read of them. */
 final class Descriptions {
     private Descriptions() {}
 
     static String table(List<StreamInfo> streams) {
-        var table = new Columns().text("NAME", "SUBJECTS", "BROKER").figures("REPLICAS", "MESSAGES", "SIZE", "CONSUMERS").text("TROUBLE");
+        var table = new Columns()
+                .text("NAME", "SUBJECTS", "BROKER")
+                .figures("REPLICAS", "MESSAGES", "SIZE", "CONSUMERS")
+                .text("TROUBLE");
         for (StreamInfo info : streams) {
-            table.add(info.spec().name(), String.join(" ", info.spec().subjects()), info.broker(), Figures.count(info.spec().replicas()),
-                    Figures.count(info.messages()), Figures.bytes((double) info.bytes()), Figures.count(info.consumers().size()), info.trouble());
+            table.add(
+                    info.spec().name(),
+                    String.join(" ", info.spec().subjects()),
+                    info.broker(),
+                    Figures.count(info.spec().replicas()),
+                    Figures.count(info.messages()),
+                    Figures.bytes((double) info.bytes()),
+                    Figures.count(info.consumers().size()),
+                    info.trouble());
         }
         return table.toString();
     }
@@ -28,9 +39,16 @@ final class Descriptions {
         facts.add("Subjects", String.join(" ", spec.subjects()));
         facts.add("Broker", info.broker());
         facts.add("Replicas", spec.replicas() + (spec.sync() ? ", synced" : ", not synced"));
-        facts.add("Greatest age", spec.maxAge().isZero() ? "none" : Figures.age(spec.maxAge().toMillis()));
+        facts.add(
+                "Greatest age",
+                spec.maxAge().isZero() ? "none" : Figures.age(spec.maxAge().toMillis()));
         facts.add("Greatest size", spec.maxBytes() == 0 ? "none" : Figures.bytes((double) spec.maxBytes()));
-        facts.add("Messages", Figures.count(info.messages()) + (info.messages() == 0 ? "" : ", numbered " + info.firstSequence() + " to " + info.lastSequence()));
+        facts.add(
+                "Messages",
+                Figures.count(info.messages())
+                        + (info.messages() == 0
+                                ? ""
+                                : ", numbered " + info.firstSequence() + " to " + info.lastSequence()));
         facts.add("Size", Figures.bytes((double) info.bytes()));
         facts.add("Gaps in capture", Figures.count(info.gaps()));
         if (!info.trouble().isEmpty()) {
@@ -38,7 +56,13 @@ final class Descriptions {
         }
         var consumers = new Columns().text("CONSUMER", "FILTER").figures("POSITION", "LAG", "UNACKNOWLEDGED", "MISSED");
         for (ConsumerInfo each : info.consumers()) {
-            consumers.add(each.name(), each.filter(), Long.toString(each.position()), Figures.count(each.lag()), Figures.count(each.unacknowledged()), Figures.count(each.missed()));
+            consumers.add(
+                    each.name(),
+                    each.filter(),
+                    Long.toString(each.position()),
+                    Figures.count(each.lag()),
+                    Figures.count(each.unacknowledged()),
+                    Figures.count(each.missed()));
         }
         return facts + (info.consumers().isEmpty() ? "" : "\n" + consumers);
     }
@@ -57,12 +81,14 @@ final class Descriptions {
                 + ",\"lastSequence\":" + info.lastSequence()
                 + ",\"bytes\":" + info.bytes()
                 + ",\"gaps\":" + info.gaps()
-                + ",\"consumers\":" + info.consumers().stream().map(Descriptions::json).collect(joining(",", "[", "]"))
+                + ",\"consumers\":"
+                + info.consumers().stream().map(Descriptions::json).collect(joining(",", "[", "]"))
                 + ",\"trouble\":" + Json.string(info.trouble()) + "}";
     }
 
     private static String json(ConsumerInfo consumer) {
-        return "{\"name\":" + Json.string(consumer.name()) + ",\"filter\":" + Json.string(consumer.filter()) + ",\"position\":" + consumer.position()
-                + ",\"lag\":" + consumer.lag() + ",\"unacknowledged\":" + consumer.unacknowledged() + ",\"missed\":" + consumer.missed() + "}";
+        return "{\"name\":" + Json.string(consumer.name()) + ",\"filter\":" + Json.string(consumer.filter())
+                + ",\"position\":" + consumer.position() + ",\"lag\":" + consumer.lag() + ",\"unacknowledged\":"
+                + consumer.unacknowledged() + ",\"missed\":" + consumer.missed() + "}";
     }
 }

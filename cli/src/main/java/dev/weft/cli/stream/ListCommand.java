@@ -1,22 +1,27 @@
 package dev.weft.cli.stream;
 
-import java.util.stream.Collectors;
+import dev.weft.cli.Terminal;
+import dev.weft.client.stream.StreamInfo;
 import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.weft.client.stream.StreamInfo;
-import dev.weft.cli.Terminal;
-import picocli.CommandLine.Command;
 
 @Command(name = "list", description = "List the mesh's streams.")
 final class ListCommand implements Runnable {
-@Option(names = "--json", description = "Write an array of what 'info --json' writes.") private boolean json;
+    @Option(names = "--json", description = "Write an array of what 'info --json' writes.")
+    private boolean json;
 
-@Mixin private Connection connection = new Connection();
+    @Mixin
+    private Connection connection = new Connection();
 
-
-@Override public void run() {
-    List<StreamInfo> all = connection.ask(streams -> streams.list().collectList());
-    Terminal.write(json ? all.stream().map(Descriptions::json).collect(Collectors.joining(",", "[", "]\n")) : Descriptions.table(all), System.out);
-}
+    @Override
+    public void run() {
+        List<StreamInfo> all = connection.ask(streams -> streams.list().collectList());
+        Terminal.write(
+                json
+                        ? all.stream().map(Descriptions::json).collect(Collectors.joining(",", "[", "]\n"))
+                        : Descriptions.table(all));
+    }
 }

@@ -1,25 +1,29 @@
 package dev.weft.cli.stream;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.weft.cli.BodyFormat;
 import dev.weft.cli.CommandException;
-import java.time.Instant;
-import picocli.CommandLine.Mixin;
 import dev.weft.cli.Notices;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import dev.weft.cli.OutputOptions;
+import dev.weft.cli.TimeConverter;
+import dev.weft.cli.Usage;
 import dev.weft.client.stream.Read;
 import dev.weft.fabric.Text;
-import dev.weft.cli.TimeConverter;
-import picocli.CommandLine.TypeConversionException;
-import dev.weft.cli.Usage;
-import dev.weft.cli.BodyFormat;
-import dev.weft.cli.OutputOptions;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** What {@code read} and {@code consume} share: which messages they write, and how. */
 final class Selection {
-    @Option(names = "--from", paramLabel = "START", description = "start (the default), now, a sequence number, a time like 2030-01-31T12:00Z, or an age like 10m.")
+    @Option(
+            names = "--from",
+            paramLabel = "START",
+            description =
+                    "start (the default), now, a sequence number, a time like 2030-01-31T12:00Z, or an age like 10m.")
     private String from = "start";
 
     @Option(names = "--filter", paramLabel = "PATTERN", description = "Only the messages whose subjects match.")
@@ -61,11 +65,15 @@ final class Selection {
                 case "start" -> Read.fromStart();
                 case "now" -> Read.fromNow();
                 case String number when number.matches("\\d{1,18}") -> Read.fromSequence(Long.parseLong(number));
-                case String time when time.contains("T") -> Read.fromTime(OffsetDateTime.parse(time).toInstant());
+                case String time
+                when time.contains("T") ->
+                    Read.fromTime(OffsetDateTime.parse(time).toInstant());
                 default -> Read.fromTime(Instant.now().minus(TimeConverter.parse(from, 36_500)));
             };
         } catch (DateTimeParseException | TypeConversionException | ArithmeticException e) {
-            throw CommandException.usage("--from is " + Text.quoted(from) + ". Write start, now, a sequence number, a time with its zone like 2030-01-31T12:00Z, or an age like 10m.");
+            throw CommandException.usage(
+                    "--from is " + Text.quoted(from)
+                            + ". Write start, now, a sequence number, a time with its zone like 2030-01-31T12:00Z, or an age like 10m.");
         }
     }
 }

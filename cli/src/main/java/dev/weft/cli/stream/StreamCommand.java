@@ -2,6 +2,19 @@ package dev.weft.cli.stream;
 
 import picocli.CommandLine.Command;
 
-@Command(name = "stream", description = "Keep messages on disk, and read them again.", synopsisSubcommandLabel = "COMMAND",
-        subcommands = {AddCommand.class, ListCommand.class, InfoCommand.class, ReadCommand.class, ConsumeCommand.class, PurgeCommand.class, RemoveCommand.class, BackupCommand.class, RestoreCommand.class})
+@Command(
+        name = "stream",
+        description = "Keep messages on disk, and read them again.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            AddCommand.class,
+            ListCommand.class,
+            InfoCommand.class,
+            ReadCommand.class,
+            ConsumeCommand.class,
+            PurgeCommand.class,
+            RemoveCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class
+        })
 public final class StreamCommand {}
