@@ -6,9 +6,7 @@ import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.CpuTime;
 import dev.weft.cli.bench.Jvm;
 import dev.weft.cli.bench.Servers;
-import dev.weft.cli.hosts.Program;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,11 +45,8 @@ final class ScaleRig implements AutoCloseable {
                 new CpuTime(worker.toHandle()).nanosSince(clientsBefore) / messages);
     }
 
-    /** What is left in the broker's heap after a full collection. */
     long brokerHeapBytes() throws IOException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String histogram = Program.run(List.of(jcmd, Long.toString(broker().pid()), "GC.class_histogram"));
-        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
+        return Jvm.liveHeapBytes(broker());
     }
 
     @Override

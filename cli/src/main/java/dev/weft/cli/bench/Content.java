@@ -25,7 +25,7 @@ public final class Content {
     private final int size;
     private final boolean byWords;
 
-    Content(int size) {
+    public Content(int size) {
         this.size = size;
         this.byWords = size <= MAX_BY_WORDS && size % Long.BYTES == 0;
         this.table = new byte[size + SLICES * Long.BYTES];
@@ -58,7 +58,7 @@ public final class Content {
     }
 
     /** Returns the stamp of a payload whose every byte is right. */
-    long check(byte[] payload) {
+    public long check(byte[] payload) {
         requireSize(payload.length);
         long stamp = (long) WORD.get(payload, 0);
         int slice = slice(stamp);

@@ -1,6 +1,9 @@
 package dev.weft.cli.bench;
 
 import dev.weft.cli.hosts.JavaCommand;
+import dev.weft.cli.hosts.Program;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,6 +23,13 @@ public final class Jvm {
 
     public static List<String> client(Class<?> mainClass, List<String> arguments) {
         return command(mainClass, Stream.concat(HEAP.stream(), NETTY.stream()).toList(), arguments);
+    }
+
+    /** What is left in a JVM's heap after a full collection. */
+    public static long liveHeapBytes(ProcessHandle jvm) throws IOException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String histogram = Program.run(List.of(jcmd, Long.toString(jvm.pid()), "GC.class_histogram"));
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
     }
 
     static List<String> command(Class<?> mainClass, List<String> flags, List<String> arguments) {

@@ -22,8 +22,8 @@ public final class Plan {
     @Option(
             names = "--warm-up",
             paramLabel = "N",
-            description = "The most runs to discard while the JIT compilers are busy. Default: 10.")
-    private int warmUp = 10;
+            description = "The most runs to discard while the JIT compilers are busy. Default: 30.")
+    private int warmUp = 30;
 
     /** The cause and the remedy, if an option cannot work. */
     public Optional<String> mistake(List<Integer> sizes) {

@@ -12,7 +12,7 @@ import org.agrona.SystemUtil;
 import org.agrona.concurrent.status.CountersReader;
 
 /** Starts a media driver that has no thread, and takes little shared memory. */
-final class SmallDriver {
+public final class SmallDriver {
     /** The driver and its clients share a process, so that neither outlives the other. */
     static final long NEVER_NS = TimeUnit.DAYS.toNanos(365);
 
@@ -23,7 +23,12 @@ final class SmallDriver {
     private SmallDriver() {}
 
     static MediaDriver launch(Path directory, NameResolver names, Faults faults) throws IOException {
-        MediaDriver driver = MediaDriver.launch(settings(directory, names, faults));
+        return launch(settings(directory, names, faults));
+    }
+
+    /** With the caller's settings. */
+    public static MediaDriver launch(MediaDriver.Context settings) throws IOException {
+        MediaDriver driver = MediaDriver.launch(settings);
         try {
             if (SystemUtil.isLinux()) {
                 releaseSpareCounters(driver.context());

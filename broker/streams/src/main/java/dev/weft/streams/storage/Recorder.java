@@ -1,6 +1,7 @@
 package dev.weft.streams.storage;
 
 import dev.weft.protocol.stream.Block;
+import dev.weft.streams.cluster.SmallDriver;
 import io.aeron.Aeron;
 import io.aeron.ExclusivePublication;
 import io.aeron.RethrowingErrorHandler;
@@ -95,7 +96,7 @@ final class Recorder implements AutoCloseable {
             IoUtil.delete(sharedMemory.toFile(), false);
             Files.createDirectories(sharedMemory);
             parts.push(() -> IoUtil.delete(sharedMemory.toFile(), true));
-            driver = opened(MediaDriver.launch(
+            driver = opened(SmallDriver.launch(
                     driverSettings(sharedMemory.resolve("driver")).errorHandler(errors)));
             aeron = opened(Aeron.connect(new Aeron.Context()
                     .aeronDirectoryName(driver.aeronDirectoryName())

@@ -1,0 +1,24 @@
+package dev.weft.system;
+
+import dev.weft.system.lab.Lab;
+import java.util.List;
+import dev.weft.fabric.tck.Prerequisites;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+/** The benchmark of streams runs and reports. How fast it finds things to be is not tested. */
+class StreamsBenchTest {
+    @RegisterExtension
+    final Lab lab = new Lab();
+
+    @Test
+    void givesEveryRatio() {
+        Prerequisites.requireProgram("nats-server");
+        String script = Lab.ROOT.resolve("benchmarks/run").toString();
+        List<String> command = List.of(script, "streams", "--messages", "1000", "--rounds", "1", "--warm-up", "0", "--cases", "JETSTREAM,NO_SYNC,SYNCED");
+
+        String report = lab.localHost().start("streams", command).awaitSuccess().output();
+
+        assertThat(report.lines()).filteredOn(line -> line.matches(".*\\| (at least|under|about) .*\\| [\\d.,]+ +\\|")).hasSize(7);
+    }
+}
