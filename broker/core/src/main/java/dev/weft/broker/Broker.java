@@ -6,6 +6,7 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.protocol.tls.TlsProvider;
 import java.nio.file.Path;
@@ -90,6 +91,17 @@ public final class Broker implements AutoCloseable {
         lock.lock();
         try {
             return agent.storeName();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** For a store of streams: whether anyone in the mesh, other than itself, may want messages with this subject now. */
+    public boolean hasAudience(String subject) {
+        byte[] bytes = Subjects.requireSubject(subject);
+        lock.lock();
+        try {
+            return agent.hasAudience(bytes);
         } finally {
             lock.unlock();
         }

@@ -22,6 +22,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
+import reactor.core.publisher.Mono;
 
 /** Keeps durable streams for a broker in this process, whose client it is. Close it before the broker. Safe from any thread. */
 public final class StreamStore implements AutoCloseable {
@@ -57,11 +58,7 @@ public final class StreamStore implements AutoCloseable {
                 throw new IllegalArgumentException("streams need a max-message of 1 MiB or more");
             }
             var store = new Store(settings.data(), settings.sharedMemory().resolve("archive"), disk);
-            var service = new Service(
-                    broker.status().name(),
-                    weft,
-                    store,
-                    () -> !broker.status().peers().isEmpty());
+            var service = new Service(broker, weft, store);
             started = new StreamStore(weft, service, settings.sharedMemory());
             service.start(settings.replicas().isEmpty() ? null : settings.cluster())
                     .block();
@@ -86,7 +83,13 @@ public final class StreamStore implements AutoCloseable {
         if (isClosed.getAndSet(true)) {
             return;
         }
-        await(service.stopAnswering().then(weft.flush()).toFuture(), "finish its work");
+        // The drain takes in the plain messages that are on their way, which then have to be stored too.
+        await(
+                service.stopAnswering()
+                        .then(weft.drain())
+                        .then(Mono.defer(service::stopAnswering))
+                        .toFuture(),
+                "finish its work");
         service.stopReplicating();
         await(service.close(), "close its files");
         try {

@@ -131,12 +131,12 @@ class PublishingTest extends OnOneSite {
     }
 
     @Test
-    void aFloodOfPlainMessagesIsCapturedWhole() {
+    void aFloodOfPlainMessagesIsCapturedWholeThoughTheStoreStopsAtOnce() {
         List<String> texts = numbered(0, 200_000);
         weft.publishAll("orders.eu", Flux.fromIterable(texts).map(Payload::of)).block(LIMIT);
-        Await.until(() -> assertThat(info().messages()).isEqualTo(texts.size()));
+        weft.flush().block(LIMIT);
+        restart();
         assertThat(read(streams, "orders")).isEqualTo(texts);
-        assertThat(info().gaps()).isZero();
     }
 
     @Test

@@ -78,6 +78,10 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         return hub.gate.storeName();
     }
 
+    public boolean hasAudience(byte[] subject) {
+        return hub.router.hasAudience(subject);
+    }
+
     public Report report() {
         return reporter.report(shutdown != null);
     }

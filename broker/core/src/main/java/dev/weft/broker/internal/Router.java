@@ -44,6 +44,13 @@ final class Router {
         return route;
     }
 
+    /** Whether a subscription or a peer would get what a store passes on. */
+    boolean hasAudience(byte[] subject) {
+        boolean[] found = {false};
+        trie.match(subject, subject.length, interest -> found[0] |= !interest.captures);
+        return found[0];
+    }
+
     /** Brings the sender's route up to date for this message. */
     Route routeOf(Party sender, MessageView message) {
         Route route = sender.route;

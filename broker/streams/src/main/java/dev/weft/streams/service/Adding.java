@@ -12,7 +12,6 @@ import dev.weft.streams.storage.Command;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /**
  * Makes streams. Any store may be asked; it passes a request for replicas on to the leader. The mesh has no leader, so a store
@@ -30,14 +29,13 @@ final class Adding {
     private final Context context;
     private final Service service;
     private final Catalog catalog;
-    private final BooleanSupplier hasPeers;
+
     private final SecureRandom ids = new SecureRandom();
 
-    Adding(Context context, Service service, Catalog catalog, BooleanSupplier hasPeers) {
+    Adding(Context context, Service service, Catalog catalog) {
         this.context = context;
         this.service = service;
         this.catalog = catalog;
-        this.hasPeers = hasPeers;
     }
 
     /** The permission is for the name in the subject. */
@@ -121,7 +119,10 @@ final class Adding {
         context.requireRoom(1);
         var claim = new Catalog.Entry(ids.nextLong() | 1, spec, context.broker(), true);
         catalog.claim(claim);
-        context.loop().after(hasPeers.getAsBoolean() ? OBJECTION_NS : 0, () -> create(claim, isRestore, answer));
+        context.loop()
+                .after(
+                        context.host().status().peers().isEmpty() ? 0 : OBJECTION_NS,
+                        () -> create(claim, isRestore, answer));
     }
 
     /** Of two claims that have crossed, the one with the lower id stands. */

@@ -1,5 +1,6 @@
 package dev.weft.streams.service;
 
+import dev.weft.broker.Broker;
 import dev.weft.client.Message;
 import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
@@ -11,9 +12,10 @@ import java.io.IOException;
 /**
  * What all parts of one store share.
  *
+ * @param broker the name of the host
  * @param weft the store's own connection to its broker
  */
-record Context(String broker, Client weft, Loop loop, Store store) {
+record Context(String broker, Broker host, Client weft, Loop loop, Store store) {
     /** The most that one reply carries, so that replies to different readers take turns. */
     private static final int MAX_REPLY_BYTES = 256 * 1024;
 

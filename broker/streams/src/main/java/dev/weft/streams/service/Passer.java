@@ -26,7 +26,12 @@ final class Passer {
     /** Acts when they, and all before them, are on their way. A slow subscriber delays that, and so the publisher. */
     @SuppressWarnings("FutureReturnValueIgnored") // it cannot fail
     void pass(String subject, List<Slice> messages, Runnable then) {
-        Mono<Void> passing = messages.isEmpty()
+        boolean isUnwanted = messages.isEmpty() || !context.host().hasAudience(subject);
+        if (isUnwanted && !latest.containsKey(subject)) {
+            then.run();
+            return;
+        }
+        Mono<Void> passing = isUnwanted
                 ? Mono.empty()
                 : context.weft()
                         .passOn(subject, Flux.fromIterable(messages).map(Passer::payloadOf))

@@ -1,5 +1,6 @@
 package dev.weft.streams.service;
 
+import dev.weft.broker.Broker;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Responder;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,15 +43,16 @@ public final class Service {
     private @Nullable Responder asLeader;
     private boolean isStopping;
 
-    public Service(String broker, Client weft, Store store, BooleanSupplier hasPeers) {
-        context = new Context(broker, weft, new Loop(), store);
+    public Service(Broker host, Client weft, Store store) {
+        String broker = host.status().name();
+        context = new Context(broker, host, weft, new Loop(), store);
         catalog = new Catalog(
                 context,
                 () -> ownStreams().stream()
                         .map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false))
                         .toList());
         passer = new Passer(context);
-        adding = new Adding(context, this, catalog, hasPeers);
+        adding = new Adding(context, this, catalog);
     }
 
     /** Completes when the streams that are this store's alone are served. The cluster is null unless it is a storage broker. */
