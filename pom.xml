@@ -46,6 +46,8 @@
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
     <!-- A module adds its own flags for test JVMs in weft.test.flags. -->
     <weft.test.flags/>
+    <!-- In a short test the optimising compiler costs more than it saves. A module that needs it sets 4. -->
+    <weft.test.tier>1</weft.test.tier>
     <!-- A module whose classes users call turns this off. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <aeron.version>1.48.11</aeron.version>
@@ -216,7 +218,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED ${weft.test.flags}</argLine>
+            <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${weft.test.tier} ${weft.test.flags}</argLine>
             <forkedProcessTimeoutInSeconds>${weft.test.limit.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>

@@ -12,6 +12,11 @@
   <artifactId>weft-protocol</artifactId>
   <description>What brokers and clients both speak: records, subjects, sessions and allowances.</description>
 
+  <properties>
+    <!-- The tests race threads on the ring, in code that must be reordered as it is in production. -->
+    <weft.test.tier>4</weft.test.tier>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -13,6 +13,8 @@
   <description>Routing, flow control and the mesh, embeddable and free of Spring.</description>
 
   <properties>
+    <!-- The tests measure what optimised code allocates. -->
+    <weft.test.tier>4</weft.test.tier>
     <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
 

@@ -13,7 +13,6 @@
   <description>Weft for Spring Boot: an auto-configured client, listeners and health.</description>
 
   <properties>
-    <weft.test.flags>-XX:TieredStopAtLevel=1</weft.test.flags>
     <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
 

@@ -15,6 +15,8 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <weft.test.flags>--enable-native-access=ALL-UNNAMED</weft.test.flags>
+    <!-- Native calls allocate, and are slow, until they are optimised. -->
+    <weft.test.tier>4</weft.test.tier>
     <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
 
