@@ -27,7 +27,7 @@ class BenchTest {
 
     @Test
     void benchStartsABrokerOfItsOwn() {
-        Child bench = lab.localHost().weft("bench", briefly("--cases", "weft", "--size", "100", "--json"));
+        Child bench = quick(lab.localHost()).weft("bench", briefly("--cases", "weft", "--size", "100", "--json"));
 
         assertThat(bench.awaitSuccess().output().lines())
                 .satisfiesExactly(
@@ -44,8 +44,8 @@ class BenchTest {
         segment.startBrokers();
         segment.count("fromA", a);
 
-        Child bench =
-                a.weft("bench", briefly("--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory()));
+        Child bench = quick(a).weft(
+                        "bench", briefly("--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory()));
 
         String report = bench.awaitSuccess().output();
         assertThat(report).contains("Ping-pong, 64 B", "p50", "p99", "p99.9", "msg/s");
@@ -107,15 +107,16 @@ class BenchTest {
                 new ArrayList<>(List.of(Lab.ROOT.resolve("benchmarks/run").toString(), "--out", out.toString()));
         command.addAll(List.of(briefly(options)));
 
-        // Most of the time would go to the optimising compilers of some fifty short-lived JVMs.
-        Child run = lab.segment()
-                .host("a")
-                .with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
-                .start("comparison", command);
+        Child run = quick(lab.segment().host("a")).start("comparison", command);
         run.awaitExit(Duration.ofMinutes(8));
         String report = run.awaitSuccess().output();
         assertThat(report).contains("None: every message came once and intact.");
         return report.lines().filter(line -> line.contains(" one round |")).toList();
+    }
+
+    /** Most of the time goes to starting JVMs. */
+    private static Host quick(Host host) {
+        return host.with("WEFT_JAVA_OPTS", String.join(" ", Host.ARCHIVE));
     }
 
     private static String[] briefly(String... words) {

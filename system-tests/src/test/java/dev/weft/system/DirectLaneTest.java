@@ -21,12 +21,12 @@ class DirectLaneTest {
     private static final String STREAM = "ticks:64:20000";
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final Lab lab = Lab.optimised();
 
     @Test
     void aBusyRouteLeavesTheBrokerAndSurvivesWhatHappensToItsReaders() {
         Host host = lab.segment().host("a");
-        Child broker = host.lightBroker("--http", Host.HTTP).awaitLog("ready");
+        Child broker = host.broker("--http", Host.HTTP).awaitLog("ready");
         Child steady = host.receiver(1, "ticks:max");
         Child laggard = host.receiver(1, "ticks:max");
         Child victim = host.receiver(1, "ticks:max");
@@ -66,7 +66,7 @@ class DirectLaneTest {
     @Test
     void aKilledWriterLeavesNothingBehindAndAKilledBrokerIsAGap() {
         Host host = lab.localHost();
-        Child broker = host.lightBroker().awaitLog("ready");
+        Child broker = host.broker().awaitLog("ready");
         Child receiver = host.receiver(1, "ticks:max");
         Child first = host.sender(1, STREAM);
         awaitLaneInUse(host, receiver);

@@ -29,7 +29,7 @@ class DoctorTest {
         Segment segment = lab.segment();
         Host far = segment.host("far");
         Host plain = segment.host("near");
-        Child farBroker = far.lightBroker(OPTIONS);
+        Child farBroker = far.broker(OPTIONS);
         Host near = withMountsOfItsOwn(plain);
         String directory = Files.createDirectory(near.directory()).toString();
         near.run("mount", "-t", "tmpfs", "-o", "size=20m,mode=777", "tmpfs", directory);
@@ -46,7 +46,7 @@ class DoctorTest {
                 .containsPattern("no interface 'weft9'.*\n.*one of these: .*weft0");
         applyFixes(near, sick, "mount", "chmod", "ip");
 
-        Child broker = near.lightBroker(OPTIONS).awaitLog("ready");
+        Child broker = near.broker(OPTIONS).awaitLog("ready");
         farBroker.awaitLog("ready");
         broker.awaitLog("far");
         near.run("prlimit", "--pid", Long.toString(broker.pid()), "--nofile=500:");

@@ -31,8 +31,8 @@ class ExamplesTest {
     @Test
     void theShopWorksAcrossTwoHostsInOneTrace() throws IOException {
         Segment segment = lab.segment();
-        Host a = segment.host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-        Host b = segment.host("b").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Host a = segment.host("a");
+        Host b = segment.host("b");
         segment.startBrokers();
         // Both requests of an order cross the wire. A group prefers the publisher's host, so the warehouses share one.
         Child gateway = service(a, "gateway");
@@ -96,7 +96,7 @@ class ExamplesTest {
 
     @Test
     void theScriptOpensTheShopOnLoopbackAndLeavesNothingAndThePlainExampleRuns() throws IOException {
-        Host host = lab.segment().host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Host host = lab.segment().host("a");
         Child script = host.start("run", List.of(SHOP + "/run")).awaitOutput("Ctrl-C stops it");
         String url = matches("--url (\\S+)", script.output()).getFirst();
         List<ProcessHandle> started = script.descendants();

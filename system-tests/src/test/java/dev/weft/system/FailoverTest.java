@@ -50,10 +50,8 @@ class FailoverTest {
     void tcpStandsInForOpenMxTenTimesAndOnlyALongSilenceIsDeath() {
         secondCables.get(0).address("192.0.2.1");
         secondCables.get(1).address("192.0.2.2");
-        Child brokerA =
-                a.lightBroker("--insecure", "--interface", Segment.INTERFACE, "--listen", "tcp://192.0.2.1:7400");
-        Child brokerB =
-                b.lightBroker("--insecure", "--interface", Segment.INTERFACE, "--listen", "tcp://192.0.2.2:7400");
+        Child brokerA = a.broker("--insecure", "--interface", Segment.INTERFACE, "--listen", "tcp://192.0.2.1:7400");
+        Child brokerB = b.broker("--insecure", "--interface", Segment.INTERFACE, "--listen", "tcp://192.0.2.2:7400");
         startLoad(brokerA, brokerB, OMX_BESIDE_TCP);
 
         brokerB.pause(PAUSE);
@@ -83,8 +81,8 @@ class FailoverTest {
     @Test
     void secondInterfaceStandsInForTheFirstAndAStoppedBrokerIsDead() {
         String[] options = {"--insecure", "--interface", Segment.INTERFACE, "--interface", Segment.SECOND_INTERFACE};
-        Child brokerA = a.lightBroker(options);
-        Child brokerB = b.lightBroker(options);
+        Child brokerA = a.broker(options);
+        Child brokerB = b.broker(options);
         String first = "omx omx://" + Segment.INTERFACE;
         startLoad(brokerA, brokerB, first + ".*omx stands by");
 

@@ -18,17 +18,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Partitions keep subjects, quotas and users apart. */
 class PartitionsTest {
-    private static final String LIGHT = "-XX:TieredStopAtLevel=1";
-
     @RegisterExtension
     final Lab lab = new Lab();
 
     @Test
     void subjectsStayInTheirPartitionOnOneHostAndOverBothFabrics() throws IOException {
         Segment segment = lab.segment();
-        Host a = segment.host("a").with("WEFT_JAVA_OPTS", LIGHT);
-        Host b = segment.host("b").with("WEFT_JAVA_OPTS", LIGHT);
-        Host c = segment.host("c").with("WEFT_JAVA_OPTS", LIGHT);
+        Host a = segment.host("a");
+        Host b = segment.host("b");
+        Host c = segment.host("c");
         a.run("ip", "address", "add", "192.0.2.1/24", "dev", Segment.INTERFACE);
         c.run("ip", "address", "add", "192.0.2.3/24", "dev", Segment.INTERFACE);
         String tls = lab.file("tls").toString();
@@ -67,7 +65,7 @@ class PartitionsTest {
 
     @Test
     void aPartitionThatIsFullAndStalledLeavesAnotherAlone() throws IOException {
-        Host host = lab.localHost().with("WEFT_JAVA_OPTS", LIGHT);
+        Host host = lab.localHost();
         String config = write(lab.file("weft.yaml"), """
                 weft: {stall-limit: 1h, partitions.shop: {memory-budget: 16MiB, max-clients: 2}}
                 """);

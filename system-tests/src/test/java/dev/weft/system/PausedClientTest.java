@@ -7,6 +7,7 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class PausedClientTest {
     private static final Duration PAUSE = Duration.ofSeconds(30);
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final Lab lab = Lab.optimised();
 
     @Test
     void noJvmCrashesOrHangs() {
@@ -27,12 +28,16 @@ class PausedClientTest {
         Child receiver = host.receiver(1, "small:max", "large:max");
         Child pausedReceiver = host.receiver(1, "feed:max");
         Child feeder = host.sender(1, "feed:1000:2000");
-        Child small = host.sender(1, "small:64:max");
         Child large = host.sender(1, "large:4000000:max");
-        receiver.awaitCount("small", 100_000);
         receiver.awaitCount("large", 5);
+        Child small = host.sender(1, "small:64:max");
+        receiver.awaitCount("small", 100_000);
         pausedReceiver.awaitCount("feed", 1);
-        Map<String, Child> paused = Map.of("small", small, "large", large, "feed", pausedReceiver);
+        // Those that run flat out are checked, and so ended, first.
+        Map<String, Child> paused = new LinkedHashMap<>();
+        paused.put("small", small);
+        paused.put("large", large);
+        paused.put("feed", pausedReceiver);
 
         paused.values().forEach(client -> client.signal("STOP"));
         Wait.elapse(PAUSE);

@@ -37,8 +37,8 @@ class RecoveryTest {
         Segment segment = lab.segment();
         Host a = segment.host("a");
         Host b = segment.host("b");
-        Child broker = a.lightBroker(OPTIONS);
-        Child peer = b.lightBroker(OPTIONS);
+        Child broker = a.broker(OPTIONS);
+        Child peer = b.broker(OPTIONS);
         Cast clients = new Cast(a);
         Cast partner = new Cast(b);
         broker.awaitLog("ready");
@@ -48,7 +48,7 @@ class RecoveryTest {
 
         long beforeNs = System.nanoTime();
         broker.kill();
-        a.lightBroker(OPTIONS).awaitLog("ready");
+        a.broker(OPTIONS).awaitLog("ready");
 
         assertAllWorksAgain(clients, partner, System.nanoTime());
         for (String fabric : FABRICS) {
@@ -64,7 +64,7 @@ class RecoveryTest {
     void clientsThatWereStoppedAreToldOfTheGapAndCarryOn() {
         Host host = lab.segment().host("a");
         // On one host a paused client is cut off only when it has held publishers for this long.
-        Child broker = host.lightBroker("--insecure", "--listen", TCP, "--stall-limit", "15s");
+        Child broker = host.broker("--insecure", "--listen", TCP, "--stall-limit", "15s");
         Cast clients = new Cast(host);
         Cast partner = new Cast(host);
         broker.awaitLog("ready");

@@ -29,7 +29,7 @@ class RefusalsTest {
     /** The tests' user is root on a test host. */
     @BeforeEach
     void startBroker() throws IOException {
-        host = lab.segment().host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        host = lab.segment().host("a");
         tls = lab.file("tls");
         host.weft("keygen", tls.toString(), "--client", "billing").awaitSuccess();
         Path config = Files.writeString(lab.file("weft.yaml"), """

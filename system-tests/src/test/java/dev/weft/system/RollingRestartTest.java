@@ -64,7 +64,7 @@ class RollingRestartTest {
     }
 
     private Child startBroker(int i) {
-        return hosts.get(i).lightBroker("--insecure", "--interface", Segment.INTERFACE, "--listen", tcpUrl(i));
+        return hosts.get(i).broker("--insecure", "--interface", Segment.INTERFACE, "--listen", tcpUrl(i));
     }
 
     /** Each host has two clients, so that two move at once: one that takes work, and one that makes it. */

@@ -23,7 +23,7 @@ class TransferTest {
     private static final int MTU = 1500;
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final Lab lab = Lab.optimised();
 
     private Segment segment;
     private Host a;

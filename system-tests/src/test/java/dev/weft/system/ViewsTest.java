@@ -62,7 +62,7 @@ class ViewsTest {
     void allShowWhoHoldsWhomAsTextAndNoticeThatTheBrokerHasGone() throws IOException {
         Prerequisites.requireProgram("script");
         Prerequisites.requireProgram("curl");
-        host = lab.localHost().with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        host = lab.localHost();
         var browser = new Browser(host, lab.file("chromium"));
         opened.add(browser::quit);
         startMesh();

@@ -32,7 +32,7 @@ class WorkQueueTest {
         Segment segment = lab.segment();
         List<Host> hosts = Stream.of("a", "b", "c").map(segment::host).toList();
         List<Child> brokers = hosts.stream()
-                .map(host -> host.lightBroker("--insecure", "--interface", Segment.INTERFACE))
+                .map(host -> host.broker("--insecure", "--interface", Segment.INTERFACE))
                 .toList();
         Cast producer = new Cast(hosts.getFirst());
         List<Cast> casts = new ArrayList<>(hosts.stream().map(Cast::new).toList());

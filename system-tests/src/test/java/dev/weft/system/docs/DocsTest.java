@@ -97,7 +97,7 @@ class DocsTest {
     @Test
     void theProgramsWork() {
         Host host = lab.localHost();
-        host.lightBroker().awaitLog("ready");
+        host.broker().awaitLog("ready");
 
         assertThat(java(host, List.of("docs_sdk.Hello")).awaitSuccess().output())
                 .isEqualTo("one\ntwo\nthree\n");

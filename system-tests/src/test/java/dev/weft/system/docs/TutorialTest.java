@@ -46,7 +46,7 @@ class TutorialTest {
 
         Child service = start(host, jar).awaitOutput("Weft has no broker").awaitOutput("using Java 17");
         service.awaitOutput("Started Greeter");
-        host.lightBroker();
+        host.broker();
         service.awaitOutput("Weft is connected");
         for (String step : tutorial.texts("console").getFirst().substring(2).split("(?m)^\\$ ")) {
             String[] commandAndOutput = step.split("\n", 2);
@@ -70,7 +70,7 @@ class TutorialTest {
         assertThat(host.http("/actuator/health/readiness").status()).isEqualTo(503);
         assertThat(host.http("/actuator/health/liveness").status()).isEqualTo(200);
 
-        host.lightBroker().awaitLog("ready");
+        host.broker().awaitLog("ready");
         Wait.patiently("readiness")
                 .until(() -> host.http("/actuator/health/readiness").status() == 200);
         assertThat(host.weft("request", "greet", "{\"name\":\"Ada\"}")

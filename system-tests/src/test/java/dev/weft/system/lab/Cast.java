@@ -21,7 +21,7 @@ public final class Cast {
 
     /** Starts the process, and does not wait for it. */
     public Cast(Host host) {
-        process = host.service(Host.JDK, List.of(Host.ADD_OPENS, "-XX:TieredStopAtLevel=1"), Player.class, 0);
+        process = host.quickService(Player.class, 0);
     }
 
     public Child process() {

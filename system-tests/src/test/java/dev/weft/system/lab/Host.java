@@ -24,6 +24,10 @@ public final class Host {
     /** For {@code --http}. A host on a segment has a loopback of its own, so the port is always free there. */
     public static final String HTTP = "127.0.0.1:8080";
 
+    /** The flags for the class-data archive of {@code ./weft}. It serves a class path that begins with weft.jar. */
+    public static final List<String> ARCHIVE =
+            List.of("-XX:SharedArchiveFile=" + Lab.ROOT + "/cli/target/weft.jsa", "-Xlog:cds*=off,aot*=off");
+
     private static final String CLASSPATH = "CLASSPATH";
 
     private final Lab lab;
@@ -104,11 +108,6 @@ public final class Host {
                         .toArray(String[]::new));
     }
 
-    /** Like {@link #broker}, without the optimising compiler, which costs a short and modest load more than it saves. */
-    public Child lightBroker(String... options) {
-        return with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1").broker(options);
-    }
-
     /** Starts {@code weft sub} and waits until it is active. */
     public Child sub(String... arguments) {
         return weft("sub", arguments).awaitLog("subscribed");
@@ -116,29 +115,39 @@ public final class Host {
 
     /** Starts a {@link Sender} and waits until it is connected. */
     public Child sender(int connections, String... streams) {
-        return service(JDK, List.of(ADD_OPENS), Sender.class, connections, streams)
-                .awaitLog("publishing");
+        return quickService(Sender.class, connections, streams).awaitLog("publishing");
     }
 
     /** Starts a {@link Receiver} and waits until it is active. */
     public Child receiver(int connections, String... subscriptions) {
-        return service(JDK, List.of(ADD_OPENS), Receiver.class, connections, subscriptions)
-                .awaitLog("subscribed");
+        return quickService(Receiver.class, connections, subscriptions).awaitLog("subscribed");
     }
 
     /** Starts a service with the SDK alone on its class path. */
     public Child service(Path jdk, List<String> flags, Class<?> main, int connections, String... arguments) {
-        Path target = Lab.ROOT.resolve("system-tests/target");
-        List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString(), "-XX:+UseSerialGC"));
-        command.addAll(List.of("-Xms32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
-        command.addAll(flags);
         try {
-            String sdk = Files.readString(target.resolve("sdk.classpath"));
+            String sdk = Files.readString(Lab.ROOT.resolve("system-tests/target/sdk.classpath"));
             String more = environment.containsKey(CLASSPATH) ? ":" + environment.get(CLASSPATH) : "";
-            command.addAll(List.of("-cp", target.resolve("classes") + ":" + sdk + more));
+            return service(jdk, flags, sdk + more, main, connections, arguments);
         } catch (IOException e) {
             throw new UncheckedIOException("The system tests run in 'mvn verify', which writes this file.", e);
         }
+    }
+
+    /** Starts a service in half the time, by taking the SDK from the jars and the archive of {@code ./weft}. */
+    Child quickService(Class<?> main, int connections, String... arguments) {
+        if (environment.containsKey(CLASSPATH)) {
+            return service(JDK, List.of(ADD_OPENS), main, connections, arguments);
+        }
+        return service(JDK, join(ARCHIVE, ADD_OPENS), Lab.ROOT + "/cli/target/weft.jar", main, connections, arguments);
+    }
+
+    private Child service(
+            Path jdk, List<String> flags, String libraries, Class<?> main, int connections, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(jdk + "/bin/java", "-XX:+UseSerialGC", lab.compilers()));
+        command.addAll(List.of("-Xms32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
+        command.addAll(flags);
+        command.addAll(List.of("-cp", libraries + ":" + Lab.ROOT + "/system-tests/target/classes"));
         command.addAll(List.of(main.getName(), Integer.toString(connections)));
         return start(main.getSimpleName(), join(command, arguments));
     }

@@ -36,6 +36,14 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
     private final Thread onEarlyExit = new Thread(this::tearDown);
     private Path files;
     private Path sharedMemory;
+    private String compilers = "-XX:TieredStopAtLevel=1";
+
+    /** Its JVMs have the optimising compiler, as in production. That costs a short and modest load more than it saves. */
+    public static Lab optimised() {
+        var lab = new Lab();
+        lab.compilers = "-XX:TieredStopAtLevel=4";
+        return lab;
+    }
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
@@ -85,6 +93,10 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
         return new Segment(this);
     }
 
+    String compilers() {
+        return compilers;
+    }
+
     Host host(String name, List<String> launcher) {
         return new Host(this, name, launcher, sharedMemory.resolve(name), Map.of());
     }
@@ -99,6 +111,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
         builder.environment().remove("JAVA_TOOL_OPTIONS");
         builder.environment().putAll(Map.of("PATH", PATH, "WEFT_NO_BUILD", "1"));
         builder.environment().putAll(environment);
+        builder.environment().merge("WEFT_JAVA_OPTS", compilers, (own, flag) -> flag + " " + own);
         Path logs = files.resolve(children.size() + "-" + name);
         Child child = CompletableFuture.supplyAsync(() -> new Child(builder, String.join(" ", command), logs), STARTER)
                 .join();

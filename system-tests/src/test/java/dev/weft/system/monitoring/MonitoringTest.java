@@ -174,7 +174,7 @@ class MonitoringTest {
 
     private Child startBroker(Host host, String own, String other) throws IOException {
         Path config = Files.writeString(lab.file(host.name() + ".yml"), BROKER_CONFIG);
-        return host.lightBroker(
+        return host.broker(
                 "--config=" + config,
                 "--tls-dir=" + lab.file("tls"),
                 "--interface=" + Segment.INTERFACE,

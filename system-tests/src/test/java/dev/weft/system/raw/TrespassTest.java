@@ -3,7 +3,6 @@ package dev.weft.system.raw;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.protocol.Digest;
-import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.raw.Records.Policy;
 import java.io.IOException;
@@ -56,7 +55,6 @@ class TrespassTest {
     }
 
     private LoopbackBroker start(String... options) {
-        Host host = lab.localHost().with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-        return new LoopbackBroker(host.with("WEFT_SILENCE_LIMIT", "1m"), options);
+        return new LoopbackBroker(lab.localHost().with("WEFT_SILENCE_LIMIT", "1m"), options);
     }
 }
