@@ -21,6 +21,11 @@ import org.junit.jupiter.api.io.TempDir;
 @Order(1)
 class BenchTest {
     private static final double SECONDS = 0.05;
+    private static final boolean ALL_CASES = Boolean.getBoolean("weft.bench.all");
+
+    /** Every client library, kind of server and fabric is in one of these. The other cases combine them differently. */
+    private static final String KINDS =
+            "weft-no-lanes,weft-inline,weft-zero-copy,weft-omx-tls,weft-tcp,nats,nats-routed-tls,redis-remote,rsocket,aeron-udp";
 
     @RegisterExtension
     final Lab lab = new Lab();
@@ -67,10 +72,12 @@ class BenchTest {
     }
 
     @Test
-    void comparisonMeasuresEveryCase(@TempDir Path out) {
-        List<String> rows = compare(out, "--measures", "ping-pong,one-way", "--sizes", "64");
+    void comparisonMeasuresEveryKindOfCase(@TempDir Path out) {
+        List<String> rows = ALL_CASES
+                ? compare(out, "--measures", "ping-pong,one-way", "--sizes", "64")
+                : compare(out, "--measures", "ping-pong,one-way", "--sizes", "64", "--cases", KINDS);
 
-        assertThat(rows).hasSize(18 + 17);
+        assertThat(rows).hasSize(ALL_CASES ? 18 + 17 : 10 + 9);
         assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
         assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
     }
@@ -92,6 +99,7 @@ class BenchTest {
 
         Child run = lab.segment()
                 .host("a")
+                .with("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
                 .start("wire", List.of(script, "wire", "--trials", trials, "--rounds", "1", "--millis", "20"));
 
         assertThat(run.awaitSuccess().output().lines())

@@ -2,6 +2,7 @@ package dev.weft.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -17,7 +18,11 @@ class ScaleBenchTest {
         String script = Lab.ROOT.resolve("benchmarks/run").toString();
         List<String> command = List.of(script, "scale", "--subscriptions", "100", "--clients", "10", "--rounds", "1");
 
-        String report = lab.localHost().start("scale", command).awaitSuccess().output();
+        String report = lab.localHost()
+                .with("WEFT_JAVA_OPTS", String.join(" ", Host.ARCHIVE))
+                .start("scale", command)
+                .awaitSuccess()
+                .output();
 
         assertThat(report.lines())
                 .filteredOn(line -> line.matches(".*\\d to \\d.*"))
