@@ -24,7 +24,7 @@ class KilledClientTest {
     private static final Duration LIMIT = Duration.ofSeconds(2);
 
     @RegisterExtension
-    final Lab lab = new Lab();
+    final Lab lab = Lab.optimised();
 
     @Test
     void subscriberThatHoldsPublishersOnBothHostsLetsThemGo() {

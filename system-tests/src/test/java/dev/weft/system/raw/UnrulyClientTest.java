@@ -144,10 +144,14 @@ class UnrulyClientTest {
     private void opensSessions() throws IOException {
         var sessions = new ArrayList<RawClient>();
         assertThatThrownBy(() -> {
+                    long heardNs = System.nanoTime();
                     while (sessions.size() < 1000) {
                         sessions.add(broker.client("crowd"));
-                        for (int i = sessions.size() % 16; i < sessions.size(); i += 16) {
-                            sessions.get(i).send(); // a sign of life
+                        if (System.nanoTime() - heardNs > 200_000_000) {
+                            heardNs = System.nanoTime();
+                            for (RawClient session : sessions) {
+                                session.send(); // a sign of life
+                            }
                         }
                     }
                 })
