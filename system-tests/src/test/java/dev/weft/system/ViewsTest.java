@@ -146,7 +146,9 @@ class ViewsTest {
 
     private void topGivesTheTerminalBack() {
         String session = "trap : INT; stty rows 20 cols 100; stty -g; \"$WEFT\" top; echo status $?; stty -g";
-        Child terminal = host.with("TERM", "xterm")
+        // A build that a shell started in the background ignores SIGINT, and so would all that it starts.
+        Child terminal = host.through("env", "--default-signal=INT")
+                .with("TERM", "xterm")
                 .with("NO_COLOR", "1")
                 .with("SHELL", "/bin/sh")
                 .with("WEFT", Lab.ROOT.resolve("weft").toString())
