@@ -21,13 +21,18 @@ import org.junit.jupiter.api.io.TempDir;
 @Order(1)
 class BenchTest {
     private static final double SECONDS = 0.05;
+    private static final boolean ALL_CASES = Boolean.getBoolean("weft.bench.all");
+
+    /** Every client library, kind of server and fabric is in one of these. The other cases combine them differently. */
+    private static final String KINDS =
+            "weft-no-lanes,weft-inline,weft-zero-copy,weft-omx-tls,weft-tcp,nats,nats-routed-tls,redis-remote,rsocket,aeron-udp";
 
     @RegisterExtension
     final Lab lab = new Lab();
 
     @Test
     void benchStartsABrokerOfItsOwn() {
-        Child bench = lab.localHost().weft("bench", briefly("--cases", "weft", "--size", "100", "--json"));
+        Child bench = quick(lab.localHost()).weft("bench", briefly("--cases", "weft", "--size", "100", "--json"));
 
         assertThat(bench.awaitSuccess().output().lines())
                 .satisfiesExactly(
@@ -44,8 +49,8 @@ class BenchTest {
         segment.startBrokers();
         segment.count("fromA", a);
 
-        Child bench =
-                a.weft("bench", briefly("--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory()));
+        Child bench = quick(a).weft(
+                        "bench", briefly("--url", "ipc://" + a.directory(), "--far-url", "ipc://" + b.directory()));
 
         String report = bench.awaitSuccess().output();
         assertThat(report).contains("Ping-pong, 64 B", "p50", "p99", "p99.9", "msg/s");
@@ -67,10 +72,12 @@ class BenchTest {
     }
 
     @Test
-    void comparisonMeasuresEveryCase(@TempDir Path out) {
-        List<String> rows = compare(out, "--measures", "ping-pong,one-way", "--sizes", "64");
+    void comparisonMeasuresEveryKindOfCase(@TempDir Path out) {
+        List<String> rows = ALL_CASES
+                ? compare(out, "--measures", "ping-pong,one-way", "--sizes", "64")
+                : compare(out, "--measures", "ping-pong,one-way", "--sizes", "64", "--cases", KINDS);
 
-        assertThat(rows).hasSize(18 + 17);
+        assertThat(rows).hasSize(ALL_CASES ? 18 + 17 : 10 + 9);
         assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
         assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
     }
@@ -92,6 +99,7 @@ class BenchTest {
 
         Child run = lab.segment()
                 .host("a")
+                .with("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
                 .start("wire", List.of(script, "wire", "--trials", trials, "--rounds", "1", "--millis", "20"));
 
         assertThat(run.awaitSuccess().output().lines())
@@ -107,15 +115,16 @@ class BenchTest {
                 new ArrayList<>(List.of(Lab.ROOT.resolve("benchmarks/run").toString(), "--out", out.toString()));
         command.addAll(List.of(briefly(options)));
 
-        // Most of the time would go to the optimising compilers of some fifty short-lived JVMs.
-        Child run = lab.segment()
-                .host("a")
-                .with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
-                .start("comparison", command);
+        Child run = quick(lab.segment().host("a")).start("comparison", command);
         run.awaitExit(Duration.ofMinutes(8));
         String report = run.awaitSuccess().output();
         assertThat(report).contains("None: every message came once and intact.");
         return report.lines().filter(line -> line.contains(" one round |")).toList();
+    }
+
+    /** Most of the time goes to starting JVMs. */
+    private static Host quick(Host host) {
+        return host.with("WEFT_JAVA_OPTS", String.join(" ", Host.ARCHIVE));
     }
 
     private static String[] briefly(String... words) {
