@@ -18,6 +18,7 @@ public final class Player {
     private final Sources sources;
     private final Requesters requesters;
     private final Jobs jobs;
+    private final Books books;
     private final List<Weft> connections = new ArrayList<>();
 
     private Player(Service service) {
@@ -25,6 +26,7 @@ public final class Player {
         sources = new Sources(service);
         requesters = new Requesters(service, sources);
         jobs = new Jobs(service);
+        books = new Books(service);
     }
 
     public static void main(String[] args) {
@@ -43,6 +45,7 @@ public final class Player {
         switch (words[0]) {
             case "connect" -> connect(words[1], words[2]);
             case "stop" -> sources.stop();
+            case "settle" -> books.settle();
             default -> play(connections.get(connections.size() - 1), words[0], words[1], words);
         }
     }
@@ -61,6 +64,11 @@ public final class Player {
             case "try" -> requesters.keepTrying(weft, subject, words[2]);
             case "open" -> requesters.open(weft, subject, Integer.parseInt(words[2]));
             case "watch" -> PeerWatch.start(service, sources, weft, subject);
+            case "store" -> books.store(weft.streams(), subject, words[2], words[3]);
+            case "put" -> books.put(weft.streams(), subject, words[2]);
+            case "trail" -> books.trail(weft.streams(), subject);
+            case "consume" -> books.consume(weft.streams(), subject, words[2]);
+            case "audit" -> books.audit(weft.streams(), subject);
             default -> throw new IllegalArgumentException("There is no role " + role);
         }
     }

@@ -115,6 +115,16 @@ public final class Child {
         }
     }
 
+    /** Closes standard input. */
+    public Child endInput() {
+        try {
+            process.getOutputStream().close();
+            return this;
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " has ended: " + errors(), e);
+        }
+    }
+
     /** The counts that a service reported last. */
     public Map<String, Long> counts() {
         Wait.patiently("a report from " + this).until(() -> Files.size(output) > 0);

@@ -85,6 +85,16 @@ public final class Host {
         return new Host(lab, name, join(launcher, wrapper), directory, environment);
     }
 
+    /** The same host of a segment, where what is started through the result finds a file system of this size at the path. */
+    public Host withDisk(Path path, int mebibytes) {
+        Prerequisites.requireProgram("mount");
+        String script =
+                "mkdir \"$0\"; mount -t tmpfs -o size=" + mebibytes + "m none \"$0\"; echo holding >&2; exec cat";
+        Child holder = start("disk", List.of("unshare", "-m", "sh", "-ec", script, path.toString()))
+                .awaitLog("holding");
+        return through("nsenter", "--target", Long.toString(holder.pid()), "--mount", "--wd");
+    }
+
     public Child start(String label, List<String> command) {
         Map<String, String> all = new HashMap<>(Map.of("WEFT_URL", url()));
         all.putAll(environment);
