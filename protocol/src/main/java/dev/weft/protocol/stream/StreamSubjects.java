@@ -2,6 +2,7 @@ package dev.weft.protocol.stream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.weft.fabric.Text;
 import java.util.Arrays;
 
 /** The subjects on which stores are asked. They are reserved: only a pattern that itself begins so matches them. */
@@ -39,5 +40,20 @@ public final class StreamSubjects {
 
     private static boolean startsWith(byte[] name, int length, byte[] prefix) {
         return length > prefix.length && Arrays.equals(name, 0, prefix.length, prefix, 0, prefix.length);
+    }
+
+    /** What a client may not do if it may not send to this subject, and the remedy. It follows "may not". */
+    public static String denial(String subject) {
+        String rest = Text.quoted(subject.replaceFirst("^\\$stream\\.(put|use|manage|add)\\.", ""));
+        if (subject.startsWith(USE)) {
+            return "read the stream " + rest + ". Check the name, or grant 'read-streams' in the broker's permissions.";
+        }
+        if (subject.startsWith(MANAGE) || subject.startsWith(ADD)) {
+            return "manage the stream " + rest
+                    + ". Check the name, or grant 'manage-streams' in the broker's permissions.";
+        }
+        return subject.equals(LIST)
+                ? "list the streams. Grant 'read-streams' for * in the broker's permissions."
+                : "send to " + rest + ". Check the subject, or change the broker's permissions.";
     }
 }

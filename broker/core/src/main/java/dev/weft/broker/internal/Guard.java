@@ -7,6 +7,7 @@ import dev.weft.fabric.Text;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
+import dev.weft.protocol.stream.StreamSubjects;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one client to its rights. Each refusal is counted, and is a line that names the cause and the remedy. */
@@ -68,9 +69,7 @@ final class Guard {
     }
 
     String denyPublishing(byte[] subject) {
-        return deny(
-                Denial.PUBLISH,
-                "send to " + quoted(subject) + ". Check the subject, or change the broker's permissions.");
+        return deny(Denial.PUBLISH, StreamSubjects.denial(new String(subject, UTF_8)));
     }
 
     String denyInspecting() {

@@ -2,10 +2,10 @@ package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.fabric.Text;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,8 +40,6 @@ final class SendingRules {
 
     static WeftException denial(Topic topic) {
         return new WeftException(
-                Reason.DENIED,
-                "Permission denied: this client may not send to " + Text.quoted(topic.name)
-                        + ". Check the subject, or change the broker's permissions.");
+                Reason.DENIED, "Permission denied: this client may not " + StreamSubjects.denial(topic.name));
     }
 }
