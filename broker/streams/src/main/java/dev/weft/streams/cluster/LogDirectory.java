@@ -30,8 +30,6 @@ final class LogDirectory implements AutoCloseable {
         }
     }
 
-    private static final long MIN_FREE_MIB = 16;
-
     private final Path root;
     private final Path discarded;
     private final Log current;
@@ -65,14 +63,6 @@ final class LogDirectory implements AutoCloseable {
     /** The file by which an operator lets this member start from a minority's log. */
     Path acceptLoss() {
         return root.resolve("accept-loss");
-    }
-
-    void requireSpace() throws IOException {
-        long freeMib = Files.getFileStore(root).getUsableSpace() >> 20;
-        if (freeMib < MIN_FREE_MIB) {
-            throw new IOException("The disk of " + root + " is full: the log needs " + MIN_FREE_MIB + " MiB, and "
-                    + freeMib + " MiB are free. Free some space or enlarge the volume.");
-        }
     }
 
     void discard() throws IOException {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.agrona.CloseHelper;
 import org.agrona.LangUtil;
@@ -23,12 +24,14 @@ final class Member implements ReplicatedLog {
     private final Addresses addresses;
     private final Mailbox mailbox;
     private final Roster roster;
+    private final Space space;
     private final Refill refill;
     private final StatusBoard board;
     private final Thread thread = new Thread(this::run, "weft-log");
     private volatile @Nullable Node node;
     private volatile boolean closed;
-    private Report own = Report.of(Report.State.FAILED);
+    private volatile List<Integer> fullAndNeeded = List.of();
+    private Report own = Report.of(Report.State.FAILED, false);
     private long nowNs = System.nanoTime();
     private long reportedNs = nowNs - REPORT_NS;
     private long movedNs = nowNs;
@@ -40,6 +43,7 @@ final class Member implements ReplicatedLog {
         addresses = new Addresses(Endpoint.parseAll(settings.members()));
         mailbox = new Mailbox(settings, addresses, doorbell);
         roster = new Roster(settings.members().size(), settings.self());
+        space = new Space(settings.directory());
         refill = new Refill(settings, roster, mailbox);
         board = new StatusBoard(settings, roster, directory.acceptLoss());
     }
@@ -69,6 +73,11 @@ final class Member implements ReplicatedLog {
     public Status status() {
         Node running = node;
         return board.status(running != null && running.isServing());
+    }
+
+    @Override
+    public List<String> fullDisks() {
+        return fullAndNeeded.stream().map(settings.members()::get).toList();
     }
 
     @Override
@@ -108,7 +117,7 @@ final class Member implements ReplicatedLog {
     private void pause(long untilNs) throws IOException {
         while (!closed && System.nanoTime() - untilNs < 0) {
             receive();
-            tell(Report.of(Report.State.FAILED));
+            tell(Report.of(Report.State.FAILED, space.isFull()));
             doorbell.sleep(MIN_BACKOFF_NS);
         }
     }
@@ -119,7 +128,7 @@ final class Member implements ReplicatedLog {
         if (!listen()) {
             return;
         }
-        directory.requireSpace();
+        space.requireEnoughToStart();
         Refill.Result result;
         try {
             result = directory.hasLog() ? runNode() : awaitSeed();
@@ -152,7 +161,7 @@ final class Member implements ReplicatedLog {
         while (!closed && result == null && mailbox.isBound()) {
             doorbell.sleep(MIN_BACKOFF_NS / 2);
             receive();
-            tell(Report.of(blank ? Report.State.BLANK : Report.State.LOST));
+            tell(Report.of(blank ? Report.State.BLANK : Report.State.LOST, space.isFull()));
             result = refill.withoutLog(blank, Files.exists(directory.acceptLoss()), nowNs);
             board.update(own, refill.donor(), mailbox.takeHeardStranger(), nowNs);
         }
@@ -161,7 +170,7 @@ final class Member implements ReplicatedLog {
 
     private Refill.@Nullable Result runNode() throws IOException {
         var watchdog = new Watchdog();
-        try (var running = new Node(settings, directory.current(), replica, roster, this::launch)) {
+        try (var running = new Node(settings, directory.current(), replica, roster, space, this::launch)) {
             node = running;
             Refill.Result result = null;
             while (!closed && result == null && mailbox.isBound()) {
@@ -241,7 +250,11 @@ final class Member implements ReplicatedLog {
                 mailbox.send(member, Mailbox.REPORT, report::put);
             }
         }
-        reportedNs = due ? nowNs : reportedNs;
+        if (due) {
+            reportedNs = nowNs;
+            space.measure();
+        }
+        fullAndNeeded = roster.fullAndNeeded(report.full());
         movedNs = changed ? nowNs : movedNs;
         own = report;
     }

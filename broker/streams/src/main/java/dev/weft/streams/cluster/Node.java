@@ -18,6 +18,7 @@ final class Node implements AutoCloseable {
 
     private final ClusterSettings settings;
     private final Roster roster;
+    private final Space space;
     private final Faults faults;
     private final Engine engine;
     private final Applier applier;
@@ -32,8 +33,15 @@ final class Node implements AutoCloseable {
     private int syncedCounter = CountersReader.NULL_COUNTER_ID;
     private long choresNs = System.nanoTime();
 
-    Node(ClusterSettings settings, LogDirectory.Log log, Replica replica, Roster roster, Engine.Launcher launcher)
+    Node(
+            ClusterSettings settings,
+            LogDirectory.Log log,
+            Replica replica,
+            Roster roster,
+            Space space,
+            Engine.Launcher launcher)
             throws IOException {
+        this.space = space;
         this.settings = settings;
         this.roster = roster;
         faults = new Faults();
@@ -95,7 +103,11 @@ final class Node implements AutoCloseable {
         if (!module.conductorAgentInvoker().isRunning()) {
             throw new IOException("Aeron stopped: " + faults.latest());
         }
+        long before = synced;
         followLog();
+        if (synced != before) {
+            space.measure();
+        }
         if (nowNs - choresNs >= 0) {
             choresNs = nowNs + CHORES_NS;
             doChores();
@@ -116,7 +128,8 @@ final class Node implements AutoCloseable {
                 start,
                 log != null ? Math.max(synced, log.position()) : synced,
                 synced,
-                applier.committed());
+                applier.committed(),
+                space.isFull());
     }
 
     @Override
@@ -166,7 +179,13 @@ final class Node implements AutoCloseable {
             synced = archive.getMaxRecordedPosition(LogReader.RECORDING);
             return;
         }
-        long spare = applier.snapshot().position() - settings.trimBytes();
+        // No purge of a stream frees the log, so it must not be what fills the disk.
+        if (space.isShort()
+                && LogReader.segmentBase(start, applier.committed())
+                        > applier.snapshot().position()) {
+            applier.requestSnapshot(applier.committed());
+        }
+        long spare = applier.snapshot().position() - (space.isShort() ? 0 : settings.trimBytes());
         long keepFrom = Math.min(spare, Math.max(roster.neededFrom(), spare - GRACE_BYTES));
         long newStart = keepFrom > start ? LogReader.segmentBase(start, keepFrom) : start;
         if (newStart > start) {

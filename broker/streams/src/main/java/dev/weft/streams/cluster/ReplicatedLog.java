@@ -38,6 +38,9 @@ public interface ReplicatedLog extends AutoCloseable {
 
     Status status();
 
+    /** The members whose disks are full, if there is no majority without them. Offer only what frees space then. */
+    List<String> fullDisks();
+
     @Override
     void close();
 }

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param appended what a leader has sent. A change wakes the followers
  * @param synced how far its log is on its disk
  * @param committed how far it knows the log to be on a majority's disks
+ * @param full whether its disk has room for little more than the log's own upkeep
  */
-record Report(State state, long term, long votedTerm, long start, long appended, long synced, long committed) {
+record Report(
+        State state, long term, long votedTerm, long start, long appended, long synced, long committed, boolean full) {
     /** Sent by its place in this list. */
     enum State {
         /** It has no log, and no sign of ever having had one. */
@@ -26,8 +28,8 @@ record Report(State state, long term, long votedTerm, long start, long appended,
         LEADER
     }
 
-    static Report of(State state) {
-        return new Report(state, -1, -1, 0, 0, 0, 0);
+    static Report of(State state, boolean full) {
+        return new Report(state, -1, -1, 0, 0, 0, 0, full);
     }
 
     static @Nullable Report take(ByteBuffer in) {
@@ -42,13 +44,14 @@ record Report(State state, long term, long votedTerm, long start, long appended,
                 in.getLong(),
                 in.getLong(),
                 in.getLong(),
-                in.getLong());
+                in.getLong(),
+                in.get() != 0);
     }
 
     @SuppressWarnings("EnumOrdinal") // the order is part of the format
     ByteBuffer put(ByteBuffer out) {
         out.put((byte) state.ordinal()).putLong(term).putLong(votedTerm).putLong(start);
-        return out.putLong(appended).putLong(synced).putLong(committed);
+        return out.putLong(appended).putLong(synced).putLong(committed).put((byte) (full ? 1 : 0));
     }
 
     /** Whether its log is a part of that leader's, and it has promised nothing to a later one. */

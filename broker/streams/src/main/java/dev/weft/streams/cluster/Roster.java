@@ -102,11 +102,24 @@ final class Roster {
         long least = Long.MAX_VALUE;
         for (int member = 0; member < reports.length; member++) {
             Report report = reports[member];
-            if (report != null && nowNs - heardNs[member] < RECENT_NS) {
+            if (report != null && (report.hasLog() || !report.full()) && nowNs - heardNs[member] < RECENT_NS) {
                 least = Math.min(least, report.synced());
             }
         }
         return least;
+    }
+
+    /** The members whose disks are full, if those that answer make a majority only with their help. */
+    List<Integer> fullAndNeeded(boolean ownIsFull) {
+        List<Integer> full = new ArrayList<>();
+        for (int member = 0; member < reports.length; member++) {
+            Report report = of(member);
+            if (member == self ? ownIsFull : report != null && report.full()) {
+                full.add(member);
+            }
+        }
+        int answering = 1 + count(report -> true);
+        return answering >= majority() && answering - full.size() < majority() ? full : List.of();
     }
 
     List<Long> lags(long position) {

@@ -112,15 +112,24 @@ final class Catalog {
                 .min(Comparator.comparing(entry -> !entry.spec.name().equals(spec.name())));
     }
 
+    /** The streams that a client has found no responder for. */
+    static Stream<StreamSpec> namedBy(Fields question, List<Entry> all) {
+        return all.stream()
+                .map(Entry::spec)
+                .filter(spec -> question.has("name")
+                        ? spec.name().equals(question.text("name"))
+                        : question.has("subject") && spec.overlaps(question.text("subject")));
+    }
+
     /** Throws unless the stream that a client has found no responder for exists. */
     static void requireExisting(Fields question, List<Entry> all) {
-        if (question.has("name")
-                && all.stream().noneMatch(entry -> entry.spec.name().equals(question.text("name")))) {
+        boolean exists = namedBy(question, all).findAny().isPresent();
+        if (question.has("name") && !exists) {
             throw new WeftException(
                     Reason.NO_STREAM,
                     "There is no stream " + Text.quoted(question.text("name")) + ". Check the name, or add it.");
         }
-        if (question.has("subject") && all.stream().noneMatch(entry -> entry.spec.overlaps(question.text("subject")))) {
+        if (question.has("subject") && !exists) {
             throw new WeftException(
                     Reason.NO_STREAM,
                     "No stream captures " + Text.quoted(question.text("subject"))

@@ -144,7 +144,9 @@ final class Filling {
             } else if (gap != null) {
                 stream.skipTo(Long.parseLong(next));
             } else if (next != null) {
-                context.requireRoom(reply.payload().length);
+                if (!context.store().hasRoomForCopy(reply.payload().length)) {
+                    context.requireRoom(reply.payload().length);
+                }
                 Command command = loader.add(stream.id, stream.next(), reply.payload());
                 if (command != null) {
                     context.store().apply(command);

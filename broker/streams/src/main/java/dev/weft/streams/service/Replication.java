@@ -9,6 +9,7 @@ import dev.weft.streams.storage.StoredStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -64,12 +65,27 @@ final class Replication implements Journal {
 
     @Override
     public void submit(Command command, Consumer<@Nullable WeftException> outcome) {
-        if (isLeading) {
+        WeftException full = command.isAppend() ? lackOfRoom("nothing was stored") : null;
+        if (full != null) {
+            context.loop().run(() -> outcome.accept(full));
+        } else if (isLeading) {
             offered.add(outcome);
             inbox.ifStill(leadingSince, () -> log.offer(command.bytes()));
         } else {
             context.loop().run(() -> outcome.accept(Loop.notNow("The leader has changed.")));
         }
+    }
+
+    /** Null unless full disks stand in the way of a majority. */
+    @Nullable
+    WeftException lackOfRoom(String consequence) {
+        List<String> full = log.fullDisks();
+        return full.isEmpty()
+                ? null
+                : new WeftException(
+                        WeftException.Reason.STORAGE,
+                        "Too many storage brokers' disks are full (" + String.join(", ", full) + "), so " + consequence
+                                + ". Free some space there, or purge or limit a stream.");
     }
 
     StoreStatus.Replica status() {
@@ -160,7 +176,7 @@ final class Replication implements Journal {
     private boolean append(StoredStream stream, Command command) {
         try {
             if (command.number() <= stream.next()
-                    && (isLeading || context.store().room() > command.bytes().length)) {
+                    && (isLeading || context.store().hasRoomForCopy(command.bytes().length))) {
                 context.store().apply(command);
                 return true;
             }

@@ -235,10 +235,17 @@ public final class Service {
     }
 
     private void onFind(Message request, Loop.Answer answer) {
+        Fields question = Fields.of(request.payload());
+        WeftException full = replication == null || replication.hasCaughtUp()
+                ? null
+                : replication.lackOfRoom("replicated streams have no leader");
+        if (full != null && Catalog.namedBy(question, allStreams()).anyMatch(spec -> spec.replicas() > 1)) {
+            throw full;
+        }
         if (replication != null && !replication.hasCaughtUp()) {
             throw Loop.notNow("This storage broker does not know yet which streams there are.");
         }
-        Catalog.requireExisting(Fields.of(request.payload()), allStreams());
+        Catalog.requireExisting(question, allStreams());
         answer.end(Payload.of(""));
     }
 

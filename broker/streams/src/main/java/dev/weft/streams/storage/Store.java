@@ -81,6 +81,11 @@ public final class Store implements AutoCloseable {
         return Math.max(0, disk.freeBytes(directory) - RESERVE_BYTES);
     }
 
+    /** What a leader has stored may take some of the reserve, or a replica with a like disk would lack the last of it. */
+    public boolean hasRoomForCopy(long bytes) {
+        return disk.freeBytes(directory) - RESERVE_BYTES / 2 > bytes;
+    }
+
     /** A command for a stream that has gone does nothing. */
     public void apply(Command command) throws IOException {
         StoredStream stream = streams.get(command.stream());

@@ -103,15 +103,18 @@ final class Calls {
                             .formatted(target.describe(), timeout.toMillis()),
                     error));
         }
-        return reason == Reason.NO_RESPONDERS ? requireExisting(target).then(pause()) : pause();
+        return reason == Reason.NO_RESPONDERS
+                ? requireExisting(target, isLimited).then(pause())
+                : pause();
     }
 
-    private Mono<Void> requireExisting(Target target) {
+    private Mono<Void> requireExisting(Target target, boolean isLimited) {
         return once(
                         StreamSubjects.FIND,
                         new Fields().put(target.field, target.value).payload())
                 .onErrorResume(WeftException.class, error -> switch (error.reason()) {
                     case NO_STREAM -> Mono.error(error);
+                    case STORAGE -> isLimited ? Mono.error(error) : Mono.empty();
                     case NO_RESPONDERS ->
                         hasMetStore
                                 ? Mono.empty()
