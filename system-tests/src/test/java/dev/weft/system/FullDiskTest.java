@@ -57,7 +57,19 @@ class FullDiskTest {
 
         List<Site> followers = storage.others(storage.leader());
         followers.forEach(FullDiskTest::takeEveryByte);
-        assertRefused("disks of");
+        Wait.patiently("the leader to hear of it")
+                .until(() -> storage.outside
+                                .weft("pub", "orders.probe", "x", "--durable")
+                                .awaitExit()
+                        == 1);
+        assertRefused(followers.getFirst().address);
+        followers.stream()
+                .map(Site::restart)
+                .toList()
+                .forEach(broker -> broker.awaitLog("ready").awaitLog("is full"));
+        Wait.patiently("the leader to step down")
+                .until(() -> storage.sites.stream().noneMatch(Site::leads));
+        assertRefused("no leader");
         assertLiveMessagesPass(followers.getFirst(), followers.getLast());
         giveBack(followers.getFirst());
         Wait.patiently("room").until(() -> pub("freed").awaitExit() == 0);

@@ -77,13 +77,13 @@ final class Storage {
             Host host = segment.host("s" + i);
             Path data = lab.file("data" + i);
             Host mounted = diskMebibytes == 0 ? host : host.withDisk(data, diskMebibytes);
-            var site = new Site(light(mounted), data, segment.cable(host), "192.0.2." + i);
+            var site = new Site(mounted, data, segment.cable(host), "192.0.2." + i);
             site.cable.address(site.address);
             sites.add(site);
         }
         Host clients = segment.host("clients");
         segment.cable(clients).address("192.0.2.100");
-        outside = light(clients).with("WEFT_URL", urlsFrom(0));
+        outside = clients.with("WEFT_URL", urlsFrom(0));
         for (Site site : sites) {
             site.options.addAll(List.of("--data", site.data.toString(), "--insecure", "--listen", site.url()));
             site.options.addAll(List.of(options));
@@ -119,9 +119,5 @@ final class Storage {
 
     List<Site> others(Site site) {
         return sites.stream().filter(other -> other != site).toList();
-    }
-
-    private static Host light(Host host) {
-        return host.with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     }
 }

@@ -22,7 +22,7 @@ class StreamCommandsTest {
     /** The tests' user is root on a test host, and a client that comes by TCP without TLS is anonymous. */
     @Test
     void aStreamIsUsedBackedUpAndRestoredByThoseWhoMay() throws IOException {
-        Host owner = lab.segment().host("a").with("WEFT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Host owner = lab.segment().host("a");
         Path config = Files.writeString(lab.file("weft.yaml"), """
                 weft:
                   partitions.shop.data: shop-data
@@ -56,7 +56,7 @@ class StreamCommandsTest {
         assertThat(succeed(guest, "stream consume orders billing --count 1").output())
                 .isEqualTo("one\n");
 
-        assertUnacknowledged(type(guest, "pub orders.us forged --durable"), "Permission denied");
+        assertUnacknowledged(type(guest, "pub orders.us forged --durable"), "may not send to 'orders.us'");
         assertThat(Outcomes.onlyErrorLine(type(guest, "stream purge orders"), 1))
                 .contains("Permission denied", "manage-streams");
         assertThat(Outcomes.onlyErrorLine(type(guest, "stream read other"), 1))

@@ -1,11 +1,13 @@
 package dev.weft.system;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Lab;
 import java.util.List;
-import dev.weft.fabric.tck.Prerequisites;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The benchmark of streams runs and reports. How fast it finds things to be is not tested. */
 class StreamsBenchTest {
     @RegisterExtension
@@ -15,10 +17,22 @@ class StreamsBenchTest {
     void givesEveryRatio() {
         Prerequisites.requireProgram("nats-server");
         String script = Lab.ROOT.resolve("benchmarks/run").toString();
-        List<String> command = List.of(script, "streams", "--messages", "1000", "--rounds", "1", "--warm-up", "0", "--cases", "JETSTREAM,NO_SYNC,SYNCED");
+        List<String> command = List.of(
+                script,
+                "streams",
+                "--messages",
+                "1000",
+                "--rounds",
+                "1",
+                "--warm-up",
+                "0",
+                "--cases",
+                "JETSTREAM,NO_SYNC,SYNCED");
 
         String report = lab.localHost().start("streams", command).awaitSuccess().output();
 
-        assertThat(report.lines()).filteredOn(line -> line.matches(".*\\| (at least|under|about) .*\\| [\\d.,]+ +\\|")).hasSize(7);
+        assertThat(report.lines())
+                .filteredOn(line -> line.matches(".*\\| (at least|under|about) .*\\| [\\d.,]+ +\\|"))
+                .hasSize(7);
     }
 }
