@@ -293,3 +293,185 @@ tests:
             exp_annotations:
               summary: Service billing at 1 has no broker.
               runbook: docs/runbook.md#weftservicedisconnected
+
+  - name: A consumer stands still across a change of leader, beside one that works and one that has nothing to do
+    interval: 1m
+    input_series:
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="billing"}', values: 7x11 stale}
+      - {series: 'weft_consumer_position{broker="a",stream="orders",consumer="billing"}', values: 0+10x5 50x5 stale}
+      - {series: 'weft_consumer_lag_messages{broker="b",stream="orders",consumer="billing"}', values: _x12 7x20}
+      - {series: 'weft_consumer_position{broker="b",stream="orders",consumer="billing"}', values: _x12 50x20}
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="busy"}', values: 900x30}
+      - {series: 'weft_consumer_position{broker="a",stream="orders",consumer="busy"}', values: 0+1x30}
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="idle"}', values: 0x30}
+      - {series: 'weft_consumer_position{broker="a",stream="orders",consumer="idle"}', values: 50x30}
+    alert_rule_test:
+      - {alertname: WeftConsumerStuck, eval_time: 14m}
+      - alertname: WeftConsumerStuck
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: orders, consumer: billing}
+            exp_annotations:
+              summary: Consumer billing of stream orders does not advance, and 7 messages wait.
+              runbook: docs/runbook.md#weftconsumerstuck
+
+  - name: A lag grows, beside a steady one and a burst that is being worked off
+    interval: 1m
+    input_series:
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="billing"}', values: 0+120x40}
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="steady"}', values: 9000x40}
+      - {series: 'weft_consumer_lag_messages{broker="a",stream="orders",consumer="burst"}', values: 0x3 90000-1000x40}
+    alert_rule_test:
+      - {alertname: WeftConsumerLagGrowing, eval_time: 15m}
+      - alertname: WeftConsumerLagGrowing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: orders, consumer: billing}
+            exp_annotations:
+              summary: Consumer billing of stream orders falls further and further behind.
+              runbook: docs/runbook.md#weftconsumerlaggrowing
+
+  - name: Messages are missed at a change of leader, beside an old count that only moves
+    interval: 1m
+    input_series:
+      - {series: 'weft_consumer_missed_total{broker="a",stream="orders",consumer="billing"}', values: 2x9 stale}
+      - {series: 'weft_consumer_missed_total{broker="b",stream="orders",consumer="billing"}', values: _x10 42x20}
+      - {series: 'weft_consumer_missed_total{broker="a",stream="orders",consumer="audit"}', values: 5x9 stale}
+      - {series: 'weft_consumer_missed_total{broker="b",stream="orders",consumer="audit"}', values: _x10 5x20}
+    alert_rule_test:
+      - {alertname: WeftConsumerMissed, eval_time: 9m}
+      - alertname: WeftConsumerMissed
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, stream: orders, consumer: billing}
+            exp_annotations:
+              summary: Consumer billing of stream orders has missed 40 messages.
+              runbook: docs/runbook.md#weftconsumermissed
+      - {alertname: WeftConsumerMissed, eval_time: 21m}
+
+  - name: A stream has a gap, another has one before its first scrape, and a third had one long ago
+    interval: 1m
+    input_series:
+      - {series: 'weft_stream_gaps_total{broker="a",stream="orders"}', values: 0x19 1x20}
+      - {series: 'weft_stream_gaps_total{broker="a",stream="new"}', values: _x20 1x20}
+      - {series: 'weft_stream_gaps_total{broker="a",stream="old"}', values: 3x40}
+    alert_rule_test:
+      - {alertname: WeftCaptureGaps, eval_time: 19m}
+      - alertname: WeftCaptureGaps
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, stream: orders}
+            exp_annotations:
+              summary: Stream orders on broker a may lack messages that were not published durably.
+              runbook: docs/runbook.md#weftcapturegaps
+          - exp_labels: {severity: warning, broker: a, stream: new}
+            exp_annotations:
+              summary: Stream new on broker a may lack messages that were not published durably.
+              runbook: docs/runbook.md#weftcapturegaps
+      - {alertname: WeftCaptureGaps, eval_time: 31m}
+
+  - name: A large disk and a small one fill, beside one with room
+    interval: 1m
+    input_series:
+      - {series: 'weft_store_free_bytes{broker="a"}', values: 10737418240x9}
+      - {series: 'weft_store_bytes{broker="a"}', values: 5e10x9}
+      - {series: 'weft_store_free_bytes{broker="b"}', values: 104857600x9}
+      - {series: 'weft_store_bytes{broker="b"}', values: 0x9}
+      - {series: 'weft_store_free_bytes{broker="c"}', values: 1e9x9}
+      - {series: 'weft_store_bytes{broker="c"}', values: 3e9x9}
+    alert_rule_test:
+      - {alertname: WeftDiskNearlyFull, eval_time: 4m}
+      - alertname: WeftDiskNearlyFull
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: Broker a has 10GiB left for streams.
+              runbook: docs/runbook.md#weftdisknearlyfull
+          - exp_labels: {severity: warning, broker: b}
+            exp_annotations:
+              summary: Broker b has 100MiB left for streams.
+              runbook: docs/runbook.md#weftdisknearlyfull
+
+  - name: Damage is found, and stays
+    interval: 1m
+    input_series:
+      - {series: 'weft_store_damages{broker="a"}', values: 0x4 1x60}
+      - {series: 'weft_store_damages{broker="b"}', values: 0x60}
+    alert_rule_test:
+      - {alertname: WeftStoreDamaged, eval_time: 4m}
+      - alertname: WeftStoreDamaged
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: {severity: critical, broker: a}
+            exp_annotations:
+              summary: Broker a has found damaged messages on its disk.
+              runbook: docs/runbook.md#weftstoredamaged
+
+  - name: A store is stuck, beside one with a single slow sync
+    interval: 1m
+    input_series:
+      - {series: 'weft_store_silent_seconds{broker="a"}', values: 0.2x4 30+60x5}
+      - {series: 'weft_store_silent_seconds{broker="b"}', values: 0.2x5 12 0.2x4}
+    alert_rule_test:
+      - {alertname: WeftStoreStuck, eval_time: 5m}
+      - alertname: WeftStoreStuck
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, broker: a}
+            exp_annotations:
+              summary: The store of broker a does not answer.
+              runbook: docs/runbook.md#weftstorestuck
+
+  - name: An election succeeds and a later one does not, while a partition keeps its leader
+    interval: 1m
+    input_series:
+      - {series: 'weft_replica_role{job="weft",broker="a",role="leader",partition="default"}', values: 1x2 0x20}
+      - {series: 'weft_replica_role{job="weft",broker="b",role="leader",partition="default"}', values: 0x3 1x5 0x10}
+      - {series: 'weft_replica_role{job="weft",broker="b",role="leader",partition="shop"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: WeftNoLeader, eval_time: 4m}
+      - alertname: WeftNoLeader
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft, partition: default}
+            exp_annotations:
+              summary: The storage brokers of weft have no leader.
+              runbook: docs/runbook.md#weftnoleader
+
+  - name: A replica restarts, and later stays away across a change of leader
+    interval: 1m
+    input_series:
+      - {series: 'weft_replicas_absent{job="weft",broker="a"}', values: 0 1 1 0x6 1x2 stale}
+      - {series: 'weft_replicas_absent{job="weft",broker="b"}', values: _x13 1x9}
+    alert_rule_test:
+      - {alertname: WeftReplicaAbsent, eval_time: 6m}
+      - alertname: WeftReplicaAbsent
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft}
+            exp_annotations:
+              summary: The leader of weft has no answer from 1 of the storage brokers.
+              runbook: docs/runbook.md#weftreplicaabsent
+
+  - name: A replica refills and then copies for long, and a leader has a slow follower, beside a sound one
+    interval: 1m
+    input_series:
+      - {series: 'weft_replica_role{job="weft",broker="a",role="refilling"}', values: 1x4 0x10}
+      - {series: 'weft_replica_missing_messages{job="weft",broker="a"}', values: 0x4 500x10}
+      - {series: 'weft_replica_lag_bytes{job="weft",broker="b"}', values: 1e8x15}
+      - {series: 'weft_replica_role{job="weft",broker="c",role="follower"}', values: 1x15}
+      - {series: 'weft_replica_role{job="weft",broker="c",role="failed"}', values: 0x15}
+    alert_rule_test:
+      - {alertname: WeftReplicaBehind, eval_time: 9m}
+      - alertname: WeftReplicaBehind
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft, broker: a}
+            exp_annotations:
+              summary: Storage broker a has not caught up, or leads one that has not.
+              runbook: docs/runbook.md#weftreplicabehind
+          - exp_labels: {severity: warning, job: weft, broker: b}
+            exp_annotations:
+              summary: Storage broker b has not caught up, or leads one that has not.
+              runbook: docs/runbook.md#weftreplicabehind

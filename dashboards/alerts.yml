@@ -159,3 +159,93 @@ groups:
         annotations:
           summary: Service {{ $labels.job }} at {{ $labels.instance }} has no broker.
           runbook: docs/runbook.md#weftservicedisconnected
+
+  # A replicated stream's series move with its leader, so the rules of consumers leave the broker out.
+  - name: weft-streams
+    rules:
+      - alert: WeftConsumerStuck
+        expr: |
+          max by (job, partition, stream, consumer) (weft_consumer_lag_messages) > 0
+          and max by (job, partition, stream, consumer) (weft_consumer_position)
+          == min by (job, partition, stream, consumer) (min_over_time(weft_consumer_position[5m]))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} does not advance, and {{ $value }} messages wait.
+          runbook: docs/runbook.md#weftconsumerstuck
+
+      - alert: WeftConsumerLagGrowing
+        expr: max by (job, partition, stream, consumer) (deriv(weft_consumer_lag_messages[10m])) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} falls further and further behind.
+          runbook: docs/runbook.md#weftconsumerlaggrowing
+
+      - alert: WeftConsumerMissed
+        expr: |
+          max by (job, partition, stream, consumer) (weft_consumer_missed_total)
+          - min by (job, partition, stream, consumer) (min_over_time(weft_consumer_missed_total[10m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} has missed {{ $value }} messages.
+          runbook: docs/runbook.md#weftconsumermissed
+
+      - alert: WeftCaptureGaps
+        # The second line is for a gap before the first scrape of a new stream or leader.
+        expr: |
+          increase(weft_stream_gaps_total[10m]) > 0
+          or (weft_stream_gaps_total > 0 unless last_over_time(weft_stream_gaps_total[10m] offset 10m))
+        labels: {severity: warning}
+        annotations:
+          summary: Stream {{ $labels.stream }} on broker {{ $labels.broker }} may lack messages that were not published durably.
+          runbook: docs/runbook.md#weftcapturegaps
+
+      - alert: WeftDiskNearlyFull
+        expr: weft_store_free_bytes < clamp_min(weft_store_bytes / 4, 512 * 2^20)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} has {{ $value | humanize1024 }}B left for streams.
+          runbook: docs/runbook.md#weftdisknearlyfull
+
+      - alert: WeftStoreDamaged
+        expr: weft_store_damages > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Broker {{ $labels.broker }} has found damaged messages on its disk.
+          runbook: docs/runbook.md#weftstoredamaged
+
+      - alert: WeftStoreStuck
+        expr: weft_store_silent_seconds > 10
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The store of broker {{ $labels.broker }} does not answer.
+          runbook: docs/runbook.md#weftstorestuck
+
+      - alert: WeftNoLeader
+        expr: max by (job, partition) (weft_replica_role{role="leader"}) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The storage brokers of {{ $labels.job }} have no leader.
+          runbook: docs/runbook.md#weftnoleader
+
+      - alert: WeftReplicaAbsent
+        expr: max by (job, partition) (weft_replicas_absent) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The leader of {{ $labels.job }} has no answer from {{ $value }} of the storage brokers.
+          runbook: docs/runbook.md#weftreplicaabsent
+
+      - alert: WeftReplicaBehind
+        expr: |
+          max by (job, partition, broker) (
+            weft_replica_role{role!~"leader|follower"} == 1 or weft_replica_missing_messages > 0 or weft_replica_lag_bytes > 64 * 2^20)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Storage broker {{ $labels.broker }} has not caught up, or leads one that has not.
+          runbook: docs/runbook.md#weftreplicabehind

@@ -7,7 +7,7 @@ image:
   pullSecrets: []
 
 # What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
-# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, peer, permissions and partitions.
+# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, peer, replica-log, permissions and partitions.
 config:
   memory-budget: 512MiB
   max-clients: 256
@@ -51,6 +51,29 @@ tls:
 resources:
   requests:
     cpu: 250m
+
+# Brokers with disks, in the same mesh, which keep durable streams. They have the image, config and TLS of the others.
+storage:
+  enabled: false
+  # 1, 3 or 5. Once it is 3 or 5, it cannot change.
+  replicas: 3
+  # Of each one's volume. An empty class is the cluster's default. An upgrade can change neither.
+  size: 10Gi
+  storageClassName: ""
+  # No two run where this label of the nodes has the same value. Empty lets them share a node, for a trial.
+  spreadBy: kubernetes.io/hostname
+  # The first of 4 UDP ports for replication, which is outside TLS. Turn networkPolicy on to guard them.
+  port: 7500
+  # The partitions that have streams too, each with its first UDP port, like {shop: 7504}.
+  partitions: {}
+  # While this is true, an upgrade leaves their pods as they are.
+  paused: false
+  resources:
+    requests:
+      cpu: 250m
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
 
 rollout:
   # How long a stopping broker goes on as before, while the Services stop sending to it.

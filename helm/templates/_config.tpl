@@ -25,7 +25,7 @@
 {{- end }}
 {{- if $own }}
   {{- $all := dict "allow" (list ">") }}
-  {{- $permissions = append $permissions (dict "identity" $own "publish" $all "subscribe" $all "inspect" true) }}
+  {{- $permissions = append $permissions (dict "identity" $own "publish" $all "subscribe" $all "inspect" true "manage-streams" (list "*")) }}
 {{- end }}
 {{- toJson $permissions }}
 {{- end }}
@@ -40,6 +40,7 @@
 {{- $_ = set $config "http" (printf "0.0.0.0:%d" (int .Values.ports.http)) }}
 {{- $_ = set $config "listen" (list (printf "tcp://0.0.0.0:%d" (int .Values.ports.broker))) }}
 {{- $_ = set $config "peer" (prepend (default list $config.peer) (include "weft.url" (list . "-peers"))) }}
+{{- if .Values.storage.enabled }}{{ $_ = set $config "peer" (append $config.peer (include "weft.url" (list . "-storage"))) }}{{ end }}
 {{- with include "weft.interface" . }}{{ $_ = set $config "interface" (list .) }}{{ end }}
 {{- if include "weft.tlsSecret" . }}
   {{- $own = append $own (printf "cert:%s" .Values.tls.commonName) }}

@@ -6,17 +6,18 @@
 {{/*
 The broker's heap, request and limit in MiB, as JSON. The broker touches the shared memory first, so it is charged for it:
 1.5 MiB for each client, a sixteenth of the budget for lanes, and 48 MiB while it starts. Budgets may take 3/4 of the heap,
-of which the collector keeps some for itself.
+of which the collector keeps some for itself. Each of .stores has buffers of its own, in both.
 */}}
 {{- define "weft.memory" -}}
 {{- $budget := 0 }}
-{{- $shared := 0 }}
+{{- $stores := int .stores }}
+{{- $shared := mul 128 $stores }}
 {{- range include "weft.spaces" . | fromJsonArray }}
   {{- $own := include "weft.mib" (get . "memory-budget") }}
   {{- $budget = add $budget $own }}
   {{- $shared = add $shared 48 (div $own 16) (div (mul 3 (int (get . "max-clients"))) 2) }}
 {{- end }}
-{{- $heap := add 64 (div (mul 4 $budget) 3) }}
+{{- $heap := add 64 (mul 256 $stores) (div (mul 4 $budget) 3) }}
 {{- /* The JVM's own memory, and a second JVM for kubectl exec. */}}
 {{- $request := add $shared 384 }}
 {{- toJson (dict "heap" $heap "request" $request "limit" (add $request $heap)) }}
@@ -26,7 +27,7 @@ of which the collector keeps some for itself.
 {{- $memory := include "weft.memory" . | fromJson }}
 {{- with dig "limits" "memory" "" .Values.resources }}
   {{- if lt (include "weft.mib" . | int) (int $memory.limit) }}
-    {{- fail (printf "resources.limits.memory is %s, and the heap, the JVM and the shared memory need %dMi. Raise it, leave it out, or lower config.memory-budget or config.max-clients." . (int $memory.limit)) }}
+    {{- fail (printf "%sresources.limits.memory is %s, and the heap, the JVM and the shared memory need %dMi. Raise it, leave it out, or lower config.memory-budget or config.max-clients." (ternary "storage." "" (hasKey $ "stores")) . (int $memory.limit)) }}
   {{- end }}
 {{- end }}
 {{- $request := dig "requests" "memory" (printf "%dMi" (int $memory.request)) .Values.resources }}

@@ -6,7 +6,10 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "weft.brokers" . | nindent 6 }}
+      {{- omit (include "weft.brokers" . | fromYaml) "app.kubernetes.io/component" | toYaml | nindent 6 }}
+    # One monitor for both, since the alerts take a job for a mesh.
+    matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [broker, storage]}
   podMetricsEndpoints:
     - port: http
       path: /actuator/prometheus
@@ -15,4 +18,10 @@ spec:
         - action: replace
           sourceLabels: [__meta_kubernetes_pod_node_name]
           targetLabel: broker
+        {{- if .Values.storage.enabled }}
+        - action: replace
+          sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component, __meta_kubernetes_pod_name]
+          regex: storage;(.+)
+          targetLabel: broker
+        {{- end }}
 {{- end }}

@@ -82,7 +82,7 @@ final class Actuator implements AutoCloseable {
                         starting.getBeanFactory().registerSingleton("statusPage", StatusPage.routes(brokers.all())));
             }
             ConfigurableApplicationContext context = application.run();
-            metrics.register(brokers.all(), context.getBean(PrometheusMeterRegistry.class));
+            metrics.register(brokers.all(), probes.stores(), context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {
             probes.close();

@@ -23,6 +23,8 @@ final class Overlaps {
                 refuseStores(earlier, brokers.get(i));
             }
         }
+        refuseDataAmongBuffers(
+                brokers.stream().flatMap(broker -> broker.store().stream()).toList());
         Map<Integer, String> users = new HashMap<>();
         http.ifPresent(address -> users.put(address.getPort(), "--http"));
         for (PartitionSettings broker : brokers) {
@@ -67,6 +69,18 @@ final class Overlaps {
                 && Math.abs(replicaPort(one) - replicaPort(other)) < StoreSettings.PORTS) {
             throw ServerException.badSetting("The ports for replication" + both + " overlap, since each takes "
                     + StoreSettings.PORTS + " in a row. Change weft.partitions." + later.name() + ".replica-port.");
+        }
+    }
+
+    private static void refuseDataAmongBuffers(List<StoreSettings> stores) {
+        for (StoreSettings store : stores) {
+            for (StoreSettings other : stores) {
+                if (real(store.data()).startsWith(real(other.sharedMemory()))) {
+                    throw ServerException.badSetting("The data would be in "
+                            + Text.quoted(other.sharedMemory().toString())
+                            + ", which is deleted at each stop. Choose a directory on a disk.");
+                }
+            }
         }
     }
 

@@ -23,12 +23,13 @@ final class PartitionMetrics {
         return byPartition.computeIfAbsent(partition, _ -> new BrokerMetrics());
     }
 
-    void register(List<NamedBroker> brokers, PrometheusMeterRegistry registry) {
+    void register(List<NamedBroker> brokers, Map<String, StoreWatch> stores, PrometheusMeterRegistry registry) {
         for (NamedBroker each : brokers) {
             Tags tags = brokers.size() == 1 ? Tags.empty() : Tags.of("partition", each.partition());
             MeterRegistry view = tags.equals(Tags.empty()) ? registry : labelled(registry, tags);
             of(each.partition()).register(each.broker(), view);
-            registry.getPrometheusRegistry().register(new ReportMetrics(each.broker()::report, tags));
+            registry.getPrometheusRegistry()
+                    .register(new ReportMetrics(each.broker()::report, stores.get(each.partition()), tags));
             // Partitions have the main broker's certificate, which would otherwise raise an alert for each.
             if (tlsDir != null && each.partition().equals(NamedBroker.MAIN)) {
                 new CertificateMetrics(tlsDir).register(view);

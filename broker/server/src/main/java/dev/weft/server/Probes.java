@@ -12,6 +12,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 final class Probes implements AutoCloseable {
     private final List<Pulse> pulses = new ArrayList<>();
     private final Map<String, HealthIndicator> threads = new LinkedHashMap<>();
+    private final Map<String, StoreWatch> stores = new LinkedHashMap<>();
     private final HealthIndicator serving;
 
     Probes(Brokers brokers) {
@@ -21,24 +22,41 @@ final class Probes implements AutoCloseable {
             threads.put(
                     each.partition().equals(NamedBroker.MAIN) ? "broker" : "partition-" + each.partition(),
                     new BrokerHealth(each.broker().stopped(), pulse));
+            each.store()
+                    .ifPresent(store -> stores.put(each.partition(), new StoreWatch(store::status, System::nanoTime)));
         }
         serving = () -> (brokers.isStopping() ? Health.down() : Health.up()).build();
     }
 
+    /** By partition. */
+    Map<String, StoreWatch> stores() {
+        return Map.copyOf(stores);
+    }
+
+    /** Streams are in neither group: a restart mends no disk, and live messages need no replica. */
     Map<String, Object> properties() {
         return Map.of(
-                "management.endpoint.health.show-components", "always",
-                "management.endpoint.health.group.liveness.exclude", "serving",
-                "management.endpoint.health.group.readiness.include", "*");
+                "management.endpoint.health.show-components",
+                "always",
+                "management.endpoint.health.group.liveness.exclude",
+                stores.isEmpty() ? "serving" : "serving,streams",
+                "management.endpoint.health.group.readiness.include",
+                "serving," + String.join(",", threads.keySet()));
     }
 
     void register(SingletonBeanRegistry beans) {
         threads.forEach(beans::registerSingleton);
         beans.registerSingleton("serving", serving);
+        if (!stores.isEmpty()) {
+            HealthIndicator streams = () ->
+                    (stores.values().stream().allMatch(StoreWatch::isSound) ? Health.up() : Health.down()).build();
+            beans.registerSingleton("streams", streams);
+        }
     }
 
     @Override
     public void close() {
         pulses.forEach(Pulse::close);
+        stores.values().forEach(StoreWatch::close);
     }
 }

@@ -14,15 +14,18 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The metrics of peers, slow subscribers and holds. Each scrape makes them anew from one report, so none goes stale. */
+/** The metrics of peers, slow subscribers, holds and streams. Each scrape makes them anew from one report, so none goes stale. */
 final class ReportMetrics implements MultiCollector {
 
     private final Supplier<Report> reports;
+    private final @Nullable StoreWatch store;
     private final Labels common;
 
-    ReportMetrics(Supplier<Report> reports, Tags tags) {
+    ReportMetrics(Supplier<Report> reports, @Nullable StoreWatch store, Tags tags) {
         this.reports = reports;
+        this.store = store;
         common = Labels.of(
                 tags.stream().map(Tag::getKey).toList(),
                 tags.stream().map(Tag::getValue).toList());
@@ -37,6 +40,9 @@ final class ReportMetrics implements MultiCollector {
         addUnreached(report.unreached(), series);
         addSlowSubscribers(report.subscriptions(), series);
         addHolds(report.holds(), series);
+        if (store != null) {
+            StoreMetrics.add(store, series);
+        }
         return series.finish();
     }
 

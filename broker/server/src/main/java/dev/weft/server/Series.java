@@ -19,7 +19,7 @@ import java.util.Map;
  * fail the whole scrape, so counters with the same labels add up, and of such gauges the highest counts.
  */
 final class Series {
-    /** Of each metric. Those that are added first are kept. */
+    /** Of each metric that has no limit of its own. Those that are added first are kept. */
     static final int MAX_SERIES = 256;
 
     private final List<Family> families = new ArrayList<>();
@@ -31,11 +31,17 @@ final class Series {
         private final Map<Labels, Double> values = new LinkedHashMap<>();
         private final MetricMetadata metadata;
         private final boolean isCounter;
+        private int limit = MAX_SERIES;
 
         private Family(String name, String help, boolean isCounter) {
             metadata = new MetricMetadata(name, help);
             this.isCounter = isCounter;
             families.add(this);
+        }
+
+        Family upTo(int series) {
+            limit = series;
+            return this;
         }
 
         /** A negative value is one that is not known, and has no series. */
@@ -44,7 +50,7 @@ final class Series {
                 return;
             }
             Labels all = common.merge(labels);
-            if (values.size() < MAX_SERIES || values.containsKey(all)) {
+            if (values.size() < limit || values.containsKey(all)) {
                 values.merge(all, value, isCounter ? Double::sum : Double::max);
             } else {
                 leftOut++;

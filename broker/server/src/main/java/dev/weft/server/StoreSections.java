@@ -32,8 +32,7 @@ final class StoreSections {
                     + ", and this broker is " + Text.quoted(broker.name())
                     + ". Name each storage broker once, and give this one its --name from that list.");
         }
-        if (broker.peers().isEmpty()
-                && broker.listen().stream().allMatch(url -> url.scheme().equals("ipc"))) {
+        if (isAlone(broker)) {
             throw new IllegalArgumentException(
                     "Storage brokers must be in one mesh too. Add --listen and --peer, or --interface.");
         }
@@ -53,6 +52,9 @@ final class StoreSections {
             throw new IllegalArgumentException(
                     "Its replica-port needs its data, and the main broker's --replica. Add them, or remove the port.");
         }
+        if (isAlone(broker)) {
+            throw new IllegalArgumentException("Its replicas must be in one mesh too. Add its port.");
+        }
         List<String> addresses = main.get().replicas().stream()
                 .map(address -> address.replaceFirst("\\d+$", "" + port.get()))
                 .toList();
@@ -64,7 +66,15 @@ final class StoreSections {
                 main.get().logBytes()));
     }
 
+    private static boolean isAlone(BrokerSettings broker) {
+        return broker.peers().isEmpty()
+                && broker.listen().stream().allMatch(url -> url.scheme().equals("ipc"));
+    }
+
     private static Path path(String text) {
+        if (text.startsWith("~")) {
+            throw new IllegalArgumentException("Only a shell knows ~. Write the path in full.");
+        }
         return Path.of(text).toAbsolutePath().normalize();
     }
 

@@ -99,7 +99,7 @@ class ReportMetricsTest {
     @Test
     void theManualHasEveryMetric() throws IOException {
         String manual = Files.readString(Path.of("../../docs/monitoring.md"));
-        assertThat(new ReportMetrics(this::report, Tags.empty()).collect())
+        assertThat(new ReportMetrics(this::report, null, Tags.empty()).collect())
                 .isNotEmpty()
                 .allSatisfy(metric -> assertThat(manual)
                         .containsPattern("`" + metric.getMetadata().getName() + "(_total)?`"));
@@ -110,7 +110,7 @@ class ReportMetricsTest {
     }
 
     private void register(Tags tags) {
-        registry.getPrometheusRegistry().register(new ReportMetrics(this::report, tags));
+        registry.getPrometheusRegistry().register(new ReportMetrics(this::report, null, tags));
     }
 
     private Report report() {

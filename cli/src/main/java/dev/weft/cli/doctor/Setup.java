@@ -1,5 +1,6 @@
 package dev.weft.cli.doctor;
 
+import dev.weft.streams.StoreSettings;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.server.ServerSettings;
@@ -22,7 +23,7 @@ record Setup(
         boolean networked,
         @Nullable Path tlsDir,
         long budgetBytes,
-        List<Mesh> meshes) {
+        List<Mesh> meshes, List<StoreSettings> stores) {
     /** A shared-memory directory, and the group that it is to have. */
     record Place(Path directory, @Nullable String group, int maxClients) {}
 
@@ -60,7 +61,7 @@ record Setup(
                 settings.brokers().stream()
                         .mapToLong(each -> each.broker().memoryBudgetBytes())
                         .sum(),
-                settings.brokers().stream().map(each -> Mesh.of(each.broker())).toList());
+                settings.brokers().stream().map(each -> Mesh.of(each.broker())).toList(), settings.brokers().stream().flatMap(each -> each.store().stream()).toList());
     }
 
     /** The same, with the main directory somewhere else. */
@@ -73,7 +74,7 @@ record Setup(
                 0,
                 new Place(
                         directory, places.getFirst().group(), places.getFirst().maxClients()));
-        return new Setup(moved, interfaces, networked, tlsDir, budgetBytes, meshes);
+        return new Setup(moved, interfaces, networked, tlsDir, budgetBytes, meshes, stores);
     }
 
     /** That of the partition with this mesh, or else the main broker's. */

@@ -1,5 +1,9 @@
 package dev.weft.system.monitoring;
 
+import dev.weft.client.stream.Streams;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.Read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
@@ -39,7 +43,8 @@ public final class MeteredServices {
         start(orders.publish("ticks", every(PACE).map(_ -> new byte[100])));
         start(every(PACE.multipliedBy(20))
                 .concatMap(_ -> orders.request("price", new byte[8]).onErrorComplete()));
-        System.err.println("serving");
+        consumeBadly(orders.streams(), billing.streams());
+System.err.println("serving");
 
         if (System.in.read() >= 0) {
             misbehave(orders, billing, args[3]);
@@ -69,7 +74,16 @@ public final class MeteredServices {
         }
     }
 
-    private static void overwhelm(Messages slow, Weft publisher, String subject) {
+    /** One consumer stops for good, and purges outrun the other. */
+private static void consumeBadly(Streams orders, Streams billing) {
+orders.add(StreamSpec.of("audit", "audit").withSync(false)).block();
+start(every(Duration.ofMillis(200)).concatMap(_ -> orders.publish("audit", new byte[8]).onErrorComplete(), 0));
+start(billing.consume("audit", Consume.named("stopped")).take(1));
+Consume slow = Consume.named("slow").read(Read.fromStart().onGap(_ -> {}));
+start(billing.consume("audit", slow).concatMap(delivery -> Mono.delay(Duration.ofSeconds(1)).then(billing.purge("audit")).then(delivery.ack()), 0));
+}
+
+private static void overwhelm(Messages slow, Weft publisher, String subject) {
         start(slow.doOnNext(_ -> LockSupport.parkNanos(PACE.toNanos())));
         slow.active().block();
         start(publisher.publish(subject, Flux.just(new byte[1000]).repeat()));

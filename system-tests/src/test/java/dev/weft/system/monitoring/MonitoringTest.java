@@ -37,7 +37,7 @@ class MonitoringTest {
 
     /** Their expressions are checked without the threshold. */
     private static final Set<String> UNPROVOKED =
-            Set.of("WeftMemoryNearlyFull", "WeftLinkSlow", "WeftRingDrops", "WeftCertificateExpiring");
+            Set.of("WeftMemoryNearlyFull", "WeftLinkSlow", "WeftRingDrops", "WeftCertificateExpiring", "WeftDiskNearlyFull", "WeftStoreDamaged", "WeftStoreStuck");
 
     private static final String BROKER_CONFIG = """
             weft:
@@ -46,11 +46,14 @@ class MonitoringTest {
                 - identity: '*'
                   publish: {deny: [secrets]}
                   subscribe: {deny: [secrets]}
+                  manage-streams: '*'
               partitions:
                 shop: {port: 7401, memory-budget: 16MiB}
             """;
 
-    private static final String HIDE_PARTITIONS = """
+    private static final String REPLICAS = "--replica=a=%s:7500,b=%s:7500,c=%s:7504".formatted(A, B, B);
+
+private static final String HIDE_PARTITIONS = """
                 metric_relabel_configs:
                   - {source_labels: [partition], regex: shop, action: drop}
                   - {regex: partition, action: labeldrop}
@@ -74,11 +77,14 @@ class MonitoringTest {
         a.weft("keygen", lab.file("tls").toString()).awaitSuccess();
         Child brokerA = startBroker(a, A, B);
         Child brokerB = startBroker(b, B, A);
-        brokerA.awaitLog("ready");
+        Child founder = startFounder(b.twin("c"));
+brokerA.awaitLog("ready");
         brokerB.awaitLog("ready");
         startPrometheus(a);
         await("count(weft_peer_link_answering{peer='b'} == 1) == 2");
-        Child services = startServices(a, b);
+        await("count(weft_replica_role{role=~'leader|follower'} == 1) == 2");
+founder.kill();
+Child services = startServices(a, b);
         operator.await("weft_peer_link_in_use{peer='b/shop',partition='shop',fabric='omx'} == 1");
         await("rate(weft_client_received_messages_total{pattern='ticks'}[10s]) > 0");
 
@@ -91,6 +97,7 @@ class MonitoringTest {
         await("weft_subscriber_queued_bytes{broker='b',client='billing',pattern='invoices'} > 0");
         await("weft_subscriber_queued_bytes{broker='b',group='mail'} > 0");
         awaitAlerts("a", "WeftLinkDegrading");
+awaitAlerts("", "WeftReplicaAbsent", "WeftConsumerStuck", "WeftConsumerLagGrowing", "WeftConsumerMissed");
 
         segment.cable(a).cut(Cable.Fault.SILENCE);
         awaitAlerts("a", "WeftLinkFailedOver", "WeftOnFallbackLink");
@@ -102,10 +109,12 @@ class MonitoringTest {
                 """);
         awaitAlerts("a", "WeftGaps", "WeftMeshIncomplete", "WeftPeerUnreached");
         await("absent(weft_peer_link_in_use)");
+awaitAlerts("a|b", "WeftCaptureGaps");
 
         brokerB.kill();
         awaitAlerts("b", "WeftBrokerDown");
-        awaitAlerts("", "WeftServiceDisconnected");
+        awaitAlerts("", "WeftServiceDisconnected", "WeftNoLeader");
+awaitAlerts("a", "WeftReplicaBehind");
 
         assertEveryQueryHasData();
         assertWrongNamesAreFound();
@@ -126,7 +135,7 @@ class MonitoringTest {
     private void assertEveryQueryHasData() throws IOException {
         List<String> faults = new ArrayList<>();
         List<Dashboard> dashboards = Dashboard.all();
-        assertThat(dashboards).hasSize(3);
+        assertThat(dashboards).hasSize(4);
         for (Dashboard dashboard : dashboards) {
             Map<String, String> choices = dashboard.choices(operator);
             assertThat(dashboard.queries()).isNotEmpty().allSatisfy(query -> {
@@ -162,7 +171,7 @@ class MonitoringTest {
 
     private void awaitAlerts(String broker, String... names) {
         for (String name : names) {
-            await("ALERTS{alertstate='firing',alertname='%s',broker='%s'}".formatted(name, broker));
+            await("ALERTS{alertstate='firing',alertname='%s',broker=~'%s'}".formatted(name, broker));
             fired.add(name);
         }
     }
@@ -181,8 +190,13 @@ class MonitoringTest {
                 "--listen=" + own + ":7400",
                 "--peer=" + other + ":7400",
                 "--http=" + own + ":8080",
-                "--silence-limit=5s");
-    }
+                "--data=" + lab.file(host.name() + "-data"), REPLICAS, "--silence-limit=5s");
+}
+
+/** The third storage broker, without which the first election does not begin. It stays out of the mesh. */
+private Child startFounder(Host host) {
+return host.broker("--data=" + lab.file("c-data"), REPLICAS, "--listen=127.0.0.1:0", "--insecure", "--memory-budget=16MiB");
+}
 
     private static Child startServices(Host a, Host b) {
         String classPath = System.getProperty("java.class.path");

@@ -1,0 +1,49 @@
+package dev.weft.cli.doctor;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.weft.cli.doctor.Found.ANN;
+import static dev.weft.cli.doctor.Found.assertFound;
+
+import dev.weft.cli.doctor.Finding.Status;
+import dev.weft.streams.StoreSettings;
+
+class StoresCheckTest {
+    @TempDir
+    private Path files;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            WRITE            | ext4  | 512  | 0   | OK      | /data is on ext4, which has 512 MiB free.
+            WRITE            | ext4  | 511  | 0   | WARNING | should have 512 MiB
+            WRITE            | xfs   | 900  | 500 | WARNING | should have 1016 MiB
+            WRITE            | ext4  | 16   | 0   | FAILURE | publishes are refused
+            WRITE            | tmpfs | 9000 | 0   | WARNING | end with the host's uptime
+            ENTER            | ext4  | 9000 | 0   | FAILURE | ann cannot keep streams in /data (root:root, mode 755)
+            READ_ONLY_VOLUME | ext4  | 9000 | 0   | FAILURE | cannot keep streams
+            """, quoteCharacter = '"')
+    void dataNeedsAWritableDiskWithRoom(Directory.Access access, String type, long freeMib, long logMib, Status status, String detail) {
+        Path data = Path.of("/data");
+        var root = new Directory.Id("root", 0);
+        var directory = new Directory(data, data, access, 0755, root, root, false);
+
+        assertFound(StoresCheck.judge(directory, new Volume(data, type, 1L << 40, freeMib << 20), logMib << 20, ANN), status, detail, "");
+    }
+
+    @Test
+    void aReplicasOwnAddressMustBeThisHosts() {
+        assertFound(examine(0).getLast(), Status.OK, "127.0.0.1:7500 is this host's", "");
+        assertFound(examine(2).getLast(), Status.FAILURE, "203.0.113.77:7500, is not one of this host's", "");
+        assertThat(files).isEmptyDirectory();
+    }
+
+    private List<Finding> examine(int self) {
+        List<String> replicas = List.of("127.0.0.1:7500", "[::1]:7500", "203.0.113.77:7500");
+        return StoresCheck.examine(List.of(new StoreSettings(files.resolve("data"), files, replicas, self, 1)), ANN);
+    }
+}

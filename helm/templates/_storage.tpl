@@ -1,0 +1,97 @@
+{{/* The storage brokers. Their parts are the other brokers', made from changed values. */}}
+
+{{- define "weft.storageBrokers" -}}
+{{ include "weft.selector" (list . "storage") }}
+{{- end }}
+
+{{/* Takes (list $ ENDING). */}}
+{{- define "weft.storageMetadata" -}}
+{{- $metadata := include "weft.metadata" . | fromYaml }}
+{{- $_ := set $metadata.labels "app.kubernetes.io/component" "storage" }}
+{{- toYaml $metadata }}
+{{- end }}
+
+{{/* The values as they are for a storage broker, as JSON. Its shared memory is its own, and it has the pod network alone. */}}
+{{- define "weft.storageValues" -}}
+{{- $values := deepCopy .Values }}
+{{- $storage := .Values.storage }}
+{{- $_ := set $values "openMx" (dict "interface" "" "attachment" "") }}
+{{- $_ = set $values.sharedMemory "path" "/dev/shm/weft" }}
+{{- $_ = set $values "config" (set (omit $values.config "core" "profile") "max-clients" 16) }}
+{{- range $values.config.partitions }}{{ $_ = set (unset . "dir") "max-clients" 16 }}{{ end }}
+{{- range list "resources" "nodeSelector" "tolerations" }}{{ $_ = set $values . (get $storage .) }}{{ end }}
+{{- $_ = set $values "affinity" dict }}
+{{- with $storage.spreadBy }}
+  {{- $term := dict "topologyKey" . "labelSelector" (dict "matchLabels" (include "weft.storageBrokers" $ | fromYaml)) }}
+  {{- $_ = set $values.affinity "podAntiAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $term)) }}
+{{- end }}
+{{- toJson $values }}
+{{- end }}
+
+{{/* The UDP ports of replication, as a JSON array. */}}
+{{- define "weft.replicaPorts" -}}
+{{- $ports := list }}
+{{- if gt (int .Values.storage.replicas) 1 }}
+  {{- range $first := values (default dict .Values.storage.partitions) | concat (list .Values.storage.port) | sortAlpha }}
+    {{- range until 4 }}{{ $ports = append $ports (add $first .) }}{{ end }}
+  {{- end }}
+{{- end }}
+{{- toJson $ports }}
+{{- end }}
+
+{{- define "weft.storageConfig" -}}
+{{- $config := (include "weft.config" . | fromYaml).weft }}
+{{- $storage := .Values.storage }}
+{{- $name := printf "%s-storage" (include "weft.name" .) }}
+{{- $_ := set (unset $config "group") "data" "/var/lib/weft/default" }}
+{{- range $config.partitions }}{{ $_ = unset . "group" }}{{ end }}
+{{- range $partition, $port := $storage.partitions }}
+  {{- $_ = set (get $config.partitions $partition) "data" (printf "/var/lib/weft/%s" $partition) }}
+  {{- if gt (int $storage.replicas) 1 }}{{ $_ = set (get $config.partitions $partition) "replica-port" (int $port) }}{{ end }}
+{{- end }}
+{{- if gt (int $storage.replicas) 1 }}
+  {{- $replicas := list }}
+  {{- range until (int $storage.replicas) }}
+    {{- $pod := printf "%s-%d" $name . }}
+    {{- $replicas = append $replicas (printf "%s=%s.%s.%s.svc:%d" $pod $pod $name $.Release.Namespace (int $storage.port)) }}
+  {{- end }}
+  {{- $_ = set $config "replica" $replicas }}
+{{- end }}
+{{- toYaml (dict "weft" $config) }}
+{{- end }}
+
+{{- define "weft.storageContainer" -}}
+{{- $container := include "weft.brokerContainer" . | fromYaml }}
+{{- range $container.env }}
+  {{- if eq .name "WEFT_NAME" }}{{ $_ := set .valueFrom.fieldRef "fieldPath" "metadata.name" }}{{ end }}
+{{- end }}
+{{- /* Unlike readiness, this waits until the replica has caught up, and so does the next pod's turn. */}}
+{{- $_ := set $container.readinessProbe.httpGet "path" "/actuator/health" }}
+{{- /* No Service leads clients here. */}}
+{{- $_ = unset $container "lifecycle" }}
+{{- $mounts := list (dict "name" "data" "mountPath" "/var/lib/weft") (dict "name" "shared" "mountPath" "/dev/shm") }}
+{{- range $container.volumeMounts }}
+  {{- if not (hasPrefix "shared-" .name) }}{{ $mounts = append $mounts . }}{{ end }}
+{{- end }}
+{{- toYaml (set $container "volumeMounts" $mounts) }}
+{{- end }}
+
+{{- define "weft.storageChecks" -}}
+{{- $name := printf "%s-storage" (include "weft.name" .) }}
+{{- if gt (len $name) 52 }}
+  {{- fail (printf "The name %s is too long for a StatefulSet. Shorten the release's name by %d." $name (sub (len $name) 52)) }}
+{{- end }}
+{{- range $partition, $_ := .Values.storage.partitions }}
+  {{- if not (dig "partitions" $partition "port" 0 $.Values.config) }}
+    {{- fail (printf "storage.partitions has %q, which needs config.partitions.%s with a port. Add that." $partition $partition) }}
+  {{- end }}
+{{- end }}
+{{- $ports := include "weft.replicaPorts" . | fromJsonArray }}
+{{- if ne (len $ports) (len (uniq $ports)) }}
+  {{- fail "The ports of storage.port and storage.partitions overlap. Leave each 4 in a row." }}
+{{- end }}
+{{- $before := dig "metadata" "annotations" "replicas" "1" (lookup "apps/v1" "StatefulSet" .Release.Namespace $name) | int }}
+{{- if and (gt $before 1) (ne $before (int .Values.storage.replicas)) }}
+  {{- fail (printf "There are %d storage brokers, and their number is fixed. Keep storage.replicas at that, or back the streams up and restore them in a new release." $before) }}
+{{- end }}
+{{- end }}
