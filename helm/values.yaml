@@ -64,7 +64,7 @@ storage:
   spreadBy: kubernetes.io/hostname
   # The first of 4 UDP ports for replication, which is outside TLS. Turn networkPolicy on to guard them.
   port: 7500
-  # The partitions that have streams too, each with its first UDP port, like {shop: 7504}.
+  # The partitions that have streams too, each with its first UDP port, like {shop: 7504}. After adding one, delete all the pods.
   partitions: {}
   # While this is true, an upgrade leaves their pods as they are.
   paused: false

@@ -39,7 +39,7 @@ final class Examination {
         findings.add(JvmCheck.judge(Jvm.current(), running ? 0 : setup.budgetBytes()));
         findings.addAll(Directories.examine(setup.places(), this::runsAt, user));
         findings.addAll(StoresCheck.examine(setup.stores(), user));
-long maxClients =
+        long maxClients =
                 setup.places().stream().mapToLong(Setup.Place::maxClients).sum();
         findings.add(process.map(it -> PrivilegesCheck.openFiles(it, maxClients, user))
                 .orElseGet(() -> unseen(PrivilegesCheck.OPEN_FILES, running)));

@@ -1,9 +1,9 @@
 package dev.weft.cli.doctor;
 
-import dev.weft.streams.StoreSettings;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.server.ServerSettings;
+import dev.weft.streams.StoreSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,8 @@ record Setup(
         boolean networked,
         @Nullable Path tlsDir,
         long budgetBytes,
-        List<Mesh> meshes, List<StoreSettings> stores) {
+        List<Mesh> meshes,
+        List<StoreSettings> stores) {
     /** A shared-memory directory, and the group that it is to have. */
     record Place(Path directory, @Nullable String group, int maxClients) {}
 
@@ -61,7 +62,10 @@ record Setup(
                 settings.brokers().stream()
                         .mapToLong(each -> each.broker().memoryBudgetBytes())
                         .sum(),
-                settings.brokers().stream().map(each -> Mesh.of(each.broker())).toList(), settings.brokers().stream().flatMap(each -> each.store().stream()).toList());
+                settings.brokers().stream().map(each -> Mesh.of(each.broker())).toList(),
+                settings.brokers().stream()
+                        .flatMap(each -> each.store().stream())
+                        .toList());
     }
 
     /** The same, with the main directory somewhere else. */

@@ -1,12 +1,12 @@
 package dev.weft.cli.doctor;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
 import dev.weft.streams.StoreSettings;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Whether streams can be kept where the settings say, and the storage brokers' addresses make sense. It sends them nothing. */
 final class StoresCheck {
@@ -30,23 +30,31 @@ final class StoresCheck {
             }
         }
         // Partitions replicate between the main broker's hosts.
-        stores.stream().filter(store -> !store.replicas().isEmpty()).findFirst().ifPresent(store -> findings.add(replicas(store)));
+        stores.stream()
+                .filter(store -> !store.replicas().isEmpty())
+                .findFirst()
+                .ifPresent(store -> findings.add(replicas(store)));
         return findings;
     }
 
     /** The log grows to twice its size before the older half goes. */
     static Finding judge(Directory directory, Volume volume, long logBytes, Account user) {
         if (directory.access() != Directory.Access.WRITE) {
-            return Finding.failure(DATA, "The user %s cannot keep streams in %s.".formatted(user.name(), directory.describe()),
+            return Finding.failure(
+                    DATA,
+                    "The user %s cannot keep streams in %s.".formatted(user.name(), directory.describe()),
                     "Give --data a directory on a writable volume, and make that user its owner.");
         }
-        String free = "%s is on %s, which has %s free".formatted(directory.wanted(), volume.type(), Words.mib(volume.freeBytes()));
+        String free = "%s is on %s, which has %s free"
+                .formatted(directory.wanted(), volume.type(), Words.mib(volume.freeBytes()));
         String fix = "Enlarge the volume, purge a stream, or choose another --data.";
         if (volume.freeBytes() <= RESERVE_BYTES) {
             return Finding.failure(DATA, free + ", so durable publishes are refused.", fix);
         }
         if (List.of("tmpfs", "ramfs", "overlay").contains(volume.type())) {
-            return Finding.warning(DATA, free + ", and streams there end with the host's uptime or the container.",
+            return Finding.warning(
+                    DATA,
+                    free + ", and streams there end with the host's uptime or the container.",
                     "Give --data a directory on a disk, or mount a persistent volume there.");
         }
         long wanted = Math.max(LOW_BYTES, 2 * logBytes + RESERVE_BYTES);
@@ -61,8 +69,12 @@ final class StoresCheck {
         for (String replica : store.replicas()) {
             try {
                 InetAddress address = InetAddress.getByName(replica.replaceFirst(":\\d+$", ""));
-                if (replica.equals(own) && !address.isLoopbackAddress() && NetworkInterface.getByInetAddress(address) == null) {
-                    return Finding.failure(REPLICAS, "This broker's address, " + own + ", is not one of this host's.",
+                if (replica.equals(own)
+                        && !address.isLoopbackAddress()
+                        && NetworkInterface.getByInetAddress(address) == null) {
+                    return Finding.failure(
+                            REPLICAS,
+                            "This broker's address, " + own + ", is not one of this host's.",
                             "Correct --replica, or give the broker the --name that has this host's address.");
                 }
             } catch (UnknownHostException e) {
@@ -72,8 +84,13 @@ final class StoresCheck {
             }
         }
         return unknown.isEmpty()
-                ? Finding.ok(REPLICAS, "All %d have addresses, and %s is this host's.".formatted(store.replicas().size(), own))
-                : Finding.warning(REPLICAS, "No address is known for " + Words.list(unknown) + ".",
+                ? Finding.ok(
+                        REPLICAS,
+                        "All %d have addresses, and %s is this host's."
+                                .formatted(store.replicas().size(), own))
+                : Finding.warning(
+                        REPLICAS,
+                        "No address is known for " + Words.list(unknown) + ".",
                         "Correct --replica, or start the hosts that have those names.");
     }
 }

@@ -61,14 +61,15 @@ class DoctorCommandTest {
     }
 
     @Test
-void dataThatIsAFileFails() throws IOException {
-Path file = Files.createFile(files.resolve("data"));
+    void dataThatIsAFileFails() throws IOException {
+        Path file = Files.createFile(files.resolve("data"));
 
-assertThat(beforeStart(1, "--data", file.toString())).containsPattern("failure +data +.* cannot keep streams in " + file);
-}
+        assertThat(beforeStart(1, "--data", file.toString()))
+                .containsPattern("failure +data +.* cannot keep streams in " + file);
+    }
 
-@Test
-void peerIsGreetedAndNotJoined() {
+    @Test
+    void peerIsGreetedAndNotJoined() {
         String url;
         try (Broker south = Broker.start(SOUTH)) {
             url = south.urls().getFirst().toString();

@@ -1,17 +1,17 @@
 package dev.weft.cli.doctor;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.weft.cli.doctor.Found.ANN;
 import static dev.weft.cli.doctor.Found.assertFound;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.cli.doctor.Finding.Status;
 import dev.weft.streams.StoreSettings;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StoresCheckTest {
     @TempDir
@@ -27,12 +27,17 @@ class StoresCheckTest {
             ENTER            | ext4  | 9000 | 0   | FAILURE | ann cannot keep streams in /data (root:root, mode 755)
             READ_ONLY_VOLUME | ext4  | 9000 | 0   | FAILURE | cannot keep streams
             """, quoteCharacter = '"')
-    void dataNeedsAWritableDiskWithRoom(Directory.Access access, String type, long freeMib, long logMib, Status status, String detail) {
+    void dataNeedsAWritableDiskWithRoom(
+            Directory.Access access, String type, long freeMib, long logMib, Status status, String detail) {
         Path data = Path.of("/data");
         var root = new Directory.Id("root", 0);
         var directory = new Directory(data, data, access, 0755, root, root, false);
 
-        assertFound(StoresCheck.judge(directory, new Volume(data, type, 1L << 40, freeMib << 20), logMib << 20, ANN), status, detail, "");
+        assertFound(
+                StoresCheck.judge(directory, new Volume(data, type, 1L << 40, freeMib << 20), logMib << 20, ANN),
+                status,
+                detail,
+                "");
     }
 
     @Test

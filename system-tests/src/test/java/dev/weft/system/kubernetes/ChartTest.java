@@ -1,10 +1,10 @@
 package dev.weft.system.kubernetes;
 
-import dev.weft.server.ServerSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.weft.server.ServerSettings;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Lab;
 import java.io.ByteArrayInputStream;
@@ -56,7 +56,7 @@ class ChartTest {
                 dynamicTest("permissions and partitions", this::permissions),
                 dynamicTest("the operators' objects", this::operators),
                 dynamicTest("storage brokers", this::storage),
-dynamicTest("a client in a restricted namespace", this::restrictedClient));
+                dynamicTest("a client in a restricted namespace", this::restrictedClient));
     }
 
     private void defaults() {
@@ -154,48 +154,66 @@ dynamicTest("a client in a restricted namespace", this::restrictedClient));
     }
 
     private void storage() throws IOException {
-String values = "--set storage.enabled=true,storage.partitions.shop=7504,networkPolicy.enabled=true,podMonitor.enabled=true"
- + ",openMx.interface=eth1 --values %s";
-JsonNode core = deploy("stored", "install", values, FILES.resolve("permissions.yaml"));
-JsonNode objects = api.objects("stored", "statefulsets,poddisruptionbudgets,networkpolicies,podmonitors");
-JsonNode set = objects.get("StatefulSet/weft-storage").get("spec");
-JsonNode pod = set.at("/template/spec");
-JsonNode own = set.get("selector");
+        String values =
+                "--set storage.enabled=true,storage.partitions.shop=7504,networkPolicy.enabled=true,podMonitor.enabled=true"
+                        + ",openMx.interface=eth1 --values %s";
+        JsonNode core = deploy("stored", "install", values, FILES.resolve("permissions.yaml"));
+        JsonNode objects = api.objects("stored", "statefulsets,poddisruptionbudgets,networkpolicies,podmonitors");
+        JsonNode set = objects.get("StatefulSet/weft-storage").get("spec");
+        JsonNode pod = set.at("/template/spec");
+        JsonNode own = set.get("selector");
 
-assertThat(pod.at("/securityContext/runAsNonRoot").asBoolean()).isTrue();
-assertThat(pod.at("/containers/0/securityContext")).isEqualTo(
-yaml("{allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}"));
-assertThat(pod.toString()).doesNotContain("hostPath", "hostNetwork");
-assertThat(pod.findValuesAsString("secretName")).containsExactly("weft-tls");
-assertThat(pod.at("/containers/0/readinessProbe/httpGet/path").asString()).isEqualTo("/actuator/health");
-assertThat(set.get("podManagementPolicy").asString()).isEqualTo("Parallel");
-assertThat(pod.at("/affinity/podAntiAffinity").findValues("labelSelector")).containsExactly(own);
-assertThat(objects.get("PodDisruptionBudget/weft-storage").at("/spec/selector")).isEqualTo(own);
-assertThat(objects.get("PodMonitor/weft").findValuesAsString("regex")).containsExactly("storage;(.+)");
-assertThat(objects.get("NetworkPolicy/weft-storage").at("/spec/ingress").values())
-.filteredOn(rule -> rule.toString().contains("UDP")).singleElement().satisfies(rule -> {
-assertThat(rule.get("from").values()).map(from -> from.get("podSelector")).containsExactly(own);
-assertThat(rule.findValuesAsString("port")).hasSize(8).startsWith("7500").endsWith("7507");
-});
-assertThat(config(core).get("peer").toString()).contains("weft-storage.stored.svc:7400");
-assertBrokerAccepts(core.get("ConfigMap/weft-storage").at("/data/weft.yaml").asString());
+        assertThat(pod.at("/securityContext/runAsNonRoot").asBoolean()).isTrue();
+        assertThat(pod.at("/containers/0/securityContext"))
+                .isEqualTo(
+                        yaml(
+                                "{allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}"));
+        assertThat(pod.toString()).doesNotContain("hostPath", "hostNetwork");
+        assertThat(pod.findValuesAsString("secretName")).containsExactly("weft-tls");
+        assertThat(pod.at("/containers/0/readinessProbe/httpGet/path").asString())
+                .isEqualTo("/actuator/health");
+        assertThat(set.get("podManagementPolicy").asString()).isEqualTo("Parallel");
+        assertThat(pod.at("/affinity/podAntiAffinity").findValues("labelSelector"))
+                .containsExactly(own);
+        assertThat(objects.get("PodDisruptionBudget/weft-storage").at("/spec/selector"))
+                .isEqualTo(own);
+        assertThat(objects.get("PodMonitor/weft").findValuesAsString("regex")).containsExactly("storage;(.+)");
+        assertThat(objects.get("NetworkPolicy/weft-storage").at("/spec/ingress").values())
+                .filteredOn(rule -> rule.toString().contains("UDP"))
+                .singleElement()
+                .satisfies(rule -> {
+                    assertThat(rule.get("from").values())
+                            .map(from -> from.get("podSelector"))
+                            .containsExactly(own);
+                    assertThat(rule.findValuesAsString("port"))
+                            .hasSize(8)
+                            .startsWith("7500")
+                            .endsWith("7507");
+                });
+        assertThat(config(core).get("peer").toString()).contains("weft-storage.stored.svc:7400");
+        assertBrokerAccepts(
+                core.get("ConfigMap/weft-storage").at("/data/weft.yaml").asString());
 
-deploy("stored", "upgrade", "--reuse-values --set storage.paused=true,image.tag=next");
-Child refused = api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=5", CHART);
-assertThat(refused.awaitExit()).isOne();
-assertThat(refused.errors()).contains("their number is fixed");
-}
+        deploy("stored", "upgrade", "--reuse-values --set storage.paused=true,image.tag=next");
+        Child refused =
+                api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=5", CHART);
+        assertThat(refused.awaitExit()).isOne();
+        assertThat(refused.errors()).contains("their number is fixed");
+    }
 
-private void assertBrokerAccepts(String config) throws IOException {
-String file = Files.writeString(lab.file("storage.yaml"), config).toString();
-ServerSettings settings = ServerSettings.resolve(Map.of("config", file, "name", "weft-storage-2", "tls-dir", "/etc/weft/tls"), Map.of());
-assertThat(settings.brokers())
-.map(each -> each.store().orElseThrow())
-.map(store -> store.data() + " " + store.replicas().get(store.self()))
-.containsExactly("/var/lib/weft/default weft-storage-2.weft-storage.stored.svc:7500", "/var/lib/weft/shop weft-storage-2.weft-storage.stored.svc:7504");
-}
+    private void assertBrokerAccepts(String config) throws IOException {
+        String file = Files.writeString(lab.file("storage.yaml"), config).toString();
+        ServerSettings settings = ServerSettings.resolve(
+                Map.of("config", file, "name", "weft-storage-2", "tls-dir", "/etc/weft/tls"), Map.of());
+        assertThat(settings.brokers())
+                .map(each -> each.store().orElseThrow())
+                .map(store -> store.data() + " " + store.replicas().get(store.self()))
+                .containsExactly(
+                        "/var/lib/weft/default weft-storage-2.weft-storage.stored.svc:7500",
+                        "/var/lib/weft/shop weft-storage-2.weft-storage.stored.svc:7504");
+    }
 
-private void restrictedClient() throws GeneralSecurityException {
+    private void restrictedClient() throws GeneralSecurityException {
         JsonNode brokers = deploy("weft", "install", "").get("Secret/weft-tls");
         api.run("kubectl create namespace strict").awaitSuccess();
         api.run("kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted")

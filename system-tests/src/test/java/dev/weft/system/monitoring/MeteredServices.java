@@ -1,9 +1,5 @@
 package dev.weft.system.monitoring;
 
-import dev.weft.client.stream.Streams;
-import dev.weft.client.stream.StreamSpec;
-import dev.weft.client.stream.Consume;
-import dev.weft.client.stream.Read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
@@ -14,6 +10,10 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.client.stream.Streams;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -44,7 +44,7 @@ public final class MeteredServices {
         start(every(PACE.multipliedBy(20))
                 .concatMap(_ -> orders.request("price", new byte[8]).onErrorComplete()));
         consumeBadly(orders.streams(), billing.streams());
-System.err.println("serving");
+        System.err.println("serving");
 
         if (System.in.read() >= 0) {
             misbehave(orders, billing, args[3]);
@@ -75,15 +75,21 @@ System.err.println("serving");
     }
 
     /** One consumer stops for good, and purges outrun the other. */
-private static void consumeBadly(Streams orders, Streams billing) {
-orders.add(StreamSpec.of("audit", "audit").withSync(false)).block();
-start(every(Duration.ofMillis(200)).concatMap(_ -> orders.publish("audit", new byte[8]).onErrorComplete(), 0));
-start(billing.consume("audit", Consume.named("stopped")).take(1));
-Consume slow = Consume.named("slow").read(Read.fromStart().onGap(_ -> {}));
-start(billing.consume("audit", slow).concatMap(delivery -> Mono.delay(Duration.ofSeconds(1)).then(billing.purge("audit")).then(delivery.ack()), 0));
-}
+    private static void consumeBadly(Streams orders, Streams billing) {
+        orders.add(StreamSpec.of("audit", "audit").withSync(false)).block();
+        start(every(Duration.ofMillis(200))
+                .concatMap(_ -> orders.publish("audit", new byte[8]).onErrorComplete(), 0));
+        start(billing.consume("audit", Consume.named("stopped")).take(1));
+        Consume slow = Consume.named("slow").read(Read.fromStart().onGap(_ -> {}));
+        start(billing.consume("audit", slow)
+                .concatMap(
+                        delivery -> Mono.delay(Duration.ofSeconds(1))
+                                .then(billing.purge("audit"))
+                                .then(delivery.ack()),
+                        0));
+    }
 
-private static void overwhelm(Messages slow, Weft publisher, String subject) {
+    private static void overwhelm(Messages slow, Weft publisher, String subject) {
         start(slow.doOnNext(_ -> LockSupport.parkNanos(PACE.toNanos())));
         slow.active().block();
         start(publisher.publish(subject, Flux.just(new byte[1000]).repeat()));

@@ -36,8 +36,14 @@ class MonitoringTest {
     private static final String B = "192.0.2.2";
 
     /** Their expressions are checked without the threshold. */
-    private static final Set<String> UNPROVOKED =
-            Set.of("WeftMemoryNearlyFull", "WeftLinkSlow", "WeftRingDrops", "WeftCertificateExpiring", "WeftDiskNearlyFull", "WeftStoreDamaged", "WeftStoreStuck");
+    private static final Set<String> UNPROVOKED = Set.of(
+            "WeftMemoryNearlyFull",
+            "WeftLinkSlow",
+            "WeftRingDrops",
+            "WeftCertificateExpiring",
+            "WeftDiskNearlyFull",
+            "WeftStoreDamaged",
+            "WeftStoreStuck");
 
     private static final String BROKER_CONFIG = """
             weft:
@@ -53,7 +59,7 @@ class MonitoringTest {
 
     private static final String REPLICAS = "--replica=a=%s:7500,b=%s:7500,c=%s:7504".formatted(A, B, B);
 
-private static final String HIDE_PARTITIONS = """
+    private static final String HIDE_PARTITIONS = """
                 metric_relabel_configs:
                   - {source_labels: [partition], regex: shop, action: drop}
                   - {regex: partition, action: labeldrop}
@@ -78,13 +84,13 @@ private static final String HIDE_PARTITIONS = """
         Child brokerA = startBroker(a, A, B);
         Child brokerB = startBroker(b, B, A);
         Child founder = startFounder(b.twin("c"));
-brokerA.awaitLog("ready");
+        brokerA.awaitLog("ready");
         brokerB.awaitLog("ready");
         startPrometheus(a);
         await("count(weft_peer_link_answering{peer='b'} == 1) == 2");
         await("count(weft_replica_role{role=~'leader|follower'} == 1) == 2");
-founder.kill();
-Child services = startServices(a, b);
+        founder.kill();
+        Child services = startServices(a, b);
         operator.await("weft_peer_link_in_use{peer='b/shop',partition='shop',fabric='omx'} == 1");
         await("rate(weft_client_received_messages_total{pattern='ticks'}[10s]) > 0");
 
@@ -97,7 +103,7 @@ Child services = startServices(a, b);
         await("weft_subscriber_queued_bytes{broker='b',client='billing',pattern='invoices'} > 0");
         await("weft_subscriber_queued_bytes{broker='b',group='mail'} > 0");
         awaitAlerts("a", "WeftLinkDegrading");
-awaitAlerts("", "WeftReplicaAbsent", "WeftConsumerStuck", "WeftConsumerLagGrowing", "WeftConsumerMissed");
+        awaitAlerts("", "WeftReplicaAbsent", "WeftConsumerStuck", "WeftConsumerLagGrowing", "WeftConsumerMissed");
 
         segment.cable(a).cut(Cable.Fault.SILENCE);
         awaitAlerts("a", "WeftLinkFailedOver", "WeftOnFallbackLink");
@@ -109,12 +115,12 @@ awaitAlerts("", "WeftReplicaAbsent", "WeftConsumerStuck", "WeftConsumerLagGrowin
                 """);
         awaitAlerts("a", "WeftGaps", "WeftMeshIncomplete", "WeftPeerUnreached");
         await("absent(weft_peer_link_in_use)");
-awaitAlerts("a|b", "WeftCaptureGaps");
+        awaitAlerts("a|b", "WeftCaptureGaps");
 
         brokerB.kill();
         awaitAlerts("b", "WeftBrokerDown");
         awaitAlerts("", "WeftServiceDisconnected", "WeftNoLeader");
-awaitAlerts("a", "WeftReplicaBehind");
+        awaitAlerts("a", "WeftReplicaBehind");
 
         assertEveryQueryHasData();
         assertWrongNamesAreFound();
@@ -190,13 +196,20 @@ awaitAlerts("a", "WeftReplicaBehind");
                 "--listen=" + own + ":7400",
                 "--peer=" + other + ":7400",
                 "--http=" + own + ":8080",
-                "--data=" + lab.file(host.name() + "-data"), REPLICAS, "--silence-limit=5s");
-}
+                "--data=" + lab.file(host.name() + "-data"),
+                REPLICAS,
+                "--silence-limit=5s");
+    }
 
-/** The third storage broker, without which the first election does not begin. It stays out of the mesh. */
-private Child startFounder(Host host) {
-return host.broker("--data=" + lab.file("c-data"), REPLICAS, "--listen=127.0.0.1:0", "--insecure", "--memory-budget=16MiB");
-}
+    /** The third storage broker, without which the first election does not begin. It stays out of the mesh. */
+    private Child startFounder(Host host) {
+        return host.broker(
+                "--data=" + lab.file("c-data"),
+                REPLICAS,
+                "--listen=127.0.0.1:0",
+                "--insecure",
+                "--memory-budget=16MiB");
+    }
 
     private static Child startServices(Host a, Host b) {
         String classPath = System.getProperty("java.class.path");
