@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up the members' names again and again on a thread of its own, since a look-up may take seconds. */
-final class Addresses implements NameResolver, AutoCloseable {
+final class Addresses implements AutoCloseable {
     private static final long INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
     private final List<Endpoint> members;
@@ -37,9 +37,14 @@ final class Addresses implements NameResolver, AutoCloseable {
         return address == null ? null : new InetSocketAddress(address, endpoint.port());
     }
 
-    @Override
-    public @Nullable InetAddress resolve(String name, String uriParamName, boolean isReResolution) {
-        return known.get(bare(name));
+    /** A view, because a media driver closes its resolver, and the look-ups must outlast each driver. */
+    NameResolver resolver() {
+        return new NameResolver() {
+            @Override
+            public @Nullable InetAddress resolve(String name, String uriParamName, boolean isReResolution) {
+                return known.get(bare(name));
+            }
+        };
     }
 
     @Override

@@ -261,6 +261,7 @@ final class Member implements ReplicatedLog {
 
     private Engine launch(LogDirectory.Log log, Faults faults) throws IOException {
         Endpoint self = Endpoint.parseAll(settings.members()).get(settings.self());
-        return new Engine(settings.sharedMemory(), addresses, faults, doorbell).withArchive(log.archive(), self);
+        return new Engine(settings.sharedMemory(), addresses.resolver(), faults, doorbell)
+                .withArchive(log.archive(), self);
     }
 }
