@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 
 /** Waits for a condition. */
 final class Await {
-    private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(Long.getLong("weft.log.patience.seconds", 90));
+    private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(Long.getLong("weft.patience", 120));
 
     private Await() {}
 

@@ -20,15 +20,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Breaks a cluster of real processes again and again, under load. No two members may ever apply different commands
- * under one number, and after each round all must catch up. It runs with {@code -Dweft.log.rounds=N}, and takes
- * {@code weft.log.seed}, {@code weft.log.members} and {@code weft.log.fault}.
+ * under one number, and after each round all must catch up. The short form only moves a member, which no other
+ * test does. The long form is {@code -Drounds=N}, and takes {@code seed}, {@code members} and {@code fault}.
  */
-@EnabledIfSystemProperty(named = "weft.log.rounds", matches = "\\d+")
 class ChaosTest {
     private enum Fault {
         KILL,
@@ -50,8 +49,9 @@ class ChaosTest {
     /** Enough commands for the log to be trimmed past a member. */
     private static final int MANY = 1500;
 
-    private final long seed = Long.getLong("weft.log.seed", System.nanoTime());
-    private final int size = Integer.getInteger("weft.log.members", 3);
+    private final boolean isLong = Integer.getInteger("rounds") != null;
+    private final long seed = Long.getLong("seed", isLong ? System.nanoTime() : 1);
+    private final int size = Integer.getInteger("members", 3);
     private final Random random = new Random(seed);
     private final List<ToyHost> hosts = new ArrayList<>();
     private final Map<ToyHost, String> addresses = new HashMap<>();
@@ -59,18 +59,18 @@ class ChaosTest {
     private final List<Long> failoversMs = new ArrayList<>();
     private int moves;
 
-    @TempDir(cleanup = org.junit.jupiter.api.io.CleanupMode.ON_SUCCESS)
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path home;
 
     @Test
     void membersAgreeOnOneHistoryThroughEveryFault() throws Exception {
         Stream.of("unshare", "nsenter", "setpriv", "ip", "nft").forEach(Prerequisites::requireProgram);
-        System.out.println("weft.log.seed=" + seed + ", files in " + home);
+        System.out.println("ChaosTest has the seed " + seed + ", files in " + home);
         try (var hub = new ToyHost(home.resolve("hub"), null)) {
             build(hub);
-            for (int round = 1; round <= Integer.getInteger("weft.log.rounds"); round++) {
+            for (int round = 1; round <= Integer.getInteger("rounds", 1); round++) {
                 awaitProgress(hosts, 20);
-                String only = System.getProperty("weft.log.fault");
+                String only = System.getProperty("fault", isLong ? null : Fault.MOVE.name());
                 Fault fault =
                         only != null ? Fault.valueOf(only) : Fault.values()[random.nextInt(Fault.values().length)];
                 ToyHost victim = random.nextInt(3) > 0 ? leader() : hosts.get(random.nextInt(size));
@@ -133,7 +133,7 @@ class ChaosTest {
             case PAUSE -> {
                 victim.signal("STOP");
                 awaitOthers(victim);
-                Thread.sleep(random.nextInt(Integer.getInteger("weft.log.pause.ms", 4000)));
+                Thread.sleep(random.nextInt(4000));
                 victim.signal("CONT");
             }
             case CUT_OFF, CUT_ONE_WAY, LOSE_PACKETS -> cut(fault, victim);
@@ -210,7 +210,7 @@ class ChaosTest {
         host.read(history);
         String members =
                 IntStream.range(0, size).mapToObj(i -> "m" + i + ":7500").collect(Collectors.joining(","));
-        host.start(List.of(), members, hosts.indexOf(host), WINDOW, MAX_LENGTH);
+        host.start(members, hosts.indexOf(host), WINDOW, MAX_LENGTH);
     }
 
     private ToyHost leader() {

@@ -57,9 +57,9 @@ final class ToyHost implements AutoCloseable {
         return Path.of("/proc/" + namespace.pid() + "/root" + disk);
     }
 
-    void start(List<String> wrapper, String members, int self, int window, int maxLength) throws IOException {
+    void start(String members, int self, int window, int maxLength) throws IOException {
         List<String> command = enter();
-        command.addAll(wrapper);
+
         command.addAll(List.of(
                 "setpriv",
                 "--pdeathsig=KILL",
@@ -70,8 +70,6 @@ final class ToyHost implements AutoCloseable {
                 "-Xmx128m",
                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                 "-Djdk.net.hosts.file=" + home.resolveSibling("hosts"),
-                "-Dsun.net.inetaddr.ttl=1",
-                "-Dsun.net.inetaddr.negative.ttl=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 ToyMember.class.getName()));
@@ -92,12 +90,9 @@ final class ToyHost implements AutoCloseable {
         return member != null && member.isAlive();
     }
 
-    /** Under a wrapper it kills the member, and lets the wrapper finish. */
     void kill() {
         if (member != null) {
-            List<ProcessHandle> wrapped = member.children().toList();
-            (wrapped.isEmpty() ? List.of(member.toHandle()) : wrapped).forEach(ProcessHandle::destroyForcibly);
-            member.onExit().join();
+            member.destroyForcibly().onExit().join();
             member = null;
         }
     }

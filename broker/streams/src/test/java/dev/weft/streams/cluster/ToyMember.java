@@ -1,6 +1,7 @@
 package dev.weft.streams.cluster;
 
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +27,8 @@ final class ToyMember extends Tally {
     }
 
     public static void main(String[] args) throws InterruptedException {
+        Security.setProperty("networkaddress.cache.ttl", "0");
+        Security.setProperty("networkaddress.cache.negative.ttl", "0");
         var toy = new ToyMember(Integer.parseInt(args[4]), Integer.parseInt(args[5]));
         List<String> members = List.of(args[0].split(","));
         var settings =
