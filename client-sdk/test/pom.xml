@@ -26,6 +26,10 @@
       <artifactId>weft-broker-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-broker-streams</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-driver</artifactId>
       <scope>runtime</scope>

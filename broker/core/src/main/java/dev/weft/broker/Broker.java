@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.agrona.CloseHelper;
 
 /** A running broker: one thread that polls every fabric. Its methods are safe from any other thread. */
@@ -105,6 +106,14 @@ public final class Broker implements AutoCloseable {
         } finally {
             lock.unlock();
         }
+    }
+
+    /**
+     * For a store of streams that starts on demand. The supplier is asked at each request to a store that nobody serves, on the
+     * broker's thread, which it must not block. While it says true, the client is told to ask again.
+     */
+    public void expectStore(BooleanSupplier isComing) {
+        agent.expectStore(isComing);
     }
 
     public BrokerCounters counters() {

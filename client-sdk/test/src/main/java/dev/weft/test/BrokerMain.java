@@ -1,5 +1,7 @@
 package dev.weft.test;
 
+import java.nio.file.Path;
+import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
@@ -8,20 +10,18 @@ import dev.weft.fabric.Text;
 public final class BrokerMain {
     private BrokerMain() {}
 
-    /** Listens at the URL that is the one argument, or else where {@code Weft.connect()} looks. */
+    /** Listens at the URL that is the first argument, or else where {@code Weft.connect()} looks. A second is a directory for streams. */
     public static void main(String[] arguments) {
-        if (arguments.length > 1) {
-            System.err.println("weft: Too many arguments. Give one URL, or none.");
+        if (arguments.length > 2) {
+            System.err.println("weft: Too many arguments. Give a URL and a directory for streams, a URL alone, or nothing.");
             System.exit(2);
         }
         try {
-            EmbeddedBroker broker = EmbeddedBroker.startAt(
-                    arguments.length == 1
-                            ? arguments[0]
-                            : WeftOptions.defaults().urls());
+            String url = arguments.length > 0 ? arguments[0] : WeftOptions.defaults().urls();
+EmbeddedBroker broker = arguments.length == 2 ? EmbeddedBroker.startAt(url, Path.of(arguments[1])) : EmbeddedBroker.startAt(url);
             Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "weft-exit"));
             System.err.println("weft: The broker is ready at " + Text.printable(broker.url()));
-        } catch (FabricException e) {
+        } catch (FabricException | WeftException e) {
             System.err.println("weft: " + e.getMessage());
             System.exit(1);
         }

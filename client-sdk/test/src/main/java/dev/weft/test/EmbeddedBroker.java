@@ -1,5 +1,8 @@
 package dev.weft.test;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.nio.file.Path;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -18,6 +21,8 @@ import java.util.stream.Stream;
 /**
  * A real broker in this JVM, which only this host can reach. It serves by the time that it is returned, and once closed
  * leaves no thread or file. Any number can run at once, and know nothing of each other. Safe from any thread.
+ *
+ * <p>It keeps durable streams of one replica, in a temporary directory.
  */
 public final class EmbeddedBroker implements AutoCloseable {
     private static final Duration CLIENT_CLOSE_TIMEOUT = Duration.ofSeconds(2);
@@ -30,24 +35,39 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     private final Deque<Weft> clients = new ArrayDeque<>();
     private final Place place;
-    private final Broker broker;
+    private final Scratch scratch = new Scratch();
+    private final @Nullable Path data;
+    private final BrokerSettings settings;
     private final String url;
+
+    /** Not this object's own lock, so that clients can be made and closed during a restart. */
+    private final Object lifecycle = new Object();
+
+    private volatile Run run;
     private boolean closed;
 
-    private EmbeddedBroker(Place place, UnaryOperator<BrokerSettings> change) {
-        this.place = place;
-        try {
-            BrokerSettings settings = change.apply(fittingThisHeap());
-            synchronized (STARTING) {
-                broker = Broker.start(
-                        settings.withListen(Stream.concat(Stream.of(place.url()), settings.listen().stream())
-                                .toList()));
+    private record Run(Broker broker, LazyStore store) {
+        void stop() {
+            try (broker) {
+                store.close();
             }
+        }
+    }
+
+    private EmbeddedBroker(Place place, @Nullable Path data, UnaryOperator<BrokerSettings> change) {
+        this.place = place;
+        this.data = data;
+        try {
+            BrokerSettings wanted = change.apply(fittingThisHeap());
+            run = launch(
+                    wanted.withListen(Stream.concat(Stream.of(place.url()), wanted.listen().stream()).toList()), scratch, data);
+            settings = wanted.withListen(run.broker.urls());
         } catch (RuntimeException | Error e) {
+            scratch.close();
             place.close();
             throw e;
         }
-        url = broker.urls().get(0).toString();
+        url = settings.listen().get(0).toString();
     }
 
     /**
@@ -62,7 +82,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Like {@link #start()}, with other settings, such as {@code settings -> settings.withMaxMessage(1024)}. */
     public static EmbeddedBroker start(UnaryOperator<BrokerSettings> change) {
-        return new EmbeddedBroker(Place.ofItsOwn(), change);
+        return new EmbeddedBroker(Place.ofItsOwn(), null, change);
     }
 
     /**
@@ -72,14 +92,25 @@ public final class EmbeddedBroker implements AutoCloseable {
      * @throws FabricException if the URL is of another kind, or is taken
      */
     public static EmbeddedBroker startAt(String url) {
-        return new EmbeddedBroker(Place.at(url), UnaryOperator.identity());
+        return new EmbeddedBroker(Place.at(url), null, UnaryOperator.identity()); }
+
+    /**
+     * Like {@link #startAt(String)}, with the streams in a directory that stays.
+     *
+     * @throws WeftException if the directory cannot be used
+     */
+    public static EmbeddedBroker startAt(String url, Path data) {
+        return new EmbeddedBroker(Place.at(url), Objects.requireNonNull(data), UnaryOperator.identity());
     }
 
-    /** Like {@link #startAt}, but empty if a broker already serves that URL. */
-    public static Optional<EmbeddedBroker> startUnlessRunningAt(String url) {
+    /** Like {@link #startAt(String)}, but empty if a broker already serves that URL. */
+public static Optional<EmbeddedBroker> startUnlessRunningAt(String url) { return startUnlessRunningAt(url, null); }
+
+/** Like {@link #startUnlessRunningAt(String)}, with the streams in a directory that stays, unless that is null. */
+public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullable Path data) {
         Place place = Place.at(url);
         try {
-            return Optional.of(new EmbeddedBroker(place, UnaryOperator.identity()));
+            return Optional.of(new EmbeddedBroker(place, data, UnaryOperator.identity()));
         } catch (FabricException cannotListen) {
             try {
                 Weft.connect(url).close();
@@ -102,18 +133,23 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** Like {@link #connect()}, with these options but for their URLs. */
-    public synchronized Weft connect(WeftOptions options) {
-        if (closed) {
-            throw new IllegalStateException("The broker at " + url + " is closed. Start another.");
-        }
+    public synchronized Weft connect(WeftOptions options) { requireOpen();
         Weft client = Weft.connect(options.withUrls(url));
         clients.push(client);
         return client;
     }
 
-    /** Its clients, subscriptions and memory at this moment. */
+    /** Its clients, subscriptions and memory at this moment. Once streams are used, their store is one of the clients. */
     public BrokerStatus status() {
-        return broker.status();
+        return run.broker.status(); }
+
+    /** Stops, and starts again with the same URL, settings and streams. Its clients stay open, and reconnect. */
+    public void restart() {
+        synchronized (lifecycle) {
+            requireOpen();
+            run.stop();
+            run = launch(settings, scratch, data);
+        }
     }
 
     /** Closes the clients that it gave out, and stops. What they could not send is logged, and fails nothing. */
@@ -127,9 +163,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         try {
             open.forEach(this::disconnect);
         } finally {
-            broker.close();
-            place.close();
-        }
+            synchronized (lifecycle) { try (place; scratch) { run.stop(); } } }
     }
 
     void disconnect(Weft client) {
@@ -143,7 +177,16 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    /** Test JVMs often have a heap that the default budget would not fit. */
+    private synchronized void requireOpen() {
+ if (closed) { throw new IllegalStateException("The broker at " + url + " is closed. Start another."); } }
+
+private static Run launch(BrokerSettings settings, Scratch scratch, @Nullable Path data) {
+ Broker broker;
+ synchronized (STARTING) { broker = Broker.start(settings); }
+ try { return new Run(broker, LazyStore.of(broker, scratch, data)); } catch (RuntimeException | Error e) { broker.close(); throw e; }
+}
+
+/** Test JVMs often have a heap that the default budget would not fit. */
     private static BrokerSettings fittingThisHeap() {
         BrokerSettings defaults = BrokerSettings.named("embedded");
         long share = Runtime.getRuntime().maxMemory() / HEAP_PER_BUDGET_BYTE;

@@ -13,6 +13,7 @@ import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,10 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     public boolean hasAudience(byte[] subject) {
         return hub.router.hasAudience(subject);
+    }
+
+    public void expectStore(BooleanSupplier isComing) {
+        hub.isStoreComing = isComing;
     }
 
     public Report report() {

@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.LatencyListener;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.NanoClock;
 
 /** The parts of one broker that all its clients, peers and outlets share. */
@@ -24,6 +25,7 @@ final class Hub {
     final Lanes lanes;
     final Spinners spinners;
     final Gate gate;
+    volatile BooleanSupplier isStoreComing = () -> false;
 
     Hub(BrokerSettings settings, Counters counters, LatencyListener latencies, NanoClock clock) {
         this.counters = counters;

@@ -37,7 +37,7 @@ final class Route implements Consumer<Interest> {
     private final byte[] subject = new byte[Subjects.MAX_LENGTH];
     private final UnsafeBuffer subjectBuffer = new UnsafeBuffer(subject);
     private int subjectLength;
-    private boolean isReserved;
+    boolean isReserved;
     private long trieVersion = -1;
 
     Route(Party sender, SubjectRules rules) {

@@ -109,7 +109,8 @@ final class Router {
         if (message.kind() != Kind.PUBLISH && !sender.isPeer()) {
             kept = kept == null ? keep(sender, message) : kept;
             if (route.responders == null) {
-                drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
+                boolean mayPass = route.isReserved && hub.isStoreComing.getAsBoolean();
+                drop(kept, DropReason.NO_SUBSCRIBER, mayPass ? Kind.RESPONDER_LOST : Kind.NO_RESPONDER);
             } else {
                 route.responders.enqueue(kept, route.responders.interest);
             }

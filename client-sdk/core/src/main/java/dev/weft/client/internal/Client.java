@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -178,7 +179,11 @@ public sealed class Client implements Weft permits ObservedClient {
                     Streams made = streams != null
                             ? streams
                             : new StreamsClient(
-                                    new Client(agent, onClose), agent.options, agent.workers, this::hasEnded);
+                                    new Client(agent, onClose),
+                                    agent.options,
+                                    agent.workers,
+                                    this::hasEnded,
+                                    this::traceDurable);
                     streams = made;
                     return made;
                 });
@@ -203,6 +208,10 @@ public sealed class Client implements Weft permits ObservedClient {
     @Override
     public void close() {
         onClose.run();
+    }
+
+    Publisher<Long> traceDurable(String subject, Function<UnaryOperator<Payload>, Publisher<Long>> operation) {
+        return operation.apply(UnaryOperator.identity());
     }
 
     private boolean hasEnded() {

@@ -7,6 +7,7 @@ import io.micrometer.observation.transport.Kind;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -66,5 +67,10 @@ final class ObservedClient extends Client {
         Objects.requireNonNull(handler);
         return super.serve(
                 pattern, concurrency, request -> observations.process(Kind.SERVER, pattern, "", request, handler));
+    }
+
+    @Override
+    Publisher<Long> traceDurable(String subject, Function<UnaryOperator<Payload>, Publisher<Long>> operation) {
+        return observations.send(Kind.PRODUCER, subject, operation);
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.test.internal;
 
+import java.nio.file.Path;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Text;
 import dev.weft.test.EmbeddedBroker;
@@ -24,7 +25,8 @@ public final class DevelopmentInitializer implements ApplicationContextInitializ
         }
         String url = environment.getProperty(
                 BrokerBean.URL_PROPERTY, WeftOptions.defaults().urls());
-        Optional<EmbeddedBroker> broker = EmbeddedBroker.startUnlessRunningAt(url);
+        String data = environment.getProperty("weft.embedded-data", "");
+Optional<EmbeddedBroker> broker = EmbeddedBroker.startUnlessRunningAt(url, data.isBlank() ? null : Path.of(data));
         System.getLogger(EmbeddedBroker.class.getName())
                 .log(
                         System.Logger.Level.INFO,

@@ -33,8 +33,10 @@ public final class StreamsClient implements Streams {
 
     private final Calls calls;
     private final Producer producer;
+    private final Tracer tracer;
 
-    public StreamsClient(Weft weft, WeftOptions options, Executor workers, BooleanSupplier hasEnded) {
+    public StreamsClient(Weft weft, WeftOptions options, Executor workers, BooleanSupplier hasEnded, Tracer tracer) {
+        this.tracer = tracer;
         calls = new Calls(weft, options.publishTimeout(), workers, hasEnded);
         producer = new Producer(calls, options.memoryBudgetBytes() / 4);
     }
@@ -93,6 +95,14 @@ public final class StreamsClient implements Streams {
     @Override
     public Mono<Long> publish(String subject, Payload payload) {
         Objects.requireNonNull(payload);
+        Publisher<Long> stored = tracer.send(subject, trace -> put(subject, trace.apply(payload)));
+        // Mono.from would cancel at the value.
+        return stored instanceof Mono<Long> untraced
+                ? untraced
+                : Flux.from(stored).single();
+    }
+
+    private Mono<Long> put(String subject, Payload payload) {
         return Mono.create(sink -> {
             requireSubject(subject);
             Batch.Item item = producer.prepare(payload);
@@ -103,7 +113,11 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Flux<Long> publishAll(String subject, Publisher<Payload> payloads) {
-        Objects.requireNonNull(payloads);
+        Flux<Payload> all = Flux.from(payloads);
+        return Flux.from(tracer.send(subject, trace -> putAll(subject, all.map(trace))));
+    }
+
+    private Flux<Long> putAll(String subject, Publisher<Payload> payloads) {
         return Flux.create(sink -> {
             requireSubject(subject);
             new Pipeline(producer, subject, calls.workers, sink).start(payloads);
