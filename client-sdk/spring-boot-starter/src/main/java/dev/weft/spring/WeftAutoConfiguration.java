@@ -5,6 +5,9 @@ import dev.weft.client.WeftOptions;
 import dev.weft.client.codec.Codecs;
 import dev.weft.client.codec.JsonCodec;
 import dev.weft.client.proxy.WeftClients;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.client.stream.Streams;
+import dev.weft.spring.internal.DeclaredStreams;
 import dev.weft.spring.internal.ListenerFinder;
 import dev.weft.spring.internal.LoggingErrorHandler;
 import dev.weft.spring.internal.WeftAvailability;
@@ -32,7 +35,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Connects to Weft as the {@code weft.*} properties say, and runs the {@link WeftListener}s. Its {@link WeftOptions},
- * {@link Weft}, {@link Codecs}, {@link WeftClients} and {@link WeftErrorHandler} give way to the application's own.
+ * {@link Weft}, {@link Streams}, {@link Codecs}, {@link WeftClients} and {@link WeftErrorHandler} give way to the application's
+ * own. Each {@link StreamSpec} bean is added at the start.
  */
 @AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @EnableConfigurationProperties(WeftProperties.class)
@@ -63,6 +67,12 @@ public final class WeftAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
+    Streams weftStreams(Weft weft) {
+        return weft.streams();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
     WeftClients weftClients(Weft weft, Codecs codecs, Environment environment) {
         return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
     }
@@ -79,10 +89,14 @@ public final class WeftAutoConfiguration {
             WeftOptions options,
             Codecs codecs,
             WeftErrorHandler errors,
+            ObjectProvider<StreamSpec> specs,
             ConfigurableListableBeanFactory beans,
             Environment environment) {
         return new WeftLifecycle(
-                weft, options.connectTimeout(), new ListenerFinder(beans, environment, codecs, errors));
+                weft,
+                options.connectTimeout(),
+                new DeclaredStreams(weft, specs),
+                new ListenerFinder(beans, environment, codecs, errors));
     }
 
     @Bean

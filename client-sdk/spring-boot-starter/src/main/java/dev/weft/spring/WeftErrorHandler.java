@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface WeftErrorHandler {
     /**
-     * Is called on the thread where the failure happened, so possibly on several at once. The message is not delivered again,
-     * and a requester gets the error's text as well. Whatever this method throws is logged.
+     * Is called on the thread where the failure happened, so possibly on several at once. Only a stream's message is delivered
+     * again. A requester gets the error's text as well. Whatever this method throws is logged.
      *
      * @param listener the class and the method, like {@code com.shop.Billing.onOrder}
      * @param error what the method threw or signalled; or a {@link dev.weft.client.WeftException} with the reason

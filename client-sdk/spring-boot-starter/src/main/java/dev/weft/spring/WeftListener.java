@@ -7,7 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Has a method of a bean receive messages, or answer requests. It must say either its {@link #group} or {@link #broadcast}.
+ * Has a method of a bean receive messages, or answer requests. It must say its {@link #group}, or {@link #broadcast},
+ * or its {@link #stream} and {@link #consumer}.
  *
  * <pre>
  * &#64;WeftListener(value = "price.{region}", group = "pricing")
@@ -52,4 +53,28 @@ public @interface WeftListener {
      * method that takes a {@code Flux}.
      */
     String concurrency() default "";
+
+    /**
+     * The durable stream to take messages from, which the pattern then filters. A message is acknowledged when the method, or
+     * its {@code Mono}, succeeds, and otherwise comes again. Not for a method that replies or takes a {@code Flux}.
+     */
+    String stream() default "";
+
+    /** The stream's named consumer. Its members share the messages, and a new one begins with the oldest. */
+    String consumer() default "";
+
+    /** How long a stream's message waits after its first failure, from 1 ms to a day. Each further one doubles it. By default 1s. */
+    String backoff() default "";
+
+    /** The longest such wait. By default a minute, or the {@link #backoff} if that is longer. */
+    String maxBackoff() default "";
+
+    /** Where a stream's message goes after its last attempt: a subject that a stream captures. By default it is tried for ever. */
+    String deadLetter() default "";
+
+    /** How often a message is tried before it goes to the {@link #deadLetter} subject. By default 5 times. */
+    String attempts() default "";
+
+    /** How long after this instance has died the messages that it had go to another, from 1 s to a day. By default 30s. */
+    String ackWait() default "";
 }

@@ -111,8 +111,40 @@ class MistakeTest extends WithBroker {
         void on() {}
     }
 
+    static class NoConsumer {
+        @WeftListener(value = "a", stream = "s")
+        void on() {}
+    }
+
+    static class DurableGroup {
+        @WeftListener(value = "a", stream = "s", consumer = "c", group = "g")
+        void on() {}
+    }
+
+    static class DurableFlux {
+        @WeftListener(value = "a", stream = "s", consumer = "c")
+        Mono<Void> on(Flux<String> all) {
+            return all.then();
+        }
+    }
+
+    static class NowhereToGo {
+        @WeftListener(value = "a", stream = "s", consumer = "c", attempts = "3")
+        void on() {}
+    }
+
+    static class OddBackoff {
+        @WeftListener(value = "a", stream = "s", consumer = "c", backoff = "soon")
+        void on() {}
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
+                Arguments.of(NoConsumer.class, "both a stream and a consumer"),
+                Arguments.of(DurableGroup.class, "Remove group"),
+                Arguments.of(DurableFlux.class, "Take one message at a time"),
+                Arguments.of(NowhereToGo.class, "Give a deadLetter subject"),
+                Arguments.of(OddBackoff.class, "Write a time like"),
                 Arguments.of(Neither.class, "neither a group nor broadcast. Say group ="),
                 Arguments.of(Both.class, "both a group and broadcast. Say group ="),
                 Arguments.of(BadPattern.class, "> only as the whole last token"),

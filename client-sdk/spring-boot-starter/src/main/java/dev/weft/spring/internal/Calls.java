@@ -40,7 +40,7 @@ final class Calls {
         this.arguments = arguments;
         this.failures = failures;
         encoder = encoder(signature, codecs);
-        oneAtATime = terms.concurrencyOfMember() == 1;
+        oneAtATime = terms.durable() == null && terms.concurrencyOfMember() == 1;
         var threads = new CustomizableThreadFactory(
                 "weft-listener-" + signature.owner().getSimpleName() + "-");
         threads.setDaemon(true);

@@ -23,7 +23,7 @@ abstract class Listener {
 
     private volatile CompletableFuture<@Nullable Void> active = new CompletableFuture<>();
     private volatile CompletableFuture<@Nullable Void> done = CompletableFuture.completedFuture(null);
-    private volatile boolean finishing;
+    private final CompletableFuture<Boolean> finishing = new CompletableFuture<>();
 
     Listener(Failures failures) {
         this.failures = failures;
@@ -55,13 +55,18 @@ abstract class Listener {
 
     /** For a drain, which is what ends the subscription. */
     final Mono<Void> finish() {
-        finishing = true;
+        finishing.complete(true);
         return Mono.fromFuture(done, true);
+    }
+
+    /** Gives a value when the drain begins. */
+    final Mono<Boolean> finishing() {
+        return Mono.fromFuture(finishing, true);
     }
 
     /** Gives up whatever a drain has not finished. */
     void close() {
-        finishing = true;
+        finishing.complete(true);
         done.cancel(false);
     }
 
@@ -95,6 +100,18 @@ abstract class Listener {
                 });
     }
 
+    /** Like {@link #process}, and ends after an error that Reactor thinks fatal too, such as a StackOverflowError. */
+    final <T> Mono<Void> processSafely(Messages messages, Message message, Function<Message, Publisher<T>> work) {
+        return Mono.create(handled -> {
+            try {
+                handled.onCancel(process(messages, message, work).subscribe(null, null, handled::success));
+            } catch (RuntimeException | Error e) {
+                failures.report(e, message);
+                handled.success();
+            }
+        });
+    }
+
     final void onOpened(Mono<Void> activation) {
         active = activation.toFuture();
     }
@@ -109,10 +126,10 @@ abstract class Listener {
     private Mono<Long> afterFailure(Throwable error) {
         active = CompletableFuture.failedFuture(error);
         Reason reason = error instanceof WeftException weft ? weft.reason() : null;
-        if (!(finishing && reason == Reason.CLOSED)) {
+        if (!(finishing.isDone() && reason == Reason.CLOSED)) {
             failures.report(error, null);
         }
-        if (finishing || reason == Reason.CLOSED || reason == Reason.DISCONNECTED) {
+        if (finishing.isDone() || reason == Reason.CLOSED || reason == Reason.DISCONNECTED) {
             return Mono.error(error);
         }
         return reason == Reason.STALLED ? Mono.just(0L) : Mono.delay(PAUSE);

@@ -41,14 +41,14 @@ public final class ListenerFinder {
         this.errors = errors;
     }
 
-    List<Listener> find(Weft weft) {
+    List<Listener> find(Weft weft, DeclaredStreams declared) {
         var listeners = new ArrayList<Listener>();
         for (String bean : beans.getBeanNamesForType(Object.class)) {
             Class<?> type = ScopedProxyUtils.isScopedTarget(bean) ? null : typeOf(bean);
             if (type != null) {
                 annotatedIn(type)
-                        .forEach((method, annotation) ->
-                                listeners.addAll(listen(weft, beans.getBean(bean), type, method, annotation)));
+                        .forEach((method, annotation) -> listeners.addAll(
+                                listen(weft, declared, beans.getBean(bean), type, method, annotation)));
             }
         }
         return List.copyOf(listeners);
@@ -78,7 +78,8 @@ public final class ListenerFinder {
         }
     }
 
-    private List<Listener> listen(Weft weft, Object bean, Class<?> type, Method method, WeftListener annotation) {
+    private List<Listener> listen(
+            Weft weft, DeclaredStreams declared, Object bean, Class<?> type, Method method, WeftListener annotation) {
         var failures = new Failures(type.getName() + "." + method.getName(), errors);
         try {
             var signature = new Signature(bean, type, method);
@@ -89,6 +90,10 @@ public final class ListenerFinder {
                 return List.of(new FluxListener(weft, terms, signature, arguments, failures));
             }
             var calls = new Calls(signature, arguments, codecs, terms, failures);
+            DurableTerms durable = terms.durable();
+            if (durable != null) {
+                return List.of(new DurableListener(weft, durable, terms.concurrency(), declared, calls, failures));
+            }
             if (signature.replies()) {
                 return List.of(new RequestListener(weft, terms, calls, failures));
             }
@@ -109,6 +114,11 @@ public final class ListenerFinder {
         String pattern = Text.quoted(terms.template().pattern());
         if (signature.replies()) {
             return "answers requests to " + pattern + ", and gets no publications, since it returns a reply";
+        }
+        DurableTerms durable = terms.durable();
+        if (durable != null) {
+            return "gets " + pattern + " from the stream " + durable.stream() + ", as the consumer "
+                    + durable.options().name();
         }
         return terms.options()
                 .groupName()

@@ -4,20 +4,31 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.proxy.SubjectTemplate;
 import dev.weft.fabric.Text;
 import dev.weft.spring.WeftListener;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.PropertyResolver;
 
-/** The attributes of a {@link WeftListener}, resolved and checked against its method. */
-record ListenerTerms(SubjectTemplate template, Subscribe options, int concurrency) {
+/** The attributes of a {@link WeftListener}, resolved and checked against its method. A durable one has no use for the options. */
+record ListenerTerms(
+        SubjectTemplate template,
+        Subscribe options,
+        int concurrency,
+        @Nullable DurableTerms durable) {
     private static final int BLOCKING_REQUESTS = 16;
     private static final int REACTIVE_REQUESTS = 1024;
     private static final int MAX_THREADS_OR_MEMBERS = 1024;
     private static final int MAX_OPEN = 65_536;
 
     static ListenerTerms of(WeftListener annotation, Signature signature, PropertyResolver properties) {
+        SubjectTemplate template = SubjectTemplate.of(resolve(annotation.value(), properties));
+        DurableTerms durable =
+                DurableTerms.of(annotation, template.pattern(), signature, text -> resolve(text, properties));
         return new ListenerTerms(
-                SubjectTemplate.of(resolve(annotation.value(), properties)),
-                options(annotation, resolve(annotation.group(), properties), signature),
-                concurrency(resolve(annotation.concurrency(), properties), annotation.byKey(), signature));
+                template,
+                durable == null
+                        ? options(annotation, resolve(annotation.group(), properties), signature)
+                        : Subscribe.defaults(),
+                concurrency(resolve(annotation.concurrency(), properties), annotation.byKey(), signature),
+                durable);
     }
 
     int members() {

@@ -1,6 +1,5 @@
 package dev.weft.spring.internal;
 
-import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
 import reactor.core.publisher.Mono;
@@ -20,24 +19,14 @@ final class MessageListener extends Listener {
 
     @Override
     Mono<Void> run() {
-        return endless(messages).flatMap(this::handle, concurrency, 1).then();
+        return endless(messages)
+                .flatMap(message -> processSafely(messages, message, calls::call), concurrency, 1)
+                .then();
     }
 
     @Override
     void close() {
         super.close();
         calls.close();
-    }
-
-    private Mono<Void> handle(Message message) {
-        return Mono.create(handled -> {
-            try {
-                handled.onCancel(process(messages, message, calls::call).subscribe(null, null, handled::success));
-            } catch (RuntimeException | Error e) {
-                // Reactor throws what it thinks fatal, such as a StackOverflowError, and would never end this call.
-                failures.report(e, message);
-                handled.success();
-            }
-        });
     }
 }

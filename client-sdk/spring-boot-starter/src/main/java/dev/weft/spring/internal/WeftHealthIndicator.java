@@ -5,7 +5,7 @@ import java.util.List;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** Up while the client has a broker and all listeners are active. It sends nothing, so it never waits. */
+/** Up while the client has a broker, the declared streams are added and all listeners are active. It sends nothing, so it never waits. */
 public final class WeftHealthIndicator implements HealthIndicator {
     private final WeftLifecycle lifecycle;
 
@@ -28,6 +28,10 @@ public final class WeftHealthIndicator implements HealthIndicator {
         List<String> inactive = lifecycle.inactiveListeners();
         if (!inactive.isEmpty()) {
             health.withDetail("inactiveListeners", inactive);
+        }
+        List<String> missing = lifecycle.missingStreams();
+        if (!missing.isEmpty()) {
+            health.withDetail("missingStreams", missing);
         }
         return health.build();
     }

@@ -28,6 +28,7 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
 
     private final Weft weft;
     private final Duration patience;
+    private final DeclaredStreams streams;
     private final ListenerFinder finder;
     private final CompletableFuture<Void> lacksBroker = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -36,7 +37,8 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
     private volatile boolean running;
     private volatile boolean stopping;
 
-    public WeftLifecycle(Weft weft, Duration patience, ListenerFinder finder) {
+    public WeftLifecycle(Weft weft, Duration patience, DeclaredStreams streams, ListenerFinder finder) {
+        this.streams = streams;
         this.weft = weft;
         this.patience = patience;
         this.finder = finder;
@@ -44,7 +46,7 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
 
     @Override
     public void afterSingletonsInstantiated() {
-        listeners = finder.find(weft);
+        listeners = finder.find(weft, streams);
     }
 
     /** With a broker, returns once what is published reaches the listeners. Without one, it returns as soon as that is known. */
@@ -55,22 +57,26 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
                     "Weft was closed when this application context stopped. Make a new context instead of restarting it.");
         }
         running = true;
-        Mono<Void> connected = weft.events().next().then();
+
         weft.events().subscribe(this::onEvent, error -> onClientEnded(), this::onClientEnded);
+        if (!streams.missing().isEmpty()) {
+            streams.start();
+            awaitUnlessWithoutBroker(streams.tried());
+            streams.requireNoneRefused();
+        }
         if (!listeners.isEmpty()) {
             listeners.forEach(Listener::start);
             keepJvmAlive();
         }
-        Mono<Void> active = Mono.when(listeners.stream().map(Listener::settled).toList());
-        Mono.firstWithSignal(connected.then(active), Mono.fromFuture(lacksBroker, true))
-                .timeout(patience, Mono.empty())
-                .block();
+        awaitUnlessWithoutBroker(
+                Mono.when(listeners.stream().map(Listener::settled).toList()));
     }
 
     /** Blocks, so that it is the close timeout that limits the drain and not the shorter one of the phase. */
     @Override
     public void stop() {
         stopping = true;
+        streams.stop();
         try {
             if (!ended.isDone()) {
                 weft.drain(Mono.when(listeners.stream().map(Listener::finish).toList()))
@@ -87,6 +93,7 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
     public void destroy() {
         stopping = true;
         running = false;
+        streams.stop();
         listeners.forEach(Listener::close);
         ended.complete(null);
     }
@@ -108,7 +115,11 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
     }
 
     boolean isReady() {
-        return running && !stopping && weft.isConnected() && listeners.stream().allMatch(Listener::isActive);
+        return running
+                && !stopping
+                && weft.isConnected()
+                && streams.missing().isEmpty()
+                && listeners.stream().allMatch(Listener::isActive);
     }
 
     /** Whether only a restart can help. */
@@ -127,6 +138,16 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
                 .map(Listener::name)
                 .distinct()
                 .toList();
+    }
+
+    List<String> missingStreams() {
+        return streams.missing();
+    }
+
+    private void awaitUnlessWithoutBroker(Mono<Void> step) {
+        Mono.firstWithSignal(weft.events().next().then(step), Mono.fromFuture(lacksBroker, true))
+                .timeout(patience, Mono.empty())
+                .block();
     }
 
     private void onEvent(ConnectionEvent event) {

@@ -1,0 +1,266 @@
+package dev.weft.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.client.Payload;
+import dev.weft.client.proxy.Token;
+import dev.weft.client.stream.ConsumerInfo;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StreamSpec;
+import dev.weft.client.stream.Streams;
+import dev.weft.test.EmbeddedBroker;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.transport.ReceiverContext;
+import io.micrometer.observation.transport.SenderContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class DurableListenerTest extends WithBroker {
+    private static final StreamSpec ORDERS = StreamSpec.of("orders", "orders.>");
+
+    private final Streams streams = outside.streams();
+
+    @AfterEach
+    void removeStreams() {
+        streams.list().concatMap(info -> streams.remove(info.spec().name())).blockLast();
+    }
+
+    static class Billing {
+        final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
+
+        @WeftListener(value = "orders.{region}", stream = "orders", consumer = "${name:billing}")
+        void on(@Token String region, Order order) {
+            seen.add(region + " " + order.item());
+        }
+    }
+
+    @Test
+    void aDeclaredStreamKeepsWhatComesWhileTheServiceIsDown() {
+        withOrders(Billing.class).run(context -> {
+            context.getBean(Streams.class).publish("orders.eu", order("wool")).block();
+            assertThat(next(context.getBean(Billing.class).seen)).isEqualTo("eu wool");
+        });
+        streams.publish("orders.eu.returned", order("not for it")).block();
+        streams.publish("orders.us", order("silk")).block();
+
+        withOrders(Billing.class).run(context -> {
+            BlockingQueue<String> seen = context.getBean(Billing.class).seen;
+            assertThat(next(seen)).isEqualTo("us silk");
+            until(() -> consumer().lag() == 0);
+
+            broker.restart();
+            streams.publish("orders.us", order("flax")).block();
+            assertThat(next(seen)).isEqualTo("us flax");
+        });
+        assertThat(failures).isEmpty();
+    }
+
+    static class Fussy {
+        final Map<String, List<Long>> tries = new ConcurrentHashMap<>();
+
+        @WeftListener(
+                value = "orders.*",
+                stream = "orders",
+                consumer = "c",
+                backoff = "50ms",
+                attempts = "3",
+                deadLetter = "orders.dead.c")
+        Mono<Void> on(Order order) {
+            List<Long> times = tries.computeIfAbsent(order.item(), item -> new CopyOnWriteArrayList<>());
+            times.add(System.nanoTime());
+            boolean passes = order.item().equals("flaky") && times.size() == 2;
+            return Mono.delay(Duration.ofMillis(1))
+                    .then(passes ? Mono.empty() : Mono.error(new IllegalStateException("no")));
+        }
+    }
+
+    @Test
+    void aFailureComesAgainAfterTheBackoffAndAtLastIsADeadLetter() {
+        withOrders(Fussy.class).run(context -> {
+            streams.publishAll("orders.eu", Flux.just(order("flaky"), order("bad"), Payload.of("no JSON")))
+                    .blockLast();
+            until(() -> consumer().lag() == 0);
+
+            Map<String, List<Long>> tries = context.getBean(Fussy.class).tries;
+            assertThat(tries.get("flaky")).hasSize(2);
+            assertThat(tries.get("bad")).hasSize(3);
+            assertThat(Duration.ofNanos(
+                            tries.get("bad").get(2) - tries.get("bad").get(0)))
+                    .isGreaterThanOrEqualTo(Duration.ofMillis(150));
+            assertThat(streams.read(
+                                    "orders",
+                                    Read.fromStart().filter("orders.dead.c").untilEnd())
+                            .toIterable())
+                    .map(letter -> letter.message().text())
+                    .containsExactlyInAnyOrder("{\"item\":\"bad\",\"unitCount\":1}", "no JSON");
+            assertThat(failures).hasSize(7).allMatch(failure -> failure.message() != null);
+        });
+    }
+
+    static class Slow {
+        final BlockingQueue<String> begun = new LinkedBlockingQueue<>();
+        final CountDownLatch mayEnd = new CountDownLatch(1);
+
+        @WeftListener(value = "orders.*", stream = "orders", consumer = "c", concurrency = "3", ackWait = "1s")
+        void on(String text) throws InterruptedException {
+            begun.add(text);
+            mayEnd.await();
+        }
+    }
+
+    @Test
+    void callsThatOutlastTheAckWaitKeepTheirMessagesAndAreWaitedForAtShutdown() {
+        withOrders(Slow.class).run(context -> {
+            Slow slow = context.getBean(Slow.class);
+            HealthIndicator health = context.getBean(HealthIndicator.class);
+            streams.publishAll("orders.eu", Flux.just("a", "b").map(Payload::of))
+                    .blockLast();
+            assertThat(List.of(next(slow.begun), next(slow.begun))).containsExactlyInAnyOrder("a", "b");
+            assertThat(slow.begun.poll(1500, TimeUnit.MILLISECONDS))
+                    .as("a repeat")
+                    .isNull();
+            streams.publishAll("orders.eu", Flux.just("c", "d").map(Payload::of))
+                    .blockLast();
+            assertThat(next(slow.begun)).isEqualTo("c");
+
+            var closed = CompletableFuture.runAsync(context::close);
+            until(() -> health.health().getStatus().equals(Status.DOWN));
+            assertThatThrownBy(() -> closed.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+            slow.mayEnd.countDown();
+            closed.get(20, TimeUnit.SECONDS);
+
+            assertThat(consumer()).isEqualTo(new ConsumerInfo("c", "orders.*", 4, 1, 0, 0));
+            assertThat(failures).isEmpty();
+        });
+    }
+
+    @Test
+    void aListenerIsNotReadyUntilItsStreamExists() {
+        application(Billing.class).run(context -> {
+            assertThat(next(failures).error()).hasMessageContaining("There is no stream");
+            assertThat(health(context).getDetails()).containsKey("inactiveListeners");
+
+            streams.add(ORDERS).block();
+            until(() -> health(context).getStatus().equals(Status.UP));
+        });
+    }
+
+    static class Ouroboros {
+        @WeftListener(value = "orders.>", stream = "orders", consumer = "c", deadLetter = "orders.dead")
+        void on() {}
+    }
+
+    @Test
+    void aListenerThatWouldGetItsOwnDeadLettersTakesNothing() {
+        withOrders(Ouroboros.class).run(context -> {
+            assertThat(next(failures).error()).hasMessageContaining("its own dead letters");
+            assertThat(health(context).getStatus()).isEqualTo(Status.DOWN);
+        });
+    }
+
+    @Test
+    void aStreamThatExistsWithOtherSettingsStopsTheStart() {
+        streams.add(ORDERS.withMaxBytes(1 << 30)).block();
+
+        withOrders()
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasStackTraceContaining(
+                                "The stream orders cannot be added. The stream orders exists with other settings"));
+    }
+
+    @Test
+    void streamsAreAddedWhenTheBrokerComes(@TempDir Path directory) {
+        String url = "ipc://" + directory;
+        withOrders(Billing.class).withPropertyValues("weft.url=" + url).run(context -> {
+            assertThat(health(context).getDetails()).containsEntry("missingStreams", List.of("orders"));
+            try (var late = EmbeddedBroker.startAt(url)) {
+                until(() -> health(context).getStatus().equals(Status.UP));
+                assertThat(late.connect().streams().info("orders").block().spec())
+                        .isEqualTo(ORDERS);
+                context.close();
+            }
+            assertThat(failures).isEmpty();
+        });
+    }
+
+    @Test
+    void aTraceCrossesTheStream() {
+        var traces = new LinkedBlockingQueue<String>();
+        var registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(new ObservationHandler<>() {
+            @Override
+            @SuppressWarnings("unchecked")
+            public void onStart(Observation.Context context) {
+                if (context instanceof SenderContext<?> sender) {
+                    sender.getSetter().set(null, "trace", "t1");
+                } else if (context instanceof ReceiverContext<?>) {
+                    var receiver = (ReceiverContext<Object>) context;
+                    traces.add(receiver.getGetter().get(receiver.getCarrier(), "trace") + " "
+                            + context.getLowCardinalityKeyValue("messaging.consumer.group.name")
+                                    .getValue());
+                }
+            }
+
+            @Override
+            public boolean supportsContext(Observation.Context context) {
+                return true;
+            }
+        });
+
+        withOrders(Billing.class)
+                .withBean(ObservationRegistry.class, () -> registry)
+                .run(context -> {
+                    Streams traced = context.getBean(Streams.class);
+                    assertThat(traced.publish("orders.eu", order("wool")).block())
+                            .isEqualTo(1);
+                    assertThat(traced.publishAll("orders.eu", Flux.just(order("silk")))
+                                    .blockLast())
+                            .isEqualTo(2);
+
+                    assertThat(List.of(next(traces), next(traces))).containsOnly("t1 billing");
+                });
+    }
+
+    private ApplicationContextRunner withOrders(Class<?>... beans) {
+        return application(beans).withBean(StreamSpec.class, () -> ORDERS);
+    }
+
+    private ConsumerInfo consumer() {
+        return streams.info("orders").block().consumers().stream()
+                .findFirst()
+                .orElse(new ConsumerInfo("", "", 0, 1, 0, 0));
+    }
+
+    private static Health health(ApplicationContext context) {
+        return context.getBean(HealthIndicator.class).health();
+    }
+
+    private static Payload order(String item) {
+        return Payload.of("{\"item\":\"" + item + "\",\"unitCount\":1}");
+    }
+}
