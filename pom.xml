@@ -28,6 +28,7 @@
     <module>broker/streams</module>
     <module>client-sdk/test</module>
     <module>client-sdk/spring-boot-starter</module>
+    <module>client-sdk/spring-cloud-stream-binder</module>
     <module>simulation</module>
     <module>broker/server</module>
     <module>cli</module>
@@ -114,6 +115,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-spring-cloud-stream-binder</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

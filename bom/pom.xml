@@ -27,6 +27,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-spring-cloud-stream-binder</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-test</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,77 @@
+package dev.weft.binder.internal;
+
+import java.time.Duration;
+import org.springframework.cloud.stream.binder.BinderSpecificPropertiesProvider;
+
+/** What one binding may set beside Spring Cloud Stream's own properties. */
+public final class BindingSettings implements BinderSpecificPropertiesProvider {
+    private final ForConsumer consumer = new ForConsumer();
+
+    /** Where a new group begins. */
+    public enum StartOffset {
+        EARLIEST,
+        LATEST
+    }
+
+    /** A producer has no settings of its own. */
+    public record ForProducer() {}
+
+    /** Named as the Kafka binder's are, where it has the like. */
+    public static final class ForConsumer {
+        private StartOffset startOffset = StartOffset.EARLIEST;
+        private boolean enableDlq = true;
+        private String dlqName = "";
+        private boolean manualAck;
+        private Duration ackWait = Duration.ofSeconds(30);
+
+        public StartOffset getStartOffset() {
+            return startOffset;
+        }
+
+        public void setStartOffset(StartOffset startOffset) {
+            this.startOffset = startOffset;
+        }
+
+        public boolean isEnableDlq() {
+            return enableDlq;
+        }
+
+        public void setEnableDlq(boolean enableDlq) {
+            this.enableDlq = enableDlq;
+        }
+
+        public String getDlqName() {
+            return dlqName;
+        }
+
+        public void setDlqName(String dlqName) {
+            this.dlqName = dlqName;
+        }
+
+        public boolean isManualAck() {
+            return manualAck;
+        }
+
+        public void setManualAck(boolean manualAck) {
+            this.manualAck = manualAck;
+        }
+
+        public Duration getAckWait() {
+            return ackWait;
+        }
+
+        public void setAckWait(Duration ackWait) {
+            this.ackWait = ackWait;
+        }
+    }
+
+    @Override
+    public ForConsumer getConsumer() {
+        return consumer;
+    }
+
+    @Override
+    public ForProducer getProducer() {
+        return new ForProducer();
+    }
+}

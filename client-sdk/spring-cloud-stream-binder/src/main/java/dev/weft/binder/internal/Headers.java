@@ -1,0 +1,127 @@
+package dev.weft.binder.internal;
+
+import dev.weft.client.stream.StoredMessage;
+import dev.weft.client.stream.Streams;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.function.Function;
+import org.springframework.cloud.stream.binder.BinderHeaders;
+import org.springframework.integration.IntegrationMessageHeaderAccessor;
+import org.springframework.messaging.MessageHeaders;
+
+/** Turns Spring's headers into Weft's, which are text, and back. */
+final class Headers {
+    static final String DELIVERY = "weft_delivery";
+    static final String PARTITION = "weft-partition";
+
+    /** Like {@code count:Integer due:Instant}. */
+    private static final String TYPES = "weft-header-types";
+
+    /** What tells of a message as it was received. Spring Cloud Stream copies such headers to a function's result. */
+    private static final String RECEIVED = "weft_";
+
+    private static final Set<String> NOT_CARRIED = Set.of(
+            MessageHeaders.ID,
+            MessageHeaders.TIMESTAMP,
+            MessageHeaders.REPLY_CHANNEL,
+            MessageHeaders.ERROR_CHANNEL,
+            IntegrationMessageHeaderAccessor.DELIVERY_ATTEMPT,
+            IntegrationMessageHeaderAccessor.REACTOR_CONTEXT,
+            IntegrationMessageHeaderAccessor.ACKNOWLEDGMENT_CALLBACK,
+            IntegrationMessageHeaderAccessor.SOURCE_DATA,
+            "spring.cloud.stream.sendto.destination",
+            TYPES,
+            PARTITION);
+
+    /** No other class is ever made from what a sender says. */
+    private static final Map<Class<?>, Function<String, Object>> READERS = Map.of(
+            Boolean.class,
+            Boolean::valueOf,
+            Byte.class,
+            Byte::valueOf,
+            Short.class,
+            Short::valueOf,
+            Integer.class,
+            Integer::valueOf,
+            Long.class,
+            Long::valueOf,
+            Float.class,
+            Float::valueOf,
+            Double.class,
+            Double::valueOf,
+            UUID.class,
+            UUID::fromString,
+            Instant.class,
+            Instant::parse,
+            byte[].class,
+            text -> Base64.getDecoder().decode(text));
+
+    private Headers() {}
+
+    static Map<String, String> write(MessageHeaders headers) {
+        var written = new LinkedHashMap<String, String>();
+        var types = new StringJoiner(" ");
+        headers.forEach((name, value) -> {
+            if (value != null && isCarried(name)) {
+                written.put(
+                        name,
+                        value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value.toString());
+                if (READERS.containsKey(value.getClass())) {
+                    types.add(name + ":" + value.getClass().getSimpleName());
+                }
+            }
+        });
+        if (types.length() > 0) {
+            written.put(TYPES, types.toString());
+        }
+        if (headers.get(BinderHeaders.PARTITION_HEADER) instanceof Integer partition) {
+            written.put(PARTITION, partition.toString());
+        }
+        return written;
+    }
+
+    static Map<String, Object> read(StoredMessage stored) {
+        Map<String, String> texts = stored.message().headers();
+        var headers = new LinkedHashMap<String, Object>(texts);
+        for (String typed : texts.getOrDefault(TYPES, "").split(" ", -1)) {
+            String[] nameAndType = typed.split(":", 2);
+            if (nameAndType.length == 2 && texts.containsKey(nameAndType[0])) {
+                headers.put(nameAndType[0], parse(Objects.requireNonNull(texts.get(nameAndType[0])), nameAndType[1]));
+            }
+        }
+        headers.keySet().removeIf(name -> !isCarried(name));
+        // Passed on under its own name, the id would make the stream drop all but one of a function's results as
+        // repeats.
+        Object id = headers.remove(Streams.ID);
+        if (id != null) {
+            headers.put(RECEIVED + "id", id);
+        }
+        headers.put(RECEIVED + "subject", stored.message().subject());
+        headers.put(RECEIVED + "sequence", stored.sequence());
+        headers.put(RECEIVED + "time", stored.time());
+        return headers;
+    }
+
+    private static boolean isCarried(String name) {
+        return !NOT_CARRIED.contains(name) && !name.startsWith(RECEIVED) && !name.startsWith("scst_");
+    }
+
+    private static Object parse(String text, String type) {
+        try {
+            return READERS.entrySet().stream()
+                    .filter(reader -> reader.getKey().getSimpleName().equals(type))
+                    .findFirst()
+                    .map(reader -> reader.getValue().apply(text))
+                    .orElse(text);
+        } catch (IllegalArgumentException | DateTimeException notOfThatType) {
+            return text;
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package dev.weft.binder.internal;
+
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.fabric.Text;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.Lifecycle;
+import org.springframework.core.retry.RetryTemplate;
+import org.springframework.integration.channel.FluxMessageChannel;
+import org.springframework.integration.core.MessageProducer;
+import org.springframework.messaging.MessageChannel;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
+
+/** An input binding: it takes messages as its threads become free, and opens its stream again whenever that fails. */
+final class Inbound implements MessageProducer, Lifecycle {
+    private static final Log LOG = LogFactory.getLog(WeftBinder.class);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final String OPENING = "It has not reached its stream yet.";
+
+    private final Weft weft;
+    private final Duration closeTimeout;
+    private final Provisioner provisioner;
+    private final InboundTerms terms;
+    private final RetryTemplate retries;
+    private final MessageChannel errors;
+    private @Nullable MessageChannel channel;
+    private volatile @Nullable Run run;
+
+    Inbound(
+            Weft weft,
+            WeftOptions options,
+            Provisioner provisioner,
+            InboundTerms terms,
+            RetryTemplate retries,
+            MessageChannel errors) {
+        this.weft = weft;
+        this.closeTimeout = options.closeTimeout();
+        this.provisioner = provisioner;
+        this.terms = terms;
+        this.retries = retries;
+        this.errors = errors;
+    }
+
+    @Override
+    public void setOutputChannel(MessageChannel channel) {
+        this.channel = channel;
+    }
+
+    @Override
+    public @Nullable MessageChannel getOutputChannel() {
+        return channel;
+    }
+
+    /** With a broker, it returns once what is sent will arrive. */
+    @Override
+    public synchronized void start() {
+        if (run == null) {
+            var started = new Run(Objects.requireNonNull(channel));
+            run = started;
+            if (channel instanceof FluxMessageChannel
+                    && !terms.group().isEmpty()
+                    && !terms.own().isManualAck()) {
+                LOG.warn(
+                        "The reactive consumer of " + terms.describe()
+                                + " acknowledges a message as it enters the Flux, so what the operators hold at a stop or a crash is lost. Set manual-ack to prevent that.");
+            }
+            started.start();
+        }
+    }
+
+    /** Takes nothing new, and waits for the calls that have begun. */
+    @Override
+    public synchronized void stop() {
+        Run ending = run;
+        run = null;
+        if (ending != null) {
+            ending.stop();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return run != null;
+    }
+
+    /** Adds why it gets no messages, if it should and does not. */
+    void tellTrouble(Map<String, String> troubles) {
+        Run present = run;
+        String trouble =
+                present == null ? "" : present.dispatcher.hasSubscriber() ? present.trouble : Dispatcher.NO_SUBSCRIBER;
+        if (!trouble.isEmpty()) {
+            troubles.put(terms.describe(), trouble);
+        }
+    }
+
+    /** From one start to its stop. */
+    private final class Run {
+        private final CompletableFuture<Boolean> tried = new CompletableFuture<>();
+        private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
+        private final int concurrency = terms.common().getConcurrency();
+        private final Dispatcher dispatcher;
+
+        /** No daemons, since a service with no web server has no other thread to keep it alive. */
+        private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+                concurrency, concurrency, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                    var thread = new Thread(task, "weft-binding-" + Names.of(terms.pattern()));
+                    thread.setDaemon(false);
+                    return thread;
+                });
+
+        private volatile String trouble = OPENING;
+
+        /** Where an anonymous consumer goes on, or zero before it has begun. */
+        private volatile long next;
+
+        Run(MessageChannel channel) {
+            dispatcher = new Dispatcher(weft, provisioner, terms, retries, channel, errors, stopping);
+        }
+
+        void start() {
+            threads.prestartCoreThread();
+            Flux.defer(this::open)
+                    .doOnError(this::onFailure)
+                    .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, PAUSE)
+                            .filter(error -> !Provisioner.is(error, Reason.CLOSED)
+                                    && !Provisioner.is(error, Reason.DISCONNECTED)))
+                    .onErrorComplete()
+                    .takeUntilOther(Mono.fromFuture(stopping, true))
+                    .flatMap(
+                            task -> Mono.fromFuture(
+                                    CompletableFuture.runAsync(task, threads).exceptionally(this::onMishap)),
+                            concurrency,
+                            1)
+                    .doFinally(end -> {
+                        trouble = "The Weft client has given up or was closed. Restart the service.";
+                        threads.shutdown();
+                    })
+                    .subscribe();
+            provisioner.awaitUnlessWithoutBroker(tried);
+        }
+
+        void stop() {
+            stopping.complete(true);
+            try {
+                if (!threads.awaitTermination(closeTimeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                    LOG.error("The consumer of " + terms.describe()
+                            + " did not finish its calls in time. Look for a stuck one, or raise weft.close-timeout.");
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } finally {
+                threads.shutdownNow();
+            }
+        }
+
+        private Flux<Runnable> open() {
+            String deadLetter = terms.deadLetter();
+            // The application's own reject() would not add that stream.
+            Mono<?> prepared =
+                    deadLetter != null && terms.own().isManualAck() ? provisioner.streamOf(deadLetter) : Mono.empty();
+            return prepared.then(provisioner.streamOf(terms.pattern()))
+                    .flatMap(spec -> weft.streams().info(spec.name()))
+                    .flatMapMany(stream -> {
+                        Flux<Runnable> tasks = terms.group().isEmpty() ? read(stream) : consume(stream);
+                        trouble = "";
+                        tried.complete(true);
+                        return tasks;
+                    });
+        }
+
+        private Flux<Runnable> consume(StreamInfo stream) {
+            return weft.streams()
+                    .consume(stream.spec().name(), terms.consume(stream, this::onGap))
+                    .map(delivery -> () -> dispatcher.handle(delivery));
+        }
+
+        private Flux<Runnable> read(StreamInfo stream) {
+            next = next == 0 ? stream.lastSequence() + 1 : next;
+            return weft.streams()
+                    .read(
+                            stream.spec().name(),
+                            Read.fromSequence(next).filter(terms.pattern()).onGap(this::onGap))
+                    .doOnNext(stored -> next = stored.sequence() + 1)
+                    .doOnError(error -> next = Provisioner.is(error, Reason.NO_STREAM) ? 0 : next)
+                    .map(stored -> () -> dispatcher.handleAnonymously(stored));
+        }
+
+        private void onFailure(Throwable error) {
+            String text = Text.printable(String.valueOf(error.getMessage()));
+            if (!text.equals(trouble)) {
+                LOG.error("Cannot consume " + terms.describe() + ". " + text);
+            }
+            trouble = text;
+            tried.complete(false);
+        }
+
+        private void onGap(WeftException gap) {
+            LOG.error("The consumer of " + terms.describe() + " has missed messages. " + gap.getMessage());
+        }
+
+        private @Nullable Void onMishap(Throwable error) {
+            LOG.error("The consumer of " + terms.describe() + " failed", error);
+            return null;
+        }
+    }
+}

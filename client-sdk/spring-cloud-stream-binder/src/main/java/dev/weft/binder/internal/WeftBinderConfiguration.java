@@ -1,0 +1,40 @@
+package dev.weft.binder.internal;
+
+import dev.weft.client.Weft;
+import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.StreamSpec;
+import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+
+/** The binder's own context, a child of the application's, whose client it uses. */
+@Configuration(proxyBeanMethods = false)
+public final class WeftBinderConfiguration {
+    @Bean
+    WeftBinder weftBinder(
+            Weft weft, WeftOptions options, ObjectProvider<StreamSpec> declared, Environment environment) {
+        var settings = new Settings(environment);
+        var provisioner = new Provisioner(
+                weft, options, settings.streams(), declared.stream().toList());
+        return new WeftBinder(weft, options, settings, provisioner);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static class HealthConfiguration {
+        @Bean
+        HealthIndicator weftBinderHealthIndicator(ObjectProvider<WeftBinder> binder) {
+            return () -> {
+                Map<String, String> troubles = binder.getObject().troubles();
+                return (troubles.isEmpty() ? Health.up() : Health.down())
+                        .withDetails(troubles)
+                        .build();
+            };
+        }
+    }
+}
