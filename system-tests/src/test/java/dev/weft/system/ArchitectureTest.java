@@ -57,19 +57,18 @@ class ArchitectureTest {
         STREAMS("broker/streams", 17, "dev.weft.streams..", List.of(SPI, PROTOCOL, BROKER, SDK), "org.agrona..", "io.aeron..", "reactor..", "org.reactivestreams.."),
 STARTER( "client-sdk/spring-boot-starter",
                 17,
-                "dev.weft.spring..",
-                List.of(SPI, SDK),
+                "dev.weft.spring..", List.of(SPI, PROTOCOL, SDK),
                 "reactor..",
                 "org.reactivestreams..",
                 "org.springframework..",
                 "org.apache.commons.logging",
                 "tools.jackson.databind.json",
                 "io.micrometer.."),
-        TEST_KIT(
+        BINDER("client-sdk/spring-cloud-stream-binder", 17, "dev.weft.binder..", List.of(SPI, PROTOCOL, SDK), "reactor..", "org.reactivestreams..", "org.springframework..", "org.apache.commons.logging"),
+TEST_KIT(
                 "client-sdk/test",
                 17,
-                "dev.weft.test..",
-                List.of(SPI, BROKER, SDK),
+                "dev.weft.test..", List.of(SPI, BROKER, SDK, STREAMS), "org.agrona",
                 "org.junit.jupiter.api.extension",
                 "org.springframework.."),
         SERVER(

@@ -95,8 +95,11 @@ class BindingTest extends WithBroker {
         assertThat(message.getPayload()).isEqualTo(new Order("wool", 2));
         assertThat(message.getHeaders()).containsAllEntriesOf(headers).containsEntry("weft_sequence", 1L);
         assertThat(streams.read("orders").blockFirst().message().headers())
-                .containsEntry("contentType", "application/json");
+                .containsEntry("content-type", "application/json");
         assertThat(consumerOf("orders").name()).isEqualTo("billing");
+
+streams.publish("orders", Payload.of("{\"item\":\"silk\",\"count\":1}").withHeader("content-type", "application/order+json")).block();
+assertThat(next(1, shop.received).get(0).getHeaders().get("contentType")).hasToString("application/order+json");
     }
 
     @Test
@@ -105,7 +108,7 @@ class BindingTest extends WithBroker {
         streams.remove("notes").block();
         bridge.send("notes", (Object) "two", MimeTypeUtils.TEXT_PLAIN);
 
-        assertThat(streams.read("notes").blockFirst().message().headers()).containsEntry("contentType", "text/plain");
+        assertThat(streams.read("notes").blockFirst().message().headers()).containsEntry("content-type", "text/plain");
         assertThatThrownBy(() -> bridge.send(
                         "notes",
                         MessageBuilder.withPayload("three")

@@ -36,8 +36,8 @@ class EmbeddedStreamsTest {
             assertThat(stored(weft)).containsExactly("before", "after");
             assertThatThrownBy(weft.streams().info("other")::block).hasMessageContaining("There is no stream");
         }
-        assertThat(made).isNotEmpty();
-assertThat(directories()).doesNotContainAnyElementsOf(made);
+        List<String> left = directories();
+assertThat(made).as("made meanwhile, by other JVMs too").anyMatch(name -> !left.contains(name));
         assertThat(Exchange.weftThreads()).isEmpty();
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.binder.internal;
 
+import dev.weft.client.codec.Codec;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
 import java.time.DateTimeException;
@@ -78,7 +79,9 @@ final class Headers {
                 }
             }
         });
-        if (types.length() > 0) {
+        String contentType = written.remove(MessageHeaders.CONTENT_TYPE);
+if (contentType != null) { written.put(Codec.CONTENT_TYPE, contentType); }
+if (types.length() > 0) {
             written.put(TYPES, types.toString());
         }
         if (headers.get(BinderHeaders.PARTITION_HEADER) instanceof Integer partition) {
@@ -97,7 +100,9 @@ final class Headers {
             }
         }
         headers.keySet().removeIf(name -> !isCarried(name));
-        // Passed on under its own name, the id would make the stream drop all but one of a function's results as
+        Object contentType = headers.remove(Codec.CONTENT_TYPE);
+if (contentType != null) { headers.put(MessageHeaders.CONTENT_TYPE, contentType); }
+// Passed on under its own name, the id would make the stream drop all but one of a function's results as
         // repeats.
         Object id = headers.remove(Streams.ID);
         if (id != null) {
