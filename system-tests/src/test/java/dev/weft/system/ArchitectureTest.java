@@ -54,27 +54,48 @@ class ArchitectureTest {
                 "io.micrometer..",
                 "tools.jackson..",
                 "com.google.protobuf"),
-        STREAMS("broker/streams", 17, "dev.weft.streams..", List.of(SPI, PROTOCOL, BROKER, SDK), "org.agrona..", "io.aeron..", "reactor..", "org.reactivestreams.."),
-STARTER( "client-sdk/spring-boot-starter",
+        STREAMS(
+                "broker/streams",
                 17,
-                "dev.weft.spring..", List.of(SPI, PROTOCOL, SDK),
+                "dev.weft.streams..",
+                List.of(SPI, PROTOCOL, BROKER, SDK),
+                "org.agrona..",
+                "io.aeron..",
+                "reactor..",
+                "org.reactivestreams.."),
+        STARTER(
+                "client-sdk/spring-boot-starter",
+                17,
+                "dev.weft.spring..",
+                List.of(SPI, PROTOCOL, SDK),
                 "reactor..",
                 "org.reactivestreams..",
                 "org.springframework..",
                 "org.apache.commons.logging",
                 "tools.jackson.databind.json",
                 "io.micrometer.."),
-        BINDER("client-sdk/spring-cloud-stream-binder", 17, "dev.weft.binder..", List.of(SPI, PROTOCOL, SDK), "reactor..", "org.reactivestreams..", "org.springframework..", "org.apache.commons.logging"),
-TEST_KIT(
+        BINDER(
+                "client-sdk/spring-cloud-stream-binder",
+                17,
+                "dev.weft.binder..",
+                List.of(SPI, PROTOCOL, SDK),
+                "reactor..",
+                "org.reactivestreams..",
+                "org.springframework..",
+                "org.apache.commons.logging"),
+        TEST_KIT(
                 "client-sdk/test",
                 17,
-                "dev.weft.test..", List.of(SPI, BROKER, SDK, STREAMS), "org.agrona",
+                "dev.weft.test..",
+                List.of(SPI, BROKER, SDK, STREAMS),
+                "org.agrona",
                 "org.junit.jupiter.api.extension",
                 "org.springframework.."),
         SERVER(
                 "broker/server",
                 25,
-                "dev.weft.server..", List.of(SPI, PROTOCOL, BROKER, SDK, STREAMS),
+                "dev.weft.server..",
+                List.of(SPI, PROTOCOL, BROKER, SDK, STREAMS),
                 "org.agrona..",
                 "org.springframework..",
                 "reactor.core..",
@@ -123,7 +144,7 @@ TEST_KIT(
     @EnumSource
     void usesOnlyWhatLiesBelowItAndNoInternalsOfOthers(Part part) {
         // A store is the other end of what the SDK says about streams, so the two share that code.
-var own = resideInAnyPackage(part.packages, part == Part.STREAMS ? Part.SDK.packages : part.packages);
+        var own = resideInAnyPackage(part.packages, part == Part.STREAMS ? Part.SDK.packages : part.packages);
         JavaClasses loaded = part.load();
 
         classes().should().resideInAPackage(part.packages).check(loaded);

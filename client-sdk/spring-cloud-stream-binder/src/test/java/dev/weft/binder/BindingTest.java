@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.binder.Shop.Order;
+import dev.weft.client.Payload;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StreamInfo;
@@ -98,8 +99,13 @@ class BindingTest extends WithBroker {
                 .containsEntry("content-type", "application/json");
         assertThat(consumerOf("orders").name()).isEqualTo("billing");
 
-streams.publish("orders", Payload.of("{\"item\":\"silk\",\"count\":1}").withHeader("content-type", "application/order+json")).block();
-assertThat(next(1, shop.received).get(0).getHeaders().get("contentType")).hasToString("application/order+json");
+        streams.publish(
+                        "orders",
+                        Payload.of("{\"item\":\"silk\",\"count\":1}")
+                                .withHeader("content-type", "application/order+json"))
+                .block();
+        assertThat(next(1, shop.received).get(0).getHeaders().get("contentType"))
+                .hasToString("application/order+json");
     }
 
     @Test

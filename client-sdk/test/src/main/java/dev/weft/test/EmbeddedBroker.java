@@ -1,8 +1,5 @@
 package dev.weft.test;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -10,13 +7,16 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A real broker in this JVM, which only this host can reach. It serves by the time that it is returned, and once closed
@@ -60,7 +60,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         try {
             BrokerSettings wanted = change.apply(fittingThisHeap());
             run = launch(
-                    wanted.withListen(Stream.concat(Stream.of(place.url()), wanted.listen().stream()).toList()), scratch, data);
+                    wanted.withListen(Stream.concat(Stream.of(place.url()), wanted.listen().stream())
+                            .toList()),
+                    scratch,
+                    data);
             settings = wanted.withListen(run.broker.urls());
         } catch (RuntimeException | Error e) {
             scratch.close();
@@ -92,7 +95,8 @@ public final class EmbeddedBroker implements AutoCloseable {
      * @throws FabricException if the URL is of another kind, or is taken
      */
     public static EmbeddedBroker startAt(String url) {
-        return new EmbeddedBroker(Place.at(url), null, UnaryOperator.identity()); }
+        return new EmbeddedBroker(Place.at(url), null, UnaryOperator.identity());
+    }
 
     /**
      * Like {@link #startAt(String)}, with the streams in a directory that stays.
@@ -104,10 +108,12 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** Like {@link #startAt(String)}, but empty if a broker already serves that URL. */
-public static Optional<EmbeddedBroker> startUnlessRunningAt(String url) { return startUnlessRunningAt(url, null); }
+    public static Optional<EmbeddedBroker> startUnlessRunningAt(String url) {
+        return startUnlessRunningAt(url, null);
+    }
 
-/** Like {@link #startUnlessRunningAt(String)}, with the streams in a directory that stays, unless that is null. */
-public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullable Path data) {
+    /** Like {@link #startUnlessRunningAt(String)}, with the streams in a directory that stays, unless that is null. */
+    public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullable Path data) {
         Place place = Place.at(url);
         try {
             return Optional.of(new EmbeddedBroker(place, data, UnaryOperator.identity()));
@@ -133,7 +139,8 @@ public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullabl
     }
 
     /** Like {@link #connect()}, with these options but for their URLs. */
-    public synchronized Weft connect(WeftOptions options) { requireOpen();
+    public synchronized Weft connect(WeftOptions options) {
+        requireOpen();
         Weft client = Weft.connect(options.withUrls(url));
         clients.push(client);
         return client;
@@ -141,7 +148,8 @@ public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullabl
 
     /** Its clients, subscriptions and memory at this moment. Once streams are used, their store is one of the clients. */
     public BrokerStatus status() {
-        return run.broker.status(); }
+        return run.broker.status();
+    }
 
     /** Stops, and starts again with the same URL, settings and streams. Its clients stay open, and reconnect. */
     public void restart() {
@@ -163,7 +171,13 @@ public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullabl
         try {
             open.forEach(this::disconnect);
         } finally {
-            synchronized (lifecycle) { try (place; scratch) { run.stop(); } } }
+            synchronized (lifecycle) {
+                try (place;
+                        scratch) {
+                    run.stop();
+                }
+            }
+        }
     }
 
     void disconnect(Weft client) {
@@ -178,15 +192,25 @@ public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullabl
     }
 
     private synchronized void requireOpen() {
- if (closed) { throw new IllegalStateException("The broker at " + url + " is closed. Start another."); } }
+        if (closed) {
+            throw new IllegalStateException("The broker at " + url + " is closed. Start another.");
+        }
+    }
 
-private static Run launch(BrokerSettings settings, Scratch scratch, @Nullable Path data) {
- Broker broker;
- synchronized (STARTING) { broker = Broker.start(settings); }
- try { return new Run(broker, LazyStore.of(broker, scratch, data)); } catch (RuntimeException | Error e) { broker.close(); throw e; }
-}
+    private static Run launch(BrokerSettings settings, Scratch scratch, @Nullable Path data) {
+        Broker broker;
+        synchronized (STARTING) {
+            broker = Broker.start(settings);
+        }
+        try {
+            return new Run(broker, LazyStore.of(broker, scratch, data));
+        } catch (RuntimeException | Error e) {
+            broker.close();
+            throw e;
+        }
+    }
 
-/** Test JVMs often have a heap that the default budget would not fit. */
+    /** Test JVMs often have a heap that the default budget would not fit. */
     private static BrokerSettings fittingThisHeap() {
         BrokerSettings defaults = BrokerSettings.named("embedded");
         long share = Runtime.getRuntime().maxMemory() / HEAP_PER_BUDGET_BYTE;

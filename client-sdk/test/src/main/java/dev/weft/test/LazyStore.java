@@ -1,12 +1,12 @@
 package dev.weft.test;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.weft.client.WeftException;
 import dev.weft.broker.Broker;
+import dev.weft.client.WeftException;
 import dev.weft.streams.StoreSettings;
 import dev.weft.streams.StreamStore;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a broker's store of streams. It starts when a client first asks for a stream, so that other tests pay nothing. */
 final class LazyStore implements AutoCloseable {

@@ -1,11 +1,11 @@
 package dev.weft.test;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import dev.weft.client.WeftException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.agrona.IoUtil;
+import org.jspecify.annotations.Nullable;
 
 /** A temporary directory that is made when it is first needed. */
 final class Scratch implements AutoCloseable {
@@ -22,7 +22,8 @@ final class Scratch implements AutoCloseable {
             } catch (IOException e) {
                 throw new WeftException(
                         WeftException.Reason.STORAGE,
-                        "Cannot make a directory for streams: " + e + ". Set java.io.tmpdir to one that can be written to.",
+                        "Cannot make a directory for streams: " + e
+                                + ". Set java.io.tmpdir to one that can be written to.",
                         e);
             }
         }

@@ -80,8 +80,10 @@ final class Headers {
             }
         });
         String contentType = written.remove(MessageHeaders.CONTENT_TYPE);
-if (contentType != null) { written.put(Codec.CONTENT_TYPE, contentType); }
-if (types.length() > 0) {
+        if (contentType != null) {
+            written.put(Codec.CONTENT_TYPE, contentType);
+        }
+        if (types.length() > 0) {
             written.put(TYPES, types.toString());
         }
         if (headers.get(BinderHeaders.PARTITION_HEADER) instanceof Integer partition) {
@@ -101,8 +103,10 @@ if (types.length() > 0) {
         }
         headers.keySet().removeIf(name -> !isCarried(name));
         Object contentType = headers.remove(Codec.CONTENT_TYPE);
-if (contentType != null) { headers.put(MessageHeaders.CONTENT_TYPE, contentType); }
-// Passed on under its own name, the id would make the stream drop all but one of a function's results as
+        if (contentType != null) {
+            headers.put(MessageHeaders.CONTENT_TYPE, contentType);
+        }
+        // Passed on under its own name, the id would make the stream drop all but one of a function's results as
         // repeats.
         Object id = headers.remove(Streams.ID);
         if (id != null) {

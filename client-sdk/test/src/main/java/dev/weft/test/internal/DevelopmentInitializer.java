@@ -1,9 +1,9 @@
 package dev.weft.test.internal;
 
-import java.nio.file.Path;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Text;
 import dev.weft.test.EmbeddedBroker;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContextInitializer;
@@ -26,7 +26,8 @@ public final class DevelopmentInitializer implements ApplicationContextInitializ
         String url = environment.getProperty(
                 BrokerBean.URL_PROPERTY, WeftOptions.defaults().urls());
         String data = environment.getProperty("weft.embedded-data", "");
-Optional<EmbeddedBroker> broker = EmbeddedBroker.startUnlessRunningAt(url, data.isBlank() ? null : Path.of(data));
+        Optional<EmbeddedBroker> broker =
+                EmbeddedBroker.startUnlessRunningAt(url, data.isBlank() ? null : Path.of(data));
         System.getLogger(EmbeddedBroker.class.getName())
                 .log(
                         System.Logger.Level.INFO,
