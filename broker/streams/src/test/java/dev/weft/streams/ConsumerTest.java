@@ -18,10 +18,14 @@ import dev.weft.fabric.tck.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Mono;
 
 class ConsumerTest extends OnOneSite {
     private static final Consume BILLING = Consume.named("billing");
@@ -149,5 +153,39 @@ class ConsumerTest extends OnOneSite {
                         .message()
                         .text())
                 .isEqualTo("new");
+    }
+
+    @Test
+    void whatIsOnItsWayToAMemberThatLeavesGoesBackAtOnce() {
+        put(streams, "orders.eu", numbered(0, 40));
+        Consume patient = BILLING.ackWait(Duration.ofHours(1));
+        for (int i = 0; i < 10; i++) {
+            // It asks for the next as it leaves.
+            var first = new CompletableFuture<Delivery>();
+            var member = new BaseSubscriber<Delivery>() {
+                @Override
+                protected void hookOnSubscribe(Subscription subscription) {
+                    request(1);
+                }
+
+                @Override
+                protected void hookOnNext(Delivery delivery) {
+                    if (!first.complete(delivery)) {
+                        delivery.ack().subscribe();
+                    }
+                }
+            };
+            streams.consume("orders", patient).subscribe(member);
+            Delivery taken = Mono.fromFuture(first).block(LIMIT);
+            taken.ack().block(LIMIT);
+            member.request(1);
+            member.dispose();
+        }
+        streams.consume("orders", patient)
+                .flatMap(Delivery::ack)
+                .onErrorComplete()
+                .subscribe();
+
+        Await.until(() -> assertThat(info().consumers().get(0).lag()).isZero());
     }
 }

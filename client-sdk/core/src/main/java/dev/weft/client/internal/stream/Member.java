@@ -8,6 +8,7 @@ import dev.weft.client.stream.Streams;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -21,6 +22,8 @@ final class Member {
     private static final int MAX_TAKEN = 1024;
     private static final long BRISK_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    private static final long LEAVING_NS = TimeUnit.MILLISECONDS.toNanos(250);
+
     final Streams streams;
     final Calls calls;
     final String stream;
@@ -31,6 +34,7 @@ final class Member {
     private final FluxSink<Delivery> sink;
     private final Disposable.Swap taking = Disposables.swap();
     private final AtomicBoolean isBusy = new AtomicBoolean();
+    private volatile long askedNs;
     private int pace = 1;
 
     Member(Streams streams, Calls calls, String stream, Consume options, FluxSink<Delivery> sink) {
@@ -53,12 +57,24 @@ final class Member {
     }
 
     void start() {
-        sink.onDispose(taking);
+        sink.onDispose(this::leave);
         sink.onRequest(count -> takeIfWanted());
+    }
+
+    /** The answer to a recent take may be on its way. It is waited for and given back, or its messages would sit out the ack wait. */
+    private void leave() {
+        long leftNs = askedNs + LEAVING_NS - System.nanoTime();
+        if (sink.isCancelled() && isBusy.get() && leftNs > 0) {
+            CompletableFuture.delayedExecutor(leftNs, TimeUnit.NANOSECONDS, Runnable::run)
+                    .execute(taking::dispose);
+        } else {
+            taking.dispose();
+        }
     }
 
     private void takeIfWanted() {
         if (sink.requestedFromDownstream() > 0 && !sink.isCancelled() && isBusy.compareAndSet(false, true)) {
+            askedNs = System.nanoTime();
             Fields request = takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())));
             Flux<List<Message>> attempt = calls.stream(StreamSubjects.USE + stream, request.payload())
                     .collectList()
