@@ -55,6 +55,7 @@ class BindingTest extends WithBroker {
                 .bindings.shout-out-0.destination=shouts
                 .bindings.fussy-in-0.destination=jobs
                 .bindings.fussy-in-0.group=g
+                .weft.bindings.fussy-in-0.consumer.prefetch=8
                 .bindings.fussy-in-0.error-handler-definition=onError
                 .bindings.fussy-in-0.consumer.retryable-exceptions.java.lang.UnsupportedOperationException=false
                 .bindings.stubborn-in-0.destination=chores

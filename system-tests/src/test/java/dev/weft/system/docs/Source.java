@@ -14,6 +14,7 @@ final class Source extends SimpleJavaFileObject {
     private static final String BEFORE_FRAGMENT = """
             import dev.weft.client.*;
             import dev.weft.client.codec.*;
+            import dev.weft.client.stream.*;
             import dev.weft.fabric.openmx.api.*;
             import java.nio.ByteBuffer;
             import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.weft.spring.internal;
 
-import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
@@ -16,6 +15,9 @@ import reactor.core.publisher.Mono;
 final class DurableListener extends Listener {
     private static final int EXTENSIONS_PER_WAIT = 3;
 
+    /** Calls do not wait for the disk, so acknowledgements share its syncs. */
+    private static final int MAX_SETTLING = 256;
+
     private final Weft weft;
     private final DurableTerms terms;
     private final DeclaredStreams declared;
@@ -24,6 +26,8 @@ final class DurableListener extends Listener {
 
     /** Never subscribed to: it names the observations. */
     private final Messages observed;
+
+    private record Result(Delivery delivery, boolean succeeded) {}
 
     DurableListener(
             Weft weft, DurableTerms terms, int concurrency, DeclaredStreams declared, Calls calls, Failures failures) {
@@ -42,7 +46,8 @@ final class DurableListener extends Listener {
     Mono<Void> run() {
         return reopening(Flux.defer(this::open))
                 .takeUntilOther(finishing())
-                .flatMap(this::handle, concurrency, 1)
+                .flatMap(this::call, concurrency, 1)
+                .flatMap(this::settle, MAX_SETTLING, 1)
                 .then();
     }
 
@@ -69,14 +74,18 @@ final class DurableListener extends Listener {
                 });
     }
 
-    private Mono<Void> handle(Delivery delivery) {
-        Message message = delivery.message();
+    private Mono<Result> call(Delivery delivery) {
         var succeeded = new AtomicBoolean();
-        Mono<Void> call =
-                processSafely(observed, message, same -> calls.call(same).doOnComplete(() -> succeeded.set(true)));
+        Mono<Void> call = processSafely(
+                observed, delivery.message(), same -> calls.call(same).doOnComplete(() -> succeeded.set(true)));
         return Mono.using(() -> keep(delivery), kept -> call, Disposable::dispose)
-                .then(Mono.defer(() -> succeeded.get() ? delivery.ack() : delivery.retry()))
-                .doOnError(error -> failures.report(error, message))
+                .then(Mono.fromSupplier(() -> new Result(delivery, succeeded.get())));
+    }
+
+    private Mono<Void> settle(Result result) {
+        Delivery delivery = result.delivery;
+        return (result.succeeded ? delivery.ack() : delivery.retry())
+                .doOnError(error -> failures.report(error, delivery.message()))
                 .onErrorComplete();
     }
 

@@ -16,11 +16,12 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
     /** A producer has no settings of its own. */
     public record ForProducer() {}
 
-    /** Named as the Kafka binder's are, where it has the like. */
+    /** Named as other binders' are, where they have the like. */
     public static final class ForConsumer {
         private StartOffset startOffset = StartOffset.EARLIEST;
         private boolean enableDlq = true;
         private String dlqName = "";
+        private int prefetch = 1;
         private boolean manualAck;
         private Duration ackWait = Duration.ofSeconds(30);
 
@@ -46,6 +47,14 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
 
         public void setDlqName(String dlqName) {
             this.dlqName = dlqName;
+        }
+
+        public int getPrefetch() {
+            return prefetch;
+        }
+
+        public void setPrefetch(int prefetch) {
+            this.prefetch = prefetch;
         }
 
         public boolean isManualAck() {

@@ -3,15 +3,16 @@ package dev.weft.binder.internal;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
-import dev.weft.client.WeftException;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -33,8 +34,8 @@ final class Dispatcher {
 
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
     private static final int EXTENSIONS_PER_WAIT = 3;
-    private static final int MAX_PASSING = 1024;
-    private static final long POLL_NS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final int MAX_SETTLING = 256;
+    private static final Duration POLL = Duration.ofMillis(50);
 
     private final Provisioner provisioner;
     private final InboundTerms terms;
@@ -42,7 +43,7 @@ final class Dispatcher {
     private final MessageChannel channel;
     private final MessageChannel errors;
     private final CompletableFuture<?> stopping;
-    private final AtomicInteger passing = new AtomicInteger();
+    private final Semaphore settling = new Semaphore(MAX_SETTLING);
 
     /** Never subscribed to: it names the observations. */
     private final Messages observed;
@@ -79,43 +80,67 @@ final class Dispatcher {
         return Subscribers.anyOn(channel);
     }
 
-    void handle(Delivery delivery) {
+    /** Completes when another message may be taken in its place. */
+    Mono<Void> take(Delivery delivery, Executor threads) {
+        return Mono.using(
+                        () -> keep(delivery),
+                        keeping -> run(() -> handle(delivery, keeping), threads),
+                        Disposable::dispose)
+                .then(subscribed());
+    }
+
+    Mono<Void> takeAnonymously(StoredMessage stored, Executor threads) {
+        return subscribed()
+                .then(run(
+                        () -> {
+                            if (dispatch(stored, Headers.read(stored)) != Outcome.DONE) {
+                                LOG.error(describe(stored)
+                                        + " is skipped, since the binding has no group. It is still in the stream.");
+                            }
+                        },
+                        threads));
+    }
+
+    /** Returns whether the stream has heard of every call that has ended. */
+    boolean awaitSettled(long timeoutNs) throws InterruptedException {
+        return settling.tryAcquire(MAX_SETTLING, timeoutNs, TimeUnit.NANOSECONDS);
+    }
+
+    private Mono<Void> run(Runnable task, Executor threads) {
+        return Mono.fromFuture(() -> CompletableFuture.runAsync(task, threads).exceptionally(error -> {
+            LOG.error("The consumer of " + terms.describe() + " failed", error);
+            return null;
+        }));
+    }
+
+    /** The next call does not wait for the disk, so acknowledgements share its syncs. */
+    private void handle(Delivery delivery, Disposable keeping) {
         StoredMessage stored = delivery.stored();
-        if (!terms.owns(stored)) {
-            passOver(delivery);
-            return;
-        }
         Map<String, Object> headers = Headers.read(stored);
         if (terms.own().isManualAck()) {
             headers.put(Headers.DELIVERY, delivery);
         }
-        Outcome outcome;
-        Disposable keeping = keep(delivery);
-        try {
-            outcome = dispatch(stored, headers);
-        } finally {
-            keeping.dispose();
-        }
-        try {
-            verdict(delivery, outcome).block();
-        } catch (WeftException e) {
-            LOG.error(describe(stored) + " will come again. " + Text.printable(String.valueOf(e.getMessage())));
-        }
-        awaitSubscriber();
-    }
-
-    void handleAnonymously(StoredMessage stored) {
-        awaitSubscriber();
-        if (dispatch(stored, Headers.read(stored)) != Outcome.DONE) {
-            LOG.error(describe(stored) + " is skipped, since the binding has no group. It is still in the stream.");
+        boolean isOwn = terms.owns(stored);
+        Outcome outcome = isOwn ? dispatch(stored, headers) : Outcome.DONE;
+        keeping.dispose();
+        if (outcome != Outcome.DONE) {
+            logged(giveUp(delivery, outcome), stored).block();
+        } else if (!isOwn || !terms.own().isManualAck()) {
+            settling.acquireUninterruptibly();
+            logged(delivery.ack(), stored).doFinally(end -> settling.release()).subscribe();
         }
     }
 
-    private Mono<Void> verdict(Delivery delivery, Outcome outcome) {
+    private Mono<Void> logged(Mono<Void> verdict, StoredMessage stored) {
+        return verdict.doOnError(error -> LOG.error(
+                        describe(stored) + " will come again. " + Text.printable(String.valueOf(error.getMessage()))))
+                .onErrorComplete();
+    }
+
+    /** For now, or for good. */
+    private Mono<Void> giveUp(Delivery delivery, Outcome outcome) {
         String deadLetter = terms.deadLetter();
-        if (outcome == Outcome.DONE) {
-            return terms.own().isManualAck() ? Mono.empty() : delivery.ack();
-        }
+
         boolean isSpent = outcome == Outcome.FAILED
                 || (outcome == Outcome.ENDED
                         && delivery.attempt() >= terms.common().getMaxAttempts());
@@ -126,16 +151,6 @@ final class Dispatcher {
                 .storing(deadLetter, delivery.reject())
                 .doOnSuccess(done ->
                         LOG.error(describe(delivery.stored()) + " has gone to " + Text.quoted(deadLetter) + "."));
-    }
-
-    /** Another instance's message. These acknowledgements share syncs, and one that is lost only has it passed over again. */
-    private void passOver(Delivery delivery) {
-        Mono<Void> ack = delivery.ack().onErrorComplete().doFinally(end -> passing.decrementAndGet());
-        if (passing.incrementAndGet() > MAX_PASSING) {
-            ack.block();
-        } else {
-            ack.subscribe();
-        }
     }
 
     /** Attempts are made here and not by the broker, so that the messages behind wait their turn, as with other binders. */
@@ -196,11 +211,12 @@ final class Dispatcher {
                 .subscribe();
     }
 
-    /** Keeps this thread busy, so that no message is taken that nothing would handle. */
-    private void awaitSubscriber() {
-        while (!hasSubscriber() && !stopping.isDone()) {
-            LockSupport.parkNanos(POLL_NS);
-        }
+    /** Holds a message's place, so that none is taken that nothing would handle. */
+    private Mono<Void> subscribed() {
+        return Mono.fromSupplier(() -> hasSubscriber() || stopping.isDone())
+                .filter(isOver -> isOver)
+                .repeatWhenEmpty(tries -> tries.concatMap(each -> Mono.delay(POLL), 0))
+                .then();
     }
 
     private String describe(StoredMessage stored) {

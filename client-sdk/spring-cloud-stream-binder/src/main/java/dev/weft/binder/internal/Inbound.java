@@ -83,7 +83,7 @@ final class Inbound implements MessageProducer, Lifecycle {
         }
     }
 
-    /** Takes nothing new, and waits for the calls that have begun. */
+    /** Takes nothing new, and finishes what it has taken. */
     @Override
     public synchronized void stop() {
         Run ending = run;
@@ -141,11 +141,7 @@ final class Inbound implements MessageProducer, Lifecycle {
                                     && !Provisioner.is(error, Reason.DISCONNECTED)))
                     .onErrorComplete()
                     .takeUntilOther(Mono.fromFuture(stopping, true))
-                    .flatMap(
-                            task -> Mono.fromFuture(
-                                    CompletableFuture.runAsync(task, threads).exceptionally(this::onMishap)),
-                            concurrency,
-                            1)
+                    .flatMap(task -> task, terms.window(), 1)
                     .doFinally(end -> {
                         trouble = "The Weft client has given up or was closed. Restart the service.";
                         threads.shutdown();
@@ -156,8 +152,10 @@ final class Inbound implements MessageProducer, Lifecycle {
 
         void stop() {
             stopping.complete(true);
+            long deadlineNs = System.nanoTime() + closeTimeout.toNanos();
             try {
-                if (!threads.awaitTermination(closeTimeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!threads.awaitTermination(closeTimeout.toNanos(), TimeUnit.NANOSECONDS)
+                        || !dispatcher.awaitSettled(deadlineNs - System.nanoTime())) {
                     LOG.error("The consumer of " + terms.describe()
                             + " did not finish its calls in time. Look for a stuck one, or raise weft.close-timeout.");
                 }
@@ -168,7 +166,7 @@ final class Inbound implements MessageProducer, Lifecycle {
             }
         }
 
-        private Flux<Runnable> open() {
+        private Flux<Mono<Void>> open() {
             String deadLetter = terms.deadLetter();
             // The application's own reject() would not add that stream.
             Mono<?> prepared =
@@ -176,20 +174,20 @@ final class Inbound implements MessageProducer, Lifecycle {
             return prepared.then(provisioner.streamOf(terms.pattern()))
                     .flatMap(spec -> weft.streams().info(spec.name()))
                     .flatMapMany(stream -> {
-                        Flux<Runnable> tasks = terms.group().isEmpty() ? read(stream) : consume(stream);
+                        Flux<Mono<Void>> tasks = terms.group().isEmpty() ? read(stream) : consume(stream);
                         trouble = "";
                         tried.complete(true);
                         return tasks;
                     });
         }
 
-        private Flux<Runnable> consume(StreamInfo stream) {
+        private Flux<Mono<Void>> consume(StreamInfo stream) {
             return weft.streams()
                     .consume(stream.spec().name(), terms.consume(stream, this::onGap))
-                    .map(delivery -> () -> dispatcher.handle(delivery));
+                    .map(delivery -> dispatcher.take(delivery, threads));
         }
 
-        private Flux<Runnable> read(StreamInfo stream) {
+        private Flux<Mono<Void>> read(StreamInfo stream) {
             next = next == 0 ? stream.lastSequence() + 1 : next;
             return weft.streams()
                     .read(
@@ -197,7 +195,7 @@ final class Inbound implements MessageProducer, Lifecycle {
                             Read.fromSequence(next).filter(terms.pattern()).onGap(this::onGap))
                     .doOnNext(stored -> next = stored.sequence() + 1)
                     .doOnError(error -> next = Provisioner.is(error, Reason.NO_STREAM) ? 0 : next)
-                    .map(stored -> () -> dispatcher.handleAnonymously(stored));
+                    .map(stored -> dispatcher.takeAnonymously(stored, threads));
         }
 
         private void onFailure(Throwable error) {
@@ -211,11 +209,6 @@ final class Inbound implements MessageProducer, Lifecycle {
 
         private void onGap(WeftException gap) {
             LOG.error("The consumer of " + terms.describe() + " has missed messages. " + gap.getMessage());
-        }
-
-        private @Nullable Void onMishap(Throwable error) {
-            LOG.error("The consumer of " + terms.describe() + " failed", error);
-            return null;
         }
     }
 }

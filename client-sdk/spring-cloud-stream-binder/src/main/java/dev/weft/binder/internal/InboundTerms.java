@@ -24,6 +24,7 @@ import org.springframework.cloud.stream.binder.ConsumerProperties;
  */
 record InboundTerms(String pattern, String group, ConsumerProperties common, ForConsumer own) {
     private static final int MAX_CONCURRENCY = 1024;
+    private static final int MAX_WINDOW = 2048;
     private static final Duration LONGEST = Duration.ofDays(1);
 
     InboundTerms {
@@ -39,6 +40,10 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
                 own.getAckWait().compareTo(Duration.ofSeconds(1)) >= 0
                         && own.getAckWait().compareTo(LONGEST) <= 0,
                 "Its ack-wait is out of range. Set it from 1 s to a day.");
+        require(
+                own.getPrefetch() >= 1 && (long) own.getPrefetch() * common.getConcurrency() <= MAX_WINDOW,
+                "Its prefetch is out of range. Make it 1 or more, and " + MAX_WINDOW
+                        + " at most for all threads together.");
         require(
                 !group.isEmpty() || !own.isManualAck(),
                 "Only a group acknowledges. Give it one, or remove manual-ack.");
@@ -80,6 +85,11 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
         String text = stored.message().headers().getOrDefault(Headers.PARTITION, "");
         int partition = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
         return partition % common.getInstanceCount() == common.getInstanceIndex();
+    }
+
+    /** How many messages it may have at once. With no group, the read itself fetches ahead. */
+    int window() {
+        return common.getConcurrency() * (group.isEmpty() ? 1 : own.getPrefetch());
     }
 
     String describe() {
