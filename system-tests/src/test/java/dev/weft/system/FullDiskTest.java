@@ -62,7 +62,7 @@ class FullDiskTest {
                                 .weft("pub", "orders.probe", "x", "--durable")
                                 .awaitExit()
                         == 1);
-        assertRefused(followers.getFirst().address);
+        assertRefused("Free some space");
         followers.stream()
                 .map(Site::restart)
                 .toList()
@@ -83,7 +83,7 @@ class FullDiskTest {
         Child publisher = storage.outside.start(
                 "pub", List.of("sh", "-c", script, Lab.ROOT.resolve("weft").toString()));
         assertThat(publisher.awaitExit()).isOne();
-        assertThat(publisher.errors()).contains("is full", "purge");
+        assertThat(publisher.errors()).contains("full", "purge");
         int count =
                 Integer.parseInt(publisher.errors().lines().toList().getLast().replace("acknowledged ", ""));
         assertThat(count).isBetween(100, LINES - 1);

@@ -8,8 +8,6 @@ import dev.weft.system.lab.Cable;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -154,12 +152,11 @@ class ReplicaFaultsTest {
     private void awaitInStep(Site site) {
         load.awaitWrites(System.nanoTime());
         long nowMs = System.currentTimeMillis();
-        Wait.patiently(site + " to store messages again").until(() -> {
-            try (Stream<Path> files = Files.walk(site.data.resolve("archives"))) {
-                return files.anyMatch(file ->
-                        file.toString().endsWith(".rec") && file.toFile().lastModified() > nowMs);
-            }
-        });
+        Wait.patiently(site + " to store messages again")
+                .until(() -> Stream.of(site.data.resolve("archives").toFile().listFiles())
+                        .flatMap(archive ->
+                                Stream.ofNullable(archive.listFiles()).flatMap(Stream::of))
+                        .anyMatch(file -> file.getName().endsWith(".rec") && file.lastModified() > nowMs));
     }
 
     private static void kill(Site site) {

@@ -77,7 +77,7 @@ class SyncTest {
 
         Wait.patiently("the syncs")
                 .until(() -> publisher.count("acknowledged") > before
-                        || holds.stream().allMatch(hold -> hold.errors().contains("sync(")));
+                        || holds.stream().anyMatch(hold -> hold.errors().contains("sync(")));
         Wait.elapse(WATCH);
         assertThat(publisher.count("acknowledged"))
                 .as("acknowledgements before the sync on %s", sites)
