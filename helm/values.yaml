@@ -7,7 +7,7 @@ image:
   pullSecrets: []
 
 # What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
-# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, peer, replica-log, permissions and partitions.
+# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions and partitions.
 config:
   memory-budget: 512MiB
   max-clients: 256
