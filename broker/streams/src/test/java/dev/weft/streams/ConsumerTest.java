@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 class ConsumerTest extends OnOneSite {
@@ -187,5 +188,58 @@ class ConsumerTest extends OnOneSite {
                 .subscribe();
 
         Await.until(() -> assertThat(info().consumers().get(0).lag()).isZero());
+    }
+
+    @Test
+    void aDeadLetterThatComesBackToItsConsumerBreedsNoOther() {
+        putEach(streams, "orders.eu", "poison");
+        streams.consume("orders", BILLING.deadLetter("orders.dead", 1))
+                .take(2)
+                .concatMap(Delivery::retry)
+                .blockLast(LIMIT);
+        assertThat(info().messages()).isEqualTo(2);
+        assertThat(info().consumers().get(0).lag()).isZero();
+    }
+
+    @Test
+    void aMemberThatHasFailedAtAGapTakesNothingMore() {
+        Consume patient = BILLING.ackWait(Duration.ofHours(1));
+        putEach(streams, "orders.eu", "first");
+        streams.consume("orders", patient).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        for (int i = 0; i < 20; i++) {
+            putEach(streams, "orders.eu", "purged");
+            streams.purge("orders").block(LIMIT);
+            putEach(streams, "orders.eu", "kept");
+            assertFails(streams.consume("orders", patient), Reason.GAP, "orders");
+            assertThat(info().consumers().get(0).unacknowledged()).isZero();
+            streams.consume("orders", patient).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        }
+    }
+
+    @Test
+    void aLateAcknowledgementDoesNotCountForALaterStreamOfTheSameName() {
+        var deliveries = new CopyOnWriteArrayList<Delivery>();
+        var member = new BaseSubscriber<Delivery>() {
+            @Override
+            protected void hookOnSubscribe(Subscription subscription) {
+                request(1);
+            }
+
+            @Override
+            protected void hookOnNext(Delivery delivery) {
+                deliveries.add(delivery);
+            }
+        };
+        putEach(streams, "orders.eu", "old");
+        streams.consume("orders", BILLING).subscribe(member);
+        Await.until(() -> assertThat(deliveries).hasSize(1));
+        streams.remove("orders").then(streams.add(ORDERS)).block(LIMIT);
+        putEach(streams, "orders.eu", "unanswered", "second", "third");
+        member.request(3);
+        Await.until(() -> assertThat(deliveries).hasSize(4));
+
+        // The last two wait for the first together.
+        assertFails(Flux.just(2, 3, 0).flatMap(i -> deliveries.get(i).ack()), Reason.NO_STREAM, "removed");
+        assertThat(info().consumers().get(0).position()).isEqualTo(1);
     }
 }

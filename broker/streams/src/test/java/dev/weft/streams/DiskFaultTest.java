@@ -94,6 +94,20 @@ class DiskFaultTest extends OnOneSite {
     }
 
     @Test
+    void aPowerCutInTheWeakerModeLeavesNoConsumerAheadOfItsStream() throws IOException {
+        streams.add(StreamSpec.of("weak", "weak").withSync(false)).block(LIMIT);
+        putEach(streams, "weak", "before");
+        Consume billing = Consume.named("billing");
+        streams.consume("weak", billing).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        try (Site after = afterPowerCut("b")) {
+            Streams kept = after.start().connect().streams();
+            putEach(kept, "weak", "first after", "second after");
+            assertThat(kept.consume("weak", billing).blockFirst(LIMIT).message().text())
+                    .isEqualTo("first after");
+        }
+    }
+
+    @Test
     void aTornTailIsLeftOutAndItsNumbersAreUsedAgain() throws IOException {
         putEach(streams, "orders.eu", "whole", "x".repeat(40_000) + "torn here" + "x".repeat(20_000));
         try (Site after = afterPowerCut("b")) {

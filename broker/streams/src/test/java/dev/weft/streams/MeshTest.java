@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.agrona.IoUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -45,6 +46,13 @@ class MeshTest {
             assertThat(streams.list().single().block(LIMIT).trouble()).contains("Start the broker 'store-0'");
             assertFails(streams.publish("orders.eu", new byte[1]), Reason.TIMEOUT, "may or may not");
             assertFails(streams.add(StreamSpec.of("again", "orders.eu")), Reason.CONFLICT, "orders");
+
+            IoUtil.delete(keeper.data.toFile(), false);
+            keeper.start();
+            Streams other = sites.stores.get(1).connect().streams();
+            Await.until(
+                    () -> assertThat(other.list().collectList().block(LIMIT)).isEmpty());
+            assertThat(other.add(ORDERS).block(LIMIT).broker()).isEqualTo("store-1");
         }
     }
 

@@ -81,6 +81,19 @@ class ReplicationTest {
                 .isEqualTo(5_001));
         assertThat(consumed).hasSize(5_000);
         assertThat(read(streams, "orders")).isEqualTo(texts);
+
+        // The last that the old leader told of the stream must not keep its name taken.
+        Site follower = sites.followers().stream()
+                .filter(site -> !site.equals(leader))
+                .findFirst()
+                .orElseThrow();
+        Streams there = follower.connect().streams();
+        there.remove("orders").block(LIMIT);
+        Await.until(() -> assertThat(there.list().collectList().block(LIMIT)).isEmpty());
+        assertThat(there.add(StreamSpec.of("orders", "orders.*").withReplicas(3))
+                        .block(LIMIT)
+                        .messages())
+                .isZero();
     }
 
     @Test

@@ -1,17 +1,18 @@
 package dev.weft.test;
 
-import java.util.List;
-import java.nio.file.Path;
-import dev.weft.client.Payload;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import dev.weft.client.Weft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.client.Payload;
+import dev.weft.client.Weft;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
 import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class EmbeddedStreamsTest {
@@ -25,7 +26,9 @@ class EmbeddedStreamsTest {
             Weft weft = broker.connect();
             Exchange.assertDelivers(weft, weft);
             assertThatThrownBy(weft.request("nobody", new byte[0])::block).hasMessageContaining("no responders");
-            assertThat(broker.status().clients()).as("clients before a stream is used").isEqualTo(1);
+            assertThat(broker.status().clients())
+                    .as("clients before a stream is used")
+                    .isEqualTo(1);
 
             weft.streams().add(ORDERS).block();
             weft.streams().publish("orders.eu", Payload.of("before")).block();
@@ -37,7 +40,7 @@ class EmbeddedStreamsTest {
             assertThatThrownBy(weft.streams().info("other")::block).hasMessageContaining("There is no stream");
         }
         List<String> left = directories();
-assertThat(made).as("made meanwhile, by other JVMs too").anyMatch(name -> !left.contains(name));
+        assertThat(made).as("made meanwhile, by other JVMs too").anyMatch(name -> !left.contains(name));
         assertThat(Exchange.weftThreads()).isEmpty();
     }
 
@@ -50,22 +53,29 @@ assertThat(made).as("made meanwhile, by other JVMs too").anyMatch(name -> !left.
             Weft weft = second.connect();
             weft.publish("orders.eu", Payload.of("plain")).then(weft.flush()).block();
 
-            assertThat(weft.streams().read("orders").blockFirst().message().text()).isEqualTo("plain");
+            assertThat(weft.streams().read("orders").blockFirst().message().text())
+                    .isEqualTo("plain");
         }
     }
 
     @Test
     void aStoreThatCannotStartFailsTheCall() {
         try (EmbeddedBroker broker = EmbeddedBroker.start(settings -> settings.withMaxMessage(1024))) {
-            assertThatThrownBy(broker.connect().streams().add(ORDERS)::block).hasMessageContaining("No broker keeps streams");
+            assertThatThrownBy(broker.connect().streams().add(ORDERS)::block)
+                    .hasMessageContaining("No broker keeps streams");
         }
     }
 
     private static List<String> stored(Weft weft) {
-        return weft.streams().read("orders", Read.fromStart().untilEnd()).map(each -> each.message().text()).collectList().block();
+        return weft.streams()
+                .read("orders", Read.fromStart().untilEnd())
+                .map(each -> each.message().text())
+                .collectList()
+                .block();
     }
 
     private static List<String> directories() {
-        return List.of(new File(System.getProperty("java.io.tmpdir")).list((parent, name) -> name.startsWith("weft-streams-")));
+        return List.of(new File(System.getProperty("java.io.tmpdir"))
+                .list((parent, name) -> name.startsWith("weft-streams-")));
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -31,8 +32,8 @@ final class Catalog {
     private final String store;
     private final List<Entry> claims = new ArrayList<>();
     private final Supplier<List<Entry>> own;
+    private final BooleanSupplier leads;
     private final Map<String, Heard> others = new HashMap<>();
-    private boolean hasTold;
 
     /** A replicated stream is one entry, whichever stores tell of it. A claim is to one that is about to be added. */
     record Entry(long id, StreamSpec spec, String broker, boolean isClaim) {
@@ -44,9 +45,17 @@ final class Catalog {
         }
     }
 
-    private record Heard(List<Entry> entries, long atNs) {}
+    private record Heard(String broker, List<Entry> entries, long atNs) {
+        Heard withoutReplicated() {
+            return new Heard(
+                    broker,
+                    entries.stream().filter(entry -> entry.spec.replicas() == 1).toList(),
+                    atNs);
+        }
+    }
 
-    Catalog(Context context, Supplier<List<Entry>> own) {
+    Catalog(Context context, Supplier<List<Entry>> own, BooleanSupplier leads) {
+        this.leads = leads;
         this.context = context;
         store = context.store().name();
         this.own = own;
@@ -73,30 +82,27 @@ final class Catalog {
     }
 
     void tell() {
-        List<Entry> entries = ownEntries();
-        hasTold |= !entries.isEmpty();
-        if (hasTold) {
-            Fields news = new Fields()
-                    .put("store", store)
-                    .put("broker", context.broker())
-                    .putEach(
-                            "streams",
-                            entries,
-                            (out, entry) -> out.put("id", entry.id)
-                                    .put("claim", entry.isClaim)
-                                    .putSpec(entry.spec));
-            context.weft().publish(SUBJECT, news.payload()).onErrorComplete().subscribe();
-        }
+        Fields news = new Fields()
+                .put("store", store)
+                .put("broker", context.broker())
+                .put("leads", leads.getAsBoolean())
+                .putEach(
+                        "streams",
+                        ownEntries(),
+                        (out, entry) -> out.put("id", entry.id)
+                                .put("claim", entry.isClaim)
+                                .putSpec(entry.spec));
+        context.weft().publish(SUBJECT, news.payload()).onErrorComplete().subscribe();
         others.values().removeIf(heard -> System.nanoTime() - heard.atNs > MEMORY_NS);
     }
 
-    /** By name. A store that has replicas knows of those better than one that has been away. */
-    List<Entry> all(boolean knowsReplicated) {
+    /** By name. The leader knows of replicated streams better than a store that has been away. */
+    List<Entry> all() {
         Map<Long, Entry> byId = new HashMap<>();
         Stream<Entry> told = others.values().stream()
                 .flatMap(heard -> heard.entries.stream()
                         .filter(entry -> !entry.isClaim || System.nanoTime() - heard.atNs < CLAIM_NS))
-                .filter(entry -> !knowsReplicated || entry.spec.replicas() == 1);
+                .filter(entry -> !leads.getAsBoolean() || entry.spec.replicas() == 1);
         Stream.concat(told, ownEntries().stream()).forEach(entry -> byId.put(entry.id, entry));
         return byId.values().stream()
                 .sorted(Comparator.comparing(entry -> entry.spec.name()))
@@ -147,8 +153,16 @@ final class Catalog {
         if (!teller.equals(store) && (others.size() < MAX_STORES || others.containsKey(teller))) {
             List<Entry> entries = news.each(
                     "streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker"), in.is("claim")));
-            Heard before = others.put(teller, new Heard(entries, System.nanoTime()));
-            if (before == null) {
+            boolean isNew = !others.containsKey(teller);
+            if (isNew) {
+                // A broker that is back with an empty disk no longer has what it had.
+                others.values().removeIf(heard -> heard.broker.equals(news.text("broker")));
+            }
+            if (news.is("leads")) {
+                others.replaceAll((other, heard) -> heard.withoutReplicated());
+            }
+            others.put(teller, new Heard(news.text("broker"), entries, System.nanoTime()));
+            if (isNew) {
                 tell(); // so that a store that has just started knows of all before it adds one
             }
         }

@@ -117,6 +117,7 @@ final class Dealer {
     }
 
     private boolean serve(Taker taker) throws IOException {
+        stream.syncUnlessLogged();
         long before = ledger.next();
         var hand = new Hand(ledger, stream.spec().replicas() > 1, taker.count, taker.ackWaitMs, System.nanoTime());
         Cursor from = cursor == null ? stream.read(before, false) : cursor;

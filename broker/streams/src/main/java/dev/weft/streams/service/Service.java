@@ -50,7 +50,8 @@ public final class Service {
                 context,
                 () -> ownStreams().stream()
                         .map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false))
-                        .toList());
+                        .toList(),
+                this::leads);
         passer = new Passer(context);
         adding = new Adding(context, this, catalog);
     }
@@ -107,7 +108,7 @@ public final class Service {
     }
 
     List<Catalog.Entry> allStreams() {
-        return catalog.all(replication != null && replication.isLeading());
+        return catalog.all();
     }
 
     @Nullable
@@ -127,7 +128,7 @@ public final class Service {
 
     /** Opens and closes posts to match the streams that there are, and this store's role. */
     void reconcile() {
-        boolean leads = replication != null && replication.isLeading();
+        boolean leads = leads();
         Map<Long, Post> before = new HashMap<>(posts);
         posts.clear();
         for (StoredStream stream : ownStreams()) {
@@ -146,6 +147,10 @@ public final class Service {
             asLeader.dispose();
             asLeader = null;
         }
+    }
+
+    private boolean leads() {
+        return replication != null && replication.isLeading();
     }
 
     private @Nullable Post postFor(StoredStream stream, @Nullable Post present) {

@@ -102,7 +102,10 @@ public final class Store implements AutoCloseable {
                         command.bytes(),
                         Command.HEADER_LENGTH,
                         stream.spec().sync() && stream.spec().replicas() == 1);
-            case Command.CONSUMER -> stream.consumers.save(command.name(), command.body((int) command.number()));
+            case Command.CONSUMER -> {
+                stream.syncUnlessLogged();
+                stream.consumers.save(command.name(), command.body((int) command.number()));
+            }
             case Command.PURGE -> stream.purge(command.number());
             case Command.FINISH_RESTORING -> stream.finishRestoring(command.number());
             case Command.REMOVE -> remove(stream);

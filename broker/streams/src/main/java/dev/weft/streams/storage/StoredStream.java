@@ -180,6 +180,13 @@ public final class StoredStream {
         log.sync();
     }
 
+    /** Before a consumer counts on a number, which a power cut could otherwise give to another message. */
+    public void syncUnlessLogged() throws IOException {
+        if (spec.replicas() == 1) {
+            log.sync();
+        }
+    }
+
     void onDamage(String detail) {
         if (!detail.equals(damage)) {
             damage = detail;

@@ -1,5 +1,7 @@
 package dev.weft.client.internal.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
@@ -8,6 +10,7 @@ import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
+import java.util.UUID;
 import reactor.core.publisher.Mono;
 
 /** A message that one member has for now. */
@@ -45,14 +48,14 @@ record Lease(Member member, long streamId, StoredMessage stored, int attempt) im
         return tell(Verdict.RETURN, Duration.ZERO);
     }
 
-    /** Under the member's own permissions. The id makes it harmless if two members do this. */
+    /** Under the member's own permissions. */
     private Mono<Void> bury(String subject) {
         Message message = message();
         String consumer = member.options.name();
         Payload letter = Payload.of(message.payload())
                 .withHeaders(message.headers())
                 .withHeader(ORIGIN, member.stream + " " + consumer + " " + stored.sequence() + " " + message.subject())
-                .withHeader(Streams.ID, Long.toHexString(streamId) + ":" + consumer + ":" + stored.sequence());
+                .withHeader(Streams.ID, letterId(consumer, subject));
         return member.streams
                 .publish(subject, letter)
                 .then()
@@ -63,6 +66,23 @@ record Lease(Member member, long streamId, StoredMessage stored, int attempt) im
                                 "Message " + stored.sequence() + " cannot become a dead letter, and stays. "
                                         + error.getMessage(),
                                 error));
+    }
+
+    /**
+     * Names the message that failed first, and who buries it where. So it is harmless if two members do this, and dead letters that
+     * come back to their consumers cannot breed for ever.
+     */
+    private String letterId(String consumer, String subject) {
+        String id = message().headers().getOrDefault(Streams.ID, "");
+        String ending = "@" + digest(message().subject());
+        boolean isLetter = message().headers().containsKey(ORIGIN) && id.endsWith(ending) && id.contains("/");
+        String first =
+                isLetter ? id.substring(0, id.indexOf('/')) : Long.toHexString(streamId) + ":" + stored.sequence();
+        return first + "/" + digest(member.stream + " " + consumer) + "@" + digest(subject);
+    }
+
+    private static UUID digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
     }
 
     private Mono<Void> tell(Verdict verdict, Duration time) {

@@ -35,6 +35,7 @@ final class Member {
     private final Disposable.Swap taking = Disposables.swap();
     private final AtomicBoolean isBusy = new AtomicBoolean();
     private volatile long askedNs;
+    private volatile boolean hasLeft;
     private int pace = 1;
 
     Member(Streams streams, Calls calls, String stream, Consume options, FluxSink<Delivery> sink) {
@@ -63,6 +64,7 @@ final class Member {
 
     /** The answer to a recent take may be on its way. It is waited for and given back, or its messages would sit out the ack wait. */
     private void leave() {
+        hasLeft = true;
         long leftNs = askedNs + LEAVING_NS - System.nanoTime();
         if (sink.isCancelled() && isBusy.get() && leftNs > 0) {
             CompletableFuture.delayedExecutor(leftNs, TimeUnit.NANOSECONDS, Runnable::run)
@@ -73,7 +75,7 @@ final class Member {
     }
 
     private void takeIfWanted() {
-        if (sink.requestedFromDownstream() > 0 && !sink.isCancelled() && isBusy.compareAndSet(false, true)) {
+        if (sink.requestedFromDownstream() > 0 && !hasLeft && isBusy.compareAndSet(false, true)) {
             askedNs = System.nanoTime();
             Fields request = takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())));
             Flux<List<Message>> attempt = calls.stream(StreamSubjects.USE + stream, request.payload())
@@ -112,7 +114,7 @@ final class Member {
     }
 
     private void hand(Lease lease) {
-        if (sink.isCancelled()) {
+        if (hasLeft) {
             lease.giveBack()
                     .onErrorComplete()
                     .subscribe(); // or else it comes again after the wait for its acknowledgement
@@ -134,6 +136,7 @@ final class Member {
 
     /** Like a subscription, it completes when the client is closed. */
     private void fail(Throwable error) {
+        hasLeft = true;
         if (error instanceof WeftException weft && weft.reason() == WeftException.Reason.CLOSED) {
             sink.complete();
         } else if (!sink.isCancelled()) {

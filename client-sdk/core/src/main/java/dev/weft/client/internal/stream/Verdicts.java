@@ -47,7 +47,8 @@ final class Verdicts {
 
     private synchronized List<Entry> take() {
         var taken = new ArrayList<Entry>();
-        while (!waiting.isEmpty() && taken.size() < MAX_IN_REQUEST) {
+        long streamId = waiting.isEmpty() ? 0 : waiting.element().streamId;
+        while (!waiting.isEmpty() && waiting.element().streamId == streamId && taken.size() < MAX_IN_REQUEST) {
             taken.add(waiting.remove());
         }
         isSending = !taken.isEmpty();
