@@ -95,7 +95,13 @@ class SectionsTest {
         assertThat(bare.listen()).hasToString("[ipc:///run/weft-bare, omx://eth1]");
         assertThat(bare.peers()).isEmpty();
         assertThat(bare.permissions())
-                .containsExactly(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true));
+                .containsExactly(new Permission(
+                        List.of("user:*"),
+                        Patterns.ALL,
+                        Patterns.ALL,
+                        true,
+                        true,
+                        new Permission.Streams(List.of("*"), List.of("*"))));
     }
 
     @Test
