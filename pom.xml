@@ -50,6 +50,7 @@
     <weft.test.flags/>
     <!-- In a short test the optimising compiler costs more than it saves. A module that needs it sets 4. -->
     <weft.test.tier>1</weft.test.tier>
+    <weft.test.excluded>extended</weft.test.excluded>
     <!-- A module whose classes users call turns this off. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <aeron.version>1.48.11</aeron.version>
@@ -434,6 +435,15 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>extended</id>
+      <activation>
+        <property><name>extended</name></property>
+      </activation>
+      <properties>
+        <weft.test.excluded/>
+      </properties>
     </profile>
     <profile>
       <id>long-fuzzing</id>

@@ -15,6 +15,8 @@
   <properties>
     <!-- The tests race threads on the ring, in code that must be reordered as it is in production. -->
     <weft.test.tier>4</weft.test.tier>
+    <!-- Its tests mostly wait, and other modules wait for them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

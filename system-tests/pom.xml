@@ -177,6 +177,7 @@
             <id>default-test</id>
             <phase>integration-test</phase>
             <configuration>
+              <excludedGroups>${weft.test.excluded}</excludedGroups>
               <systemPropertyVariables>
                 <weft.root>${weft.root}</weft.root>
                 <weft.version>${project.version}</weft.version>

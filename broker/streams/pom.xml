@@ -12,6 +12,11 @@
   <artifactId>weft-broker-streams</artifactId>
   <description>Durable streams, on Aeron Archive and Aeron Cluster.</description>
 
+  <properties>
+    <!-- Its tests mostly wait, and other modules wait for them. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -14,6 +14,8 @@
 
   <properties>
     <maven.javadoc.skip>false</maven.javadoc.skip>
+    <!-- Its tests mostly wait, and other modules wait for them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

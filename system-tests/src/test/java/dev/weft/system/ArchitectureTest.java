@@ -114,6 +114,7 @@ class ArchitectureTest {
                 "picocli..",
                 "dev.weft.broker",
                 "dev.weft.broker.report",
+                "dev.weft.streams",
                 "tools.jackson..",
                 "org.jline..",
                 "org.bouncycastle..",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Metrics;
@@ -77,6 +78,7 @@ class BackpressureTest {
     }
 
     @Test
+    @Extended
     void fiftyPublishersAgainstAStalledSubscriberStayWithinTheBudget() {
         int budget = 16 * MIB;
         // The small heap holds the brokers to their word: one that queued outside its accounts would die.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -42,6 +43,7 @@ class BenchTest {
     }
 
     @Test
+    @Extended
     void benchCrossesTheBrokersThatItIsGiven() {
         Segment segment = lab.segment();
         Host a = segment.host("a");
@@ -72,6 +74,7 @@ class BenchTest {
     }
 
     @Test
+    @Extended
     void comparisonMeasuresEveryKindOfCase(@TempDir Path out) {
         List<String> rows = ALL_CASES
                 ? compare(out, "--measures", "ping-pong,one-way", "--sizes", "64")
@@ -83,6 +86,7 @@ class BenchTest {
     }
 
     @Test
+    @Extended
     void comparisonMakesEveryOtherKindOfMeasurement(@TempDir Path out) {
         List<String> rows =
                 compare(out, "--cases", "weft", "--measures", "paced,sparse,fan-out,start-up", "--sizes", "64,65536");
@@ -92,6 +96,7 @@ class BenchTest {
     }
 
     @Test
+    @Extended
     void adapterComparisonFillsEveryRow() {
         Prerequisites.requireProgram("ethtool");
         String script = Lab.ROOT.resolve("benchmarks/run").toString();

@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
@@ -32,6 +33,7 @@ class DemoTest {
     }
 
     @Test
+    @Extended
     void showsOneHostWhereNamespacesAreNotAllowed() {
         Host host = lab.segment().host("a");
         host.run("sh", "-c", "echo 0 > /proc/sys/user/max_user_namespaces"); // The limit of the test's own namespace.

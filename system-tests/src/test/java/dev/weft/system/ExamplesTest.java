@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Jdk17;
 import dev.weft.system.lab.Lab;
@@ -29,6 +30,7 @@ class ExamplesTest {
     final Lab lab = new Lab();
 
     @Test
+    @Extended
     void theShopWorksAcrossTwoHostsInOneTrace() throws IOException {
         Segment segment = lab.segment();
         Host a = segment.host("a");

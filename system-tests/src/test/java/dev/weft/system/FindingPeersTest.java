@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -22,6 +23,7 @@ class FindingPeersTest {
     final Lab lab = new Lab();
 
     @Test
+    @Extended
     void aNameThatGrowsAndThenOneSeedMakeOneMesh() throws IOException {
         Segment segment = lab.segment();
         List<Host> hosts = Stream.of("a", "b", "c").map(segment::host).toList();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.Storage.Site;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import java.io.IOException;
@@ -46,6 +47,7 @@ class FullDiskTest {
     }
 
     @Test
+    @Extended
     void threeReplicasKeepWhatTheyHaveAndGoOnAfterAPurgeOrWithMoreSpace() {
         storage = new Storage(lab, 3, 32, "--silence-limit", "30s");
         List<String> stored = publishUntilRefused();

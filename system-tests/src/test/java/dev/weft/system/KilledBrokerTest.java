@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
@@ -15,6 +16,7 @@ class KilledBrokerTest {
     final Lab lab = new Lab();
 
     @Test
+    @Extended
     void clientsAreToldOfTheGapAndANewBrokerStartsAtOnceAndASecondIsRefused() {
         Host host = lab.localHost();
         Child first = host.broker().awaitLog("ready");

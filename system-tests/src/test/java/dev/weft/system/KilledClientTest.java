@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Metrics;
@@ -27,6 +28,7 @@ class KilledClientTest {
     final Lab lab = Lab.optimised();
 
     @Test
+    @Extended
     void subscriberThatHoldsPublishersOnBothHostsLetsThemGo() {
         Segment segment = lab.segment();
         Host a = segment.host("a");

@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Brokers form a mesh over either network fabric, and tell a peer's goodbye from its death. */
 @Order(3)
+@Extended
 class MeshTest {
     /** Longer than a broker waits for a lost peer before it reports a gap. */
     private static final Duration GAP_DELAY = Duration.ofSeconds(8);

@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -19,6 +20,7 @@ class OmxToolsTest {
     final Lab lab = new Lab();
 
     @Test
+    @Extended
     void toolsFindAndMeasureAPeerBesideABrokerAndSayWhenItIsGone() {
         Segment segment = lab.segment();
         Host a = segment.host("a");

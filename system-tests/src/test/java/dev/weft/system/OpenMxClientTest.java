@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -34,6 +35,7 @@ class OpenMxClientTest {
     }
 
     @Test
+    @Extended
     void twoBrokersAndAClientShareAnInterfaceAndOnlyOneRefusesForAClosedEndpoint() {
         Host twin = a.twin("twin");
         Child first = startBroker(a);

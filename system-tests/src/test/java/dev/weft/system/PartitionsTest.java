@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -22,6 +23,7 @@ class PartitionsTest {
     final Lab lab = new Lab();
 
     @Test
+    @Extended
     void subjectsStayInTheirPartitionOnOneHostAndOverBothFabrics() throws IOException {
         Segment segment = lab.segment();
         Host a = segment.host("a");

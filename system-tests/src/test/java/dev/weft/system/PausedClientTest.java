@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Clients are stopped for 30 s in the middle of their work. Each must get an error or carry on. */
 @Order(2)
+@Extended
 class PausedClientTest {
     private static final Duration PAUSE = Duration.ofSeconds(30);
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Cast;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -61,6 +62,7 @@ class RecoveryTest {
     }
 
     @Test
+    @Extended
     void clientsThatWereStoppedAreToldOfTheGapAndCarryOn() {
         Host host = lab.segment().host("a");
         // On one host a paused client is cut off only when it has held publishers for this long.

@@ -3,12 +3,14 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Lab;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The benchmark of streams runs and reports. How fast it finds things to be is not tested. */
+@Extended
 class StreamsBenchTest {
     @RegisterExtension
     final Lab lab = new Lab();

@@ -3,6 +3,7 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -37,6 +38,7 @@ class TransferTest {
     }
 
     @Test
+    @Extended
     void filesArriveByteForByteInOpenMxFramesAlone() throws IOException {
         Child capture = segment.capture(b);
         segment.startBrokers();

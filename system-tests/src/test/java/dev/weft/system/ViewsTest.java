@@ -12,6 +12,7 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Browser;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
@@ -33,6 +34,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The lists, {@code weft top} and the status page, on one broker whose clients are in trouble and have hostile names. */
+@Extended
 class ViewsTest {
     private static final String SLOW = "<img src=x onerror=alert(1)>";
     private static final String HELD = "</script>\"'&amp;";

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Jdk17;
 import dev.weft.system.lab.Lab;
@@ -61,6 +62,7 @@ class TutorialTest {
     }
 
     @Test
+    @Extended
     void withProbesItIsReadyOnlyOnceItHasABroker() throws IOException {
         List<String> xml = tutorial.texts("xml");
         Path jar = build(xml.getFirst().replace("</dependencies>", xml.getLast() + "</dependencies>"));

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.weft.server.ServerSettings;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Lab;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -47,6 +48,7 @@ class ChartTest {
 
     /** A factory, so that all share one API server. Each has a namespace of its own. */
     @TestFactory
+    @Extended
     List<DynamicTest> onAnApiServer() throws IOException, GeneralSecurityException {
         api = new ApiServer(lab);
         api.run("kubectl create --filename %s", FILES.resolve("crds.yaml")).awaitSuccess();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Cable;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Segment;
@@ -31,6 +32,7 @@ import tools.jackson.databind.json.JsonMapper;
  * PodMonitor and sees partitions; the other has the manual's configuration and sees none.
  */
 @Order(2)
+@Extended
 class MonitoringTest {
     private static final String A = "192.0.2.1";
     private static final String B = "192.0.2.2";

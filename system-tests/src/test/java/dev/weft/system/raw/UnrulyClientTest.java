@@ -3,6 +3,7 @@ package dev.weft.system.raw;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import dev.weft.system.raw.RawClient.Refused;
@@ -50,6 +51,7 @@ class UnrulyClientTest {
     }
 
     @Test
+    @Extended
     void connectingAndSubscribingWithoutEnd() throws IOException {
         try (var started = new LoopbackBroker(lab.localHost());
                 var bystander = new Bystander(started.url())) {
