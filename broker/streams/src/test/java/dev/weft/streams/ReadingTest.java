@@ -1,5 +1,8 @@
 package dev.weft.streams;
 
+import dev.weft.client.Payload;
+import dev.weft.client.internal.stream.Fields;
+import dev.weft.protocol.stream.StreamSubjects;
 import static dev.weft.streams.Site.LIMIT;
 import static dev.weft.streams.Texts.assertFails;
 import static dev.weft.streams.Texts.numbered;
@@ -174,6 +177,20 @@ class ReadingTest extends OnOneSite {
                         .text())
                 .isEqualTo("m10");
         assertThat(streams.publish("orders.eu", new byte[1]).block(LIMIT)).isEqualTo(50_003);
+    }
+
+    @Test
+    void aRestoreThatFailedHalfwayDoesNotPassForTheWhole() {
+        putKibibytes(streams, "orders.eu", 10);
+        Path file = directory.resolve("orders.weft");
+        streams.backup("orders", file).then(streams.remove("orders")).block(LIMIT);
+        Payload begin = new Fields().putSpec(ORDERS).put("restoring", true).payload();
+        weft.request(StreamSubjects.ADD + "orders", begin).block(LIMIT);
+
+        assertFails(streams.read("orders", Read.fromStart().untilEnd()), Reason.CONFLICT, "being restored");
+        assertFails(streams.backup("orders", directory.resolve("half")), Reason.CONFLICT, "being restored");
+        assertThat(directory.resolve("half")).doesNotExist();
+        assertThat(streams.remove("orders").then(streams.restore(file)).block(LIMIT).messages()).isEqualTo(10);
     }
 
     private List<String> described() {

@@ -174,10 +174,18 @@ final class Desk implements Post {
         switch (request.text("op")) {
             case "info" ->
                 answer.end(new Fields().put("id", stream.id).putInfo(info()).payload());
-            case "read" -> Reader.start(context, stream, request, answer, readers);
+            case "read" -> read(request, answer);
             case "take" -> consumers.onTake(request, answer);
             default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
         }
+    }
+
+    /** What a restore has loaded so far would pass for the whole, in a backup too. */
+    private void read(Fields request, Loop.Answer answer) throws IOException {
+        if (stream.isRestoring()) {
+            throw restoring(stream);
+        }
+        Reader.start(context, stream, request, answer, readers);
     }
 
     private void onManage(Message message, Loop.Answer answer) {

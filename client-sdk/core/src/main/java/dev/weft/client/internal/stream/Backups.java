@@ -46,6 +46,7 @@ final class Backups {
                 long messages = copy(info, new BackupFile.Writer(Channels.newOutputStream(channel)));
                 channel.force(true);
                 Files.move(partial, whole);
+                syncName(whole);
                 return messages;
             } finally {
                 Files.deleteIfExists(partial);
@@ -71,6 +72,15 @@ final class Backups {
             }
         } catch (IOException e) {
             throw failure("read", file, e, "Give a file that a backup has written.");
+        }
+    }
+
+    /** The stream may be removed next. Not every system can sync a directory. */
+    private static void syncName(Path file) throws IOException {
+        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel directory = FileChannel.open(file.getParent())) {
+                directory.force(true);
+            }
         }
     }
 
