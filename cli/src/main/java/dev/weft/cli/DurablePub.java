@@ -21,7 +21,7 @@ final class DurablePub {
             names = "--id",
             paramLabel = "ID",
             description =
-                    "With --durable: store it only once, however often this is run. Lines get ID:1, ID:2 and so on.")
+                    "With --durable: store it only once if this is run again. Lines get ID:1, ID:2 and so on. A stream remembers its latest 65,536 ids.")
     private @Nullable String id;
 
     @Option(

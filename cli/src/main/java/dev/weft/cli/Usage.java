@@ -16,7 +16,7 @@ public final class Usage {
         }
     }
 
-    static void notBoth(boolean both, String one, String other) {
+    public static void notBoth(boolean both, String one, String other) {
         if (both) {
             throw CommandException.usage("Both " + one + " and " + other + " were given. Give one of them.");
         }

@@ -1,29 +1,55 @@
 package dev.weft.cli.stream;
 
 import dev.weft.cli.Usage;
+import dev.weft.client.stream.StreamSpec;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "restore", description = "Make a stream again from its backup.")
+@Command(name = "restore", description = "Make a stream again from its backup, by default with the settings that it had.")
 final class RestoreCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "What 'weft stream backup' has written.")
     private Path file = Path.of("");
 
-    @Option(names = "--replicas", paramLabel = "N", description = "Default: as many as it had.")
-    private @Nullable Integer replicas;
+    @Option(names = "--as", paramLabel = "NAME", description = "Another name for it.")
+    private @Nullable String name;
+
+    @Option(
+            names = "--subjects",
+            split = ",",
+            paramLabel = "PATTERN",
+            description = "What it captures from now on. Repeatable.")
+    private List<String> subjects = new ArrayList<>();
+
+    @Option(names = "--sync", description = "Acknowledge only what the disk has, even if it did not before.")
+ private boolean sync;
+
+ @Mixin
+ private Keeping keeping = new Keeping();
 
     @Mixin
     private Connection connection = new Connection();
 
     @Override
     public void run() {
-        Integer count = replicas;
-        connection.order(streams -> streams.restore(
-                        file, spec -> count == null ? spec : Usage.checked(() -> spec.withReplicas(count)))
+ Usage.notBoth(sync && keeping.isUnsynced(), "--sync", "--no-sync");
+        connection.order(streams -> streams.restore(file, spec -> keeping.applyTo(changed(spec)))
                 .map(info -> "Restored the stream " + info.spec().name() + ". Messages: " + info.messages() + "."));
+    }
+
+    private StreamSpec changed(StreamSpec spec) {
+        return Usage.checked(() -> new StreamSpec(
+                Objects.requireNonNullElse(name, spec.name()),
+                subjects.isEmpty() ? spec.subjects() : subjects,
+                spec.maxAge(),
+                spec.maxBytes(),
+                spec.replicas(),
+                sync || spec.sync()));
     }
 }

@@ -45,7 +45,7 @@ public record Read(
         return new Read(Origin.SEQUENCE, sequence, ">", false, null);
     }
 
-    /** From the first message that is kept, and was stored at this time or later. */
+    /** From the first message that is kept, and was stored at this time or later. A time to come means now. */
     public static Read fromTime(Instant time) {
         return new Read(Origin.TIME, time.toEpochMilli(), ">", false, null);
     }
