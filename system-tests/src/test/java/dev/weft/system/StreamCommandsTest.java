@@ -77,7 +77,7 @@ class StreamCommandsTest {
         assertThat(succeed(guest, "stream read orders").output()).isEqualTo("one\ntwo\nthree\n");
         assertThat(succeed(shop, "stream read orders").output()).isEqualTo("apart\n");
         succeed(shop, "stream restore orders.backup --as old --subjects old.> --max-age 7d");
-        assertThat(succeed(shop, "stream info old").output()).contains("old.>", "7d", "numbered 1 to 3");
+        assertThat(succeed(shop, "stream info old").output()).contains("old.>", "7 d", "numbered 1 to 3");
         Outcomes.assertNoStackTrace(broker);
     }
 

@@ -1,8 +1,5 @@
 package dev.weft.streams;
 
-import dev.weft.client.Payload;
-import dev.weft.client.internal.stream.Fields;
-import dev.weft.protocol.stream.StreamSubjects;
 import static dev.weft.streams.Site.LIMIT;
 import static dev.weft.streams.Texts.assertFails;
 import static dev.weft.streams.Texts.numbered;
@@ -12,14 +9,17 @@ import static dev.weft.streams.Texts.putKibibytes;
 import static dev.weft.streams.Texts.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.tck.Await;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -190,7 +190,11 @@ class ReadingTest extends OnOneSite {
         assertFails(streams.read("orders", Read.fromStart().untilEnd()), Reason.CONFLICT, "being restored");
         assertFails(streams.backup("orders", directory.resolve("half")), Reason.CONFLICT, "being restored");
         assertThat(directory.resolve("half")).doesNotExist();
-        assertThat(streams.remove("orders").then(streams.restore(file)).block(LIMIT).messages()).isEqualTo(10);
+        assertThat(streams.remove("orders")
+                        .then(streams.restore(file))
+                        .block(LIMIT)
+                        .messages())
+                .isEqualTo(10);
     }
 
     private List<String> described() {

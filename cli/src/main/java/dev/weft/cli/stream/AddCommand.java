@@ -10,7 +10,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "add", description = "Make a stream, unless it exists with the same settings. By default it has one replica and no limits.")
+@Command(
+        name = "add",
+        description =
+                "Make a stream, unless it exists with the same settings. By default it has one replica and no limits.")
 final class AddCommand implements Runnable {
 
     @Parameters(paramLabel = "NAME", description = "Up to 64 letters, digits, _ and -.")
@@ -34,7 +37,7 @@ final class AddCommand implements Runnable {
     public void run() {
         StreamSpec spec = keeping.applyTo(Usage.checked(() -> StreamSpec.of(name, subjects.toArray(String[]::new))));
         connection.order(streams -> streams.add(spec)
-                .map(info -> "The stream " + name + (info.trouble().isEmpty() ? " is ready" : " exists") + " on the broker "
-                        + Text.quoted(info.broker()) + (". " + info.trouble()).strip()));
+                .map(info -> "The stream " + name + (info.trouble().isEmpty() ? " is ready" : " exists")
+                        + " on the broker " + Text.quoted(info.broker()) + (". " + info.trouble()).strip()));
     }
 }

@@ -26,7 +26,10 @@ final class Keeping {
             description = "Drop older messages, like 7d, or none.")
     private @Nullable Duration maxAge;
 
-    @Option(names = "--max-size", paramLabel = "SIZE", description = "Drop the oldest beyond this, like 10GiB, or none.")
+    @Option(
+            names = "--max-size",
+            paramLabel = "SIZE",
+            description = "Drop the oldest beyond this, like 10GiB, or none.")
     private @Nullable String maxSize;
 
     @Option(
@@ -42,18 +45,21 @@ final class Keeping {
         }
     }
 
-    boolean isUnsynced() { return noSync; }
+    boolean isUnsynced() {
+        return noSync;
+    }
 
-/** Changes what the options name. Replicas bring syncing with them. */
+    /** Changes what the options name. Replicas bring syncing with them. */
     StreamSpec applyTo(StreamSpec spec) {
         String size = maxSize;
- int count = Objects.requireNonNullElse(replicas, spec.replicas());
+        int count = Objects.requireNonNullElse(replicas, spec.replicas());
         return Usage.checked(() -> new StreamSpec(
                 spec.name(),
                 spec.subjects(),
                 Objects.requireNonNullElse(maxAge, spec.maxAge()),
                 size == null ? spec.maxBytes() : bytes(size),
-                count, !noSync && (spec.sync() || count > 1)));
+                count,
+                !noSync && (spec.sync() || count > 1)));
     }
 
     private static long bytes(String size) {

@@ -12,7 +12,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "restore", description = "Make a stream again from its backup, by default with the settings that it had.")
+@Command(
+        name = "restore",
+        description = "Make a stream again from its backup, by default with the settings that it had.")
 final class RestoreCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "What 'weft stream backup' has written.")
     private Path file = Path.of("");
@@ -28,17 +30,17 @@ final class RestoreCommand implements Runnable {
     private List<String> subjects = new ArrayList<>();
 
     @Option(names = "--sync", description = "Acknowledge only what the disk has, even if it did not before.")
- private boolean sync;
+    private boolean sync;
 
- @Mixin
- private Keeping keeping = new Keeping();
+    @Mixin
+    private Keeping keeping = new Keeping();
 
     @Mixin
     private Connection connection = new Connection();
 
     @Override
     public void run() {
- Usage.notBoth(sync && keeping.isUnsynced(), "--sync", "--no-sync");
+        Usage.notBoth(sync && keeping.isUnsynced(), "--sync", "--no-sync");
         connection.order(streams -> streams.restore(file, spec -> keeping.applyTo(changed(spec)))
                 .map(info -> "Restored the stream " + info.spec().name() + ". Messages: " + info.messages() + "."));
     }
