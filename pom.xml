@@ -443,6 +443,7 @@
       </activation>
       <properties>
         <weft.test.excluded/>
+        <weft.test.limit.seconds>1800</weft.test.limit.seconds>
       </properties>
     </profile>
     <profile>

@@ -54,8 +54,8 @@ final class Standstill implements Post {
     }
 
     private void require(String operation, Message message) {
-        if (!message.headers().isEmpty()
-                || !Desk.requestTo(stream, message).text("op").equals(operation)) {
+        Fields request = message.headers().isEmpty() ? Desk.requestTo(stream, message) : null;
+        if (request == null || !request.text("op").equals(operation) || request.is("whole")) {
             throw Loop.notNow("The leader is still copying the stream.");
         }
     }

@@ -65,13 +65,13 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Mono<StreamInfo> info(String stream) {
-        return facts(stream).map(Fields::info);
+        return facts(stream, false).map(Fields::info);
     }
 
     /** The stream and its end are fixed first, so that asking again drops nothing newer. */
     @Override
     public Mono<Void> purge(String stream) {
-        return facts(stream)
+        return facts(stream, true)
                 .flatMap(facts -> ask(
                         StreamSubjects.MANAGE,
                         stream,
@@ -82,7 +82,7 @@ public final class StreamsClient implements Streams {
     /** The answer may go with the stream, and then asking again finds none. */
     @Override
     public Mono<Void> remove(String stream) {
-        return facts(stream)
+        return facts(stream, false)
                 .flatMap(facts -> ask(
                                 StreamSubjects.MANAGE,
                                 stream,
@@ -147,7 +147,7 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Mono<Long> backup(String stream, Path file) {
-        return info(stream).flatMap(info -> onWorker(() -> new Backups(calls).write(info, file)));
+        return facts(stream, true).flatMap(facts -> onWorker(() -> new Backups(calls).write(facts.info(), file)));
     }
 
     @Override
@@ -155,8 +155,10 @@ public final class StreamsClient implements Streams {
         return onWorker(() -> new Backups(calls).restore(file, change)).flatMap(this::info);
     }
 
-    private Mono<Fields> facts(String stream) {
-        return ask(StreamSubjects.USE, stream, Fields.op("info")).map(reply -> Fields.of(reply.payload()));
+    /** A leader that is still copying the stream knows only a part of them. */
+    private Mono<Fields> facts(String stream, boolean mustBeWhole) {
+        return ask(StreamSubjects.USE, stream, Fields.op("info").put("whole", mustBeWhole))
+                .map(reply -> Fields.of(reply.payload()));
     }
 
     private Mono<Message> ask(String verb, String stream, Fields request) {
