@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The demo runs unattended, shows what it promises, and leaves nothing behind. */
-@Order(2)
+@Order(Order.DEFAULT + 1) // last, among short tests: it gives up on a machine that is busy starting JVMs
 class DemoTest {
     private static final Duration LIMIT = Duration.ofMinutes(1);
 

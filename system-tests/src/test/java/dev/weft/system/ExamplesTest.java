@@ -23,6 +23,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged examples: the shop on two hosts and by its script, and the plain one. */
 @Order(1)
+@Extended
 class ExamplesTest {
     private static final Path SHOP = Lab.ROOT.resolve("examples/shop");
 
@@ -30,7 +31,6 @@ class ExamplesTest {
     final Lab lab = new Lab();
 
     @Test
-    @Extended
     void theShopWorksAcrossTwoHostsInOneTrace() throws IOException {
         Segment segment = lab.segment();
         Host a = segment.host("a");

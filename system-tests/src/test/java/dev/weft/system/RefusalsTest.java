@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
@@ -70,6 +71,7 @@ class RefusalsTest {
     }
 
     @Test
+    @Extended
     void wrongCaExpiredCertificateAndPlainTextAreEachToldAndCounted() throws IOException {
         Path foreign = lab.file("foreign");
         host.weft("keygen", foreign.toString()).awaitSuccess();

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Files cross from host A to host B in raw Ethernet frames, and reach a subscriber on A too. */
 @Order(3)
+@Extended
 class TransferTest {
     private static final int LINES = 1_000_000;
     private static final int BINARY_BYTES = 50_000_000;
@@ -38,7 +39,6 @@ class TransferTest {
     }
 
     @Test
-    @Extended
     void filesArriveByteForByteInOpenMxFramesAlone() throws IOException {
         Child capture = segment.capture(b);
         segment.startBrokers();
