@@ -7,12 +7,14 @@ import io.nats.client.Dispatcher;
 import io.nats.client.JetStream;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;
+import io.nats.client.JetStreamSubscription;
 import io.nats.client.Nats;
 import io.nats.client.Options;
 import io.nats.client.PushSubscribeOptions;
 import io.nats.client.api.PublishAck;
 import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
+import io.nats.client.impl.ErrorListenerLoggerImpl;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Objects;
@@ -35,6 +37,16 @@ final class JetStreamLog implements Log {
         connection = Nats.connect(Options.builder()
                 .server(url)
                 .noReconnect()
+                .errorListener(new ErrorListenerLoggerImpl() {
+                    @Override
+                    public void flowControlProcessed(
+                            Connection from,
+                            JetStreamSubscription subscription,
+                            String subject,
+                            FlowControlSource source) {
+                        // Routine, and logging it would slow the replay.
+                    }
+                })
                 .bufferSize(1 << 20)
                 .maxMessagesInOutgoingQueue(50_000)
                 .build());

@@ -68,11 +68,16 @@ public final class BlockWriter {
 
     /** Ends the commit, and returns all that was written. */
     public byte[] finish() {
+        return Arrays.copyOf(finishInPlace(), length);
+    }
+
+    /** Likewise with no copy, so the array may be longer than {@link #length}. */
+    public byte[] finishInPlace() {
         close();
         if (latest >= 0) {
             block.wrap(out.byteArray(), latest).markEndOfCommit();
         }
-        return Arrays.copyOf(out.byteArray(), length);
+        return out.byteArray();
     }
 
     private int room() {

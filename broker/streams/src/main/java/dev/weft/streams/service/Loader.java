@@ -34,7 +34,7 @@ final class Loader {
         gathered.write(all, end, all.length - end);
         var command = new byte[Command.HEADER_LENGTH + end];
         System.arraycopy(all, 0, command, Command.HEADER_LENGTH, end);
-        return Command.append(stream, streamNext, command);
+        return Command.append(stream, streamNext, command, command.length);
     }
 
     private void add(Block block) {

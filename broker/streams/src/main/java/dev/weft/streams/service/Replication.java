@@ -176,7 +176,7 @@ final class Replication implements Journal {
     private boolean append(StoredStream stream, Command command) {
         try {
             if (command.number() <= stream.next()
-                    && (isLeading || context.store().hasRoomForCopy(command.bytes().length))) {
+                    && (isLeading || context.store().hasRoomForCopy(command.length()))) {
                 context.store().apply(command);
                 return true;
             }

@@ -90,7 +90,7 @@ final class Round {
     }
 
     Command finish() {
-        return Command.append(stream.id, stream.next(), writer.finish());
+        return Command.append(stream.id, stream.next(), writer.finishInPlace(), writer.length());
     }
 
     private void write(@Nullable String id, BlockWriter.Label label, Slice message) {

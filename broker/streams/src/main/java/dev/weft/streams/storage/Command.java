@@ -11,9 +11,11 @@ import java.util.Arrays;
 /**
  * A change to a store, as the replicated log keeps it: a u8 version, a u8 kind, the stream's i64 id, an i64 number and a body.
  * Applying one again does no harm.
+ *
+ * @param length how much of the array it takes
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-public record Command(byte[] bytes) {
+public record Command(byte[] array, int length) {
     public static final int HEADER_LENGTH = 2 + 2 * Long.BYTES;
 
     /** The body has the stream's settings. */
@@ -34,9 +36,13 @@ public record Command(byte[] bytes) {
     private static final byte VERSION = 1;
 
     public Command {
-        if (bytes.length < HEADER_LENGTH || bytes[0] != VERSION) {
+        if (length < HEADER_LENGTH || array[0] != VERSION) {
             throw new IllegalArgumentException("A command is of a later version of Weft. Upgrade this broker.");
         }
+    }
+
+    public Command(byte[] bytes) {
+        this(bytes, bytes.length);
     }
 
     public static Command create(Fields settings) {
@@ -48,9 +54,9 @@ public record Command(byte[] bytes) {
     }
 
     /** The array has room for the header in front of its blocks. */
-    public static Command append(long stream, long next, byte[] blocks) {
+    public static Command append(long stream, long next, byte[] blocks, int length) {
         Batch.littleEndian(blocks).put(VERSION).put(APPEND).putLong(stream).putLong(next);
-        return new Command(blocks);
+        return new Command(blocks, length);
     }
 
     public static Command purge(long stream, long until) {
@@ -65,12 +71,16 @@ public record Command(byte[] bytes) {
         return of(FINISH_RESTORING, stream, next);
     }
 
+    public byte[] bytes() {
+        return length == array.length ? array : Arrays.copyOf(array, length);
+    }
+
     public long stream() {
-        return Batch.littleEndian(bytes).getLong(2);
+        return Batch.littleEndian(array).getLong(2);
     }
 
     public long number() {
-        return Batch.littleEndian(bytes).getLong(2 + Long.BYTES);
+        return Batch.littleEndian(array).getLong(2 + Long.BYTES);
     }
 
     public boolean isAppend() {
@@ -92,22 +102,22 @@ public record Command(byte[] bytes) {
     /** For an append: the stream's next sequence number after it. */
     public long end() {
         var block = new Block();
-        for (int at = HEADER_LENGTH; at < bytes.length; at += block.length()) {
-            block.wrap(bytes, at);
+        for (int at = HEADER_LENGTH; at < length; at += block.length()) {
+            block.wrap(array, at);
         }
         return block.end();
     }
 
     byte kind() {
-        return bytes[1];
+        return array[1];
     }
 
     byte[] body(int from) {
-        return Arrays.copyOfRange(bytes, HEADER_LENGTH + from, bytes.length);
+        return Arrays.copyOfRange(array, HEADER_LENGTH + from, length);
     }
 
     String name() {
-        return new String(bytes, HEADER_LENGTH, (int) number(), StandardCharsets.US_ASCII);
+        return new String(array, HEADER_LENGTH, (int) number(), StandardCharsets.US_ASCII);
     }
 
     private static Command of(byte kind, long stream, long number, byte[]... body) {

@@ -88,12 +88,12 @@ final class MessageLog {
     }
 
     /** Adds checked blocks that end a commit. After a failure none of them counts, unless a restart finds them all. */
-    void append(byte[] blocks, int offset, boolean syncs) throws IOException {
+    void append(byte[] blocks, int offset, int limit, boolean syncs) throws IOException {
         Recorder.Recording open = Objects.requireNonNull(recording);
         var block = new Block();
         long firstAdded = block.wrap(blocks, offset).sequence();
         try {
-            for (int at = offset; at < blocks.length; at += block.length()) {
+            for (int at = offset; at < limit; at += block.length()) {
                 open.offer(block.wrap(blocks, at));
             }
             var reached = new Mark(last().base() + open.flush(), block.end(), block.timeMs());

@@ -99,8 +99,9 @@ public final class Store implements AutoCloseable {
             // A replicated stream's messages are in the log until the next snapshot, which syncs them.
             case Command.APPEND ->
                 stream.append(
-                        command.bytes(),
+                        command.array(),
                         Command.HEADER_LENGTH,
+                        command.length(),
                         stream.spec().sync() && stream.spec().replicas() == 1);
             case Command.CONSUMER -> {
                 stream.syncUnlessLogged();

@@ -116,13 +116,13 @@ public final class StoredStream {
     }
 
     /** Stores checked blocks, all or none, and passes over those that it has already. */
-    public void append(byte[] blocks, int offset, boolean syncs) throws IOException {
+    public void append(byte[] blocks, int offset, int limit, boolean syncs) throws IOException {
         var block = new Block();
         int from = offset;
-        while (from < blocks.length && block.wrap(blocks, from).sequence() < next()) {
+        while (from < limit && block.wrap(blocks, from).sequence() < next()) {
             from += block.length();
         }
-        if (from == blocks.length) {
+        if (from == limit) {
             return;
         }
         if (!log.hasOpenPart()) {
@@ -130,8 +130,8 @@ public final class StoredStream {
         } else if (log.endPosition() - savedPosition > BYTES_BETWEEN_SAVES) {
             save();
         }
-        log.append(blocks, from, syncs);
-        for (int at = from; at < blocks.length; at += block.length()) {
+        log.append(blocks, from, limit, syncs);
+        for (int at = from; at < limit; at += block.length()) {
             repeats.learn(block.wrap(blocks, at));
         }
     }
