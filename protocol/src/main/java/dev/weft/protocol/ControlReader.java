@@ -1,5 +1,8 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.sbe.ChainDecoder;
+import dev.weft.protocol.sbe.PartDecoder;
+import org.agrona.concurrent.UnsafeBuffer;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.AddressDecoder;
 import dev.weft.protocol.sbe.BarrierDecoder;
@@ -52,6 +55,8 @@ final class ControlReader {
     private final RoomDecoder room = new RoomDecoder();
     private final HoldDecoder hold = new HoldDecoder();
     private final ReleaseDecoder release = new ReleaseDecoder();
+private final PartDecoder part = new PartDecoder();
+private final UnsafeBuffer partBytes = new UnsafeBuffer();
 
     ControlReader(RecordHandler handler) {
         this.handler = handler;
@@ -71,7 +76,11 @@ final class ControlReader {
             }
             case ReleaseDecoder.TEMPLATE_ID ->
                 handler.onRelease(record.read(release).holdId());
-            case SyncDecoder.TEMPLATE_ID ->
+            case PartDecoder.TEMPLATE_ID -> {
+record.read(part).wrapPart(partBytes);
+handler.onPart(part.sessionId(), part.transferId(), part.start(), partBytes);
+}
+case SyncDecoder.TEMPLATE_ID ->
                 handler.onSync(record.read(new SyncDecoder()).token());
             case SyncedDecoder.TEMPLATE_ID ->
                 handler.onSynced(record.read(new SyncedDecoder()).token());
@@ -148,7 +157,12 @@ final class ControlReader {
                 cut.peers().forEach(row -> peers.add(row.incarnation()));
                 handler.onCut(cut.moveId(), cut.clientId(), cut.key(), peers);
             }
-            case MarkerDecoder.TEMPLATE_ID ->
+            case ChainDecoder.TEMPLATE_ID -> {
+var hops = new ArrayList<Hop>();
+record.read(new ChainDecoder()).hops().forEach(row -> hops.add(new Hop(row.incarnation(), row.sessionId(), row.transferId())));
+handler.onChain(hops);
+}
+case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
             case PresenceDecoder.TEMPLATE_ID -> {
                 PresenceDecoder presence = record.read(new PresenceDecoder());

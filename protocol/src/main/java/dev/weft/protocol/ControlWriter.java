@@ -1,5 +1,7 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.sbe.ChainEncoder;
+import dev.weft.protocol.sbe.ReceivedEncoder;
 import dev.weft.protocol.sbe.AcceptEncoder;
 import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
@@ -60,7 +62,8 @@ public final class ControlWriter {
     // The records that a steady stream of messages causes have encoders that are used again.
     private final AllowanceEncoder allowance = new AllowanceEncoder();
     private final AcceptEncoder accept = new AcceptEncoder();
-    private final CreditEncoder credit = new CreditEncoder();
+    private final ReceivedEncoder received = new ReceivedEncoder();
+private final CreditEncoder credit = new CreditEncoder();
     private final DemandEncoder demand = new DemandEncoder();
     private final RoomEncoder room = new RoomEncoder();
     private final HoldEncoder hold = new HoldEncoder();
@@ -78,7 +81,16 @@ public final class ControlWriter {
         write(begin(release).holdId(holdId));
     }
 
-    public void sync(long token) {
+    public void chain(List<Hop> hops) {
+ChainEncoder chain = begin(new ChainEncoder());
+ChainEncoder.HopsEncoder rows = chain.hopsCount(hops.size());
+hops.forEach(hop -> rows.next().incarnation(hop.incarnation()).sessionId(hop.sessionId()).transferId(hop.transferId()));
+write(chain);
+}
+
+void received(int transferId, int bytes) { write(begin(received).transferId(transferId).bytes(bytes)); }
+
+public void sync(long token) {
         write(begin(new SyncEncoder()).token(token));
     }
 

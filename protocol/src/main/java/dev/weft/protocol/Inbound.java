@@ -1,5 +1,6 @@
 package dev.weft.protocol;
 
+import org.agrona.DirectBuffer;
 import dev.weft.protocol.sbe.ChunkDecoder;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
@@ -21,7 +22,9 @@ public final class Inbound {
 
     private static final int USUAL_ENVELOPE_LENGTH = 64 + Subjects.MAX_LENGTH;
 
-    private final Session session;
+    private static final int BYTES_BETWEEN_REPORTS = 128 * 1024;
+
+private final Session session;
     private final ControlWriter control;
     private final Intake intake;
     private final NanoClock clock;
@@ -42,9 +45,13 @@ public final class Inbound {
         int length;
         long series;
         long publishedNs;
-        int received;
+        
+/** Whether its bytes come in parts, which its origin must be told of. */
+boolean isRelayed;
 
-        @Nullable
+int reported;
+
+@Nullable
         LargePayload payload;
     }
 
@@ -75,7 +82,42 @@ public final class Inbound {
         return unfinished;
     }
 
-    boolean hasArrivals() {
+    /** The payload of an accepted offer, while it is arriving. */
+public @Nullable LargePayload payloadOf(int transferId) {
+    Arrival arrival = find(transferId);
+    return arrival == null ? null : arrival.payload;
+}
+
+/** Takes what is new in a part. It may have come by any session, and after its transfer has ended. */
+public void onPart(int transferId, int start, DirectBuffer bytes) {
+    Arrival arrival = find(transferId);
+    if (arrival == null || arrival.payload == null || start > arrival.payload.filled) {
+        return;
+    }
+    if (start < 0 || bytes.capacity() > arrival.length - start) {
+        throw new ProtocolException("a part lies outside its payload");
+    }
+    LargePayload payload = arrival.payload;
+    int known = payload.filled - start;
+    arrival.isRelayed = true;
+    if (known < bytes.capacity()) {
+        bytes.getBytes(known, payload.bytes, payload.filled, bytes.capacity() - known);
+        payload.filled = start + bytes.capacity();
+    }
+    if (payload.filled == arrival.length) {
+        deliverRelayed();
+    } else if (payload.filled - arrival.reported >= BYTES_BETWEEN_REPORTS) {
+        report(arrival);
+    }
+}
+
+void tick() {
+    for (int i = 0; i < arrivals.size(); i++) {
+        report(arrivals.get(i));
+    }
+}
+
+boolean hasArrivals() {
         return !arrivals.isEmpty();
     }
 
@@ -91,8 +133,8 @@ public final class Inbound {
         for (int i = 0; i < arrivals.size(); i++) {
             Arrival arrival = arrivals.get(i);
             if (arrival.payload == null && !isBehindAnother(i) && intake.large().tryTake(arrival.length)) {
-                arrival.payload = intake.payloads().obtain(arrival.length);
-                control.accept(arrival.id);
+                reserve(arrival);
+control.accept(arrival.id);
             }
         }
     }
@@ -118,7 +160,8 @@ public final class Inbound {
         Arrival arrival = spareArrivals.isEmpty() ? new Arrival() : spareArrivals.removeLast();
         arrival.id = offer.transferId();
         arrival.length = offer.payloadLength();
-        arrival.received = 0;
+        arrival.isRelayed = false;
+arrival.reported = 0;
         arrival.envelopeLength = offer.envelopeLength();
         if (arrival.envelopeLength > arrival.envelope.length) {
             arrival.envelope = new byte[arrival.envelopeLength];
@@ -135,15 +178,59 @@ public final class Inbound {
 
     void onChunk(ChunkDecoder chunk) {
         Arrival arrival = find(chunk.transferId());
-        if (arrival == null || arrival.payload == null || chunk.partLength() > arrival.length - arrival.received) {
+        if (arrival == null || arrival.payload == null || chunk.partLength() > arrival.length - arrival.payload.filled) {
             throw new ProtocolException("a chunk belongs to no accepted offer");
         }
         LargePayload payload = arrival.payload;
-        arrival.received += chunk.getPart(payload.bytes, arrival.received, chunk.partLength());
-        if (arrival.received < arrival.length) {
-            return;
+        payload.filled += chunk.getPart(payload.bytes, payload.filled, chunk.partLength());
+if (payload.filled == arrival.length) {
+    deliver(arrival, payload);
+    deliverRelayed();
+}
+}
+
+void onWithdraw(int transferId) {
+    Arrival arrival = find(transferId);
+    if (arrival == null) {
+        throw new ProtocolException("a transfer that was never offered is withdrawn");
+    }
+    forget(arrival);
+    deliverRelayed();
+}
+
+/** The pool has just agreed to pay for it. */
+private void reserve(Arrival arrival) {
+    LargePayload payload = intake.payloads().obtain(arrival.length);
+    intake.large().give(arrival.length);
+    payload.keep(intake.large());
+    payload.release();
+    arrival.payload = payload;
+}
+
+/** A payload that came another way may be whole before an earlier one of its series. */
+private void deliverRelayed() {
+    for (int i = 0; i < arrivals.size(); ) {
+        Arrival arrival = arrivals.get(i);
+        LargePayload payload = arrival.payload;
+        if (payload != null && payload.filled == arrival.length && isFirstOfSeries(i)) {
+            control.received(arrival.id, arrival.length);
+            deliver(arrival, payload);
+        } else {
+            i++;
         }
-        payload.retain();
+    }
+}
+
+private void report(Arrival arrival) {
+    int bytes = arrival.payload == null ? 0 : Math.min(arrival.payload.filled, arrival.length - 1);
+    if (arrival.isRelayed && bytes > arrival.reported) {
+        arrival.reported = bytes;
+        control.received(arrival.id, bytes);
+    }
+}
+
+private void deliver(Arrival arrival, LargePayload payload) {
+payload.retain();
         forget(arrival);
         viewEnvelope(arrival);
         view.publishedNs(arrival.publishedNs);
@@ -152,17 +239,16 @@ public final class Inbound {
             handler.onMessage(view, payload.bytes);
         } finally {
             view.large(null);
-            payload.release();
-        }
-    }
+            payload.release(); } }
 
-    void onWithdraw(int transferId) {
-        Arrival arrival = find(transferId);
-        if (arrival == null) {
-            throw new ProtocolException("a transfer that was never offered is withdrawn");
+private boolean isFirstOfSeries(int index) {
+    for (int i = 0; i < index; i++) {
+        if (arrivals.get(i).series == arrivals.get(index).series) {
+            return false;
         }
-        forget(arrival);
     }
+    return true;
+}
 
     /** A series is sent in order, so memory for a later message could be what an earlier one waits for without end. */
     private boolean isBehindAnother(int index) {
@@ -201,9 +287,8 @@ public final class Inbound {
         arrivals.remove(arrival);
         intake.small().give(Wire.cost(arrival.envelopeLength));
         if (arrival.payload != null) {
-            intake.large().give(arrival.length);
-            arrival.payload.release();
-            arrival.payload = null;
+            arrival.payload.letGo(intake.large());
+arrival.payload = null;
         }
         if (arrival.envelope.length == USUAL_ENVELOPE_LENGTH) {
             spareArrivals.add(arrival);

@@ -7,8 +7,12 @@ public final class LargePayload {
     final byte[] bytes;
     int length;
 
-    private final @Nullable PayloadStore store;
+/** How much of it has arrived. */
+int filled;
+
+private final @Nullable PayloadStore store;
     private int references;
+private int payers;
 
     LargePayload(PayloadStore store, int capacity) {
         this.store = store;
@@ -20,17 +24,31 @@ public final class LargePayload {
         store = null;
         this.bytes = bytes;
         length = bytes.length;
+filled = length;
     }
 
     public int length() {
         return length;
     }
 
-    public void retain() {
-        references++;
+    /** Keeps it until {@link #letGo}. All who do so name the same pool, which pays once. */
+public void keep(MemoryPool pool) {
+    retain();
+    if (payers++ == 0) {
+        pool.take(length);
     }
+}
 
-    public void release() {
+public void letGo(MemoryPool pool) {
+    if (--payers == 0) {
+        pool.give(length);
+    }
+    release();
+}
+
+void retain() { references++; }
+
+void release() {
         if (--references == 0 && store != null) {
             store.recycle(this);
         }

@@ -1,5 +1,6 @@
 package dev.weft.protocol;
 
+import org.agrona.DirectBuffer;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +123,12 @@ public interface RecordHandler {
         throw unexpected("Address");
     }
 
-    default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
+    default void onChain(List<Hop> hops) { throw unexpected("Chain"); }
+
+/** The bytes are good only until the call returns. */
+default void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) { throw unexpected("Part"); }
+
+default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
         throw unexpected("Traits");
     }
 

@@ -300,11 +300,10 @@ public final class Session {
         return current != null && current.link().capabilities().reach() == Capabilities.Reach.HOST;
     }
 
-    long id() {
-        return id;
-    }
+    public long id() { return id; }
 
-    long remoteId() {
+/** The other end's id for it, or zero before the handshake. */
+public long remoteId() {
         return remoteId;
     }
 

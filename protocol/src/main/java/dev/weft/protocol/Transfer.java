@@ -8,6 +8,7 @@ public final class Transfer {
     int length;
     int sent;
     boolean accepted;
+boolean isRelayed;
 
     /** Its neighbours in a series, of those that are not done. Only the first of a series sends chunks. */
     @Nullable
@@ -31,12 +32,29 @@ public final class Transfer {
         return reset(payload.length);
     }
 
-    /** How many bytes are in the session. */
+    /** Keeps its chunks from following by themselves. Call it straight after the offer, and see that it is sent in parts. */
+public void relay() {
+    isRelayed = true;
+}
+
+public int id() {
+    return id;
+}
+
+public boolean isAccepted() {
+    return accepted;
+}
+
+public boolean isFirstOfSeries() {
+    return ahead == null;
+}
+
+/** How many bytes are in the session or, if it is relayed, are known to have arrived. */
     public int sent() {
         return sent;
     }
 
-    /** Whether the last chunk is in the session. */
+    /** Whether that is all of them. */
     public boolean isDone() {
         return sent == length;
     }
@@ -68,6 +86,7 @@ public final class Transfer {
         length = payloadLength;
         sent = 0;
         accepted = false;
+isRelayed = false;
         return this;
     }
 }

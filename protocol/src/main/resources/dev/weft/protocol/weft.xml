@@ -310,4 +310,23 @@
     <field name="incarnation" id="1" type="int64"/>
     <data name="url" id="2" type="text"/>
   </sbe:message>
+
+  <!-- Between brokers: a payload for several of them goes from one to the next. Offer and Accept stay on the direct session. -->
+  <sbe:message name="Chain" id="47" description="Asks the first hop, which is the receiver, to pass its payload on to the rest">
+    <group name="hops" id="1">
+      <field name="incarnation" id="2" type="int64"/>
+      <field name="sessionId" id="3" type="int64" description="That broker's id for its session with the origin"/>
+      <field name="transferId" id="4" type="int32"/>
+    </group>
+  </sbe:message>
+  <sbe:message name="Part" id="48" description="Like Chunk, from the origin or a relay. One that is repeated or early is ignored">
+    <field name="sessionId" id="1" type="int64"/>
+    <field name="transferId" id="2" type="int32"/>
+    <field name="start" id="3" type="int32"/>
+    <data name="part" id="4" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Received" id="49" description="To the origin. It is the whole length only once the message has been routed">
+    <field name="transferId" id="1" type="int32"/>
+    <field name="bytes" id="2" type="int32"/>
+  </sbe:message>
 </sbe:messageSchema>

@@ -46,13 +46,14 @@ final class Convoy {
     }
 
     /** Offers the first message that waits, which is a large one. */
-    void offerNext(Outbound outbound, long target) {
+    Transfer offerNext(Outbound outbound, long target) {
         KeptMessage message = waiting.remove();
         Transfer transfer = spares.isEmpty() ? new Transfer() : spares.removeLast();
         transfer.carry(Objects.requireNonNull(message.largePayload));
         outbound.offer(message.record, message.length, transfer, transfers.peekLast(), target, message.publishedNs);
         offered.add(message);
         transfers.add(transfer);
+return transfer;
     }
 
     /** Withdraws the transfers that are not done, and returns the credit that they took. */

@@ -12,7 +12,8 @@ final class Hub {
     final Backlog backlog = new Backlog();
     final MessageStore store = new MessageStore();
     final Mesh mesh = new Mesh();
-    final Directory directory = new Directory(mesh);
+    final Relays relays = new Relays(mesh);
+final Directory directory = new Directory(mesh);
     final Budget budget;
     final Counters counters;
     final LatencyHistogram latencies;

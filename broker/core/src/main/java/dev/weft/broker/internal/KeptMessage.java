@@ -40,6 +40,9 @@ final class KeptMessage {
     /** The group that it is for, or zero. */
     long groupId;
 
+/** How its large payload gets to the peers, if they relay it. */
+@Nullable Broadcast broadcast;
+
     /** When a request came to this broker. */
     long arrivedNs;
 
@@ -48,8 +51,7 @@ final class KeptMessage {
     private int subjectEnd;
     private int references;
 
-    /** The one that pays for the large payload, if this does not. */
-    private @Nullable KeptMessage original;
+    
 
     KeptMessage(MessageStore store, int capacity, Intake intake, String fabric) {
         this.store = store;
@@ -75,8 +77,7 @@ final class KeptMessage {
         publishedNs = message.publishedNs();
         groupId = 0;
         if (payload != null) {
-            payload.retain();
-            intake.large().take(payload.length());
+            payload.keep(intake.large());
         }
     }
 
@@ -102,8 +103,7 @@ final class KeptMessage {
         arrivedNs = run.arrivedNs;
         groupId = 0;
         if (largePayload != null) {
-            original = run.original == null ? run : run.original;
-            original.retain();
+            largePayload.keep(intake.large());
         }
     }
 
@@ -147,14 +147,9 @@ final class KeptMessage {
             return;
         }
         intake.small().give(cost);
-        if (original != null) {
-            original.release();
-            original = null;
-        } else if (largePayload != null) {
-            intake.large().give(largePayload.length());
-            largePayload.release();
-        }
-        largePayload = null;
+        if (largePayload != null) { largePayload.letGo(intake.large()); }
+largePayload = null;
+broadcast = null;
         store.recycle(this);
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.Transfer;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
@@ -26,7 +27,8 @@ final class Outlet implements Sink {
     /** Scratch for {@link Backlog}. */
     boolean listed;
 
-    private final Party party;
+    final Party party;
+
     private final Outbound outbound;
     private final int subscriptionId;
     private final Hub hub;
@@ -231,7 +233,10 @@ final class Outlet implements Sink {
                 send(convoy.remove());
             } else {
                 credit -= next.cost + next.largeLength();
-                convoy.offerNext(outbound, targetOf(next));
+                Transfer transfer = convoy.offerNext(outbound, targetOf(next));
+if (next.broadcast != null) {
+    next.broadcast.onOffered(party, transfer);
+}
             }
             work++;
         }

@@ -1,5 +1,8 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.Hop;
+import org.agrona.DirectBuffer;
+import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.DropReason;
@@ -22,7 +25,9 @@ final class Peer extends Party {
 
     private static final int MAX_CLIENTS_IN_MESH = 1_000_000;
 
-    private final Gossip gossip;
+    private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
+
+private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final Long2ObjectHashMap<Holds.Hold> holds = new Long2ObjectHashMap<>();
     private final Holds.Holder asker = new Holds.Holder("peer", remote.name());
@@ -31,10 +36,12 @@ final class Peer extends Party {
     private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
+private long inChainsFromNs;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
         super(local, remote, sessionId, link, SubjectRules.ALL, hub);
         this.gossip = gossip;
+inChainsFromNs = hub.clock.nanoTime();
     }
 
     /** Tells it all that the other peers have been told. */
@@ -53,7 +60,16 @@ final class Peer extends Party {
         return syncedToken > 0 && session().link() != null;
     }
 
-    PeerStatus status() {
+    boolean mayBeInChains() {
+    return isConnected() && hub.clock.nanoTime() - inChainsFromNs >= 0;
+}
+
+/** For a while, so that one slow or unreachable peer does not delay every large message to the others. */
+void leaveOutOfChains() {
+    inChainsFromNs = hub.clock.nanoTime() + OUT_OF_CHAINS_NS;
+}
+
+PeerStatus status() {
         return new PeerStatus(
                 remote.name(),
                 traffic().fabric(),
@@ -141,7 +157,13 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onAddress(long incarnation, String url) {
+public void onChain(List<Hop> hops) { hub.relays.onChain(hops); }
+
+@Override
+public void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) { hub.relays.onPart(sessionId, transferId, start, bytes); }
+
+@Override
+public void onAddress(long incarnation, String url) {
         gossip.onAddress(this, incarnation, url);
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.LargePayload;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
@@ -96,12 +97,16 @@ final class Router {
         Route route = sender.route;
         String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
-        for (int i = 0; i < route.interests.size(); i++) {
-            Interest interest = route.interests.get(i);
+LargePayload large = message.large();
+if (large != null) {
+    kept = keep(sender, message);
+    kept.broadcast = hub.relays.plan(large, route.interests);
+}
+for (int i = 0; i < route.interests.size(); i++) { Interest interest = route.interests.get(i);
             if (interest.captures && message.callId() != 0) {
                 continue;
             }
-            if (message.large() != null || !interest.sink.trySend(message, fabric)) {
+            if (large != null || !interest.sink.trySend(message, fabric)) {
                 kept = kept == null ? keep(sender, message) : kept;
                 interest.sink.enqueue(kept, interest);
             }

@@ -1,0 +1,165 @@
+package dev.weft.broker.internal;
+
+import java.util.ArrayList;
+import dev.weft.protocol.LargePayload;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.weft.protocol.Transfer;
+import dev.weft.protocol.Hop;
+
+/**
+ * Gets one large payload to several peers along a chain, so that this broker's link carries it once.
+ *
+ * <p>Each peer is offered the message on its own session, in its usual place, and the message stays in that outlet until the peer
+ * reports all of it. Only the bytes take the chain. So whatever befalls a relay, this broker can send the rest itself, and order is kept.
+ */
+final class Broadcast {
+    /** For a peer to accept an offer, and for bytes to reach it. */
+    static final int PATIENCE_TICKS = 10;
+
+    /** For a peer that is still busy with earlier messages. */
+    private static final int QUEUE_PATIENCE_TICKS = 30;
+
+    private final LargePayload payload;
+    private final List<Target> targets = new ArrayList<>();
+    private final Relays relays;
+    private boolean isListed;
+    private boolean hasStarted;
+    private int waitedTicks;
+
+    private static final class Target {
+        final Peer peer;
+
+        /** Null until the message has been offered. */
+        @Nullable Hop hop;
+
+        /** Where the next part from this broker starts, or -1 while the chain feeds it. */
+        int next = -1;
+
+        int lastReceived;
+        int idleTicks;
+
+        Target(Peer peer) {
+            this.peer = peer;
+        }
+
+        @Nullable Transfer transfer() {
+            return hop == null ? null : peer.channel.outbound().find(hop.transferId());
+        }
+
+        boolean hasAccepted() {
+            Transfer transfer = transfer();
+            return transfer != null && transfer.isAccepted();
+        }
+
+        boolean isOver() {
+            return peer.session().endReason() != null || (hop != null && transfer() == null);
+        }
+
+        void feedDirectly() {
+            next = Math.max(next, lastReceived);
+        }
+    }
+
+    /** The payload is read only while some outlet keeps the message. */
+    Broadcast(LargePayload payload, List<Peer> chain, Relays relays) {
+        this.payload = payload;
+        this.relays = relays;
+        chain.forEach(peer -> targets.add(new Target(peer)));
+    }
+
+    /** A peer that has no place in the chain is left to get ordinary chunks. */
+    void onOffered(Party party, Transfer transfer) {
+        for (Target target : targets) {
+            if (target.peer.equals(party) && target.hop == null) {
+                target.hop = new Hop(party.remote.incarnation(), party.session().remoteId(), transfer.id());
+                transfer.relay();
+                if (!isListed) {
+                    isListed = true;
+                    relays.add(this);
+                }
+            }
+        }
+    }
+
+    boolean isDone() {
+        return targets.isEmpty();
+    }
+
+    int doWork() {
+        targets.removeIf(Target::isOver);
+        if (!hasStarted && countAccepted() == targets.size()) {
+            start();
+        }
+        int work = 0;
+        for (int i = 0; i < targets.size(); i++) {
+            Target target = targets.get(i);
+            int from = target.next;
+            if (from >= 0 && target.hop != null && target.hasAccepted()) {
+                target.next = target.peer.channel.outbound().sendParts(target.hop, payload, from);
+                work += target.next > from ? 1 : 0;
+            }
+        }
+        return work;
+    }
+
+    void tick() {
+        targets.removeIf(Target::isOver);
+        if (hasStarted) {
+            feedTheStalled();
+        } else if (countAccepted() > 0) {
+            // Memory that is reserved for this message may be what another broker's broadcast waits for, so the wait is limited.
+            boolean allOffered = targets.stream().allMatch(target -> target.hop != null);
+            if (++waitedTicks >= (allOffered ? PATIENCE_TICKS : QUEUE_PATIENCE_TICKS)) {
+                start();
+            }
+        }
+    }
+
+    private int countAccepted() {
+        int count = 0;
+        for (int i = 0; i < targets.size(); i++) {
+            count += targets.get(i).hasAccepted() ? 1 : 0;
+        }
+        return count;
+    }
+
+    private void start() {
+        hasStarted = true;
+        var hops = new ArrayList<Hop>();
+        Target head = null;
+        for (Target target : targets) {
+            if (target.hop != null && target.hasAccepted()) {
+                hops.add(target.hop);
+                head = head == null ? target : head;
+            } else {
+                target.peer.leaveOutOfChains();
+                target.feedDirectly();
+            }
+        }
+        targets.removeIf(target -> target.hop == null);
+        if (head != null) {
+            head.peer.control().chain(hops);
+            head.feedDirectly();
+        }
+    }
+
+    /** The first that has stalled is at the break, and those behind it are not to blame. */
+    private void feedTheStalled() {
+        boolean hasFoundBreak = false;
+        for (Target target : targets) {
+            Transfer transfer = Objects.requireNonNull(target.transfer());
+            boolean isIdle = transfer.sent() == target.lastReceived && transfer.isFirstOfSeries() && transfer.isAccepted();
+            target.lastReceived = transfer.sent();
+            target.idleTicks = isIdle ? target.idleTicks + 1 : 0;
+            if (target.idleTicks >= PATIENCE_TICKS) {
+                if (!hasFoundBreak) {
+                    target.peer.leaveOutOfChains();
+                }
+                hasFoundBreak = true;
+                target.feedDirectly();
+            }
+        }
+    }
+}
