@@ -1,11 +1,11 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.ReceivedDecoder;
 import dev.weft.protocol.sbe.AcceptDecoder;
 import dev.weft.protocol.sbe.AllowanceDecoder;
 import dev.weft.protocol.sbe.ChunkDecoder;
 import dev.weft.protocol.sbe.MessageDecoder;
 import dev.weft.protocol.sbe.OfferDecoder;
+import dev.weft.protocol.sbe.ReceivedDecoder;
 import dev.weft.protocol.sbe.WithdrawDecoder;
 import org.agrona.concurrent.NanoClock;
 
@@ -20,7 +20,7 @@ public final class Channel {
     private final OfferDecoder offer = new OfferDecoder();
     private final AcceptDecoder accept = new AcceptDecoder();
     private final ChunkDecoder chunk = new ChunkDecoder();
-private final ReceivedDecoder received = new ReceivedDecoder();
+    private final ReceivedDecoder received = new ReceivedDecoder();
 
     /** The session's id is not zero, and is never used again by this incarnation. */
     public Channel(long sessionId, Session.Type type, Intake intake, NanoClock clock, RecordHandler handler) {
@@ -56,7 +56,7 @@ private final ReceivedDecoder received = new ReceivedDecoder();
     /** Runs the timers. Call it about every {@link Wire#TICK_NS}. */
     public void tick(long nowNs) {
         session.tick(nowNs, inbound.hasArrivals());
-inbound.tick();
+        inbound.tick();
     }
 
     private void onRecord(RecordReader record) {
@@ -75,8 +75,9 @@ inbound.tick();
             case AcceptDecoder.TEMPLATE_ID ->
                 outbound.onAccept(record.read(accept).transferId());
             case ChunkDecoder.TEMPLATE_ID -> inbound.onChunk(record.read(chunk));
-            case ReceivedDecoder.TEMPLATE_ID -> outbound.onReceived(record.read(received).transferId(), received.bytes());
-case WithdrawDecoder.TEMPLATE_ID ->
+            case ReceivedDecoder.TEMPLATE_ID ->
+                outbound.onReceived(record.read(received).transferId(), received.bytes());
+            case WithdrawDecoder.TEMPLATE_ID ->
                 inbound.onWithdraw(record.read(new WithdrawDecoder()).transferId());
             default -> controlReader.read(record);
         }

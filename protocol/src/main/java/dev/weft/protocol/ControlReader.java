@@ -1,11 +1,9 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.ChainDecoder;
-import dev.weft.protocol.sbe.PartDecoder;
-import org.agrona.concurrent.UnsafeBuffer;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.AddressDecoder;
 import dev.weft.protocol.sbe.BarrierDecoder;
+import dev.weft.protocol.sbe.ChainDecoder;
 import dev.weft.protocol.sbe.CreditDecoder;
 import dev.weft.protocol.sbe.CrowdedDecoder;
 import dev.weft.protocol.sbe.CutDecoder;
@@ -28,6 +26,7 @@ import dev.weft.protocol.sbe.ListPeersDecoder;
 import dev.weft.protocol.sbe.MarkerDecoder;
 import dev.weft.protocol.sbe.MembershipDecoder;
 import dev.weft.protocol.sbe.NoticeDecoder;
+import dev.weft.protocol.sbe.PartDecoder;
 import dev.weft.protocol.sbe.PeerListDecoder;
 import dev.weft.protocol.sbe.PresenceDecoder;
 import dev.weft.protocol.sbe.ReleaseDecoder;
@@ -44,6 +43,7 @@ import dev.weft.protocol.sbe.UnsubscribeDecoder;
 import dev.weft.protocol.sbe.WatchDecoder;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** Decodes and checks control records for a {@link RecordHandler}. */
 final class ControlReader {
@@ -55,8 +55,8 @@ final class ControlReader {
     private final RoomDecoder room = new RoomDecoder();
     private final HoldDecoder hold = new HoldDecoder();
     private final ReleaseDecoder release = new ReleaseDecoder();
-private final PartDecoder part = new PartDecoder();
-private final UnsafeBuffer partBytes = new UnsafeBuffer();
+    private final PartDecoder part = new PartDecoder();
+    private final UnsafeBuffer partBytes = new UnsafeBuffer();
 
     ControlReader(RecordHandler handler) {
         this.handler = handler;
@@ -77,10 +77,10 @@ private final UnsafeBuffer partBytes = new UnsafeBuffer();
             case ReleaseDecoder.TEMPLATE_ID ->
                 handler.onRelease(record.read(release).holdId());
             case PartDecoder.TEMPLATE_ID -> {
-record.read(part).wrapPart(partBytes);
-handler.onPart(part.sessionId(), part.transferId(), part.start(), partBytes);
-}
-case SyncDecoder.TEMPLATE_ID ->
+                record.read(part).wrapPart(partBytes);
+                handler.onPart(part.sessionId(), part.transferId(), part.start(), partBytes);
+            }
+            case SyncDecoder.TEMPLATE_ID ->
                 handler.onSync(record.read(new SyncDecoder()).token());
             case SyncedDecoder.TEMPLATE_ID ->
                 handler.onSynced(record.read(new SyncedDecoder()).token());
@@ -158,11 +158,13 @@ case SyncDecoder.TEMPLATE_ID ->
                 handler.onCut(cut.moveId(), cut.clientId(), cut.key(), peers);
             }
             case ChainDecoder.TEMPLATE_ID -> {
-var hops = new ArrayList<Hop>();
-record.read(new ChainDecoder()).hops().forEach(row -> hops.add(new Hop(row.incarnation(), row.sessionId(), row.transferId())));
-handler.onChain(hops);
-}
-case MarkerDecoder.TEMPLATE_ID ->
+                var hops = new ArrayList<Hop>();
+                record.read(new ChainDecoder())
+                        .hops()
+                        .forEach(row -> hops.add(new Hop(row.incarnation(), row.sessionId(), row.transferId())));
+                handler.onChain(hops);
+            }
+            case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
             case PresenceDecoder.TEMPLATE_ID -> {
                 PresenceDecoder presence = record.read(new PresenceDecoder());

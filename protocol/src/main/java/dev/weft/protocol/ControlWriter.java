@@ -1,11 +1,10 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.ChainEncoder;
-import dev.weft.protocol.sbe.ReceivedEncoder;
 import dev.weft.protocol.sbe.AcceptEncoder;
 import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
 import dev.weft.protocol.sbe.BarrierEncoder;
+import dev.weft.protocol.sbe.ChainEncoder;
 import dev.weft.protocol.sbe.CreditEncoder;
 import dev.weft.protocol.sbe.CrowdedEncoder;
 import dev.weft.protocol.sbe.CutEncoder;
@@ -30,6 +29,7 @@ import dev.weft.protocol.sbe.MembershipEncoder;
 import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
 import dev.weft.protocol.sbe.PresenceEncoder;
+import dev.weft.protocol.sbe.ReceivedEncoder;
 import dev.weft.protocol.sbe.ReleaseEncoder;
 import dev.weft.protocol.sbe.ReportEncoder;
 import dev.weft.protocol.sbe.RoomEncoder;
@@ -63,7 +63,7 @@ public final class ControlWriter {
     private final AllowanceEncoder allowance = new AllowanceEncoder();
     private final AcceptEncoder accept = new AcceptEncoder();
     private final ReceivedEncoder received = new ReceivedEncoder();
-private final CreditEncoder credit = new CreditEncoder();
+    private final CreditEncoder credit = new CreditEncoder();
     private final DemandEncoder demand = new DemandEncoder();
     private final RoomEncoder room = new RoomEncoder();
     private final HoldEncoder hold = new HoldEncoder();
@@ -82,15 +82,20 @@ private final CreditEncoder credit = new CreditEncoder();
     }
 
     public void chain(List<Hop> hops) {
-ChainEncoder chain = begin(new ChainEncoder());
-ChainEncoder.HopsEncoder rows = chain.hopsCount(hops.size());
-hops.forEach(hop -> rows.next().incarnation(hop.incarnation()).sessionId(hop.sessionId()).transferId(hop.transferId()));
-write(chain);
-}
+        ChainEncoder chain = begin(new ChainEncoder());
+        ChainEncoder.HopsEncoder rows = chain.hopsCount(hops.size());
+        hops.forEach(hop -> rows.next()
+                .incarnation(hop.incarnation())
+                .sessionId(hop.sessionId())
+                .transferId(hop.transferId()));
+        write(chain);
+    }
 
-void received(int transferId, int bytes) { write(begin(received).transferId(transferId).bytes(bytes)); }
+    void received(int transferId, int bytes) {
+        write(begin(received).transferId(transferId).bytes(bytes));
+    }
 
-public void sync(long token) {
+    public void sync(long token) {
         write(begin(new SyncEncoder()).token(token));
     }
 

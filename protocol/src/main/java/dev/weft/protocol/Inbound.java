@@ -1,6 +1,5 @@
 package dev.weft.protocol;
 
-import org.agrona.DirectBuffer;
 import dev.weft.protocol.sbe.ChunkDecoder;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
@@ -8,6 +7,7 @@ import dev.weft.protocol.sbe.OfferDecoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class Inbound {
 
     private static final int BYTES_BETWEEN_REPORTS = 128 * 1024;
 
-private final Session session;
+    private final Session session;
     private final ControlWriter control;
     private final Intake intake;
     private final NanoClock clock;
@@ -45,13 +45,13 @@ private final Session session;
         int length;
         long series;
         long publishedNs;
-        
-/** Whether its bytes come in parts, which its origin must be told of. */
-boolean isRelayed;
 
-int reported;
+        /** Whether its bytes come in parts, which its origin must be told of. */
+        boolean isRelayed;
 
-@Nullable
+        int reported;
+
+        @Nullable
         LargePayload payload;
     }
 
@@ -83,41 +83,41 @@ int reported;
     }
 
     /** The payload of an accepted offer, while it is arriving. */
-public @Nullable LargePayload payloadOf(int transferId) {
-    Arrival arrival = find(transferId);
-    return arrival == null ? null : arrival.payload;
-}
+    public @Nullable LargePayload payloadOf(int transferId) {
+        Arrival arrival = find(transferId);
+        return arrival == null ? null : arrival.payload;
+    }
 
-/** Takes what is new in a part. It may have come by any session, and after its transfer has ended. */
-public void onPart(int transferId, int start, DirectBuffer bytes) {
-    Arrival arrival = find(transferId);
-    if (arrival == null || arrival.payload == null || start > arrival.payload.filled) {
-        return;
+    /** Takes what is new in a part. It may have come by any session, and after its transfer has ended. */
+    public void onPart(int transferId, int start, DirectBuffer bytes) {
+        Arrival arrival = find(transferId);
+        if (arrival == null || arrival.payload == null || start > arrival.payload.filled) {
+            return;
+        }
+        if (start < 0 || bytes.capacity() > arrival.length - start) {
+            throw new ProtocolException("a part lies outside its payload");
+        }
+        LargePayload payload = arrival.payload;
+        int known = payload.filled - start;
+        arrival.isRelayed = true;
+        if (known < bytes.capacity()) {
+            bytes.getBytes(known, payload.bytes, payload.filled, bytes.capacity() - known);
+            payload.filled = start + bytes.capacity();
+        }
+        if (payload.filled == arrival.length) {
+            deliverRelayed();
+        } else if (payload.filled - arrival.reported >= BYTES_BETWEEN_REPORTS) {
+            report(arrival);
+        }
     }
-    if (start < 0 || bytes.capacity() > arrival.length - start) {
-        throw new ProtocolException("a part lies outside its payload");
-    }
-    LargePayload payload = arrival.payload;
-    int known = payload.filled - start;
-    arrival.isRelayed = true;
-    if (known < bytes.capacity()) {
-        bytes.getBytes(known, payload.bytes, payload.filled, bytes.capacity() - known);
-        payload.filled = start + bytes.capacity();
-    }
-    if (payload.filled == arrival.length) {
-        deliverRelayed();
-    } else if (payload.filled - arrival.reported >= BYTES_BETWEEN_REPORTS) {
-        report(arrival);
-    }
-}
 
-void tick() {
-    for (int i = 0; i < arrivals.size(); i++) {
-        report(arrivals.get(i));
+    void tick() {
+        for (int i = 0; i < arrivals.size(); i++) {
+            report(arrivals.get(i));
+        }
     }
-}
 
-boolean hasArrivals() {
+    boolean hasArrivals() {
         return !arrivals.isEmpty();
     }
 
@@ -134,7 +134,7 @@ boolean hasArrivals() {
             Arrival arrival = arrivals.get(i);
             if (arrival.payload == null && !isBehindAnother(i) && intake.large().tryTake(arrival.length)) {
                 reserve(arrival);
-control.accept(arrival.id);
+                control.accept(arrival.id);
             }
         }
     }
@@ -161,7 +161,7 @@ control.accept(arrival.id);
         arrival.id = offer.transferId();
         arrival.length = offer.payloadLength();
         arrival.isRelayed = false;
-arrival.reported = 0;
+        arrival.reported = 0;
         arrival.envelopeLength = offer.envelopeLength();
         if (arrival.envelopeLength > arrival.envelope.length) {
             arrival.envelope = new byte[arrival.envelopeLength];
@@ -178,59 +178,61 @@ arrival.reported = 0;
 
     void onChunk(ChunkDecoder chunk) {
         Arrival arrival = find(chunk.transferId());
-        if (arrival == null || arrival.payload == null || chunk.partLength() > arrival.length - arrival.payload.filled) {
+        if (arrival == null
+                || arrival.payload == null
+                || chunk.partLength() > arrival.length - arrival.payload.filled) {
             throw new ProtocolException("a chunk belongs to no accepted offer");
         }
         LargePayload payload = arrival.payload;
         payload.filled += chunk.getPart(payload.bytes, payload.filled, chunk.partLength());
-if (payload.filled == arrival.length) {
-    deliver(arrival, payload);
-    deliverRelayed();
-}
-}
-
-void onWithdraw(int transferId) {
-    Arrival arrival = find(transferId);
-    if (arrival == null) {
-        throw new ProtocolException("a transfer that was never offered is withdrawn");
-    }
-    forget(arrival);
-    deliverRelayed();
-}
-
-/** The pool has just agreed to pay for it. */
-private void reserve(Arrival arrival) {
-    LargePayload payload = intake.payloads().obtain(arrival.length);
-    intake.large().give(arrival.length);
-    payload.keep(intake.large());
-    payload.release();
-    arrival.payload = payload;
-}
-
-/** A payload that came another way may be whole before an earlier one of its series. */
-private void deliverRelayed() {
-    for (int i = 0; i < arrivals.size(); ) {
-        Arrival arrival = arrivals.get(i);
-        LargePayload payload = arrival.payload;
-        if (payload != null && payload.filled == arrival.length && isFirstOfSeries(i)) {
-            control.received(arrival.id, arrival.length);
+        if (payload.filled == arrival.length) {
             deliver(arrival, payload);
-        } else {
-            i++;
+            deliverRelayed();
         }
     }
-}
 
-private void report(Arrival arrival) {
-    int bytes = arrival.payload == null ? 0 : Math.min(arrival.payload.filled, arrival.length - 1);
-    if (arrival.isRelayed && bytes > arrival.reported) {
-        arrival.reported = bytes;
-        control.received(arrival.id, bytes);
+    void onWithdraw(int transferId) {
+        Arrival arrival = find(transferId);
+        if (arrival == null) {
+            throw new ProtocolException("a transfer that was never offered is withdrawn");
+        }
+        forget(arrival);
+        deliverRelayed();
     }
-}
 
-private void deliver(Arrival arrival, LargePayload payload) {
-payload.retain();
+    /** The pool has just agreed to pay for it. */
+    private void reserve(Arrival arrival) {
+        LargePayload payload = intake.payloads().obtain(arrival.length);
+        intake.large().give(arrival.length);
+        payload.keep(intake.large());
+        payload.release();
+        arrival.payload = payload;
+    }
+
+    /** A payload that came another way may be whole before an earlier one of its series. */
+    private void deliverRelayed() {
+        for (int i = 0; i < arrivals.size(); ) {
+            Arrival arrival = arrivals.get(i);
+            LargePayload payload = arrival.payload;
+            if (payload != null && payload.filled == arrival.length && isFirstOfSeries(i)) {
+                control.received(arrival.id, arrival.length);
+                deliver(arrival, payload);
+            } else {
+                i++;
+            }
+        }
+    }
+
+    private void report(Arrival arrival) {
+        int bytes = arrival.payload == null ? 0 : Math.min(arrival.payload.filled, arrival.length - 1);
+        if (arrival.isRelayed && bytes > arrival.reported) {
+            arrival.reported = bytes;
+            control.received(arrival.id, bytes);
+        }
+    }
+
+    private void deliver(Arrival arrival, LargePayload payload) {
+        payload.retain();
         forget(arrival);
         viewEnvelope(arrival);
         view.publishedNs(arrival.publishedNs);
@@ -239,16 +241,18 @@ payload.retain();
             handler.onMessage(view, payload.bytes);
         } finally {
             view.large(null);
-            payload.release(); } }
-
-private boolean isFirstOfSeries(int index) {
-    for (int i = 0; i < index; i++) {
-        if (arrivals.get(i).series == arrivals.get(index).series) {
-            return false;
+            payload.release();
         }
     }
-    return true;
-}
+
+    private boolean isFirstOfSeries(int index) {
+        for (int i = 0; i < index; i++) {
+            if (arrivals.get(i).series == arrivals.get(index).series) {
+                return false;
+            }
+        }
+        return true;
+    }
 
     /** A series is sent in order, so memory for a later message could be what an earlier one waits for without end. */
     private boolean isBehindAnother(int index) {
@@ -288,7 +292,7 @@ private boolean isFirstOfSeries(int index) {
         intake.small().give(Wire.cost(arrival.envelopeLength));
         if (arrival.payload != null) {
             arrival.payload.letGo(intake.large());
-arrival.payload = null;
+            arrival.payload = null;
         }
         if (arrival.envelope.length == USUAL_ENVELOPE_LENGTH) {
             spareArrivals.add(arrival);

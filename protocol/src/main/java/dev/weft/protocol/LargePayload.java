@@ -7,12 +7,12 @@ public final class LargePayload {
     final byte[] bytes;
     int length;
 
-/** How much of it has arrived. */
-int filled;
+    /** How much of it has arrived. */
+    int filled;
 
-private final @Nullable PayloadStore store;
+    private final @Nullable PayloadStore store;
     private int references;
-private int payers;
+    private int payers;
 
     LargePayload(PayloadStore store, int capacity) {
         this.store = store;
@@ -24,7 +24,7 @@ private int payers;
         store = null;
         this.bytes = bytes;
         length = bytes.length;
-filled = length;
+        filled = length;
     }
 
     public int length() {
@@ -32,23 +32,25 @@ filled = length;
     }
 
     /** Keeps it until {@link #letGo}. All who do so name the same pool, which pays once. */
-public void keep(MemoryPool pool) {
-    retain();
-    if (payers++ == 0) {
-        pool.take(length);
+    public void keep(MemoryPool pool) {
+        retain();
+        if (payers++ == 0) {
+            pool.take(length);
+        }
     }
-}
 
-public void letGo(MemoryPool pool) {
-    if (--payers == 0) {
-        pool.give(length);
+    public void letGo(MemoryPool pool) {
+        if (--payers == 0) {
+            pool.give(length);
+        }
+        release();
     }
-    release();
-}
 
-void retain() { references++; }
+    void retain() {
+        references++;
+    }
 
-void release() {
+    void release() {
         if (--references == 0 && store != null) {
             store.recycle(this);
         }

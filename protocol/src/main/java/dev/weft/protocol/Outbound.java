@@ -1,9 +1,9 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.PartEncoder;
 import dev.weft.protocol.sbe.ChunkEncoder;
 import dev.weft.protocol.sbe.MessageEncoder;
 import dev.weft.protocol.sbe.OfferEncoder;
+import dev.weft.protocol.sbe.PartEncoder;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,8 +22,9 @@ public final class Outbound {
             Wire.RECORD_HEADER_LENGTH + OfferEncoder.BLOCK_LENGTH + OfferEncoder.envelopeHeaderLength();
     private static final int CHUNK_OVERHEAD =
             Wire.RECORD_HEADER_LENGTH + ChunkEncoder.BLOCK_LENGTH + ChunkEncoder.partHeaderLength();
-    private static final int PART_OVERHEAD = Wire.RECORD_HEADER_LENGTH + PartEncoder.BLOCK_LENGTH + PartEncoder.partHeaderLength();
-private static final int CHUNKS_PER_CYCLE = 16;
+    private static final int PART_OVERHEAD =
+            Wire.RECORD_HEADER_LENGTH + PartEncoder.BLOCK_LENGTH + PartEncoder.partHeaderLength();
+    private static final int CHUNKS_PER_CYCLE = 16;
 
     /** How far offers run ahead of chunks. That keeps a link busy, and reserves little at the other end. */
     private static final int MAX_BYTES_AHEAD = 1024 * 1024;
@@ -37,7 +38,7 @@ private static final int CHUNKS_PER_CYCLE = 16;
     private final OfferEncoder offer = new OfferEncoder();
     private final ChunkEncoder chunk = new ChunkEncoder();
     private final PartEncoder part = new PartEncoder();
-private final List<Transfer> open = new ArrayList<>();
+    private final List<Transfer> open = new ArrayList<>();
 
     /** Those of the open transfers that are accepted and first in their series. */
     private final ArrayDeque<Transfer> sending = new ArrayDeque<>();
@@ -168,50 +169,57 @@ private final List<Transfer> open = new ArrayList<>();
     }
 
     /** A transfer that is neither done nor withdrawn. */
-public @Nullable Transfer find(int transferId) {
-    for (int i = 0; i < open.size(); i++) {
-        if (open.get(i).id == transferId) {
-            return open.get(i);
+    public @Nullable Transfer find(int transferId) {
+        for (int i = 0; i < open.size(); i++) {
+            if (open.get(i).id == transferId) {
+                return open.get(i);
+            }
         }
+        return null;
     }
-    return null;
-}
 
-/** Sends a few parts of what has arrived of a payload, and returns where the next one starts. It needs no allowance. */
-public int sendParts(Hop hop, LargePayload payload, int from) {
-    int start = from;
-    for (int parts = 0; parts < CHUNKS_PER_CYCLE && start < payload.filled && makeRoomForChunk(); parts++) {
-        int length = Math.min(Wire.MAX_RECORD_LENGTH - PART_OVERHEAD, payload.filled - start);
-        int at = session.append(PART_OVERHEAD + length);
-writer.end(writer.begin(part, session.buffer(), at)
-            .sessionId(hop.sessionId()).transferId(hop.transferId()).start(start).putPart(payload.bytes, start, length));
-        start += length;
+    /** Sends a few parts of what has arrived of a payload, and returns where the next one starts. It needs no allowance. */
+    public int sendParts(Hop hop, LargePayload payload, int from) {
+        int start = from;
+        for (int parts = 0; parts < CHUNKS_PER_CYCLE && start < payload.filled && makeRoomForChunk(); parts++) {
+            int length = Math.min(Wire.MAX_RECORD_LENGTH - PART_OVERHEAD, payload.filled - start);
+            int at = session.append(PART_OVERHEAD + length);
+            writer.end(writer.begin(part, session.buffer(), at)
+                    .sessionId(hop.sessionId())
+                    .transferId(hop.transferId())
+                    .start(start)
+                    .putPart(payload.bytes, start, length));
+            start += length;
+        }
+        return start;
     }
-    return start;
-}
 
-void onAllowance(int bytes) {
+    void onAllowance(int bytes) {
         allowance += bytes;
     }
 
     /** An unknown id is that of a transfer withdrawn meanwhile. */
     void onAccept(int transferId) {
         Transfer transfer = find(transferId);
-if (transfer != null && !transfer.accepted) { transfer.accepted = true; sendIfDue(transfer); } }
+        if (transfer != null && !transfer.accepted) {
+            transfer.accepted = true;
+            sendIfDue(transfer);
+        }
+    }
 
-void onReceived(int transferId, int bytes) {
-    Transfer transfer = find(transferId);
-    if (transfer == null) {
-        return;
+    void onReceived(int transferId, int bytes) {
+        Transfer transfer = find(transferId);
+        if (transfer == null) {
+            return;
+        }
+        if (!transfer.isRelayed || bytes < transfer.sent || bytes > transfer.length) {
+            throw new ProtocolException("bytes were received that were never relayed");
+        }
+        transfer.sent = bytes;
+        if (transfer.isDone()) {
+            end(transfer);
+        }
     }
-    if (!transfer.isRelayed || bytes < transfer.sent || bytes > transfer.length) {
-        throw new ProtocolException("bytes were received that were never relayed");
-    }
-    transfer.sent = bytes;
-    if (transfer.isDone()) {
-        end(transfer);
-    }
-}
 
     /** Sends a few chunks, from each series in turn. */
     int sendChunks() {
@@ -235,10 +243,10 @@ void onReceived(int transferId, int bytes) {
     }
 
     private boolean makeRoomForChunk() {
-    return session.hasRoomForChunk() || (session.transmit() > 0 && session.hasRoomForChunk());
-}
+        return session.hasRoomForChunk() || (session.transmit() > 0 && session.hasRoomForChunk());
+    }
 
-private void end(Transfer transfer) {
+    private void end(Transfer transfer) {
         Transfer next = transfer.behind;
         open.remove(transfer);
         transfer.end();

@@ -45,7 +45,7 @@ public final class PayloadStore {
             spareBytes -= payload.bytes.length;
         }
         payload.length = length;
-payload.filled = 0;
+        payload.filled = 0;
         payload.retain();
         return payload;
     }

@@ -1,8 +1,8 @@
 package dev.weft.protocol;
 
-import org.agrona.DirectBuffer;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on the records of a {@link Channel}. A record that a handler does not take breaks the protocol. */
@@ -123,12 +123,16 @@ public interface RecordHandler {
         throw unexpected("Address");
     }
 
-    default void onChain(List<Hop> hops) { throw unexpected("Chain"); }
+    default void onChain(List<Hop> hops) {
+        throw unexpected("Chain");
+    }
 
-/** The bytes are good only until the call returns. */
-default void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) { throw unexpected("Part"); }
+    /** The bytes are good only until the call returns. */
+    default void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) {
+        throw unexpected("Part");
+    }
 
-default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
+    default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {
         throw unexpected("Traits");
     }
 

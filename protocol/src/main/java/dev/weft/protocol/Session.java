@@ -300,10 +300,12 @@ public final class Session {
         return current != null && current.link().capabilities().reach() == Capabilities.Reach.HOST;
     }
 
-    public long id() { return id; }
+    public long id() {
+        return id;
+    }
 
-/** The other end's id for it, or zero before the handshake. */
-public long remoteId() {
+    /** The other end's id for it, or zero before the handshake. */
+    public long remoteId() {
         return remoteId;
     }
 

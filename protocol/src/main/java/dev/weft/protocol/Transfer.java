@@ -8,7 +8,7 @@ public final class Transfer {
     int length;
     int sent;
     boolean accepted;
-boolean isRelayed;
+    boolean isRelayed;
 
     /** Its neighbours in a series, of those that are not done. Only the first of a series sends chunks. */
     @Nullable
@@ -33,23 +33,23 @@ boolean isRelayed;
     }
 
     /** Keeps its chunks from following by themselves. Call it straight after the offer, and see that it is sent in parts. */
-public void relay() {
-    isRelayed = true;
-}
+    public void relay() {
+        isRelayed = true;
+    }
 
-public int id() {
-    return id;
-}
+    public int id() {
+        return id;
+    }
 
-public boolean isAccepted() {
-    return accepted;
-}
+    public boolean isAccepted() {
+        return accepted;
+    }
 
-public boolean isFirstOfSeries() {
-    return ahead == null;
-}
+    public boolean isFirstOfSeries() {
+        return ahead == null;
+    }
 
-/** How many bytes are in the session or, if it is relayed, are known to have arrived. */
+    /** How many bytes are in the session or, if it is relayed, are known to have arrived. */
     public int sent() {
         return sent;
     }
@@ -86,7 +86,7 @@ public boolean isFirstOfSeries() {
         length = payloadLength;
         sent = 0;
         accepted = false;
-isRelayed = false;
+        isRelayed = false;
         return this;
     }
 }

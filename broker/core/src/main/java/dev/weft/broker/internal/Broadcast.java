@@ -1,12 +1,12 @@
 package dev.weft.broker.internal;
 
-import java.util.ArrayList;
-import dev.weft.protocol.LargePayload;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.weft.protocol.Transfer;
 import dev.weft.protocol.Hop;
+import dev.weft.protocol.LargePayload;
+import dev.weft.protocol.Transfer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gets one large payload to several peers along a chain, so that this broker's link carries it once.
@@ -32,7 +32,8 @@ final class Broadcast {
         final Peer peer;
 
         /** Null until the message has been offered. */
-        @Nullable Hop hop;
+        @Nullable
+        Hop hop;
 
         /** Where the next part from this broker starts, or -1 while the chain feeds it. */
         int next = -1;
@@ -44,7 +45,8 @@ final class Broadcast {
             this.peer = peer;
         }
 
-        @Nullable Transfer transfer() {
+        @Nullable
+        Transfer transfer() {
             return hop == null ? null : peer.channel.outbound().find(hop.transferId());
         }
 
@@ -109,7 +111,8 @@ final class Broadcast {
         if (hasStarted) {
             feedTheStalled();
         } else if (countAccepted() > 0) {
-            // Memory that is reserved for this message may be what another broker's broadcast waits for, so the wait is limited.
+            // Memory that is reserved for this message may be what another broker's broadcast waits for, so the wait is
+            // limited.
             boolean allOffered = targets.stream().allMatch(target -> target.hop != null);
             if (++waitedTicks >= (allOffered ? PATIENCE_TICKS : QUEUE_PATIENCE_TICKS)) {
                 start();
@@ -130,7 +133,9 @@ final class Broadcast {
         var hops = new ArrayList<Hop>();
         Target head = null;
         for (Target target : targets) {
-            if (target.hop != null && target.hasAccepted()) {
+            if (!target.peer.mayBeInChains()) {
+                target.feedDirectly();
+            } else if (target.hop != null && target.hasAccepted()) {
                 hops.add(target.hop);
                 head = head == null ? target : head;
             } else {
@@ -145,21 +150,24 @@ final class Broadcast {
         }
     }
 
-    /** The first that has stalled is at the break, and those behind it are not to blame. */
+    /** The first that lacks what the one ahead has is at the break, and those behind it are not to blame. */
     private void feedTheStalled() {
         boolean hasFoundBreak = false;
+        int receivedAhead = Integer.MAX_VALUE;
         for (Target target : targets) {
             Transfer transfer = Objects.requireNonNull(target.transfer());
-            boolean isIdle = transfer.sent() == target.lastReceived && transfer.isFirstOfSeries() && transfer.isAccepted();
+            boolean isIdle =
+                    transfer.sent() == target.lastReceived && transfer.isFirstOfSeries() && transfer.isAccepted();
             target.lastReceived = transfer.sent();
             target.idleTicks = isIdle ? target.idleTicks + 1 : 0;
             if (target.idleTicks >= PATIENCE_TICKS) {
-                if (!hasFoundBreak) {
+                if (!hasFoundBreak && receivedAhead > target.lastReceived) {
                     target.peer.leaveOutOfChains();
                 }
                 hasFoundBreak = true;
                 target.feedDirectly();
             }
+            receivedAhead = target.lastReceived;
         }
     }
 }

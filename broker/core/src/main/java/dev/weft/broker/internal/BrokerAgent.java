@@ -106,7 +106,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         }
         work += hub.backlog.drain();
         work += hub.groups.doWork();
-work += hub.relays.doWork();
+        work += hub.relays.doWork();
         hub.mesh.doWork();
         work += hub.subscriptions.doWork();
         if (shutdown != null) {
@@ -132,7 +132,7 @@ work += hub.relays.doWork();
         hub.lanes.tick(memoryExhausted);
         parties.tick(nowNs, elapsedNs, memoryExhausted);
         hub.backlog.tick();
-hub.relays.tick();
+        hub.relays.tick();
         hub.budget.tick();
         hub.groups.tick(elapsedNs, memoryExhausted);
         hub.subscriptions.tick(elapsedNs, memoryExhausted);

@@ -53,7 +53,7 @@ final class Convoy {
         outbound.offer(message.record, message.length, transfer, transfers.peekLast(), target, message.publishedNs);
         offered.add(message);
         transfers.add(transfer);
-return transfer;
+        return transfer;
     }
 
     /** Withdraws the transfers that are not done, and returns the credit that they took. */

@@ -40,8 +40,9 @@ final class KeptMessage {
     /** The group that it is for, or zero. */
     long groupId;
 
-/** How its large payload gets to the peers, if they relay it. */
-@Nullable Broadcast broadcast;
+    /** How its large payload gets to the peers, if they relay it. */
+    @Nullable
+    Broadcast broadcast;
 
     /** When a request came to this broker. */
     long arrivedNs;
@@ -50,8 +51,6 @@ final class KeptMessage {
     private int subjectStart;
     private int subjectEnd;
     private int references;
-
-    
 
     KeptMessage(MessageStore store, int capacity, Intake intake, String fabric) {
         this.store = store;
@@ -147,9 +146,11 @@ final class KeptMessage {
             return;
         }
         intake.small().give(cost);
-        if (largePayload != null) { largePayload.letGo(intake.large()); }
-largePayload = null;
-broadcast = null;
+        if (largePayload != null) {
+            largePayload.letGo(intake.large());
+        }
+        largePayload = null;
+        broadcast = null;
         store.recycle(this);
     }
 }

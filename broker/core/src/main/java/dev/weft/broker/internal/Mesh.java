@@ -52,17 +52,18 @@ final class Mesh {
     }
 
     /** The living session for which this broker has this id. */
-@Nullable Peer withSession(long sessionId) {
-    for (int i = 0; i < peers.size(); i++) {
-        Peer peer = peers.get(i);
-        if (peer.session().id() == sessionId && peer.session().endReason() == null) {
-            return peer;
+    @Nullable
+    Peer withSession(long sessionId) {
+        for (int i = 0; i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            if (peer.session().id() == sessionId && peer.session().endReason() == null) {
+                return peer;
+            }
         }
+        return null;
     }
-    return null;
-}
 
-void add(Peer newcomer) {
+    void add(Peer newcomer) {
         for (Peer peer : peers) {
             // Names need not be unique, but a namesake with no link is not worth waiting for.
             if (peer.remote.name().equals(newcomer.remote.name())

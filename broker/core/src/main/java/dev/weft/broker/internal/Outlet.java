@@ -1,9 +1,9 @@
 package dev.weft.broker.internal;
 
-import dev.weft.protocol.Transfer;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
+import dev.weft.protocol.Transfer;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -234,9 +234,9 @@ final class Outlet implements Sink {
             } else {
                 credit -= next.cost + next.largeLength();
                 Transfer transfer = convoy.offerNext(outbound, targetOf(next));
-if (next.broadcast != null) {
-    next.broadcast.onOffered(party, transfer);
-}
+                if (next.broadcast != null) {
+                    next.broadcast.onOffered(party, transfer);
+                }
             }
             work++;
         }

@@ -1,14 +1,12 @@
 package dev.weft.broker.internal;
 
-import dev.weft.protocol.Hop;
-import org.agrona.DirectBuffer;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.DropReason;
 import dev.weft.broker.PeerStatus;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.Hop;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
@@ -17,6 +15,8 @@ import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.agrona.DirectBuffer;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
@@ -27,7 +27,7 @@ final class Peer extends Party {
 
     private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
 
-private final Gossip gossip;
+    private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final Long2ObjectHashMap<Holds.Hold> holds = new Long2ObjectHashMap<>();
     private final Holds.Holder asker = new Holds.Holder("peer", remote.name());
@@ -36,12 +36,12 @@ private final Gossip gossip;
     private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
-private long inChainsFromNs;
+    private long inChainsFromNs;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
         super(local, remote, sessionId, link, SubjectRules.ALL, hub);
         this.gossip = gossip;
-inChainsFromNs = hub.clock.nanoTime();
+        inChainsFromNs = hub.clock.nanoTime();
     }
 
     /** Tells it all that the other peers have been told. */
@@ -61,15 +61,15 @@ inChainsFromNs = hub.clock.nanoTime();
     }
 
     boolean mayBeInChains() {
-    return isConnected() && hub.clock.nanoTime() - inChainsFromNs >= 0;
-}
+        return isConnected() && hub.clock.nanoTime() - inChainsFromNs >= 0;
+    }
 
-/** For a while, so that one slow or unreachable peer does not delay every large message to the others. */
-void leaveOutOfChains() {
-    inChainsFromNs = hub.clock.nanoTime() + OUT_OF_CHAINS_NS;
-}
+    /** For a while, so that one slow or unreachable peer does not delay every large message to the others. */
+    void leaveOutOfChains() {
+        inChainsFromNs = hub.clock.nanoTime() + OUT_OF_CHAINS_NS;
+    }
 
-PeerStatus status() {
+    PeerStatus status() {
         return new PeerStatus(
                 remote.name(),
                 traffic().fabric(),
@@ -157,13 +157,17 @@ PeerStatus status() {
     }
 
     @Override
-public void onChain(List<Hop> hops) { hub.relays.onChain(hops); }
+    public void onChain(List<Hop> hops) {
+        hub.relays.onChain(hops);
+    }
 
-@Override
-public void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) { hub.relays.onPart(sessionId, transferId, start, bytes); }
+    @Override
+    public void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) {
+        hub.relays.onPart(sessionId, transferId, start, bytes);
+    }
 
-@Override
-public void onAddress(long incarnation, String url) {
+    @Override
+    public void onAddress(long incarnation, String url) {
         gossip.onAddress(this, incarnation, url);
     }
 

@@ -1,13 +1,13 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.Hop;
+import dev.weft.protocol.LargePayload;
+import dev.weft.protocol.Wire;
 import java.util.ArrayList;
 import java.util.Comparator;
-import org.agrona.DirectBuffer;
-import dev.weft.protocol.LargePayload;
 import java.util.List;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
-import dev.weft.protocol.Wire;
-import dev.weft.protocol.Hop;
 
 /** This broker's part in chains: its own {@link Broadcast}s, and the payloads that it passes on for others as they arrive. */
 final class Relays {
@@ -35,7 +35,9 @@ final class Relays {
         }
 
         boolean isOver() {
-            return next == payload.length() || to.session().endReason() != null || idleTicks > 2 * Broadcast.PATIENCE_TICKS;
+            return next == payload.length()
+                    || to.session().endReason() != null
+                    || idleTicks > 2 * Broadcast.PATIENCE_TICKS;
         }
     }
 
@@ -44,7 +46,8 @@ final class Relays {
     }
 
     /** Null unless a chain is worth it. The order is by name, so that it stays the same and likely neighbours follow each other. */
-    @Nullable Broadcast plan(LargePayload payload, List<Interest> interests) {
+    @Nullable
+    Broadcast plan(LargePayload payload, List<Interest> interests) {
         if (payload.length() < MIN_PAYLOAD_LENGTH || interests.size() < 2 || mesh.size() < 2) {
             return null;
         }
@@ -67,7 +70,9 @@ final class Relays {
             return;
         }
         Peer origin = mesh.withSession(hops.get(0).sessionId());
-        LargePayload payload = origin == null ? null : origin.channel.inbound().payloadOf(hops.get(0).transferId());
+        LargePayload payload = origin == null
+                ? null
+                : origin.channel.inbound().payloadOf(hops.get(0).transferId());
         Peer to = mesh.find(hops.get(1).incarnation());
         if (payload != null && to != null) {
             payload.keep(to.intake.large());

@@ -1,8 +1,8 @@
 package dev.weft.broker.internal;
 
-import dev.weft.protocol.LargePayload;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
+import dev.weft.protocol.LargePayload;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
@@ -97,12 +97,13 @@ final class Router {
         Route route = sender.route;
         String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
-LargePayload large = message.large();
-if (large != null) {
-    kept = keep(sender, message);
-    kept.broadcast = hub.relays.plan(large, route.interests);
-}
-for (int i = 0; i < route.interests.size(); i++) { Interest interest = route.interests.get(i);
+        LargePayload large = message.large();
+        if (large != null) {
+            kept = keep(sender, message);
+            kept.broadcast = hub.relays.plan(large, route.interests);
+        }
+        for (int i = 0; i < route.interests.size(); i++) {
+            Interest interest = route.interests.get(i);
             if (interest.captures && message.callId() != 0) {
                 continue;
             }
