@@ -32,6 +32,7 @@
     <module>simulation</module>
     <module>broker/server</module>
     <module>cli</module>
+    <module>compatibility</module>
     <module>bom</module>
     <module>distribution</module>
     <module>examples/plain</module>
@@ -51,8 +52,9 @@
     <!-- In a short test the optimising compiler costs more than it saves. A module that needs it sets 4. -->
     <weft.test.tier>1</weft.test.tier>
     <weft.test.excluded>extended</weft.test.excluded>
-    <!-- A module whose classes users call turns this off. -->
-    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- A module with an API turns this off. That API must then have Javadoc, and build/compare-api guards it. -->
+    <weft.internal>true</weft.internal>
+    <maven.javadoc.skip>${weft.internal}</maven.javadoc.skip>
     <aeron.version>1.48.11</aeron.version>
     <agrona.version>2.2.4</agrona.version>
     <sbe.version>1.35.6</sbe.version>
@@ -366,6 +368,19 @@
                 <phase>process-sources</phase>
                 <goals><goal>check</goal></goals>
               </execution>
+              <execution>
+                <id>api-has-javadoc</id>
+                <phase>process-sources</phase>
+                <goals><goal>check</goal></goals>
+                <configuration>
+                  <skip>${weft.internal}</skip>
+                  <configLocation>${weft.root}/build/checkstyle-api.xml</configLocation>
+                  <sourceDirectories combine.self="override">
+                    <directory>${project.build.sourceDirectory}</directory>
+                  </sourceDirectories>
+                  <cacheFile>${project.build.directory}/checkstyle-api-cache</cacheFile>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>
@@ -407,6 +422,42 @@
             <executions>
               <execution>
                 <goals><goal>jar</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fails on a change of the API that breaks users. The directory has ARTIFACT.jar of each: see build/compare-api. -->
+      <id>compare-api</id>
+      <activation>
+        <property><name>weft.baseline</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${weft.internal}</skip>
+              <oldVersion>
+                <file><path>${weft.baseline}/${project.artifactId}.jar</path></file>
+              </oldVersion>
+              <parameter>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                  <exclude>@dev.weft.fabric.Internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals><goal>cmp</goal></goals>
               </execution>
             </executions>
           </plugin>

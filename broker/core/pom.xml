@@ -15,7 +15,7 @@
   <properties>
     <!-- The tests measure what optimised code allocates. -->
     <weft.test.tier>4</weft.test.tier>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
   </properties>
 
   <dependencies>

@@ -13,7 +13,7 @@
   <description>The reactive client.</description>
 
   <properties>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
   </properties>
 
   <dependencies>

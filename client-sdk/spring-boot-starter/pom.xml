@@ -13,7 +13,7 @@
   <description>Weft for Spring Boot: an auto-configured client, listeners and health.</description>
 
   <properties>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
     <!-- Its tests mostly wait, and other modules wait for them. -->
     <forkCount>2</forkCount>
   </properties>

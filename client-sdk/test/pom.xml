@@ -13,7 +13,7 @@
   <description>A real broker inside a test, or on a developer's machine.</description>
 
   <properties>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
   </properties>
 
   <dependencies>

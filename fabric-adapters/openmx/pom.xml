@@ -17,7 +17,7 @@
     <weft.test.flags>--enable-native-access=ALL-UNNAMED</weft.test.flags>
     <!-- Native calls allocate, and are slow, until they are optimised. -->
     <weft.test.tier>4</weft.test.tier>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
   </properties>
 
   <dependencies>

@@ -13,7 +13,7 @@
   <description>What a transport must offer to carry Weft.</description>
 
   <properties>
-    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <weft.internal>false</weft.internal>
   </properties>
 
   <dependencies>

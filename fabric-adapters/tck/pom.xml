@@ -12,6 +12,10 @@
   <artifactId>weft-fabric-tck</artifactId>
   <description>The contract tests that every fabric adapter passes.</description>
 
+  <properties>
+    <weft.internal>false</weft.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -1,5 +1,6 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 import dev.weft.broker.internal.BrokerAgent;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
@@ -33,10 +34,7 @@ public final class Broker implements AutoCloseable {
         this.agent = agent;
     }
 
-    /** Like {@link #start(BrokerSettings, LatencyListener)}, with nobody listening for latencies. */
-    public static Broker start(BrokerSettings settings) {
-        return start(settings, LatencyListener.NONE);
-    }
+    
 
     /**
      * Starts a broker, which serves by the time that this returns.
@@ -44,7 +42,10 @@ public final class Broker implements AutoCloseable {
      * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
      * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
      */
-    public static Broker start(BrokerSettings settings, LatencyListener latencies) {
+    public static Broker start(BrokerSettings settings) { return start(settings, LatencyListener.NONE); }
+
+    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. */
+    @Internal public static Broker start(BrokerSettings settings, LatencyListener latencies) {
         requireHeap(settings.memoryBudgetBytes());
         Path tls = settings.tlsDir();
         Fabrics fabrics =
@@ -68,6 +69,7 @@ public final class Broker implements AutoCloseable {
         return agent.urls();
     }
 
+    /** Its clients, subscriptions, memory and peers at this moment. */
     public BrokerStatus status() {
         lock.lock();
         try {
@@ -78,6 +80,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Says more than {@link #status}, and stops the broker for as long as a look at each subscription takes. */
+    @Internal
     public Report report() {
         lock.lock();
         try {
@@ -88,6 +91,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** The secret name under which a store of streams connects to this broker, with every right. */
+    @Internal
     public String storeName() {
         lock.lock();
         try {
@@ -98,6 +102,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** For a store of streams: whether anyone in the mesh, other than itself, may want messages with this subject now. */
+    @Internal
     public boolean hasAudience(String subject) {
         byte[] bytes = Subjects.requireSubject(subject);
         lock.lock();
@@ -112,10 +117,12 @@ public final class Broker implements AutoCloseable {
      * For a store of streams that starts on demand. The supplier is asked at each request to a store that nobody serves, on the
      * broker's thread, which it must not block. While it says true, the client is told to ask again.
      */
+    @Internal
     public void expectStore(BooleanSupplier isComing) {
         agent.expectStore(isComing);
     }
 
+    @Internal
     public BrokerCounters counters() {
         return agent.counters();
     }

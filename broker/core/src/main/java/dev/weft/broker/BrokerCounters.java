@@ -1,9 +1,11 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricCounters;
 import java.util.Set;
 
 /** Totals since a broker started. Any thread may read them. */
+@Internal
 public interface BrokerCounters {
     /** The schemes of the installed fabrics, in use or not. */
     Set<String> fabrics();

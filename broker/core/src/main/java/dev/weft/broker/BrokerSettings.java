@@ -1,5 +1,6 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
@@ -42,6 +43,7 @@ public record BrokerSettings(
     private static final Duration SHORTEST_STALL = Duration.ofSeconds(1);
     private static final Duration LONGEST_STALL = Duration.ofDays(365);
 
+    @Internal
     public BrokerSettings {
         Identity.requireName(name);
         listen = List.copyOf(listen);
@@ -90,6 +92,7 @@ public record BrokerSettings(
                 List.of());
     }
 
+    /** Replaces where it listens. The default is nowhere. */
     public BrokerSettings withListen(List<FabricUrl> urls) {
         return new BrokerSettings(
                 name,
@@ -105,6 +108,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** Replaces the brokers that it dials. By default there are none. */
     public BrokerSettings withPeers(List<FabricUrl> urls) {
         return new BrokerSettings(
                 name,
@@ -142,6 +146,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** From 1 to 100,000. The default is 256. */
     public BrokerSettings withMaxClients(int count) {
         return new BrokerSettings(
                 name,
@@ -157,6 +162,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** From 1 s to 365 days. The default is 30 s. */
     public BrokerSettings withStallLimit(Duration limit) {
         return new BrokerSettings(
                 name,
@@ -172,6 +178,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** The default is {@link MeshSettings#DEFAULTS}. */
     public BrokerSettings withMesh(MeshSettings settings) {
         return new BrokerSettings(
                 name,
@@ -187,6 +194,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** Puts mutual TLS on every network link, with a directory such as {@code weft keygen} makes. By default there is none. */
     public BrokerSettings withTlsDir(Path directory) {
         return new BrokerSettings(
                 name,
@@ -202,6 +210,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** The default is {@link Tuning#DEFAULTS}. */
     public BrokerSettings withTuning(Tuning settings) {
         return new BrokerSettings(
                 name,
@@ -217,6 +226,7 @@ public record BrokerSettings(
                 permissions);
     }
 
+    /** Replaces the permissions. By default there are none, and every client may do everything. */
     public BrokerSettings withPermissions(List<Permission> rules) {
         return new BrokerSettings(
                 name,

@@ -1,6 +1,8 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 /** What permissions have refused to a client. */
+@Internal
 public enum Denial {
     /** No rule names its identity. */
     CONNECT,

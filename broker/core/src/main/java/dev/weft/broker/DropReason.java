@@ -1,6 +1,8 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 /** Why a broker did not pass a message on. */
+@Internal
 public enum DropReason {
     /** Nobody wanted it. */
     NO_SUBSCRIBER,

@@ -1,6 +1,8 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 /** Hears a broker's latency samples, on its polling thread, so it must be quick and must not throw. */
+@Internal
 public interface LatencyListener {
     /** Ignores every sample. */
     LatencyListener NONE = new LatencyListener() {

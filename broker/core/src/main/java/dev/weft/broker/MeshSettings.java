@@ -1,5 +1,6 @@
 package dev.weft.broker;
 
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.protocol.Identity;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.List;
  */
 public record MeshSettings(String name, List<FabricUrl> advertise, Duration silenceLimit) {
     /** How many addresses a broker tells others of. */
+    @Internal
     public static final int MAX_ADDRESSES = 8;
 
     private static final Duration SHORTEST_SILENCE = Duration.ofSeconds(1);
@@ -22,6 +24,7 @@ public record MeshSettings(String name, List<FabricUrl> advertise, Duration sile
     /** The silence limit outlasts a pause of one second, and notices a death within two. */
     public static final MeshSettings DEFAULTS = new MeshSettings("weft", List.of(), Duration.ofMillis(1700));
 
+    /** Takes a name of up to 64 bytes, up to 8 URLs, and a limit from 1 s to 1 hour. */
     public MeshSettings {
         Identity.requireName(name);
         advertise = List.copyOf(advertise);

@@ -21,10 +21,11 @@ import java.util.Set;
 public record Permission(
         List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams) {
     /** How many identities a permission may have, and how many patterns each of its lists. */
-    public static final int MAX_ITEMS = 256;
+    private static final int MAX_ITEMS = 256;
 
     private static final int MAX_IDENTITY_LENGTH = 256;
 
+    /** Takes 1 to 256 identities. */
     public Permission {
         identities = List.copyOf(identities);
         if (identities.isEmpty() || identities.size() > MAX_ITEMS) {
@@ -67,9 +68,12 @@ public record Permission(
 
     /** The subjects that match a pattern of {@code allow} and none of {@code deny}. */
     public record Patterns(List<String> allow, List<String> deny) {
+        /** Every subject. */
         public static final Patterns ALL = new Patterns(List.of(">"), List.of());
+        /** No subject. */
         public static final Patterns NONE = new Patterns(List.of(), List.of());
 
+        /** Takes up to 256 patterns in each list. */
         public Patterns {
             allow = checked(allow);
             deny = checked(deny);
@@ -92,9 +96,12 @@ public record Permission(
      * @param manage those that they may read, add, purge, remove and restore. A stream that they add may capture any subject
      */
     public record Streams(List<String> read, List<String> manage) {
+        /** Every right to every stream. */
         public static final Streams ALL = new Streams(List.of("*"), List.of("*"));
+        /** No right to any stream. */
         public static final Streams NONE = new Streams(List.of(), List.of());
 
+        /** Takes up to 256 names in each list. */
         public Streams {
             read = checked(read);
             manage = checked(manage);

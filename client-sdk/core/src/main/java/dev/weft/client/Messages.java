@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.fabric.Internal;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -13,6 +14,7 @@ import reactor.core.publisher.Mono;
  * after the messages that arrived before it.
  */
 public abstract class Messages extends Flux<Message> {
+    @Internal
     protected Messages() {}
 
     /**

@@ -32,6 +32,7 @@ public final class Payload {
         this.headersLength = headersLength;
     }
 
+    /** The whole array. */
     public static Payload of(byte[] bytes) {
         return new Payload(List.of(ByteBuffer.wrap(bytes)), Map.of(), 0);
     }
@@ -82,6 +83,7 @@ public final class Payload {
         return withHeader(KEY, key);
     }
 
+    /** In the order in which they were first set. The map cannot be changed. */
     public Map<String, String> headers() {
         return headers;
     }

@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.fabric.Internal;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Terms;
 import java.util.Objects;
@@ -69,6 +70,7 @@ public final class Subscribe {
         return DEFAULTS.with(copy -> copy.group = name);
     }
 
+    @Internal
     public Optional<String> groupName() {
         return Optional.ofNullable(values.group);
     }
@@ -85,6 +87,7 @@ public final class Subscribe {
         return with(copy -> copy.keyed = true);
     }
 
+    @Internal
     public boolean isByKey() {
         return values.keyed;
     }
@@ -97,10 +100,12 @@ public final class Subscribe {
         return with(copy -> copy.limit = messages);
     }
 
+    @Internal
     public long limit() {
         return values.limit;
     }
 
+    /** What happens when the subscriber is slow. The default is {@code HOLD}, which is also the only policy of a group. */
     public Subscribe overflow(Overflow policy) {
         if (Objects.requireNonNull(policy) != Overflow.HOLD && values.group != null) {
             throw new IllegalArgumentException("A group drops nothing. Leave out the group or the overflow policy.");
@@ -108,6 +113,7 @@ public final class Subscribe {
         return with(copy -> copy.overflow = policy);
     }
 
+    @Internal
     public Overflow overflow() {
         return values.overflow;
     }
@@ -127,10 +133,12 @@ public final class Subscribe {
         });
     }
 
+    @Internal
     public int bufferMessages() {
         return values.bufferMessages;
     }
 
+    @Internal
     public int bufferBytes() {
         return values.bufferBytes;
     }
@@ -143,6 +151,7 @@ public final class Subscribe {
         return with(copy -> copy.gapHandler = Objects.requireNonNull(handler));
     }
 
+    @Internal
     public Optional<Consumer<WeftException>> gapHandler() {
         return Optional.ofNullable(values.gapHandler);
     }
@@ -152,6 +161,7 @@ public final class Subscribe {
         return with(copy -> copy.dropHandler = Objects.requireNonNull(handler));
     }
 
+    @Internal
     public Optional<LongConsumer> dropHandler() {
         return Optional.ofNullable(values.dropHandler);
     }

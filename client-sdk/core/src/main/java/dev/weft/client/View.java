@@ -4,6 +4,7 @@ import org.agrona.DirectBuffer;
 
 /** A message where it lies. The view and its buffer are good only until the handler returns. */
 public interface View {
+    /** The one that it was published to. */
     String subject();
 
     /** The payload is the whole buffer. Others may read the same memory. */

@@ -51,15 +51,18 @@ public final class WeftException extends RuntimeException {
         CLOSED
     }
 
+    /** With no cause. */
     public WeftException(Reason reason, @Nullable String message) {
         this(reason, message, null);
     }
 
+    /** With the failure behind it, if there is one. */
     public WeftException(Reason reason, @Nullable String message, @Nullable Throwable cause) {
         super(message, cause);
         this.reason = reason;
     }
 
+    /** What a program should go by, since the message may be reworded. */
     public Reason reason() {
         return reason;
     }

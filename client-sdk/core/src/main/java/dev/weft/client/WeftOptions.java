@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.fabric.Internal;
 import dev.weft.client.internal.Timeouts;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
@@ -201,70 +202,87 @@ public final class WeftOptions {
         return with(copy -> copy.observations = Objects.requireNonNull(registry));
     }
 
+    @Internal
     public boolean waitsForBroker() {
         return values.waitForBroker;
     }
 
+    @Internal
     public boolean flushesAtExit() {
         return values.flushAtExit;
     }
 
+    @Internal
     public Optional<Path> tlsDir() {
         return Optional.ofNullable(values.tlsDir);
     }
 
+    @Internal
     public Optional<MeterRegistry> metrics() {
         return Optional.ofNullable(values.metrics);
     }
 
+    @Internal
     public Optional<ObservationRegistry> observations() {
         return Optional.ofNullable(values.observations);
     }
 
+    @Internal
     public Profile profile() {
         return values.profile;
     }
 
+    @Internal
     public int core() {
         return values.core;
     }
 
+    @Internal
     public boolean hasInlineHandlers() {
         return values.inlineHandlers;
     }
 
+    @Internal
     public boolean hasLanes() {
         return values.lanes;
     }
 
+    /** Those of {@link #withUrls}, or else the default. */
     public String urls() {
         return values.urls;
     }
 
+    /** That of {@link #withName}, or else the default. */
     public String name() {
         return values.name;
     }
 
+    @Internal
     public Duration connectTimeout() {
         return values.connectTimeout;
     }
 
+    @Internal
     public Duration publishTimeout() {
         return values.publishTimeout;
     }
 
+    @Internal
     public Duration closeTimeout() {
         return values.closeTimeout;
     }
 
+    @Internal
     public Duration requestTimeout() {
         return values.requestTimeout;
     }
 
+    @Internal
     public Duration reconnectLimit() {
         return values.reconnectLimit;
     }
 
+    @Internal
     public long memoryBudgetBytes() {
         return values.memoryBudgetBytes;
     }

@@ -29,7 +29,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface WeftListener {
-    /** A pattern such as {@code orders.*}, or a {@linkplain dev.weft.client.proxy.SubjectTemplate template}. */
+    /** A pattern such as {@code orders.*}, in which whole tokens may be {@linkplain dev.weft.client.proxy.Token variables}. */
     String value();
 
     /**

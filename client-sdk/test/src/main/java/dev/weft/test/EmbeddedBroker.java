@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import dev.weft.fabric.Internal;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -107,12 +108,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         return new EmbeddedBroker(Place.at(url), Objects.requireNonNull(data), UnaryOperator.identity());
     }
 
-    /** Like {@link #startAt(String)}, but empty if a broker already serves that URL. */
-    public static Optional<EmbeddedBroker> startUnlessRunningAt(String url) {
-        return startUnlessRunningAt(url, null);
-    }
-
-    /** Like {@link #startUnlessRunningAt(String)}, with the streams in a directory that stays, unless that is null. */
+    /** Like {@link #startAt(String, Path)}, but empty if a broker already serves that URL. Without a directory, the streams do not stay. */
+    @Internal
     public static Optional<EmbeddedBroker> startUnlessRunningAt(String url, @Nullable Path data) {
         Place place = Place.at(url);
         try {

@@ -6,4 +6,5 @@ package dev.weft.fabric;
  * @param name as its certificate has it, which may be any text
  * @param broker whether it may act as a broker
  */
+@Internal
 public record Certified(String name, boolean broker) {}

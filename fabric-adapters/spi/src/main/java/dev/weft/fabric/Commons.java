@@ -7,6 +7,7 @@ import org.agrona.concurrent.AtomicBuffer;
  * made of. The commons of two links are equal if their far ends can meet there. Its methods obey the {@link Fabric}'s
  * threading rule, and throw a {@link FabricException} when they fail.
  */
+@Internal
 public interface Commons {
     /** Makes zeroed memory, which others can open by its id until the listener closes this region. */
     Region create(long id, int length);

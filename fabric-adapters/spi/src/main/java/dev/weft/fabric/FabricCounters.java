@@ -32,15 +32,18 @@ public final class FabricCounters {
 
     private final AtomicLongArray counts = new AtomicLongArray(Event.values().length);
 
+    /** Counts one. */
     public void increment(Event event) {
         add(event, 1);
     }
 
+    /** Counts several. */
     @SuppressWarnings("EnumOrdinal") // the array is private and sized from the same enum
     public void add(Event event, long count) {
         counts.addAndGet(event.ordinal(), count);
     }
 
+    /** The total so far. */
     @SuppressWarnings("EnumOrdinal")
     public long get(Event event) {
         return counts.get(event.ordinal());

@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class FabricException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    /** With no cause. */
     public FabricException(String message) {
         super(message);
     }
 
+    /** With the failure behind it, if there is one. */
     public FabricException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

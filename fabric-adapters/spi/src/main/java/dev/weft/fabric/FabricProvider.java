@@ -2,6 +2,7 @@ package dev.weft.fabric;
 
 /** An adapter, as {@link java.util.ServiceLoader} finds it. Making one is cheap and cannot fail. */
 public interface FabricProvider {
+    /** Its scheme, reach and cost. This is asked of every adapter on the class path, in use or not. */
     Capabilities capabilities();
 
     /**

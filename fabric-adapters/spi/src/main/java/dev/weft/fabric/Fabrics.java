@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
 
 /** All the fabrics of one owner, chosen by URL scheme, opened on first use and polled as one. */
+@Internal
 public final class Fabrics implements Fabric {
     private static final Pattern CLASS_FILE_VERSION = Pattern.compile("class file version (\\d{2,3})");
     private static final int CLASS_FILE_VERSION_OF_JAVA_0 = 44;

@@ -40,11 +40,13 @@ public interface Link {
     String remote();
 
     /** Who the other end has proved to be, once the link is open. Null on a link without TLS. */
+    @Internal
     default @Nullable Certified certified() {
         return null;
     }
 
     /** What the two ends can share with others on their host, if the fabric has that. */
+    @Internal
     default @Nullable Commons commons() {
         return null;
     }

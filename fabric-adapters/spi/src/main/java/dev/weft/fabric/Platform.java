@@ -3,6 +3,7 @@ package dev.weft.fabric;
 import java.nio.file.Path;
 
 /** The kinds of operating system that Weft tells apart. */
+@Internal
 public enum Platform {
     LINUX,
     /** macOS and the BSDs, which have no {@code /dev/shm}. */

@@ -6,6 +6,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * Runs a duty cycle over some fabrics: it spins briefly after the last work, and then, unless it never sleeps, sleeps until a
  * doorbell rings or a timer is due. The cycle runs under a lock, which other threads take to use the same state between cycles.
  */
+@Internal
 public final class PollingLoop implements Runnable {
     /** Bounds the looks for unlocked work between two cycles, and the work that they find. */
     private static final int UNLOCKED_BURST = 512;

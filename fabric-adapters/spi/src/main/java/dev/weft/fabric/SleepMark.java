@@ -10,6 +10,7 @@ import org.agrona.concurrent.AtomicBuffer;
  * full fence between the two steps on each side, at least one of them sees what the other did. Aeron publishes with a
  * release store, which a later load may overtake, so both fences are here.
  */
+@Internal
 public final class SleepMark {
     private static final int AWAKE = 0;
     private static final int WANTS_FRAMES = 1;

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
  * <p>Nor does it spin for a ping or a message that comes after a quiet spell, which would be most of what a process with
  * little traffic costs.
  */
+@Internal
 public final class Spin {
     private static final long SPIN_NS = TimeUnit.MICROSECONDS.toNanos(100);
     private static final long QUIET_NS = TimeUnit.MILLISECONDS.toNanos(5);

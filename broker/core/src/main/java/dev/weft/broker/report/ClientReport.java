@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 /**
  * A connected client.
  *
@@ -11,6 +12,7 @@ package dev.weft.broker.report;
  * @param queuedBytes what waits in the broker for it
  * @param roundTripNs zero before the first
  */
+@Internal
 public record ClientReport(
         String id,
         String name,

@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 import java.util.List;
 
 /**
@@ -9,4 +10,5 @@ import java.util.List;
  * @param holder the name of that client, group or peer
  * @param held the clients and peers that sent to the pattern lately, 16 at most
  */
+@Internal
 public record HoldReport(String pattern, String cause, String holder, long ageMs, List<String> held) {}

@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 /**
  * A link to a peer.
  *
@@ -15,6 +16,7 @@ package dev.weft.broker.report;
  * @param messagesIn from the peer, on any link
  * @param messagesOut likewise
  */
+@Internal
 public record LinkReport(
         String peer,
         String fabric,

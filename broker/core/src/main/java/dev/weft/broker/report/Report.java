@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 import java.util.List;
 
 /**
@@ -12,6 +13,7 @@ import java.util.List;
  * @param links one for each link to a peer, in use or standing by
  * @param unreached addresses of peers that it dials in vain
  */
+@Internal
 public record Report(
         String name,
         String mesh,

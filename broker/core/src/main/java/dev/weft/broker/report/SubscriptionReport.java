@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 /**
  * A client's subscription.
  *
@@ -10,6 +11,7 @@ package dev.weft.broker.report;
  * @param holding whether publishers are held for it, or for its group
  * @param stalledMs how long it has held them without progress
  */
+@Internal
 public record SubscriptionReport(
         String clientId,
         String client,

@@ -1,5 +1,6 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 /**
  * The whole broker, in figures.
  *
@@ -8,6 +9,7 @@ package dev.weft.broker.report;
  * @param dropped messages that were not passed on for any other reason
  * @param denied connections, messages and subscriptions that permissions have refused
  */
+@Internal
 public record Totals(
         int clients,
         int subscriptions,

@@ -1,5 +1,6 @@
 package dev.weft.client.proxy;
 
+import dev.weft.fabric.Internal;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Text;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A subject or pattern in which whole tokens may be variables, like <code>orders.{region}.created</code>. It is immutable. */
+@Internal
 public final class SubjectTemplate {
     private static final Pattern VARIABLE = Pattern.compile("\\{[\\p{L}\\p{N}_-]+}");
 

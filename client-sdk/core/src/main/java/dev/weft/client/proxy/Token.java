@@ -6,7 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A parameter of a client or a listener that stands for a variable of its {@link SubjectTemplate}. */
+/** A parameter of a client or a listener that stands for a variable of its subject, like <code>region</code> in <code>orders.{region}</code>. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.PARAMETER)

@@ -14,6 +14,6 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface WeftPublish {
-    /** A {@link SubjectTemplate} without wildcards. */
+    /** A subject, in which whole tokens may be {@linkplain Token variables}, like <code>orders.{region}</code>. */
     String value();
 }

@@ -16,7 +16,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface WeftRequest {
-    /** A {@link SubjectTemplate} without wildcards. */
+    /** A subject, in which whole tokens may be {@linkplain Token variables}, like <code>orders.{region}</code>. */
     String value();
 
     /** How long to wait for a single reply. Zero stands for the client's request timeout. */

@@ -1,5 +1,6 @@
 package dev.weft.client.stream;
 
+import dev.weft.fabric.Internal;
 import dev.weft.protocol.Subjects;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public record Consume(
         Duration longestBackoff,
         @Nullable String deadLetter,
         int maxAttempts) {
+    @Internal
     public Consume {
         Names.require(name);
         for (Duration time : new Duration[] {ackWait, firstBackoff, longestBackoff}) {
@@ -48,14 +50,17 @@ public record Consume(
                 Integer.MAX_VALUE);
     }
 
+    /** Sets where a new consumer begins, its filter and what a gap does. The read must have no end. */
     public Consume read(Read options) {
         return new Consume(name, options, ackWait, firstBackoff, longestBackoff, deadLetter, maxAttempts);
     }
 
+    /** Sets how long a message may go without an answer before it is delivered again. */
     public Consume ackWait(Duration time) {
         return new Consume(name, read, time, firstBackoff, longestBackoff, deadLetter, maxAttempts);
     }
 
+    /** Sets how long a message waits after its first failure, and at most after later ones. */
     public Consume backoff(Duration first, Duration longest) {
         return new Consume(name, read, ackWait, first, longest, deadLetter, maxAttempts);
     }

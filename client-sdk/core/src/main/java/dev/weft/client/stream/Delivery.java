@@ -5,8 +5,10 @@ import reactor.core.publisher.Mono;
 
 /** A message that a consumer's member has been given. As usual, each {@code Mono} does nothing until it is subscribed to. */
 public interface Delivery {
+    /** The message with its sequence number and time. */
     StoredMessage stored();
 
+    /** The message alone. */
     default Message message() {
         return stored().message();
     }

@@ -1,5 +1,6 @@
 package dev.weft.client.stream;
 
+import dev.weft.fabric.Internal;
 import dev.weft.client.WeftException;
 import dev.weft.protocol.Subjects;
 import java.time.Instant;
@@ -22,12 +23,17 @@ public record Read(
         @Nullable Consumer<WeftException> gapHandler) {
     /** Where a read begins. */
     public enum Origin {
+        /** At the oldest message that is kept. */
         START,
+        /** At a sequence number. */
         SEQUENCE,
+        /** At a time. */
         TIME,
+        /** After the newest message. */
         NOW
     }
 
+    @Internal
     public Read {
         Subjects.requirePattern(filter);
         if (origin == Origin.SEQUENCE && start < 1) {

@@ -21,6 +21,7 @@ public record StreamInfo(
         long gaps,
         List<ConsumerInfo> consumers,
         String trouble) {
+    /** How many are kept. */
     public long messages() {
         return lastSequence + 1 - firstSequence;
     }

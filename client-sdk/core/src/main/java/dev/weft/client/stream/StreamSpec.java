@@ -1,5 +1,6 @@
 package dev.weft.client.stream;
 
+
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;
@@ -22,6 +23,7 @@ public record StreamSpec(
     private static final int MAX_PATTERN_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
     private static final Duration LONGEST_AGE = Duration.ofDays(36_500);
 
+    /** For a stream under another name or with other subjects, as in a restore. Otherwise begin with {@link #of}. */
     public StreamSpec {
         Names.require(name);
         subjects = List.copyOf(subjects);
@@ -46,18 +48,22 @@ public record StreamSpec(
         return new StreamSpec(name, List.of(subjects), Duration.ZERO, 0, 1, true);
     }
 
+    /** A copy that keeps a message this long, or for ever if that is zero. */
     public StreamSpec withMaxAge(Duration age) {
         return new StreamSpec(name, subjects, age, maxBytes, replicas, sync);
     }
 
+    /** A copy that keeps this much, or everything if that is zero. */
     public StreamSpec withMaxBytes(long bytes) {
         return new StreamSpec(name, subjects, maxAge, bytes, replicas, sync);
     }
 
+    /** A copy that is kept by 1 broker, or by all 3 or 5 storage brokers. */
     public StreamSpec withReplicas(int count) {
         return new StreamSpec(name, subjects, maxAge, maxBytes, count, sync);
     }
 
+    /** A copy whose acknowledgements wait for the disk, or do not. Those of a replicated stream must. */
     public StreamSpec withSync(boolean waitsForDisk) {
         return new StreamSpec(name, subjects, maxAge, maxBytes, replicas, waitsForDisk);
     }

@@ -24,6 +24,7 @@ public interface Streams {
     /** By name. One that cannot be reached has a {@linkplain StreamInfo#trouble trouble}, and no figures. */
     Flux<StreamInfo> list();
 
+    /** Its settings, size and consumers. Fails with {@code NO_STREAM} if there is none of this name. */
     Mono<StreamInfo> info(String stream);
 
     /** Drops the messages. The stream, its numbering and its consumers stay. */

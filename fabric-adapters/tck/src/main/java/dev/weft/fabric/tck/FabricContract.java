@@ -40,12 +40,15 @@ public abstract class FabricContract {
 
     /** The end of the link that plays a test's active part. */
     public enum Side {
+        /** The end that has dialled. */
         CONNECTOR,
+        /** The end that has accepted. */
         LISTENER
     }
 
     private record Pair(FabricUrl url, Node nearNode, Probe near, Node farNode, Probe far) {}
 
+    /** The adapter under test. */
     protected abstract FabricProvider provider();
 
     /** Where to listen. One fabric listens at a time; files belong under {@link #scratch}. */
@@ -89,6 +92,7 @@ public abstract class FabricContract {
         return node(provider(), FabricContract::mixedLength);
     }
 
+    /** Closes the nodes of a test, and throws what went wrong on their threads. */
     @AfterEach
     protected final void closeNodes() {
         CloseHelper.closeAll(nodes);

@@ -1,5 +1,6 @@
 package dev.weft.fabric.tck;
 
+import dev.weft.fabric.Internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * Runs Jazzer on a target, in a JVM whose memory is limited. The log and any input that fails are left under {@code
  * target/fuzz}. {@code -Dweft.fuzz.seconds=N} gives each target that long, and keeps its corpus there for the next run.
  */
+@Internal
 public final class Fuzzing {
     private static final int SECONDS_EACH = Integer.getInteger("weft.fuzz.seconds", 0);
     private static final int SECONDS_OF_A_HANG = 60;

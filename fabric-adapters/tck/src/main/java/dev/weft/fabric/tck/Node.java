@@ -45,6 +45,7 @@ public final class Node implements AutoCloseable {
         thread.start();
     }
 
+    /** Listens, and returns the URL as it was bound. */
     public FabricUrl listen(FabricUrl url) {
         return listen(url, probe -> {});
     }
@@ -61,6 +62,7 @@ public final class Node implements AutoCloseable {
         return bound;
     }
 
+    /** Dials, and does not wait for the link to open. */
     public Probe connect(FabricUrl url) {
         Probe probe = newProbe();
         run(() -> fabrics.connect(url, probe));
@@ -74,6 +76,7 @@ public final class Node implements AutoCloseable {
         return accepted.get(index).awaitOpen();
     }
 
+    /** How often the fabric has counted the event. */
     public long count(FabricCounters.Event event) {
         return fabrics.counters().values().iterator().next().get(event);
     }
@@ -83,6 +86,7 @@ public final class Node implements AutoCloseable {
         run(() -> paused = true);
     }
 
+    /** Polls again after a {@link #pause}. */
     public void resume() {
         paused = false;
         wake();

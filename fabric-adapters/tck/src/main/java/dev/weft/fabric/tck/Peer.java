@@ -1,5 +1,6 @@
 package dev.weft.fabric.tck;
 
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.List;
  * Another JVM that sends frames of {@link FabricContract#mixedLength} without end. A launcher, such as {@code unshare},
  * comes before its command line and must replace itself with it.
  */
+@Internal
 public final class Peer implements AutoCloseable {
     private static final String READY = "ready ";
 

@@ -72,14 +72,17 @@ public final class Probe implements LinkHandler {
         node.wake();
     }
 
+    /** The link, which must have opened. */
     public Link link() {
         return Objects.requireNonNull(link, "the link is not open");
     }
 
+    /** How many frames the link has taken. */
     public int sent() {
         return sent;
     }
 
+    /** How many frames have arrived. */
     public int received() {
         return received;
     }
@@ -89,14 +92,17 @@ public final class Probe implements LinkHandler {
         return refused;
     }
 
+    /** Whether {@code onOpen} has been called. */
     public boolean wasOpened() {
         return link != null;
     }
 
+    /** What {@code onClosed} was told, or null before that. */
     public @Nullable String closeReason() {
         return closeReason;
     }
 
+    /** Waits for {@code onOpen}, and fails if the link closes first. */
     public Probe awaitOpen() {
         node.await(() -> assertThat(link != null || closeReason != null)
                 .as("the link has opened or failed")
@@ -105,6 +111,7 @@ public final class Probe implements LinkHandler {
         return this;
     }
 
+    /** Waits until this many frames have arrived in all. */
     public void awaitReceived(int count) {
         node.await(() -> assertThat(received)
                 .as("frames received (reason for closing: %s)", closeReason)

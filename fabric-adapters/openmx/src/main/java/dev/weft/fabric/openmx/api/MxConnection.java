@@ -10,6 +10,7 @@ public sealed interface MxConnection extends AutoCloseable permits Session {
     /** The remote interface, like {@code 02:00:00:00:00:0b}. */
     String mac();
 
+    /** The remote endpoint's number. */
     int endpoint();
 
     /** Why it has ended, if it has. Only a connection that something waits for notices that its partner has gone. */

@@ -63,6 +63,7 @@ public final class MxEndpoint implements AutoCloseable {
         return Mac.format(mailbox.node().place().mac());
     }
 
+    /** This endpoint's number on its interface. */
     public int number() {
         return mailbox.node().place().endpoint();
     }

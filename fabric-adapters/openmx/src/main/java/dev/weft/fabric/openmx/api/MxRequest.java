@@ -62,6 +62,7 @@ public final class MxRequest {
     /** Makes an idle request. */
     public MxRequest() {}
 
+    /** As of the last call that ran the protocol. */
     public State state() {
         return state;
     }
