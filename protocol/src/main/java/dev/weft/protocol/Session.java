@@ -52,7 +52,7 @@ public final class Session {
     private final Consumer<RecordReader> records;
     private final FrameLog log = new FrameLog();
     private final List<Connection> connections = new ArrayList<>();
-    private final long[] recentRoundTripsNs = new long[4];
+    private final RoundTrips roundTrips = new RoundTrips();
     private @Nullable Connection current;
     private @Nullable String endReason;
     private @Nullable Capabilities cheapestSeen;
@@ -67,10 +67,7 @@ public final class Session {
     private long lastTickNs;
     private long lastPingNs;
     private long lastSignNs;
-    private long roundTripNs;
-    private long roundTrips;
     private long failovers;
-    private long oneWayNs;
 
     /** The two types of session. */
     public enum Type {
@@ -160,12 +157,12 @@ public final class Session {
 
     /** The latest round trip through both ends' polling threads, or zero before the first. */
     public long roundTripNs() {
-        return roundTripNs;
+        return roundTrips.latestNs();
     }
 
     /** How many round trips have been measured. */
     public long roundTrips() {
-        return roundTrips;
+        return roundTrips.count();
     }
 
     /** Whether records wait for a link to take them, or for a flush. */
@@ -385,21 +382,14 @@ public final class Session {
 
     void onPong(Connection connection, long sentNs) {
         connection.roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
-        if (!connection.equals(current)) {
-            return;
+        if (connection.equals(current)) {
+            roundTrips.add(connection.roundTripNs);
         }
-        roundTripNs = connection.roundTripNs;
-        recentRoundTripsNs[(int) (roundTrips++ % recentRoundTripsNs.length)] = roundTripNs;
-        long shortestNs = roundTripNs;
-        for (long ns : recentRoundTripsNs) {
-            shortestNs = ns > 0 ? Math.min(shortestNs, ns) : shortestNs;
-        }
-        oneWayNs = shortestNs / 2;
     }
 
     /** Half of the shortest recent round trip, which leaves out a ping that met a pause. */
     long oneWayNs() {
-        return oneWayNs;
+        return roundTrips.oneWayNs();
     }
 
     private void acknowledge(Connection connection) {

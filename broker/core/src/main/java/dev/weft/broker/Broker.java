@@ -1,10 +1,10 @@
 package dev.weft.broker;
 
-import dev.weft.fabric.Internal;
 import dev.weft.broker.internal.BrokerAgent;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Subjects;
@@ -34,18 +34,19 @@ public final class Broker implements AutoCloseable {
         this.agent = agent;
     }
 
-    
-
     /**
      * Starts a broker, which serves by the time that this returns.
      *
      * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
      * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
      */
-    public static Broker start(BrokerSettings settings) { return start(settings, LatencyListener.NONE); }
+    public static Broker start(BrokerSettings settings) {
+        return start(settings, LatencyListener.NONE);
+    }
 
     /** Like {@link #start(BrokerSettings)}, with a listener for latencies. */
-    @Internal public static Broker start(BrokerSettings settings, LatencyListener latencies) {
+    @Internal
+    public static Broker start(BrokerSettings settings, LatencyListener latencies) {
         requireHeap(settings.memoryBudgetBytes());
         Path tls = settings.tlsDir();
         Fabrics fabrics =

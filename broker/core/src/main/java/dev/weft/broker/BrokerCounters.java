@@ -1,7 +1,7 @@
 package dev.weft.broker;
 
-import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.Internal;
 import java.util.Set;
 
 /** Totals since a broker started. Any thread may read them. */

@@ -1,12 +1,13 @@
 package dev.weft.broker;
 
-import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Internal;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,151 +95,88 @@ public record BrokerSettings(
 
     /** Replaces where it listens. The default is nowhere. */
     public BrokerSettings withListen(List<FabricUrl> urls) {
-        return new BrokerSettings(
-                name,
-                urls,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.listen = urls);
     }
 
     /** Replaces the brokers that it dials. By default there are none. */
     public BrokerSettings withPeers(List<FabricUrl> urls) {
-        return new BrokerSettings(
-                name,
-                listen,
-                urls,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.peers = urls);
     }
 
     /** For a budget under the default, lower the largest message first. */
     public BrokerSettings withMemoryBudget(long bytes) {
-        return new BrokerSettings(
-                name, listen, peers, bytes, maxMessageBytes, maxClients, stallLimit, mesh, tuning, tlsDir, permissions);
+        return with(draft -> draft.memoryBudgetBytes = bytes);
     }
 
     /** For a message over the default, raise the budget first. */
     public BrokerSettings withMaxMessage(int bytes) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                bytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.maxMessageBytes = bytes);
     }
 
     /** From 1 to 100,000. The default is 256. */
     public BrokerSettings withMaxClients(int count) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                count,
-                stallLimit,
-                mesh,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.maxClients = count);
     }
 
     /** From 1 s to 365 days. The default is 30 s. */
     public BrokerSettings withStallLimit(Duration limit) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                limit,
-                mesh,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.stallLimit = limit);
     }
 
     /** The default is {@link MeshSettings#DEFAULTS}. */
     public BrokerSettings withMesh(MeshSettings settings) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                settings,
-                tuning,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.mesh = settings);
     }
 
     /** Puts mutual TLS on every network link, with a directory such as {@code weft keygen} makes. By default there is none. */
     public BrokerSettings withTlsDir(Path directory) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                tuning,
-                directory,
-                permissions);
+        return with(draft -> draft.tlsDir = directory);
     }
 
     /** The default is {@link Tuning#DEFAULTS}. */
     public BrokerSettings withTuning(Tuning settings) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                settings,
-                tlsDir,
-                permissions);
+        return with(draft -> draft.tuning = settings);
     }
 
     /** Replaces the permissions. By default there are none, and every client may do everything. */
     public BrokerSettings withPermissions(List<Permission> rules) {
-        return new BrokerSettings(
-                name,
-                listen,
-                peers,
-                memoryBudgetBytes,
-                maxMessageBytes,
-                maxClients,
-                stallLimit,
-                mesh,
-                tuning,
-                tlsDir,
-                rules);
+        return with(draft -> draft.permissions = rules);
+    }
+
+    private BrokerSettings with(Consumer<Draft> change) {
+        var draft = new Draft();
+        change.accept(draft);
+        return draft.settle();
+    }
+
+    /** A copy that can be changed. */
+    private final class Draft {
+        List<FabricUrl> listen = listen();
+        List<FabricUrl> peers = peers();
+        long memoryBudgetBytes = memoryBudgetBytes();
+        int maxMessageBytes = maxMessageBytes();
+        int maxClients = maxClients();
+        Duration stallLimit = stallLimit();
+        MeshSettings mesh = mesh();
+        Tuning tuning = tuning();
+        List<Permission> permissions = permissions();
+
+        @Nullable
+        Path tlsDir = tlsDir();
+
+        BrokerSettings settle() {
+            return new BrokerSettings(
+                    name,
+                    listen,
+                    peers,
+                    memoryBudgetBytes,
+                    maxMessageBytes,
+                    maxClients,
+                    stallLimit,
+                    mesh,
+                    tuning,
+                    tlsDir,
+                    permissions);
+        }
     }
 }

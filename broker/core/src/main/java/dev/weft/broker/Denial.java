@@ -1,6 +1,7 @@
 package dev.weft.broker;
 
 import dev.weft.fabric.Internal;
+
 /** What permissions have refused to a client. */
 @Internal
 public enum Denial {

@@ -1,6 +1,7 @@
 package dev.weft.broker;
 
 import dev.weft.fabric.Internal;
+
 /** Why a broker did not pass a message on. */
 @Internal
 public enum DropReason {

@@ -1,6 +1,7 @@
 package dev.weft.broker;
 
 import dev.weft.fabric.Internal;
+
 /** Hears a broker's latency samples, on its polling thread, so it must be quick and must not throw. */
 @Internal
 public interface LatencyListener {

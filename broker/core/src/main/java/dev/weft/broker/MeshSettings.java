@@ -1,7 +1,7 @@
 package dev.weft.broker;
 
-import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Internal;
 import dev.weft.protocol.Identity;
 import java.time.Duration;
 import java.util.List;

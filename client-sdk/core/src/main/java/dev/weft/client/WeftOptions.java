@@ -1,7 +1,7 @@
 package dev.weft.client;
 
-import dev.weft.fabric.Internal;
 import dev.weft.client.internal.Timeouts;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Polling;
 import dev.weft.protocol.Identity;

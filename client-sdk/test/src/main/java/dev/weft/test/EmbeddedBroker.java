@@ -1,6 +1,5 @@
 package dev.weft.test;
 
-import dev.weft.fabric.Internal;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -8,6 +7,7 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Internal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,6 +1,7 @@
 package dev.weft.broker.report;
 
 import dev.weft.fabric.Internal;
+
 /**
  * A link to a peer.
  *

@@ -1,6 +1,7 @@
 package dev.weft.broker.report;
 
 import dev.weft.fabric.Internal;
+
 /**
  * The whole broker, in figures.
  *

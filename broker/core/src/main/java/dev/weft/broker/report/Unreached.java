@@ -1,6 +1,7 @@
 package dev.weft.broker.report;
 
 import dev.weft.fabric.Internal;
+
 /**
  * An address that a broker dials and has no link to.
  *

@@ -65,7 +65,7 @@ final class Engine implements AutoCloseable {
         this.sharedMemory = sharedMemory;
         this.faults = faults;
         this.doorbell = doorbell;
-        Disk.deleteTree(sharedMemory);
+        SyncedFiles.deleteTree(sharedMemory);
         Files.createDirectories(sharedMemory);
         driver = SmallDriver.launch(sharedMemory.resolve("driver"), names, faults);
         parts.add(driver);

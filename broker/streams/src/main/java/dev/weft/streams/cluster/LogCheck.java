@@ -123,7 +123,7 @@ final class LogCheck {
                 seal(file, (int) (log.end() - base));
             }
         }
-        Disk.sync(archive);
+        SyncedFiles.sync(archive);
     }
 
     /** Writes the last block again, because after a failed sync the kernel may hold it in memory alone. */

@@ -37,7 +37,7 @@ final class LogDirectory implements AutoCloseable {
 
     LogDirectory(Path directory) throws IOException {
         root = Files.createDirectories(directory.toAbsolutePath());
-        Disk.sync(root.resolve(".."));
+        SyncedFiles.sync(root.resolve(".."));
         current = new Log(root.resolve("current"));
         discarded = root.resolve("discarded");
         lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -67,15 +67,15 @@ final class LogDirectory implements AutoCloseable {
 
     void discard() throws IOException {
         if (hasLog()) {
-            Disk.deleteTree(discarded);
-            Disk.rename(current.root(), discarded);
+            SyncedFiles.deleteTree(discarded);
+            SyncedFiles.rename(current.root(), discarded);
         }
     }
 
     /** Replaces the log by an empty one that starts at the seed. Its member will vote only in later terms. */
     void plant(Seed seed, long votedTerm, Engine.Launcher launcher) throws IOException {
         var incoming = new Log(root.resolve("incoming"));
-        Disk.deleteTree(incoming.root());
+        SyncedFiles.deleteTree(incoming.root());
         File consensus = Files.createDirectories(incoming.consensus()).toFile();
         seed.snapshot().write(incoming.snapshot());
         try (Engine engine = launcher.launch(incoming, new Faults())) {
@@ -86,11 +86,11 @@ final class LogDirectory implements AutoCloseable {
             seed.terms().forEach(term -> terms.appendTerm(LogReader.RECORDING, term.id(), term.base(), 0));
             votes.updateCandidateTermId(votedTerm, seed.snapshot().position(), 0);
         }
-        Disk.syncTree(incoming.root());
+        SyncedFiles.syncTree(incoming.root());
         discard();
         Files.deleteIfExists(acceptLoss());
-        Disk.rename(incoming.root(), current.root());
-        Disk.deleteTree(discarded);
+        SyncedFiles.rename(incoming.root(), current.root());
+        SyncedFiles.deleteTree(discarded);
     }
 
     @Override

@@ -50,7 +50,7 @@ record Snapshot(long position, byte[] state) {
         Files.write(
                 draft,
                 Sealed.finish(put(Sealed.start(HEADER_LENGTH + state.length).putInt(VERSION))));
-        Disk.sync(draft);
-        Disk.rename(draft, file);
+        SyncedFiles.sync(draft);
+        SyncedFiles.rename(draft, file);
     }
 }

@@ -121,7 +121,7 @@ class ChaosTest {
             case KILL_WHILE_STARTING -> {
                 victim.kill();
                 if (random.nextBoolean()) {
-                    Disk.deleteTree(victim.mountedDisk().resolve("log"));
+                    SyncedFiles.deleteTree(victim.mountedDisk().resolve("log"));
                 }
                 for (int i = 0; i < 3; i++) {
                     start(victim);
@@ -180,7 +180,7 @@ class ChaosTest {
     private void change(Fault fault, ToyHost victim) throws IOException {
         Path log = victim.mountedDisk().resolve("log");
         if (fault == Fault.WIPE) {
-            Disk.deleteTree(log);
+            SyncedFiles.deleteTree(log);
         } else if (fault == Fault.MOVE) {
             giveNewAddress(victim);
         } else {
@@ -203,7 +203,7 @@ class ChaosTest {
         host.run("ip address flush dev eth0; ip address add " + addresses.get(host) + "/24 dev eth0");
         List<String> lines = new ArrayList<>();
         addresses.forEach((named, address) -> lines.add(address + " m" + hosts.indexOf(named)));
-        Disk.rename(Files.write(home.resolve("hosts.new"), lines), home.resolve("hosts"));
+        SyncedFiles.rename(Files.write(home.resolve("hosts.new"), lines), home.resolve("hosts"));
     }
 
     private void start(ToyHost host) throws IOException {

@@ -87,7 +87,7 @@ class ReplicatedLogTest {
         commit(10);
         stop(leader);
         stop(wiped);
-        Disk.deleteTree(home.resolve("log" + wiped));
+        SyncedFiles.deleteTree(home.resolve("log" + wiped));
         start(behind);
         start(wiped);
         awaitDetail(wiped, "waits for 2 others to elect a leader");

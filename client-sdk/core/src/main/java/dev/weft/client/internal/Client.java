@@ -162,12 +162,12 @@ public sealed class Client implements Weft permits ObservedClient {
 
     @Override
     public Mono<List<Peer>> peers() {
-        return Mono.create(sink -> agent.begin(sink, () -> agent.listPeers(sink)));
+        return Questions.peers(agent);
     }
 
     @Override
     public Mono<String> report() {
-        return Mono.create(sink -> agent.begin(sink, () -> agent.inspect(sink)));
+        return Questions.report(agent);
     }
 
     @Override

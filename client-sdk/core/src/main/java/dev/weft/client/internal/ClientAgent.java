@@ -1,6 +1,5 @@
 package dev.weft.client.internal;
 
-import dev.weft.client.Peer;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
@@ -9,16 +8,12 @@ import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Digest;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
-import dev.weft.protocol.PeerEntry;
 import dev.weft.protocol.Wire;
-import java.time.Duration;
-import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.NanoClock;
@@ -282,36 +277,10 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         return roaming.present() != null;
     }
 
-    void listPeers(MonoSink<List<Peer>> sink) {
-        Consumer<@Nullable List<PeerEntry>> answer = entries -> workers.execute(() -> {
-            if (entries == null) {
-                sink.error(Inspections.noBroker());
-            } else {
-                sink.success(entries.stream()
-                        .map(peer -> new Peer(
-                                peer.name(),
-                                peer.fabric(),
-                                peer.address(),
-                                peer.why(),
-                                Duration.ofNanos(peer.roundTripNs())))
-                        .toList());
-            }
-        });
-        Line line = roaming.present();
-        if (line == null) {
-            answer.accept(null);
-        } else {
-            line.listPeers(answer);
-        }
-    }
-
-    void inspect(MonoSink<String> sink) {
-        Line line = roaming.present();
-        if (line == null) {
-            workers.execute(() -> sink.error(Inspections.noBroker()));
-        } else {
-            line.inspections.add(sink);
-        }
+    /** Null while there is no broker. */
+    @Nullable
+    Line line() {
+        return roaming.present();
     }
 
     /** A flush that is allowed while the client closes. The sink must not lead to users' code. */

@@ -8,24 +8,22 @@ import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
-import reactor.core.publisher.Mono;
 
 /** Takes requests as a member of its pattern's group of responders, and gives each to the handler. */
-final class Server implements Responder, Recipient {
+final class Server extends Handle implements Responder {
     private final ClientAgent agent;
-    private final Delivery delivery;
 
     private final Function<Message, ? extends Publisher<Payload>> handler;
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     Server(
             ClientAgent agent,
             String pattern,
             int concurrency,
             Function<Message, ? extends Publisher<Payload>> handler) {
+        // A request that a gap has lost fails at its requester.
+        super(new Delivery(agent, pattern, Subscribe.defaults().onGap(gap -> {}), Delivery.Form.MESSAGES, true));
         if (concurrency < 1 || concurrency > Requests.MAX_OPEN) {
             throw new IllegalArgumentException(
                     "The concurrency is " + concurrency + ". Make it 1 to " + Requests.MAX_OPEN + ".");
@@ -33,8 +31,7 @@ final class Server implements Responder, Recipient {
         this.agent = agent;
 
         this.handler = handler;
-        // A request that a gap has lost fails at its requester.
-        delivery = new Delivery(agent, pattern, Subscribe.defaults().onGap(gap -> {}), Delivery.Form.MESSAGES, true);
+
         delivery.request(concurrency);
     }
 
@@ -46,25 +43,10 @@ final class Server implements Responder, Recipient {
     }
 
     @Override
-    public Mono<Void> active() {
-        return Mono.create(delivery::whenActive);
-    }
-
-    @Override
-    public Mono<Void> ended() {
-        return Mono.fromFuture(ended, true);
-    }
-
-    @Override
     public void dispose() {
         delivery.cancel();
         agent.change(() -> agent.responses.abandonAllOf(this));
         onComplete();
-    }
-
-    @Override
-    public boolean isDisposed() {
-        return delivery.cancelled;
     }
 
     @Override
@@ -85,16 +67,6 @@ final class Server implements Responder, Recipient {
         } catch (RuntimeException | Error e) {
             response.onError(e);
         }
-    }
-
-    @Override
-    public void onError(Throwable error) {
-        ended.completeExceptionally(error);
-    }
-
-    @Override
-    public void onComplete() {
-        ended.complete(null);
     }
 
     void onAnswered() {

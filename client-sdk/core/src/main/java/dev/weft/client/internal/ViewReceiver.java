@@ -6,22 +6,19 @@ import dev.weft.client.Receiver;
 import dev.weft.client.Subscribe;
 import dev.weft.client.View;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
-import reactor.core.publisher.Mono;
 
 /** Shows a subscription's messages to a handler through one {@link View}. */
-final class ViewReceiver implements PolledReceiver, Recipient {
+final class ViewReceiver extends Handle implements PolledReceiver {
     private static final byte[] NOTHING = {};
 
-    private final Delivery delivery;
     private final Consumer<View> handler;
     private final boolean polled;
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
     private final Window window = new Window();
     private volatile @Nullable Throwable failure;
 
@@ -56,10 +53,10 @@ final class ViewReceiver implements PolledReceiver, Recipient {
     }
 
     ViewReceiver(ClientAgent agent, String pattern, Subscribe options, boolean polled, Consumer<View> handler) {
+        super(Subscriptions.deliveryFor(
+                agent, pattern, options, polled ? Delivery.Form.POLLED_VIEWS : Delivery.Form.VIEWS));
         this.handler = Objects.requireNonNull(handler);
         this.polled = polled;
-        delivery = Subscriptions.deliveryFor(
-                agent, pattern, options, polled ? Delivery.Form.POLLED_VIEWS : Delivery.Form.VIEWS);
     }
 
     ViewReceiver start(Consumer<Inbox.Account> opener) {
@@ -80,24 +77,9 @@ final class ViewReceiver implements PolledReceiver, Recipient {
     }
 
     @Override
-    public Mono<Void> active() {
-        return Mono.create(delivery::whenActive);
-    }
-
-    @Override
-    public Mono<Void> ended() {
-        return Mono.fromFuture(ended, true);
-    }
-
-    @Override
     public void dispose() {
         delivery.cancel();
         onComplete();
-    }
-
-    @Override
-    public boolean isDisposed() {
-        return delivery.cancelled;
     }
 
     /** A buffer that was kept then fails its bounds check, where it might have read memory that has been unmapped. */
@@ -119,11 +101,6 @@ final class ViewReceiver implements PolledReceiver, Recipient {
         if (!polled && ended.getNumberOfDependents() == 0) {
             System.getLogger(Receiver.class.getName()).log(System.Logger.Level.WARNING, "A receiver has ended.", error);
         }
-        ended.completeExceptionally(error);
-    }
-
-    @Override
-    public void onComplete() {
-        ended.complete(null);
+        super.onError(error);
     }
 }

@@ -1,8 +1,8 @@
 package dev.weft.client.proxy;
 
-import dev.weft.fabric.Internal;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package dev.weft.client.stream;
 
-import dev.weft.fabric.Internal;
 import dev.weft.client.WeftException;
+import dev.weft.fabric.Internal;
 import dev.weft.protocol.Subjects;
 import java.time.Instant;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package dev.weft.client.stream;
 
-
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;

@@ -1,10 +1,10 @@
 package dev.weft.fabric.openmx;
 
-import dev.weft.fabric.Internal;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricProvider;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Poller;
 
 /**

@@ -1,9 +1,9 @@
 package dev.weft.fabric.tck;
 
-import dev.weft.fabric.Internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.fabric.Internal;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

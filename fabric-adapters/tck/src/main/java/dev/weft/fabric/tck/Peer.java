@@ -1,7 +1,7 @@
 package dev.weft.fabric.tck;
 
-import dev.weft.fabric.Internal;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Internal;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

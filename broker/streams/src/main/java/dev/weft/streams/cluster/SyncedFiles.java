@@ -9,8 +9,8 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Changes to files that last through a power cut. */
-final class Disk {
-    private Disk() {}
+final class SyncedFiles {
+    private SyncedFiles() {}
 
     /** Syncs a file, or the entries of a directory. */
     static void sync(Path path) throws IOException {
