@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
@@ -145,6 +147,34 @@ class OverflowTest {
         publish("x.a", 10);
 
         assertThat(seen).endsWith("x.a 8", "x.a 9");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "FAIL, 9, x.a 0; x.b 0; gap; x.a 0; gap",
+        "DROP_OLDEST, 9, x.a 0; x.b 0; gap; x.a 0; gap",
+        "DROP_OLDEST, 2, dropped 1; x.b 0; gap; x.a 0; gap",
+        "DROP_OLDEST, 1, gap; dropped 2; x.a 0; gap",
+        "LATEST, 9, dropped 1; x.b 0; gap; x.a 0; gap"
+    })
+    void gapKeepsItsPlaceAmongTheMessagesInTheBuffer(Overflow policy, int buffer, String expected) {
+        subscribe(Subscribe.defaults().overflow(policy).buffer(buffer, 1 << 20).onGap(gap -> seen.add("gap")));
+
+        publish("x.a", 1);
+        publish("x.b", 1);
+        partAndRejoin();
+        publish("x.a", 1);
+        partAndRejoin();
+
+        assertThat(takeAll()).containsExactly(expected.split("; "));
+    }
+
+    private void partAndRejoin() {
+        world.network.isolate("a");
+        world.run(Duration.ofSeconds(3));
+        world.network.heal();
+        world.awaitMesh();
+        world.run(Duration.ofSeconds(1));
     }
 
     private void subscribe(Subscribe options) {

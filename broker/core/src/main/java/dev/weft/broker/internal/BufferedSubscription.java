@@ -5,6 +5,7 @@ import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
+import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,14 +17,25 @@ import java.util.Map;
 final class BufferedSubscription extends Subscription {
     private final RunQueue queue;
 
-    /** In place of the queue under the policy LATEST. A subject keeps its place when its message is replaced. */
-    private final Map<String, KeptMessage> latest = new LinkedHashMap<>();
+    /** In place of the queue under the policy LATEST. A subject keeps its place when its message is replaced, unless a gap came between. */
+    private final Map<String, Latest> latest = new LinkedHashMap<>();
+
+    /** Those that wait behind messages in the buffer. */
+    private final ArrayDeque<Gap> gaps = new ArrayDeque<>(0);
+
+    /** Counts the messages that have entered the buffer, and so gives each its place. */
+    private long entered;
 
     private long latestCost;
     private long wanted;
     private long handed;
     private long untoldDrops;
     private boolean overflowed;
+
+    private record Latest(long place, KeptMessage message) {}
+
+    /** It comes ahead of the message in that place. */
+    private record Gap(long place, String detail) {}
 
     BufferedSubscription(Client client, int id, int credit, Terms terms) {
         super(client, id, credit, terms);
@@ -59,6 +71,7 @@ final class BufferedSubscription extends Subscription {
             return;
         }
         queue.add(run);
+        entered += run.count;
         if (latest.isEmpty()) {
             doWork();
         }
@@ -71,7 +84,18 @@ final class BufferedSubscription extends Subscription {
         while (size() > 1 && (size() > terms.maxMessages() || queue.cost() + latestCost > mostCost)) {
             dropOldest();
         }
+        tellGaps();
         hub.subscriptions.watch(this);
+    }
+
+    @Override
+    void reportGap(String detail) {
+        // Where no message lies between two gaps, one will do.
+        if (!gaps.isEmpty() && (gaps.getLast().place() == entered || gaps.size() > size())) {
+            gaps.removeLast();
+        }
+        gaps.add(new Gap(entered, detail));
+        tellGaps();
     }
 
     @Override
@@ -98,6 +122,7 @@ final class BufferedSubscription extends Subscription {
         while (size() > 0) {
             dropOldest();
         }
+        tellGaps();
         tellDrops();
     }
 
@@ -139,10 +164,17 @@ final class BufferedSubscription extends Subscription {
         if (!queue.isEmpty()) {
             KeptMessage message = queue.take();
             latestCost += message.cost + message.largeLength();
-            KeptMessage replaced = latest.put(message.subject(), message);
+            String subject = message.subject();
+            Latest replaced = latest.get(subject);
+            boolean keepsPlace =
+                    replaced != null && (gaps.isEmpty() || gaps.getLast().place() <= replaced.place());
+            if (!keepsPlace) {
+                latest.remove(subject);
+            }
+            latest.put(subject, new Latest(replaced != null && keepsPlace ? replaced.place() : entered - 1, message));
             if (replaced != null) {
-                latestCost -= replaced.cost + replaced.largeLength();
-                replaced.release();
+                latestCost -= replaced.message().cost + replaced.message().largeLength();
+                replaced.message().release();
                 onDropped(1);
             }
         }
@@ -154,14 +186,15 @@ final class BufferedSubscription extends Subscription {
         handed++;
         outlet.enqueue(message, null);
         message.release();
+        tellGaps();
     }
 
     private KeptMessage take() {
         if (latest.isEmpty()) {
             return queue.take();
         }
-        Iterator<KeptMessage> oldest = latest.values().iterator();
-        KeptMessage message = oldest.next();
+        Iterator<Latest> oldest = latest.values().iterator();
+        KeptMessage message = oldest.next().message();
         oldest.remove();
         latestCost -= message.cost + message.largeLength();
         return message;
@@ -187,6 +220,18 @@ final class BufferedSubscription extends Subscription {
                     terms.policy() == Policy.LATEST ? DropReason.OVERFLOW_LATEST : DropReason.OVERFLOW_OLDEST,
                     messages);
         }
+    }
+
+    private void tellGaps() {
+        while (!gaps.isEmpty() && gaps.element().place() <= firstPlace()) {
+            outlet.reportGap(gaps.remove().detail());
+        }
+    }
+
+    private long firstPlace() {
+        return latest.isEmpty()
+                ? entered - queue.messages()
+                : latest.values().iterator().next().place();
     }
 
     private void tellDrops() {

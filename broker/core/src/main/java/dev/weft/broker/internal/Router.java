@@ -159,7 +159,7 @@ final class Router {
             if (!(interest.sink instanceof Subscription subscription)) {
                 interest.sink.enqueue(kept, interest);
             } else if (isNews) {
-                subscription.outlet.reportGap(PUBLISHER_GAP);
+                subscription.reportGap(PUBLISHER_GAP);
             }
         }
         for (Group group : sender.route.groups) {

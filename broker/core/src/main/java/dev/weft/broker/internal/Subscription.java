@@ -98,6 +98,11 @@ class Subscription implements Sink {
         end(DropReason.SUBSCRIBER_GONE);
     }
 
+    /** Tells the subscriber, behind the messages that came before the gap. */
+    void reportGap(String detail) {
+        outlet.reportGap(detail);
+    }
+
     void onCredit(int bytes) {
         outlet.addCredit(bytes);
     }

@@ -63,7 +63,7 @@ final class Subscriptions {
     /** Any subscription may have been waiting for what a lost peer had, so all are told. */
     void reportGap(String detail) {
         hub.counters.countGap();
-        byOutlet.keySet().forEach(outlet -> outlet.reportGap(detail));
+        byOutlet.values().forEach(subscription -> subscription.reportGap(detail));
     }
 
     int doWork() {
