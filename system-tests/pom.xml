@@ -167,6 +167,14 @@
               <outputFile>${project.build.directory}/sdk.classpath</outputFile>
             </configuration>
           </execution>
+          <execution>
+            <id>soak-class-path</id>
+            <phase>package</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/soak.classpath</outputFile>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

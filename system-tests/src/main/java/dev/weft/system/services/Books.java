@@ -7,13 +7,13 @@ import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import reactor.core.publisher.Flux;
@@ -26,10 +26,15 @@ import reactor.core.scheduler.Schedulers;
  */
 final class Books {
     private final Service service;
-    private final Map<Long, Entry> bySequence = new ConcurrentHashMap<>();
+
     private final List<Source> sources = new CopyOnWriteArrayList<>();
     private final BitSet consumed = new BitSet();
     private volatile boolean ending;
+
+    /** Eight bytes a message, so that a soak does not take it for a leak. Zero where nothing is known. */
+    private long[] bySequence = new long[1024];
+
+    private volatile long highest;
 
     private final class Source {
         final int id = sources.size();
@@ -117,7 +122,7 @@ final class Books {
 
     /** Reads the stream anew, which must have all that anyone has seen so far. */
     void audit(Streams streams, String stream) {
-        long seen = bySequence.keySet().stream().reduce(0L, Math::max);
+        long seen = highest;
         var pass = new Pass();
         streams.read(stream, Read.fromStart().untilEnd())
                 .doOnNext(pass::onMessage)
@@ -139,11 +144,17 @@ final class Books {
         consumed.set(index);
     }
 
-    private void witness(String who, long sequence, Entry entry) {
-        Entry known = bySequence.putIfAbsent(sequence, entry);
+    private synchronized void witness(String who, long sequence, Entry entry) {
+        int index = Math.toIntExact(sequence);
+        if (index >= bySequence.length) {
+            bySequence = Arrays.copyOf(bySequence, index + index / 4);
+        }
+        long known = bySequence[index];
         require(
-                known == null || known.equals(entry),
-                who + " has " + entry + " as " + sequence + ", which was " + known);
+                known == 0 || known == entry.packed(),
+                who + " has " + entry + " as " + sequence + ", which was " + Entry.unpack(known));
+        bySequence[index] = entry.packed();
+        highest = Math.max(highest, sequence);
     }
 
     private static void require(boolean holds, String otherwise) {

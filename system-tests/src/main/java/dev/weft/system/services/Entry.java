@@ -21,6 +21,15 @@ record Entry(int source, int number) {
         return entry;
     }
 
+    static Entry unpack(long packed) {
+        return new Entry((int) (packed >>> Integer.SIZE) - 1, (int) packed);
+    }
+
+    /** Never zero. */
+    long packed() {
+        return (source + 1L) << Integer.SIZE | number;
+    }
+
     byte[] payload() {
         var random = new SplittableRandom((long) source << Integer.SIZE | number);
         byte[] payload =

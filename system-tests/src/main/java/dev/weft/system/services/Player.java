@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /**
@@ -20,6 +21,7 @@ public final class Player {
     private final Jobs jobs;
     private final Books books;
     private final List<Weft> connections = new ArrayList<>();
+    private @Nullable Witness witness;
 
     private Player(Service service) {
         this.service = service;
@@ -44,6 +46,10 @@ public final class Player {
     private void obey(String[] words) {
         switch (words[0]) {
             case "connect" -> connect(words[1], words[2]);
+            case "witness" -> {
+                witness = new Witness(service, sources, words[1], words[2]);
+                connections.add(witness.weft);
+            }
             case "stop" -> sources.stop();
             case "settle" -> books.settle();
             default -> play(connections.get(connections.size() - 1), words[0], words[1], words);
@@ -69,7 +75,11 @@ public final class Player {
             case "trail" -> books.trail(weft.streams(), subject);
             case "consume" -> books.consume(weft.streams(), subject, words[2]);
             case "audit" -> books.audit(weft.streams(), subject);
-            default -> throw new IllegalArgumentException("There is no role " + role);
+            default -> {
+                if (witness == null || !witness.play(role, subject, words)) {
+                    throw new IllegalArgumentException("There is no role " + role);
+                }
+            }
         }
     }
 

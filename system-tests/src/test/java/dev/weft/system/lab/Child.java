@@ -54,6 +54,10 @@ public final class Child {
         return output;
     }
 
+    public Path errorFile() {
+        return errors;
+    }
+
     public String output() {
         return tail(output, MAX_READ_BYTES);
     }

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -33,6 +34,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
     private static final String PATH = System.getenv("PATH") + ":/usr/sbin:/sbin";
 
     private final List<Child> children = new CopyOnWriteArrayList<>();
+    private final AtomicInteger started = new AtomicInteger();
     private final Thread onEarlyExit = new Thread(this::tearDown);
     private Path files;
     private Path sharedMemory;
@@ -47,10 +49,13 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
+        open(context.getRequiredTestMethod().getName());
+    }
+
+    /** For a program that is no test. Its processes end with the JVM, and its files stay. */
+    public void open(String name) throws IOException {
         Prerequisites.requireProgram("setpriv");
-        files = Files.createTempDirectory(
-                ROOT.resolve("system-tests/target"),
-                context.getRequiredTestMethod().getName() + "-");
+        files = Files.createTempDirectory(ROOT.resolve("system-tests/target"), name + "-");
         sharedMemory = Files.createTempDirectory(Path.of("/dev/shm"), "weft-test-");
         Runtime.getRuntime().addShutdownHook(onEarlyExit);
     }
@@ -112,7 +117,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
         builder.environment().putAll(Map.of("PATH", PATH, "WEFT_NO_BUILD", "1"));
         builder.environment().putAll(environment);
         builder.environment().merge("WEFT_JAVA_OPTS", compilers, (own, flag) -> flag + " " + own);
-        Path logs = files.resolve(children.size() + "-" + name);
+        Path logs = files.resolve(started.getAndIncrement() + "-" + name);
         Child child = CompletableFuture.supplyAsync(() -> new Child(builder, String.join(" ", command), logs), STARTER)
                 .join();
         children.add(child);
@@ -121,7 +126,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
 
     /** Runs a tool that must succeed, and returns its output. */
     String run(List<String> launcher, String... command) {
-        Child tool = start(command[0], launcher, List.of(command), Map.of());
+        Child tool = start(Path.of(command[0]).getFileName().toString(), launcher, List.of(command), Map.of());
         String output = tool.awaitSuccess().output();
         children.remove(tool);
         tool.deleteLogs();

@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A bridge and the hosts plugged into it, each a network namespace inside one user namespace. Nothing here reaches the
@@ -34,6 +36,7 @@ public final class Segment {
     private final Host bridge;
     private final List<Host> hosts = new ArrayList<>();
     private final Map<Host, Child> namespaces = new HashMap<>();
+    private final AtomicInteger hindrances = new AtomicInteger();
 
     /** What an nftables counter has seen. */
     public record Traffic(long frames, long bytes) {}
@@ -110,6 +113,19 @@ public final class Segment {
         addRule(counter, from, "numgen random mod 100 < " + percent + " counter name " + counter + " drop");
     }
 
+    /** Drops a share of the frames between some hosts and others, both ways and on both bridges, until the result is run. */
+    public Runnable hinder(List<Host> some, List<Host> others, int percent) {
+        Prerequisites.requireProgram("nft");
+        String table = "bridge hindrance" + hindrances.incrementAndGet();
+        bridge.run("nft", """
+                add table %1$s
+                add chain %1$s frames { type filter hook forward priority 0; }
+                add rule %1$s frames iifname %2$s oifname %3$s numgen random mod 100 <= %4$d drop
+                add rule %1$s frames iifname %3$s oifname %2$s numgen random mod 100 <= %4$d drop
+                """.formatted(table, ports(some), ports(others), percent - 1));
+        return () -> bridge.run("nft", "delete table " + table);
+    }
+
     public Traffic counted(String counter) {
         String listing = bridge.run("nft", "list counter bridge weft " + counter);
         var matcher = Pattern.compile("packets (\\d+) bytes (\\d+)").matcher(listing);
@@ -161,6 +177,12 @@ public final class Segment {
                 add counter bridge weft %s
                 add rule bridge weft frames iifname "%s" %s
                 """.formatted(counter, port(from), action));
+    }
+
+    private static String ports(List<Host> hosts) {
+        return hosts.stream()
+                .map(host -> "\"%1$s\", \"%1$s-1\"".formatted(port(host)))
+                .collect(Collectors.joining(", ", "{ ", " }"));
     }
 
     private static String port(Host host) {
