@@ -1,5 +1,7 @@
 package dev.weft.cli;
 
+import dev.weft.cli.files.SendCommand;
+import dev.weft.cli.files.ReceiveCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
@@ -47,6 +49,8 @@ public final class Main {
             TapCommand.class,
             RequestCommand.class,
             ReplyCommand.class,
+            SendCommand.class,
+            ReceiveCommand.class,
             StreamCommand.class,
             PeersCommand.class,
             TopCommand.class,

@@ -45,6 +45,11 @@ class MainTest {
             reply a x --echo            | --echo
             top --interval 99ms         | 100ms
             top --count 0               | --count
+            receive --count 0           | --count
+            receive --timeout 999ms     | 1s or more
+            receive --subject a.*       | a.*
+            send f --receivers 0        | --receivers
+            send pom.xml --as ../x      | ../x
             links --url nowhere         | nowhere
             broker --silence-limit 9ms  | silence-limit
             broker --advertise nowhere  | --advertise
