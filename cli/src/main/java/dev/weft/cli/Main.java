@@ -1,12 +1,12 @@
 package dev.weft.cli;
 
-import dev.weft.cli.files.SendCommand;
-import dev.weft.cli.files.ReceiveCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
 import dev.weft.cli.doctor.DoctorCommand;
+import dev.weft.cli.files.ReceiveCommand;
+import dev.weft.cli.files.SendCommand;
 import dev.weft.cli.inspect.ClientsCommand;
 import dev.weft.cli.inspect.LinksCommand;
 import dev.weft.cli.inspect.SubscriptionsCommand;

@@ -39,15 +39,20 @@ public final class Terminal {
         }
     }
 
-    public static boolean isStandardOutput() { return isTerminal(1); }
+    public static boolean isStandardOutput() {
+        return isTerminal(1);
+    }
 
-    public static boolean isStandardError() { return isTerminal(2); }
+    public static boolean isStandardError() {
+        return isTerminal(2);
+    }
 
     /** The JDK's own test is only the fallback, since it also wants standard input to be a terminal. */
     @SuppressWarnings("SystemConsoleNull") // since JDK 25 it is null again without a terminal
     private static boolean isTerminal(int descriptor) {
         try {
-            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
+            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString();
             return target.startsWith("/dev/pts/") || target.startsWith("/dev/tty") || target.equals("/dev/console");
         } catch (IOException e) {
             Console console = System.console();

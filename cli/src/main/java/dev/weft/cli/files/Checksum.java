@@ -1,9 +1,9 @@
 package dev.weft.cli.files;
 
-import org.jspecify.annotations.Nullable;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** The SHA-256 and the length of the bytes so far. */
 final class Checksum {

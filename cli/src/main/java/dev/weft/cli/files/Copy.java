@@ -1,17 +1,17 @@
 package dev.weft.cli.files;
 
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import dev.weft.fabric.Text;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Figures;
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
@@ -107,7 +107,11 @@ final class Copy implements AutoCloseable {
     private void requireAt(long position) {
         if (position != bytes()) {
             throw CommandException.failure("Bytes of %s are missing: %d had come when the sender was at %d. %s"
-                    .formatted(shown(), bytes(), position, "This receiver joined late, or a connection broke. Send it again."));
+                    .formatted(
+                            shown(),
+                            bytes(),
+                            position,
+                            "This receiver joined late, or a connection broke. Send it again."));
         }
     }
 

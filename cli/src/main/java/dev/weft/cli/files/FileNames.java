@@ -1,8 +1,9 @@
 package dev.weft.cli.files;
 
-import org.jspecify.annotations.Nullable;
-import dev.weft.fabric.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.fabric.Text;
+import org.jspecify.annotations.Nullable;
 
 /** The names that a sender may choose: those of plain, visible files directly in the receiver's directory. */
 final class FileNames {

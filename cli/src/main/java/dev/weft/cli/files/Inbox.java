@@ -1,18 +1,18 @@
 package dev.weft.cli.files;
 
-import reactor.core.Disposable;
-import reactor.core.Exceptions;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
 import dev.weft.cli.CommandException;
 import dev.weft.client.Message;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
+import reactor.core.Disposable;
+import reactor.core.Exceptions;
 import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Mono;
 
 /** Brings the messages and errors of several sources to one thread, at that thread's pace. */
 final class Inbox {
@@ -53,7 +53,8 @@ final class Inbox {
     }
 
     /** The next message, or null if none comes within a beat. A source's error is thrown in its turn. */
-    @Nullable Message poll() {
+    @Nullable
+    Message poll() {
         try {
             Supplier<Message> arrival = arrivals.poll(Note.BEAT.toNanos(), TimeUnit.NANOSECONDS);
             return arrival == null ? null : arrival.get();

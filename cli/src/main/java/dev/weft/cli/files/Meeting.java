@@ -1,17 +1,17 @@
 package dev.weft.cli.files;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import dev.weft.protocol.Subjects;
-import dev.weft.client.Weft;
-import dev.weft.client.WeftException;
 import dev.weft.cli.ClientOptions;
 import dev.weft.cli.CommandException;
+import dev.weft.cli.Notices;
 import dev.weft.cli.TimeConverter;
 import dev.weft.cli.Usage;
-import dev.weft.cli.Notices;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.protocol.Subjects;
+import java.time.Duration;
+import java.util.function.Consumer;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The options by which a sender and its receivers find each other, and give each other up. */
 final class Meeting {

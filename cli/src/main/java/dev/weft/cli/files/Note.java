@@ -1,16 +1,16 @@
 package dev.weft.cli.files;
 
-import java.time.Duration;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.function.Supplier;
-import java.util.UUID;
-import dev.weft.client.Weft;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
+import dev.weft.client.Weft;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * What a sender and its receivers tell each other. All but a piece's bytes is in headers, so that it fits any {@code
@@ -70,7 +70,16 @@ record Note(Kind kind, String id, String name, long bytes, String detail) {
     Payload payload(ByteBuffer... body) {
         return Payload.of(body)
                 .withHeaders(Map.of(
-                        "weft-file", kind.name(), "id", id, "name", name, "bytes", Long.toString(bytes), "detail", detail));
+                        "weft-file",
+                        kind.name(),
+                        "id",
+                        id,
+                        "name",
+                        name,
+                        "bytes",
+                        Long.toString(bytes),
+                        "detail",
+                        detail));
     }
 
     /** Publishes the supplier's note at each beat, until it is cancelled. */

@@ -1,13 +1,13 @@
 package dev.weft.cli.files;
 
-import java.nio.file.Files;
+import dev.weft.cli.CommandException;
+import dev.weft.fabric.Text;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.weft.fabric.Text;
-import dev.weft.cli.CommandException;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.io.FileInputStream;
 
 /** The file that is sent, read once from start to end. */
 final class Original implements AutoCloseable {
@@ -19,8 +19,9 @@ final class Original implements AutoCloseable {
     Original(Path path) {
         this.path = path;
         if (!Files.isRegularFile(path)) {
-            throw CommandException.failure(Text.quoted(path.toString())
-                    + " is missing, or is no regular file. Name one; a directory or a pipe has to be put in a file first.");
+            throw CommandException.failure(
+                    Text.quoted(path.toString())
+                            + " is missing, or is no regular file. Name one; a directory or a pipe has to be put in a file first.");
         }
         try {
             atStart = Files.readAttributes(path, BasicFileAttributes.class);

@@ -1,9 +1,9 @@
 package dev.weft.cli.files;
 
-import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import dev.weft.cli.Figures;
 import dev.weft.cli.Terminal;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 
 /** One line on standard error that is redrawn, if that is a terminal. */
 final class ProgressBar implements AutoCloseable {
@@ -12,24 +12,31 @@ final class ProgressBar implements AutoCloseable {
     private static final String ERASE = "\033[K";
 
     /** A line that wraps could not be drawn over. */
-    private static final String UNWRAPPED = "\033[?7l%s\033[?7h";
+    private static final String NO_WRAP = "\033[?7l";
+
+    private static final String WRAP = "\033[?7h";
 
     private final boolean shown = Terminal.isStandardError() && !"dumb".equals(System.getenv("TERM"));
     private final long size;
     private long startNs;
-private long drawnNs;
-private boolean begun;
+    private long drawnNs;
+    private boolean begun;
 
     ProgressBar(long size) {
         this.size = size;
     }
 
     /** The rate counts from the first call. */
-void show(long bytes) { long nowNs = System.nanoTime();
-if (!begun) { begun = true; startNs = nowNs; drawnNs = nowNs; }
-if (shown && nowNs - drawnNs >= INTERVAL_NS) {
+    void show(long bytes) {
+        long nowNs = System.nanoTime();
+        if (!begun) {
+            begun = true;
+            startNs = nowNs;
             drawnNs = nowNs;
-            System.err.print(ERASE + UNWRAPPED.formatted(line(bytes, size, nowNs - startNs)) + "\r");
+        }
+        if (shown && nowNs - drawnNs >= INTERVAL_NS) {
+            drawnNs = nowNs;
+            System.err.print(ERASE + NO_WRAP + line(bytes, size, nowNs - startNs) + WRAP + "\r");
         }
     }
 

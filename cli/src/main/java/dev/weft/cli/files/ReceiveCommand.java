@@ -1,17 +1,17 @@
 package dev.weft.cli.files;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.weft.fabric.Text;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Usage;
+import dev.weft.fabric.Text;
 import dev.weft.protocol.Identity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "receive", description = "Wait for a file from 'weft send', check it, and store it under its name.")
 public final class ReceiveCommand implements Runnable {
@@ -24,7 +24,10 @@ public final class ReceiveCommand implements Runnable {
     @Option(names = "--overwrite", description = "Replace a file that has the same name.")
     private boolean overwrite;
 
-    @Option(names = "--name", paramLabel = "NAME", description = "What the sender calls this receiver. Default: HOST/PID.")
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "What the sender calls this receiver. Default: HOST/PID.")
     private @Nullable String name;
 
     @Mixin
@@ -43,15 +46,17 @@ public final class ReceiveCommand implements Runnable {
             });
         }
         if (!Files.isDirectory(directory) || !Files.isWritable(directory)) {
-            throw CommandException.failure(Text.quoted(directory.toAbsolutePath().toString())
-                    + " is no directory that this user can write to. Make it, or name another.");
+            throw CommandException.failure(
+                    Text.quoted(directory.toAbsolutePath().toString())
+                            + " is no directory that this user can write to. Make it, or name another.");
         }
         meeting.attend(weft -> {
             var receiving = new Receiving(weft, meeting, given == null ? ownName() : given, directory, overwrite);
             System.err.println("subscribed");
             for (long i = 0; i < count; i++) {
                 Receiving.Stored stored = receiving.next();
-                System.out.println(stored.checksum() + "  " + Text.printable(stored.path().toString()));
+                System.out.println(
+                        stored.checksum() + "  " + Text.printable(stored.path().toString()));
             }
         });
     }

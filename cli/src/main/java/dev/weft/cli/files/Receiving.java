@@ -1,19 +1,19 @@
 package dev.weft.cli.files;
 
-import reactor.core.Disposable;
-import java.io.IOException;
-import dev.weft.client.Messages;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.weft.client.Subscribe;
-import dev.weft.fabric.Text;
-import dev.weft.client.Weft;
-import dev.weft.client.WeftException;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Figures;
 import dev.weft.cli.Notices;
 import dev.weft.cli.files.Note.Kind;
 import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Subscribe;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.fabric.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.Disposables;
 
 /** A receiver: takes up one offer at a time, and tells the sender how it goes. */
@@ -74,7 +74,8 @@ final class Receiving {
             return new Stored(copy.target(), checksum);
         } catch (IOException | CommandException | WeftException e) {
             String reason = e instanceof IOException
-                    ? "Cannot write " + Text.quoted(offer.name()) + ": " + e.getMessage() + ". Check the disk and the directory."
+                    ? "Cannot write " + Text.quoted(offer.name()) + ": " + e.getMessage()
+                            + ". Check the disk and the directory."
                     : String.valueOf(e.getMessage());
             verdict = new Note(Kind.FAILED, id, name, 0, reason);
             throw CommandException.failure(reason, e);
@@ -93,7 +94,9 @@ final class Receiving {
         background.add(inbox.add(pieces));
         background.add(inbox.watch(pieces.active()
                 .then(Note.repeat(
-                        weft, meeting.answers(offer.id()), () -> new Note(Kind.RECEIVING, id, name, copy.bytes(), "")))));
+                        weft,
+                        meeting.answers(offer.id()),
+                        () -> new Note(Kind.RECEIVING, id, name, copy.bytes(), "")))));
     }
 
     /** Returns the checksum of the committed file, or null if the sender went away before it had sent anything. */

@@ -1,14 +1,14 @@
 package dev.weft.cli.files;
 
+import dev.weft.cli.CommandException;
+import dev.weft.cli.Figures;
+import dev.weft.fabric.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.weft.fabric.Text;
-import dev.weft.cli.CommandException;
-import dev.weft.cli.Figures;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** The receivers that have answered a sender, and the last word of each. */
 final class Roster {
@@ -56,7 +56,8 @@ final class Roster {
     List<String> failures(@Nullable String checksum) {
         return receivers.values().stream()
                 .map(Heard::note)
-                .filter(note -> note.kind() != Note.Kind.STORED || !note.detail().equals(checksum))
+                .filter(note ->
+                        note.kind() != Note.Kind.STORED || !note.detail().equals(checksum))
                 .map(note -> Text.quoted(note.name()) + ": " + why(note))
                 .toList();
     }

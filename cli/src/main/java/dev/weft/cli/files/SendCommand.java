@@ -1,14 +1,14 @@
 package dev.weft.cli.files;
 
-import java.time.Duration;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.TimeConverter;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "send", description = "Copy a file of any size to every 'weft receive' that joins, on any host.")
 public final class SendCommand implements Runnable {

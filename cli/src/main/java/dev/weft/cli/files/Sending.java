@@ -1,25 +1,25 @@
 package dev.weft.cli.files;
 
-import java.nio.ByteBuffer;
-import reactor.core.Disposable;
-import java.time.Duration;
-import reactor.core.publisher.Flux;
-import java.util.List;
-import java.util.Locale;
-import dev.weft.client.Messages;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.weft.client.Payload;
-import dev.weft.client.Subscribe;
-import dev.weft.fabric.Text;
-import dev.weft.client.Weft;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Figures;
 import dev.weft.cli.Notices;
 import dev.weft.cli.files.Note.Kind;
 import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Payload;
+import dev.weft.client.Subscribe;
+import dev.weft.client.Weft;
+import dev.weft.fabric.Text;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
 
 /** One transfer at its sender: gathers receivers, publishes the pieces, and waits for each receiver's verdict. */
 final class Sending implements AutoCloseable {
@@ -81,8 +81,8 @@ final class Sending implements AutoCloseable {
         if (slowest.isPresent()) {
             Notices.print("Sending " + Text.quoted(name) + ", " + Figures.bytes((double) original.size()) + ".");
             String subject = meeting.pieces(id);
-            background.add(inbox.watch(weft.publishAll(subject, pieces())
-                    .then(Note.repeat(weft, subject, () -> note(Kind.END)))));
+            background.add(inbox.watch(
+                    weft.publishAll(subject, pieces()).then(Note.repeat(weft, subject, () -> note(Kind.END)))));
         }
         try (var bar = new ProgressBar(original.size())) {
             for (; slowest.isPresent(); slowest = roster.slowest(System.nanoTime())) {

@@ -1,39 +1,40 @@
 package dev.weft.cli.files;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import dev.weft.broker.BrokerSettings;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.weft.fabric.FabricUrl;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.weft.client.Messages;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.weft.client.Weft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weft.broker.Broker;
+import dev.weft.broker.BrokerSettings;
+import dev.weft.cli.CommandException;
 import dev.weft.cli.files.Note.Kind;
 import dev.weft.client.Message;
+import dev.weft.client.Messages;
+import dev.weft.client.Weft;
+import dev.weft.fabric.FabricUrl;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.concurrent.Executors;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
-import dev.weft.cli.CommandException;
 import reactor.core.Disposable;
 
 /** The two commands on a broker in this JVM. Where one end has to misbehave, the test plays it through the SDK. */
@@ -95,7 +96,8 @@ class FilesTest {
         send(empty, "--receivers", "2", "--as", "empty").get();
 
         for (Path directory : List.of(inbox, other)) {
-            assertThat(Files.mismatch(large, directory.resolve(large.getFileName()))).isEqualTo(-1);
+            assertThat(Files.mismatch(large, directory.resolve(large.getFileName())))
+                    .isEqualTo(-1);
             assertThat(directory.resolve("empty")).isEmptyFile();
             assertThat(directory.toFile().list()).hasSize(2);
         }
@@ -123,11 +125,20 @@ class FilesTest {
         Future<?> refusing = start(new ReceiveCommand(), root.toString(), "--name", "refusing");
         Future<?> sender = send(file, "--receivers", "4", "--timeout", "2s");
 
-        String answers = subject + "." + Note.of(weft.subscribe(subject + ".offers").blockFirst()).id() + ".answers";
-        weft.publish(answers, new Note(Kind.RECEIVING, Note.newId(), "si\nlent", 0, "").payload()).block();
-        weft.publish(answers, new Note(Kind.STORED, Note.newId(), "wrong", 5, "00").payload()).block();
+        String answers = subject + "."
+                + Note.of(weft.subscribe(subject + ".offers").blockFirst()).id() + ".answers";
+        weft.publish(answers, new Note(Kind.RECEIVING, Note.newId(), "si\nlent", 0, "").payload())
+                .block();
+        weft.publish(answers, new Note(Kind.STORED, Note.newId(), "wrong", 5, "00").payload())
+                .block();
 
-        assertFails(sender, "3 of 4", "'refusing': ", "--overwrite", "'si\\u000alent': It fell silent", "'wrong': It has another");
+        assertFails(
+                sender,
+                "3 of 4",
+                "'refusing': ",
+                "--overwrite",
+                "'si\\u000alent': It fell silent",
+                "'wrong': It has another");
         assertFails(refusing, "exists");
         willing.get();
         assertThat(inbox.resolve("file")).hasBinaryContent(HELLO);
@@ -183,7 +194,10 @@ class FilesTest {
         Files.writeString(inbox.resolve("file"), "mine");
 
         publish(Kind.PIECE, 0, "", ByteBuffer.wrap(HELLO));
-        publish(Kind.END, 5, HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(HELLO)));
+        publish(
+                Kind.END,
+                5,
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(HELLO)));
 
         assertFails(receiver, "exists");
         assertThat(inbox.resolve("file")).hasContent("mine");
@@ -198,7 +212,8 @@ class FilesTest {
             original.read(2);
             Files.writeString(file, changed);
 
-            assertThatThrownBy(() -> List.of(original.read(3), original.read(3))).hasMessageContaining("changed");
+            assertThatThrownBy(() -> List.of(original.read(3), original.read(3)))
+                    .hasMessageContaining("changed");
         }
     }
 
@@ -235,7 +250,8 @@ class FilesTest {
     }
 
     private Future<?> start(Runnable command, String path, String... options) {
-        var arguments = new ArrayList<>(List.of(path, "--subject", subject, "--url", broker.urls().getFirst().toString()));
+        var arguments = new ArrayList<>(List.of(
+                path, "--subject", subject, "--url", broker.urls().getFirst().toString()));
         arguments.addAll(List.of(options));
         return threads.submit(CommandLine.populateCommand(command, arguments.toArray(String[]::new)));
     }
