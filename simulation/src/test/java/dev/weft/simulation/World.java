@@ -45,6 +45,9 @@ final class World implements AutoCloseable {
 
     LatencyListener latencies = LatencyListener.NONE;
 
+    /** Each step polls every link, so a very large mesh takes longer ones. */
+    Duration step = STEP;
+
     private final Map<String, Process> brokers = new TreeMap<>();
     private final TreeMap<Long, List<Runnable>> timers = new TreeMap<>();
     private final List<Process> processes = new ArrayList<>();
@@ -123,9 +126,13 @@ final class World implements AutoCloseable {
             listen.add(new FabricUrl(scheme, settings.name()));
             brokers.keySet().forEach(host -> peers.add(new FabricUrl(scheme, host)));
         }
+        startExactly(settings.withListen(listen).withPeers(peers));
+    }
+
+    /** The broker listens and connects only where its settings say. */
+    void startExactly(BrokerSettings settings) {
         var process = new Process(settings.name());
-        process.agent = new BrokerAgent(
-                settings.withListen(listen).withPeers(peers), random.nextLong(), process.fabrics, clock, latencies);
+        process.agent = new BrokerAgent(settings, random.nextLong(), process.fabrics, clock, latencies);
         brokers.put(settings.name(), process);
     }
 
@@ -211,7 +218,7 @@ final class World implements AutoCloseable {
     }
 
     void run(Duration time) {
-        for (long steps = time.dividedBy(STEP); steps > 0; steps--) {
+        for (long steps = time.dividedBy(step); steps > 0; steps--) {
             step();
         }
     }
@@ -235,7 +242,7 @@ final class World implements AutoCloseable {
     }
 
     private void step() {
-        clock.advance(STEP.toNanos());
+        clock.advance(step.toNanos());
         while (!timers.isEmpty() && timers.firstKey() <= clock.nanoTime()) {
             timers.pollFirstEntry().getValue().forEach(Runnable::run);
         }

@@ -39,6 +39,13 @@ public final class Cable {
         }
     }
 
+    /** Limits each direction to a rate, with a queue of 20 ms. */
+    public void limit(int megabitsPerSecond) {
+        String tbf = "tc qdisc replace dev %s root tbf rate " + megabitsPerSecond + "mbit burst 64kb latency 20ms";
+        host.run(tbf.formatted(device).split(" "));
+        bridgeHost.run(tbf.formatted(port).split(" "));
+    }
+
     /** Undoes any fault. */
     public void mend() {
         host.run("ip", "link", "set", device, "up");

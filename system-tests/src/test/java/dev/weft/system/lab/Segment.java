@@ -1,5 +1,8 @@
 package dev.weft.system.lab;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
@@ -131,6 +134,13 @@ public final class Segment {
         var matcher = Pattern.compile("packets (\\d+) bytes (\\d+)").matcher(listing);
         assertThat(matcher.find()).as(listing).isTrue();
         return new Traffic(Long.parseLong(matcher.group(1)), Long.parseLong(matcher.group(2)));
+    }
+
+    /** All that a host has sent on its {@link #INTERFACE}, by the kernel's count. Reading it starts no process. */
+    public Traffic sent(Host host) throws IOException {
+        String table = Files.readString(Path.of("/proc/" + Objects.requireNonNull(namespaces.get(host)).pid() + "/net/dev"));
+        String[] columns = table.substring(table.indexOf(INTERFACE + ":") + INTERFACE.length() + 1).strip().split("\\s+");
+        return new Traffic(Long.parseLong(columns[9]), Long.parseLong(columns[8]));
     }
 
     /** Starts a {@link Capture} of both directions of a host's link. */

@@ -14,7 +14,8 @@ import java.util.List;
  * hoard it.
  */
 final class Budget {
-    static final int MAX_PEERS = 64;
+    /** The property is for measuring larger meshes in the simulation; docs/scale.md says why they are not supported. */
+    static final int MAX_PEERS = Integer.getInteger("weft.unsupported.maxPeers", 64);
 
     private static final int CLIENT_WINDOW = 512 * 1024;
     private static final int PEER_WINDOW = 1024 * 1024;

@@ -1,0 +1,63 @@
+package dev.weft.system;
+
+import dev.weft.system.lab.Extended;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.junit.jupiter.api.parallel.Isolated;
+import dev.weft.system.lab.Lab;
+import java.util.Locale;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Host;
+
+/** Times {@code weft send} to one receiver and to eight, on links of the same limited rate, and prints a table. */
+@Extended
+@Isolated
+class BroadcastBenchTest {
+    private static final int MEBIBYTES = Integer.getInteger("mebibytes", 128);
+    private static final int MEGABITS = Integer.getInteger("megabits", 100);
+    private static final int MANY = 8;
+
+    @RegisterExtension
+    final Lab lab = Lab.optimised();
+
+    /** @param copies the bytes on the sender's link, over those of the file */
+    private record Run(double seconds, double copies) {}
+
+    @ParameterizedTest
+    @ValueSource(strings = {"omx", "tcp"})
+    void eightReceiversTakeLittleLongerThanOne(String fabric) throws IOException {
+        var broadcast = new Broadcast(lab, fabric, MANY, MEBIBYTES, MEGABITS);
+
+        Run one = run(broadcast, 1);
+        Run many = run(broadcast, MANY);
+
+        System.out.printf(
+                Locale.ROOT,
+                """
+                %d MiB at %d Mbit/s
+                | Fabric | 1 receiver | 8 receivers | Ratio | Sender's link, 1 receiver | Sender's link, 8 receivers |
+                | %s | %.2f s | %.2f s | %.2f | %.2f files | %.2f files |
+                """,
+                MEBIBYTES, MEGABITS, fabric, one.seconds, many.seconds, many.seconds / one.seconds, one.copies, many.copies);
+        assertThat(one.seconds).as("seconds that the limit allows").isGreaterThan(MEBIBYTES * 8.0 / MEGABITS);
+        assertThat(many.copies).as("copies on the sender's link").isBetween(1.0, 1.3);
+        assertThat(many.seconds / one.seconds).as("time for eight over that for one").isLessThanOrEqualTo(1.3);
+    }
+
+    /** The time is the sender's, from its first piece to the last confirmation. */
+    private static Run run(Broadcast broadcast, int receivers) throws IOException {
+        Host source = broadcast.hosts.getFirst();
+        long before = broadcast.segment.sent(source).bytes();
+        Child sender = broadcast.start(receivers).awaitSuccess();
+        long bytes = broadcast.segment.sent(source).bytes() - before;
+        for (int i = 1; i <= receivers; i++) {
+            broadcast.assertCopied(i);
+        }
+        String seconds = sender.errors().replaceAll("(?s).*Confirmed by .* in ([\\d.]+) s.*", "$1");
+        return new Run(Double.parseDouble(seconds), (double) bytes / Files.size(broadcast.file));
+    }
+}
