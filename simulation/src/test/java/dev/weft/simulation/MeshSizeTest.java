@@ -60,7 +60,9 @@ class MeshSizeTest {
                     costs.patternHeap);
 
             int peers = costs.size - 1;
-            assertThat(costs.join / peers / peers).as("bytes of a join, by pairs of peers").isBetween(100.0, 500.0);
+            assertThat(costs.join / peers / peers)
+                    .as("bytes of a join, by pairs of peers")
+                    .isBetween(100.0, 500.0);
             assertThat(costs.idleEachSecond / peers)
                     .as("bytes a second to an idle peer")
                     .isBetween(30.0, 300.0);

@@ -1,17 +1,18 @@
 package dev.weft.system;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.weft.system.lab.Lab;
-import java.util.List;
-import java.nio.file.Path;
-import dev.weft.fabric.tck.Prerequisites;
-import dev.weft.system.lab.Segment;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
+import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Segment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Hosts with brokers on rate-limited links, of which the first sends a file to others. */
 final class Broadcast {
@@ -61,7 +62,9 @@ final class Broadcast {
     void assertCopied(int number) throws IOException {
         receiver(number).awaitSuccess();
         Path copy = directory(number).resolve(file.getFileName());
-        assertThat(Files.mismatch(file, copy)).as("first byte that differs in %s", copy).isEqualTo(-1);
+        assertThat(Files.mismatch(file, copy))
+                .as("first byte that differs in %s", copy)
+                .isEqualTo(-1);
         Files.delete(copy);
     }
 

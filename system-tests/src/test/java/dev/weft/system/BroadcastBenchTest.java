@@ -1,17 +1,18 @@
 package dev.weft.system;
 
-import dev.weft.system.lab.Extended;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.api.parallel.Isolated;
-import dev.weft.system.lab.Lab;
-import java.util.Locale;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
+import dev.weft.system.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Locale;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Times {@code weft send} to one receiver and to eight, on links of the same limited rate, and prints a table. */
 @Extended
@@ -42,10 +43,19 @@ class BroadcastBenchTest {
                 | Fabric | 1 receiver | 8 receivers | Ratio | Sender's link, 1 receiver | Sender's link, 8 receivers |
                 | %s | %.2f s | %.2f s | %.2f | %.2f files | %.2f files |
                 """,
-                MEBIBYTES, MEGABITS, fabric, one.seconds, many.seconds, many.seconds / one.seconds, one.copies, many.copies);
+                MEBIBYTES,
+                MEGABITS,
+                fabric,
+                one.seconds,
+                many.seconds,
+                many.seconds / one.seconds,
+                one.copies,
+                many.copies);
         assertThat(one.seconds).as("seconds that the limit allows").isGreaterThan(MEBIBYTES * 8.0 / MEGABITS);
         assertThat(many.copies).as("copies on the sender's link").isBetween(1.0, 1.3);
-        assertThat(many.seconds / one.seconds).as("time for eight over that for one").isLessThanOrEqualTo(1.3);
+        assertThat(many.seconds / one.seconds)
+                .as("time for eight over that for one")
+                .isLessThanOrEqualTo(1.3);
     }
 
     /** The time is the sender's, from its first piece to the last confirmation. */

@@ -1,14 +1,15 @@
 package dev.weft.system;
 
-import dev.weft.system.lab.Extended;
-import java.io.IOException;
-import dev.weft.system.lab.Lab;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.weft.system.lab.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
+import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Wait;
+import java.io.IOException;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker that passes a file on to others dies in the middle of it. */
 @Extended

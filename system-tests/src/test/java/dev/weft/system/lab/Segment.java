@@ -1,11 +1,11 @@
 package dev.weft.system.lab;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -138,8 +138,11 @@ public final class Segment {
 
     /** All that a host has sent on its {@link #INTERFACE}, by the kernel's count. Reading it starts no process. */
     public Traffic sent(Host host) throws IOException {
-        String table = Files.readString(Path.of("/proc/" + Objects.requireNonNull(namespaces.get(host)).pid() + "/net/dev"));
-        String[] columns = table.substring(table.indexOf(INTERFACE + ":") + INTERFACE.length() + 1).strip().split("\\s+");
+        String table = Files.readString(
+                Path.of("/proc/" + Objects.requireNonNull(namespaces.get(host)).pid() + "/net/dev"));
+        String[] columns = table.substring(table.indexOf(INTERFACE + ":") + INTERFACE.length() + 1)
+                .strip()
+                .split("\\s+");
         return new Traffic(Long.parseLong(columns[9]), Long.parseLong(columns[8]));
     }
 
