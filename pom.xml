@@ -22,6 +22,7 @@
     <module>fabric-adapters/tcp</module>
     <module>fabric-adapters/aeron</module>
     <module>fabric-adapters/openmx</module>
+    <module>fabric-adapters/libfabric</module>
     <module>protocol</module>
     <module>broker/core</module>
     <module>client-sdk/core</module>
@@ -93,6 +94,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-fabric-openmx</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-fabric-libfabric</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -72,6 +72,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-fabric-libfabric</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-fabric-tck</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,7 @@
+package dev.weft.fabric.libfabric;
+
+class ShmContractTest extends OfiContract {
+    ShmContractTest() {
+        super("shm");
+    }
+}

@@ -1,0 +1,7 @@
+package dev.weft.fabric.libfabric;
+
+class TcpContractTest extends OfiContract {
+    TcpContractTest() {
+        super("tcp");
+    }
+}
