@@ -3,6 +3,7 @@ package dev.weft.benchmarks;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
 import dev.weft.benchmarks.streams.StreamsComparison;
+import dev.weft.benchmarks.wire.OfiComparison;
 import dev.weft.benchmarks.wire.WireComparison;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.Case;
@@ -39,7 +40,7 @@ import picocli.CommandLine.TypeConversionException;
             "Measure Weft beside NATS, Redis, RSocket and bare Aeron.",
             "The report goes to standard output and to --out, and each run to standard error."
         },
-        subcommands = {WireComparison.class, ScaleComparison.class, StreamsComparison.class},
+        subcommands = {WireComparison.class, OfiComparison.class, ScaleComparison.class, StreamsComparison.class},
         usageHelpWidth = 100,
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {

@@ -1,7 +1,6 @@
 package dev.weft.benchmarks.wire;
 
 import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.hosts.TwoHosts;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
@@ -13,7 +12,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A link as brokers use it: checksummed, and with a large message cut into frames that the receiver puts together. */
+/** A link as brokers use it: with a large message cut into frames that the receiver puts together. */
 final class LinkWire implements Wire, LinkHandler {
     /** More than one poll can deliver. */
     private static final int DEPTH = 4;
@@ -30,13 +29,13 @@ final class LinkWire implements Wire, LinkHandler {
     private long complete;
     private int filled;
 
-    LinkWire(boolean near, int size, Runnable onListening) {
+    LinkWire(String address, boolean near, int size, Runnable onListening) {
         this.size = size;
         out = ByteBuffer.allocateDirect(size);
         outBytes = new UnsafeBuffer(out);
         in = Stream.generate(() -> ByteBuffer.allocateDirect(size)).limit(DEPTH).toArray(ByteBuffer[]::new);
         inBytes = Stream.of(in).map(UnsafeBuffer::new).toArray(UnsafeBuffer[]::new);
-        var url = FabricUrl.parse("omx://" + TwoHosts.INTERFACE);
+        var url = FabricUrl.parse(address);
         if (near) {
             fabrics.connect(url, this);
         } else {
@@ -101,5 +100,10 @@ final class LinkWire implements Wire, LinkHandler {
         if (failure != null) {
             throw new BenchException(failure);
         }
+    }
+
+    @Override
+    public void close() {
+        fabrics.close();
     }
 }

@@ -19,6 +19,9 @@ enum Trial {
 
     enum Load {
         ROUND_TRIP("64 bytes there and back", 64, 1500),
+        KIB_TRIP("1 KiB there and back", 1 << 10, 1500),
+        FRAME_TRIP("16 KiB there and back", 1 << 14, 1500),
+        BATCH_TRIP("64 KiB there and back", 1 << 16, 1500),
         JUMBO("1 MiB messages, MTU 9000", 1 << 20, 9000),
         BULK("1 MiB messages, MTU 1500", 1 << 20, 1500);
 
@@ -43,6 +46,10 @@ enum Trial {
         int mtu() {
             return mtu;
         }
+
+        boolean isRoundTrip() {
+            return this != JUMBO && this != BULK;
+        }
     }
 
     enum Path {
@@ -50,6 +57,8 @@ enum Trial {
         LOSSY_LINK("Weft link, 1% of frames lost each way"),
         LIBRARY("Open-MX library"),
         LOSSY_LIBRARY("Open-MX library, 1% of frames lost each way"),
+        OFI_TCP("tcp"),
+        OFI_SHM("shm"),
         TCP("Bare TCP in Java"),
         TCP_WITHOUT_OFFLOADS("Bare TCP in Java, segmentation offloads off");
 

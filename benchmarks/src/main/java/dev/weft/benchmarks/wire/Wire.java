@@ -15,4 +15,7 @@ interface Wire {
 
     /** Runs the protocol for a moment, for the sake of the other end. */
     void poll() throws InterruptedException;
+
+    /** Releases what would outlast the process. */
+    default void close() {}
 }

@@ -63,7 +63,7 @@ public final class WireComparison implements Callable<Integer> {
         Duration run = Duration.ofMillis(millis);
         try {
             for (Trial trial : trials.stream().distinct().toList()) {
-                var rig = new WireRig(trial);
+                var rig = new WireRig(trial.load(), trial.path());
                 rigs.put(trial, rig);
                 rig.start();
                 for (int i = 0; i < WARM_UP_RUNS; i++) {

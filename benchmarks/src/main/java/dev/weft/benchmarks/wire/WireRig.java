@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.agrona.CloseHelper;
 
 /** The two hosts and two processes of a trial. Each process has a core of its own. */
 final class WireRig implements AutoCloseable {
@@ -21,30 +23,32 @@ final class WireRig implements AutoCloseable {
             """.formatted(TwoHosts.INTERFACE);
 
     private final List<Process> workers = new ArrayList<>();
-    private final Trial trial;
+    private final Trial.Load load;
+    private final Trial.Path path;
     private final TwoHosts hosts;
 
     /** What a run measured. The allocation is that of both ends. */
     record Run(double bytesPerSecond, double allocatedPerMessage, long p50Ns, long p99Ns) {}
 
-    WireRig(Trial trial) throws TwoHosts.UnavailableException {
-        this.trial = trial;
-        hosts = TwoHosts.create(trial.load().mtu());
+    WireRig(Trial.Load load, Trial.Path path) throws TwoHosts.UnavailableException {
+        this.load = load;
+        this.path = path;
+        hosts = TwoHosts.create(load.mtu());
     }
 
     void start() throws IOException {
         hosts.assignAddresses();
         for (Host host : Host.values()) {
-            if (trial.path() == Trial.Path.TCP_WITHOUT_OFFLOADS) {
+            if (path == Trial.Path.TCP_WITHOUT_OFFLOADS) {
                 run(host, "ethtool", "-K", TwoHosts.INTERFACE, "tso", "off", "gso", "off", "gro", "off");
             }
-            if (trial.path().isLossy()) {
+            if (path.isLossy()) {
                 run(host, "nft", LOSS);
             }
         }
-        launch(Host.B, 1, "far");
+        launch(Host.B, "far");
         readLine(workers.getFirst());
-        launch(Host.A, 0, "near");
+        launch(Host.A, "near");
         for (Process worker : workers) {
             readLine(worker);
         }
@@ -57,25 +61,39 @@ final class WireRig implements AutoCloseable {
         long[] far = readFigures(workers.getFirst());
         tellBoth("");
         if (far[0] != near[0]) {
-            throw new BenchException(trial + ": " + near[0] + " messages were sent, and " + far[0] + " arrived.");
+            throw new BenchException(
+                    load + " " + path + ": " + near[0] + " messages were sent, and " + far[0] + " arrived.");
         }
-        if (trial.path().isLossy() && run(Host.B, "nft", "list", "ruleset").contains("packets 0 ")) {
-            throw new BenchException(trial + ": no frame was dropped.");
+        if (path.isLossy() && run(Host.B, "nft", "list", "ruleset").contains("packets 0 ")) {
+            throw new BenchException(load + " " + path + ": no frame was dropped.");
         }
-        return new Run(
-                1e9 * near[0] * trial.load().size() / near[2], (double) (near[1] + far[1]) / near[0], near[3], near[4]);
+        return new Run(1e9 * near[0] * load.size() / near[2], (double) (near[1] + far[1]) / near[0], near[3], near[4]);
     }
 
     @Override
     public void close() {
-        workers.forEach(worker -> worker.destroyForcibly().onExit().join());
+        for (Process worker : workers) {
+            CloseHelper.quietClose(worker.getOutputStream());
+            worker.onExit()
+                    .completeOnTimeout(worker, 2, TimeUnit.SECONDS)
+                    .join()
+                    .destroyForcibly()
+                    .onExit()
+                    .join();
+        }
         hosts.close();
     }
 
-    private void launch(Host host, int core, String end) throws IOException {
-        List<String> command = new ArrayList<>(List.of("taskset", "--cpu-list", Integer.toString(core)));
-        command.addAll(JavaCommand.of(WireWorker.class, List.of(trial.name(), end)));
-        workers.add(new ProcessBuilder(hosts.on(host, command))
+    /** The command line that runs a command on a host, and on that host's core. */
+    List<String> on(Host host, List<String> command) {
+        List<String> pinned = new ArrayList<>(List.of("taskset", "--cpu-list", host == Host.A ? "0" : "1"));
+        pinned.addAll(command);
+        return hosts.on(host, pinned);
+    }
+
+    private void launch(Host host, String end) throws IOException {
+        List<String> command = JavaCommand.of(WireWorker.class, List.of(load.name(), path.name(), end));
+        workers.add(new ProcessBuilder(on(host, command))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start());
     }
@@ -95,7 +113,7 @@ final class WireRig implements AutoCloseable {
     private String readLine(Process worker) throws IOException {
         String line = worker.inputReader(UTF_8).readLine();
         if (line == null) {
-            throw new BenchException(trial + ": a process ended early. See its output above.");
+            throw new BenchException(load + " " + path + ": a process ended early. See its output above.");
         }
         return line;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.ThreadMXBean;
 import dev.weft.cli.bench.BenchException;
+import dev.weft.cli.hosts.TwoHosts;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -37,18 +38,25 @@ public final class WireWorker {
         this.pingPong = pingPong;
     }
 
-    /** Takes the name of a {@link Trial}, and {@code near} or {@code far}. */
+    /** Takes the names of a {@link Trial.Load} and a {@link Trial.Path}, and {@code near} or {@code far}. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        Trial trial = Trial.valueOf(args[0]);
-        boolean near = args[1].equals("near");
-        int size = trial.load().size();
+        Trial.Load load = Trial.Load.valueOf(args[0]);
+        Trial.Path path = Trial.Path.valueOf(args[1]);
+        boolean near = args[2].equals("near");
+        int size = load.size();
         Runnable onListening = () -> System.out.println("listening");
-        Wire wire = switch (trial.path()) {
-            case LINK, LOSSY_LINK -> new LinkWire(near, size, onListening);
+        Wire wire = switch (path) {
+            case LINK, LOSSY_LINK -> new LinkWire("omx://" + TwoHosts.INTERFACE, near, size, onListening);
+            case OFI_TCP, OFI_SHM ->
+                new LinkWire(
+                        "ofi://" + TwoHosts.Host.B.address() + ":7410?provider=" + path.title(),
+                        near,
+                        size,
+                        onListening);
             case LIBRARY, LOSSY_LIBRARY -> new EndpointWire(near, size, onListening);
             case TCP, TCP_WITHOUT_OFFLOADS -> new TcpWire(near, size, onListening);
         };
-        var worker = new WireWorker(wire, size, trial.load() == Trial.Load.ROUND_TRIP);
+        var worker = new WireWorker(wire, size, load.isRoundTrip());
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         System.out.println("ready");
         while (true) {
@@ -58,6 +66,7 @@ public final class WireWorker {
             }
             String order = orders.readLine() == null ? null : orders.readLine();
             if (order == null) {
+                wire.close();
                 return;
             }
             System.out.println(worker.run(near, Long.parseLong(order)));
