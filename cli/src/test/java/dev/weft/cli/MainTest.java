@@ -59,7 +59,7 @@ class MainTest {
             broker --mesh=              | --mesh
             peers --url nowhere         | nowhere
             peers --url tcp://127.0.0.1 | port
-            peers --url nats://x:1      | ipc, omx, tcp
+            peers --url nats://x:1      | ipc, ofi, omx, tcp
             peers --url ipc://relative  | absolute
             sub a --url ipc:///nowhere,tcp://127.0.0.1:65536 | 65536
             peers --url omx://weft9?endpoint=32 | 0 to 31

@@ -33,6 +33,7 @@ class ArchitectureTest {
         AERON("fabric-adapters/aeron", 17, "dev.weft.fabric.aeron..", List.of(SPI), "org.agrona..", "io.aeron.."),
         OPENMX("fabric-adapters/openmx", 25, "dev.weft.fabric.openmx..", List.of(SPI), "org.agrona..", "jdk.nio"),
         TCP("fabric-adapters/tcp", 17, "dev.weft.fabric.tcp..", List.of(SPI), "org.agrona.."),
+        LIBFABRIC("fabric-adapters/libfabric", 25, "dev.weft.fabric.libfabric..", List.of(SPI, TCP), "org.agrona.."),
         PROTOCOL(
                 "protocol",
                 17,
@@ -108,6 +109,7 @@ class ArchitectureTest {
                 "dev.weft.cli..",
                 List.of(SPI, PROTOCOL, SDK, SERVER),
                 "dev.weft.fabric.openmx.api",
+                "dev.weft.fabric.libfabric",
                 "org.agrona..",
                 "reactor..",
                 "org.reactivestreams..",

@@ -112,6 +112,21 @@ class BenchTest {
                 .hasSize(4);
     }
 
+    @Test
+    @Extended
+    void libfabricComparisonHasARowForEachProvider() {
+        Prerequisites.requireProgram("fi_pingpong");
+        String script = Lab.ROOT.resolve("benchmarks/run").toString();
+
+        Child run = lab.segment()
+                .host("a")
+                .start("ofi", List.of(script, "ofi", "--sizes", "64", "--rounds", "1", "--millis", "20"));
+
+        assertThat(run.awaitSuccess().output().lines())
+                .filteredOn(line -> line.matches(".* \\d+\\.\\d+ to .*"))
+                .hasSize(2);
+    }
+
     /** Returns the rows that have figures. */
     private List<String> compare(Path out, String... options) {
         Prerequisites.requireProgram("nats-server");

@@ -2,12 +2,15 @@ package dev.weft.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Cable;
 import dev.weft.system.lab.Cable.Fault;
 import dev.weft.system.lab.Cast;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Libfabric;
 import dev.weft.system.lab.Segment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,6 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two brokers with two links between them carry on over either, and tell a dead host from a paused one. */
 @Isolated("It measures time, which a neighbour at full load would take from it")
@@ -25,6 +30,14 @@ class FailoverTest {
     private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final Duration NOTICE_OF_DEATH = Duration.ofSeconds(2);
     private static final String OMX_BESIDE_TCP = "omx .*tcp stands by";
+    private static final String OFI_BESIDE_TCP = "ofi .*tcp stands by";
+    private static final String RESET_OFI = """
+            add table ip weft
+            add chain ip weft in { type filter hook input priority 0; }
+            add rule ip weft in tcp dport 7410 reject with tcp reset
+            add chain ip weft out { type filter hook output priority 0; }
+            add rule ip weft out tcp sport 7410 tcp flags & rst == 0 reject with tcp reset
+            """;
 
     @RegisterExtension
     final Lab lab = new Lab();
@@ -98,6 +111,49 @@ class FailoverTest {
         assertThat(handover).isLessThan(HANDOVER);
         assertNothingWasLost();
 
+        assertDeathIsNoticed(() -> brokerB.signal("STOP"));
+    }
+
+    @Extended
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "shm"})
+    void tcpStandsInForLibfabricAndAStoppedBrokerIsDead(String provider) {
+        Prerequisites.requireProgram("nft");
+        segment.cable(a).address("192.0.2.1");
+        segment.cable(b).address("192.0.2.2");
+        secondCables.get(0).address("198.51.100.1");
+        secondCables.get(1).address("198.51.100.2");
+        String ofiOfA = Libfabric.url("192.0.2.1", provider);
+        Child brokerA = a.broker("--insecure", "--listen", ofiOfA, "--listen", "tcp://198.51.100.1:7400");
+        Child brokerB = b.broker("--insecure", "--peer", ofiOfA, "--listen", "tcp://198.51.100.2:7400");
+        startLoad(brokerA, brokerB, OFI_BESIDE_TCP);
+
+        brokerB.pause(PAUSE);
+        awaitTraffic(System.nanoTime());
+
+        List<Duration> handovers = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            Cable cable = segment.cable(i % 2 == 0 ? a : b);
+            long beforeNs = System.nanoTime();
+            if (provider.equals("shm")) {
+                // Shared memory has no cable, so the link is broken at its side channel.
+                a.run("nft", RESET_OFI);
+            } else {
+                cable.cut(Fault.values()[i % Fault.values().length]);
+            }
+            handovers.add(awaitTraffic(System.nanoTime()));
+            awaitOnBoth("tcp .*ofi is down", beforeNs);
+            handovers.add(awaitTraffic(System.nanoTime()));
+
+            beforeNs = System.nanoTime();
+            a.run("nft", "flush ruleset");
+            cable.mend();
+            awaitOnBoth(OFI_BESIDE_TCP, beforeNs);
+        }
+        System.out.println("Handovers from libfabric's " + provider + " to TCP took " + handovers);
+        assertThat(handovers).allSatisfy(time -> assertThat(time).isLessThan(HANDOVER));
+
+        assertNothingWasLost();
         assertDeathIsNoticed(() -> brokerB.signal("STOP"));
     }
 

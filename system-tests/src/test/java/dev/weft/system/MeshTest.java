@@ -6,6 +6,7 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Libfabric;
 import dev.weft.system.lab.Segment;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Brokers form a mesh over either network fabric, and tell a peer's goodbye from its death. */
+/** Brokers form a mesh over each network fabric, and tell a peer's goodbye from its death. */
 @Order(3)
 @Extended
 class MeshTest {
@@ -26,13 +27,19 @@ class MeshTest {
     final Lab lab = new Lab();
 
     @ParameterizedTest
-    @ValueSource(strings = {"omx", "tcp"})
-    void peerThatIsTerminatedLeavesNoGapAndOneThatIsKilledDoes(String fabric) {
+    @ValueSource(strings = {"omx", "tcp", "ofi tcp", "ofi shm"})
+    void peerThatIsTerminatedLeavesNoGapAndOneThatIsKilledDoes(String fabricAndProvider) {
+        String fabric = fabricAndProvider.split(" ")[0];
         Segment segment = lab.segment();
         Host a = segment.host("a");
         Host b = segment.host("b");
         Host c = segment.host("c");
-        List<Child> brokers = fabric.equals("tcp") ? segment.startTcpBrokers() : segment.startBrokers();
+        List<Child> brokers = switch (fabric) {
+            case "omx" -> segment.startBrokers();
+            case "tcp" -> segment.startTcpBrokers();
+            default ->
+                segment.startBrokersAt(Libfabric.url("%s", fabricAndProvider.split(" ")[1]));
+        };
         assertThat(a.awaitPeers(List.of(b, c))).containsPattern("\"fabric\": ?\"" + fabric + '"');
         Child receiver = a.receiver(1, "from.b:max", "from.c:max");
         Child senderOnB = b.sender(1, "from.b:64:max");

@@ -91,8 +91,8 @@ final class Overlaps {
     /** A broker that only dials has its port in its peers' addresses. */
     private static List<Integer> ports(PartitionSettings settings) {
         return Stream.concat(settings.broker().listen().stream(), settings.broker().peers().stream())
-                .filter(url -> url.scheme().equals("tcp"))
-                .map(url -> Integer.valueOf(url.address().replaceFirst(".*:(\\d+)/?", "$1")))
+                .filter(url -> url.scheme().matches("tcp|ofi"))
+                .map(url -> Integer.valueOf(url.address().replaceFirst(".*:(\\d+).*", "$1")))
                 .distinct()
                 .toList();
     }

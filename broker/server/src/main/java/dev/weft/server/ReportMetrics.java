@@ -55,7 +55,8 @@ final class ReportMetrics implements MultiCollector {
         var window = series.gauge("weft_peer_link_window_bytes", "How much the link lets be on its way");
         for (LinkReport link : links) {
             // The port of a link that was accepted is another each time.
-            String address = link.fabric().equals("tcp") ? link.address().replaceFirst(":\\d+$", "") : link.address();
+            String address =
+                    link.fabric().matches("tcp|ofi") ? link.address().replaceFirst(":\\d+$", "") : link.address();
             Labels labels = labels("peer", link.peer(), "fabric", link.fabric(), "address", address);
             inUse.add(link.inUse() ? 1 : 0, labels);
             answering.add(link.answering() ? 1 : 0, labels);

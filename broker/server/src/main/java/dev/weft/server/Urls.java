@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
  */
 public final class Urls {
     private static final Pattern ENDS_IN_PORT = Pattern.compile(".+:(\\d{1,5})/?");
+    private static final Pattern PROVIDER = Pattern.compile("\\?provider=\\w{1,32}(;\\w{1,32}){0,2}$");
     private static final Pattern OPEN_MX = Pattern.compile("[^/?]+(?:/([^?]*))?(?:\\?endpoint=(?:[0-2]?\\d|3[01]))?");
     private static final Pattern LIKE_A_MAC = Pattern.compile("\\p{XDigit}{1,2}(:\\p{XDigit}{1,2})+");
     private static final Pattern UNICAST_MAC = Pattern.compile("(?i)(?![0:]+$)[0-9a-f][02468ace](:[0-9a-f]{2}){5}");
@@ -41,6 +42,11 @@ public final class Urls {
         if (url.scheme().equals("tcp") && !hasPort(url.address())) {
             throw new FabricException(quoted + " needs a host and a port up to " + MAX_PORT
                     + ". Write it like tcp://host:7400 or tcp://[::1]:7400.");
+        }
+        if (url.scheme().equals("ofi")
+                && !hasPort(PROVIDER.matcher(url.address()).replaceFirst(""))) {
+            throw new FabricException(quoted + " is not a libfabric URL. Write it like ofi://host:7410 or"
+                    + " ofi://host:7410?provider=verbs, with a port up to " + MAX_PORT + ".");
         }
         if (url.scheme().equals("ipc") && !url.address().startsWith("/")) {
             throw new FabricException(quoted + " names no absolute directory. Write it like ipc:///dev/shm/weft.");

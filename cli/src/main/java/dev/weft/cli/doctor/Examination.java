@@ -50,6 +50,8 @@ final class Examination {
                     .orElseGet(() -> unseen(PrivilegesCheck.NET_RAW, running)));
             findings.addAll(Interfaces.examine(setup.interfaces(), user));
         }
+        findings.add(LibfabricCheck.examine(
+                setup.ofiListeners(), setup.meshes().getFirst().peers()));
         findings.addAll(ofCertificatesAndBrokers());
         return findings;
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Setup(
         List<Place> places,
         List<String> interfaces,
+        List<FabricUrl> ofiListeners,
         boolean networked,
         @Nullable Path tlsDir,
         long budgetBytes,
@@ -56,6 +57,7 @@ record Setup(
                         .map(url -> url.address().replaceFirst("[/?].*", ""))
                         .distinct()
                         .toList(),
+                main.listen().stream().filter(url -> url.scheme().equals("ofi")).toList(),
                 !main.peers().isEmpty()
                         || main.listen().stream().anyMatch(url -> !url.scheme().equals("ipc")),
                 main.tlsDir(),
@@ -78,7 +80,7 @@ record Setup(
                 0,
                 new Place(
                         directory, places.getFirst().group(), places.getFirst().maxClients()));
-        return new Setup(moved, interfaces, networked, tlsDir, budgetBytes, meshes, stores);
+        return new Setup(moved, interfaces, ofiListeners, networked, tlsDir, budgetBytes, meshes, stores);
     }
 
     /** That of the partition with this mesh, or else the main broker's. */

@@ -88,11 +88,16 @@ public final class Segment {
 
     /** Gives every host an IP address and a broker that reaches the earlier ones by TCP. */
     public List<Child> startTcpBrokers() {
+        return startBrokersAt("tcp://%s:7400");
+    }
+
+    /** Likewise, at a URL with a place for the address. */
+    public List<Child> startBrokersAt(String form) {
         List<String> peers = new ArrayList<>();
         List<Child> brokers = new ArrayList<>();
         for (Host host : hosts) {
             String address = "192.0.2." + (brokers.size() + 1);
-            String url = "tcp://" + address + ":7400";
+            String url = form.formatted(address);
             host.run("ip", "address", "add", address + "/24", "dev", INTERFACE);
             brokers.add(
                     host.broker(Host.join(peers, "--insecure", "--listen", url).toArray(String[]::new)));

@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Gossip {
     /** A listener on every address of its host is reached at the one that its link comes from. */
-    private static final Pattern WILDCARD = Pattern.compile("(?:0\\.0\\.0\\.0|\\[[0:]+])(:\\d+)");
+    private static final Pattern WILDCARD = Pattern.compile("(?:0\\.0\\.0\\.0|\\[[0:]+])(:\\d+(?:\\?[\\w=;]*)?)");
 
-    private static final Pattern LOOPBACK = Pattern.compile("\\w+://(?:127\\.[.\\d]+|\\[[0:]+:1]|localhost):\\d+");
+    private static final Pattern LOOPBACK =
+            Pattern.compile("\\w+://(?:127\\.[.\\d]+|\\[[0:]+:1]|localhost):\\d+(?:\\?.*)?");
 
     private final Fabrics fabrics;
     private final long incarnation;
