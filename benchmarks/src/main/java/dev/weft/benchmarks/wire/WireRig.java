@@ -49,7 +49,7 @@ final class WireRig implements AutoCloseable {
         launch(Host.B, "far");
         readLine(workers.getFirst());
         launch(Host.A, "near");
-        for (Process worker : workers) {
+        for (Process worker : workers.reversed()) {
             readLine(worker);
         }
         tellBoth("");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.management.ThreadMXBean;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.hosts.TwoHosts;
+import dev.weft.fabric.libfabric.OfiProvider;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -44,6 +45,10 @@ public final class WireWorker {
         Trial.Path path = Trial.Path.valueOf(args[1]);
         boolean near = args[2].equals("near");
         int size = load.size();
+        if (path == Trial.Path.OFI_TCP || path == Trial.Path.OFI_SHM) {
+            // Later the loading would share its core with a thread that spins.
+            OfiProvider.libraryVersion();
+        }
         Runnable onListening = () -> System.out.println("listening");
         Wire wire = switch (path) {
             case LINK, LOSSY_LINK -> new LinkWire("omx://" + TwoHosts.INTERFACE, near, size, onListening);
