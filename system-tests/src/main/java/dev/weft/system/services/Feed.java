@@ -73,8 +73,9 @@ final class Feed {
         witness.sources.run(publishing.doOnSuccess(nothing -> witness.note("fed", source, made)));
     }
 
-    /** The first of each burst, which the small ones must not overtake. */
+    /** The first of every fourth burst, which the small ones must not overtake. */
     private byte[] oftenLarge(Token token) {
-        return token.payload(token.number() % burst == 0 ? LARGE_BYTES + token.number() * 997 % (LARGE_BYTES / 2) : 0);
+        return token.payload(
+                token.number() % (4 * burst) == 0 ? LARGE_BYTES + token.number() * 997 % (LARGE_BYTES / 2) : 0);
     }
 }

@@ -98,7 +98,7 @@ final class Witness {
                         .map(peer -> peer.name() + "=" + peer.fabric())
                         .sort()
                         .collect(Collectors.joining(",", "[", "]"))
-                        .zipWith(weft.report().map(Witness::lanesIn))
+                        .zipWhen(peers -> weft.report().map(Witness::lanesIn))
                         .doOnNext(seen -> note("survey", host, seen.getT1(), seen.getT2()))
                         .then(Mono.delay(SURVEY_INTERVAL)));
     }

@@ -5,6 +5,7 @@ import dev.weft.system.lab.Cable;
 import dev.weft.system.lab.Cast;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Libfabric;
 import dev.weft.system.lab.Segment;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,11 +18,12 @@ import java.util.stream.Collectors;
 
 /**
  * The five hosts, and what runs on them. All have TCP on one bridge, and a, b and c have Open-MX on another and are the
- * storage brokers. d keeps the streams with one replica. Nothing on a and e is ever ended, so that leaks show there.
+ * storage brokers. d keeps the streams with one replica, and all reach it by libfabric. Nothing on a and e is ever ended, so that leaks show there.
  */
 final class Fleet {
     private static final List<String> NAMES = List.of("a", "b", "c", "d", "e");
     private static final List<String> OPEN_MX = List.of("a", "b", "c");
+    private static final String LIBFABRIC = "d";
     private static final List<String> STORAGE = List.of("a", "b", "c");
     private static final List<String> LASTING = List.of("a", "e");
 
@@ -96,7 +98,7 @@ final class Fleet {
                     name,
                     NAMES.stream()
                             .filter(peer -> !peer.equals(name))
-                            .map(peer -> peer + "=" + (OPEN_MX.containsAll(List.of(name, peer)) ? "omx" : "tcp"))
+                            .map(peer -> peer + "=" + bestFabric(List.of(name, peer)))
                             .collect(Collectors.joining(",", "[", "]")));
         }
         return all;
@@ -139,10 +141,20 @@ final class Fleet {
         return sites.get(NAMES.indexOf(name));
     }
 
+    private static String bestFabric(List<String> pair) {
+        if (pair.contains(LIBFABRIC)) {
+            return "ofi";
+        }
+        return OPEN_MX.containsAll(pair) ? "omx" : "tcp";
+    }
+
     private static List<String> options(String name, Path data) {
         List<String> options = new ArrayList<>(List.of("--memory-budget", "80MiB", "--stall-limit", "15s"));
         options.addAll(List.of("--listen", tcp(name)));
         NAMES.forEach(peer -> options.addAll(List.of("--peer", tcp(peer))));
+        if (name.equals(LIBFABRIC)) {
+            options.addAll(List.of("--listen", Libfabric.url(address(name), "tcp")));
+        }
         if (OPEN_MX.contains(name)) {
             options.addAll(List.of("--interface", Segment.INTERFACE));
         }
