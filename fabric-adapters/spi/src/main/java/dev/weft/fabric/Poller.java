@@ -34,7 +34,7 @@ public final class Poller implements AutoCloseable {
         void onReady(SelectionKey key);
     }
 
-    @Internal
+    /** For an owner of fabrics. An adapter is given one, and makes none. */
     public Poller() {
         try {
             selector = Selector.open();
@@ -58,7 +58,6 @@ public final class Poller implements AutoCloseable {
     }
 
     /** Calls the handlers of the channels that are ready. The owner does this before it polls the fabrics. */
-    @Internal
     public void dispatch(long nowNs) {
         if (ready.isEmpty() && (checkRequested || nowNs - lastCheckNs >= QUIET_CHECK_INTERVAL_NS || lastCheckNs == 0)) {
             try {
@@ -77,7 +76,6 @@ public final class Poller implements AutoCloseable {
     }
 
     /** Blocks until a channel is ready, {@link #wake} is called or the time, rounded up to a millisecond, is over. */
-    @Internal
     public void sleep(long timeoutNs) {
         sleeping = true;
         try {

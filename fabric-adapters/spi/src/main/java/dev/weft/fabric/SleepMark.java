@@ -10,7 +10,6 @@ import org.agrona.concurrent.AtomicBuffer;
  * full fence between the two steps on each side, at least one of them sees what the other did. Aeron publishes with a
  * release store, which a later load may overtake, so both fences are here.
  */
-@Internal
 public final class SleepMark {
     private static final int AWAKE = 0;
     private static final int WANTS_FRAMES = 1;
@@ -19,6 +18,7 @@ public final class SleepMark {
     private final AtomicBuffer memory;
     private final int offset;
 
+    /** Takes the four bytes at this offset, which is a multiple of four. Zero there means awake. */
     public SleepMark(AtomicBuffer memory, int offset) {
         this.memory = memory;
         this.offset = offset;
