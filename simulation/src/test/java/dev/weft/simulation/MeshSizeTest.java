@@ -30,6 +30,9 @@ class MeshSizeTest {
     /** Long enough for what was set off to end. */
     private static final Duration SETTLING = Duration.ofMillis(900);
 
+    /** A client is told of its broker's peers in one frame, which holds little more than this many. */
+    private static final int LARGEST_WITH_CLIENTS = 200;
+
     private final World world = new World(1);
     private long emptyHeap;
 
@@ -66,9 +69,11 @@ class MeshSizeTest {
             assertThat(costs.idleEachSecond / peers)
                     .as("bytes a second to an idle peer")
                     .isBetween(30.0, 300.0);
-            assertThat(costs.subscription / peers)
-                    .as("bytes that tell a peer of a pattern")
-                    .isBetween(20.0, 100.0);
+            if (costs.size <= LARGEST_WITH_CLIENTS) {
+                assertThat(costs.subscription / peers)
+                        .as("bytes that tell a peer of a pattern")
+                        .isBetween(20.0, 100.0);
+            }
         }
     }
 
@@ -84,7 +89,10 @@ class MeshSizeTest {
         long sent = bytesSent() - bytes;
         double idle = idleBytesEachSecond();
         double join = sent - idleWhileJoining - SETTLING.toMillis() / 1e3 * idle;
-        long heap = liveHeap();
+        double heap = (liveHeap() - emptyHeap) / (double) size;
+        if (size > LARGEST_WITH_CLIENTS) {
+            return new Costs(size, join, idle / size, Double.NaN, heap, Double.NaN);
+        }
 
         World.Process client = world.connect(name(size - 1));
         world.run(SETTLING);
@@ -100,7 +108,7 @@ class MeshSizeTest {
         world.run(SETTLING);
         double patternHeap = (heapWithPatterns - liveHeap()) / (double) PATTERNS / size;
 
-        return new Costs(size, join, idle / size, subscription, (heap - emptyHeap) / (double) size, patternHeap);
+        return new Costs(size, join, idle / size, subscription, heap, patternHeap);
     }
 
     /** Each broker has the default settings and one routed fabric, and is told only of the first. */
@@ -138,9 +146,14 @@ class MeshSizeTest {
         return "10.0." + (100 + number / 100) + "." + (100 + number % 100) + ":7400";
     }
 
+    /** The serial collector leaves some garbage in place, but for every fourth full collection. */
     private static long liveHeap() {
         var memory = ManagementFactory.getMemoryMXBean();
-        memory.gc();
-        return memory.getHeapMemoryUsage().getUsed();
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < 4; i++) {
+            memory.gc();
+            least = Math.min(least, memory.getHeapMemoryUsage().getUsed());
+        }
+        return least;
     }
 }
