@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.cli.bench.BenchCommand;
 import dev.weft.cli.demo.DemoCommand;
 import dev.weft.cli.doctor.DoctorCommand;
+import dev.weft.cli.files.ReceiveCommand;
+import dev.weft.cli.files.SendCommand;
 import dev.weft.cli.inspect.ClientsCommand;
 import dev.weft.cli.inspect.LinksCommand;
 import dev.weft.cli.inspect.SubscriptionsCommand;
@@ -47,6 +49,8 @@ public final class Main {
             TapCommand.class,
             RequestCommand.class,
             ReplyCommand.class,
+            SendCommand.class,
+            ReceiveCommand.class,
             StreamCommand.class,
             PeersCommand.class,
             TopCommand.class,

@@ -45,6 +45,11 @@ class MainTest {
             reply a x --echo            | --echo
             top --interval 99ms         | 100ms
             top --count 0               | --count
+            receive --count 0           | --count
+            receive --timeout 999ms     | 1s or more
+            receive --subject a.*       | a.*
+            send f --receivers 0        | --receivers
+            send pom.xml --as ../x      | ../x
             links --url nowhere         | nowhere
             broker --silence-limit 9ms  | silence-limit
             broker --advertise nowhere  | --advertise
@@ -54,7 +59,7 @@ class MainTest {
             broker --mesh=              | --mesh
             peers --url nowhere         | nowhere
             peers --url tcp://127.0.0.1 | port
-            peers --url nats://x:1      | ipc, omx, tcp
+            peers --url nats://x:1      | ipc, ofi, omx, tcp
             peers --url ipc://relative  | absolute
             sub a --url ipc:///nowhere,tcp://127.0.0.1:65536 | 65536
             peers --url omx://weft9?endpoint=32 | 0 to 31

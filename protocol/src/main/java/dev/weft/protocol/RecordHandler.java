@@ -2,6 +2,7 @@ package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on the records of a {@link Channel}. A record that a handler does not take breaks the protocol. */
@@ -120,6 +121,15 @@ public interface RecordHandler {
 
     default void onAddress(long incarnation, String url) {
         throw unexpected("Address");
+    }
+
+    default void onChain(List<Hop> hops) {
+        throw unexpected("Chain");
+    }
+
+    /** The bytes are good only until the call returns. */
+    default void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) {
+        throw unexpected("Part");
     }
 
     default void onTraits(boolean takesLanes, boolean neverSleeps, int cores) {

@@ -4,6 +4,7 @@ import dev.weft.broker.internal.BrokerAgent;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Subjects;
@@ -33,17 +34,18 @@ public final class Broker implements AutoCloseable {
         this.agent = agent;
     }
 
-    /** Like {@link #start(BrokerSettings, LatencyListener)}, with nobody listening for latencies. */
-    public static Broker start(BrokerSettings settings) {
-        return start(settings, LatencyListener.NONE);
-    }
-
     /**
      * Starts a broker, which serves by the time that this returns.
      *
      * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
      * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
      */
+    public static Broker start(BrokerSettings settings) {
+        return start(settings, LatencyListener.NONE);
+    }
+
+    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. */
+    @Internal
     public static Broker start(BrokerSettings settings, LatencyListener latencies) {
         requireHeap(settings.memoryBudgetBytes());
         Path tls = settings.tlsDir();
@@ -68,6 +70,7 @@ public final class Broker implements AutoCloseable {
         return agent.urls();
     }
 
+    /** Its clients, subscriptions, memory and peers at this moment. */
     public BrokerStatus status() {
         lock.lock();
         try {
@@ -78,6 +81,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Says more than {@link #status}, and stops the broker for as long as a look at each subscription takes. */
+    @Internal
     public Report report() {
         lock.lock();
         try {
@@ -88,6 +92,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** The secret name under which a store of streams connects to this broker, with every right. */
+    @Internal
     public String storeName() {
         lock.lock();
         try {
@@ -98,6 +103,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** For a store of streams: whether anyone in the mesh, other than itself, may want messages with this subject now. */
+    @Internal
     public boolean hasAudience(String subject) {
         byte[] bytes = Subjects.requireSubject(subject);
         lock.lock();
@@ -112,10 +118,12 @@ public final class Broker implements AutoCloseable {
      * For a store of streams that starts on demand. The supplier is asked at each request to a store that nobody serves, on the
      * broker's thread, which it must not block. While it says true, the client is told to ask again.
      */
+    @Internal
     public void expectStore(BooleanSupplier isComing) {
         agent.expectStore(isComing);
     }
 
+    @Internal
     public BrokerCounters counters() {
         return agent.counters();
     }

@@ -34,6 +34,7 @@ public final class Poller implements AutoCloseable {
         void onReady(SelectionKey key);
     }
 
+    /** For an owner of fabrics. An adapter is given one, and makes none. */
     public Poller() {
         try {
             selector = Selector.open();

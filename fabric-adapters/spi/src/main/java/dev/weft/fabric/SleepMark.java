@@ -18,6 +18,7 @@ public final class SleepMark {
     private final AtomicBuffer memory;
     private final int offset;
 
+    /** Takes the four bytes at this offset, which is a multiple of four. Zero there means awake. */
     public SleepMark(AtomicBuffer memory, int offset) {
         this.memory = memory;
         this.offset = offset;

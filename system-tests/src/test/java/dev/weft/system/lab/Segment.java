@@ -3,12 +3,17 @@ package dev.weft.system.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A bridge and the hosts plugged into it, each a network namespace inside one user namespace. Nothing here reaches the
@@ -34,6 +39,7 @@ public final class Segment {
     private final Host bridge;
     private final List<Host> hosts = new ArrayList<>();
     private final Map<Host, Child> namespaces = new HashMap<>();
+    private final AtomicInteger hindrances = new AtomicInteger();
 
     /** What an nftables counter has seen. */
     public record Traffic(long frames, long bytes) {}
@@ -82,11 +88,16 @@ public final class Segment {
 
     /** Gives every host an IP address and a broker that reaches the earlier ones by TCP. */
     public List<Child> startTcpBrokers() {
+        return startBrokersAt("tcp://%s:7400");
+    }
+
+    /** Likewise, at a URL with a place for the address. */
+    public List<Child> startBrokersAt(String form) {
         List<String> peers = new ArrayList<>();
         List<Child> brokers = new ArrayList<>();
         for (Host host : hosts) {
             String address = "192.0.2." + (brokers.size() + 1);
-            String url = "tcp://" + address + ":7400";
+            String url = form.formatted(address);
             host.run("ip", "address", "add", address + "/24", "dev", INTERFACE);
             brokers.add(
                     host.broker(Host.join(peers, "--insecure", "--listen", url).toArray(String[]::new)));
@@ -110,11 +121,34 @@ public final class Segment {
         addRule(counter, from, "numgen random mod 100 < " + percent + " counter name " + counter + " drop");
     }
 
+    /** Drops a share of the frames between some hosts and others, both ways and on both bridges, until the result is run. */
+    public Runnable hinder(List<Host> some, List<Host> others, int percent) {
+        Prerequisites.requireProgram("nft");
+        String table = "bridge hindrance" + hindrances.incrementAndGet();
+        bridge.run("nft", """
+                add table %1$s
+                add chain %1$s frames { type filter hook forward priority 0; }
+                add rule %1$s frames iifname %2$s oifname %3$s numgen random mod 100 <= %4$d drop
+                add rule %1$s frames iifname %3$s oifname %2$s numgen random mod 100 <= %4$d drop
+                """.formatted(table, ports(some), ports(others), percent - 1));
+        return () -> bridge.run("nft", "delete table " + table);
+    }
+
     public Traffic counted(String counter) {
         String listing = bridge.run("nft", "list counter bridge weft " + counter);
         var matcher = Pattern.compile("packets (\\d+) bytes (\\d+)").matcher(listing);
         assertThat(matcher.find()).as(listing).isTrue();
         return new Traffic(Long.parseLong(matcher.group(1)), Long.parseLong(matcher.group(2)));
+    }
+
+    /** All that a host has sent on its {@link #INTERFACE}, by the kernel's count. Reading it starts no process. */
+    public Traffic sent(Host host) throws IOException {
+        String table = Files.readString(
+                Path.of("/proc/" + Objects.requireNonNull(namespaces.get(host)).pid() + "/net/dev"));
+        String[] columns = table.substring(table.indexOf(INTERFACE + ":") + INTERFACE.length() + 1)
+                .strip()
+                .split("\\s+");
+        return new Traffic(Long.parseLong(columns[9]), Long.parseLong(columns[8]));
     }
 
     /** Starts a {@link Capture} of both directions of a host's link. */
@@ -161,6 +195,12 @@ public final class Segment {
                 add counter bridge weft %s
                 add rule bridge weft frames iifname "%s" %s
                 """.formatted(counter, port(from), action));
+    }
+
+    private static String ports(List<Host> hosts) {
+        return hosts.stream()
+                .map(host -> "\"%1$s\", \"%1$s-1\"".formatted(port(host)))
+                .collect(Collectors.joining(", ", "{ ", " }"));
     }
 
     private static String port(Host host) {

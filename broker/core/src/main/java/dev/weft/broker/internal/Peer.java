@@ -6,6 +6,7 @@ import dev.weft.broker.DropReason;
 import dev.weft.broker.PeerStatus;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.Hop;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
@@ -14,6 +15,8 @@ import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.agrona.DirectBuffer;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
@@ -21,6 +24,8 @@ final class Peer extends Party {
     private static final System.Logger LOG = System.getLogger(Peer.class.getName());
 
     private static final int MAX_CLIENTS_IN_MESH = 1_000_000;
+
+    private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
@@ -31,10 +36,12 @@ final class Peer extends Party {
     private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
+    private long inChainsFromNs;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
         super(local, remote, sessionId, link, SubjectRules.ALL, hub);
         this.gossip = gossip;
+        inChainsFromNs = hub.clock.nanoTime();
     }
 
     /** Tells it all that the other peers have been told. */
@@ -51,6 +58,15 @@ final class Peer extends Party {
     /** Its first answer to a sync travels behind its interests, so they are all known from then on. */
     boolean isConnected() {
         return syncedToken > 0 && session().link() != null;
+    }
+
+    boolean mayBeInChains() {
+        return isConnected() && hub.clock.nanoTime() - inChainsFromNs >= 0;
+    }
+
+    /** For a while, so that one slow or unreachable peer does not delay every large message to the others. */
+    void leaveOutOfChains() {
+        inChainsFromNs = hub.clock.nanoTime() + OUT_OF_CHAINS_NS;
     }
 
     PeerStatus status() {
@@ -138,6 +154,16 @@ final class Peer extends Party {
     @Override
     public void onMarker(long moveId) {
         hub.moves.onMarker(this, moveId);
+    }
+
+    @Override
+    public void onChain(List<Hop> hops) {
+        hub.relays.onChain(hops);
+    }
+
+    @Override
+    public void onPart(long sessionId, int transferId, int start, DirectBuffer bytes) {
+        hub.relays.onPart(sessionId, transferId, start, bytes);
     }
 
     @Override

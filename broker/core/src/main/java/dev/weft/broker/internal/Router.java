@@ -2,6 +2,7 @@ package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
+import dev.weft.protocol.LargePayload;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
@@ -96,12 +97,17 @@ final class Router {
         Route route = sender.route;
         String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
+        LargePayload large = message.large();
+        if (large != null) {
+            kept = keep(sender, message);
+            kept.broadcast = hub.relays.plan(large, route.interests);
+        }
         for (int i = 0; i < route.interests.size(); i++) {
             Interest interest = route.interests.get(i);
             if (interest.captures && message.callId() != 0) {
                 continue;
             }
-            if (message.large() != null || !interest.sink.trySend(message, fabric)) {
+            if (large != null || !interest.sink.trySend(message, fabric)) {
                 kept = kept == null ? keep(sender, message) : kept;
                 interest.sink.enqueue(kept, interest);
             }
@@ -153,7 +159,7 @@ final class Router {
             if (!(interest.sink instanceof Subscription subscription)) {
                 interest.sink.enqueue(kept, interest);
             } else if (isNews) {
-                subscription.outlet.reportGap(PUBLISHER_GAP);
+                subscription.reportGap(PUBLISHER_GAP);
             }
         }
         for (Group group : sender.route.groups) {

@@ -1,6 +1,7 @@
 package dev.weft.fabric.tck;
 
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Internal;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -16,6 +17,7 @@ import java.util.List;
  * Another JVM that sends frames of {@link FabricContract#mixedLength} without end. A launcher, such as {@code unshare},
  * comes before its command line and must replace itself with it.
  */
+@Internal
 public final class Peer implements AutoCloseable {
     private static final String READY = "ready ";
 
