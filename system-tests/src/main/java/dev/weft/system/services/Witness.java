@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
  * soak's checker compares the notes of all processes.
  */
 final class Witness {
-    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(2);
     private static final Pattern LANES = Pattern.compile("\"lanes\":(\\d+)");
 
     final String name;

@@ -30,34 +30,34 @@ final class Fleet {
     /** Commands of {@code Player}. {@code HOME} is the host's broker, and {@code <x>} is x's by TCP. */
     private static final Map<String, String> ROLES = Map.of("a", """
             witness NAME HOME; survey a
-            feed news.a 2 3 singly; listen news steady; feed bulk.a 1 3 large; listen bulk steady
-            feed flood.a 5 9 wide; listen ticks oldest; listen notes replay
-            feed jobs.a 2 3 jobs; feed keyed.a 2 4 jobs; call price 1
-            feed laneA.x 10 120 small; store single.x 4 piped; consume single billing
+            feed news.a 1 3 singly; listen news steady; feed bulk.a 1 3 large; listen bulk steady
+            feed flood.a 2 20 wide; listen ticks oldest; listen notes replay
+            feed jobs.a 1 3 jobs; feed keyed.a 1 6 jobs; call price 1
+            feed laneA.x 10 120 small; store single.x 2 piped; consume single billing
             witness NAME-near HOME; listen laneA steady
             witness NAME-far <b>,<d>; feed news.far 1 2 singly; listen news steady; share keyed.* keyed
-            store single.x 2 piped-with-ids; store single.y 1 singly; trail single; consume single billing
+            store single.x 1 piped-with-ids; store single.y 1 singly; trail single; consume single billing
             """, "b", """
             witness NAME HOME,<a>; survey b
-            feed news.b 2 3 singly; listen news steady; listen bulk steady; listen flood slow
+            feed news.b 1 3 singly; listen news steady; listen bulk steady; listen flood slow
             listen ticks latest; share jobs.* any; share keyed.* keyed; answer price; tackle chores dead
             feed laneB.x 10 120 small
             witness NAME-near HOME,<a>; listen laneB steady
             """, "c", """
             witness NAME HOME,<e>; survey c
-            feed news.c 2 3 singly; listen news steady; listen news brief; feed bulk.c 1 3 large; listen bulk steady
-            feed ticks.c 1 25 small; feed notes.c 2 3 small; share jobs.* any; call price 1; assign chores 2
+            feed news.c 1 3 singly; listen news steady; listen news brief; feed bulk.c 1 3 large; listen bulk steady
+            feed ticks.c 1 25 small; feed notes.c 1 3 small; share jobs.* any; call price 1; assign chores 1
             """, "d", """
             witness NAME HOME; survey d
-            feed news.d 2 3 singly; listen news steady; listen bulk steady; listen ticks fail; listen ticks oldest
-            feed jobs.d 2 3 jobs; feed keyed.d 2 4 jobs; answer price; tackle chores dead
+            feed news.d 1 3 singly; listen news steady; listen bulk steady; listen ticks fail; listen ticks oldest
+            feed jobs.d 1 3 jobs; feed keyed.d 1 6 jobs; answer price; tackle chores dead
             """, "e", """
             witness NAME HOME; survey e
-            feed news.e 2 3 singly; listen news steady; listen news brief; listen bulk steady; listen flood stuck
+            feed news.e 1 3 singly; listen news steady; listen news brief; listen bulk steady; listen flood stuck
             listen ticks latest; listen ticks fail; share jobs.* any; share keyed.* keyed; answer price
-            tackle chores dead; oversee chores dead; store triple.x 4 piped; consume triple billing
+            tackle chores dead; oversee chores dead; store triple.x 2 piped; consume triple billing
             witness NAME-far <c>,<b>; call price 1
-            store triple.x 2 piped-with-ids; store triple.y 1 singly; trail triple; consume triple billing
+            store triple.x 1 piped-with-ids; store triple.y 1 singly; trail triple; consume triple billing
             """);
 
     private static final String STREAMS =
