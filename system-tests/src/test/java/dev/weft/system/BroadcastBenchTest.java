@@ -18,12 +18,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Extended
 @Isolated
 class BroadcastBenchTest {
-    private static final int MEBIBYTES = Integer.getInteger("mebibytes", 128);
-    private static final int MEGABITS = Integer.getInteger("megabits", 100);
+    private static final int MEBIBYTES = Integer.getInteger("mebibytes", 32);
+
+    /** Low enough that the links set the pace, and not two cores that 18 JVMs share. */
+    private static final int MEGABITS = Integer.getInteger("megabits", 20);
+
     private static final int MANY = 8;
 
     @RegisterExtension
-    final Lab lab = Lab.optimised();
+    final Lab lab = new Lab();
 
     /** @param copies the bytes on the sender's link, over those of the file */
     private record Run(double seconds, double copies) {}

@@ -31,7 +31,7 @@ class MeshSizeBenchTest {
     private static final Duration SETTLING = Duration.ofSeconds(2);
 
     @RegisterExtension
-    final Lab lab = Lab.optimised();
+    final Lab lab = new Lab();
 
     private final List<Host> hosts = new ArrayList<>();
     private final List<Child> brokers = new ArrayList<>();
