@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Grows a mesh of real brokers, and prints what it costs at each size. {@code -Dbrokers=2,4,8,16} gives the sizes. */
+/** Grows a mesh of real brokers, and prints what it costs at each size. {@code -Dbrokers=4,8,16} gives the sizes. */
 @Extended
 @Isolated
 class MeshSizeBenchTest {
