@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Grows a mesh of real brokers, and prints what it costs at each size. {@code -Dbrokers=2,4,8,16} gives the sizes. */
+/** Grows a mesh of real brokers, and prints what it costs at each size. {@code -Dbrokers=4,8,16} gives the sizes. */
 @Extended
 @Isolated
 class MeshSizeBenchTest {
@@ -31,7 +31,7 @@ class MeshSizeBenchTest {
     private static final Duration SETTLING = Duration.ofSeconds(2);
 
     @RegisterExtension
-    final Lab lab = Lab.optimised();
+    final Lab lab = new Lab();
 
     private final List<Host> hosts = new ArrayList<>();
     private final List<Child> brokers = new ArrayList<>();
