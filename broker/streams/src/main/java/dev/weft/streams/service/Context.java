@@ -17,7 +17,7 @@ import java.io.IOException;
  */
 record Context(String broker, Broker host, Client weft, Loop loop, Store store) {
     /** The most that one reply carries, so that replies to different readers take turns. */
-    private static final int MAX_REPLY_BYTES = Integer.getInteger("rb", 256 * 1024);
+    private static final int MAX_REPLY_BYTES = 256 * 1024;
 
     /** Handles a request on the store's thread. */
     @FunctionalInterface

@@ -20,6 +20,9 @@ final class Reader {
     /** How much a filter may pass over before others get a turn. */
     private static final int MAX_SCANNED_BYTES = 4 * 1024 * 1024;
 
+    /** Small enough that several are asked for at once, so that reading overlaps sending. */
+    private static final int MAX_REPLY_BYTES = 64 * 1024;
+
     private static final int MAX_READERS = 1024;
 
     private final Context context;
@@ -28,6 +31,7 @@ final class Reader {
     private final Cursor cursor;
     private final byte[] filter;
     private final long until;
+    private final int replyBytes;
     private boolean isDue;
     private boolean isOver;
 
@@ -35,6 +39,7 @@ final class Reader {
         this.context = context;
         this.stream = stream;
         this.answer = answer;
+        replyBytes = Math.min(MAX_REPLY_BYTES, context.replyBytes());
         Read read = request.read();
         filter = Subjects.requirePattern(read.filter());
         until = request.has("until") ? request.number("until") : read.ends() ? stream.next() : Long.MAX_VALUE;
@@ -103,7 +108,7 @@ final class Reader {
         for (int scanned = 0;
                 step == Cursor.Step.BLOCK
                         && scanned < MAX_SCANNED_BYTES
-                        && length + Block.MAX_LENGTH <= context.replyBytes()
+                        && length + Block.MAX_LENGTH <= replyBytes
                         && reached < until; ) {
             step = cursor.step();
             if (step == Cursor.Step.BLOCK) {
@@ -129,7 +134,6 @@ final class Reader {
         if (needed <= blocks.length) {
             return blocks;
         }
-        return Arrays.copyOf(
-                blocks, needed > Block.MAX_LENGTH ? context.replyBytes() : Math.min(Block.MAX_LENGTH, 2 * needed));
+        return Arrays.copyOf(blocks, needed > Block.MAX_LENGTH ? replyBytes : Math.min(Block.MAX_LENGTH, 2 * needed));
     }
 }

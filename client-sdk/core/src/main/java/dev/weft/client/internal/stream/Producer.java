@@ -23,7 +23,7 @@ final class Producer {
     /** The reply to so many fits the smallest max-message that a store allows. */
     static final int MAX_BATCH_MESSAGES = 4096;
 
-    private static final int MAX_BATCH_BYTES = Integer.getInteger("bb", 1024 * 1024);
+    private static final int MAX_BATCH_BYTES = 1024 * 1024;
 
     private final Calls calls;
     private final long maxWaitingBytes;

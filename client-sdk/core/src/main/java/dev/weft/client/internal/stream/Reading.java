@@ -17,7 +17,7 @@ import reactor.core.publisher.SynchronousSink;
 
 /** One subscriber's read. It knows how far it has got, and after a break asks for the rest. */
 final class Reading {
-    private static final int REPLIES_AHEAD = Integer.getInteger("ra", 4);
+    private static final int REPLIES_AHEAD = 16;
 
     private final Read options;
     private final Decoder decoder = new Decoder();
