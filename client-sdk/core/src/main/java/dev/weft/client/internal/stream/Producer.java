@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends durable messages. One batch for each subject is on its way at a time, and what comes meanwhile makes the next. That keeps
@@ -51,16 +50,8 @@ final class Producer {
     private static final class Series {
         final long id = ThreadLocalRandom.current().nextLong() | 1;
         final ArrayDeque<Entry> waiting = new ArrayDeque<>();
-        long waitingBytes;
         long number;
-
-        /** A full batch that was encoded while the one before it was on its way. Guarded by the series. */
-        @Nullable
-        Encoded ready;
     }
-
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Encoded(List<Entry> entries, byte[] request) {}
 
     Producer(Calls calls, long maxWaitingBytes) {
         this.calls = calls;
@@ -93,7 +84,6 @@ final class Producer {
             }
             series.waiting.add(new Entry(item, listener));
             waitingBytes += item.size();
-            series.waitingBytes += item.size();
         }
         if (started != null) {
             sendNext(subject, started);
@@ -101,12 +91,13 @@ final class Producer {
     }
 
     private void sendNext(String subject, Series series) {
-        Encoded next = nextOf(subject, series);
-        if (next == null) {
+        List<Entry> batch = takeBatch(subject, series);
+        if (batch.isEmpty()) {
             return;
         }
-        List<Entry> batch = next.entries;
-        calls.ask(new Calls.Target("subject", subject), StreamSubjects.PUT + subject, Payload.of(next.request))
+        byte[] request = Batch.encode(
+                series.id, ++series.number, batch.stream().map(Entry::item).toList());
+        calls.ask(new Calls.Target("subject", subject), StreamSubjects.PUT + subject, Payload.of(request))
                 .map(reply -> sequences(reply, batch.size()))
                 .subscribe(
                         sequences -> settle(subject, series, batch, listener -> listener.onStored(sequences.get())),
@@ -116,62 +107,10 @@ final class Producer {
     private void settle(String subject, Series series, List<Entry> batch, Consumer<Listener> outcome) {
         batch.forEach(entry -> outcome.accept(entry.listener));
         sendNext(subject, series);
-        encodeAhead(series);
         batch.stream().map(Entry::listener).distinct().forEach(Listener::signal);
     }
 
-    /** Null when nothing waits, which ends the series. */
-    private @Nullable Encoded nextOf(String subject, Series series) {
-        synchronized (series) {
-            Encoded ready = series.ready;
-            series.ready = null;
-            if (ready != null && ready.entries.stream().noneMatch(entry -> entry.listener.hasGivenUp())) {
-                return ready;
-            }
-            List<Entry> batch = ready == null
-                    ? List.of()
-                    : ready.entries.stream()
-                            .filter(entry -> !entry.listener.hasGivenUp())
-                            .toList();
-            batch = batch.isEmpty() ? takeBatchOrEnd(subject, series) : batch;
-            return batch.isEmpty() ? null : encode(series, batch);
-        }
-    }
-
-    private void encodeAhead(Series series) {
-        synchronized (series) {
-            List<Entry> batch = series.ready == null ? takeFullBatch(series) : List.of();
-            if (!batch.isEmpty()) {
-                series.ready = encode(series, batch);
-            }
-        }
-    }
-
-    private static Encoded encode(Series series, List<Entry> batch) {
-        return new Encoded(
-                batch,
-                Batch.encode(
-                        series.id,
-                        ++series.number,
-                        batch.stream().map(Entry::item).toList()));
-    }
-
-    private synchronized List<Entry> takeFullBatch(Series series) {
-        return series.waitingBytes >= MAX_BATCH_BYTES || series.waiting.size() >= MAX_BATCH_MESSAGES
-                ? takeBatch(series)
-                : List.of();
-    }
-
-    private synchronized List<Entry> takeBatchOrEnd(String subject, Series series) {
-        List<Entry> batch = takeBatch(series);
-        if (batch.isEmpty()) {
-            bySubject.remove(subject);
-            idle.add(series);
-        }
-        return batch;
-    }
-
-    private List<Entry> takeBatch(Series series) {
+    private synchronized List<Entry> takeBatch(String subject, Series series) {
         var batch = new ArrayList<Entry>();
         long room = Math.min(MAX_BATCH_BYTES, calls.weft.maxMessageBytes() - Batch.HEADER_LENGTH);
         for (Entry next = series.waiting.peek(); next != null; next = series.waiting.peek()) {
@@ -179,11 +118,14 @@ final class Producer {
                 break;
             }
             waitingBytes -= series.waiting.remove().item.size();
-            series.waitingBytes -= next.item.size();
             if (!next.listener.hasGivenUp()) {
                 batch.add(next);
                 room -= next.item.size();
             }
+        }
+        if (batch.isEmpty()) {
+            bySubject.remove(subject);
+            idle.add(series);
         }
         return batch;
     }
