@@ -164,6 +164,9 @@ final class Dialler {
 
     private long patienceNs(Line line) {
         long timeoutNs = agent.options.connectTimeout().toNanos();
-        return purpose == Purpose.CONNECT || line.isOnThisHost() ? timeoutNs : Math.min(timeoutNs, NETWORK_RETRY_NS);
+        // A client that leaves has one try, and its first TLS handshake may take seconds. The broker limits the wait.
+        return purpose == Purpose.CONNECT || purpose == Purpose.LEAVE || line.isOnThisHost()
+                ? timeoutNs
+                : Math.min(timeoutNs, NETWORK_RETRY_NS);
     }
 }
