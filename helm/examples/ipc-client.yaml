@@ -34,8 +34,8 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           resources:
-            requests: {cpu: 50m, memory: 256Mi}
-            limits: {memory: 256Mi}
+            requests: {cpu: 250m, memory: 384Mi} # A move has 5 s, and loads TLS if it is the first.
+            limits: {memory: 384Mi}
           volumeMounts:
             - {name: tls, mountPath: /etc/weft/tls, readOnly: true}
             - {name: weft, mountPath: /dev/shm/weft} # The same path as on the node.
