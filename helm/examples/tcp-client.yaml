@@ -33,8 +33,8 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           resources:
-            requests: {cpu: 50m, memory: 256Mi}
-            limits: {memory: 256Mi}
+            requests: {cpu: 50m, memory: 384Mi}
+            limits: {memory: 384Mi}
           volumeMounts:
             - {name: tls, mountPath: /etc/weft/tls, readOnly: true}
       volumes:
