@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -163,19 +164,11 @@ class ConsumerTest extends OnOneSite {
         for (int i = 0; i < 10; i++) {
             // It asks for the next as it leaves.
             var first = new CompletableFuture<Delivery>();
-            var member = new BaseSubscriber<Delivery>() {
-                @Override
-                protected void hookOnSubscribe(Subscription subscription) {
-                    request(1);
+            var member = askingForOne(delivery -> {
+                if (!first.complete(delivery)) {
+                    delivery.ack().subscribe();
                 }
-
-                @Override
-                protected void hookOnNext(Delivery delivery) {
-                    if (!first.complete(delivery)) {
-                        delivery.ack().subscribe();
-                    }
-                }
-            };
+            });
             streams.consume("orders", patient).subscribe(member);
             Delivery taken = Mono.fromFuture(first).block(LIMIT);
             taken.ack().block(LIMIT);
@@ -219,17 +212,7 @@ class ConsumerTest extends OnOneSite {
     @Test
     void aLateAcknowledgementDoesNotCountForALaterStreamOfTheSameName() {
         var deliveries = new CopyOnWriteArrayList<Delivery>();
-        var member = new BaseSubscriber<Delivery>() {
-            @Override
-            protected void hookOnSubscribe(Subscription subscription) {
-                request(1);
-            }
-
-            @Override
-            protected void hookOnNext(Delivery delivery) {
-                deliveries.add(delivery);
-            }
-        };
+        var member = askingForOne(deliveries::add);
         putEach(streams, "orders.eu", "old");
         streams.consume("orders", BILLING).subscribe(member);
         Await.until(() -> assertThat(deliveries).hasSize(1));
@@ -241,5 +224,19 @@ class ConsumerTest extends OnOneSite {
         // The last two wait for the first together.
         assertFails(Flux.just(2, 3, 0).flatMap(i -> deliveries.get(i).ack()), Reason.NO_STREAM, "removed");
         assertThat(info().consumers().get(0).position()).isEqualTo(1);
+    }
+
+    private static BaseSubscriber<Delivery> askingForOne(Consumer<Delivery> handler) {
+        return new BaseSubscriber<>() {
+            @Override
+            protected void hookOnSubscribe(Subscription subscription) {
+                request(1);
+            }
+
+            @Override
+            protected void hookOnNext(Delivery delivery) {
+                handler.accept(delivery);
+            }
+        };
     }
 }
