@@ -154,10 +154,11 @@ final class Catalog {
             List<Entry> entries = news.each(
                     "streams", in -> new Entry(in.number("id"), in.spec(), news.text("broker"), in.is("claim")));
             boolean isNew = !others.containsKey(teller);
-            if (isNew) {
-                // A broker that is back with an empty disk no longer has what it had.
-                others.values().removeIf(heard -> heard.broker.equals(news.text("broker")));
-            }
+            // A broker that is back with an empty disk no longer has what it had. A namesake that lives goes on
+            // telling.
+            others.values()
+                    .removeIf(heard ->
+                            heard.broker.equals(news.text("broker")) && System.nanoTime() - heard.atNs > CLAIM_NS);
             if (news.is("leads")) {
                 others.replaceAll((other, heard) -> heard.withoutReplicated());
             }
