@@ -34,7 +34,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           resources:
-            requests: {cpu: 250m, memory: 384Mi} # A move has 5 s, and loads TLS if it is the first.
+            requests: {cpu: 250m, memory: 384Mi}
             limits: {memory: 384Mi}
           volumeMounts:
             - {name: tls, mountPath: /etc/weft/tls, readOnly: true}

@@ -21,8 +21,8 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
-      # The drain takes up to 11 s.
-      terminationGracePeriodSeconds: {{ add .Values.rollout.preStopSeconds 20 }}
+      # The drain takes up to 21 s.
+      terminationGracePeriodSeconds: {{ add .Values.rollout.preStopSeconds 30 }}
       {{- if .Values.sharedMemory.prepare }}
       initContainers:
         - {{ include "weft.prepareContainer" . | indent 10 | trim }}

@@ -12,7 +12,8 @@ final class Shutdown {
     private boolean settled;
 
     private enum Step {
-        MOVING(5),
+        /** A client may take 10 s to connect elsewhere. Its first TLS handshake does take seconds on a busy host. */
+        MOVING(15),
         DRAINING(2),
         CLIENTS_LEAVING(1),
         SETTLING(2),
