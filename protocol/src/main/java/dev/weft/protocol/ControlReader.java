@@ -25,6 +25,7 @@ import dev.weft.protocol.sbe.LeaveDecoder;
 import dev.weft.protocol.sbe.ListPeersDecoder;
 import dev.weft.protocol.sbe.MarkerDecoder;
 import dev.weft.protocol.sbe.MembershipDecoder;
+import dev.weft.protocol.sbe.MissedDecoder;
 import dev.weft.protocol.sbe.NoticeDecoder;
 import dev.weft.protocol.sbe.PartDecoder;
 import dev.weft.protocol.sbe.PeerListDecoder;
@@ -166,6 +167,8 @@ final class ControlReader {
             }
             case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
+            case MissedDecoder.TEMPLATE_ID ->
+                handler.onMissed(record.read(new MissedDecoder()).incarnation());
             case PresenceDecoder.TEMPLATE_ID -> {
                 PresenceDecoder presence = record.read(new PresenceDecoder());
                 handler.onPresence(presence.clientId(), presence.present() == Flag.YES);

@@ -26,6 +26,7 @@ import dev.weft.protocol.sbe.LeaveEncoder;
 import dev.weft.protocol.sbe.ListPeersEncoder;
 import dev.weft.protocol.sbe.MarkerEncoder;
 import dev.weft.protocol.sbe.MembershipEncoder;
+import dev.weft.protocol.sbe.MissedEncoder;
 import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
 import dev.weft.protocol.sbe.PresenceEncoder;
@@ -187,6 +188,10 @@ public final class ControlWriter {
         CutEncoder.PeersEncoder rows = cut.peersCount(peers.size());
         peers.forEach(peer -> rows.next().incarnation(peer));
         write(cut);
+    }
+
+    public void missed(long incarnation) {
+        write(begin(new MissedEncoder()).incarnation(incarnation));
     }
 
     public void marker(long moveId) {

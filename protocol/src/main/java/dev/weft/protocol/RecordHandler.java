@@ -99,6 +99,10 @@ public interface RecordHandler {
         throw unexpected("Marker");
     }
 
+    default void onMissed(long incarnation) {
+        throw unexpected("Missed");
+    }
+
     default void onMembership(boolean present, Terms terms) {
         throw unexpected("Membership");
     }

@@ -244,6 +244,11 @@
     <field name="moveId" id="1" type="int64"/>
   </sbe:message>
 
+  <!-- After a restart in good order. -->
+  <sbe:message name="Missed" id="59" description="From a client that sends although this peer is not back; passed to the peer when it joins">
+    <field name="incarnation" id="1" type="int64"/>
+  </sbe:message>
+
   <!-- Direct lanes, for clients on the broker's host that ask for them. -->
   <sbe:message name="Traits" id="60" description="From a client on the broker's host, once">
     <field name="takesLanes" id="1" type="Flag"/>

@@ -12,6 +12,8 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -30,10 +32,8 @@ class MeshSizeTest {
     /** Long enough for what was set off to end. */
     private static final Duration SETTLING = Duration.ofMillis(900);
 
-    /** A client is told of its broker's peers in one frame, which holds little more than this many. */
-    private static final int LARGEST_WITH_CLIENTS = 200;
-
     private final World world = new World(1);
+    private World.Process client;
     private long emptyHeap;
 
     /** All in bytes. Traffic is that of the whole mesh, but for the idle one. */
@@ -48,6 +48,10 @@ class MeshSizeTest {
     @Test
     void joinGrowsWithTheSquareOfTheMeshAndTheRestInProportion() {
         world.step = Duration.ofMillis(20);
+        grow(1);
+        // It connects first, since a client that connects asks for its broker's peers, and the answer holds only some
+        // 220.
+        client = world.connect(name(0));
         emptyHeap = liveHeap();
         System.out.println("| Brokers | Join | Idle bytes | Subscription | Heap | Heap for a pattern |");
         for (String size : System.getProperty("brokers", "4,16").split(",")) {
@@ -69,11 +73,10 @@ class MeshSizeTest {
             assertThat(costs.idleEachSecond / peers)
                     .as("bytes a second to an idle peer")
                     .isBetween(30.0, 300.0);
-            if (costs.size <= LARGEST_WITH_CLIENTS) {
-                assertThat(costs.subscription / peers)
-                        .as("bytes that tell a peer of a pattern")
-                        .isBetween(20.0, 100.0);
-            }
+
+            assertThat(costs.subscription / peers)
+                    .as("bytes that tell a peer of a pattern")
+                    .isBetween(20.0, 100.0);
         }
     }
 
@@ -90,21 +93,18 @@ class MeshSizeTest {
         double idle = idleBytesEachSecond();
         double join = sent - idleWhileJoining - SETTLING.toMillis() / 1e3 * idle;
         double heap = (liveHeap() - emptyHeap) / (double) size;
-        if (size > LARGEST_WITH_CLIENTS) {
-            return new Costs(size, join, idle / size, Double.NaN, heap, Double.NaN);
-        }
 
-        World.Process client = world.connect(name(size - 1));
-        world.run(SETTLING);
         bytes = bytesSent();
         startSeconds = seconds();
         List<Messages> subscriptions = IntStream.range(0, PATTERNS)
                 .mapToObj(i -> client.weft.subscribe("orders.europe.%06d".formatted(i)))
                 .toList();
+        Disposable reading =
+                Flux.merge(Flux.fromIterable(subscriptions), PATTERNS).subscribe();
         world.await(Mono.when(subscriptions.stream().map(Messages::active).toList()));
         double subscription = (bytesSent() - bytes - (seconds() - startSeconds) * idle) / PATTERNS;
         long heapWithPatterns = liveHeap();
-        client.kill();
+        reading.dispose();
         world.run(SETTLING);
         double patternHeap = (heapWithPatterns - liveHeap()) / (double) PATTERNS / size;
 

@@ -37,6 +37,7 @@ final class Network {
     private final Map<FabricUrl, Listener> listeners = new HashMap<>();
     private final List<SimulatedLink> links = new ArrayList<>();
     private final Set<String> isolated = new HashSet<>();
+    private final Set<Set<String>> parted = new HashSet<>();
 
     private final Map<String, SimulatedCommons> commons = new HashMap<>();
 
@@ -76,7 +77,13 @@ final class Network {
                 && (link.host.equals(host) || link.remote().equals(host)));
     }
 
+    /** Refuses new links between these two. */
+    void part(String one, String other) {
+        parted.add(Set.of(one, other));
+    }
+
     void heal() {
+        parted.clear();
         isolated.clear();
     }
 
@@ -121,7 +128,9 @@ final class Network {
             SimulatedLink near = newLink(url.address());
             near.handler = () -> handler;
             Listener far = listeners.get(url);
-            if (far == null || (kind != LOCAL && (isolated.contains(host) || isolated.contains(url.address())))) {
+            if (far == null
+                    || parted.contains(Set.copyOf(List.of(host, url.address())))
+                    || (kind != LOCAL && (isolated.contains(host) || isolated.contains(url.address())))) {
                 near.cut();
             } else {
                 SimulatedLink accepted = far.endpoint().newLink(host);

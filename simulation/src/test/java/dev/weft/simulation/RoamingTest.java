@@ -32,6 +32,35 @@ class RoamingTest {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
+    void aPeerThatARestartedBrokerReachesLateGetsAGapAheadOfLaterMessages(long seed) {
+        try (var small = new World(seed)) {
+            small.startMesh("a", "b", "c");
+            var late = new Reader(small, small.connect("b"), "news", 10_000, true);
+            var prompt = new Reader(small, small.connect("c"), "news", 10_000, true);
+            small.runUntil("both are active", () -> late.active && prompt.active);
+            Source source = new Source(1, small.connect("a"), "news", () -> 64).publishSingly(small);
+            small.runUntil("messages flow", () -> late.received > 10);
+
+            small.broker("a").stop();
+            small.runUntil("the broker has stopped", () -> !small.hosts().contains("a"));
+            small.network.part("a", "b");
+            small.startBroker(World.settings("a"));
+            small.run(Duration.ofSeconds(6));
+            assertThat(prompt.received).isGreaterThan(late.received + 10);
+            small.network.heal();
+            long before = late.received;
+            small.runUntil("messages flow again", () -> late.received > before);
+
+            assertThat(late.breaches).isEmpty();
+            assertThat(late.gaps).isOne();
+            assertThat(prompt.breaches).isEmpty();
+            assertThat(prompt.gaps).isZero();
+            assertThat(source.failure).isNull();
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
     void restartingEachBrokerInGoodOrderLosesNothingAndFailsNoRequest(long seed) {
         try (World started = start(seed)) {
             for (String host : HOSTS) {

@@ -235,6 +235,11 @@ final class Client extends Party {
     }
 
     @Override
+    public void onMissed(long incarnation) {
+        hub.absentees.onMissed(incarnation);
+    }
+
+    @Override
     public void onSettle(long moveId) {
         if (settling || stage != Stage.HERE) {
             throw new ProtocolException("a move begins in the middle of another");

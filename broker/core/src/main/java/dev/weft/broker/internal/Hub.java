@@ -13,6 +13,7 @@ final class Hub {
     final MessageStore store = new MessageStore();
     final Mesh mesh = new Mesh();
     final Relays relays = new Relays(mesh);
+    final Absentees absentees = new Absentees(mesh);
     final Directory directory = new Directory(mesh);
     final Budget budget;
     final Counters counters;

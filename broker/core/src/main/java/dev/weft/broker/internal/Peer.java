@@ -46,6 +46,7 @@ final class Peer extends Party {
 
     /** Tells it all that the other peers have been told. */
     void welcome() {
+        hub.absentees.onJoining(this);
         hub.directory.onPeerJoined(this);
         hub.groups.onPeerJoined(this);
         gossip.onPeerJoined(this);
@@ -157,6 +158,12 @@ final class Peer extends Party {
     }
 
     @Override
+    public void onMissed(long incarnation) {
+        hub.subscriptions.reportGap("Messages from broker " + Text.quoted(remote.name())
+                + " may be missing. Its clients sent them before it could reach this broker.");
+    }
+
+    @Override
     public void onChain(List<Hop> hops) {
         hub.relays.onChain(hops);
     }
@@ -210,6 +217,7 @@ final class Peer extends Party {
     @Override
     public void onSynced(long token) {
         if (syncedToken == 0) {
+            hub.absentees.onJoined(this);
             LOG.log(Level.INFO, () -> "Peer " + remote.name() + " joined at " + status().address() + ".");
         }
         syncedToken = token;

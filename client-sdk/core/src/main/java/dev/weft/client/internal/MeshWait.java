@@ -1,10 +1,10 @@
 package dev.weft.client.internal;
 
 import dev.weft.protocol.PeerEntry;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /**
  * Keeps a client that has reconnected from sending until its new broker has the peers of the old one. A broker that has
@@ -18,11 +18,12 @@ final class MeshWait {
     private static final long LIMIT_AFTER_CRASH_NS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(3);
 
-    private Set<String> expected = Set.of();
+    private List<PeerEntry> expected = List.of();
     private long leftNs;
     private long sinceRefreshNs = REFRESH_NS;
     private boolean waiting;
     private boolean asking;
+    private boolean peersHadNoGap;
 
     boolean isOver() {
         return !waiting;
@@ -33,12 +34,13 @@ final class MeshWait {
         sinceRefreshNs = 0;
         line.listPeers(peers -> {
             if (peers != null && !waiting) {
-                expected = names(peers);
+                expected = peers;
             }
         });
     }
 
     void onBreak(boolean inGoodOrder) {
+        peersHadNoGap = inGoodOrder || (waiting && peersHadNoGap);
         waiting = !expected.isEmpty();
         leftNs = inGoodOrder ? LIMIT_NS : LIMIT_AFTER_CRASH_NS;
     }
@@ -53,21 +55,26 @@ final class MeshWait {
             asking = true;
             line.listPeers(peers -> {
                 asking = false;
-                if (peers != null
-                        && (leftNs <= 0
-                                || expected.stream()
-                                        .allMatch(name ->
-                                                name.equals(line.broker().name())
-                                                        || names(peers).contains(name)))) {
-                    waiting = false;
-                    expected = names(peers);
+                if (peers != null && endsWith(line, peers)) {
                     onOver.run();
                 }
             });
         }
     }
 
-    private static Set<String> names(List<PeerEntry> peers) {
-        return peers.stream().map(PeerEntry::name).collect(Collectors.toSet());
+    private boolean endsWith(Line line, List<PeerEntry> peers) {
+        var present = new HashSet<String>(Set.of(line.broker().name()));
+        peers.forEach(peer -> present.add(peer.name()));
+        List<PeerEntry> absent =
+                expected.stream().filter(peer -> !present.contains(peer.name())).toList();
+        if (!absent.isEmpty() && leftNs > 0) {
+            return false;
+        }
+        if (peersHadNoGap) {
+            absent.forEach(peer -> line.control.missed(peer.incarnation()));
+        }
+        waiting = false;
+        expected = peers;
+        return true;
     }
 }
