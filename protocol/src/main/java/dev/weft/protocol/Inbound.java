@@ -7,6 +7,7 @@ import dev.weft.protocol.sbe.OfferDecoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -132,8 +133,12 @@ public final class Inbound {
         }
         for (int i = 0; i < arrivals.size(); i++) {
             Arrival arrival = arrivals.get(i);
-            if (arrival.payload == null && !isBehindAnother(i) && intake.large().tryTake(arrival.length)) {
-                reserve(arrival);
+            // A series is sent in order, so memory for a later message could be what an earlier one waits for without
+            // end.
+            if (arrival.payload == null
+                    && !isBehind(i, earlier -> earlier.payload == null)
+                    && intake.large().tryTake(arrival.length)) {
+                arrival.payload = intake.payloads().obtain(arrival.length);
                 control.accept(arrival.id);
             }
         }
@@ -200,21 +205,12 @@ public final class Inbound {
         deliverRelayed();
     }
 
-    /** The pool has just agreed to pay for it. */
-    private void reserve(Arrival arrival) {
-        LargePayload payload = intake.payloads().obtain(arrival.length);
-        intake.large().give(arrival.length);
-        payload.keep(intake.large());
-        payload.release();
-        arrival.payload = payload;
-    }
-
     /** A payload that came another way may be whole before an earlier one of its series. */
     private void deliverRelayed() {
         for (int i = 0; i < arrivals.size(); ) {
             Arrival arrival = arrivals.get(i);
             LargePayload payload = arrival.payload;
-            if (payload != null && payload.filled == arrival.length && isFirstOfSeries(i)) {
+            if (payload != null && payload.filled == arrival.length && !isBehind(i, earlier -> true)) {
                 control.received(arrival.id, arrival.length);
                 deliver(arrival, payload);
             } else {
@@ -232,7 +228,7 @@ public final class Inbound {
     }
 
     private void deliver(Arrival arrival, LargePayload payload) {
-        payload.retain();
+        payload.keep(intake.large());
         forget(arrival);
         viewEnvelope(arrival);
         view.publishedNs(arrival.publishedNs);
@@ -241,23 +237,14 @@ public final class Inbound {
             handler.onMessage(view, payload.bytes);
         } finally {
             view.large(null);
-            payload.release();
+            payload.letGo(intake.large());
         }
     }
 
-    private boolean isFirstOfSeries(int index) {
+    /** Whether such a message of the same series is ahead of this one. */
+    private boolean isBehind(int index, Predicate<Arrival> such) {
         for (int i = 0; i < index; i++) {
-            if (arrivals.get(i).series == arrivals.get(index).series) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** A series is sent in order, so memory for a later message could be what an earlier one waits for without end. */
-    private boolean isBehindAnother(int index) {
-        for (int i = 0; i < index; i++) {
-            if (arrivals.get(i).payload == null && arrivals.get(i).series == arrivals.get(index).series) {
+            if (arrivals.get(i).series == arrivals.get(index).series && such.test(arrivals.get(i))) {
                 return true;
             }
         }

@@ -2,7 +2,7 @@ package dev.weft.protocol;
 
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a message that came in chunks. They go back to their store when the last user releases them. */
+/** The bytes of a message that came in chunks. They go back to their store when the last user lets go. */
 public final class LargePayload {
     final byte[] bytes;
     int length;
@@ -11,8 +11,9 @@ public final class LargePayload {
     int filled;
 
     private final @Nullable PayloadStore store;
-    private int references;
-    private int payers;
+
+    /** While it has any, a pool pays for it. */
+    int users;
 
     LargePayload(PayloadStore store, int capacity) {
         this.store = store;
@@ -33,26 +34,17 @@ public final class LargePayload {
 
     /** Keeps it until {@link #letGo}. All who do so name the same pool, which pays once. */
     public void keep(MemoryPool pool) {
-        retain();
-        if (payers++ == 0) {
+        if (users++ == 0) {
             pool.take(length);
         }
     }
 
     public void letGo(MemoryPool pool) {
-        if (--payers == 0) {
+        if (--users == 0) {
             pool.give(length);
-        }
-        release();
-    }
-
-    void retain() {
-        references++;
-    }
-
-    void release() {
-        if (--references == 0 && store != null) {
-            store.recycle(this);
+            if (store != null) {
+                store.recycle(this);
+            }
         }
     }
 }

@@ -35,7 +35,7 @@ public final class PayloadStore {
         }
     }
 
-    /** The caller releases the result. It has an earlier message's bytes until it is filled. */
+    /** The caller has paid for it, and is its first user. It has an earlier message's bytes until it is filled. */
     LargePayload obtain(int length) {
         idleTicks = 0;
         LargePayload payload = isReused(length) ? sparesFor(capacityFor(length)).pollLast() : null;
@@ -46,7 +46,7 @@ public final class PayloadStore {
         }
         payload.length = length;
         payload.filled = 0;
-        payload.retain();
+        payload.users = 1;
         return payload;
     }
 

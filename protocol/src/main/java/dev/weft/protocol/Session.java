@@ -2,12 +2,9 @@ package dev.weft.protocol;
 
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -29,16 +26,8 @@ public final class Session {
     /** Where there is another link to change to. */
     private static final long PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** A link that has not answered for this long gives way to one that has. */
-    private static final long LINK_PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(550);
-
     private static final long SLOW_PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
     private static final long HOST_SILENCE_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
-
-    /** Among equals, the choice is the same each time, so that a session goes back to a link that has healed. */
-    private static final Comparator<Connection> BEST_FIRST = Comparator.comparing((Connection each) -> !answers(each))
-            .thenComparingInt(each -> each.link().capabilities().cost())
-            .thenComparing(each -> each.link().remote());
 
     private static final int ACKNOWLEDGE_AFTER_FRAMES = 16;
     private static final int MAX_LINKS = 8;
@@ -51,11 +40,9 @@ public final class Session {
     private final NanoClock clock;
     private final Consumer<RecordReader> records;
     private final FrameLog log = new FrameLog();
-    private final List<Connection> connections = new ArrayList<>();
+    private final Links links = new Links();
     private final RoundTrips roundTrips = new RoundTrips();
-    private @Nullable Connection current;
     private @Nullable String endReason;
-    private @Nullable Capabilities cheapestSeen;
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
     private boolean cutOff;
     private boolean unflushed;
@@ -67,7 +54,6 @@ public final class Session {
     private long lastTickNs;
     private long lastPingNs;
     private long lastSignNs;
-    private long failovers;
 
     /** The two types of session. */
     public enum Type {
@@ -97,20 +83,17 @@ public final class Session {
 
     /** The link that frames are sent on, if there is one now. */
     public @Nullable Link link() {
-        return current == null ? null : current.link();
+        return links.current == null ? null : links.current.link();
     }
 
     /** Every link that has completed its handshake. */
     public List<LinkState> links() {
-        return connections.stream()
-                .filter(Connection::isJoined)
-                .map(each -> new LinkState(each.link(), each.equals(current), answers(each), each.roundTripNs))
-                .toList();
+        return links.states();
     }
 
     /** How often it has had to leave the link in use. */
     public long failovers() {
-        return failovers;
+        return links.failovers();
     }
 
     /** What has been written, and is not known to have arrived. */
@@ -120,19 +103,7 @@ public final class Session {
 
     /** Why {@link #link} is the one in use, for people. */
     public String whyThisLink() {
-        Link link = link();
-        if (link == null || cheapestSeen == null) {
-            return "no link";
-        }
-        if (cheapestSeen.cost() < link.capabilities().cost()) {
-            return cheapestSeen.scheme() + " is down";
-        }
-        String others = connections.stream()
-                .filter(other -> other.isJoined() && !other.equals(current))
-                .map(other -> other.link().capabilities().scheme() + (answers(other) ? " stands by" : " is down"))
-                .distinct()
-                .collect(Collectors.joining(", "));
-        return others.isEmpty() ? "the only link" : "the best link; " + others;
+        return links.whyThisOne();
     }
 
     /** Whether the other end has missed a ping. */
@@ -174,13 +145,13 @@ public final class Session {
     public void end(String reason) {
         if (endReason == null) {
             endReason = reason;
-            List.copyOf(connections).forEach(connection -> connection.refuse(reason));
+            List.copyOf(links.all).forEach(connection -> connection.refuse(reason));
         }
     }
 
     /** Sends what has been written, as far as the link takes it, and returns the number of frames. */
     public int flush() {
-        Connection connection = current;
+        Connection connection = links.current;
         if (connection == null) {
             return 0;
         }
@@ -196,7 +167,7 @@ public final class Session {
 
     /** Hands frames to the link, which may gather them into full packets and few system calls until {@link #flush}. */
     int transmit() {
-        int frames = current == null ? 0 : log.transmit(current.link(), received);
+        int frames = links.current == null ? 0 : log.transmit(links.current.link(), received);
         if (frames > 0) {
             unflushed = true;
             acknowledged = received;
@@ -225,29 +196,25 @@ public final class Session {
         // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.
         long earlyNs = nowNs + Wire.TICK_NS / 2;
         // On an only link any frame is a sign of life, so the answers to one end's pings spare the other its own.
-        boolean pingDue = earlyNs - lastPingNs >= SLOW_PING_INTERVAL_NS
-                || (!local
-                        && earlyNs
-                                        - (connections.size() > 1
-                                                ? lastPingNs + PING_INTERVAL_NS
-                                                : lastSignNs + ONLY_LINK_PING_INTERVAL_NS)
-                                >= 0);
+        long networkPingNs =
+                links.all.size() > 1 ? lastPingNs + PING_INTERVAL_NS : lastSignNs + ONLY_LINK_PING_INTERVAL_NS;
+        boolean pingDue = earlyNs - lastPingNs >= SLOW_PING_INTERVAL_NS || (!local && earlyNs - networkPingNs >= 0);
         if (pingDue) {
             lastPingNs = nowNs;
             lastSignNs = nowNs;
         }
-        for (int i = 0; i < connections.size(); i++) {
-            Connection connection = connections.get(i);
+        for (int i = 0; i < links.all.size(); i++) {
+            Connection connection = links.all.get(i);
             connection.unansweredNs += elapsedNs;
             if (pingDue && connection.isJoined()) {
                 connection.ping(clock.nanoTime());
             }
         }
-        if (connections.size() > 1) {
+        if (links.all.size() > 1) {
             chooseLink();
         }
-        if (current != null && type.resumable && received != acknowledged && !pingDue) {
-            acknowledge(current);
+        if (links.current != null && type.resumable && received != acknowledged && !pingDue) {
+            acknowledge(links.current);
         }
     }
 
@@ -294,7 +261,7 @@ public final class Session {
 
     /** Whether both ends read the same monotonic clock. */
     boolean sharesClock() {
-        return current != null && current.link().capabilities().reach() == Capabilities.Reach.HOST;
+        return links.current != null && links.current.link().capabilities().reach() == Capabilities.Reach.HOST;
     }
 
     public long id() {
@@ -313,8 +280,8 @@ public final class Session {
     /** Takes charge of a link whose other end has said who it is, but has not sent Open yet. */
     void expect(Connection connection, int silenceLimitMs) {
         silenceLimitNs = TimeUnit.MILLISECONDS.toNanos(silenceLimitMs);
-        connections.add(connection);
-        if (connections.size() > MAX_LINKS) {
+        links.all.add(connection);
+        if (links.all.size() > MAX_LINKS) {
             connection.refuse("There are " + MAX_LINKS + " links to this broker. List fewer of its addresses.");
         }
     }
@@ -339,12 +306,12 @@ public final class Session {
     }
 
     void onClosed(Connection connection, String reason) {
-        connections.remove(connection);
+        links.all.remove(connection);
         if (!type.resumable && endReason == null) {
             endReason = reason;
         }
-        if (connection.equals(current)) {
-            current = null;
+        if (connection.equals(links.current)) {
+            links.current = null;
             unflushed = false;
             chooseLink();
         }
@@ -352,7 +319,7 @@ public final class Session {
 
     void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
         silentNs = 0;
-        if (connections.size() == 1) {
+        if (links.all.size() == 1) {
             connection.unansweredNs = 0;
         }
         if (theirAcknowledged > log.highestSent()) {
@@ -360,7 +327,7 @@ public final class Session {
         }
         if (theirAcknowledged > highestAcknowledged) {
             highestAcknowledged = theirAcknowledged;
-            if (connection.equals(current)) {
+            if (connection.equals(links.current)) {
                 connection.unansweredNs = 0; // a busy link may have no room for pings
             }
         }
@@ -382,7 +349,7 @@ public final class Session {
 
     void onPong(Connection connection, long sentNs) {
         connection.roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
-        if (connection.equals(current)) {
+        if (connection.equals(links.current)) {
             roundTrips.add(connection.roundTripNs);
         }
     }
@@ -398,29 +365,10 @@ public final class Session {
         }
     }
 
-    /** While no link answers, the other end is paused or gone, and a move would not help. */
     private void chooseLink() {
-        Connection best = null;
-        for (int i = 0; i < connections.size(); i++) {
-            Connection each = connections.get(i);
-            if (each.isJoined() && (best == null || BEST_FIRST.compare(each, best) < 0)) {
-                best = each;
-            }
-        }
-        if (best != null && !best.equals(current) && (current == null || answers(best))) {
-            if (cheapestSeen != null && endReason == null && (current == null || !answers(current))) {
-                failovers++;
-            }
-            current = best;
+        if (links.choose(endReason == null)) {
             log.rewind();
             acknowledged = 0; // the last acknowledgement may have died with the old link
-            cheapestSeen = cheapestSeen == null || best.link().capabilities().cost() < cheapestSeen.cost()
-                    ? best.link().capabilities()
-                    : cheapestSeen;
         }
-    }
-
-    private static boolean answers(Connection connection) {
-        return connection.unansweredNs < LINK_PATIENCE_NS;
     }
 }

@@ -26,7 +26,7 @@ public final class Transfer {
         return reset(payload.length());
     }
 
-    /** Likewise. The caller retains the payload until the transfer is done or withdrawn. */
+    /** Likewise. The caller keeps the payload until the transfer is done or withdrawn. */
     public Transfer carry(LargePayload payload) {
         large = payload;
         return reset(payload.length);

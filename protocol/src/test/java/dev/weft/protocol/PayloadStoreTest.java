@@ -9,54 +9,62 @@ import org.junit.jupiter.api.Test;
 class PayloadStoreTest {
     private static final int MIB = 1 << 20;
 
+    private final MemoryPool pool = new MemoryPool(64 * MIB);
     private final PayloadStore store = new PayloadStore(4 * MIB);
 
     @Test
     void arrayFitsItsPayloadWithAnEighthToSpareAtMost() {
         for (int length = 8192; length < 3 * MIB; length += length / 37) {
-            LargePayload payload = store.obtain(length);
+            LargePayload payload = obtain(length);
             assertThat(payload.bytes.length).isBetween(length, length + length / 8);
-            payload.release();
+            payload.letGo(pool);
         }
     }
 
     @Test
     void payloadIsUsedAgainOnlyAfterItsLastUser() {
-        LargePayload shared = store.obtain(MIB);
-        shared.retain();
+        LargePayload shared = obtain(MIB);
+        shared.keep(pool);
 
-        shared.release();
-        assertThat(store.obtain(MIB)).isNotSameAs(shared);
-        shared.release();
-        assertThat(store.obtain(MIB - 1)).isSameAs(shared);
+        shared.letGo(pool);
+        assertThat(pool.used()).isEqualTo(MIB);
+        assertThat(obtain(MIB)).isNotSameAs(shared);
+        shared.letGo(pool);
+        assertThat(pool.used()).as("what the other takes").isEqualTo(MIB);
+        assertThat(obtain(MIB - 1)).isSameAs(shared);
     }
 
     @Test
     void keepsNoMoreThanItsLimit() {
         List<LargePayload> first = obtainTen();
-        first.forEach(LargePayload::release);
+        first.forEach(payload -> payload.letGo(pool));
 
         assertThat(obtainTen()).filteredOn(first::contains).hasSize(4);
     }
 
     @Test
     void givesItsSparesUpWhenIdle() {
-        LargePayload payload = store.obtain(MIB);
+        LargePayload payload = obtain(MIB);
         for (int i = 0; i < 50; i++) {
-            payload.release();
+            payload.letGo(pool);
             store.tick();
-            assertThat(store.obtain(MIB)).isSameAs(payload);
+            assertThat(obtain(MIB)).isSameAs(payload);
         }
-        payload.release();
+        payload.letGo(pool);
 
         for (int i = 0; i < 20; i++) {
             store.tick();
         }
 
-        assertThat(store.obtain(MIB)).isNotSameAs(payload);
+        assertThat(obtain(MIB)).isNotSameAs(payload);
     }
 
     private List<LargePayload> obtainTen() {
-        return Stream.generate(() -> store.obtain(MIB)).limit(10).toList();
+        return Stream.generate(() -> obtain(MIB)).limit(10).toList();
+    }
+
+    private LargePayload obtain(int length) {
+        pool.take(length);
+        return store.obtain(length);
     }
 }
