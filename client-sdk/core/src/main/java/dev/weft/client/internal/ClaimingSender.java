@@ -100,7 +100,7 @@ final class ClaimingSender implements Sender, Waiting.Sender {
         try {
             requireWorking();
             boolean isSampleDue = claimsSinceSample >= MESSAGES_PER_SAMPLE;
-            publishedNs = isSampleDue ? agent.outbox.sample() : 0;
+            publishedNs = isSampleDue ? agent.outbox.sampler.sample() : 0;
             claimsSinceSample = isSampleDue ? 0 : claimsSinceSample;
             claiming = !arrayWaits && place(length);
             if (!claiming) {

@@ -197,7 +197,7 @@ final class Feed implements CoreSubscriber<Object>, Waiting.Sender {
         int cost = to.cost(payload);
         largestCost = Math.max(largestCost, cost);
         sentCost += cost;
-        long publishedNs = sampleDue || !moreAtHand ? agent.outbox.sample() : 0;
+        long publishedNs = sampleDue || !moreAtHand ? agent.outbox.sampler.sample() : 0;
         sampleDue = false;
         if (!agent.outbox.trySend(to, payload, publishedNs)) {
             waiting++;

@@ -4,21 +4,18 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
-import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
@@ -28,9 +25,8 @@ import reactor.core.publisher.MonoSink;
  * that in order and lets the others pass. Every method needs the client's lock.
  */
 final class Outbox {
-    private static final long SAMPLE_INTERVAL_NS = TimeUnit.MICROSECONDS.toNanos(100);
-
     final Flushes flushes;
+    final Sampler sampler;
     final Set<Feed> feeds = new LinkedHashSet<>();
 
     private final ClientAgent agent;
@@ -38,8 +34,8 @@ final class Outbox {
     private final Executor workers;
     private final MemoryPool singles;
     private final Duration timeout;
-    private final Map<Object, ArrayDeque<Waiting>> queues = new LinkedHashMap<>();
-    private final List<Object> served = new ArrayList<>();
+    private final Queues queues = new Queues();
+    private final ToIntFunction<ArrayDeque<Waiting>> drainOne = this::drain;
     private final ArrayDeque<Waiting> left = new ArrayDeque<>();
     private final Map<Waiting, WeftException> refused = new HashMap<>();
 
@@ -47,7 +43,6 @@ final class Outbox {
     private @Nullable Line line;
 
     private long lastTicket;
-    private long lastSampleNs;
     private int transfers;
     private long putBacks;
     private boolean abandoned;
@@ -59,17 +54,7 @@ final class Outbox {
         timeout = agent.options.publishTimeout();
         singles = new MemoryPool(maxSinglesBytes);
         flushes = new Flushes(workers);
-        lastSampleNs = clock.nanoTime() - SAMPLE_INTERVAL_NS;
-    }
-
-    /** The time now, if it is time for another latency sample; otherwise zero. */
-    long sample() {
-        long nowNs = clock.nanoTime();
-        if (nowNs - lastSampleNs < SAMPLE_INTERVAL_NS) {
-            return 0;
-        }
-        lastSampleNs = nowNs;
-        return nowNs;
+        sampler = new Sampler(clock);
     }
 
     /** Sends through this line from now on. */
@@ -84,8 +69,7 @@ final class Outbox {
         Line last = line;
         line = null;
         if (last != null) {
-            for (ArrayDeque<Waiting> queue : queues.values()) {
-                Waiting first = queue.element();
+            for (Waiting first : queues.firsts()) {
                 if (first.transfer != null) {
                     last.outbound.withdraw(first.transfer);
                     first.transfer = null;
@@ -99,16 +83,8 @@ final class Outbox {
     /** Drops the messages of calls, which have ended, and puts a gap ahead of each subject that may have lost a message. */
     void onBreak(long brokerId, WeftException cause) {
         pause();
-        List<Waiting> ofCalls = queues.values().stream()
-                .flatMap(ArrayDeque::stream)
-                .filter(message -> Envelope.isDirect(message.topic.kind))
-                .toList();
-        queues.keySet().removeIf(CallKey.class::isInstance);
-        ofCalls.forEach(message -> message.sender.onFailed(cause));
-        for (Topic topic : flushes.onBreak(cause)) {
-            queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>())
-                    .addFirst(new Waiting(topic.as(Kind.GAP, brokerId, 0), Body.EMPTY, Waiting.Sender.NOBODY, 0, 0));
-        }
+        queues.removeCalls().forEach(message -> message.sender.onFailed(cause));
+        flushes.onBreak(cause).forEach(topic -> queues.putAhead(topic.as(Kind.GAP, brokerId, 0), Body.EMPTY));
     }
 
     boolean isHeld(Topic topic) {
@@ -116,7 +92,7 @@ final class Outbox {
     }
 
     boolean trySend(Topic topic, Body payload, long publishedNs) {
-        if (isWaiting(topic) || !tryWrite(topic, payload, publishedNs)) {
+        if (queues.has(topic) || !tryWrite(topic, payload, publishedNs)) {
             return false;
         }
         lastTicket++;
@@ -128,14 +104,13 @@ final class Outbox {
     @Nullable
     LaneOut openLaneTo(Topic topic) {
         LaneOut lane = line == null ? null : agent.lanes.to(topic);
-        return lane != null && lane.isOpen() && !isWaiting(topic) ? lane : null;
+        return lane != null && lane.isOpen() && !queues.has(topic) ? lane : null;
     }
 
     /** Takes the messages that a lane could not commit, ahead of all that wait. */
     void putBack(Topic topic, List<byte[]> payloads) {
-        ArrayDeque<Waiting> queue = queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
         for (int i = payloads.size() - 1; i >= 0; i--) {
-            queue.addFirst(new Waiting(topic, Body.of(payloads.get(i)), Waiting.Sender.NOBODY, 0, 0));
+            queues.putAhead(topic, Body.of(payloads.get(i)));
         }
         putBacks++;
         agent.wake();
@@ -149,7 +124,7 @@ final class Outbox {
     /** Sends a message now or later, and tells the sender either way. Returns the message if it waits. */
     @Nullable
     Waiting send(Topic topic, Body payload, Waiting.Sender sender) {
-        long publishedNs = topic.canBeHeld() ? sample() : 0;
+        long publishedNs = topic.canBeHeld() ? sampler.sample() : 0;
         if (!trySend(topic, payload, publishedNs)) {
             return enqueue(topic, payload, publishedNs, sender);
         }
@@ -171,9 +146,7 @@ final class Outbox {
         if (sender.isSingle()) {
             message.deadlineNs = clock.nanoTime() + timeout.toNanos();
         }
-        ArrayDeque<Waiting> queue = queues.computeIfAbsent(topic.series, series -> new ArrayDeque<>());
-        queue.add(message);
-        if (queue.size() == 1) {
+        if (queues.add(message)) {
             tryOffer(message);
         }
         if (line != null && !line.rules.permits(topic)) {
@@ -184,12 +157,8 @@ final class Outbox {
 
     /** Takes a message back, unless it has left. */
     void withdraw(Waiting message) {
-        ArrayDeque<Waiting> queue = queues.get(message.topic.series);
-        if (queue != null && !hasLeft(message) && queue.remove(message)) {
+        if (!hasLeft(message) && queues.remove(message)) {
             forget(message);
-            if (queue.isEmpty()) {
-                queues.remove(message.topic.series);
-            }
         }
     }
 
@@ -219,7 +188,7 @@ final class Outbox {
 
     /** Whether a message waits that is not on its way in chunks. */
     boolean isHoldingBack() {
-        return queues.size() > transfers;
+        return queues.count() > transfers;
     }
 
     boolean hasTransfers() {
@@ -232,32 +201,20 @@ final class Outbox {
 
     /** The cost of what still waits of the messages up to this one. */
     long waitingUpTo(long ticket) {
-        return queues.values().stream()
-                .flatMap(ArrayDeque::stream)
+        return queues.all()
                 .filter(message -> message.ticket <= ticket)
                 .mapToLong(message ->
                         message.topic.cost(message.payload) - (message.transfer == null ? 0 : message.transfer.sent()))
                 .sum();
     }
 
-    /** Sends what can go now, and returns how much did. A queue that was served goes to the back. */
+    /** Sends what can go now, and returns how much did. */
     int drain() {
         int work = 0;
         if (line != null
                 && !queues.isEmpty()
                 && (line.outbound.hasRoom() || transfers > 0 || agent.lanes.hasWriters())) {
-            for (Iterator<ArrayDeque<Waiting>> each = queues.values().iterator(); each.hasNext(); ) {
-                ArrayDeque<Waiting> queue = each.next();
-                int done = drain(queue, line);
-                work += done;
-                if (queue.isEmpty()) {
-                    each.remove();
-                } else if (done > 0) {
-                    served.add(queue.element().topic.series);
-                }
-            }
-            served.forEach(name -> queues.put(name, queues.remove(name)));
-            served.clear();
+            work = queues.serve(drainOne);
             if (work > 0) {
                 agent.lanes.commitAll();
             }
@@ -275,18 +232,7 @@ final class Outbox {
         if (singles.used() == 0) {
             return;
         }
-        var overdue = new ArrayList<Waiting>();
-        for (ArrayDeque<Waiting> queue : queues.values()) {
-            for (Waiting message : queue) {
-                if (message.sender.isSingle() && nowNs - message.deadlineNs < 0) {
-                    break;
-                }
-                if (message.sender.isSingle() && (message.transfer == null || message.transfer.sent() == 0)) {
-                    overdue.add(message);
-                }
-            }
-        }
-        for (Waiting message : overdue) {
+        for (Waiting message : queues.overdue(nowNs)) {
             withdraw(message);
             var cause = new WeftException(
                     Reason.HELD,
@@ -304,8 +250,7 @@ final class Outbox {
 
     void failAll(WeftException cause) {
         stopFeeds(cause);
-        List<Waiting> all = queues.values().stream().flatMap(ArrayDeque::stream).toList();
-        queues.clear();
+        List<Waiting> all = queues.removeAll();
         line = null;
         abandoned |= all.stream().anyMatch(message -> message.topic.kind == Kind.PUBLISH);
         all.forEach(message -> message.sender.onFailed(cause));
@@ -313,7 +258,8 @@ final class Outbox {
     }
 
     /** Senders are told after the walk over the queues, since they may send more. */
-    private int drain(ArrayDeque<Waiting> queue, Line out) {
+    private int drain(ArrayDeque<Waiting> queue) {
+        Line out = Objects.requireNonNull(line);
         int work = 0;
         for (Waiting next = queue.peek(); next != null; next = queue.peek()) {
             WeftException refusal = refusalOf(next, out);
@@ -360,10 +306,6 @@ final class Outbox {
                 flushes.onFailed(message.ticket, refusal);
             }
         }
-    }
-
-    private boolean isWaiting(Topic topic) {
-        return !queues.isEmpty() && queues.containsKey(topic.series);
     }
 
     /** For the message that is next in its series. */
@@ -432,11 +374,7 @@ final class Outbox {
             agent.lanes.commitAll();
         }
         if (line != null && flushes.areBehindMessages() && !agent.lanes.hasUncommitted()) {
-            long oldestTicket = Long.MAX_VALUE;
-            for (ArrayDeque<Waiting> queue : queues.values()) {
-                oldestTicket = Math.min(oldestTicket, queue.element().ticket);
-            }
-            flushes.onSentBefore(oldestTicket, line.control);
+            flushes.onSentBefore(queues.oldestTicket(), line.control);
         }
     }
 

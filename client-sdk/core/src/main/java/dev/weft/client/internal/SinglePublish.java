@@ -29,7 +29,7 @@ final class SinglePublish implements Waiting.Sender {
         try {
             refusal = agent.refusal();
             if (refusal == null) {
-                long publishedNs = agent.outbox.sample();
+                long publishedNs = agent.outbox.sampler.sample();
                 sent = agent.outbox.trySend(topic, payload, publishedNs);
                 if (!sent) {
                     waiting = agent.outbox.enqueue(topic, payload, publishedNs, new SinglePublish(agent, sink));
