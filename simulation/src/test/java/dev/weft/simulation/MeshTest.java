@@ -160,7 +160,7 @@ class MeshTest {
         Source.flood(0, publisher, "x");
         world.runUntil("messages flow", () -> reader.received > 0);
 
-        publisher.pause(Duration.ofSeconds(10));
+        publisher.pause(Duration.ofSeconds(20));
         world.broker("a").stop();
         world.runUntil("the reader is told", () -> reader.failure != null);
 

@@ -29,7 +29,7 @@ public final class WeftOptions {
     /** Changed only before it is put in the final field. */
     private static final class Values {
         String urls = DEFAULT_URL;
-        String name = "pid-" + ProcessHandle.current().pid();
+        String name = defaultName();
         Duration connectTimeout = Duration.ofSeconds(10);
         Duration publishTimeout = Duration.ofSeconds(60);
         Duration closeTimeout = Duration.ofSeconds(60);
@@ -291,5 +291,12 @@ public final class WeftOptions {
         Values copy = values.copy();
         change.accept(copy);
         return new WeftOptions(copy);
+    }
+
+    /** Every container's process is number 1, and its host is named after its pod. */
+    private static String defaultName() {
+        long pid = ProcessHandle.current().pid();
+        String host = System.getenv("HOSTNAME");
+        return pid == 1 && host != null && host.matches("[\\w.-]{1,64}") ? host : "pid-" + pid;
     }
 }
