@@ -46,6 +46,7 @@ public final class Outbound {
     private long publisherId;
     private long allowance;
     private int lastTransferId;
+    private boolean isChunksTurn;
 
     // The run that was started last.
     private byte @Nullable [] runEnvelope;
@@ -178,10 +179,14 @@ public final class Outbound {
         return null;
     }
 
-    /** Sends a few parts of what has arrived of a payload, and returns where the next one starts. It needs no allowance. */
-    public int sendParts(Hop hop, LargePayload payload, int from) {
+    /**
+     * Sends up to so many parts of what has arrived of a payload, and returns where the next one starts. It needs no allowance. Parts
+     * and chunks share their room, so they take turns.
+     */
+    public int sendParts(Hop hop, LargePayload payload, int from, int maxParts) {
         int start = from;
-        for (int parts = 0; parts < CHUNKS_PER_CYCLE && start < payload.filled && makeRoomForChunk(); parts++) {
+        for (int parts = 0; parts < maxParts && start < payload.filled && makeRoomForPart(); parts++) {
+            isChunksTurn = true;
             int length = Math.min(Wire.MAX_RECORD_LENGTH - PART_OVERHEAD, payload.filled - start);
             int at = session.append(PART_OVERHEAD + length);
             writer.end(writer.begin(part, session.buffer(), at)
@@ -225,21 +230,33 @@ public final class Outbound {
     int sendChunks() {
         int chunks = 0;
         for (; chunks < CHUNKS_PER_CYCLE && !sending.isEmpty() && makeRoomForChunk(); chunks++) {
-            Transfer transfer = sending.remove();
-            int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.length - transfer.sent);
-            int at = session.append(CHUNK_OVERHEAD + length);
-            writer.begin(chunk, session.buffer(), at).transferId(transfer.id);
-            session.buffer().putShort(chunk.limit(), (short) length, ORDER);
-            transfer.copyNext(session.buffer().byteArray(), at + CHUNK_OVERHEAD, length);
-            chunk.limit(at + CHUNK_OVERHEAD + length);
-            writer.end(chunk);
-            if (transfer.isDone()) {
-                end(transfer);
-            } else {
-                sending.add(transfer);
-            }
+            sendChunk();
         }
         return chunks;
+    }
+
+    private void sendChunk() {
+        isChunksTurn = false;
+        Transfer transfer = sending.remove();
+        int length = Math.min(Wire.MAX_RECORD_LENGTH - CHUNK_OVERHEAD, transfer.length - transfer.sent);
+        int at = session.append(CHUNK_OVERHEAD + length);
+        writer.begin(chunk, session.buffer(), at).transferId(transfer.id);
+        session.buffer().putShort(chunk.limit(), (short) length, ORDER);
+        transfer.copyNext(session.buffer().byteArray(), at + CHUNK_OVERHEAD, length);
+        chunk.limit(at + CHUNK_OVERHEAD + length);
+        writer.end(chunk);
+        if (transfer.isDone()) {
+            end(transfer);
+        } else {
+            sending.add(transfer);
+        }
+    }
+
+    private boolean makeRoomForPart() {
+        if (isChunksTurn && !sending.isEmpty() && makeRoomForChunk()) {
+            sendChunk();
+        }
+        return makeRoomForChunk();
     }
 
     private boolean makeRoomForChunk() {

@@ -2,6 +2,7 @@ package dev.weft.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,35 @@ class BroadcastTest {
 
         // One is fed directly from then on, and the three behind the break for a moment.
         assertThat(bytesSentBy("a")).isBetween(payloadBytes * 3 / 2, payloadBytes * 5 / 2);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void otherLargeMessagesPassOneThatFillsItsLinks(long seed) {
+        int huge = 24 << 20;
+        world = new World(seed);
+        List.of("a", "b", "c")
+                .forEach(host -> world.startBroker(
+                        World.settings(host).withMemoryBudget(8L * huge).withMaxMessage(huge)));
+        world.awaitMesh();
+        WeftOptions roomy = WeftOptions.defaults().withMemoryBudget(4L * huge);
+        Reader file = Reader.active(world, world.connect("b", roomy), "file", 1e9);
+        Reader.active(world, world.connect("c", roomy), "*", 1e9);
+        Reader relayed = Reader.active(world, world.connect("b"), "relayed", 1e9);
+        Reader direct = Reader.active(world, world.connect("b"), "direct", 1e9);
+        world.network.links().stream()
+                .filter(link -> link.capabilities() != Network.LOCAL)
+                .forEach(link -> link.maxFramesPerPoll = 1);
+
+        new Source(0, world.connect("a", roomy), "file", () -> huge).limit(1).publishFlux();
+        world.runUntil("it is on its way", () -> bytesSentBy("a") > huge / 20);
+        new Source(1, world.connect("a"), "relayed", () -> 300_000).limit(1).publishFlux();
+        new Source(2, world.connect("a"), "direct", () -> 100_000).limit(1).publishFlux();
+        world.runUntil("the others have come", () -> relayed.received + direct.received == 2);
+        assertThat(bytesSentBy("a")).isLessThan(huge / 2);
+
+        world.runUntil("it has come", () -> file.received == 1);
+        assertThat(bytesSentBy("a")).isLessThan(huge * 21L / 20);
     }
 
     /** A mixed source has messages that are not relayed between those that are, and they must not overtake each other. */

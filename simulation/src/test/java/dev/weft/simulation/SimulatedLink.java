@@ -20,6 +20,7 @@ final class SimulatedLink implements Link {
     final String host;
     Supplier<LinkHandler> handler;
     long bytesSent;
+    int maxFramesPerPoll = 40;
     Commons commons;
     UserPrincipal user;
     Certified certified;
@@ -86,7 +87,7 @@ final class SimulatedLink implements Link {
             }
         }
         int work = 0;
-        for (int quota = 1 + random.nextInt(40); quota > 0 && !closed && isFrameDue(); quota--) {
+        for (int quota = 1 + random.nextInt(maxFramesPerPoll); quota > 0 && !closed && isFrameDue(); quota--) {
             byte[] frame = incoming.remove().frame();
             other.bytesInFlight -= frame.length;
             events.onFrame(new UnsafeBuffer(frame), 0, frame.length);

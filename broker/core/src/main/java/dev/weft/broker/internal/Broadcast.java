@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each peer is offered the message on its own session, in its usual place, and the message stays in that outlet until the peer
  * reports all of it. Only the bytes take the chain. So whatever befalls a relay, this broker can send the rest itself, and order is kept.
  */
-final class Broadcast {
+final class Broadcast implements Relays.Job {
     /** For a peer to accept an offer, and for bytes to reach it. */
     static final int PATIENCE_TICKS = 10;
 
@@ -85,11 +85,13 @@ final class Broadcast {
         }
     }
 
-    boolean isDone() {
+    @Override
+    public boolean endIfOver() {
         return targets.isEmpty();
     }
 
-    int doWork() {
+    @Override
+    public int send(int maxParts) {
         targets.removeIf(Target::isOver);
         if (!hasStarted && countAccepted() == targets.size()) {
             start();
@@ -99,14 +101,15 @@ final class Broadcast {
             Target target = targets.get(i);
             int from = target.next;
             if (from >= 0 && target.hop != null && target.hasAccepted()) {
-                target.next = target.peer.channel.outbound().sendParts(target.hop, payload, from);
+                target.next = target.peer.channel.outbound().sendParts(target.hop, payload, from, maxParts);
                 work += target.next > from ? 1 : 0;
             }
         }
         return work;
     }
 
-    void tick() {
+    @Override
+    public void tick() {
         targets.removeIf(Target::isOver);
         if (hasStarted) {
             feedTheStalled();

@@ -14,31 +14,21 @@ final class Relays {
     /** Below this, the round trips of a chain cost more than the copies. */
     private static final int MIN_PAYLOAD_LENGTH = 256 * 1024;
 
-    private static final int MAX_PASSING = Budget.MAX_PEERS * Wire.MAX_TRANSFERS;
+    private static final int MAX_JOBS = 2 * Budget.MAX_PEERS * Wire.MAX_TRANSFERS;
+    private static final int PARTS_PER_CYCLE = 16;
 
     private final Mesh mesh;
-    private final List<Broadcast> broadcasts = new ArrayList<>();
-    private final List<Passing> passing = new ArrayList<>();
+    private final List<Job> jobs = new ArrayList<>();
+    private int turn;
 
-    /** Nothing depends on it but speed: the origin makes up for one that is given up. */
-    private static final class Passing {
-        final Peer to;
-        final Hop hop;
-        final LargePayload payload;
-        int next;
-        int idleTicks;
+    /** Sends the parts of one payload. */
+    interface Job {
+        /** Sends up to so many to each of its peers, and returns the amount of work. */
+        int send(int maxParts);
 
-        Passing(Peer to, Hop hop, LargePayload payload) {
-            this.to = to;
-            this.hop = hop;
-            this.payload = payload;
-        }
+        void tick();
 
-        boolean isOver() {
-            return next == payload.length()
-                    || to.session().endReason() != null
-                    || idleTicks > 2 * Broadcast.PATIENCE_TICKS;
-        }
+        boolean endIfOver();
     }
 
     Relays(Mesh mesh) {
@@ -62,11 +52,11 @@ final class Relays {
     }
 
     void add(Broadcast broadcast) {
-        broadcasts.add(broadcast);
+        jobs.add(broadcast);
     }
 
     void onChain(List<Hop> hops) {
-        if (hops.size() < 2 || passing.size() >= MAX_PASSING) {
+        if (hops.size() < 2 || jobs.size() >= MAX_JOBS) {
             return;
         }
         Peer origin = mesh.withSession(hops.get(0).sessionId());
@@ -75,9 +65,8 @@ final class Relays {
                 : origin.channel.inbound().payloadOf(hops.get(0).transferId());
         Peer to = mesh.find(hops.get(1).incarnation());
         if (payload != null && to != null) {
-            payload.keep(to.intake.large());
             to.control().chain(hops.subList(1, hops.size()));
-            passing.add(new Passing(to, hops.get(1), payload));
+            jobs.add(new Passing(to, hops.get(1), payload));
         }
     }
 
@@ -88,42 +77,25 @@ final class Relays {
         }
     }
 
+    /** Each job gets one part, so that none looks like a break in its chain. The rest of the room goes to the oldest. */
     int doWork() {
-        if (broadcasts.isEmpty() && passing.isEmpty()) {
+        int count = jobs.size();
+        if (count == 0) {
             return 0;
         }
         int work = 0;
-        for (int i = 0; i < broadcasts.size(); i++) {
-            work += broadcasts.get(i).doWork();
+        for (int i = 0; i < count; i++) {
+            work += jobs.get((turn + i) % count).send(1);
         }
-        broadcasts.removeIf(Broadcast::isDone);
-        for (int i = 0; i < passing.size(); i++) {
-            work += pass(passing.get(i));
+        turn = (turn + Math.min(work, 1)) % count;
+        for (int i = 0; i < count; i++) {
+            work += jobs.get(i).send(PARTS_PER_CYCLE - 1);
         }
-        passing.removeIf(Relays::endIfOver);
+        jobs.removeIf(Job::endIfOver);
         return work;
     }
 
     void tick() {
-        broadcasts.forEach(Broadcast::tick);
-        passing.forEach(each -> each.idleTicks++);
-    }
-
-    private static int pass(Passing each) {
-        int from = each.next;
-        each.next = each.to.channel.outbound().sendParts(each.hop, each.payload, from);
-        if (each.next == from) {
-            return 0;
-        }
-        each.idleTicks = 0;
-        return 1;
-    }
-
-    private static boolean endIfOver(Passing each) {
-        boolean isOver = each.isOver();
-        if (isOver) {
-            each.payload.letGo(each.to.intake.large());
-        }
-        return isOver;
+        jobs.forEach(Job::tick);
     }
 }
