@@ -3,15 +3,14 @@ package dev.weft.server;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,13 +81,10 @@ final class ConfigFile {
         } catch (CharacterCodingException e) {
             throw bad("is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            String cause = switch (e) {
-                case NoSuchFileException _ -> "no such file";
-                case AccessDeniedException _ -> "permission denied";
-                default -> String.valueOf(e.getMessage());
-            };
+
             throw ServerException.failure(
-                    "Cannot read " + Text.quoted(file.toString()) + ": " + cause + ". Give --config a readable file.",
+                    "Cannot read " + Text.quoted(file.toString()) + ": " + FileErrors.cause(e)
+                            + ". Give --config a readable file.",
                     e);
         }
     }

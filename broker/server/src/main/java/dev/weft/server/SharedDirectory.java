@@ -1,10 +1,10 @@
 package dev.weft.server;
 
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,11 +37,7 @@ final class SharedDirectory {
         try {
             shared.prepare(group);
         } catch (IOException e) {
-            String cause = switch (e) {
-                case AccessDeniedException _ -> "permission denied";
-                case FileAlreadyExistsException other -> other.getFile() + " is no directory";
-                default -> String.valueOf(e.getMessage());
-            };
+            String cause = FileErrors.cause(e);
             throw ServerException.failure(
                     "Cannot use " + shared.quoted + ": " + cause + ". Choose a directory that this user may write.", e);
         }

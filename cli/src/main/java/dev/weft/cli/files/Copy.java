@@ -45,6 +45,7 @@ final class Copy implements AutoCloseable {
             throw CommandException.failure("%s needs %s, and its disk has %s free. Make room, or receive it elsewhere."
                     .formatted(shown(), Figures.bytes((double) size), Figures.bytes((double) disk.getUsableSpace())));
         }
+        FileChannel.open(directory()).close(); // If it cannot be synced, fail before a file is replaced.
         out = FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.cli.files;
 
 import dev.weft.cli.CommandException;
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -64,11 +65,14 @@ final class Original implements AutoCloseable {
     }
 
     private boolean hasChanged() throws IOException {
-        return in.read() >= 0 || !Files.getLastModifiedTime(path).equals(atStart.lastModifiedTime());
+        return in.read() >= 0
+                || Files.notExists(path)
+                || !Files.getLastModifiedTime(path).equals(atStart.lastModifiedTime());
     }
 
     private CommandException unreadable(IOException e) {
         return CommandException.failure(
-                "Cannot read " + Text.quoted(path.toString()) + ": " + e.getMessage() + ". Give a readable file.", e);
+                "Cannot read " + Text.quoted(path.toString()) + ": " + FileErrors.cause(e) + ". Give a readable file.",
+                e);
     }
 }

@@ -9,15 +9,20 @@ import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
 /** A receiver: takes up one offer at a time, and tells the sender how it goes. */
 final class Receiving {
+    /** So many timeouts: the last sync of a large file can take minutes. */
+    private static final int DISK_PATIENCE = 60;
+
     private final String id = Note.newId();
     private final Inbox inbox = new Inbox();
     private final Weft weft;
@@ -26,6 +31,7 @@ final class Receiving {
     private final Path temporary;
     private final boolean overwrite;
     private String lastTransfer = "";
+    private volatile long busySinceNs;
 
     /** A file that is on disk. */
     record Stored(Path path, String checksum) {}
@@ -74,7 +80,7 @@ final class Receiving {
             return new Stored(copy.target(), checksum);
         } catch (IOException | CommandException | WeftException e) {
             String reason = e instanceof IOException
-                    ? "Cannot write " + Text.quoted(offer.name()) + ": " + e.getMessage()
+                    ? "Cannot write " + Text.quoted(offer.name()) + ": " + FileErrors.cause(e)
                             + ". Check the disk and the directory."
                     : String.valueOf(e.getMessage());
             verdict = new Note(Kind.FAILED, id, name, 0, reason);
@@ -88,15 +94,27 @@ final class Receiving {
     /** Any broker's death is a gap. Whether this file has lost anything by it shows in the positions of the pieces. */
     private void join(Note offer, Copy copy, Disposable.Composite background) {
         Notices.print("Receiving " + Text.quoted(offer.name()) + ", " + Figures.bytes((double) offer.bytes()) + ".");
+        busySinceNs = System.nanoTime();
         Messages pieces = weft.subscribe(
                 meeting.pieces(offer.id()),
                 Subscribe.defaults().onGap(gap -> Notices.gap(String.valueOf(gap.getMessage()))));
         background.add(inbox.add(pieces));
-        background.add(inbox.watch(pieces.active()
-                .then(Note.repeat(
-                        weft,
-                        meeting.answers(offer.id()),
-                        () -> new Note(Kind.RECEIVING, id, name, copy.bytes(), "")))));
+        background.add(inbox.watch(
+                pieces.active().then(Note.repeat(weft, meeting.answers(offer.id()), () -> progress(copy)))));
+    }
+
+    /** A timer sends this, so it has to tell if the thread that writes is stuck. */
+    private Note progress(Copy copy) {
+        Duration limit = meeting.timeout().multipliedBy(DISK_PATIENCE);
+        return System.nanoTime() - busySinceNs < limit.toNanos()
+                ? new Note(Kind.RECEIVING, id, name, copy.bytes(), "")
+                : new Note(
+                        Kind.FAILED,
+                        id,
+                        name,
+                        0,
+                        "Its disk has not answered for " + Figures.age(limit.toMillis())
+                                + ". Check that, or raise its --timeout.");
     }
 
     /** Returns the checksum of the committed file, or null if the sender went away before it had sent anything. */
@@ -105,6 +123,7 @@ final class Receiving {
             long heardNs = System.nanoTime();
             while (System.nanoTime() - heardNs < meeting.timeout().toNanos()) {
                 Message message = inbox.poll();
+                busySinceNs = System.nanoTime();
                 Note note = message == null ? null : Note.of(message);
                 if (message == null || note == null || !note.id().equals(offer.id())) {
                     continue;
