@@ -133,7 +133,7 @@ public final class Broker implements AutoCloseable {
         return stopped.minimalCompletionStage();
     }
 
-    /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 11 s at most. */
+    /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 21 s at most. */
     @Override
     public void close() {
         lock.lock();

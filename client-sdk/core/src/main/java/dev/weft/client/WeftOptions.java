@@ -101,7 +101,7 @@ public final class WeftOptions {
         return with(copy -> copy.tlsDir = Objects.requireNonNull(directory));
     }
 
-    /** What the broker's log calls this client: up to 64 bytes. By default it is made from the process id. */
+    /** What the broker's log calls this client: up to 64 bytes. By default it is made from the process id, or in a container the host name. */
     public WeftOptions withName(String name) {
         Identity.requireName(name);
         return with(copy -> copy.name = name);

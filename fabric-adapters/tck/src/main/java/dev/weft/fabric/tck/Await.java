@@ -1,10 +1,12 @@
 package dev.weft.fabric.tck;
 
+import dev.weft.fabric.Internal;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Waits for assertions to hold, with a deadline that a busy machine can meet. */
+@Internal
 public final class Await {
     private static final Duration DEADLINE = Duration.ofSeconds(45);
 

@@ -1,5 +1,6 @@
 package dev.weft.fabric.tck;
 
+import dev.weft.fabric.Internal;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Assumptions;
 
 /** Skips a test that this machine cannot run. Where {@code CI=true} it fails the test, so that no skip goes unseen. */
+@Internal
 public final class Prerequisites {
     private Prerequisites() {}
 
