@@ -8,6 +8,7 @@ import static dev.weft.streams.Texts.putEach;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.Message;
+import dev.weft.client.Weft;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
@@ -21,7 +22,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
@@ -55,6 +58,30 @@ class ConsumerTest extends OnOneSite {
                 assertThat(info().consumers()).containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0)));
         assertThat(takers).hasSize(20_000).containsValues(1, 2);
         assertThat(deliveries).hasValue(20_000);
+    }
+
+    @Test
+    void aDrainEndsAConsumerAndALiveReadOnceTheMessageInHandIsAcknowledged() {
+        Weft leaving = site.connect();
+        var begun = new CountDownLatch(1);
+        var consuming = leaving.streams()
+                .consume("orders", BILLING)
+                .flatMap(delivery -> {
+                    begun.countDown();
+                    LockSupport.parkNanos(12 * SOON.toNanos());
+                    return delivery.ack();
+                })
+                .then()
+                .toFuture();
+        var reading = leaving.streams().read("orders").then().toFuture();
+        putEach(streams, "orders.eu", "slow");
+        Await.until(() -> assertThat(begun.getCount()).isZero());
+
+        leaving.drain().block(LIMIT);
+
+        assertThat(consuming).succeedsWithin(LIMIT);
+        assertThat(reading).succeedsWithin(LIMIT);
+        assertThat(info().consumers().get(0).lag()).isZero();
     }
 
     @Test

@@ -171,7 +171,7 @@ public interface Weft extends AutoCloseable {
     }
 
     /**
-     * Stops all subscriptions and responders from getting anything new, waits until they have finished what they have and
+     * Stops all subscriptions, responders, consumers and reads with no end from getting anything new, waits until they have finished what they have and
      * open requests are answered, and closes. If that takes longer than the {@linkplain WeftOptions#withCloseTimeout close
      * timeout}, it closes all the same and fails.
      *

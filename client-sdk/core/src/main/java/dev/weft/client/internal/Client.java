@@ -183,6 +183,7 @@ public sealed class Client implements Weft permits ObservedClient {
                                     agent.options,
                                     agent.workers,
                                     this::hasEnded,
+                                    agent.drains.endless,
                                     this::traceDurable);
                     streams = made;
                     return made;

@@ -2,6 +2,7 @@ package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.stream.Endless;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +12,8 @@ import reactor.core.publisher.MonoSink;
 final class Drains {
     /** A Flux that is fed by a subscription ends just after that. Any other may be endless, and is not waited for. */
     private static final long FEED_GRACE_NS = TimeUnit.SECONDS.toNanos(1);
+
+    final Endless endless = new Endless();
 
     private final ClientAgent agent;
     private final List<Drain> open = new ArrayList<>();
@@ -36,13 +39,17 @@ final class Drains {
         drain.deadlineNs = lastBusyNs + agent.options.closeTimeout().toNanos();
         open.add(drain);
         agent.subscriptions.finishAll();
+        agent.workers.execute(endless::finishAll);
     }
 
     void tick(long nowNs) {
         if (open.isEmpty()) {
             return;
         }
-        boolean busy = !agent.subscriptions.isEmpty() || !agent.responses.isEmpty() || !agent.requests.isEmpty();
+        boolean busy = !agent.subscriptions.isEmpty()
+                || !agent.responses.isEmpty()
+                || !agent.requests.isEmpty()
+                || !endless.isEmpty();
         lastBusyNs = busy ? nowNs : lastBusyNs;
         boolean idle = !busy && (agent.outbox.feeds.isEmpty() || nowNs - lastBusyNs >= FEED_GRACE_NS);
         open.removeIf(drain -> {

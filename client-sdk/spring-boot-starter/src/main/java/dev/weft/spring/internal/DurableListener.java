@@ -41,7 +41,7 @@ final class DurableListener extends Listener {
                 terms.options().read().filter(), Subscribe.group(terms.options().name()));
     }
 
-    /** A drain does not end a consumer, as it does a subscription. */
+    
     @Override
     Mono<Void> run() {
         return reopening(Flux.defer(this::open))

@@ -33,9 +33,17 @@ public final class StreamsClient implements Streams {
 
     private final Calls calls;
     private final Producer producer;
+    private final Endless endless;
     private final Tracer tracer;
 
-    public StreamsClient(Weft weft, WeftOptions options, Executor workers, BooleanSupplier hasEnded, Tracer tracer) {
+    public StreamsClient(
+            Weft weft,
+            WeftOptions options,
+            Executor workers,
+            BooleanSupplier hasEnded,
+            Endless endless,
+            Tracer tracer) {
+        this.endless = endless;
         this.tracer = tracer;
         calls = new Calls(weft, options.publishTimeout(), workers, hasEnded);
         producer = new Producer(calls, options.memoryBudgetBytes() / 4);
@@ -126,13 +134,14 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Flux<StoredMessage> read(String stream, Read options) {
-        return Reading.of(calls, stream, Objects.requireNonNull(options));
+        Flux<StoredMessage> messages = Reading.of(calls, stream, options);
+        return options.ends() ? messages : endless.add(messages);
     }
 
     @Override
     public Flux<Delivery> consume(String stream, Consume options) {
         Objects.requireNonNull(options);
-        return Flux.create(sink -> new Member(this, calls, stream, options, sink).start());
+        return endless.add(Flux.create(sink -> new Member(this, calls, stream, options, sink).start()));
     }
 
     @Override
