@@ -13,9 +13,11 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +42,8 @@ final class Client extends Party {
 
     /** Whether it has said that it has nowhere to move. */
     boolean stays;
+
+    private final List<Long> missed = new ArrayList<>(0);
 
     private final Int2ObjectHashMap<Subscription> own = new Int2ObjectHashMap<>();
     private final Set<Long> watched = new HashSet<>();
@@ -114,6 +118,10 @@ final class Client extends Party {
         }
         hasRequested |= Envelope.isRequest(message.kind());
         hasReplied |= Envelope.isDirect(message.kind());
+        if (!missed.isEmpty() && message.kind() == Kind.PUBLISH) {
+            missed.forEach(hub.absentees::onMissed);
+            missed.clear();
+        }
         super.onMessage(message, largePayload);
         if (busyRoutes != null && !Envelope.isDirect(message.kind())) {
             busyRoutes.count(message);
@@ -234,9 +242,13 @@ final class Client extends Party {
         stays = true;
     }
 
+    /** Nothing is missed of a client that only listens or answers, so this waits for what it publishes. */
     @Override
     public void onMissed(long incarnation) {
-        hub.absentees.onMissed(incarnation);
+        if (missed.size() == Budget.MAX_PEERS) {
+            throw new ProtocolException("too many peers are missed");
+        }
+        missed.add(incarnation);
     }
 
     @Override
