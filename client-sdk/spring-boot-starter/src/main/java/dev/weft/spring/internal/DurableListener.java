@@ -41,7 +41,6 @@ final class DurableListener extends Listener {
                 terms.options().read().filter(), Subscribe.group(terms.options().name()));
     }
 
-    
     @Override
     Mono<Void> run() {
         return reopening(Flux.defer(this::open))
