@@ -167,8 +167,10 @@ final class ControlReader {
             }
             case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
-            case MissedDecoder.TEMPLATE_ID ->
-                handler.onMissed(record.read(new MissedDecoder()).incarnation());
+            case MissedDecoder.TEMPLATE_ID -> {
+                MissedDecoder missed = record.read(new MissedDecoder());
+                handler.onMissed(missed.incarnation(), missed.certain() == Flag.YES);
+            }
             case PresenceDecoder.TEMPLATE_ID -> {
                 PresenceDecoder presence = record.read(new PresenceDecoder());
                 handler.onPresence(presence.clientId(), presence.present() == Flag.YES);

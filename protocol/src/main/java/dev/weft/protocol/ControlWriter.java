@@ -190,8 +190,8 @@ public final class ControlWriter {
         write(cut);
     }
 
-    public void missed(long incarnation) {
-        write(begin(new MissedEncoder()).incarnation(incarnation));
+    public void missed(long incarnation, boolean certain) {
+        write(begin(new MissedEncoder()).incarnation(incarnation).certain(flag(certain)));
     }
 
     public void marker(long moveId) {

@@ -99,7 +99,7 @@ public interface RecordHandler {
         throw unexpected("Marker");
     }
 
-    default void onMissed(long incarnation) {
+    default void onMissed(long incarnation, boolean certain) {
         throw unexpected("Missed");
     }
 

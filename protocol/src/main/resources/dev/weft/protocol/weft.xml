@@ -245,8 +245,9 @@
   </sbe:message>
 
   <!-- After a restart in good order. -->
-  <sbe:message name="Missed" id="59" description="From a client that sends although this peer is not back; passed to the peer when it joins">
+  <sbe:message name="Missed" id="59" description="What is published while this broker is out of reach does not get to it. From a client, or to that broker">
     <field name="incarnation" id="1" type="int64"/>
+    <field name="certain" id="2" type="Flag" description="If not: from a client, only if it goes on to publish; to a broker, only if it saw the sender's namesake stop"/>
   </sbe:message>
 
   <!-- Direct lanes, for clients on the broker's host that ask for them. -->

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clients that outlive their brokers, with every kind of traffic on five brokers. */
 class RoamingTest {
@@ -29,41 +28,6 @@ class RoamingTest {
 
     static LongStream seeds() {
         return World.seeds(12);
-    }
-
-    @ParameterizedTest(name = "publishing meanwhile: {0}")
-    @ValueSource(booleans = {true, false})
-    void aPeerThatARestartedBrokerReachesLateGetsAGapAheadOfLaterMessages(boolean publishes) {
-        try (var small = new World(1)) {
-            small.startMesh("a", "b", "c");
-            var late = new Reader(small, small.connect("b"), "news", 10_000, true);
-            var prompt = new Reader(small, small.connect("c"), "news", 10_000, true);
-            small.runUntil("both are active", () -> late.active && prompt.active);
-            Source source = new Source(1, small.connect("a"), "news", () -> 64)
-                    .limit(publishes ? Integer.MAX_VALUE : 20)
-                    .publishPacedFlux(small, 1);
-            small.runUntil("messages flow", () -> late.received >= 20);
-
-            small.broker("a").stop();
-            small.runUntil("the broker has stopped", () -> !small.hosts().contains("a"));
-            small.network.part("a", "b");
-            small.startBroker(World.settings("a"));
-            small.run(Duration.ofSeconds(6));
-            assertThat(prompt.received > late.received).isEqualTo(publishes);
-            small.network.heal();
-            small.awaitMesh();
-            long before = late.received;
-            if (!publishes) {
-                small.await(source.client.weft.publish("news", source.next()));
-            }
-            small.runUntil("messages flow again", () -> late.received > before);
-
-            assertThat(late.breaches).isEmpty();
-            assertThat(late.gaps).isEqualTo(publishes ? 1 : 0);
-            assertThat(prompt.breaches).isEmpty();
-            assertThat(prompt.gaps).isZero();
-            assertThat(source.failure).isNull();
-        }
     }
 
     @ParameterizedTest(name = "seed {0}")

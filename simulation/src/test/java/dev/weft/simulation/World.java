@@ -119,21 +119,29 @@ final class World implements AutoCloseable {
 
     /** The broker connects to those that are running, over both network fabrics. */
     void startBroker(BrokerSettings settings) {
+        startBroker(settings.name(), settings);
+    }
+
+    void startBroker(String home, BrokerSettings settings) {
         var listen = new ArrayList<FabricUrl>();
         var peers = new ArrayList<>(settings.peers());
-        listen.add(new FabricUrl("local", settings.name()));
+        listen.add(new FabricUrl("local", home));
         for (String scheme : List.of("fast", "slow")) {
-            listen.add(new FabricUrl(scheme, settings.name()));
+            listen.add(new FabricUrl(scheme, home));
             brokers.keySet().forEach(host -> peers.add(new FabricUrl(scheme, host)));
         }
-        startExactly(settings.withListen(listen).withPeers(peers));
+        startExactly(home, settings.withListen(listen).withPeers(peers));
     }
 
     /** The broker listens and connects only where its settings say. */
     void startExactly(BrokerSettings settings) {
-        var process = new Process(settings.name());
+        startExactly(settings.name(), settings);
+    }
+
+    private void startExactly(String host, BrokerSettings settings) {
+        var process = new Process(host);
         process.agent = new BrokerAgent(settings, random.nextLong(), process.fabrics, clock, latencies);
-        brokers.put(settings.name(), process);
+        brokers.put(host, process);
     }
 
     /** Connects a client that prefers its own host's broker, and otherwise takes any of these. */

@@ -53,6 +53,7 @@ final class Client extends Party {
     private @Nullable BusyRoutes busyRoutes;
 
     private Stage stage;
+    private boolean hasPublished;
     private boolean hasRequested;
     private boolean settling;
     private int unfinished;
@@ -118,9 +119,11 @@ final class Client extends Party {
         }
         hasRequested |= Envelope.isRequest(message.kind());
         hasReplied |= Envelope.isDirect(message.kind());
-        if (!missed.isEmpty() && message.kind() == Kind.PUBLISH) {
-            missed.forEach(hub.absentees::onMissed);
+        if (!hasPublished && message.kind() == Kind.PUBLISH && !hub.router.routeOf(this, message).isReserved) {
+            hasPublished = true;
+            missed.forEach(incarnation -> hub.absentees.onMissed(incarnation, false));
             missed.clear();
+            hub.absentees.onPublished();
         }
         super.onMessage(message, largePayload);
         if (busyRoutes != null && !Envelope.isDirect(message.kind())) {
@@ -244,11 +247,14 @@ final class Client extends Party {
 
     /** Nothing is missed of a client that only listens or answers, so this waits for what it publishes. */
     @Override
-    public void onMissed(long incarnation) {
-        if (missed.size() == Budget.MAX_PEERS) {
+    public void onMissed(long incarnation, boolean certain) {
+        if (certain || hasPublished) {
+            hub.absentees.onMissed(incarnation, certain);
+        } else if (missed.size() < Budget.MAX_PEERS) {
+            missed.add(incarnation);
+        } else {
             throw new ProtocolException("too many peers are missed");
         }
-        missed.add(incarnation);
     }
 
     @Override

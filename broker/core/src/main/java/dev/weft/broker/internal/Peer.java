@@ -36,6 +36,8 @@ final class Peer extends Party {
     private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
+    private boolean isSuccessor;
+    private boolean wasToldMissed;
     private long inChainsFromNs;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
@@ -46,10 +48,19 @@ final class Peer extends Party {
 
     /** Tells it all that the other peers have been told. */
     void welcome() {
+        isSuccessor = hub.absentees.isSuccessor(this);
         hub.absentees.onJoining(this);
         hub.directory.onPeerJoined(this);
         hub.groups.onPeerJoined(this);
         gossip.onPeerJoined(this);
+    }
+
+    /** Once is enough for all clients, and no client can then keep ending the peer's subscriptions. */
+    void tellMissed() {
+        if (!wasToldMissed) {
+            wasToldMissed = true;
+            control().missed(remote.incarnation(), true);
+        }
     }
 
     long syncedToken() {
@@ -158,9 +169,11 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onMissed(long incarnation) {
-        hub.subscriptions.reportGap("Messages from broker " + Text.quoted(remote.name())
-                + " may be missing. Its clients sent them before it could reach this broker.");
+    public void onMissed(long incarnation, boolean certain) {
+        if (certain || isSuccessor) {
+            hub.subscriptions.reportGap("Messages from broker " + Text.quoted(remote.name())
+                    + " may be missing. Its clients sent them before it could reach this broker.");
+        }
     }
 
     @Override
@@ -245,6 +258,7 @@ final class Peer extends Party {
         hub.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
         gossip.onPeerLeft(this, leftInOrder);
         if (leftInOrder) {
+            hub.absentees.onStoppedInOrder(this);
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
         } else if (session().wasOpened()) {
             LOG.log(Level.WARNING, () -> "Lost peer " + remote.name() + ": " + reason);

@@ -1,8 +1,11 @@
 package dev.weft.client.internal;
 
 import dev.weft.protocol.PeerEntry;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -17,8 +20,13 @@ final class MeshWait {
 
     private static final long LIMIT_AFTER_CRASH_NS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(3);
+    private static final int MAX_MISSED = 256;
+
+    /** Incarnations that it has given up waiting for, and has not seen since. */
+    private final Set<Long> missed = new LinkedHashSet<>();
 
     private List<PeerEntry> expected = List.of();
+    private String brokerName = "";
     private long leftNs;
     private long sinceRefreshNs = REFRESH_NS;
     private boolean waiting;
@@ -34,9 +42,18 @@ final class MeshWait {
         sinceRefreshNs = 0;
         line.listPeers(peers -> {
             if (peers != null && !waiting) {
-                expected = peers;
+                expect(line, peers);
             }
         });
+    }
+
+    /** The last broker may have gone before it could tell those that the client had given up on. */
+    void onConnected(Line line, boolean hasSent) {
+        if (hasSent) {
+            missed.forEach(incarnation -> line.control.missed(incarnation, true));
+        } else {
+            missed.clear();
+        }
     }
 
     void onBreak(boolean inGoodOrder) {
@@ -63,18 +80,38 @@ final class MeshWait {
     }
 
     private boolean endsWith(Line line, List<PeerEntry> peers) {
-        var present = new HashSet<String>(Set.of(line.broker().name()));
-        peers.forEach(peer -> present.add(peer.name()));
-        List<PeerEntry> absent =
-                expected.stream().filter(peer -> !present.contains(peer.name())).toList();
+        List<PeerEntry> absent = absent(line, peers);
         if (!absent.isEmpty() && leftNs > 0) {
             return false;
         }
         if (peersHadNoGap) {
-            absent.forEach(peer -> line.control.missed(peer.incarnation()));
+            for (PeerEntry peer : absent) {
+                line.control.missed(peer.incarnation(), false);
+                if (missed.add(peer.incarnation()) && missed.size() > MAX_MISSED) {
+                    missed.remove(missed.iterator().next());
+                }
+            }
         }
         waiting = false;
-        expected = peers;
+        expect(line, peers);
         return true;
+    }
+
+    /** A peer that has restarted is known by its name. Names need not be unique, so each newcomer stands for one peer at most. */
+    private List<PeerEntry> absent(Line line, List<PeerEntry> peers) {
+        Map<Long, String> newcomers =
+                new HashMap<>(Map.of(line.broker().incarnation(), line.broker().name()));
+        peers.forEach(peer -> newcomers.put(peer.incarnation(), peer.name()));
+        List<PeerEntry> absent = new ArrayList<>(expected);
+        absent.removeIf(peer -> newcomers.remove(peer.incarnation()) != null);
+        newcomers.values().remove(brokerName);
+        absent.removeIf(peer -> newcomers.values().remove(peer.name()));
+        return absent;
+    }
+
+    private void expect(Line line, List<PeerEntry> peers) {
+        expected = peers;
+        brokerName = line.broker().name();
+        peers.forEach(peer -> missed.remove(peer.incarnation()));
     }
 }

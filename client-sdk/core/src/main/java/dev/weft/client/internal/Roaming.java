@@ -188,6 +188,7 @@ final class Roaming {
     private void adopt(Line line, ConnectionEvent.Type type, String verb) {
         present = line;
         line.tellTraits();
+        meshWait.onConnected(line, agent.outbox.lastTicket() > 0);
         saidItStays = false;
         saidGoodbye = false;
         dial(line.rank == 0 ? null : new Dialler(agent, urls, Dialler.Purpose.GO_HOME, line));
