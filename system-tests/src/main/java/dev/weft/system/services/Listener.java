@@ -7,6 +7,7 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.stream.Read;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class Listener {
     private static final Duration STUCK = Duration.ofSeconds(30);
     private static final Duration REPLAY_INTERVAL = Duration.ofSeconds(7);
     private static final int BUFFER_BYTES = 1 << 20;
+    private static final Set<String> ENDING = Set.of("brief", "stuck", "replay");
 
     private final Witness witness;
     private final String topic;
@@ -50,7 +52,8 @@ final class Listener {
     void start() {
         witness.note("listening", name);
         Flux.interval(NOTE_INTERVAL).onBackpressureDrop().subscribe(tick -> flush(), witness.service::fail);
-        witness.persist(kind, () -> once().doOnTerminate(() -> note("ended", "")));
+        witness.persist(
+                kind, () -> once().doOnSuccess(nothing -> onCompleted()).doOnTerminate(() -> note("ended", "")));
     }
 
     private Mono<Void> once() {
@@ -102,6 +105,12 @@ final class Listener {
             return stored.message();
         });
         return take(messages, 0).delaySubscription(REPLAY_INTERVAL);
+    }
+
+    private void onCompleted() {
+        if (!ENDING.contains(kind) && !witness.sources.isStopping()) {
+            witness.note("wrong", name, "has completed for no reason");
+        }
     }
 
     private void onGap(WeftException gap) {

@@ -63,12 +63,14 @@ final class Witness {
         service.note(Stream.of(words).map(String::valueOf).collect(Collectors.joining(" ")));
     }
 
-    /** Runs a role again whenever it ends, until the process stops. It notes each error that the SDK gave it. */
+    /** Runs a role again whenever it ends, until the process stops. It notes each error that the SDK gave it, but for the close. */
     void persist(String role, Supplier<Mono<?>> once) {
         Mono.defer(once)
                 .then()
                 .onErrorResume(WeftException.class, error -> {
-                    note("failed", role, error.reason(), error.getMessage());
+                    if (error.reason() != WeftException.Reason.CLOSED || !sources.isStopping()) {
+                        note("failed", role, error.reason(), error.getMessage());
+                    }
                     return Mono.empty();
                 })
                 .then(Mono.delay(Duration.ofMillis(100)))

@@ -9,9 +9,8 @@ final class Checker {
     /** Their gaps come long after the break. */
     private static final Set<String> LATE = Set.of("slow", "stuck", "replay", "fail");
 
-    /** Beside these, any role may be told that it has stalled, or that its client is closed. */
     private static final Set<String> EXPECTED_FAILURES =
-            Set.of("brief GAP", "fail OVERFLOW", "survey DISCONNECTED", "survey TIMEOUT");
+            Set.of("brief GAP", "stuck STALLED", "fail OVERFLOW", "survey DISCONNECTED", "survey TIMEOUT");
 
     final History history = new History();
     private final Report report;
@@ -37,9 +36,9 @@ final class Checker {
                 }
             }
             case "break" -> history.onBreak(note.ns());
-            case "joined" -> history.onChange(note.ns());
+            case "joined", "stopped" -> history.onChange(note.ns());
             case "killed" -> history.onBreak(note.ns());
-            case "stopped" -> history.onOrderlyStop(note.ns());
+
             case "gone" -> {
                 history.onGone(note.word(1));
                 history.onChange(note.ns());
@@ -79,11 +78,7 @@ final class Checker {
 
     private void onFailure(Note note, String role, String reason) {
         report.count("ends of the role " + role + " with " + reason, 1);
-        if (reason.equals("STALLED")) {
-            if (!role.equals("stuck")) {
-                history.onBreak(note.ns());
-            }
-        } else if (!reason.equals("CLOSED") && !EXPECTED_FAILURES.contains(role + " " + reason)) {
+        if (!EXPECTED_FAILURES.contains(role + " " + reason)) {
             report.breach(note.ns(), note.toString());
         }
     }

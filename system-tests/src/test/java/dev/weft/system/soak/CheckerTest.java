@@ -50,6 +50,7 @@ class CheckerTest {
             forgotten ack       | acknowledged S 1 T9; calm; calm; given S 1 T9 | long after
             stands still        | feeding S; listening R; got S 4 T9 R 0 0 | nothing new
             strange error       | failed steady GAP | failed steady
+            stalled while taking| failed steady STALLED | failed steady
             """)
     void judges(String name, String notes, String breach) {
         var report = new Report(line -> {});

@@ -15,7 +15,7 @@ import java.util.TreeSet;
 final class History {
     private final TreeSet<Long> breaks = new TreeSet<>();
     private final TreeSet<Long> changes = new TreeSet<>();
-    private final TreeSet<Long> orderlyStops = new TreeSet<>();
+
     private final Map<String, TreeSet<Long>> connects = new HashMap<>();
     private final Set<String> gone = new HashSet<>();
 
@@ -29,11 +29,6 @@ final class History {
 
     void onChange(long ns) {
         changes.add(ns);
-    }
-
-    void onOrderlyStop(long ns) {
-        orderlyStops.add(ns);
-        onChange(ns);
     }
 
     void onConnected(String connection, long ns) {
@@ -70,10 +65,6 @@ final class History {
 
     boolean hasChangedSince(long ns) {
         return changes.higher(calmBefore(ns)) != null;
-    }
-
-    boolean hasStoppedInOrderSince(long ns) {
-        return orderlyStops.higher(calmBefore(ns)) != null;
     }
 
     boolean hasBeenCalmBetween(long fromNs, long toNs) {

@@ -60,7 +60,7 @@ final class Report {
 
     synchronized void sumUp() {
         totals.forEach((name, total) -> out.accept("%,12d  %s".formatted(total, name)));
-        say(breaches.isEmpty() ? "No promise was broken." : "FAILED with " + total("breaches") + " breaches.");
+        say(breaches.isEmpty() ? "No check found a breach." : "FAILED with " + total("breaches") + " breaches.");
     }
 
     private String time(long ns) {

@@ -35,7 +35,9 @@ public final class Soak {
             "messages of notes to replay subscriptions",
             "messages of flood to slow subscriptions",
             "requests that ended in UNWANTED",
-            "dead letters");
+            "dead letters",
+            "ends of the role stuck with STALLED",
+            "rounds without a break, in which nothing may be lost");
 
     private final Lab lab;
     private final Report report;

@@ -18,8 +18,7 @@ class SoakTest {
     final Lab lab = new Lab();
 
     @Test
-    void fiveHostsKeepEveryPromiseThroughEachKindOfFault() throws IOException {
-
+    void fiveHostsPassEveryCheckThroughEachKindOfFault() throws IOException {
         var report = new Report(System.out::println);
 
         new Soak(lab, report).run(Long.getLong("seed", 1), Duration.ZERO);

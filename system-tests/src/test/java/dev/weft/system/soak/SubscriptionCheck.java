@@ -5,13 +5,10 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A subscription gets each message once and in order from {@code active()} on, or is told of what it misses. */
 final class SubscriptionCheck extends Check {
-    /** A second under the promised five, since a client may be late to note that it has reconnected. */
-    private static final long WAIT_FOR_PEERS_NS = TimeUnit.SECONDS.toNanos(4);
 
     private final Map<String, Subscription> open = new HashMap<>();
 
@@ -127,14 +124,9 @@ final class SubscriptionCheck extends Check {
         if (kindOf(name).equals("replay")) {
             return history.hasChangedSince(beforeNs);
         }
-        Long reconnectedNs = history.reconnection(after.source(), beforeNs);
-        if (reconnectedNs == null) {
-            return false;
-        } else if (subscription.gapNs > after.ns() || history.isGone(name)) {
+        if (history.reconnection(after.source(), beforeNs) != null
+                && (subscription.gapNs > after.ns() || history.isGone(name))) {
             report.count("allowed: gaps that came after a reconnected publisher's later messages", 1);
-            return true;
-        } else if (history.hasStoppedInOrderSince(beforeNs) && after.ns() - reconnectedNs > WAIT_FOR_PEERS_NS) {
-            report.count("allowed: untold losses when a restarted broker lacked a peer for 5 s", 1);
             return true;
         }
         return false;
