@@ -159,7 +159,10 @@ public interface Weft extends AutoCloseable {
     /** The other brokers that this one is connected to. */
     Mono<List<Peer>> peers();
 
-    /** What the broker says of its clients, subscriptions and links, as JSON. Needs the permission {@code inspect}. */
+    /**
+     * What the broker says of its clients, subscriptions and links, as JSON. Later releases may add fields. Needs the permission
+     * {@code inspect}.
+     */
     Mono<String> report();
 
     /** The latest change in the connection, and then each new one. A subscriber that lags by 256 misses the oldest. */

@@ -22,6 +22,7 @@ public record Read(
         boolean ends,
         @Nullable Consumer<WeftException> gapHandler) {
     /** Where a read begins. */
+    @Internal
     public enum Origin {
         /** At the oldest message that is kept. */
         START,
@@ -39,6 +40,24 @@ public record Read(
         if (origin == Origin.SEQUENCE && start < 1) {
             throw new IllegalArgumentException("The sequence number is " + start + ". They count from 1.");
         }
+    }
+
+    @Internal
+    @Override
+    public Origin origin() {
+        return origin;
+    }
+
+    @Internal
+    @Override
+    public long start() {
+        return start;
+    }
+
+    @Internal
+    @Override
+    public @Nullable Consumer<WeftException> gapHandler() {
+        return gapHandler;
     }
 
     /** From the oldest message that is kept. */

@@ -1,5 +1,6 @@
 package dev.weft.client.stream;
 
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;
@@ -68,6 +69,7 @@ public record StreamSpec(
     }
 
     /** Whether it captures some subject that matches this one, or this pattern. */
+    @Internal
     public boolean overlaps(String pattern) {
         return overlap(subjects, Subjects.requirePattern(pattern));
     }

@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.api;
 
+import dev.weft.fabric.Internal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -15,6 +16,7 @@ import java.util.OptionalInt;
  *     String}; opaque values such as match info and session ids are hexadecimal strings
  * @param problem why the frame is malformed, or could not be read
  */
+@Internal
 public record MxFrame(
         String source,
         String destination,
