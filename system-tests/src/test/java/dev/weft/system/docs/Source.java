@@ -12,7 +12,7 @@ import javax.tools.SimpleJavaFileObject;
  */
 final class Source extends SimpleJavaFileObject {
     private static final String BEFORE_FRAGMENT = """
-            import dev.weft.broker.*; import dev.weft.fabric.FabricUrl; import java.util.List;
+            import dev.weft.broker.*; import dev.weft.fabric.FabricUrl; import java.util.List; import java.nio.file.Path;
             import dev.weft.client.*;
             import dev.weft.client.codec.*;
             import dev.weft.client.stream.*;
