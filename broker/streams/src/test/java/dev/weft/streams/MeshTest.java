@@ -57,6 +57,28 @@ class MeshTest {
     }
 
     @Test
+    void aStoreThatHasJustStartedDoesNotDenyAStreamThatItsClientWasUsing() throws IOException {
+        try (var sites = new Sites(directory, 2, false)) {
+            sites.stores.get(0).connect().streams().add(ORDERS).block(LIMIT);
+            Site other = sites.stores.get(1);
+            Streams streams = other.connect(WeftOptions.defaults().withPublishTimeout(Duration.ofSeconds(2)))
+                    .streams();
+            putEach(streams, "orders.eu", "before");
+
+            sites.stores.get(0).stop();
+            other.stopStore();
+            other.startStore();
+
+            assertFails(streams.publish("orders.eu", new byte[1]), Reason.TIMEOUT, "may or may not");
+            assertFails(other.connect().streams().publish("typo", new byte[1]), Reason.NO_STREAM, "typo");
+            streams.add(StreamSpec.of("brief", "brief"))
+                    .then(streams.remove("brief"))
+                    .block(LIMIT);
+            assertFails(streams.info("brief"), Reason.NO_STREAM, "brief");
+        }
+    }
+
+    @Test
     void servicesThatAddTheSameStreamAtOnceGetOne() throws IOException {
         try (var sites = new Sites(directory, 3, false)) {
             List<Streams> services =

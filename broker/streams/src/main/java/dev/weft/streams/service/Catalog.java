@@ -26,6 +26,7 @@ final class Catalog {
     private static final String SUBJECT = StreamSubjects.PREFIX + "catalog";
     private static final long MEMORY_NS = TimeUnit.HOURS.toNanos(1);
     private static final long CLAIM_NS = TimeUnit.SECONDS.toNanos(3);
+    private static final long YOUTH_NS = TimeUnit.SECONDS.toNanos(20);
     private static final int MAX_STORES = 1024;
 
     private final Context context;
@@ -34,6 +35,8 @@ final class Catalog {
     private final Supplier<List<Entry>> own;
     private final BooleanSupplier leads;
     private final Map<String, Heard> others = new HashMap<>();
+    private final long startNs = System.nanoTime();
+    private final Map<Long, Entry> seenInYouth = new HashMap<>();
 
     /** A replicated stream is one entry, whichever stores tell of it. A claim is to one that is about to be added. */
     record Entry(long id, StreamSpec spec, String broker, boolean isClaim) {
@@ -82,6 +85,11 @@ final class Catalog {
     }
 
     void tell() {
+        if (ageNs() < YOUTH_NS) {
+            all().forEach(entry -> seenInYouth.put(entry.id, entry));
+        } else {
+            seenInYouth.clear();
+        }
         Fields news = new Fields()
                 .put("store", store)
                 .put("broker", context.broker())
@@ -127,9 +135,21 @@ final class Catalog {
                         : question.has("subject") && spec.overlaps(question.text("subject")));
     }
 
-    /** Throws unless the stream that a client has found no responder for exists. */
-    static void requireExisting(Fields question, List<Entry> all) {
+    /**
+     * Throws unless the stream that a client has found no responder for exists. A store that has just started may not have heard of it yet,
+     * which must not end the work of a client that was using streams before.
+     */
+    void requireExisting(Fields question, List<Entry> all) {
         boolean exists = namedBy(question, all).findAny().isPresent();
+        boolean isElder = question.has("since") && TimeUnit.MILLISECONDS.toNanos(question.number("since")) > ageNs();
+        if (!exists
+                && isElder
+                && ageNs() < YOUTH_NS
+                && namedBy(question, List.copyOf(seenInYouth.values()))
+                        .findAny()
+                        .isEmpty()) {
+            throw Loop.notNow("This store may not have heard of all streams yet.");
+        }
         if (question.has("name") && !exists) {
             throw new WeftException(
                     Reason.NO_STREAM,
@@ -141,6 +161,10 @@ final class Catalog {
                     "No stream captures " + Text.quoted(question.text("subject"))
                             + ". Check the subject, or add a stream for it.");
         }
+    }
+
+    private long ageNs() {
+        return System.nanoTime() - startNs;
     }
 
     private List<Entry> ownEntries() {

@@ -250,7 +250,7 @@ public final class Service {
         if (replication != null && !replication.hasCaughtUp()) {
             throw Loop.notNow("This storage broker does not know yet which streams there are.");
         }
-        Catalog.requireExisting(question, allStreams());
+        catalog.requireExisting(question, allStreams());
         answer.end(Payload.of(""));
     }
 

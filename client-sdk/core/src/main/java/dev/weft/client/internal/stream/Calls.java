@@ -29,6 +29,8 @@ final class Calls {
     /** Until a store has answered, the lack of any is a mistake and not an outage. */
     private volatile boolean hasMetStore;
 
+    private volatile long metStoreNs;
+
     /** What a call is about: the field is {@code name} or {@code subject}, or empty for no stream in particular. */
     record Target(String field, String value) {
         static final Target ANY = new Target("", "");
@@ -83,7 +85,10 @@ final class Calls {
     }
 
     private Message checked(Message reply) {
-        hasMetStore = true;
+        if (!hasMetStore) {
+            metStoreNs = System.nanoTime();
+            hasMetStore = true;
+        }
         return Replies.checked(reply);
     }
 
@@ -109,9 +114,13 @@ final class Calls {
     }
 
     private Mono<Void> requireExisting(Target target, boolean isLimited) {
+        long sinceMs = hasMetStore ? TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - metStoreNs) : 0;
         return once(
                         StreamSubjects.FIND,
-                        new Fields().put(target.field, target.value).payload())
+                        new Fields()
+                                .put(target.field, target.value)
+                                .put("since", sinceMs)
+                                .payload())
                 .onErrorResume(WeftException.class, error -> switch (error.reason()) {
                     case NO_STREAM -> Mono.error(error);
                     case STORAGE -> isLimited ? Mono.error(error) : Mono.empty();
