@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Message;
 import dev.weft.client.Subscribe;
+import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -28,6 +30,32 @@ class RoamingTest {
 
     static LongStream seeds() {
         return World.seeds(12);
+    }
+
+    @Test
+    void aPublisherThatWasCutOffFromABrokerThatStoppedInGoodOrderReportsAGap() {
+        try (var small = new World(1)) {
+            small.startMesh("a", "b");
+            var reader = new Reader(small, small.connect("b"), "news", 10_000, true);
+            small.runUntil("it is active", () -> reader.active);
+            World.Process client = small.start("c", WeftOptions.defaults().withUrls("slow://a,slow://b"));
+
+            Source source = new Source(1, client, "news", () -> 64).publishSingly(small);
+            small.runUntil("messages flow", () -> reader.received > 10);
+
+            small.network.isolate("c");
+            small.broker("a").stop();
+            small.runUntil("the broker has stopped", () -> !small.hosts().contains("a"));
+            small.network.heal();
+            long before = reader.received;
+            small.runUntil("messages flow again", () -> reader.received > before + 10);
+
+            source.limit(source.emitted);
+            small.run(Duration.ofMillis(200));
+            assertThat(reader.received).isLessThan(source.emitted);
+            assertThat(reader.gaps).isOne();
+            assertThat(reader.breaches).isEmpty();
+        }
     }
 
     @ParameterizedTest(name = "seed {0}")

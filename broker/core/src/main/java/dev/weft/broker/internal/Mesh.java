@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.PeerStatus;
 import dev.weft.protocol.PeerEntry;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The peers, and what they have been told that this broker wants. Each pattern is told once, however many want it. */
 final class Mesh {
+    private static final int MAX_LOST = 1024;
+
     private final List<Peer> peers = new ArrayList<>();
+    private final ArrayDeque<Long> lost = new ArrayDeque<>();
     private final Map<String, Integer> subscribersByPattern = new LinkedHashMap<>();
     private final Map<Long, Barrier> barriers = new LinkedHashMap<>();
     private long lastBarrier;
@@ -75,6 +79,22 @@ final class Mesh {
         peers.add(newcomer);
         subscribersByPattern.keySet().forEach(pattern -> newcomer.control().interest(true, pattern.getBytes(UTF_8)));
         syncDue = true;
+    }
+
+    void onLost(Peer peer) {
+        lost.add(peer.remote.incarnation());
+        if (lost.size() > MAX_LOST) {
+            lost.remove();
+        }
+    }
+
+    /** Whether its last session with this incarnation ended in a gap. */
+    boolean hasLost(long incarnation) {
+        return lost.contains(incarnation) && !has(incarnation);
+    }
+
+    void onStoppedInOrder(Peer peer) {
+        lost.removeIf(incarnation -> incarnation == peer.remote.incarnation());
     }
 
     void remove(Peer peer) {

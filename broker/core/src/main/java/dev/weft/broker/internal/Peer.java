@@ -259,8 +259,10 @@ final class Peer extends Party {
         gossip.onPeerLeft(this, leftInOrder);
         if (leftInOrder) {
             hub.absentees.onStoppedInOrder(this);
+            hub.mesh.onStoppedInOrder(this);
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
         } else if (session().wasOpened()) {
+            hub.mesh.onLost(this);
             LOG.log(Level.WARNING, () -> "Lost peer " + remote.name() + ": " + reason);
             hub.subscriptions.reportGap(
                     "Messages from broker " + Text.quoted(remote.name()) + " may be missing. " + reason);

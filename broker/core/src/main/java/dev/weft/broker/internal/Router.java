@@ -143,14 +143,14 @@ final class Router {
             drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
         } else if (kept.kind != Kind.GAP) {
             group.onArrival(peer, kept);
-        } else if (isNews(sender, message)) {
+        } else if (isNews(message)) {
             group.reportGap();
         }
         kept.release();
     }
 
     private void routeGap(Party sender, MessageView message) {
-        boolean isNews = isNews(sender, message);
+        boolean isNews = isNews(message);
         if (isNews) {
             hub.counters.countGap();
         }
@@ -171,9 +171,9 @@ final class Router {
         kept.release();
     }
 
-    /** If this broker has lost the one that a publisher had, it has told every subscription already. */
-    private boolean isNews(Party sender, MessageView gap) {
-        return gap.callId() == 0 || gap.callId() == sender.localIncarnation || hub.mesh.has(gap.callId());
+    /** If this broker has lost the one that a publisher had, it has told every subscription already. Not so if that stopped in good order. */
+    private boolean isNews(MessageView gap) {
+        return !hub.mesh.hasLost(gap.callId());
     }
 
     private void routeToClient(Party sender, MessageView message) {
