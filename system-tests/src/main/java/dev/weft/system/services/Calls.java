@@ -20,7 +20,8 @@ final class Calls {
         witness.note("feeding", witness.name + "/" + topic);
         witness.sources.run(new Feed(witness, topic, rate, 4)
                 .tokens()
-                .subscribeOn(Schedulers.boundedElastic())
+                // Its thread never rests, so requests that were handed to it would pile up.
+                .subscribeOn(Schedulers.boundedElastic(), false)
                 .doOnNext(token -> witness.note("asked", token))
                 .flatMap(
                         token -> outcome(witness.weft, topic, token)
