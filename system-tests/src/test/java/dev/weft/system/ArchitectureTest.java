@@ -128,6 +128,7 @@ class ArchitectureTest {
         private final int java;
         private final String packages;
         private final List<String> mayUse = new ArrayList<>(USED_BY_ALL);
+        private JavaClasses loaded;
 
         Part(String module, int java, String packages, List<Part> parts, String... libraries) {
             this.output = Lab.ROOT.resolve(module).resolve("target/classes");
@@ -139,7 +140,10 @@ class ArchitectureTest {
         }
 
         JavaClasses load() {
-            return new ClassFileImporter().importPath(output);
+            if (loaded == null) {
+                loaded = new ClassFileImporter().importPath(output);
+            }
+            return loaded;
         }
     }
 
