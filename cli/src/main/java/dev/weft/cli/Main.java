@@ -18,17 +18,21 @@ import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
 import dev.weft.server.LogLines;
+import dev.weft.server.Spelling;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Set;
 import java.util.logging.Level;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 import reactor.core.Exceptions;
 
 /** Parses the command line, runs the command, and turns whatever goes wrong into one line and an exit status. */
@@ -61,7 +65,8 @@ public final class Main {
             KeygenCommand.class,
             OmxCommand.class,
             DemoCommand.class,
-            BenchCommand.class);
+            BenchCommand.class,
+            CommandLine.HelpCommand.class);
 
     private Main() {}
 
@@ -105,6 +110,7 @@ public final class Main {
     private static List<Class<?>> commandsFor(String[] arguments) {
         for (Class<?> command : COMMANDS) {
             if (arguments.length > 0
+                    && !arguments[0].equals("help")
                     && command.getAnnotation(Command.class).name().equals(arguments[0])) {
                 return List.of(command);
             }
@@ -127,7 +133,7 @@ public final class Main {
         Throwable error = Exceptions.unwrap(thrown);
         String line = switch (error) {
             case ParameterException e ->
-                e.getMessage() + ". See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
+                describe(e) + ". See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
             case CommandException _, WeftException _, FabricException _ -> String.valueOf(error.getMessage());
             case OutOfMemoryError _ -> "Out of memory. Allow more, as in WEFT_JAVA_OPTS=-Xmx2g.";
             default -> "Unexpected " + error + origin(error) + ". Please report this.";
@@ -138,6 +144,20 @@ public final class Main {
             case CommandException e -> e.exitStatus();
             default -> ExitCode.SOFTWARE;
         };
+    }
+
+    private static String describe(ParameterException error) {
+        if (error instanceof UnmatchedArgumentException e && !e.getUnmatched().isEmpty()) {
+            String written = e.getUnmatched().getFirst();
+            CommandSpec command = e.getCommandLine().getCommandSpec();
+            Set<String> known = (e.isUnknownOption() ? command.optionsMap() : command.subcommands()).keySet();
+            if (!known.isEmpty()) {
+                return "Unknown " + (e.isUnknownOption() ? "option " : "command ") + Text.quoted(written)
+                        + ". The nearest is "
+                        + Spelling.nearest(written.replaceFirst("(?s)=.*", ""), List.copyOf(known));
+            }
+        }
+        return String.valueOf(error.getMessage());
     }
 
     private static String origin(Throwable error) {

@@ -19,6 +19,8 @@ class MainTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             frobnicate                  | frobnicate
+            brokr                       | nearest is broker
+            sub a --cont 1              | nearest is --count
             pub                         | SUBJECT
             pub a..b x                  | a..b
             pub a.* x                   | a.*

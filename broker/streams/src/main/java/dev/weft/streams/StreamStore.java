@@ -5,6 +5,7 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.internal.Client;
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import dev.weft.streams.service.Service;
 import dev.weft.streams.storage.Disk;
@@ -122,7 +123,7 @@ public final class StreamStore implements AutoCloseable {
 
     private static String describe(Exception failure) {
         return failure instanceof FileSystemException
-                ? Text.printable(failure.toString()) + ". Choose a directory that this user may write to."
+                ? Text.printable(FileErrors.cause(failure)) + ". Choose a directory that this user may write to."
                 : Text.printable(String.valueOf(failure.getMessage())).replaceFirst("[^.]$", "$0.");
     }
 }

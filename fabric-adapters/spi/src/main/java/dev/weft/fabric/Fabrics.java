@@ -157,7 +157,10 @@ public final class Fabrics implements Fabric {
                 : " on Java " + Runtime.version().feature() + ", and an adapter on the class path needs Java "
                         + javaNeeded + ". Run on that version";
         return new FabricException("No fabric serves " + Text.quoted(url.toString()) + causeAndRemedy
-                + ", or use a URL with one of these schemes: " + String.join(", ", providers.keySet()) + ".");
+                + (providers.isEmpty()
+                        ? ""
+                        : ", or use a URL with one of these schemes: " + String.join(", ", providers.keySet()))
+                + ".");
     }
 
     private Fabric fabricFor(FabricUrl url) {
