@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Message;
+import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftOptions;
 import java.time.Duration;
@@ -30,6 +31,22 @@ class RoamingTest {
 
     static LongStream seeds() {
         return World.seeds(12);
+    }
+
+    @Test
+    void aDrainDoesNotWaitForASubscriberThatIsStillWaitingForActive() {
+        try (var small = new World(1)) {
+            small.startMesh("a", "b");
+            World.Process client = small.connect("a");
+            small.brokerProcess("b").pause(Duration.ofSeconds(1));
+            Messages messages = client.weft.subscribe("news");
+            var outcome = messages.active().thenMany(messages).then().toFuture();
+            small.run(Duration.ofMillis(100));
+
+            small.await(client.weft.drain());
+
+            assertThat(outcome).isCompletedExceptionally();
+        }
     }
 
     @Test

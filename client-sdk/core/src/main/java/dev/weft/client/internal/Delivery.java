@@ -59,6 +59,7 @@ final class Delivery implements Subscription {
     volatile boolean completed;
     volatile boolean finished;
     volatile boolean cancelled;
+    private volatile boolean hasBeenActive;
     volatile @Nullable LaneSupply lanes;
 
     private final CompletableFuture<Void> active = new CompletableFuture<>();
@@ -196,7 +197,13 @@ final class Delivery implements Subscription {
         lanes = supply;
     }
 
+    /** Whether all that there is of its subscriber is a wait for {@code active()}. Needs the lock. */
+    boolean isOnlyAwaited() {
+        return !hasBeenActive && recipient == null;
+    }
+
     void onActive() {
+        hasBeenActive = true;
         agent.workers.execute(() -> active.complete(null));
     }
 
@@ -283,7 +290,7 @@ final class Delivery implements Subscription {
 
     /** Ends the wait for a subscription that has ended. A subscriber's own cancel, often at its first message, is no error. */
     private void settleActive() {
-        if (active.isDone()) {
+        if (hasBeenActive || active.isDone()) {
             return;
         }
         WeftException cause = failure == null && (completed || finished)

@@ -62,7 +62,7 @@ final class Drains {
                         drain,
                         new WeftException(
                                 Reason.TIMEOUT,
-                                "Work was still open after "
+                                openWork(drain) + " still open after "
                                         + agent.options.closeTimeout().toMillis()
                                         + " ms of draining. Look for a stuck subscriber or an endless stream, or raise the close timeout."));
                 return true;
@@ -74,6 +74,19 @@ final class Drains {
     void failAll(WeftException cause) {
         open.forEach(drain -> fail(drain, cause));
         open.clear();
+    }
+
+    private String openWork(Drain drain) {
+        if (!agent.subscriptions.isEmpty()) {
+            return "A subscription or responder was";
+        }
+        if (!agent.responses.isEmpty()) {
+            return "An answer to a request was";
+        }
+        if (!endless.isEmpty()) {
+            return "A consumer or reader of a stream was";
+        }
+        return drain.workIsDone && !agent.requests.isEmpty() ? "A request was" : "Work was";
     }
 
     private void fail(Drain drain, WeftException cause) {

@@ -230,7 +230,11 @@ final class Subscriptions {
         finishing = true;
         for (Listening listening : all()) {
             listening.finishing = true;
-            if (present == null) {
+            if (listening.account.delivery.isOnlyAwaited()) {
+                // That wait now fails, so nobody will come for its messages.
+                agent.inbox.cancel(listening.account);
+                listening.account.delivery.complete();
+            } else if (present == null) {
                 listening.account.delivery.finish();
             } else if (next == null) {
                 present.finish(listening.id);
