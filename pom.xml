@@ -242,6 +242,10 @@
             <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${weft.test.tier} ${weft.test.flags}</argLine>
             <forkedProcessTimeoutInSeconds>${weft.test.limit.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- As the launcher does. In the C locale a JVM cannot name a file with other letters than ASCII's. -->
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
