@@ -23,7 +23,7 @@ final class Station implements AutoCloseable {
     private static final int COMPLETIONS = 16;
     private static final int CONTEXTS = RECEIVES + MAX_LINKS * Berth.OPERATIONS;
     private static final int LONGEST_MESSAGE = Header.BYTES + Header.FRAME_PREFIX_BYTES + Link.MAX_FRAME_LENGTH;
-    static final int RECEIVE_BYTES = (LONGEST_MESSAGE + 63) & -64;
+    private static final int RECEIVE_BYTES = Math.ceilDiv(LONGEST_MESSAGE, 64) * 64;
     private static final long GATE_PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
     private static final int GATE_TRIES = 100;
     private static final String GATE_HELD =
