@@ -104,6 +104,8 @@ public final class Fuzzing {
                 "-timeout=" + SECONDS_OF_A_HANG,
                 "-max_len=400",
                 limit,
+                // Zero draws a seed. A brief run must repeat, since an unlucky one gets nowhere.
+                "-seed=" + (SECONDS_EACH > 0 ? 0 : 1),
                 corpus.toString());
     }
 }
