@@ -2,6 +2,7 @@ package dev.weft.fabric.libfabric;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -31,6 +32,17 @@ final class C {
     /** A function in one of an object's tables, which is how the inline functions of libfabric's headers find it. */
     static MemorySegment method(long object, int table, int entry) {
         return MemorySegment.ofAddress(UnsafeApi.getLong(UnsafeApi.getLong(object + table) + entry));
+    }
+
+    /** For a variable of the environment, as native code sees it. */
+    static void setUnlessSet(String name, String value) {
+        try (Arena arena = Arena.ofConfined()) {
+            call(
+                    libc("setenv"),
+                    arena.allocateFrom(name).address(),
+                    arena.allocateFrom(value).address(),
+                    0);
+        }
     }
 
     static String string(long address) {

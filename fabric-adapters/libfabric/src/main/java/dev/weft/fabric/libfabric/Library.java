@@ -40,6 +40,9 @@ final class Library {
                 ". Install libfabric 1.11 or later (on Debian: apt install libfabric1), or name its file with -D"
                         + PROPERTY + "=FILE.";
         Signals.forbidPsmHandlers();
+        // By default a full frame is a few bytes too long for tcp and verbs to send at once, so they would read it.
+        C.setUnlessSet("FI_OFI_RXM_BUFFER_SIZE", Integer.toString(Station.RECEIVE_BYTES));
+        C.setUnlessSet("FI_OFI_RXM_EAGER_LIMIT", Integer.toString(Station.RECEIVE_BYTES));
         Library library;
         try {
             library = new Library(Signals.keptDuring(() -> SymbolLookup.libraryLookup(file, Arena.global())));

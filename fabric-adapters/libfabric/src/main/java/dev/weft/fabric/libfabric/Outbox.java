@@ -13,7 +13,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  */
 final class Outbox {
     /** So that several reads are under way at once. */
-    private static final int LONGEST_BATCH = RING_BYTES / 4;
+    private static final int LONGEST_READ = RING_BYTES / 4;
 
     private static final int ALIGNMENT = 64;
 
@@ -21,6 +21,7 @@ final class Outbox {
     private final Berth berth;
     private final UnsafeBuffer ring;
     private final int longestMessage;
+    private final int longestBatch;
 
     // Counts of batches, each no greater than the one before. They may wrap.
     private int sealed;
@@ -34,15 +35,16 @@ final class Outbox {
     private int openBytes;
     private int unreadBatches;
 
-    Outbox(Berth berth, int longestMessage) {
+    Outbox(Berth berth, int longestMessage, boolean reads) {
         this.berth = berth;
         this.ring = berth.outgoing.bytes();
         this.longestMessage = longestMessage;
+        longestBatch = reads ? LONGEST_READ : longestMessage;
     }
 
     boolean append(DirectBuffer frame, int offset, int length) {
         int bytes = Header.FRAME_PREFIX_BYTES + length;
-        if (openBytes > 0 && (openBytes + bytes > LONGEST_BATCH || offsetOf(start) + openBytes + bytes > RING_BYTES)) {
+        if (openBytes > 0 && (openBytes + bytes > longestBatch || offsetOf(start) + openBytes + bytes > RING_BYTES)) {
             seal();
         }
         if (!reserve(bytes)) {

@@ -19,10 +19,7 @@ final class Signals {
 
     /** Tells PSM to install no handlers as it loads. Even for a moment they would be fatal, since they pass nothing on. */
     static void forbidPsmHandlers() {
-        try (Arena arena = Arena.ofConfined()) {
-            long name = arena.allocateFrom("IPATH_NO_BACKTRACE").address();
-            C.call(C.libc("setenv"), name, arena.allocateFrom("1").address(), 0);
-        }
+        C.setUnlessSet("IPATH_NO_BACKTRACE", "1");
     }
 
     /** Runs native code, and then puts back the handlers that it found. */

@@ -23,9 +23,10 @@ final class Station implements AutoCloseable {
     private static final int COMPLETIONS = 16;
     private static final int CONTEXTS = RECEIVES + MAX_LINKS * Berth.OPERATIONS;
     private static final int LONGEST_MESSAGE = Header.BYTES + Header.FRAME_PREFIX_BYTES + Link.MAX_FRAME_LENGTH;
-    private static final int RECEIVE_BYTES = Math.ceilDiv(LONGEST_MESSAGE, 64) * 64;
+    static final int RECEIVE_BYTES = (LONGEST_MESSAGE + 63) & -64;
     private static final long GATE_PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
     private static final int GATE_TRIES = 100;
+    private static final List<String> OVER_SOCKETS = List.of("tcp", "net");
     private static final String GATE_HELD =
             "Another process died or stopped inside the shm provider. A new link gets a new endpoint.";
 
@@ -40,15 +41,18 @@ final class Station implements AutoCloseable {
     private final long contexts;
     private final long entries;
     private final boolean ipAddresses;
+    private final boolean reads;
     private boolean expecting;
     private int gateRefusals;
     private long firstRefusalNs;
     private @Nullable String failure;
 
-    private Station(Endpoint endpoint, @Nullable Gate gate, boolean ipAddresses, FabricCounters counters) {
+    private Station(
+            Endpoint endpoint, @Nullable Gate gate, boolean ipAddresses, boolean reads, FabricCounters counters) {
         this.endpoint = endpoint;
         this.gate = gate;
         this.ipAddresses = ipAddresses;
+        this.reads = reads;
         this.counters = counters;
         peers = new Peers(endpoint);
         receives = endpoint.register(RECEIVES * RECEIVE_BYTES, Abi.FI_RECV);
@@ -74,7 +78,8 @@ final class Station implements AutoCloseable {
             }
             offers.impose(imposedMrMode);
             endpoint = new Endpoint(provider, offers);
-            return new Station(endpoint, gate, offers.hasIpAddresses(), counters);
+            boolean reads = imposedMrMode != 0 || !OVER_SOCKETS.contains(Offers.shortName(provider));
+            return new Station(endpoint, gate, offers.hasIpAddresses(), reads, counters);
         } catch (FabricException e) {
             CloseHelper.closeAll(gate, endpoint);
             throw e;
@@ -87,6 +92,14 @@ final class Station implements AutoCloseable {
      */
     int longestMessage() {
         return gate == null ? LONGEST_MESSAGE : Math.min(LONGEST_MESSAGE, endpoint.injectBytes());
+    }
+
+    /**
+     * Whether batches may grow so long that they are read. Over a socket that saves nothing, and libfabric 1.17.0 crashes if the
+     * connection ends in the middle of a read.
+     */
+    boolean reads() {
+        return reads;
     }
 
     /** Why it is of no more use, if that is so. */

@@ -17,7 +17,7 @@ final class Transfer {
         this.station = station;
         this.berth = berth;
         this.side = side;
-        outbox = new Outbox(berth, station.longestMessage());
+        outbox = new Outbox(berth, station.longestMessage(), station.reads());
         inbox = new Inbox(berth, reader);
         Header.putBatch(berth.outgoing.bytes(), Berth.RING_BYTES, Header.CREDIT, 0, Header.BYTES);
     }

@@ -7,6 +7,8 @@ import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.fabric.tck.Probe;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +62,35 @@ abstract class OfiContract extends FabricContract {
                 (i % 2 == 0 ? far : near).awaitClosed();
             }
         }
+    }
+
+    /**
+     * The ends take turns, and more is asked for than a socket holds, so the last transfer is half done. Were that a read, the tcp
+     * provider of libfabric 1.17.0 would take the process down.
+     */
+    @Test
+    void fabricThatClosesInTheMiddleOfATransferHarmsNobody() throws InterruptedException {
+        Node listener = node();
+        FabricUrl url = listener.listen(listenUrl());
+        Node connector = node();
+        var senders = new ArrayList<Probe>();
+        for (int i = 0; i < 16; i++) {
+            connector.connect(url).awaitOpen();
+            senders.add(listener.accepted(i));
+        }
+        connector.pause();
+        senders.forEach(sender -> sender.send(Integer.MAX_VALUE));
+        for (Node turn : List.of(listener, connector, listener, connector)) {
+            turn.resume();
+            Thread.sleep(100);
+            turn.pause();
+        }
+        connector.close();
+
+        listener.resume();
+        senders.forEach(Probe::awaitClosed);
+        node().connect(url).send(100);
+        listener.accepted(senders.size()).awaitReceived(100);
     }
 
     /** Brokers that share a list of peers do this. */
