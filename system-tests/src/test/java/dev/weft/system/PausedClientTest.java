@@ -19,6 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Extended
 class PausedClientTest {
     private static final Duration PAUSE = Duration.ofSeconds(30);
+    private static final String CUT_OFF = "heard nothing for 15000 ms";
 
     @RegisterExtension
     final Lab lab = Lab.optimised();
@@ -51,17 +52,33 @@ class PausedClientTest {
             Child witness = client == pausedReceiver ? pausedReceiver : receiver;
             long further = client.count(subject) + (client == large ? 20 : 20_000);
             Wait.patiently(client + " to end or go on")
-                    .until(() -> !client.isAlive() || witness.count(subject) > further);
+                    .until(() -> !client.isAlive() || (witness.isAlive() ? witness : client).count(subject) > further);
             if (!client.isAlive()) {
                 Outcomes.assertSdkError(client, "GAP", "STALLED");
             } else if (client != pausedReceiver) {
-                long sent = client.cue().awaitSuccess().count(subject);
-                assertThat(receiver.awaitCount(subject, sent)).isEqualTo(sent);
+                assertAllArrivesOrTheLossIsTold(broker, client.cue(), receiver, subject);
             }
         }
         feeder.awaitCount("feed", feeder.count("feed") + 100);
         feeder.cue().awaitSuccess();
         assertThat(broker.isAlive()).isTrue();
         Outcomes.assertDelivers(host, host);
+    }
+
+    /** A sender that was stopped in mid-message is cut off. Only that may fail its close, or end the receiver with a gap. */
+    private static void assertAllArrivesOrTheLossIsTold(Child broker, Child sender, Child receiver, String subject) {
+        if (sender.awaitExit() != 0) {
+            Outcomes.assertSdkError(sender, "DISCONNECTED");
+            broker.awaitLog(CUT_OFF);
+        }
+        long sent = sender.count(subject);
+        Wait.patiently(receiver + " to end or have all")
+                .until(() -> !receiver.isAlive() || receiver.count(subject) >= sent);
+        if (receiver.isAlive()) {
+            assertThat(receiver.count(subject)).isEqualTo(sent);
+        } else {
+            Outcomes.assertSdkError(receiver, "GAP");
+            broker.awaitLog(CUT_OFF);
+        }
     }
 }
