@@ -141,7 +141,7 @@ public final class ClientThreads {
         }
         if (!agent.read(agent.outbox.feeds::isEmpty)) {
             ExitNotice.print(
-                    "The JVM exits while a Flux is being published, so its rest is not sent. Wait for the publish to complete.");
+                    "The process ends while a series of messages is being published, so its rest is not sent. Let that finish first.");
         }
     }
 
