@@ -33,4 +33,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The adapter must overrule these. -->
+          <environmentVariables>
+            <FI_OFI_RXM_BUFFER_SIZE>8192</FI_OFI_RXM_BUFFER_SIZE>
+            <FI_OFI_RXM_EAGER_LIMIT>8192</FI_OFI_RXM_EAGER_LIMIT>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -35,13 +35,13 @@ final class C {
     }
 
     /** For a variable of the environment, as native code sees it. */
-    static void setUnlessSet(String name, String value) {
+    static void setVariable(String name, String value) {
         try (Arena arena = Arena.ofConfined()) {
             call(
                     libc("setenv"),
                     arena.allocateFrom(name).address(),
                     arena.allocateFrom(value).address(),
-                    0);
+                    1);
         }
     }
 

@@ -33,6 +33,7 @@ final class Inbox {
     private final Berth berth;
     private final UnsafeBuffer ring;
     private final Reader reader;
+    private final boolean reads;
     private int consumed;
     private int unread;
     private int untoldBatches;
@@ -40,9 +41,10 @@ final class Inbox {
     private boolean creditWanted;
     private boolean malformed;
 
-    Inbox(Berth berth, Reader reader) {
+    Inbox(Berth berth, boolean reads, Reader reader) {
         this.berth = berth;
         this.ring = berth.incoming.bytes();
+        this.reads = reads;
         this.reader = reader;
         Arrays.fill(slots, Slot.EMPTY);
     }
@@ -64,7 +66,7 @@ final class Inbox {
         lengths[slot] = length;
         if (kind == Header.END) {
             slots[slot] = Slot.END;
-        } else if (kind == Header.FETCH) {
+        } else if (kind == Header.FETCH && reads) {
             slots[slot] = Slot.UNREAD;
             unread++;
         } else if (kind != Header.FRAMES || messageLength != Header.BYTES + length) {

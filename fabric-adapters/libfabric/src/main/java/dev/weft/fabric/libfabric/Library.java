@@ -41,8 +41,9 @@ final class Library {
                         + PROPERTY + "=FILE.";
         Signals.forbidPsmHandlers();
         // By default a full frame is a few bytes too long for tcp and verbs to send at once, so they would read it.
-        C.setUnlessSet("FI_OFI_RXM_BUFFER_SIZE", Integer.toString(Station.RECEIVE_BYTES));
-        C.setUnlessSet("FI_OFI_RXM_EAGER_LIMIT", Integer.toString(Station.RECEIVE_BYTES));
+        // Ends with different values do not connect, so the user's are overruled.
+        C.setVariable("FI_OFI_RXM_BUFFER_SIZE", Integer.toString(Station.RECEIVE_BYTES));
+        C.setVariable("FI_OFI_RXM_EAGER_LIMIT", Integer.toString(Station.RECEIVE_BYTES));
         Library library;
         try {
             library = new Library(Signals.keptDuring(() -> SymbolLookup.libraryLookup(file, Arena.global())));

@@ -19,7 +19,7 @@ final class Signals {
 
     /** Tells PSM to install no handlers as it loads. Even for a moment they would be fatal, since they pass nothing on. */
     static void forbidPsmHandlers() {
-        C.setUnlessSet("IPATH_NO_BACKTRACE", "1");
+        C.setVariable("IPATH_NO_BACKTRACE", "1");
     }
 
     /** Runs native code, and then puts back the handlers that it found. */

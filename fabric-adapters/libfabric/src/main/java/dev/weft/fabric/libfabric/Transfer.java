@@ -18,7 +18,7 @@ final class Transfer {
         this.berth = berth;
         this.side = side;
         outbox = new Outbox(berth, station.longestMessage(), station.reads());
-        inbox = new Inbox(berth, reader);
+        inbox = new Inbox(berth, station.reads(), reader);
         Header.putBatch(berth.outgoing.bytes(), Berth.RING_BYTES, Header.CREDIT, 0, Header.BYTES);
     }
 

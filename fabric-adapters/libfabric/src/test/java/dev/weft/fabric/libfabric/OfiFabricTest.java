@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
+import dev.weft.fabric.Link;
 import dev.weft.fabric.tck.Await;
 import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -59,6 +61,24 @@ class OfiFabricTest {
 
         listener.accepted(0).awaitReceived(2_000);
         near.awaitReceived(2_000);
+    }
+
+    /** A read, whether the adapter's or the provider's own, would need the sender to poll. The build sets lower limits. */
+    @Test
+    void tcpDeliversFullFramesWithoutAnyRead() {
+        Node listener = node(new OfiProvider(), _ -> Link.MAX_FRAME_LENGTH);
+        Node connector = node(new OfiProvider(), _ -> Link.MAX_FRAME_LENGTH);
+        Probe near = connector.connect(listener.listen(TCP)).awaitOpen();
+        Probe far = listener.accepted(0);
+
+        connector.pause();
+        near.send(1);
+        near.sendNow();
+
+        Await.until(() -> {
+            listener.resume();
+            assertThat(far.received()).isEqualTo(2);
+        });
     }
 
     @ParameterizedTest
@@ -184,7 +204,8 @@ class OfiFabricTest {
         try (Offers offers = Offers.at("tcp", InetAddress.getLoopbackAddress());
                 var endpoint = new Endpoint("tcp", offers)) {
             List<Byte> frames = new ArrayList<>();
-            var inbox = new Inbox(new Berth(endpoint, 0), (buffer, offset, _) -> frames.add(buffer.getByte(offset)));
+            var inbox =
+                    new Inbox(new Berth(endpoint, 0), true, (buffer, offset, _) -> frames.add(buffer.getByte(offset)));
             for (int number : new int[] {2, 0, 3, 1}) {
                 deliver(inbox, number, 64 * number);
             }
@@ -224,7 +245,11 @@ class OfiFabricTest {
     }
 
     private Node node(OfiProvider provider) {
-        nodes.addFirst(new Node(provider, FabricContract::mixedLength));
+        return node(provider, FabricContract::mixedLength);
+    }
+
+    private Node node(OfiProvider provider, IntUnaryOperator lengths) {
+        nodes.addFirst(new Node(provider, lengths));
         return nodes.getFirst();
     }
 }
