@@ -190,7 +190,7 @@ public final class Session {
         long limitNs = local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
         if (silentNs > limitNs && (!local || keepsMemory)) {
             cutOff("One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(limitNs)
-                    + " ms, because the other was paused or cut off.");
+                    + " ms, because the other had died, or was paused or cut off.");
             return;
         }
         // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.

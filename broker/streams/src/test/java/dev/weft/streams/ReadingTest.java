@@ -159,7 +159,8 @@ class ReadingTest extends OnOneSite {
         Path file = directory.resolve("orders.weft");
 
         assertThat(streams.backup("orders", file).block(LIMIT)).isEqualTo(50_001);
-        assertFails(streams.backup("orders", file), Reason.STORAGE, "exists");
+        assertFails(streams.backup("orders", file), Reason.STORAGE, "': it exists.");
+        assertFails(streams.backup("orders", directory.resolve("no/file")), Reason.STORAGE, "directory is missing");
         assertFails(streams.restore(file), Reason.CONFLICT, "Remove it first");
         streams.remove("orders").block(LIMIT);
         byte[] bytes = Files.readAllBytes(file);

@@ -1,6 +1,7 @@
 package dev.weft.cli.keygen;
 
 import dev.weft.cli.CommandException;
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +75,8 @@ public final class KeygenCommand implements Runnable {
             }
         } catch (IOException e) {
             throw CommandException.failure(
-                    "Cannot write in " + quoted(directory) + " (" + e + "). Choose a directory that you may write in.",
+                    "Cannot write in " + quoted(directory) + " (" + FileErrors.cause(e)
+                            + "). Choose a directory that you may write in.",
                     e);
         } catch (GeneralSecurityException e) {
             throw CommandException.failure(

@@ -11,13 +11,13 @@ import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
+import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
@@ -36,10 +36,13 @@ final class Backups {
     /** The file appears only when it is whole. Messages that retention removes meanwhile are left out; damage is a failure. */
     long write(StreamInfo info, Path file) {
         try {
-            if (Files.exists(file)) {
-                throw new FileAlreadyExistsException(file.toString(), null, "it exists");
-            }
             Path whole = file.toAbsolutePath();
+            if (Files.exists(whole)) {
+                throw new IOException("it exists");
+            }
+            if (!Files.isDirectory(whole.resolveSibling("."))) {
+                throw new IOException("its directory is missing");
+            }
             Path partial =
                     Files.createTempFile(whole.getParent(), whole.getFileName().toString(), ".partial");
             try (FileChannel channel = FileChannel.open(partial, WRITE)) {
@@ -52,7 +55,8 @@ final class Backups {
                 Files.deleteIfExists(partial);
             }
         } catch (IOException e) {
-            throw failure("write", file, e, "Choose a new file, on a disk with room.");
+            throw failure(
+                    "write", file, e, "Choose a new file, in a directory that you may write in and that has room.");
         }
     }
 
@@ -148,8 +152,8 @@ final class Backups {
     private static WeftException failure(String verb, Path file, IOException cause, String remedy) {
         return new WeftException(
                 Reason.STORAGE,
-                "Cannot " + verb + " " + Text.quoted(file.toString()) + ": " + Text.printable(cause.toString()) + ". "
-                        + remedy,
+                "Cannot " + verb + " " + Text.quoted(file.toString()) + ": " + Text.printable(FileErrors.cause(cause))
+                        + ". " + remedy,
                 cause);
     }
 }
