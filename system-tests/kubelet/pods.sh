@@ -50,7 +50,7 @@ client() {
 
 keep_evidence() {
   local namespace pod
-  kubectl describe pods --all-namespaces >"$LOGS/pods.txt"
+  kubectl describe pods,persistentvolumeclaims --all-namespaces >"$LOGS/pods.txt"
   while read -r namespace pod _; do
     kubectl logs --namespace "$namespace" "$pod" --all-containers >"$LOGS/pod-$pod.log" 2>&1 || true
   done < <(kubectl get pods --all-namespaces --no-headers)
