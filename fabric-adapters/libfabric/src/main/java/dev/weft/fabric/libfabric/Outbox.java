@@ -4,6 +4,7 @@ import static dev.weft.fabric.libfabric.Berth.RING_BYTES;
 import static dev.weft.fabric.libfabric.Berth.WINDOW;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -14,8 +15,6 @@ import org.agrona.concurrent.UnsafeBuffer;
 final class Outbox {
     /** So that several reads are under way at once. */
     private static final int LONGEST_READ = RING_BYTES / 4;
-
-    private static final int ALIGNMENT = 64;
 
     private final long[] starts = new long[WINDOW];
     private final Berth berth;
@@ -140,7 +139,7 @@ final class Outbox {
         int kind = openBytes == Header.BYTES ? Header.END : openBytes <= longestMessage ? Header.FRAMES : Header.FETCH;
         Header.putBatch(ring, offsetOf(start), kind, sealed, openBytes);
         starts[slot(sealed++)] = start;
-        start += (openBytes + ALIGNMENT - 1) & -ALIGNMENT;
+        start += BitUtil.align(openBytes, BitUtil.CACHE_LINE_LENGTH);
         openBytes = 0;
     }
 

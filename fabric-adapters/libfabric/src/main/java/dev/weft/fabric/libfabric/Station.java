@@ -11,6 +11,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
 import org.agrona.UnsafeApi;
 import org.agrona.collections.IntArrayList;
@@ -23,7 +24,7 @@ final class Station implements AutoCloseable {
     private static final int COMPLETIONS = 16;
     private static final int CONTEXTS = RECEIVES + MAX_LINKS * Berth.OPERATIONS;
     private static final int LONGEST_MESSAGE = Header.BYTES + Header.FRAME_PREFIX_BYTES + Link.MAX_FRAME_LENGTH;
-    static final int RECEIVE_BYTES = (LONGEST_MESSAGE + 63) & -64;
+    static final int RECEIVE_BYTES = BitUtil.align(LONGEST_MESSAGE, BitUtil.CACHE_LINE_LENGTH);
     private static final long GATE_PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
     private static final int GATE_TRIES = 100;
     private static final List<String> OVER_SOCKETS = List.of("tcp", "net");
