@@ -217,6 +217,22 @@ class OfiFabricTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void noticeOfABatchIsRefusedByAnEndThatMayNotRead(boolean reads) {
+        try (Offers offers = Offers.at("tcp", InetAddress.getLoopbackAddress());
+                var endpoint = new Endpoint("tcp", offers)) {
+            var inbox = new Inbox(new Berth(endpoint, 0), reads, (_, _, _) -> {});
+            var notice = new UnsafeBuffer(new byte[Header.BYTES]);
+            Header.putBatch(notice, 0, Header.FETCH, 0, 2 * Link.MAX_FRAME_LENGTH);
+
+            inbox.onMessage(notice, 0, Header.BYTES);
+
+            assertThat(inbox.needsProgress()).as("a read is due").isEqualTo(reads);
+            assertThat(inbox.isMalformed()).isEqualTo(!reads);
+        }
+    }
+
     private static void deliver(Inbox inbox, int number, int offset) {
         var ring = new UnsafeBuffer(new byte[2 * Berth.RING_BYTES]);
         Header.putBatch(ring, offset, Header.FRAMES, number, Header.BYTES + 3);
