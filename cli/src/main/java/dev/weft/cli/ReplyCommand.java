@@ -3,6 +3,7 @@ package dev.weft.cli;
 import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
 import dev.weft.client.Responder;
 import dev.weft.protocol.Subjects;
 import java.util.Map;
@@ -65,7 +66,10 @@ final class ReplyCommand implements Runnable {
                 if (left.decrementAndGet() == 0) {
                     lifetime.drain();
                 }
-                return Mono.just(answer(request).withHeaders(headers));
+                return Mono.fromSupplier(() -> answer(request).withHeaders(headers))
+                        .onErrorMap(
+                                IllegalArgumentException.class,
+                                e -> new ReplyException("It cannot echo these headers. " + e.getMessage()));
             });
             lifetime.await(responder.active(), responder.ended().toFuture());
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.broker.DropReason;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
@@ -72,8 +73,8 @@ class RequestTest {
     @ValueSource(strings = {"a", "b"})
     void errorsComeBackAsTextAndTheResponderCarriesOn(String host) {
         serve(host, "x", request -> switch (request.text()) {
-            case "throw" -> throw new IllegalStateException("bad\u001b[31m\nluck");
-            case "late" -> Flux.concat(Mono.just(Payload.of("first")), Mono.error(new ArithmeticException()));
+            case "throw" -> throw new ReplyException("bad\u001b[31m\nluck");
+            case "late" -> Flux.concat(Mono.just(Payload.of("first")), Mono.error(new ReplyException("no more")));
             case "huge" -> Mono.just(Payload.of(new byte[World.MAX_MESSAGE + 1]));
             default -> Mono.empty();
         });
@@ -92,10 +93,10 @@ class RequestTest {
 
         assertThat(thrown.reason()).isEqualTo(Reason.RESPONDER_FAILED);
         assertThat(thrown.getMessage()).contains("bad", "luck").doesNotContain("\u001b", "\n");
-        assertThat(late).hasMessageContaining("ArithmeticException");
+        assertThat(late).hasMessageContaining("no more");
         assertThat(seen).containsExactly("first");
         assertThat(failure(requester.weft.request("x", Payload.of("huge")).toFuture(), AT_ONCE))
-                .hasMessageContaining("max-message");
+                .hasMessageContaining("error id");
         assertThat(world.await(requester.weft.request("x", EMPTY))).isNull();
         assertThat(world.await(requester.weft.requestStream("x", EMPTY).count()))
                 .isZero();

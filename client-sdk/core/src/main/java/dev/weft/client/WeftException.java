@@ -35,7 +35,7 @@ public final class WeftException extends RuntimeException {
         NO_RESPONDERS,
         /** The request was not answered in time. It may have been carried out. */
         TIMEOUT,
-        /** The responder answered with an error. */
+        /** The responder answered with a {@link ReplyException}, or failed and gave the id of the entry in its log. */
         RESPONDER_FAILED,
         /** The responder, or the way to it, has gone. The request may have been carried out. */
         RESPONDER_LOST,

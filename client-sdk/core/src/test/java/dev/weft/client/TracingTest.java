@@ -120,7 +120,7 @@ class TracingTest {
     @Test
     void aFailureMarksBothSpans() {
         weft.serve("fail", request -> {
-                    throw new IllegalStateException("no stock");
+                    throw new ReplyException("no stock");
                 })
                 .active()
                 .block();

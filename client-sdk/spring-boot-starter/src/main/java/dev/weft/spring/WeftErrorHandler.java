@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 public interface WeftErrorHandler {
     /**
      * Is called on the thread where the failure happened, so possibly on several at once. Only a stream's message is delivered
-     * again. A requester gets the error's text as well. Whatever this method throws is logged.
+     * again. Whatever this method throws is logged. So is a request's failure, with the id that its requester gets; a
+     * {@link dev.weft.client.ReplyException} is an answer, and does not come here.
      *
      * @param listener the class and the method, like {@code com.shop.Billing.onOrder}
      * @param error what the method threw or signalled; or a {@link dev.weft.client.WeftException} with the reason

@@ -22,8 +22,8 @@ import java.lang.annotation.Target;
  * <p>A method that returns {@code void} or {@code Mono<Void>} receives publications. Any other answers requests, with the
  * value, {@code Mono} or {@code Flux} that it returns. A method that returns no reactive type may block.
  *
- * <p>Failures go to the {@link WeftErrorHandler}, and the listener carries on. The attributes that are text may have
- * <code>${...}</code> placeholders.
+ * <p>Failures go to the {@link WeftErrorHandler}, and the listener carries on. A requester reads only the text of a
+ * {@link dev.weft.client.ReplyException}. The attributes that are text may have <code>${...}</code> placeholders.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

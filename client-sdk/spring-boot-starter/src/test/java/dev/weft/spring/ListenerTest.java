@@ -2,10 +2,12 @@ package dev.weft.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
@@ -28,15 +30,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.MethodBeforeAdvice;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** What listeners take and return. */
 class ListenerTest extends WithBroker {
+    private static final String ONLY_AN_ID = "Its log has the cause, under the error id [0-9a-f]{12}\\.";
+
     static class Seen {
         final BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
     }
@@ -117,7 +124,10 @@ class ListenerTest extends WithBroker {
         @WeftListener(value = "price.value.{item}", group = "pricing")
         Order value(@Token String item) throws IOException {
             if (item.equals("gold")) {
-                throw new IOException("Sold out.");
+                throw new ReplyException("Sold out.");
+            }
+            if (item.equals("lead")) {
+                throw new IOException("jdbc:secret");
             }
             return new Order(item, 1);
         }
@@ -144,13 +154,16 @@ class ListenerTest extends WithBroker {
     }
 
     @Test
-    void whatIsReturnedIsTheReplyAndAFailureReachesRequesterAndHandler() {
+    void whatIsReturnedIsTheReplyAndOnlyAReplyExceptionReachesTheRequester() {
         application(Replies.class).withPropertyValues("prefix=price").run(context -> {
             Pricing pricing = context.getBean(Pricing.class);
 
-            assertThatThrownBy(() -> pricing.value("gold")).hasMessageContaining("Sold out.");
+            assertThatThrownBy(() -> pricing.value("gold")).hasMessageEndingWith("failed: Sold out.");
+            assertThatThrownBy(() -> pricing.value("lead")).message().matches(".* failed: " + ONLY_AN_ID);
             assertThat(next(failures).error()).isInstanceOf(IOException.class);
-            assertThatThrownBy(() -> pricing.mono(new Order("tea", 0)).block()).hasMessageContaining("by zero");
+            assertThatThrownBy(() -> pricing.mono(new Order("tea", 0)).block())
+                    .message()
+                    .matches(".* failed: " + ONLY_AN_ID);
             assertThat(next(failures).error()).isInstanceOf(ArithmeticException.class);
 
             assertThat(pricing.value("tea")).isEqualTo(new Order("tea", 1));
@@ -161,6 +174,31 @@ class ListenerTest extends WithBroker {
             assertThat(pricing.future()).isEqualTo("later");
             assertThat(failures).isEmpty();
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @ExtendWith(OutputCaptureExtension.class)
+    void failureIsLoggedOnceUnderTheIdThatItsRequesterGets(boolean ownHandler, CapturedOutput log) {
+        (ownHandler ? application() : plainApplication())
+                .withUserConfiguration(Replies.class)
+                .withPropertyValues("prefix=price")
+                .run(context -> {
+                    String failed =
+                            catchThrowable(() -> ask("price.value.lead", "")).getMessage();
+                    String unread =
+                            catchThrowable(() -> ask("price.mono", "[]")).getMessage();
+
+                    assertThat(log.getAll())
+                            .containsSubsequence(idIn(failed), "jdbc:secret", "at " + Replies.class.getName())
+                            .containsOnlyOnce("jdbc:secret")
+                            .containsSubsequence(idIn(unread), "BAD_PAYLOAD", "Order");
+                    assertThat(unread).matches(".* failed: It cannot read the request's [a-z, ]+\\. " + ONLY_AN_ID);
+                });
+    }
+
+    private static String idIn(String error) {
+        return error.substring(error.indexOf("error id"), error.length() - 1);
     }
 
     static class Fragile extends Seen {

@@ -3,11 +3,14 @@ package dev.weft.client.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
+import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
+import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.sbe.Kind;
+import java.lang.System.Logger.Level;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
@@ -19,6 +22,7 @@ import reactor.core.publisher.MonoSink;
 final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
     final CallKey key;
     final Server server;
+    private final String subject;
 
     // Guarded by the client's lock.
     private final ClientAgent agent;
@@ -30,10 +34,11 @@ final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
     private boolean answered;
     private boolean over;
 
-    Response(ClientAgent agent, Server server, CallKey key) {
+    Response(ClientAgent agent, Server server, CallKey key, String subject) {
         this.agent = agent;
         this.server = server;
         this.key = key;
+        this.subject = subject;
     }
 
     /** Sends the first reply, or says that there is none. */
@@ -77,8 +82,11 @@ final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
 
     @Override
     public void onError(Throwable error) {
-        byte[] text = Requests.clipped(Objects.requireNonNullElse(
-                        error.getMessage(), error.getClass().getName()))
+        if (error instanceof WeftException && agent.read(() -> over)) {
+            return; // a break or a close has ended the replies, which is no failure of the handler's
+        }
+        byte[] text = Requests.clipped(
+                        error instanceof ReplyException ? String.valueOf(error.getMessage()) : log(error))
                 .getBytes(UTF_8);
         answer(
                 Topic.of(Kind.ERROR, key),
@@ -142,6 +150,14 @@ final class Response implements CoreSubscriber<Payload>, Waiting.Sender {
     @Override
     public boolean isSingle() {
         return false;
+    }
+
+    /** Returns what the requester may know of it. */
+    private String log(Throwable error) {
+        ErrorId id = ErrorId.next();
+        System.getLogger(Responder.class.getName())
+                .log(Level.ERROR, "The request to " + Text.quoted(subject) + " failed (" + id + ").", error);
+        return id.forRequester();
     }
 
     private void startFeed(MonoSink<Void> done, Publisher<Payload> replies) {

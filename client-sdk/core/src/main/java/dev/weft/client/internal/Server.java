@@ -51,7 +51,7 @@ final class Server extends Handle implements Responder {
 
     @Override
     public void onMessage(Parcel parcel) {
-        var response = new Response(agent, this, new CallKey(parcel.senderId, parcel.callId));
+        var response = new Response(agent, this, new CallKey(parcel.senderId, parcel.callId), parcel.subject);
         if (!agent.read(() -> agent.responses.add(response))) {
             onAnswered();
             return;

@@ -2,6 +2,7 @@ package dev.weft.spring.internal;
 
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
 import dev.weft.client.codec.Codecs;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import reactor.core.publisher.Flux;
@@ -74,12 +76,15 @@ final class Calls {
 
     private Flux<Payload> callHere(Message message) {
         Flux<Object> results;
+        @Nullable Object[] values = null;
         try {
-            results = signature.call(arguments.read(message));
+            values = arguments.read(message);
+            results = signature.call(values);
         } catch (RuntimeException | Error e) {
             results = Flux.error(e);
         }
-        Flux<Payload> replies = results.map(encoder).doOnError(error -> failures.report(error, message));
+        boolean wasUnreadable = values == null;
+        Flux<Payload> replies = results.map(encoder).onErrorMap(error -> report(error, message, wasUnreadable));
         if (signature.isReactive()) {
             return replies;
         }
@@ -95,8 +100,7 @@ final class Calls {
             try {
                 observation.scoped(() -> callHere(message)).subscribe(sink::success, sink::error, sink::success);
             } catch (RuntimeException | Error e) {
-                failures.report(e, message);
-                sink.error(e);
+                sink.error(report(e, message, false));
             } finally {
                 unfinished.decrementAndGet();
             }
@@ -108,6 +112,15 @@ final class Calls {
                 unfinished.decrementAndGet();
             }
         });
+    }
+
+    /** Returns the error to pass on. One that is meant for a requester is an answer, and no failure. */
+    private Throwable report(Throwable error, Message message, boolean wasUnreadable) {
+        if (signature.replies()) {
+            return error instanceof ReplyException ? error : failures.reportRequest(error, message, wasUnreadable);
+        }
+        failures.report(error, message);
+        return error;
     }
 
     private static Function<Object, Payload> encoder(Signature signature, Codecs codecs) {

@@ -1,6 +1,8 @@
 package dev.weft.spring.internal;
 
 import dev.weft.client.Message;
+import dev.weft.client.ReplyException;
+import dev.weft.client.internal.ErrorId;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;
 import org.apache.commons.logging.LogFactory;
@@ -15,5 +17,16 @@ record Failures(String listener, WeftErrorHandler handler) {
             new LoggingErrorHandler().onError(listener, error, message);
             LogFactory.getLog(WeftListener.class).error("The WeftErrorHandler failed on that error", second);
         }
+    }
+
+    /** Reports a request's failure, and returns what its requester may know. The id is logged whatever the handler does. */
+    ReplyException reportRequest(Throwable error, Message request, boolean wasUnreadable) {
+        ErrorId id = ErrorId.next();
+        LoggingErrorHandler.log(LoggingErrorHandler.where(listener, request) + " (" + id + ")", error);
+        if (!(handler instanceof LoggingErrorHandler)) {
+            report(error, request);
+        }
+        String hint = wasUnreadable ? "It cannot read the request's payload, subject or headers. " : "";
+        return new ReplyException(hint + id.forRequester(), error);
     }
 }

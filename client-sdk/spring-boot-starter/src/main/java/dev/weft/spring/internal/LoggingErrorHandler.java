@@ -15,11 +15,18 @@ public final class LoggingErrorHandler implements WeftErrorHandler {
 
     @Override
     public void onError(String listener, Throwable error, @Nullable Message message) {
-        String where = message == null ? listener : listener + " failed on " + Text.quoted(message.subject());
+        log(message == null ? listener + " failed" : where(listener, message), error);
+    }
+
+    static String where(String listener, Message message) {
+        return listener + " failed on " + Text.quoted(message.subject());
+    }
+
+    static void log(String where, Throwable error) {
         if (error instanceof WeftException weft) {
             LOG.error(where + ": " + weft.reason() + ": " + Text.printable(String.valueOf(weft.getMessage())));
         } else {
-            LOG.error(message == null ? where + " failed" : where, error);
+            LOG.error(where, error);
         }
     }
 }
