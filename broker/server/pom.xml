@@ -51,7 +51,16 @@
       <artifactId>aeron-driver</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- Modules instead of starters, which would add a logging library and slow every start. -->
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk-platform-logging</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Modules instead of starters, which would slow every start. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-actuator-autoconfigure</artifactId>

@@ -17,7 +17,6 @@ import dev.weft.cli.stream.StreamCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
-import dev.weft.server.LogLines;
 import dev.weft.server.Spelling;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -25,7 +24,6 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;
-import java.util.logging.Level;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -81,7 +79,6 @@ public final class Main {
     public static void main(String[] arguments) {
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-        LogLines.install(Level.WARNING);
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
     }
 
@@ -129,7 +126,8 @@ public final class Main {
         }
     }
 
-    private static int report(Throwable thrown, PrintWriter err) {
+    /** Writes the error's line, and returns its exit status. */
+    static int report(Throwable thrown, PrintWriter err) {
         Throwable error = Exceptions.unwrap(thrown);
         String line = switch (error) {
             case ParameterException e ->

@@ -2,6 +2,9 @@ package dev.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.fabric.FabricCounters.Event;
@@ -16,11 +19,13 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 /** A broker in this JVM, with certificates from {@code weft keygen}. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -70,10 +75,35 @@ class TlsBrokerTest {
 
     @Test
     void clientWithTlsDoesNotFallBackToPlainText() {
-        try (Broker broker = Broker.start(PLAIN)) {
+        try (Broker broker = Broker.start(PLAIN.withInsecure())) {
             assertThat(weft(1, "pub", "a", "x", "--url", url(broker), "--tls-dir", tls.toString()))
                     .contains(url(broker) + " does not use TLS, and this end does");
             awaitOne(broker, Event.TLS_MISMATCH);
+        }
+    }
+
+    @Test
+    void brokerServesAndStopsWhileItsHostsLoggingBlocks() {
+        var reader = new Semaphore(0);
+        var blocking = new AppenderBase<ILoggingEvent>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                reader.acquireUninterruptibly();
+            }
+        };
+        blocking.start();
+        var refusals = (Logger) LoggerFactory.getLogger("dev.weft.protocol.tls.Refusals");
+        refusals.addAppender(blocking);
+        try (Broker broker = Broker.start(PLAIN.withTlsDir(tls))) {
+            weft(1, "pub", "a", "x", "--url", url(broker));
+            while (!reader.hasQueuedThreads()) {
+                LockSupport.parkNanos(1_000_000);
+            }
+
+            weft(0, "pub", "a", "x", "--url", url(broker), "--tls-dir", tls.toString());
+        } finally {
+            refusals.detachAppender(blocking);
+            reader.release(Integer.MAX_VALUE);
         }
     }
 

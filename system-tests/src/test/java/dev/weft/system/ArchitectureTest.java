@@ -101,6 +101,8 @@ class ArchitectureTest {
                 "org.springframework..",
                 "reactor.core..",
                 "org.yaml.snakeyaml..",
+                "org.slf4j",
+                "ch.qos.logback..",
                 "io.prometheus.metrics.model..",
                 "io.micrometer.."),
         CLI(

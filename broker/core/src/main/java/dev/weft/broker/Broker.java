@@ -5,6 +5,8 @@ import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Internal;
+import dev.weft.fabric.LogQueue;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Subjects;
@@ -17,9 +19,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 
-/** A running broker: one thread that polls every fabric. Its methods are safe from any other thread. */
+/**
+ * A running broker: one thread that polls every fabric. Its methods are safe from any other thread. It logs to
+ * {@link System.Logger} from a second thread, so a log that blocks holds up no message.
+ */
 public final class Broker implements AutoCloseable {
     private final Fabrics fabrics;
     private final BrokerAgent agent;
@@ -27,8 +33,10 @@ public final class Broker implements AutoCloseable {
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final Thread thread = new Thread(this::run, "weft-broker");
     private final Polling polling;
+    private final LogQueue log;
 
-    private Broker(Fabrics fabrics, BrokerAgent agent, Polling polling) {
+    private Broker(Fabrics fabrics, BrokerAgent agent, Polling polling, LogQueue log) {
+        this.log = log;
         this.polling = polling;
         this.fabrics = fabrics;
         this.agent = agent;
@@ -48,6 +56,18 @@ public final class Broker implements AutoCloseable {
     @Internal
     public static Broker start(BrokerSettings settings, LatencyListener latencies) {
         requireHeap(settings.memoryBudgetBytes());
+        LogQueue log = Loggers.startQueue();
+        try {
+            Broker broker = Loggers.through(log, () -> launch(settings, latencies, log));
+            log.flush();
+            return broker;
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    private static Broker launch(BrokerSettings settings, LatencyListener latencies, LogQueue log) {
         Path tls = settings.tlsDir();
         Fabrics fabrics =
                 tls == null ? Fabrics.installed() : Fabrics.installed(TlsProvider.layer(TlsDirectory.ofBroker(tls)));
@@ -56,7 +76,8 @@ public final class Broker implements AutoCloseable {
             var broker = new Broker(
                     fabrics,
                     new BrokerAgent(settings, incarnation, fabrics, System::nanoTime, latencies),
-                    settings.tuning().polling());
+                    settings.tuning().polling(),
+                    log);
             broker.thread.start();
             return broker;
         } catch (RuntimeException e) {
@@ -72,46 +93,26 @@ public final class Broker implements AutoCloseable {
 
     /** Its clients, subscriptions, memory and peers at this moment. */
     public BrokerStatus status() {
-        lock.lock();
-        try {
-            return agent.status();
-        } finally {
-            lock.unlock();
-        }
+        return betweenCycles(agent::status);
     }
 
     /** Says more than {@link #status}, and stops the broker for as long as a look at each subscription takes. */
     @Internal
     public Report report() {
-        lock.lock();
-        try {
-            return agent.report();
-        } finally {
-            lock.unlock();
-        }
+        return betweenCycles(agent::report);
     }
 
     /** The secret name under which a store of streams connects to this broker, with every right. */
     @Internal
     public String storeName() {
-        lock.lock();
-        try {
-            return agent.storeName();
-        } finally {
-            lock.unlock();
-        }
+        return betweenCycles(agent::storeName);
     }
 
     /** For a store of streams: whether anyone in the mesh, other than itself, may want messages with this subject now. */
     @Internal
     public boolean hasAudience(String subject) {
         byte[] bytes = Subjects.requireSubject(subject);
-        lock.lock();
-        try {
-            return agent.hasAudience(bytes);
-        } finally {
-            lock.unlock();
-        }
+        return betweenCycles(() -> agent.hasAudience(bytes));
     }
 
     /**
@@ -136,15 +137,13 @@ public final class Broker implements AutoCloseable {
     /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 21 s at most. */
     @Override
     public void close() {
-        lock.lock();
-        try {
+        betweenCycles(() -> {
             if (!agent.isDone()) {
                 agent.stop();
                 fabrics.poller().wake();
             }
-        } finally {
-            lock.unlock();
-        }
+            return this;
+        });
         if (!Thread.currentThread().equals(thread)) {
             try {
                 thread.join();
@@ -154,13 +153,26 @@ public final class Broker implements AutoCloseable {
         }
     }
 
+    /** The broker's thread waits meanwhile, so the step must not wait for the log either. */
+    private <T> T betweenCycles(Supplier<T> step) {
+        lock.lock();
+        try {
+            return Loggers.through(log, step);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private void run() {
         try (fabrics) {
             new PollingLoop(fabrics, lock, agent, polling).run();
         } catch (RuntimeException | Error e) {
-            System.getLogger(Broker.class.getName()).log(System.Logger.Level.ERROR, "The broker failed.", e);
+            Loggers.of(Broker.class).log(System.Logger.Level.ERROR, "The broker failed.", e);
+            log.close();
             stopped.completeExceptionally(e);
+            return;
         }
+        log.close();
         stopped.complete(null);
     }
 

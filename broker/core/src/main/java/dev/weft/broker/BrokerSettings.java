@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param stallLimit how long a subscription may hold publishers without progress before it is ended
  * @param mesh how it lives among other brokers
  * @param tuning what it may spend on speed
- * @param tlsDir the PEM files for mutual TLS on every network link, or null for plain text
+ * @param tlsDir the PEM files for mutual TLS on every network link, or null
+ * @param insecure whether network links may be plain text instead. With neither, the broker uses no network
  * @param permissions what clients may do. With none, every client may do everything; otherwise one that none names is refused
  */
 public record BrokerSettings(
@@ -36,6 +37,7 @@ public record BrokerSettings(
         MeshSettings mesh,
         Tuning tuning,
         @Nullable Path tlsDir,
+        boolean insecure,
         List<Permission> permissions) {
     private static final long MIB = 1024 * 1024;
     private static final long MIN_BUDGET = 16 * MIB;
@@ -51,6 +53,10 @@ public record BrokerSettings(
         peers = List.copyOf(peers);
         permissions = List.copyOf(permissions);
         Permission.requireDistinct(permissions);
+        if (insecure && tlsDir != null) {
+            throw new IllegalArgumentException(
+                    "Both withTlsDir and withInsecure are set, and a broker has TLS on all network links or none. Remove one.");
+        }
         if (maxMessageBytes < 1 || maxMessageBytes > Wire.MAX_MESSAGE_LENGTH) {
             throw new IllegalArgumentException(
                     "max-message is " + maxMessageBytes + " bytes. Set it from 1 B to 1 GiB.");
@@ -90,6 +96,7 @@ public record BrokerSettings(
                 MeshSettings.DEFAULTS,
                 Tuning.DEFAULTS,
                 null,
+                false,
                 List.of());
     }
 
@@ -133,6 +140,11 @@ public record BrokerSettings(
         return with(draft -> draft.tlsDir = directory);
     }
 
+    /** Allows network links with no encryption or authentication. Whoever reaches such a broker can join its mesh. */
+    public BrokerSettings withInsecure() {
+        return with(draft -> draft.insecure = true);
+    }
+
     /** The default is {@link Tuning#DEFAULTS}. */
     public BrokerSettings withTuning(Tuning settings) {
         return with(draft -> draft.tuning = settings);
@@ -159,6 +171,7 @@ public record BrokerSettings(
         Duration stallLimit = stallLimit();
         MeshSettings mesh = mesh();
         Tuning tuning = tuning();
+        boolean insecure = insecure();
         List<Permission> permissions = permissions();
 
         @Nullable
@@ -176,6 +189,7 @@ public record BrokerSettings(
                     mesh,
                     tuning,
                     tlsDir,
+                    insecure,
                     permissions);
         }
     }

@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import ch.qos.logback.classic.Level;
 import dev.weft.fabric.Text;
 import dev.weft.server.status.StatusPage;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -7,8 +8,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.Map;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
@@ -35,8 +34,7 @@ import org.springframework.core.env.MapPropertySource;
 
 /** Serves a broker's health, metrics and status page over HTTP, in a Spring Boot application. */
 final class Actuator implements AutoCloseable {
-    /** Netty warns of a host without IP addresses, which is an ordinary host for a broker. */
-    private static final Logger NETTY = Logger.getLogger("io.netty");
+    private static final String SPRING_LOG = "org.springframework";
 
     private final ConfigurableApplicationContext context;
     private final Probes probes;
@@ -72,8 +70,7 @@ final class Actuator implements AutoCloseable {
         String host =
                 address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
         // A failure is reported in one line below, so Spring's own account of it is not wanted.
-        Logger spring = Logger.getLogger("org.springframework");
-        spring.setLevel(Level.OFF);
+        Logging.setLevel(SPRING_LOG, Level.OFF);
         var probes = new Probes(brokers);
         try {
             SpringApplication application = application(address, probes);
@@ -92,7 +89,7 @@ final class Actuator implements AutoCloseable {
                             + ". Give --http an address of this host and a free port.",
                     e);
         } finally {
-            spring.setLevel(null);
+            Logging.setLevel(SPRING_LOG, null);
         }
     }
 
@@ -109,7 +106,6 @@ final class Actuator implements AutoCloseable {
 
     private static SpringApplication application(InetSocketAddress address, Probes probes) throws UnknownHostException {
         System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
-        NETTY.setLevel(Level.SEVERE);
         System.setProperty("reactor.netty.ioWorkerCount", "1");
 
         // Empty but for these, so that a SERVER_PORT or application.yml meant for another program opens nothing here.

@@ -1,44 +1,24 @@
 package dev.weft.server;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
+import ch.qos.logback.classic.spi.StackTraceElementProxy;
+import ch.qos.logback.classic.spi.ThrowableProxy;
 import dev.weft.fabric.Text;
+import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.logging.ConsoleHandler;
-import java.util.logging.Formatter;
-import java.util.logging.Level;
-import java.util.logging.LogManager;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
+import java.time.format.DateTimeFormatter;
 
-/** Writes the log of the process to standard error, one line an event. */
-public final class LogLines extends Formatter {
-    /** The log manager holds loggers weakly, and would forget the level of one that nobody else holds. */
-    private static final Logger WEFT = Logger.getLogger("dev.weft");
+/** Lays out the log: one line an event, and the stack after an error. Escapes keep anyone's text from forging a line. */
+final class LogLines {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX").withZone(ZoneOffset.UTC);
 
-    /** A broker's thread inherits this from the thread that starts it. */
+    /** A broker's threads inherit this from the thread that starts it. */
     private static final ThreadLocal<String> PARTITION = new InheritableThreadLocal<>();
 
     private LogLines() {}
-
-    /** Logs Weft's events from the given level, and only the warnings and errors of libraries. */
-    public static void install(Level level) {
-        System.setProperty("reactor.logging.fallback", "JDK");
-        LogManager.getLogManager().reset();
-        Logger root = Logger.getLogger("");
-        root.setLevel(Level.WARNING);
-        var handler = new ConsoleHandler();
-        handler.setFormatter(new LogLines());
-        handler.setLevel(Level.ALL);
-        root.addHandler(handler);
-        WEFT.setLevel(level);
-    }
-
-    /**
-     * Makes text fit for one line of the log. Scripts wait for the word "ready", which the system's own messages, such
-     * as "Address already in use", would give them too.
-     */
-    static String line(String text) {
-        return Text.printable(text.replace("already ", "").strip());
-    }
 
     /** Puts a partition's name before all that the step logs, or the threads that it starts. */
     static void within(String partition, Runnable step) {
@@ -58,15 +38,33 @@ public final class LogLines extends Formatter {
         return cause;
     }
 
-    @Override
-    public String format(LogRecord event) {
+    /** Call it on the thread that logs the event. */
+    static String of(ILoggingEvent event) {
         String partition = PARTITION.get();
         String text = (partition == null || partition.equals(NamedBroker.MAIN) ? "" : "[" + partition + "] ")
-                + formatMessage(event);
-        if (event.getThrown() != null) {
-            text += " (" + rootCause(event.getThrown()) + ")";
+                + event.getFormattedMessage();
+        if (!(event.getThrowableProxy() instanceof ThrowableProxy thrown)) {
+            return line(event.getInstant(), event.getLevel(), text);
         }
-        return "%tFT%<tT.%<tLZ".formatted(event.getInstant().atOffset(ZoneOffset.UTC)) + " " + event.getLevel() + " "
-                + line(text) + "\n";
+        return line(event.getInstant(), event.getLevel(), text + " (" + rootCause(thrown.getThrowable()) + ")")
+                + (event.getLevel().equals(Level.ERROR) ? stack(thrown) : "");
+    }
+
+    static String line(Instant time, Level level, String text) {
+        String word = level.equals(Level.ERROR) ? "SEVERE" : level.equals(Level.WARN) ? "WARNING" : level.toString();
+        return TIME.format(time) + " " + word + " " + Text.printable(text) + "\n";
+    }
+
+    private static String stack(IThrowableProxy thrown) {
+        var lines = new StringBuilder();
+        for (IThrowableProxy each = thrown; each != null; each = each.getCause()) {
+            lines.append(lines.isEmpty() ? "\t" : "\tCaused by: ")
+                    .append(Text.printable(each.getClassName() + ": " + each.getMessage()))
+                    .append('\n');
+            for (StackTraceElementProxy frame : each.getStackTraceElementProxyArray()) {
+                lines.append('\t').append(frame).append('\n');
+            }
+        }
+        return lines.toString();
     }
 }

@@ -89,6 +89,7 @@ final class PartitionSections {
                         main.mesh().silenceLimit()),
                 new Tuning(Polling.BALANCED, main.tuning().lanes()),
                 main.tlsDir(),
+                main.insecure(),
                 section.branch(Setting.PARTITION_PERMISSIONS)
                         .map(PermissionSections::read)
                         .orElse(LOCAL_USERS));

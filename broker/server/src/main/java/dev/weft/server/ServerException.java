@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import dev.weft.fabric.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The broker could not start, or failed. The message is one line for a user: the cause, then the remedy. */
@@ -9,7 +10,7 @@ public final class ServerException extends RuntimeException {
     private final boolean badSetting;
 
     private ServerException(String message, boolean badSetting, @Nullable Throwable cause) {
-        super(LogLines.line(message), cause);
+        super(Text.printable(message), cause);
         this.badSetting = badSetting;
     }
 

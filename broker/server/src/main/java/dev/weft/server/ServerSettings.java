@@ -89,6 +89,7 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
                             sources.value(Setting.SILENCE_LIMIT, Values::duration)),
                     tuning(sources),
                     tls.orElse(null),
+                    insecure,
                     sources.file()
                             .branch(Setting.PERMISSIONS)
                             .map(PermissionSections::read)

@@ -119,8 +119,7 @@ class BrokerServerTest {
                     .isInstanceOf(ServerException.class)
                     .message()
                     .hasLineCount(1)
-                    .contains(address, "--http")
-                    .doesNotContain("ready");
+                    .contains(address, "Address already in use", "--http");
         }
         try (BrokerServer server = start(Map.of())) {
             assertThat(server.urls()).containsExactly("ipc://" + directory);

@@ -5,6 +5,11 @@ import static dev.weft.server.ServerSettingsTest.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.turbo.TurboFilter;
+import ch.qos.logback.core.spi.FilterReply;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
@@ -16,26 +21,26 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Marker;
 
 /** A main broker and a partition in one process. */
 @Timeout(120)
 class BrokersTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    /** A broker logs here, on its own thread, when it refuses a client. That is where the tests make it hang or fail. */
-    private final Logger refusals = Logger.getLogger("dev.weft.broker.internal.Parties");
+    private final LoggerContext loggers = (LoggerContext) LoggerFactory.getILoggerFactory();
 
     @TempDir
     Path directory;
 
     @AfterEach
     void removeTheFault() {
-        refusals.setFilter(null);
+        loggers.resetTurboFilterList();
     }
 
     @Test
@@ -119,13 +124,19 @@ class BrokersTest {
         assertRefused(() -> BrokerServer.start(settings("group: no-such-group")), "no Unix group 'no-such-group'");
     }
 
-    /** Makes a broker's thread run into a fault, by sending it one client more than it takes. */
+    /** Makes a broker's thread run into a fault. Sent one client more than it takes, it asks whether warnings are logged. */
     private void provoke(String broker, Runnable fault) throws InterruptedException {
         var reached = new CountDownLatch(1);
-        refusals.setFilter(_ -> {
-            reached.countDown();
-            fault.run();
-            return false;
+        loggers.addTurboFilter(new TurboFilter() {
+            @Override
+            public FilterReply decide(
+                    Marker marker, Logger logger, Level level, String text, Object[] values, Throwable error) {
+                if (logger.getName().equals("dev.weft.broker.internal.Parties") && level.equals(Level.WARN)) {
+                    reached.countDown();
+                    fault.run();
+                }
+                return FilterReply.NEUTRAL;
+            }
         });
         var options = WeftOptions.defaults().withUrls(url(broker)).withReconnectLimit(Duration.ZERO);
         var _ = inBackground(() -> {

@@ -7,7 +7,6 @@ import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
-import dev.weft.server.LogLines;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -17,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.logging.Level;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 import reactor.core.publisher.Flux;
@@ -46,7 +44,6 @@ final class Service {
     }
 
     static void main(String[] arguments) {
-        LogLines.install(Level.WARNING);
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         // A lost broker ends the demo, which would otherwise wait for it.
         try (Weft weft =

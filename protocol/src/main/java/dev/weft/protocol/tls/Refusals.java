@@ -2,6 +2,7 @@ package dev.weft.protocol.tls;
 
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import java.util.EnumMap;
 import java.util.Map;
@@ -9,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Counts every failure of a fabric's TLS links, and logs one of each kind now and then, since strangers can cause them. */
 final class Refusals {
-    private static final System.Logger LOG = System.getLogger(Refusals.class.getName());
+    private static final System.Logger LOG = Loggers.of(Refusals.class);
     private static final long LOG_INTERVAL_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final Map<Event, Long> loggedNs = new EnumMap<>(Event.class);

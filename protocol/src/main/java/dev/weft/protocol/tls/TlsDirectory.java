@@ -1,6 +1,7 @@
 package dev.weft.protocol.tls;
 
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ import java.util.List;
  * end's role, {@code broker} or {@code client}, comes first, so that one directory can serve both. Safe from any thread.
  */
 public final class TlsDirectory {
-    private static final System.Logger LOG = System.getLogger(TlsDirectory.class.getName());
+    private static final System.Logger LOG = Loggers.of(TlsDirectory.class);
     private static final int WARNING_SHARE_OF_LIFE = 10;
 
     private final Path directory;
