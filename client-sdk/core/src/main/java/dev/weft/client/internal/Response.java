@@ -6,6 +6,7 @@ import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
 import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
+import dev.weft.fabric.ErrorId;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.sbe.Kind;

@@ -2,7 +2,7 @@ package dev.weft.spring.internal;
 
 import dev.weft.client.Message;
 import dev.weft.client.ReplyException;
-import dev.weft.client.internal.ErrorId;
+import dev.weft.fabric.ErrorId;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;
 import org.apache.commons.logging.LogFactory;

@@ -1,9 +1,10 @@
-package dev.weft.client.internal;
+package dev.weft.fabric;
 
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Joins what a requester is told of a failure to its entry in the responder's log. */
+@Internal
 public record ErrorId(String value) {
     private static final int DIGITS = 12;
 
