@@ -48,7 +48,9 @@ public final class WeftException extends RuntimeException {
         /** The connection to the broker is lost. */
         DISCONNECTED,
         /** The client is closed. */
-        CLOSED
+        CLOSED,
+        /** The consumer was removed while this member ran. Joining it again would begin at the start, and repeat its work. */
+        CONSUMER_REMOVED
     }
 
     /** With no cause. */
