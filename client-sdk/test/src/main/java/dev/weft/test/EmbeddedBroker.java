@@ -59,7 +59,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.place = place;
         this.data = data;
         try {
-            BrokerSettings wanted = change.apply(fittingThisHeap());
+            BrokerSettings wanted = allowingItsOwnPort(change.apply(fittingThisHeap()));
             run = launch(
                     wanted.withListen(Stream.concat(Stream.of(place.url()), wanted.listen().stream())
                             .toList()),
@@ -205,6 +205,14 @@ public final class EmbeddedBroker implements AutoCloseable {
             broker.close();
             throw e;
         }
+    }
+
+    /** The loopback port is this class's choice. Plain text at any address of the caller's is for the caller to allow. */
+    private BrokerSettings allowingItsOwnPort(BrokerSettings wanted) {
+        boolean onlyThatPort = place.url().scheme().equals("tcp")
+                && wanted.listen().isEmpty()
+                && wanted.peers().isEmpty();
+        return onlyThatPort && wanted.tlsDir() == null ? wanted.withInsecure() : wanted;
     }
 
     /** Test JVMs often have a heap that the default budget would not fit. */
