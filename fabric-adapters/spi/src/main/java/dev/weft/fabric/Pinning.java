@@ -26,7 +26,7 @@ final class Pinning {
             problem = "interrupted";
         }
         if (problem != null) {
-            System.getLogger(Pinning.class.getName())
+            Loggers.of(Pinning.class)
                     .log(
                             System.Logger.Level.WARNING,
                             "The polling thread is not pinned to core " + core + " (" + Text.printable(problem)

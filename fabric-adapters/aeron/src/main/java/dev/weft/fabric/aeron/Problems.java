@@ -1,6 +1,7 @@
 package dev.weft.fabric.aeron;
 
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -30,6 +31,6 @@ final class Problems {
     }
 
     static void log(String what, Throwable e) {
-        System.getLogger(Problems.class.getPackageName()).log(System.Logger.Level.WARNING, what + ": " + describe(e));
+        Loggers.of(Problems.class).log(System.Logger.Level.WARNING, what + ": " + describe(e));
     }
 }

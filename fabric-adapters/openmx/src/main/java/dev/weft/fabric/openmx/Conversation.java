@@ -1,6 +1,7 @@
 package dev.weft.fabric.openmx;
 
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.openmx.internal.engine.Partner;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler;
 import dev.weft.fabric.openmx.internal.wire.MessagePacket;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The links that share one session with one partner: their opening and closing, and the partner's signs of life. */
 final class Conversation implements PartnerHandler {
-    private static final System.Logger LOG = System.getLogger(Conversation.class.getName());
+    private static final System.Logger LOG = Loggers.of(Conversation.class);
 
     /** A partner is dead when this many ticks pass without a message: after 3 to 3.5 s. */
     private static final int MAX_SILENT_TICKS = 7;

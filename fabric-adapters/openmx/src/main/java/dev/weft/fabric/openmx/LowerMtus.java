@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx;
 
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.openmx.internal.engine.Discovery;
 import dev.weft.fabric.openmx.internal.wire.Sizes;
 import java.lang.System.Logger.Level;
@@ -7,7 +8,7 @@ import org.agrona.collections.LongHashSet;
 
 /** Warns of each host whose MTU makes our frames shorter, once, however many of its processes come and go. */
 final class LowerMtus {
-    private static final System.Logger LOG = System.getLogger(LowerMtus.class.getName());
+    private static final System.Logger LOG = Loggers.of(LowerMtus.class);
 
     private final LongHashSet reported = new LongHashSet();
 

@@ -7,6 +7,7 @@ import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Poller;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -151,7 +152,7 @@ final class TcpFabric implements Fabric {
             var refusal = ByteBuffer.allocate(FramedSocket.HEADER_LENGTH).order(FramedSocket.ORDER);
             channel.write(refusal.putInt(0, TcpLink.TOO_MANY_LINKS));
         } catch (IOException e) {
-            System.getLogger(TcpFabric.class.getName())
+            Loggers.of(TcpFabric.class)
                     .log(System.Logger.Level.DEBUG, "Cannot accept a connection at " + acceptor.url(), e);
         }
         counters.increment(FabricCounters.Event.REFUSED);

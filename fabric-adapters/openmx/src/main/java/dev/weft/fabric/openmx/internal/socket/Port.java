@@ -2,6 +2,7 @@ package dev.weft.fabric.openmx.internal.socket;
 
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Poller;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.engine.Node;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * made again, or change its address or MTU. One thread at a time uses it.
  */
 public final class Port implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Port.class.getName());
+    private static final System.Logger LOG = Loggers.of(Port.class);
     private static final int MAX_FRAMES_PER_POLL = 128;
 
     private final Packet packet = new Packet();

@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.internal.socket;
 
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.engine.FrameSink;
 import dev.weft.fabric.openmx.internal.wire.Packet;
@@ -14,7 +15,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * frames that are left keep their place, and get a copy of their payload.
  */
 final class SendBatch implements FrameSink {
-    private static final System.Logger LOG = System.getLogger(SendBatch.class.getName());
+    private static final System.Logger LOG = Loggers.of(SendBatch.class);
     private static final int MAX_FRAMES = 64;
     private static final int MAX_COPIED_PAYLOAD = 256;
     private static final int MSG_DONTWAIT = 0x40;
