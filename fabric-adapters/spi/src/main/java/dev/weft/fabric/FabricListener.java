@@ -11,6 +11,13 @@ public interface FabricListener {
      */
     default void onDiscovered(FabricUrl url) {}
 
+    /**
+     * Nobody new can connect at this URL, and the fabric keeps trying to mend that. Open links are not affected.
+     *
+     * @param trouble the cause and the remedy, or empty once it is over
+     */
+    default void onUnreachable(FabricUrl url, String trouble) {}
+
     /** What others may call this listener, on a fabric that has names. Empty leaves it to the fabric. */
     default String name() {
         return "";

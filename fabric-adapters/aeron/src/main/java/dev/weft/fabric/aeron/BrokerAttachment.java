@@ -21,6 +21,7 @@ final class BrokerAttachment implements Attachment {
     private static final Pattern HELLO = Pattern.compile(ControlSocket.HELLO + "(\\d{1,18}) (\\d{1,18})");
 
     private final Host host;
+    private final Generation generation;
     private final Layout layout;
     private final ControlSocket socket;
     private final int linkId;
@@ -33,8 +34,9 @@ final class BrokerAttachment implements Attachment {
     private boolean opened;
     private boolean left;
 
-    BrokerAttachment(Host host, ControlSocket socket, int linkId, long nowNs) {
+    BrokerAttachment(Host host, Generation generation, ControlSocket socket, int linkId, long nowNs) {
         this.host = host;
+        this.generation = generation;
         this.layout = host.layout();
         this.socket = socket;
         this.linkId = linkId;
@@ -54,7 +56,7 @@ final class BrokerAttachment implements Attachment {
 
     @Override
     public @Nullable Pipe open(long nowNs) {
-        host.driver().stayAwake(nowNs);
+        generation.driver.stayAwake(nowNs);
         try {
             return shakeHands(nowNs);
         } catch (ProtocolException e) {
@@ -98,10 +100,10 @@ final class BrokerAttachment implements Attachment {
         CloseHelper.closeAll(socket, streams, page);
         CloseHelper.quietClose(() -> Files.deleteIfExists(layout.page(linkId)));
         if (aeronClientId != null) {
-            host.driver().evict(aeronClientId);
+            generation.driver.evict(aeronClientId);
         }
-        host.driver().stayAwake(nowNs);
-        host.onReleased(this);
+        generation.driver.stayAwake(nowNs);
+        generation.attachments.remove(this);
     }
 
     @Override
@@ -120,6 +122,9 @@ final class BrokerAttachment implements Attachment {
     }
 
     private @Nullable Pipe shakeHands(long nowNs) throws IOException {
+        if (generation.isRetired()) {
+            throw new FabricException("The files at " + layout + " were deleted while the link opened. Try again.");
+        }
         for (String line = socket.receive(); line != null; line = socket.receive()) {
             onLine(line);
         }
@@ -129,7 +134,7 @@ final class BrokerAttachment implements Attachment {
         if (streams == null) {
             return null;
         }
-        host.driver().serve();
+        generation.driver.serve();
         if (!streams.pollUntilJoined()) {
             return null;
         }
@@ -137,10 +142,10 @@ final class BrokerAttachment implements Attachment {
         Layout.shareWithGroup(layout.log(streams.image().correlationId()));
         LinkPage.create(layout.page(linkId));
         page = new LinkPage(layout.page(linkId));
-        host.driver().advanceLimits();
+        generation.driver.advanceLimits();
         socket.send(ControlSocket.READY);
         opened = true;
-        return new Pipe(streams, page, End.BROKER, socket, host.driver()::advanceLimits);
+        return new Pipe(streams, page, End.BROKER, socket, generation.driver::advanceLimits);
     }
 
     private void onLine(String line) throws ProtocolException {

@@ -7,13 +7,12 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +26,9 @@ final class DirectoryClaim implements AutoCloseable {
 
     private final Deque<Path> created = new ArrayDeque<>();
     private final Layout layout;
-    private final FileChannel lock;
+    private final List<DirectorySnapshot> directories;
+    private FileChannel lock;
+    private @Nullable Object lockIdentity;
 
     DirectoryClaim(Path root) throws IOException {
         create(root);
@@ -35,6 +36,7 @@ final class DirectoryClaim implements AutoCloseable {
             Layout.shareWithGroup(root);
         }
         layout = new Layout(root.toRealPath());
+        directories = DirectorySnapshot.downTo(layout.root());
         if (!CLAIMED_IN_THIS_JVM.add(layout.root())) {
             throw taken();
         }
@@ -48,6 +50,19 @@ final class DirectoryClaim implements AutoCloseable {
 
     Layout layout() {
         return layout;
+    }
+
+    /** Makes the directory and the lock again, as far as they have gone. */
+    void renew(int ownUser) throws IOException {
+        boolean hasRival = !isHeld() && Layout.identity(layout.lock()) != null;
+        for (DirectorySnapshot directory : directories) {
+            directory.restore(ownUser, hasRival);
+        }
+        if (!isHeld()) {
+            FileChannel lost = lock;
+            lock = lock();
+            lost.close();
+        }
     }
 
     /** Deletes all but the lock. Whoever still maps a deleted file keeps its pages, and comes to no harm. */
@@ -65,10 +80,13 @@ final class DirectoryClaim implements AutoCloseable {
     @Override
     public void close() {
         try {
-            clear();
-            Files.deleteIfExists(layout.lock());
-            for (Path directory : created) {
-                Files.deleteIfExists(directory);
+            // Once the lock has been deleted, the files may be another broker's.
+            if (isHeld()) {
+                clear();
+                Files.deleteIfExists(layout.lock());
+                for (Path directory : created) {
+                    Files.deleteIfExists(directory);
+                }
             }
         } catch (DirectoryNotEmptyException e) {
             // What others have put there is theirs.
@@ -78,6 +96,10 @@ final class DirectoryClaim implements AutoCloseable {
             CloseHelper.quietClose(lock);
             CLAIMED_IN_THIS_JVM.remove(layout.root());
         }
+    }
+
+    private boolean isHeld() {
+        return Objects.equals(lockIdentity, Layout.identity(layout.lock()));
     }
 
     private void create(Path directory) throws IOException {
@@ -91,7 +113,7 @@ final class DirectoryClaim implements AutoCloseable {
     /** A broker that leaves deletes the lock file, so the file that we locked must still be the one with the name. */
     private FileChannel lock() throws IOException {
         while (true) {
-            Object identity = lockIdentity();
+            Object identity = Layout.identity(layout.lock());
             var channel = FileChannel.open(
                     layout.lock(), StandardOpenOption.CREATE, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
             boolean held = false;
@@ -100,8 +122,9 @@ final class DirectoryClaim implements AutoCloseable {
                     Layout.shareWithGroup(layout.lock());
                 } else if (channel.tryLock() == null) {
                     throw taken();
-                } else if (Objects.equals(identity, lockIdentity())) {
+                } else if (Objects.equals(identity, Layout.identity(layout.lock()))) {
                     held = true;
+                    lockIdentity = identity;
                     return channel;
                 }
             } finally {
@@ -109,15 +132,6 @@ final class DirectoryClaim implements AutoCloseable {
                     channel.close();
                 }
             }
-        }
-    }
-
-    private @Nullable Object lockIdentity() throws IOException {
-        try {
-            return Files.readAttributes(layout.lock(), BasicFileAttributes.class, NOFOLLOW_LINKS)
-                    .fileKey();
-        } catch (NoSuchFileException e) {
-            return null;
         }
     }
 

@@ -22,6 +22,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.errors.DistinctErrorLog;
 import org.agrona.concurrent.ringbuffer.ManyToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 
 /**
  * Aeron's media driver, with no thread. It runs only to move writers' limits, and in ticks while links come and go.
@@ -68,6 +69,14 @@ final class EmbeddedDriver implements AutoCloseable {
         }
         commands = new ManyToOneRingBuffer(CncFileDescriptor.createToDriverBuffer(
                 controlFile, CncFileDescriptor.createMetaDataBuffer(controlFile)));
+    }
+
+    /** Logs are named by ids, and the older driver still deletes its own by name. */
+    void takeIdsAfter(EmbeddedDriver older) {
+        commands.buffer()
+                .getAndAddLong(
+                        commands.capacity() + RingBufferDescriptor.CORRELATION_COUNTER_OFFSET,
+                        older.commands.nextCorrelationId());
     }
 
     /** Moves each writer's limit after its reader. No timer fires, so no log or counter goes away. */

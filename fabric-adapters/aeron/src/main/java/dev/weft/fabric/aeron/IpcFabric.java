@@ -28,7 +28,7 @@ final class IpcFabric implements Fabric {
 
     @Override
     public FabricUrl listen(FabricUrl url, FabricListener listener) {
-        hosts.add(new Host(Layout.of(url), listener, poller, counters, maxAcceptedLinks));
+        hosts.add(new Host(url, listener, poller, counters, maxAcceptedLinks));
         poller.wake();
         return url;
     }

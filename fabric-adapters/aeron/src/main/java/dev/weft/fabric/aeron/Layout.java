@@ -4,10 +4,14 @@ import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Platform;
 import dev.weft.fabric.Text;
+import io.aeron.CncFileDescriptor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import org.jspecify.annotations.Nullable;
 
 /** The names in a broker's directory. Those that get deleted are ones that nobody else would choose. */
 record Layout(Path root) {
@@ -38,6 +42,16 @@ record Layout(Path root) {
         Files.setAttribute(path, "unix:mode", Files.isDirectory(path) ? DIRECTORY_MODE : FILE_MODE);
     }
 
+    /** Tells a file from a later one of its name. Null if there is none that this user can reach. */
+    static @Nullable Object identity(Path file) {
+        try {
+            return Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                    .fileKey();
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
     Path lock() {
         return root.resolve("weft.lock");
     }
@@ -50,8 +64,16 @@ record Layout(Path root) {
         return root.resolve("weft-driver");
     }
 
+    Path controlFile() {
+        return driver().resolve(CncFileDescriptor.CNC_FILE);
+    }
+
+    Path logs() {
+        return driver().resolve("publications");
+    }
+
     Path log(long registrationId) {
-        return driver().resolve("publications").resolve(registrationId + ".logbuffer");
+        return logs().resolve(registrationId + ".logbuffer");
     }
 
     Path region(long id) {

@@ -31,6 +31,10 @@ final class Problems {
     }
 
     static void log(String what, Throwable e) {
-        Loggers.of(Problems.class).log(System.Logger.Level.WARNING, what + ": " + describe(e));
+        warn(what + ": " + describe(e));
+    }
+
+    static void warn(String text) {
+        Loggers.of(Problems.class).log(System.Logger.Level.WARNING, text);
     }
 }

@@ -58,7 +58,7 @@ abstract class IpcFixture {
     }
 
     File[] logs() {
-        return layout.log(0).getParent().toFile().listFiles();
+        return layout.logs().toFile().listFiles();
     }
 
     /** Opens a link, and sends frames over it both ways. */
