@@ -2,6 +2,7 @@ package dev.weft.fabric.libfabric;
 
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.HostNames;
 import dev.weft.fabric.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -36,7 +37,7 @@ record OfiUrl(String host, int port, String provider) {
     /** Blocks if the host is a name. */
     InetAddress resolve() {
         try {
-            return InetAddress.getByName(host);
+            return HostNames.resolve(host).get(0);
         } catch (UnknownHostException e) {
             throw new FabricException(
                     "The host in " + this + " is unknown. Check its spelling, or use its IP address.", e);

@@ -2,11 +2,10 @@ package dev.weft.fabric.tcp;
 
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.HostNames;
 import dev.weft.fabric.Text;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -36,7 +35,7 @@ record Endpoint(String host, int port) {
     /** Blocks for as long as the name service takes. An unknown name has no addresses. */
     List<InetSocketAddress> resolve() {
         try {
-            return Arrays.stream(InetAddress.getAllByName(host))
+            return HostNames.resolve(host).stream()
                     .map(address -> new InetSocketAddress(address, port))
                     .toList();
         } catch (UnknownHostException e) {
