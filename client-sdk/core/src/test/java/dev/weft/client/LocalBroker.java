@@ -25,6 +25,7 @@ final class LocalBroker implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         broker = Broker.start(BrokerSettings.named("test")
+                .withInsecure()
                 .withMaxMessage(MAX_MESSAGE)
                 .withMemoryBudget(16L * MAX_MESSAGE)
                 .withListen(List.of(new FabricUrl("ipc", directory.toString()), FabricUrl.parse("tcp://127.0.0.1:0"))));
