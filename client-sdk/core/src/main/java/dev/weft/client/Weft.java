@@ -114,7 +114,8 @@ public interface Weft extends AutoCloseable {
 
     /**
      * Answers requests. All who serve the same pattern share its requests as a group does, and of several patterns that
-     * match, the most specific gets them. A handler's error goes to the requester as text, and the responder carries on.
+     * match, the most specific gets them. The requester reads the text of a {@link ReplyException}; any other error
+     * is logged, and the requester gets only its id. The responder carries on.
      *
      * @param concurrency how many requests may be open at once, up to 65,536
      * @param handler is called for one request at a time; to block in several at once, use {@code subscribeOn}

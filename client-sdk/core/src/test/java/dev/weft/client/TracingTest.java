@@ -120,7 +120,7 @@ class TracingTest {
     @Test
     void aFailureMarksBothSpans() {
         weft.serve("fail", request -> {
-                    throw new ReplyException("no stock");
+                    throw new ReplyException("no stock", new IllegalStateException());
                 })
                 .active()
                 .block();
@@ -131,6 +131,7 @@ class TracingTest {
                 .hasSize(2)
                 .allMatch(span -> span.getStatus().getStatusCode() == StatusCode.ERROR);
         assertThat(attribute(span("request fail"), "error.type")).isEqualTo("RESPONDER_FAILED");
+        assertThat(attribute(span("process fail"), "error.type")).isEqualTo("java.lang.IllegalStateException");
     }
 
     @Test

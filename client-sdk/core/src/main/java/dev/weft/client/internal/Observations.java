@@ -2,6 +2,7 @@ package dev.weft.client.internal;
 
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.Text;
 import io.micrometer.observation.Observation;
@@ -87,7 +88,11 @@ final class Observations {
     private static <T> Flux<T> observe(Observation observation, Publisher<T> operation) {
         return Flux.using(
                         () -> observation,
-                        started -> Flux.from(operation).doOnError(error -> {
+                        started -> Flux.from(operation).doOnError(signalled -> {
+                            // What a responder hides from its requester belongs in its own span.
+                            Throwable error = signalled instanceof ReplyException
+                                    ? Objects.requireNonNullElse(signalled.getCause(), signalled)
+                                    : signalled;
                             String type = error instanceof WeftException known
                                     ? known.reason().name()
                                     : error.getClass().getName();
