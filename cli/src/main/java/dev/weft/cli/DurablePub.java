@@ -1,7 +1,9 @@
 package dev.weft.cli;
 
 import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.internal.stream.Ids;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.util.Map;
@@ -37,6 +39,10 @@ final class DurablePub {
     boolean begin(Map<String, String> headers, boolean lines) {
         if (id != null && !durable) {
             throw CommandException.usage("--id is for durable messages. Add --durable.");
+        }
+        WeftException refusal = id == null ? null : Ids.refusalOf(id);
+        if (refusal != null) {
+            throw CommandException.usage("--id cannot be used. " + refusal.getMessage());
         }
         if (lines && headers.containsKey(Streams.ID)) {
             throw CommandException.usage("With one " + Streams.ID

@@ -25,6 +25,7 @@ final class Site implements AutoCloseable {
                 .withMaxMessage(1 << 20)
                 .withMemoryBudget(32 << 20)
                 .withMesh(new MeshSettings("weft", List.of(), LIMIT))
+                .withInsecure()
                 .withListen(List.of(FabricUrl.parse("tcp://127.0.0.1:0")))
                 .withPeers(peers));
         store = StreamStore.start(broker, settings);

@@ -16,6 +16,9 @@ import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.tck.Await;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +29,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -240,17 +244,99 @@ class ConsumerTest extends OnOneSite {
     void aLateAcknowledgementDoesNotCountForALaterStreamOfTheSameName() {
         var deliveries = new CopyOnWriteArrayList<Delivery>();
         var member = askingForOne(deliveries::add);
+        var end = new CompletableFuture<Void>();
         putEach(streams, "orders.eu", "old");
-        streams.consume("orders", BILLING).subscribe(member);
+        streams.consume("orders", BILLING)
+                .doOnError(end::completeExceptionally)
+                .onErrorComplete()
+                .subscribe(member);
         Await.until(() -> assertThat(deliveries).hasSize(1));
         streams.remove("orders").then(streams.add(ORDERS)).block(LIMIT);
         putEach(streams, "orders.eu", "unanswered", "second", "third");
         member.request(3);
+        assertFails(Mono.fromFuture(end), Reason.NO_STREAM, "made anew");
+        streams.consume("orders", BILLING).take(3).subscribe(deliveries::add);
         Await.until(() -> assertThat(deliveries).hasSize(4));
 
-        // The last two wait for the first together.
         assertFails(Flux.just(2, 3, 0).flatMap(i -> deliveries.get(i).ack()), Reason.NO_STREAM, "removed");
         assertThat(info().consumers().get(0).position()).isEqualTo(1);
+    }
+
+    @Test
+    void theMembersOfARemovedConsumerEndAndTouchNoLaterOne() {
+        putEach(streams, "orders.eu", "billed", "in hand");
+        streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        var deliveries = new CopyOnWriteArrayList<Delivery>();
+        var busy = askingForOne(deliveries::add);
+        var busyEnd = new CompletableFuture<Void>();
+        Flux<Delivery> billing = streams.consume("orders", BILLING);
+        billing.doOnError(busyEnd::completeExceptionally).onErrorComplete().subscribe(busy);
+        Await.until(() -> assertThat(deliveries).hasSize(1));
+        var waitingEnd = billing.doOnNext(deliveries::add).then().toFuture();
+
+        streams.removeConsumer("orders", "billing").block(LIMIT);
+
+        assertFails(Mono.fromFuture(waitingEnd), Reason.CONFLICT, "billing", "was removed");
+        assertFails(billing.retry(2), Reason.CONFLICT, "was removed");
+        assertThat(info().consumers()).isEmpty();
+
+        streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        restart();
+        busy.request(1);
+
+        assertFails(Mono.fromFuture(busyEnd), Reason.CONFLICT, "was removed");
+        assertFails(deliveries.get(0).ack(), Reason.CONFLICT, "was removed");
+        assertThat(deliveries).hasSize(1);
+        assertThat(streams.consume("orders", BILLING)
+                        .blockFirst(LIMIT)
+                        .message()
+                        .text())
+                .isEqualTo("in hand");
+    }
+
+    @Test
+    void aChangeOfSettingsByBackupRepeatsNothingThatWasAcknowledged() {
+        putEach(streams, "orders.eu", "stuck", "done", "stuck too", "done too", "new");
+        streams.consume("orders", BILLING)
+                .take(4)
+                .filter(each -> each.message().text().startsWith("done"))
+                .flatMap(Delivery::ack)
+                .blockLast(LIMIT);
+        Path file = directory.resolve("orders.weft");
+
+        streams.backup("orders", file)
+                .then(streams.remove("orders"))
+                .then(streams.restore(file, spec -> spec.withMaxBytes(1 << 30)))
+                .block(LIMIT);
+
+        assertThat(streams.consume("orders", BILLING)
+                        .take(3)
+                        .map(each -> each.message().text())
+                        .collectList()
+                        .block(LIMIT))
+                .containsExactly("stuck", "stuck too", "new");
+    }
+
+    @Test
+    void aConsumerWhosePositionIsDamagedStopsUntilItIsRemoved() throws IOException {
+        putEach(streams, "orders.eu", "billed");
+        streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        site.stopStore();
+        try (Stream<Path> files = Files.walk(site.data)) {
+            for (Path file : files.filter(each -> each.getFileName().toString().startsWith("billing."))
+                    .toList()) {
+                Files.writeString(file, "damaged");
+            }
+        }
+        site.startStore();
+
+        assertFails(streams.consume("orders", BILLING), Reason.STORAGE, "billing", "damaged");
+        streams.removeConsumer("orders", "billing").block(LIMIT);
+        assertThat(streams.consume("orders", BILLING)
+                        .blockFirst(LIMIT)
+                        .message()
+                        .text())
+                .isEqualTo("billed");
     }
 
     private static BaseSubscriber<Delivery> askingForOne(Consumer<Delivery> handler) {

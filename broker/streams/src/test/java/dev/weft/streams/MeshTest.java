@@ -50,8 +50,8 @@ class MeshTest {
             IoUtil.delete(keeper.data.toFile(), false);
             keeper.start();
             Streams other = sites.stores.get(1).connect().streams();
-            Await.until(
-                    () -> assertThat(other.list().collectList().block(LIMIT)).isEmpty());
+            assertThat(other.list().single().block(LIMIT).trouble()).contains("with its data", "forget orders");
+            other.forget("orders").block(LIMIT);
             assertThat(other.add(ORDERS).block(LIMIT).broker()).isEqualTo("store-1");
         }
     }
@@ -67,6 +67,7 @@ class MeshTest {
 
             sites.stores.get(0).stop();
             other.stopStore();
+            IoUtil.delete(other.data.toFile(), false);
             other.startStore();
 
             assertFails(streams.publish("orders.eu", new byte[1]), Reason.TIMEOUT, "may or may not");

@@ -95,6 +95,40 @@ class PublishingTest extends OnOneSite {
     }
 
     @Test
+    void anIdThatDifferentMessagesWouldShareIsRefusedAndInAPlainMessageIgnored() {
+        List<String> bad = List.of("", " \t", "\u00A0\u200B\uFEFF", "order-\uFFFD");
+        for (String id : bad) {
+            Payload payload = Payload.of(id).withHeader(Streams.ID, id);
+            assertFails(streams.publish("orders.eu", payload), Reason.BAD_PAYLOAD, Streams.ID);
+            weft.publishAll("orders.eu", Flux.just(payload, payload)).block(LIMIT);
+        }
+        assertFails(
+                streams.publish("orders.eu", Payload.of("").withHeader(Streams.ID, "order-\uD800")),
+                Reason.BAD_PAYLOAD,
+                "Unicode");
+        assertFails(
+                streams.publish("orders.eu", Payload.of("").withHeader(Streams.ID, "é".repeat(65))),
+                Reason.TOO_LARGE,
+                "128 bytes");
+
+        Await.until(() -> assertThat(info().messages()).isEqualTo(2L * bad.size()));
+    }
+
+    @Test
+    void aMessageThatGotItsIdWithTheHeadersOfAnotherIsNoRepeatOfThat() {
+        Payload order = Payload.of("order").withHeader(Streams.ID, "42");
+        Payload invoice = Payload.of("invoice").withHeaders(order.headers());
+        for (int run = 0; run < 2; run++) {
+            assertThat(streams.publish("orders.new", order).block(LIMIT)).isEqualTo(1);
+            assertThat(streams.publish("orders.billed", invoice).block(LIMIT)).isEqualTo(2);
+            restart();
+        }
+        assertThat(streams.publish("orders.shipped", Payload.of("parcel").withHeaders(order.headers()))
+                        .block(LIMIT))
+                .isEqualTo(3);
+    }
+
+    @Test
     void aBatchThatIsSentAgainIsStoredOnce() {
         byte[] batch = ByteBuffer.allocate(25)
                 .order(ByteOrder.LITTLE_ENDIAN)

@@ -22,7 +22,8 @@ final class Sites implements AutoCloseable {
     /** Each storage broker has a loopback address of its own, which no other test is likely to use. */
     Sites(Path directory, int count, boolean replicate) throws IOException {
         edge = new Site(directory.resolve("edge"));
-        edge.change = settings -> patient(settings).withListen(List.of(FabricUrl.parse("tcp://127.0.0.1:0")));
+        edge.change =
+                settings -> patient(settings).withInsecure().withListen(List.of(FabricUrl.parse("tcp://127.0.0.1:0")));
         edge.startBroker();
         String subnet = "127." + ThreadLocalRandom.current().nextInt(1, 255) + "."
                 + ThreadLocalRandom.current().nextInt(256) + ".";

@@ -13,7 +13,10 @@ final class RemoveCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
 
-    @Option(names = "--consumer", paramLabel = "CONSUMER", description = "Forget only this consumer's position.")
+    @Option(
+            names = "--consumer",
+            paramLabel = "CONSUMER",
+            description = "Remove only this consumer. Its members end with an error.")
     private @Nullable String consumer;
 
     @Mixin

@@ -14,6 +14,8 @@ import picocli.CommandLine.Command;
             ConsumeCommand.class,
             PurgeCommand.class,
             RemoveCommand.class,
+            ForgetCommand.class,
+            ResolveCommand.class,
             BackupCommand.class,
             RestoreCommand.class
         })

@@ -11,11 +11,12 @@ import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.storage.Command;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Makes streams. Any store may be asked; it passes a request for replicas on to the leader. The mesh has no leader, so a store
- * first announces its claim to the name and subjects, and gives the others a moment to object.
+ * first claims the name and subjects, and asks all the others what they know and claim.
  */
 final class Adding {
     /** Served by every storage broker. */
@@ -24,18 +25,21 @@ final class Adding {
     static final String TO_LEADER = StreamSubjects.PREFIX + "leader";
 
     private static final int MAX_STREAMS = 128;
-    private static final long OBJECTION_NS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final int MAX_STREAMS_IN_MESH = 8192;
+    private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Context context;
     private final Service service;
     private final Catalog catalog;
+    private final Gossip gossip;
 
     private final SecureRandom ids = new SecureRandom();
 
-    Adding(Context context, Service service, Catalog catalog) {
+    Adding(Context context, Service service, Catalog catalog, Gossip gossip) {
         this.context = context;
         this.service = service;
         this.catalog = catalog;
+        this.gossip = gossip;
     }
 
     /** The permission is for the name in the subject. */
@@ -47,7 +51,18 @@ final class Adding {
         onPassed(message, answer);
     }
 
+    /** A stream of another store's that is in the way may just have been removed. */
     void onPassed(Message message, Loop.Answer answer) {
+        if (catalog.rivalOf(Fields.of(message.payload()).spec())
+                .filter(rival -> service.deskOf(rival.id()) == null)
+                .isPresent()) {
+            gossip.rollCall(List.of(), () -> answer.attempt(() -> add(message, answer)));
+        } else {
+            add(message, answer);
+        }
+    }
+
+    private void add(Message message, Loop.Answer answer) {
         Fields request = Fields.of(message.payload());
         StreamSpec spec = request.spec();
         Replication replication = service.replication();
@@ -80,24 +95,34 @@ final class Adding {
 
     /** Throws if another stream is in the way. */
     private boolean exists(StreamSpec spec, boolean isRestore) {
-        Catalog.Entry rival = Catalog.rivalOf(spec, 0, service.allStreams()).orElse(null);
-        if (rival == null || (rival.spec().equals(spec) && !isRestore && !rival.isClaim())) {
-            return rival != null;
+        CatalogEntry rival = catalog.rivalOf(spec).orElse(null);
+        if (rival == null) {
+            if (gossip.claims().anyMatch(claim -> claim.contests(spec))) {
+                throw Loop.notNow("Such a stream is being added.");
+            }
+            return false;
         }
-        if (rival.isClaim()) {
-            throw Loop.notNow("Such a stream is being added.");
+        Optional<String> twins = service.twins().troubleOf(rival.id(), rival.spec());
+        if (twins.isPresent()) {
+            throw new WeftException(Reason.CONFLICT, twins.get());
         }
+        if (rival.spec().equals(spec) && !isRestore) {
+            return true;
+        }
+        String whileAway = service.isServed(rival.id()) ? "" : " " + rival.remedyWhileAway();
         String name = rival.spec().name();
         throw new WeftException(
                 Reason.CONFLICT,
-                name.equals(spec.name())
-                        ? "The stream " + name
-                                + (isRestore
-                                        ? " exists. Remove it first."
-                                        : " exists with other settings. Use those, choose another name, or remove it.")
-                        : "The stream " + name + " captures some of these subjects already: "
-                                + Text.quoted(String.join(" ", rival.spec().subjects()))
-                                + ". Choose others, or remove it.");
+                (name.equals(spec.name())
+                                ? "The stream " + name
+                                        + (isRestore
+                                                ? " exists. Remove it first."
+                                                : " exists with other settings. Use those, choose another name, or remove it.")
+                                : "The stream " + name + " captures some of these subjects already: "
+                                        + Text.quoted(
+                                                String.join(" ", rival.spec().subjects()))
+                                        + ". Choose others, or remove it.")
+                        + whileAway);
     }
 
     private void pass(String subject, Message message, Loop.Answer answer, WeftException ifNobody) {
@@ -112,39 +137,50 @@ final class Adding {
     }
 
     private void claim(StreamSpec spec, boolean isRestore, Loop.Answer answer) {
-        if (context.store().streams().size() + catalog.claims() >= MAX_STREAMS) {
+        if (context.store().streams().size() + gossip.ownClaims() >= MAX_STREAMS) {
             throw new WeftException(
                     Reason.LIMIT, "A broker may keep " + MAX_STREAMS + " streams. Remove one, or use another broker.");
         }
+        if (catalog.all().size() >= MAX_STREAMS_IN_MESH) {
+            throw new WeftException(
+                    Reason.LIMIT, "A mesh may have " + MAX_STREAMS_IN_MESH + " streams. Remove or forget one.");
+        }
         context.requireRoom(1);
-        var claim = new Catalog.Entry(ids.nextLong() | 1, spec, context.broker(), true);
-        catalog.claim(claim);
-        context.loop()
-                .after(
-                        context.host().status().peers().isEmpty() ? 0 : OBJECTION_NS,
-                        () -> create(claim, isRestore, answer));
+        CatalogEntry claim = CatalogEntry.of(ids.nextLong() | 1, spec, context.broker());
+        gossip.claim(claim);
+        defend(claim, isRestore, answer);
     }
 
-    /** Of two claims that have crossed, the one with the lower id stands. */
-    private void create(Catalog.Entry claim, boolean isRestore, Loop.Answer answer) {
-        List<Catalog.Entry> standing = service.allStreams().stream()
-                .filter(entry -> !entry.isClaim() || entry.id() < claim.id())
-                .toList();
-        if (Catalog.rivalOf(claim.spec(), claim.id(), standing).isPresent()) {
-            catalog.withdraw(claim);
-            answer.fail(Loop.notNow("Such a stream is being added."));
-            return;
-        }
+    /** Of two claims that have crossed, the one with the higher id is withdrawn. It may not have seen the other, so that one waits. */
+    private void defend(CatalogEntry claim, boolean isRestore, Loop.Answer answer) {
+        gossip.rollCall(List.of(), () -> {
+            List<CatalogEntry> crossed = gossip.claims()
+                    .filter(other -> other.id() != claim.id() && other.contests(claim.spec()))
+                    .toList();
+            if (catalog.rivalOf(claim.spec()).isPresent()
+                    || crossed.stream().anyMatch(other -> other.id() < claim.id())
+                    || answer.sink().isCancelled()) {
+                gossip.withdraw(claim);
+                answer.fail(Loop.notNow("Such a stream is being added."));
+            } else if (crossed.isEmpty()) {
+                create(claim, isRestore, answer);
+            } else {
+                context.loop().after(PAUSE_NS, () -> defend(claim, isRestore, answer));
+            }
+        });
+    }
+
+    /** Answers once the other stores remember the stream. */
+    private void create(CatalogEntry claim, boolean isRestore, Loop.Answer answer) {
         Fields settings =
                 new Fields().put("id", claim.id()).putSpec(claim.spec()).put("restoring", isRestore);
         service.journalOf(claim.spec()).submit(Command.create(settings), failure -> {
-            service.reconcile();
-            catalog.withdraw(claim);
+            gossip.withdraw(claim);
             Desk desk = service.deskOf(claim.id());
             if (desk == null) {
                 answer.fail(failure == null ? Loop.notNow("The stream has moved.") : failure);
             } else {
-                desk.active().subscribe(null, null, () -> answer.end(new Fields().payload()));
+                gossip.rollCall(List.of(), () -> desk.active().subscribe(null, null, () -> answer.endWith(null)));
             }
         });
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
-/** Stores what is plainly published to a stream's subjects. A slow disk slows the publishers, and a full one does not. */
+/** Stores what is plainly published to a stream's subjects by a client that sends no copy, since it has yet to hear of the stream. A slow disk slows the publishers, and a full one does not. */
 final class Capture {
     private static final System.Logger LOG = System.getLogger(Capture.class.getName());
     private static final int MAX_WAITING_BYTES = 8 * 1024 * 1024;

@@ -1,14 +1,19 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.Message;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.stream.Batch;
 import dev.weft.client.internal.stream.Fields;
+import dev.weft.client.internal.stream.Progress;
+import dev.weft.client.internal.stream.Verdict;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Read;
 import dev.weft.fabric.Text;
 import dev.weft.streams.storage.StoredStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,21 +35,16 @@ final class Consumers {
         stream.consumers.states().forEach((name, state) -> add(name, Ledger.decode(state, System.nanoTime())));
     }
 
+    /** A member that has joined names the consumer's id, so that it never makes a removed one anew. */
     void onTake(Fields request, Loop.Answer answer) throws IOException {
-        String name = Consume.named(request.text("consumer")).name();
-        Read read = request.read();
-        Dealer dealer = dealers.get(name);
-        if (stream.isRestoring() && request.number("count") > 0) {
+        boolean isFromMember = request.is("joins") || request.number("count") > 0;
+        if (stream.isRestoring() && isFromMember) {
             throw Desk.restoring(stream);
         }
-        if (dealer == null) {
-            if (dealers.size() >= MAX) {
-                throw new WeftException(Reason.LIMIT, "A stream may have " + MAX + " consumers. Remove one.");
-            }
-            dealer = add(name, new Ledger(read.filter(), Reader.startOf(stream, read)));
-            dealer.save();
-        }
-        if (!dealer.ledger.filter.equals(read.filter())) {
+        String name = Consume.named(request.text("consumer")).name();
+        boolean hasJoined = request.has(Verdict.CONSUMER_ID) && request.number("wasOf", stream.id) == stream.id;
+        Dealer dealer = hasJoined ? require(name, request.number(Verdict.CONSUMER_ID)) : findOrMake(name, request);
+        if (!dealer.ledger.filter.equals(request.read().filter())) {
             throw new WeftException(
                     Reason.CONFLICT,
                     "The consumer " + name + " has the filter " + Text.quoted(dealer.ledger.filter)
@@ -53,13 +53,37 @@ final class Consumers {
         dealer.onTake(request, answer);
     }
 
-    void onVerdicts(String name, byte[] verdicts, Loop.Answer answer) {
-        require(name).onVerdicts(verdicts, answer);
+    void onVerdicts(String name, Message verdicts, Loop.Answer answer) {
+        ByteBuffer in = Batch.littleEndian(verdicts.payload());
+        if (in.remaining() % Verdict.LENGTH != Long.BYTES || in.getLong() != stream.id) {
+            throw new WeftException(Reason.NO_STREAM, "The message's stream has been removed. Consume the new one.");
+        }
+        String id = verdicts.headers().get(Verdict.CONSUMER_ID);
+        (id == null ? require(name) : require(name, Long.parseLong(id))).onVerdicts(in, answer);
     }
 
-    void remove(String name) {
-        require(name).close();
+    /** Its id and progress. One whose position is lost has neither. */
+    Fields describe(String name) {
+        if (isLost(name)) {
+            return new Fields();
+        }
+        Ledger ledger = require(name).ledger;
+        return Progress.write(new Fields().put(Verdict.CONSUMER_ID, ledger.id()), ledger.progress());
+    }
+
+    /** Returns whether there is a state to delete. A request that is sent again spares a newer consumer of the same name. */
+    boolean remove(Fields request) {
+        String name = request.text("consumer");
+        Dealer dealer = dealers.get(name);
+        if (dealer == null) {
+            return isLost(name) || stream.consumers.states().containsKey(name);
+        }
+        if (request.number(Verdict.CONSUMER_ID, dealer.ledger.id()) != dealer.ledger.id()) {
+            return false;
+        }
+        dealer.close();
         dealers.remove(name);
+        return true;
     }
 
     void forEach(Consumer<Dealer> action) {
@@ -70,6 +94,50 @@ final class Consumers {
         return dealers.entrySet().stream()
                 .map(each -> each.getValue().ledger.info(each.getKey(), stream.next()))
                 .toList();
+    }
+
+    private Dealer findOrMake(String name, Fields request) throws IOException {
+        Dealer dealer = dealers.get(name);
+        if (dealer != null) {
+            return dealer;
+        }
+        requirePosition(name);
+        if (dealers.size() >= MAX) {
+            throw new WeftException(Reason.LIMIT, "A stream may have " + MAX + " consumers. Remove one.");
+        }
+        Read read = request.read();
+        var ledger = new Ledger(read.filter(), Reader.startOf(stream, read));
+        if (stream.isRestoring() && request.has("next")) {
+            ledger.resume(Progress.read(request), System.nanoTime());
+        }
+        dealer = add(name, ledger);
+        dealer.begin();
+        return dealer;
+    }
+
+    private boolean isLost(String name) {
+        return !dealers.containsKey(name) && stream.consumers.isLost(name);
+    }
+
+    private void requirePosition(String name) {
+        if (isLost(name)) {
+            throw new WeftException(
+                    Reason.STORAGE,
+                    "The position of the consumer %s is damaged on the disk of the broker %s. Remove the consumer, and start it where it should go on."
+                            .formatted(name, Text.quoted(context.broker())));
+        }
+    }
+
+    private Dealer require(String name, long id) {
+        requirePosition(name);
+        Dealer dealer = dealers.get(name);
+        if (dealer == null || dealer.ledger.id() != id) {
+            throw new WeftException(
+                    Reason.CONFLICT,
+                    "The consumer %s of the stream %s was removed. A member that is started now makes it anew, and may get the same messages again."
+                            .formatted(name, stream.spec().name()));
+        }
+        return dealer;
     }
 
     private Dealer require(String name) {

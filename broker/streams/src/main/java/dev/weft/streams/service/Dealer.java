@@ -1,8 +1,7 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
-import dev.weft.client.WeftException.Reason;
-import dev.weft.client.internal.stream.Batch;
 import dev.weft.client.internal.stream.Chunks;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
@@ -37,6 +36,7 @@ final class Dealer {
     private @Nullable Future<?> timer;
     private boolean isChanged;
     private boolean isSaving;
+    private boolean isNew;
     private boolean isClosed;
 
     private record Taker(Loop.Answer answer, int count, long ackWaitMs) {}
@@ -49,11 +49,22 @@ final class Dealer {
         this.ledger = ledger;
     }
 
+    /** For a consumer that has just been made. */
+    void begin() {
+        isNew = true;
+        save();
+    }
+
+    /** A request for no messages is answered with the ids, once the consumer is on disk. */
     void onTake(Fields request, Loop.Answer answer) {
         var taker = new Taker(
                 answer, (int) Math.min(Ledger.MAX_OUT, request.number("count")), clamped(request.number("ackWaitMs")));
         if (taker.count <= 0) {
-            endOnceSaved(answer);
+            if (isNew) {
+                endOnceSaved(answer);
+            } else {
+                answer.end(ids());
+            }
             return;
         }
         takers.add(taker);
@@ -61,11 +72,7 @@ final class Dealer {
         deal();
     }
 
-    void onVerdicts(byte[] verdicts, Loop.Answer answer) {
-        ByteBuffer in = Batch.littleEndian(verdicts);
-        if (verdicts.length % Verdict.LENGTH != Long.BYTES || in.getLong() != stream.id) {
-            throw new WeftException(Reason.NO_STREAM, "The message's stream has been removed. Consume the new one.");
-        }
+    void onVerdicts(ByteBuffer in, Loop.Answer answer) {
         long nowNs = System.nanoTime();
         while (in.hasRemaining()) {
             Verdict verdict = Verdict.of(in.get());
@@ -107,6 +114,11 @@ final class Dealer {
         }
     }
 
+    void failTakers(WeftException error) {
+        takers.forEach(taker -> taker.answer.fail(error));
+        takers.clear();
+    }
+
     void close() {
         isClosed = true;
         setTimer();
@@ -128,7 +140,7 @@ final class Dealer {
         if (hand.isEmpty()) {
             return false;
         }
-        taker.answer.sink().next(new Fields().put("id", stream.id).payload());
+        taker.answer.sink().next(ids());
         if (hand.gap != null) {
             LOG.log(Level.WARNING, "The consumer " + name + " has a gap. " + hand.gap.detail());
             taker.answer.sink().next(Reader.replyOf(hand.gap));
@@ -138,6 +150,13 @@ final class Dealer {
         }
         taker.answer.sink().complete();
         return true;
+    }
+
+    private Payload ids() {
+        return new Fields()
+                .put("id", stream.id)
+                .put(Verdict.CONSUMER_ID, ledger.id())
+                .payload();
     }
 
     private void setTimer() {
@@ -165,10 +184,11 @@ final class Dealer {
         journal.submit(Command.consumer(stream.id, name, ledger.encode()), failure -> {
             isSaving = false;
             isChanged |= failure != null;
+            isNew &= failure != null;
             if (!awaitingSave.isEmpty()) {
                 save();
             }
-            answers.forEach(answer -> answer.endWith(failure));
+            answers.forEach(answer -> answer.end(failure == null ? ids() : Replies.of(failure)));
         });
     }
 

@@ -9,13 +9,16 @@ import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
 import dev.weft.client.internal.stream.Verdict;
 import dev.weft.client.stream.StreamInfo;
+import dev.weft.client.stream.StreamSpec;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.storage.Command;
 import dev.weft.streams.storage.StoredStream;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,9 +31,13 @@ import reactor.core.publisher.Mono;
 
 /** Serves one stream to the mesh, for as long as this store is the one to do so. */
 final class Desk implements Post {
+    private static final System.Logger LOG = System.getLogger(Desk.class.getName());
     private static final int MAX_OPEN_REQUESTS = 16_384;
 
     final StoredStream stream;
+
+    /** When the stream's settings change, it gets a new desk. */
+    final StreamSpec spec;
 
     private final Context context;
     private final Journal journal;
@@ -44,11 +51,13 @@ final class Desk implements Post {
     private final Disposable.Composite responders = Disposables.composite();
     private final Disposable.Composite subscriptions = Disposables.composite();
     private final List<Mono<Void>> activations = new ArrayList<>();
+    private volatile @Nullable String twinTrouble;
     private boolean isClosed;
 
     Desk(Context context, StoredStream stream, Journal shared, Passer passer, Supplier<String> otherTrouble) {
         this.context = context;
         this.stream = stream;
+        spec = stream.spec();
         this.otherTrouble = otherTrouble;
         // What a desk has worked out is good only while it has been open all along.
         journal = (Command command, Consumer<@Nullable WeftException> outcome) -> {
@@ -68,6 +77,10 @@ final class Desk implements Post {
         serve(
                 StreamSubjects.MANAGE + stream.spec().name(),
                 request -> context.loop().answer(answer -> onManage(request, answer)));
+        serve(
+                Twins.AMEND + stream.id,
+                request -> context.loop()
+                        .answer(answer -> amend(Fields.of(request.payload()).spec(), answer::endWith)));
         if (!stream.isRestoring()) {
             takeMessages();
         }
@@ -111,7 +124,23 @@ final class Desk implements Post {
                 stream.bytes(),
                 capture.gaps(),
                 consumers.info(),
-                trouble.isEmpty() ? otherTrouble.get() : trouble);
+                Objects.requireNonNullElseGet(twinTrouble, () -> trouble.isEmpty() ? otherTrouble.get() : trouble));
+    }
+
+    /** While there is any, every use fails with it, and that ends the reads and members that are open. */
+    void setTwinTrouble(@Nullable String trouble) {
+        boolean isNew = trouble != null && twinTrouble == null;
+        twinTrouble = trouble;
+        if (isNew) {
+            LOG.log(Level.ERROR, trouble);
+            var error = new WeftException(Reason.CONFLICT, trouble);
+            readers.forEach(reader -> reader.fail(error));
+            consumers.forEach(dealer -> dealer.failTakers(error));
+        }
+    }
+
+    void amend(StreamSpec changed, Consumer<@Nullable WeftException> outcome) {
+        journal.submit(stream.amendment(changed), outcome);
     }
 
     void tick() {
@@ -134,7 +163,7 @@ final class Desk implements Post {
     private void takeMessages() {
         for (String pattern : stream.spec().subjects()) {
             capture(pattern);
-            serve(StreamSubjects.PUT + pattern, puts::onRequest);
+            serve(StreamSubjects.PUT + pattern, this::onPut);
         }
     }
 
@@ -163,11 +192,18 @@ final class Desk implements Post {
         consumers.forEach(Dealer::deal);
     }
 
+    private Mono<Payload> onPut(Message request) {
+        String trouble = twinTrouble;
+        return trouble == null
+                ? puts.onRequest(request)
+                : Mono.just(Replies.of(new WeftException(Reason.CONFLICT, trouble)));
+    }
+
     private void onUse(Message message, Loop.Answer answer) throws IOException {
         requireOpen();
         String consumer = message.headers().get(Verdict.CONSUMER);
         if (consumer != null) {
-            consumers.onVerdicts(consumer, message.payload(), answer);
+            consumers.onVerdicts(consumer, message, answer);
             return;
         }
         Fields request = requestTo(stream, message);
@@ -175,6 +211,8 @@ final class Desk implements Post {
             case "info" ->
                 answer.end(new Fields().put("id", stream.id).putInfo(info()).payload());
             case "read" -> read(request, answer);
+            case "consumer" ->
+                answer.end(consumers.describe(request.text("consumer")).payload());
             case "take" -> consumers.onTake(request, answer);
             default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
         }
@@ -199,8 +237,11 @@ final class Desk implements Post {
             case "purge" -> submit(Command.purge(stream.id, Math.min(stream.next(), request.number("until"))), answer);
             case "remove" -> submit(Command.remove(stream.id), answer);
             case "remove-consumer" -> {
-                consumers.remove(request.text("consumer"));
-                submit(Command.consumer(stream.id, request.text("consumer"), new byte[0]), answer);
+                if (consumers.remove(request)) {
+                    submit(Command.consumer(stream.id, request.text("consumer"), new byte[0]), answer);
+                } else {
+                    answer.endWith(null);
+                }
             }
             case "open" -> open(request.number("next"), answer);
             default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
@@ -242,6 +283,9 @@ final class Desk implements Post {
     private void requireOpen() {
         if (isClosed) {
             throw Loop.notNow("The stream has moved or gone.");
+        }
+        if (twinTrouble != null) {
+            throw new WeftException(Reason.CONFLICT, twinTrouble);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.streams.service;
 
+import dev.weft.client.internal.stream.Progress;
 import dev.weft.client.internal.stream.Verdict;
 import dev.weft.client.stream.ConsumerInfo;
 import java.io.ByteArrayInputStream;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** How far one consumer has got, and which messages are out. Times are passed in, and are not saved. */
@@ -19,6 +21,9 @@ final class Ledger {
     static final int MAX_OUT = 4096;
 
     final String filter;
+
+    /** Tells the consumer from an earlier one of its name. */
+    private long id = ThreadLocalRandom.current().nextLong();
 
     private final TreeMap<Long, Out> out = new TreeMap<>();
 
@@ -50,6 +55,7 @@ final class Ledger {
             for (int count = in.readInt(); count > 0; count--) {
                 ledger.doneAhead.add(in.readLong());
             }
+            ledger.id = in.available() > 0 ? in.readLong() : 0;
             return ledger;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -72,10 +78,25 @@ final class Ledger {
             for (long sequence : doneAhead) {
                 data.writeLong(sequence);
             }
+            data.writeLong(id);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
+    }
+
+    long id() {
+        return id;
+    }
+
+    Progress progress() {
+        return new Progress(next, List.copyOf(out.keySet()));
+    }
+
+    /** For a new consumer, from a backup. What was out is due at once. */
+    void resume(Progress progress, long nowNs) {
+        next = progress.next();
+        progress.unacknowledged().stream().limit(MAX_OUT).forEach(sequence -> out.put(sequence, new Out(0, nowNs)));
     }
 
     /** The first message that has never been delivered. */

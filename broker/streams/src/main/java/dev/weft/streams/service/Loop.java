@@ -3,6 +3,7 @@ package dev.weft.streams.service;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.ErrorId;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.internal.stream.Replies;
 import dev.weft.protocol.ProtocolException;
@@ -67,9 +68,14 @@ final class Loop {
             } catch (IOException e) {
                 fail(diskFailure(e));
             } catch (RuntimeException e) {
-                boolean isMalformed = e instanceof IllegalArgumentException || e instanceof ProtocolException;
-                LOG.log(isMalformed ? Level.DEBUG : Level.ERROR, "A request to the store failed.", e);
-                fail(new WeftException(Reason.RESPONDER_FAILED, "The store cannot carry out the request: " + e));
+                // Checks of a request's fields throw just these. A subclass, such as InvalidPathException, is the
+                // JDK's.
+                boolean isMalformed = e.getClass() == IllegalArgumentException.class || e instanceof ProtocolException;
+                fail(
+                        isMalformed
+                                ? new WeftException(
+                                        Reason.RESPONDER_FAILED, "The store cannot read the request: " + e.getMessage())
+                                : unexpected(Reason.RESPONDER_FAILED, e));
             }
         }
     }
@@ -84,6 +90,13 @@ final class Loop {
                 Reason.STORAGE,
                 "The store's disk failed: " + cause.getMessage() + ". Check the disk and its free space.",
                 cause);
+    }
+
+    /** Logs a failure that is not meant for a client, and returns what a client may know of it. */
+    static WeftException unexpected(Reason reason, RuntimeException cause) {
+        ErrorId id = ErrorId.next();
+        LOG.log(Level.ERROR, "The store failed (" + id + ").", cause);
+        return new WeftException(reason, "The store failed. " + id.forRequester(), cause);
     }
 
     /** An answer after which the client asks again. */

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
-/** Answers a stream's durable publishes. */
+/** Answers a stream's durable publishes, and the copies of plain ones. */
 final class Puts {
     /** Beyond this, publishers are told to ask again. */
     private static final long MAX_OPEN_BYTES = 32 * 1024 * 1024;
@@ -34,10 +34,10 @@ final class Puts {
         private final Batch batch;
         private final MonoSink<Payload> sink;
 
-        Request(Message message, MonoSink<Payload> sink) {
+        Request(Message message, Batch batch, MonoSink<Payload> sink) {
             this.message = message;
             this.sink = sink;
-            batch = Batch.decode(message.payload());
+            this.batch = batch;
         }
 
         @Override
@@ -57,6 +57,10 @@ final class Puts {
 
         @Override
         public void onStored(Round.Result result) {
+            if (message.headers().containsKey(Batch.COPIES)) {
+                answer(Payload.of(result.reply()));
+                return;
+            }
             boolean passes = !result.isRepeat() || result.first() < inheritedUntil;
             passer.pass(subject(), passes ? result.stored() : List.of(), () -> answer(Payload.of(result.reply())));
         }
@@ -82,8 +86,14 @@ final class Puts {
         if (openBytes.get() > MAX_OPEN_BYTES) {
             return Mono.just(Replies.of(Loop.notNow("The stream is busy.")));
         }
+        Batch batch;
+        try {
+            batch = Batch.decode(request.payload());
+        } catch (IllegalArgumentException e) {
+            return Mono.just(Replies.of(new WeftException(WeftException.Reason.RESPONDER_FAILED, e.getMessage())));
+        }
         return Mono.create(sink -> {
-            var put = new Request(request, sink);
+            var put = new Request(request, batch, sink);
             openBytes.addAndGet(put.length());
             appender.add(put);
         });

@@ -80,6 +80,13 @@ final class Reader {
                 .withHeader(Replies.NEXT, Long.toString(gap.until()));
     }
 
+    void fail(WeftException error) {
+        if (!isOver) {
+            isOver = true;
+            answer.fail(error);
+        }
+    }
+
     void wake() {
         if (!isDue && !isOver) {
             isDue = true;
@@ -89,6 +96,9 @@ final class Reader {
 
     private void sendOne() throws IOException {
         isDue = false;
+        if (isOver) {
+            return;
+        }
         if (cursor.next() >= until || answer.sink().isCancelled()) {
             isOver = true;
             answer.sink().complete();

@@ -8,15 +8,14 @@ import dev.weft.client.internal.stream.Batch;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.streams.storage.Command;
+import dev.weft.streams.storage.MessageIds;
 import dev.weft.streams.storage.Repeats;
 import dev.weft.streams.storage.StoredStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,7 @@ final class Round {
     private final StoredStream stream;
     private final BlockWriter writer;
     private final long timeMs;
-    private final Map<String, Long> ids = new HashMap<>();
+    private final MessageIds ids = new MessageIds();
     private final Set<Long> producers = new HashSet<>();
     private long next;
 
@@ -76,8 +75,8 @@ final class Round {
         var stored = new ArrayList<Slice>(batch.messages().size());
         for (Slice message : batch.messages()) {
             long sequence = first + stored.size();
-            String id = Repeats.idOf(message);
-            Long known = id == null ? null : ids.getOrDefault(id, stream.repeats.sequenceOf(id));
+            MessageIds.Id id = MessageIds.Id.of(label.subject(), message);
+            Long known = id == null ? null : sequenceOf(id);
             reply.putLong(known == null ? sequence : known);
             if (known == null || (isRepeat && known == sequence)) {
                 stored.add(message);
@@ -93,9 +92,14 @@ final class Round {
         return Command.append(stream.id, stream.next(), writer.finishInPlace(), writer.length());
     }
 
-    private void write(@Nullable String id, BlockWriter.Label label, Slice message) {
+    private @Nullable Long sequenceOf(MessageIds.Id id) {
+        Long stored = stream.repeats.ids.sequenceOf(id);
+        return stored == null ? ids.sequenceOf(id) : stored;
+    }
+
+    private void write(MessageIds.@Nullable Id id, BlockWriter.Label label, Slice message) {
         if (id != null) {
-            ids.put(id, next);
+            ids.add(id, next);
         }
         writer.add(next++, label, message);
     }

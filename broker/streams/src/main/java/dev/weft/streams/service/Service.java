@@ -2,14 +2,12 @@ package dev.weft.streams.service;
 
 import dev.weft.broker.Broker;
 import dev.weft.client.Message;
-import dev.weft.client.Payload;
 import dev.weft.client.Responder;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.Client;
 import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.stream.StreamSpec;
-import dev.weft.fabric.Text;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.StoreStatus;
 import dev.weft.streams.cluster.ClusterSettings;
@@ -35,6 +33,9 @@ public final class Service {
 
     private final Context context;
     private final Catalog catalog;
+    private final Gossip gossip;
+    private final Twins twins;
+    private final Lookups lookups;
     private final Passer passer;
     private final Adding adding;
     private final Map<Long, Post> posts = new HashMap<>();
@@ -43,23 +44,23 @@ public final class Service {
     private @Nullable Responder asLeader;
     private boolean isStopping;
 
-    public Service(Broker host, Client weft, Store store) {
+    public Service(Broker host, Client weft, Store store) throws IOException {
         String broker = host.status().name();
         context = new Context(broker, host, weft, new Loop(), store);
-        catalog = new Catalog(
-                context,
-                () -> ownStreams().stream()
-                        .map(stream -> new Catalog.Entry(stream.id, stream.spec(), broker, false))
-                        .toList(),
-                this::leads);
+        catalog = new Catalog(store.catalog(), broker, (patterns, gone) -> {});
+        gossip = new Gossip(context, catalog, posts::keySet, this::reconcile);
+        twins = new Twins(context, this, catalog, gossip);
+        lookups = new Lookups(this, catalog, gossip);
         passer = new Passer(context);
-        adding = new Adding(context, this, catalog);
+        adding = new Adding(context, this, catalog, gossip);
     }
 
     /** Completes when the streams that are this store's alone are served. The cluster is null unless it is a storage broker. */
     public Mono<Void> start(@Nullable ClusterSettings cluster) {
         // The questions come last, so that nobody is told that a stream of this store's does not exist.
-        return catalog.start().then(onLoop(() -> serveStreams(cluster))).then(onLoop(this::serveQuestions));
+        return onLoop(() -> serveStreams(cluster))
+                .then(Mono.defer(gossip::listen))
+                .then(onLoop(this::serveQuestions));
     }
 
     public CompletableFuture<StoreStatus> status() {
@@ -107,8 +108,19 @@ public final class Service {
         });
     }
 
-    List<Catalog.Entry> allStreams() {
-        return catalog.all();
+    Twins twins() {
+        return twins;
+    }
+
+    /** By this store, or lately by another. */
+    boolean isServed(long stream) {
+        return posts.containsKey(stream) || gossip.otherServerOf(stream).isPresent();
+    }
+
+    /** By this store, or by another that has said so since this time. */
+    boolean isServed(long stream, long sinceNs) {
+        return posts.containsKey(stream)
+                || gossip.otherServerOf(stream, sinceNs).isPresent();
     }
 
     @Nullable
@@ -126,20 +138,26 @@ public final class Service {
         return spec.replicas() > 1 && replication != null ? replication : this::applyHere;
     }
 
-    /** Opens and closes posts to match the streams that there are, and this store's role. */
+    /** Opens and closes posts to match the streams that there are and this store's role, and updates the catalog. */
     void reconcile() {
         boolean leads = leads();
         Map<Long, Post> before = new HashMap<>(posts);
         posts.clear();
+        Map<Long, StreamSpec> onDisk = new HashMap<>();
         for (StoredStream stream : ownStreams()) {
+            onDisk.put(stream.id, stream.spec());
             Post post = stream.spec().replicas() == 1 || leads ? postFor(stream, before.get(stream.id)) : null;
             if (post != null) {
                 posts.put(stream.id, post);
             }
         }
-        if (!posts.equals(before)) {
-            before.values().stream().filter(post -> !posts.containsValue(post)).forEach(Post::close);
-            catalog.tell();
+        before.values().stream().filter(post -> !posts.containsValue(post)).forEach(Post::close);
+        boolean isNews = catalog.update(
+                onDisk, id -> posts.containsKey(id) && gossip.otherServerOf(id).isEmpty());
+        desks().forEach(twins::check);
+        context.loop().runNow(catalog::saveIfChanged);
+        if (isNews || !posts.equals(before)) {
+            gossip.tell();
         }
         if (leads && !isStopping && asLeader == null) {
             asLeader = context.serve(Adding.TO_LEADER, adding::onPassed);
@@ -159,7 +177,7 @@ public final class Service {
                     ? present
                     : isStopping ? null : new Standstill(context, stream, replication);
         }
-        return present instanceof Desk
+        return present instanceof Desk desk && desk.spec.equals(stream.spec())
                 ? present
                 : isStopping
                         ? null
@@ -186,16 +204,23 @@ public final class Service {
     }
 
     private List<Mono<Void>> serveQuestions() {
-        responders.add(context.serve(StreamSubjects.ADD + "*", adding::onRequest));
-        responders.add(context.serve(StreamSubjects.FIND, this::onFind));
-        responders.add(context.serve(StreamSubjects.LIST, (request, answer) -> {
-            allStreams().stream()
-                    .filter(entry -> !entry.isClaim())
-                    .forEach(entry -> answer.sink()
-                            .next(new Fields().putInfo(entry.unreached()).payload()));
-            answer.sink().complete();
-        }));
+        responders.addAll(gossip.serve());
+        responders.add(context.serve(StreamSubjects.ADD + "*", this::onOrder));
+        responders.add(context.serve(StreamSubjects.FIND, lookups::onFind));
+        responders.add(context.serve(StreamSubjects.LIST, (request, answer) -> lookups.onList(answer)));
         return responders.stream().map(Responder::active).toList();
+    }
+
+    /** What needs the right to manage a stream, and may be asked of any store. */
+    private void onOrder(Message message, Loop.Answer answer) {
+        Fields request = Fields.of(message.payload());
+        String name = message.subject().substring(StreamSubjects.ADD.length());
+        switch (request.has("op") ? request.text("op") : "add") {
+            case "add" -> adding.onRequest(message, answer);
+            case "forget" -> lookups.forget(name, answer);
+            case "resolve" -> twins.resolve(name, request.text("keeper"), answer);
+            default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
+        }
     }
 
     private List<Desk> desks() {
@@ -212,14 +237,9 @@ public final class Service {
     }
 
     private String troubleOf(StoredStream stream) {
-        return Catalog.rivalOf(stream.spec(), stream.id, allStreams())
-                .filter(rival -> !rival.isClaim())
-                .map(rival ->
-                        "The stream %s on the broker %s has its name or some of its subjects, since they were added apart. Remove one."
-                                .formatted(rival.spec().name(), Text.quoted(rival.broker())))
-                .orElseGet(() -> stream.spec().replicas() > 1 && replication != null
-                        ? replication.status().trouble()
-                        : "");
+        return stream.spec().replicas() > 1 && replication != null
+                ? replication.status().trouble()
+                : "";
     }
 
     private void applyHere(Command command, Consumer<@Nullable WeftException> outcome) {
@@ -230,28 +250,13 @@ public final class Service {
             } catch (IOException e) {
                 failure = Loop.diskFailure(e);
             } catch (RuntimeException e) {
-                failure = new WeftException(Reason.STORAGE, "The store failed: " + e + ". Restart the broker.", e);
+                failure = Loop.unexpected(Reason.STORAGE, e);
             }
-            if (command.isRemove()) {
+            if (command.isCreate() || command.isRemove()) {
                 reconcile();
             }
             outcome.accept(failure);
         });
-    }
-
-    private void onFind(Message request, Loop.Answer answer) {
-        Fields question = Fields.of(request.payload());
-        WeftException full = replication == null || replication.hasCaughtUp()
-                ? null
-                : replication.lackOfRoom("replicated streams have no leader");
-        if (full != null && Catalog.namedBy(question, allStreams()).anyMatch(spec -> spec.replicas() > 1)) {
-            throw full;
-        }
-        if (replication != null && !replication.hasCaughtUp()) {
-            throw Loop.notNow("This storage broker does not know yet which streams there are.");
-        }
-        catalog.requireExisting(question, allStreams());
-        answer.end(Payload.of(""));
     }
 
     private void completeWhenIdle(CompletableFuture<@Nullable Void> idle) {
@@ -275,6 +280,6 @@ public final class Service {
             });
         }
         desks().forEach(Desk::tick);
-        catalog.tell();
+        gossip.tell();
     }
 }

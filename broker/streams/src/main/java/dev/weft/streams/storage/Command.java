@@ -18,7 +18,7 @@ import java.util.Arrays;
 public record Command(byte[] array, int length) {
     public static final int HEADER_LENGTH = 2 + 2 * Long.BYTES;
 
-    /** The body has the stream's settings. */
+    /** The body has the stream's settings. A later edition of them amends a stream that exists. */
     static final byte CREATE = 1;
 
     static final byte REMOVE = 2;

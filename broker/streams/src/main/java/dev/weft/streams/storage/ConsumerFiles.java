@@ -6,7 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The saved state of each of a stream's consumers, by name. */
@@ -17,6 +19,7 @@ public final class ConsumerFiles {
     private final Disk disk;
     private final Map<String, byte[]> states = new TreeMap<>();
     private final Map<String, SafeFile> files = new HashMap<>();
+    private final Set<String> lost = new HashSet<>();
 
     ConsumerFiles(Path directory, Disk disk) throws IOException {
         this.directory = Files.createDirectories(directory);
@@ -25,12 +28,13 @@ public final class ConsumerFiles {
             String name = copy.getFileName().toString().replaceFirst("\\.[01]$", "");
             if (!files.containsKey(name)) {
                 byte[] state = file(name).read();
-                if (state == null) {
+                if (state != null) {
+                    states.put(name, state);
+                } else if (file(name).hasBothCopies()) { // or else a crash cut off its making
+                    lost.add(name);
                     LOG.log(
                             Level.ERROR,
-                            "The position in " + copy + " is lost. That consumer begins anew when a member joins.");
-                } else {
-                    states.put(name, state);
+                            "The position in " + copy + " is lost. That consumer stops until it is removed.");
                 }
             }
         }
@@ -38,6 +42,11 @@ public final class ConsumerFiles {
 
     public Map<String, byte[]> states() {
         return Collections.unmodifiableMap(states);
+    }
+
+    /** Whether both copies of its state are damaged. */
+    public boolean isLost(String name) {
+        return lost.contains(name);
     }
 
     /** An empty state removes the consumer. */
@@ -52,6 +61,7 @@ public final class ConsumerFiles {
             file(name).writeBoth(state);
             states.put(name, state);
         }
+        lost.remove(name);
     }
 
     private SafeFile file(String name) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * overwritten in place, which works on a full disk. Each has an i32 CRC32C of the rest, an i32 version, an i64 generation, an i32
  * length and the value.
  */
-final class SafeFile {
+public final class SafeFile {
     private static final System.Logger LOG = System.getLogger(SafeFile.class.getName());
     private static final int VERSION = 1;
     private static final int VERSION_AT = 4;
@@ -37,7 +37,7 @@ final class SafeFile {
     }
 
     /** The newest value that is whole, or null if neither is. */
-    byte @Nullable [] read() throws IOException {
+    public byte @Nullable [] read() throws IOException {
         byte[] value = null;
         for (int copy = 0; copy < 2; copy++) {
             if (!Files.exists(path(copy))) {
@@ -55,6 +55,10 @@ final class SafeFile {
             }
         }
         return value;
+    }
+
+    boolean hasBothCopies() {
+        return Files.exists(path(0)) && Files.exists(path(1));
     }
 
     /** For a value whose predecessor would do if this copy were damaged. */
@@ -81,7 +85,7 @@ final class SafeFile {
         generation++;
     }
 
-    void writeBoth(byte[] value) throws IOException {
+    public void writeBoth(byte[] value) throws IOException {
         write(value);
         write(value);
     }

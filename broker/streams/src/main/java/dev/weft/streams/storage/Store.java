@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,7 +15,6 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +30,7 @@ public final class Store implements AutoCloseable {
     private static final String UNFINISHED = ".unfinished";
 
     private final Path directory;
-    private final String name;
+    private final SafeFile catalog;
     private final Disk disk;
     private final FileChannel lock;
     private final Archives archives;
@@ -45,7 +43,7 @@ public final class Store implements AutoCloseable {
         lock = FileChannel.open(data.resolve("lock"), CREATE, WRITE);
         try {
             requireLock();
-            name = nameIn(new SafeFile(data.resolve("name"), disk));
+            catalog = new SafeFile(data.resolve("catalog"), disk);
             archives = new Archives(data.resolve("archives"), sharedMemory, disk);
             disk.sync(data);
             disk.sync(data.resolve(".."));
@@ -63,9 +61,9 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Tells it from the mesh's other stores, and stays the same across restarts. */
-    public String name() {
-        return name;
+    /** Where it remembers the streams of the whole mesh. */
+    public SafeFile catalog() {
+        return catalog;
     }
 
     public List<StoredStream> streams() {
@@ -110,7 +108,7 @@ public final class Store implements AutoCloseable {
             case Command.PURGE -> stream.purge(command.number());
             case Command.FINISH_RESTORING -> stream.finishRestoring(command.number());
             case Command.REMOVE -> remove(stream);
-            case Command.CREATE -> {}
+            case Command.CREATE -> stream.amend(Fields.of(command.body(0)));
             default -> throw new IOException("a command is of a later version of Weft");
         }
     }
@@ -163,14 +161,5 @@ public final class Store implements AutoCloseable {
 
     private static Path unfinished(Path stream) {
         return stream.resolveSibling(stream.getFileName() + UNFINISHED);
-    }
-
-    private static String nameIn(SafeFile file) throws IOException {
-        byte[] name = file.read();
-        if (name == null) {
-            name = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII);
-            file.writeBoth(name);
-        }
-        return new String(name, StandardCharsets.US_ASCII);
     }
 }

@@ -25,9 +25,13 @@ public final class StoredStream {
 
     final Path directory;
 
-    private final StreamSpec spec;
     private final SafeFile state;
     private final MessageLog log;
+    private StreamSpec spec;
+
+    /** How often the settings have changed. */
+    private long edition;
+
     private boolean isRestoring;
     private long savedPosition;
     private long damages;
@@ -38,6 +42,7 @@ public final class StoredStream {
         this.state = state;
         id = settings.number("id");
         spec = settings.spec();
+        edition = settings.number("edition", 0);
         isRestoring = settings.is("restoring");
         log = new MessageLog(archives, directory.resolve("mark"));
         consumers = new ConsumerFiles(directory.resolve("consumers"), archives.disk);
@@ -72,7 +77,12 @@ public final class StoredStream {
 
     /** What {@link Store} needs to make it again. */
     public Fields settings() {
-        return new Fields().put("id", id).putSpec(spec).put("restoring", isRestoring);
+        return new Fields().put("id", id).putSpec(spec).put("edition", edition).put("restoring", isRestoring);
+    }
+
+    /** The command that gives it another name or other subjects. */
+    public Command amendment(StreamSpec changed) {
+        return Command.create(settings().putSpec(changed).put("edition", edition + 1));
     }
 
     /** Whether a backup is being loaded into it, so that it takes nothing else. */
@@ -139,7 +149,7 @@ public final class StoredStream {
     /** Drops the messages before this one, and lets their ids be used again. */
     public void purge(long until) throws IOException {
         log.dropBefore(until);
-        repeats.forgetIdsBefore(until);
+        repeats.ids.forgetBefore(until);
         if (first() == next()) {
             log.closePart();
         }
@@ -184,6 +194,23 @@ public final class StoredStream {
     public void syncUnlessLogged() throws IOException {
         if (spec.replicas() == 1) {
             log.sync();
+        }
+    }
+
+    /** Passes over settings that are no later than its own, as when a log is replayed. */
+    void amend(Fields settings) throws IOException {
+        StreamSpec specBefore = spec;
+        long editionBefore = edition;
+        if (settings.number("edition", 0) > edition) {
+            spec = settings.spec();
+            edition = settings.number("edition");
+            try {
+                save();
+            } catch (IOException e) {
+                spec = specBefore;
+                edition = editionBefore;
+                throw e;
+            }
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
  * A stream's settings. A value that cannot work is refused with an {@link IllegalArgumentException}.
  *
  * @param name 1 to 64 ASCII letters, digits, {@code _} and {@code -}
- * @param subjects 1 to 16 patterns that overlap neither each other nor another stream's
+ * @param subjects up to 16 patterns that overlap neither each other nor another stream's. Only a twin that has given way has none
  * @param maxAge how long a message is kept, from a second to 100 years; zero for ever
  * @param maxBytes how much is kept, beyond which the oldest messages go; zero for no limit
  * @param replicas 1, or the number of storage brokers
@@ -45,6 +45,9 @@ public record StreamSpec(
 
     /** One replica, which syncs and keeps everything. */
     public static StreamSpec of(String name, String... subjects) {
+        if (subjects.length == 0) {
+            throw wrongNumberOfPatterns(0);
+        }
         return new StreamSpec(name, List.of(subjects), Duration.ZERO, 0, 1, true);
     }
 
@@ -75,9 +78,8 @@ public record StreamSpec(
     }
 
     private static void requireSubjects(List<String> subjects) {
-        if (subjects.isEmpty() || subjects.size() > MAX_SUBJECTS) {
-            throw new IllegalArgumentException(
-                    "A stream has " + subjects.size() + " patterns. Give it from 1 to " + MAX_SUBJECTS + ".");
+        if (subjects.size() > MAX_SUBJECTS) {
+            throw wrongNumberOfPatterns(subjects.size());
         }
         for (int i = 0; i < subjects.size(); i++) {
             byte[] pattern = Subjects.requirePattern(subjects.get(i));
@@ -91,6 +93,11 @@ public record StreamSpec(
                         "The pattern " + quoted + " overlaps another of the stream's. Leave one out.");
             }
         }
+    }
+
+    private static IllegalArgumentException wrongNumberOfPatterns(int count) {
+        return new IllegalArgumentException(
+                "A stream has " + count + " patterns. Give it from 1 to " + MAX_SUBJECTS + ".");
     }
 
     private static boolean overlap(List<String> patterns, byte[] pattern) {

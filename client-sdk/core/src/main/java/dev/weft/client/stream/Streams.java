@@ -3,6 +3,7 @@ package dev.weft.client.stream;
 import dev.weft.client.Payload;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -15,7 +16,7 @@ import reactor.core.publisher.Mono;
  * as long as it takes.
  */
 public interface Streams {
-    /** The header that makes publishing a message again harmless: up to 128 bytes, unique within its stream. */
+    /** The header that makes publishing a message again harmless: up to 128 bytes, not blank, and unique within its stream. */
     String ID = "weft-id";
 
     /** Makes a stream, or finds that it exists with the same settings. */
@@ -32,6 +33,25 @@ public interface Streams {
 
     /** Drops the stream, with its messages and consumers. */
     Mono<Void> remove(String stream);
+
+    /**
+     * Frees the name and subjects of a stream whose broker is gone for good. Fails with {@code CONFLICT} while a broker serves it. If the
+     * broker does return, so does the stream, and it gives way as in {@link #resolve} to any that has taken its place.
+     */
+    default Mono<Void> forget(String stream) {
+        return Mono.error(new UnsupportedOperationException("forget"));
+    }
+
+    /**
+     * Parts twins: streams that were added apart with one name or the same subjects, and whose every use fails with {@code CONFLICT}.
+     * One stream keeps this name, and the others get {@code NAME-2} and so on. Each of them gives up the patterns that are still contested,
+     * and keeps its messages and consumers. Gives those that have changed.
+     *
+     * @param keeper the broker whose stream keeps the name. If null, it is the replicated stream, or else the oldest
+     */
+    default Flux<StreamInfo> resolve(String stream, @Nullable String keeper) {
+        return Flux.error(new UnsupportedOperationException("resolve"));
+    }
 
     /** Like {@link #publish(String, Payload)}. */
     default Mono<Long> publish(String subject, byte[] payload) {
@@ -62,7 +82,7 @@ public interface Streams {
      */
     Flux<Delivery> consume(String stream, Consume options);
 
-    /** Forgets a consumer's position. A member that is still running makes it anew. */
+    /** Forgets a consumer's position. Its members fail with {@code CONFLICT}, also if they subscribe to the same Flux again. */
     Mono<Void> removeConsumer(String stream, String consumer);
 
     /** Writes the settings, the messages up to now and the consumers' positions to a new file, and gives the number of messages. */

@@ -20,6 +20,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -69,9 +70,9 @@ final class Backups {
                 }
             }
             try (var backup = new BackupFile(file)) {
-                StreamInfo info = Fields.of(backup.nextSection()).info();
-                StreamSpec spec = change.apply(info.spec());
-                load(spec, info, backup);
+                Fields head = Fields.of(backup.nextSection());
+                StreamSpec spec = change.apply(head.spec());
+                load(spec, head, backup);
                 return spec.name();
             }
         } catch (IOException e) {
@@ -89,7 +90,13 @@ final class Backups {
     }
 
     private long copy(StreamInfo info, BackupFile.Writer out) throws IOException {
-        out.write(new Fields().putInfo(info).encode());
+        List<Progress> progress = info.consumers().stream()
+                .map(consumer -> progressOf(info, consumer))
+                .toList();
+        out.write(new Fields()
+                .putInfo(info)
+                .putEach("progress", progress, Progress::write)
+                .encode());
         long[] messages = {0};
         Fields request = Fields.op("read").putRead(Read.fromStart().untilEnd());
         try (Stream<Message> replies = calls.stream(
@@ -111,7 +118,25 @@ final class Backups {
         return messages[0];
     }
 
-    private void load(StreamSpec spec, StreamInfo info, BackupFile backup) throws IOException {
+    /** As far as the messages go that the backup is sure to have. */
+    private Progress progressOf(StreamInfo info, ConsumerInfo consumer) {
+        String stream = info.spec().name();
+        return calls.ask(
+                        Calls.Target.stream(stream),
+                        StreamSubjects.USE + stream,
+                        Fields.op("consumer").put("consumer", consumer.name()).payload())
+                .map(reply -> Progress.read(Fields.of(reply.payload())).before(info.lastSequence() + 1))
+                .blockOptional()
+                .orElseThrow();
+    }
+
+    private void load(StreamSpec spec, Fields head, BackupFile backup) throws IOException {
+        StreamInfo info = head.info();
+        List<Progress> progress = head.has("progress")
+                ? head.each("progress", Progress::read)
+                : info.consumers().stream()
+                        .map(consumer -> new Progress(consumer.position(), List.of()))
+                        .toList();
         String name = spec.name();
         Calls.Target target = Calls.Target.stream(name);
         calls.ask(
@@ -126,12 +151,14 @@ final class Backups {
                             .block();
                 }
             }
-            for (ConsumerInfo consumer : info.consumers()) {
+            for (int i = 0; i < progress.size(); i++) {
+                ConsumerInfo consumer = info.consumers().get(i);
                 Consume options = Consume.named(consumer.name())
                         .read(Read.fromSequence(consumer.position()).filter(consumer.filter()));
                 calls.stream(
                                 StreamSubjects.USE + name,
-                                Member.takeRequest(options, 0).payload())
+                                Progress.write(Member.takeRequest(options, 0), progress.get(i))
+                                        .payload())
                         .blockLast();
             }
             calls.ask(

@@ -1,7 +1,5 @@
 package dev.weft.client.internal.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
@@ -20,20 +18,20 @@ import java.util.List;
  * in a {@link Block}. The reply has an i64 sequence number for each.
  */
 public record Batch(long producer, long number, List<Slice> messages) {
-    public static final int MAX_ID_LENGTH = 128;
+    /** The header of a request whose messages are copies of plain ones, which the subscribers have had. */
+    public static final String COPIES = "copies";
 
     static final int HEADER_LENGTH = 2 * Long.BYTES;
 
     /** A message that is ready to be sent. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     record Item(byte[] headers, List<ByteBuffer> parts, int length) {
-        /** Throws a {@link WeftException} if it would not fit a request of this length. */
+        /** Throws a {@link WeftException} if its id is bad, or it would not fit a request of this length. */
         static Item of(Payload payload, int limit) {
             String id = payload.headers().get(Streams.ID);
-            if (id != null && id.getBytes(UTF_8).length > MAX_ID_LENGTH) {
-                throw new WeftException(
-                        Reason.TOO_LARGE,
-                        "The header " + Streams.ID + " is too long. Keep it to " + MAX_ID_LENGTH + " bytes.");
+            WeftException refusal = id == null ? null : Ids.refusalOf(id);
+            if (refusal != null) {
+                throw refusal;
             }
             byte[] headers = HeaderCodec.encode(payload.headers());
             List<ByteBuffer> parts = payload.parts();
@@ -41,11 +39,16 @@ public record Batch(long producer, long number, List<Slice> messages) {
             for (ByteBuffer part : parts) {
                 length += part.limit();
             }
+            return of(headers, parts, length, limit);
+        }
+
+        /** The length includes the headers. */
+        static Item of(byte[] headers, List<ByteBuffer> parts, long length, int limit) {
             int most = limit - HEADER_LENGTH - Block.MESSAGE_HEADER_LENGTH;
             if (length > most) {
                 throw new WeftException(
                         Reason.TOO_LARGE,
-                        "The message has %d bytes with its headers, and a durable one may have %d. Split it, or raise the broker's max-message."
+                        "The message has %d bytes with its headers, and a stored one may have %d. Split it, or raise the broker's max-message."
                                 .formatted(length, most));
             }
             return new Item(headers, parts, (int) length);

@@ -31,8 +31,11 @@ final class Calls {
 
     private volatile long metStoreNs;
 
-    /** What a call is about: the field is {@code name} or {@code subject}, or empty for no stream in particular. */
+    /** What a call is about: the field is {@code name}, {@code subject} or {@link #COPY}, or empty for no stream in particular. */
     record Target(String field, String value) {
+        /** A subject that a stream is known to capture. That one counts as away until a store knows that it is gone. */
+        static final String COPY = "copy";
+
         static final Target ANY = new Target("", "");
 
         static Target stream(String name) {
@@ -45,7 +48,7 @@ final class Calls {
         String describe() {
             return switch (field) {
                 case "name" -> "The stream " + Text.quoted(value);
-                case "subject" -> "The stream for " + Text.quoted(value);
+                case "subject", COPY -> "The stream for " + Text.quoted(value);
                 default -> "The store of streams";
             };
         }
@@ -104,7 +107,7 @@ final class Calls {
         if (isLate || (isLimited && (reason == Reason.TIMEOUT || reason == Reason.HELD))) {
             return Mono.error(new WeftException(
                     Reason.TIMEOUT,
-                    "%s did not answer in %d ms, and what was asked may or may not have been done. Check its broker, or a majority of its replicas."
+                    "%s did not answer in %d ms, and what was asked may or may not have been done. Check its broker, or a majority of its replicas. If they are gone for good, see 'weft stream forget'."
                             .formatted(target.describe(), timeout.toMillis()),
                     error));
         }
@@ -125,7 +128,7 @@ final class Calls {
                     case NO_STREAM -> Mono.error(error);
                     case STORAGE -> isLimited ? Mono.error(error) : Mono.empty();
                     case NO_RESPONDERS ->
-                        hasMetStore
+                        hasMetStore || target.field.equals(Target.COPY)
                                 ? Mono.empty()
                                 : Mono.error(new WeftException(
                                         Reason.NO_STREAM, "No broker keeps streams. Start one with --data DIR."));

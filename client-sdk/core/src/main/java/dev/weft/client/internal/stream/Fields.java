@@ -75,6 +75,10 @@ public final class Fields {
         return Long.parseLong(text(name));
     }
 
+    public long number(String name, long ifMissing) {
+        return has(name) ? number(name) : ifMissing;
+    }
+
     public boolean is(String name) {
         return has(name) && Boolean.parseBoolean(text(name));
     }
@@ -97,7 +101,9 @@ public final class Fields {
     public StreamSpec spec() {
         return new StreamSpec(
                 text("name"),
-                List.of(text("subjects").split(" ")),
+                text("subjects").isEmpty()
+                        ? List.of()
+                        : List.of(text("subjects").split(" ")),
                 Duration.ofMillis(number("maxAgeMs")),
                 number("maxBytes"),
                 (int) number("replicas"),

@@ -14,7 +14,7 @@ import java.util.UUID;
 import reactor.core.publisher.Mono;
 
 /** A message that one member has for now. */
-record Lease(Member member, long streamId, StoredMessage stored, int attempt) implements Delivery {
+record Lease(Member member, Verdicts verdicts, StoredMessage stored, int attempt) implements Delivery {
     private static final String ORIGIN = "weft-origin";
     private static final int MAX_DOUBLINGS = 30;
 
@@ -76,8 +76,9 @@ record Lease(Member member, long streamId, StoredMessage stored, int attempt) im
         String id = message().headers().getOrDefault(Streams.ID, "");
         String ending = "@" + digest(message().subject());
         boolean isLetter = message().headers().containsKey(ORIGIN) && id.endsWith(ending) && id.contains("/");
-        String first =
-                isLetter ? id.substring(0, id.indexOf('/')) : Long.toHexString(streamId) + ":" + stored.sequence();
+        String first = isLetter
+                ? id.substring(0, id.indexOf('/'))
+                : Long.toHexString(verdicts.membership.streamId()) + ":" + stored.sequence();
         return first + "/" + digest(member.stream + " " + consumer) + "@" + digest(subject);
     }
 
@@ -86,6 +87,6 @@ record Lease(Member member, long streamId, StoredMessage stored, int attempt) im
     }
 
     private Mono<Void> tell(Verdict verdict, Duration time) {
-        return member.verdicts.send(verdict, streamId, stored.sequence(), time);
+        return verdicts.send(verdict, stored.sequence(), time);
     }
 }

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
@@ -28,27 +30,39 @@ final class Member {
     final Calls calls;
     final String stream;
     final Consume options;
-    final Verdicts verdicts;
 
     private final Calls.Target target;
     private final FluxSink<Delivery> sink;
+
+    /** Shared by all subscriptions to one Flux, so that a retry does not make a removed consumer anew. */
+    private final AtomicReference<@Nullable Membership> latest;
+
     private final Disposable.Swap taking = Disposables.swap();
     private final AtomicBoolean isBusy = new AtomicBoolean();
     private volatile long askedNs;
     private volatile boolean hasLeft;
     private int pace = 1;
 
-    Member(Streams streams, Calls calls, String stream, Consume options, FluxSink<Delivery> sink) {
+    /** Null until it has joined. */
+    private volatile @Nullable Verdicts verdicts;
+
+    Member(
+            Streams streams,
+            Calls calls,
+            String stream,
+            Consume options,
+            AtomicReference<@Nullable Membership> latest,
+            FluxSink<Delivery> sink) {
         this.streams = streams;
         this.calls = calls;
         this.stream = stream;
         this.options = options;
         this.sink = sink;
         target = Calls.Target.stream(stream);
-        verdicts = new Verdicts(calls, target, options.name());
+        this.latest = latest;
     }
 
-    /** With a count of zero, it only makes the consumer. */
+    /** With a count of zero, it only makes or finds the consumer. */
     static Fields takeRequest(Consume options, long count) {
         return Fields.op("take")
                 .put("consumer", options.name())
@@ -77,21 +91,52 @@ final class Member {
     private void takeIfWanted() {
         if (sink.requestedFromDownstream() > 0 && !hasLeft && isBusy.compareAndSet(false, true)) {
             askedNs = System.nanoTime();
-            Fields request = takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())));
+            Verdicts joined = verdicts;
+            Fields request = joined == null ? joinRequest() : takeRequest(joined.membership);
             Flux<List<Message>> attempt = calls.stream(StreamSubjects.USE + stream, request.payload())
                     .collectList()
                     .flux();
             // The slot comes first, since the reply may start the next take before subscribe has returned.
             Disposable.Swap slot = Disposables.swap();
             taking.replace(slot);
-            slot.replace(calls.retrying(target, false, attempt).subscribe(this::onTaken, this::fail));
+            slot.replace(calls.retrying(target, false, attempt)
+                    .subscribe(joined == null ? this::onJoined : replies -> onTaken(joined, replies), this::fail));
         }
     }
 
-    private void onTaken(List<Message> replies) {
+    private Fields joinRequest() {
+        Fields request = takeRequest(options, 0).put("joins", true);
+        Membership before = latest.get();
+        return before == null
+                ? request
+                : request.put("wasOf", before.streamId()).put(Verdict.CONSUMER_ID, before.consumerId());
+    }
+
+    private Fields takeRequest(Membership membership) {
+        return takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())))
+                .put("id", membership.streamId())
+                .put(Verdict.CONSUMER_ID, membership.consumerId());
+    }
+
+    private void onJoined(List<Message> replies) {
+        for (Message reply : replies) {
+            Fields ids = Fields.of(reply.payload());
+            if (!ids.has(Verdict.CONSUMER_ID)) {
+                fail(new WeftException(
+                        WeftException.Reason.RESPONDER_FAILED,
+                        "The broker of the stream " + stream + " is older than this client. Upgrade it."));
+                return;
+            }
+            var membership = new Membership(ids.number("id"), ids.number(Verdict.CONSUMER_ID));
+            latest.set(membership);
+            verdicts = new Verdicts(calls, target, options.name(), membership);
+        }
+        isBusy.set(false);
+        takeIfWanted();
+    }
+
+    private void onTaken(Verdicts joined, List<Message> replies) {
         long startNs = System.nanoTime();
-        long streamId =
-                replies.isEmpty() ? 0 : Fields.of(replies.get(0).payload()).number("id");
         var leases = new ArrayList<Lease>();
         var decoder = new Decoder();
         for (Message reply : replies) {
@@ -100,7 +145,7 @@ final class Member {
             } else if (reply.headers().containsKey(Replies.NEXT)) {
                 decoder.decode(
                         reply.payload(),
-                        (message, attempt) -> leases.add(new Lease(this, streamId, message, (int) attempt)));
+                        (message, attempt) -> leases.add(new Lease(this, joined, message, (int) attempt)));
             }
         }
         leases.forEach(this::hand);

@@ -4,6 +4,8 @@ import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.LongBuffer;
 import java.util.ArrayDeque;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends durable messages. One batch for each subject is on its way at a time, and what comes meanwhile makes the next. That keeps
@@ -23,6 +26,7 @@ final class Producer {
     static final int MAX_BATCH_MESSAGES = 4096;
 
     private static final int MAX_BATCH_BYTES = 1024 * 1024;
+    private static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
 
     private final Calls calls;
     private final long maxWaitingBytes;
@@ -43,9 +47,14 @@ final class Producer {
 
         /** Whether its messages that have not left should stay. */
         boolean hasGivenUp();
+
+        /** Whether its messages are {@link CapturedPublishes}. Those share no batch with durable ones. */
+        default boolean isCopy() {
+            return false;
+        }
     }
 
-    private record Entry(Batch.Item item, Listener listener) {}
+    private record Entry(Batch.Item item, Listener listener, long sinceNs) {}
 
     private static final class Series {
         final long id = ThreadLocalRandom.current().nextLong() | 1;
@@ -56,6 +65,19 @@ final class Producer {
     Producer(Calls calls, long maxWaitingBytes) {
         this.calls = calls;
         this.maxWaitingBytes = maxWaitingBytes;
+    }
+
+    static void requireSubject(String subject) {
+        try {
+            byte[] bytes = Subjects.requireSubject(subject);
+            if (bytes.length > MAX_SUBJECT_LENGTH || StreamSubjects.isReserved(bytes, bytes.length)) {
+                throw new IllegalArgumentException(
+                        "No stream can capture " + Text.quoted(subject) + ". Choose a subject of up to "
+                                + MAX_SUBJECT_LENGTH + " bytes that does not begin with " + StreamSubjects.PREFIX);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new WeftException(Reason.BAD_SUBJECT, e.getMessage());
+        }
     }
 
     /** Throws a {@link WeftException} if the message is too large. */
@@ -73,21 +95,32 @@ final class Producer {
         }
     }
 
+    synchronized int busySubjects() {
+        return bySubject.size();
+    }
+
+    /** A copy comes under the client's lock, so a worker sends it. */
     void add(String subject, Batch.Item item, Listener listener) {
-        Series started = null;
-        synchronized (this) {
-            Series series = bySubject.get(subject);
-            if (series == null) {
-                started = idle.isEmpty() ? new Series() : idle.removeLast();
-                series = started;
-                bySubject.put(subject, series);
-            }
-            series.waiting.add(new Entry(item, listener));
-            waitingBytes += item.size();
-        }
-        if (started != null) {
+        Series started = enqueue(subject, new Entry(item, listener, System.nanoTime()));
+        if (started != null && listener.isCopy()) {
+            calls.workers.execute(() -> sendNext(subject, started));
+        } else if (started != null) {
             sendNext(subject, started);
         }
+    }
+
+    /** Returns the subject's series if it was idle. */
+    private synchronized @Nullable Series enqueue(String subject, Entry entry) {
+        Series started = null;
+        Series series = bySubject.get(subject);
+        if (series == null) {
+            started = idle.isEmpty() ? new Series() : idle.removeLast();
+            series = started;
+            bySubject.put(subject, series);
+        }
+        series.waiting.add(entry);
+        waitingBytes += entry.item.size();
+        return started;
     }
 
     private void sendNext(String subject, Series series) {
@@ -95,13 +128,33 @@ final class Producer {
         if (batch.isEmpty()) {
             return;
         }
-        byte[] request = Batch.encode(
-                series.id, ++series.number, batch.stream().map(Entry::item).toList());
-        calls.ask(new Calls.Target("subject", subject), StreamSubjects.PUT + subject, Payload.of(request))
+        Payload request = Payload.of(Batch.encode(
+                series.id, ++series.number, batch.stream().map(Entry::item).toList()));
+        boolean areCopies = batch.get(0).listener.isCopy();
+        calls.ask(
+                        new Calls.Target(areCopies ? Calls.Target.COPY : "subject", subject),
+                        StreamSubjects.PUT + subject,
+                        areCopies ? request.withHeader(Batch.COPIES, "") : request)
                 .map(reply -> sequences(reply, batch.size()))
                 .subscribe(
                         sequences -> settle(subject, series, batch, listener -> listener.onStored(sequences.get())),
-                        error -> settle(subject, series, batch, listener -> listener.onFailed(error)));
+                        error -> settle(
+                                subject,
+                                series,
+                                withOverdue(batch, series, error),
+                                listener -> listener.onFailed(error)));
+    }
+
+    /** Those that have waited as long behind a batch that timed out fail with it, or each further batch would wait that long again. */
+    private synchronized List<Entry> withOverdue(List<Entry> batch, Series series, Throwable error) {
+        var failed = new ArrayList<>(batch);
+        boolean isTimeout = error instanceof WeftException weft && weft.reason() == Reason.TIMEOUT;
+        long limitNs = System.nanoTime() - calls.timeout.toNanos();
+        while (isTimeout && !series.waiting.isEmpty() && series.waiting.element().sinceNs - limitNs < 0) {
+            waitingBytes -= series.waiting.element().item.size();
+            failed.add(series.waiting.remove());
+        }
+        return failed;
     }
 
     private void settle(String subject, Series series, List<Entry> batch, Consumer<Listener> outcome) {
@@ -114,7 +167,10 @@ final class Producer {
         var batch = new ArrayList<Entry>();
         long room = Math.min(MAX_BATCH_BYTES, calls.weft.maxMessageBytes() - Batch.HEADER_LENGTH);
         for (Entry next = series.waiting.peek(); next != null; next = series.waiting.peek()) {
-            if (batch.size() == MAX_BATCH_MESSAGES || (next.item.size() > room && !batch.isEmpty())) {
+            if (!batch.isEmpty()
+                    && (batch.size() == MAX_BATCH_MESSAGES
+                            || next.item.size() > room
+                            || next.listener.isCopy() != batch.get(0).listener.isCopy())) {
                 break;
             }
             waitingBytes -= series.waiting.remove().item.size();

@@ -13,26 +13,25 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
-import dev.weft.fabric.Text;
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** {@link Streams} as requests to the stores. */
 public final class StreamsClient implements Streams {
-    private static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
-
     private final Calls calls;
     private final Producer producer;
+    private final CapturedPublishes captured;
     private final Endless endless;
     private final Tracer tracer;
 
@@ -47,6 +46,11 @@ public final class StreamsClient implements Streams {
         this.tracer = tracer;
         calls = new Calls(weft, options.publishTimeout(), workers, hasEnded);
         producer = new Producer(calls, options.memoryBudgetBytes() / 4);
+        captured = new CapturedPublishes(producer, calls, options.memoryBudgetBytes() / 8);
+    }
+
+    public CapturedPublishes captured() {
+        return captured;
     }
 
     @Override
@@ -101,6 +105,18 @@ public final class StreamsClient implements Streams {
     }
 
     @Override
+    public Mono<Void> forget(String stream) {
+        return askAnyStore(stream, Fields.op("forget")).then();
+    }
+
+    @Override
+    public Flux<StreamInfo> resolve(String stream, @Nullable String keeper) {
+        return askAnyStore(stream, Fields.op("resolve").put("keeper", Objects.requireNonNullElse(keeper, "")))
+                .flatMapIterable(reply -> Fields.of(reply.payload()).each("changed", in -> in.text("name")))
+                .concatMap(this::info);
+    }
+
+    @Override
     public Mono<Long> publish(String subject, Payload payload) {
         Objects.requireNonNull(payload);
         Publisher<Long> stored = tracer.send(subject, trace -> put(subject, trace.apply(payload)));
@@ -112,7 +128,7 @@ public final class StreamsClient implements Streams {
 
     private Mono<Long> put(String subject, Payload payload) {
         return Mono.create(sink -> {
-            requireSubject(subject);
+            Producer.requireSubject(subject);
             Batch.Item item = producer.prepare(payload);
             producer.requireRoom(item);
             producer.add(subject, item, new SinglePut(sink));
@@ -127,7 +143,7 @@ public final class StreamsClient implements Streams {
 
     private Flux<Long> putAll(String subject, Publisher<Payload> payloads) {
         return Flux.create(sink -> {
-            requireSubject(subject);
+            Producer.requireSubject(subject);
             new Pipeline(producer, subject, calls.workers, sink).start(payloads);
         });
     }
@@ -141,16 +157,23 @@ public final class StreamsClient implements Streams {
     @Override
     public Flux<Delivery> consume(String stream, Consume options) {
         Objects.requireNonNull(options);
-        return endless.add(Flux.create(sink -> new Member(this, calls, stream, options, sink).start()));
+        AtomicReference<@Nullable Membership> latest = new AtomicReference<>();
+        return endless.add(Flux.create(sink -> new Member(this, calls, stream, options, latest, sink).start()));
     }
 
+    /** Which consumer is meant is fixed first, so that asking again removes no newer one. */
     @Override
     public Mono<Void> removeConsumer(String stream, String consumer) {
-        return ask(
-                        StreamSubjects.MANAGE,
-                        stream,
-                        Fields.op("remove-consumer")
-                                .put("consumer", Consume.named(consumer).name()))
+        String name = Consume.named(consumer).name();
+        return ask(StreamSubjects.USE, stream, Fields.op("consumer").put("consumer", name))
+                .map(reply -> Fields.of(reply.payload()))
+                .flatMap(facts -> {
+                    Fields request = Fields.op("remove-consumer").put("consumer", name);
+                    if (facts.has(Verdict.CONSUMER_ID)) {
+                        request.put(Verdict.CONSUMER_ID, facts.text(Verdict.CONSUMER_ID));
+                    }
+                    return ask(StreamSubjects.MANAGE, stream, request);
+                })
                 .then();
     }
 
@@ -174,24 +197,18 @@ public final class StreamsClient implements Streams {
         return Mono.defer(() -> calls.ask(Calls.Target.stream(stream), verb + stream, request.payload()));
     }
 
+    private Mono<Message> askAnyStore(String stream, Fields request) {
+        return Mono.defer(() -> calls.ask(
+                Calls.Target.ANY,
+                StreamSubjects.ADD + Calls.Target.stream(stream).value(),
+                request.payload()));
+    }
+
     private <T> Mono<T> onWorker(Supplier<T> work) {
         return Mono.fromFuture(() -> CompletableFuture.supplyAsync(work, calls.workers));
     }
 
     private static StreamInfo infoOf(Message reply) {
         return Fields.of(reply.payload()).info();
-    }
-
-    private static void requireSubject(String subject) {
-        try {
-            byte[] bytes = Subjects.requireSubject(subject);
-            if (bytes.length > MAX_SUBJECT_LENGTH || StreamSubjects.isReserved(bytes, bytes.length)) {
-                throw new IllegalArgumentException(
-                        "No stream can capture " + Text.quoted(subject) + ". Choose a subject of up to "
-                                + MAX_SUBJECT_LENGTH + " bytes that does not begin with " + StreamSubjects.PREFIX);
-            }
-        } catch (IllegalArgumentException e) {
-            throw new WeftException(Reason.BAD_SUBJECT, e.getMessage());
-        }
     }
 }

@@ -14,6 +14,9 @@ public enum Verdict {
     /** The header that names the consumer, on a request whose payload is verdicts. */
     public static final String CONSUMER = "consumer";
 
+    /** The header beside it, and the field of other requests, that tells the consumer from an earlier one of its name. */
+    public static final String CONSUMER_ID = "consumerId";
+
     final byte code;
 
     Verdict(char code) {

@@ -18,21 +18,22 @@ final class Verdicts {
     private final Calls calls;
     private final Calls.Target stream;
     private final String consumer;
+    final Membership membership;
     private final ArrayDeque<Entry> waiting = new ArrayDeque<>();
     private boolean isSending;
 
-    private record Entry(Verdict verdict, long streamId, long sequence, Duration time, MonoSink<Void> sink) {}
+    private record Entry(Verdict verdict, long sequence, Duration time, MonoSink<Void> sink) {}
 
-    Verdicts(Calls calls, Calls.Target stream, String consumer) {
+    Verdicts(Calls calls, Calls.Target stream, String consumer, Membership membership) {
         this.calls = calls;
         this.stream = stream;
         this.consumer = consumer;
+        this.membership = membership;
     }
 
-    /** The stream's id keeps it from counting for a later stream of the same name. */
-    Mono<Void> send(Verdict verdict, long streamId, long sequence, Duration time) {
+    Mono<Void> send(Verdict verdict, long sequence, Duration time) {
         return Mono.create(sink -> {
-            if (add(new Entry(verdict, streamId, sequence, time, sink))) {
+            if (add(new Entry(verdict, sequence, time, sink))) {
                 sendNext();
             }
         });
@@ -47,8 +48,7 @@ final class Verdicts {
 
     private synchronized List<Entry> take() {
         var taken = new ArrayList<Entry>();
-        long streamId = waiting.isEmpty() ? 0 : waiting.element().streamId;
-        while (!waiting.isEmpty() && waiting.element().streamId == streamId && taken.size() < MAX_IN_REQUEST) {
+        while (!waiting.isEmpty() && taken.size() < MAX_IN_REQUEST) {
             taken.add(waiting.remove());
         }
         isSending = !taken.isEmpty();
@@ -62,13 +62,15 @@ final class Verdicts {
         }
         ByteBuffer out = ByteBuffer.allocate(Long.BYTES + entries.size() * Verdict.LENGTH)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        out.putLong(entries.get(0).streamId);
+        out.putLong(membership.streamId());
         entries.forEach(
                 entry -> out.put(entry.verdict.code).putLong(entry.sequence).putInt((int) entry.time.toMillis()));
         calls.ask(
                         stream,
                         StreamSubjects.USE + stream.value(),
-                        Payload.of(out.array()).withHeader(Verdict.CONSUMER, consumer))
+                        Payload.of(out.array())
+                                .withHeader(Verdict.CONSUMER, consumer)
+                                .withHeader(Verdict.CONSUMER_ID, Long.toString(membership.consumerId())))
                 .subscribe(
                         reply -> {
                             sendNext();
