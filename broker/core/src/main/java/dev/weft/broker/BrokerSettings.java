@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxMessageBytes the largest payload, up to 1 GiB, and the same on every broker of a mesh
  * @param maxClients how many clients may be connected at once
  * @param stallLimit how long a subscription may hold publishers without progress before it is ended
+ * @param groupGrace how long a group keeps its jobs after its last member has left
  * @param mesh how it lives among other brokers
  * @param tuning what it may spend on speed
  * @param tlsDir the PEM files for mutual TLS on every network link, or null
@@ -34,6 +35,7 @@ public record BrokerSettings(
         int maxMessageBytes,
         int maxClients,
         Duration stallLimit,
+        Duration groupGrace,
         MeshSettings mesh,
         Tuning tuning,
         @Nullable Path tlsDir,
@@ -45,6 +47,7 @@ public record BrokerSettings(
     private static final int MOST_CLIENTS = 100_000;
     private static final Duration SHORTEST_STALL = Duration.ofSeconds(1);
     private static final Duration LONGEST_STALL = Duration.ofDays(365);
+    private static final Duration LONGEST_GRACE = Duration.ofDays(1);
 
     @Internal
     public BrokerSettings {
@@ -81,6 +84,9 @@ public record BrokerSettings(
         if (stallLimit.compareTo(SHORTEST_STALL) < 0 || stallLimit.compareTo(LONGEST_STALL) > 0) {
             throw new IllegalArgumentException("stall-limit is out of range. Set it from 1 s to 365 days.");
         }
+        if (groupGrace.isNegative() || groupGrace.compareTo(LONGEST_GRACE) > 0) {
+            throw new IllegalArgumentException("group-grace is out of range. Set it from 0 s to 1 day.");
+        }
     }
 
     /** The defaults, with nowhere to listen yet. */
@@ -93,6 +99,7 @@ public record BrokerSettings(
                 (int) (64 * MIB),
                 256,
                 Duration.ofSeconds(30),
+                Duration.ofMinutes(2),
                 MeshSettings.DEFAULTS,
                 Tuning.DEFAULTS,
                 null,
@@ -128,6 +135,11 @@ public record BrokerSettings(
     /** From 1 s to 365 days. The default is 30 s. */
     public BrokerSettings withStallLimit(Duration limit) {
         return with(draft -> draft.stallLimit = limit);
+    }
+
+    /** From zero to 1 day. The default is 2 minutes. */
+    public BrokerSettings withGroupGrace(Duration grace) {
+        return with(draft -> draft.groupGrace = grace);
     }
 
     /** The default is {@link MeshSettings#DEFAULTS}. */
@@ -169,6 +181,7 @@ public record BrokerSettings(
         int maxMessageBytes = maxMessageBytes();
         int maxClients = maxClients();
         Duration stallLimit = stallLimit();
+        Duration groupGrace = groupGrace();
         MeshSettings mesh = mesh();
         Tuning tuning = tuning();
         boolean insecure = insecure();
@@ -186,6 +199,7 @@ public record BrokerSettings(
                     maxMessageBytes,
                     maxClients,
                     stallLimit,
+                    groupGrace,
                     mesh,
                     tuning,
                     tlsDir,

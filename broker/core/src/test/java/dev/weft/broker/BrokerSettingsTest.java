@@ -2,6 +2,7 @@ package dev.weft.broker;
 
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -17,6 +18,8 @@ class BrokerSettingsTest {
         assertRefused(() -> defaults.withMaxMessage(0), "from 1 B to 1 GiB");
         assertRefused(() -> defaults.withMaxClients(0), "from 1 to 100000");
         assertRefused(() -> defaults.withStallLimit(Duration.ZERO), "from 1 s");
+        assertRefused(() -> defaults.withGroupGrace(Duration.ofDays(2)), "to 1 day");
+        assertRefused(() -> defaults.withInsecure().withTlsDir(Path.of("tls")), "Remove one");
     }
 
     @Test

@@ -83,6 +83,7 @@ final class PartitionSections {
                         .orElse(Values.fittingMessage(budget)),
                 section.value(Setting.PARTITION_MAX_CLIENTS, Values::count),
                 main.stallLimit(),
+                main.groupGrace(),
                 new MeshSettings(
                         joined(main.mesh().name(), name),
                         onPort(main.mesh().advertise(), port),

@@ -83,6 +83,7 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
                     sources.optional(Setting.MAX_MESSAGE, Values::messageSize).orElse(Values.fittingMessage(budget)),
                     sources.value(Setting.MAX_CLIENTS, Values::count),
                     sources.value(Setting.STALL_LIMIT, Values::duration),
+                    sources.value(Setting.GROUP_GRACE, Values::durationOrZero),
                     new MeshSettings(
                             sources.value(Setting.MESH, Values::name),
                             sources.list(Setting.ADVERTISE, Values::address),

@@ -87,6 +87,10 @@ final class Values {
         return duration;
     }
 
+    static Duration durationOrZero(String text) {
+        return text.matches("0 ?(ms|[smhd])?") ? Duration.ZERO : duration(text);
+    }
+
     static boolean truth(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on", "1" -> true;
