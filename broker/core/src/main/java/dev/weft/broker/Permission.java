@@ -52,7 +52,16 @@ public record Permission(
         }
     }
 
+    private static void requireAsItLooks(String name) {
+        try {
+            PastedText.requireExact(name);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(Text.quoted(name) + " is not what it looks like. " + e.getMessage(), e);
+        }
+    }
+
     private static void requireIdentity(String identity) {
+        requireAsItLooks(identity);
         if (identity.length() > MAX_IDENTITY_LENGTH || !identity.matches("\\*|anonymous|(cert|user):\\S.*")) {
             throw new IllegalArgumentException(Text.quoted(identity)
                     + " is no identity. Write cert:NAME, user:NAME, user:UID, anonymous or *, in "
@@ -85,6 +94,7 @@ public record Permission(
                         "A permission lists " + patterns.size() + " patterns. List " + MAX_ITEMS + " at most.");
             }
             patterns.forEach(Subjects::requirePattern);
+            patterns.forEach(Permission::requireAsItLooks);
             return List.copyOf(patterns);
         }
     }

@@ -3,6 +3,7 @@ package dev.weft.server;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.broker.PastedText;
 import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
 import java.io.IOException;
@@ -30,6 +31,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
 
 /**
  * Reads a YAML or properties file into keys and the text of their values. Spring's loaders would guess instead:
@@ -43,6 +45,7 @@ final class ConfigFile {
     private static final int MAX_VALUES = 100_000;
 
     private static final Pattern BETWEEN_STEPS = Pattern.compile("\\.|(?=\\[)");
+    private static final Pattern COMMENT = Pattern.compile("[ \\t\\f]*[#!]");
     private static final Pattern QUOTED_OR_BRACKETED = Pattern.compile("\".*\"|'.*'|\\[.*]");
     private static final String QUOTE_WILDCARDS =
             "YAML has its own use for a > or * that begins a value. Put the value in quotes, like '>' or '*.eu'.";
@@ -90,6 +93,26 @@ final class ConfigFile {
     }
 
     private void addProperties(String text) {
+        // Properties tells no lines, so it is given one entry at a time.
+        var entry = new StringBuilder();
+        List<String> lines = text.lines().toList();
+        for (int i = 0, first = 0; i < lines.size(); i++) {
+            boolean isComment = entry.isEmpty() && COMMENT.matcher(lines.get(i)).lookingAt();
+            entry.append(lines.get(i)).append('\n');
+            if (isComment || !goesOn(lines.get(i)) || i == lines.size() - 1) {
+                addProperty(entry.toString(), first + 1);
+                entry.setLength(0);
+                first = i + 1;
+            }
+        }
+    }
+
+    /** Whether it ends in a backslash that no other escapes. */
+    private static boolean goesOn(String line) {
+        return line.replace("\\\\", "").endsWith("\\");
+    }
+
+    private void addProperty(String text, int line) {
         var sink = new Properties() {
             private static final long serialVersionUID = 1L;
 
@@ -97,17 +120,17 @@ final class ConfigFile {
             public synchronized @Nullable Object put(Object key, Object value) {
                 // They would become part of the value, so that a pattern to deny would match nothing.
                 if (QUOTED_OR_BRACKETED.matcher(value.toString().strip()).matches()) {
-                    throw bad("has quotes or brackets around the value of " + Text.quoted(key.toString())
-                            + ". Remove them, and write a list with commas alone.");
+                    throw bad("has quotes or brackets around the value of " + Text.quoted(key.toString()) + " at line "
+                            + line + ". Remove them, and write a list with commas alone.");
                 }
-                add(steps(List.of(), key.toString()), value.toString(), 0);
+                add(steps(List.of(), key.toString()), value.toString(), line);
                 return null;
             }
         };
         try {
             sink.load(new StringReader(text));
         } catch (IOException | IllegalArgumentException e) {
-            throw bad("has a broken \\u escape. Write a backslash as \\\\.");
+            throw bad("has a broken \\u escape at line " + line + ". Write a backslash as \\\\.");
         }
     }
 
@@ -130,13 +153,38 @@ final class ConfigFile {
             String place = e.getProblemMark() == null
                     ? ""
                     : " at line " + (e.getProblemMark().getLine() + 1);
-            throw bad("is not valid YAML" + place + ": " + e.getProblem() + ". Correct it.");
+            throw bad("is not valid YAML" + place + ": " + e.getProblem() + ". " + remedy(text, e));
+        } catch (ReaderException e) {
+            throw bad("has the character U+%04X at line %d, which YAML does not allow. Remove it."
+                    .formatted(e.getCodePoint(), lineOf(text, text.indexOf(e.getCodePoint()))));
         } catch (YAMLException e) {
             throw bad("is not valid YAML: " + e.getMessage() + ". Correct it.");
         }
     }
 
+    /** A pasted space breaks the syntax of a line that looks right. */
+    private static String remedy(String text, MarkedYAMLException error) {
+        List<String> lines = text.lines().toList();
+        for (Mark mark : Arrays.asList(error.getContextMark(), error.getProblemMark())) {
+            if (mark != null && mark.getLine() < lines.size()) {
+                try {
+                    PastedText.requirePlain(lines.get(mark.getLine()));
+                } catch (IllegalArgumentException e) {
+                    return "See line " + (mark.getLine() + 1) + ": " + e.getMessage();
+                }
+            }
+        }
+        return "Correct it.";
+    }
+
     private void addNode(List<String> steps, Node node, int line) {
+        // 'deny: !payroll' and 'deny: &payroll' are valid YAML for no value.
+        if (node instanceof ScalarNode scalar
+                && scalar.getValue().isEmpty()
+                && (node.getAnchor() != null || node.getTag().isSecondary())) {
+            throw bad("has only a YAML tag or anchor at line " + line
+                    + ". Put a value that begins with ! or & in quotes.");
+        }
         switch (node) {
             case MappingNode mapping
             when !mapping.getValue().isEmpty() -> {
@@ -175,7 +223,18 @@ final class ConfigFile {
         if (entries.size() == MAX_VALUES) {
             throw bad("has more than " + MAX_VALUES + " values. Check that it is the right file.");
         }
-        entries.add(new Entry(steps, value.strip(), line));
+        for (String step : steps) {
+            try {
+                PastedText.requirePlain(step);
+            } catch (IllegalArgumentException e) {
+                throw bad("has the key " + Text.quoted(step) + " at line " + line + ". " + e.getMessage());
+            }
+        }
+        entries.add(new Entry(steps, value.trim(), line));
+    }
+
+    private static long lineOf(String text, int index) {
+        return text.substring(0, index + 1).lines().count();
     }
 
     private static int line(Node node) {

@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param steps the parts of its key, as written, of which an index like {@code [0]} is one
  * @param text empty if the key has no value, or an empty list or map
- * @param line counted from 1, or 0 if it is not known
+ * @param line counted from 1
  */
 record Entry(List<String> steps, String text, int line) {
     /** Whether the key ends here. */

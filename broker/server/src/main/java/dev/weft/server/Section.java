@@ -37,7 +37,13 @@ final class Section implements Source {
     static Section of(Path file) {
         var top = new Branch("", Text.quoted(file.toString()), ConfigFile.read(file));
         Branch root = top.asMap("the key " + ROOT, Section::root).get(ROOT);
-        return root == null ? EMPTY : new Section(Scope.MAIN, root);
+        Section section = root == null ? EMPTY : new Section(Scope.MAIN, root);
+        if (section.branches.isEmpty()) {
+            throw ServerException.badSetting(
+                    "The file " + top.file()
+                            + " has no settings, so everyone would be allowed everything. Check what wrote it, or leave --config out.");
+        }
+        return section;
     }
 
     Optional<Branch> branch(Setting setting) {

@@ -44,7 +44,12 @@ public enum Setting {
             "TIME",
             Default.of("30s"),
             "End a subscription that holds publishers this long without progress."),
-    GROUP_GRACE("group-grace", Form.ONE, "TIME", Default.of("2m"), "Keep a group's jobs this long after its last member has left."),
+    GROUP_GRACE(
+            "group-grace",
+            Form.ONE,
+            "TIME",
+            Default.of("2m"),
+            "Keep a group's jobs this long after its last member has left."),
     PROFILE("profile", Form.ONE, "NAME", Default.of("balanced"), "balanced, or latency, which never sleeps."),
     CORE("core", Form.ONE, "N", Default.NONE, "Pin the polling thread to this processor."),
     LANES("lanes", Form.ONE, "BOOL", Default.of("true"), "Whether busy routes on this host bypass the broker."),

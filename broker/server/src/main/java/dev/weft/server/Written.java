@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import dev.weft.broker.PastedText;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
 import java.util.Arrays;
@@ -15,6 +16,7 @@ record Written(String text, String place) {
     /** The parser refuses a value with an exception whose message says what to write instead. */
     <T> T parse(Function<String, T> parser) {
         try {
+            PastedText.requirePlain(text.trim());
             if (text.isBlank()) {
                 throw new IllegalArgumentException("Give it a value, or leave it out.");
             }
@@ -26,10 +28,10 @@ record Written(String text, String place) {
     }
 
     List<Written> splitAtCommas() {
-        return text.isBlank()
+        return text.matches("\\s*")
                 ? List.of()
-                : Arrays.stream(text.split(",", -1))
-                        .map(item -> new Written(item.strip(), place))
+                : Arrays.stream(text.split("\\s*,\\s*", -1))
+                        .map(item -> new Written(item, place))
                         .toList();
     }
 }
