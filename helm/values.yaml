@@ -7,7 +7,7 @@ image:
   pullSecrets: []
 
 # What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
-# Also: max-message, stall-limit, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions and partitions.
+# Also: max-message, stall-limit, group-grace, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions and partitions.
 config:
   memory-budget: 512MiB
   max-clients: 256
@@ -42,7 +42,7 @@ tls:
   source: generated
   # For cert-manager, like {name: weft-ca, kind: ClusterIssuer}. It should sign for this mesh only.
   issuerRef: {}
-  # For secret: one with ca.crt, tls.crt and tls.key.
+  # For secret: one with ca.crt, tls.crt and tls.key. The certificate needs the DNS name broker.weft.invalid.
   secretName: ""
   # The common name in the brokers' certificate. For secret, say what it is.
   commonName: broker

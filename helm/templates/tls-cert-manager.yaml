@@ -6,6 +6,7 @@ metadata:
 spec:
   secretName: {{ include "weft.tlsSecret" . }}
   commonName: {{ quote .Values.tls.commonName }}
+  dnsNames: [broker.weft.invalid]
   usages: [digital signature, server auth, client auth]
   privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Always}
   issuerRef: {{ toJson .Values.tls.issuerRef }}

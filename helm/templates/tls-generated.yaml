@@ -1,6 +1,5 @@
 {{- /*
-Helm's certificates all have server auth, which makes them a broker's. So it makes none for clients: add-client does.
-What an earlier install made is kept.
+What an earlier install made is kept, unless it was made for other names. add-client makes the clients' certificates.
 */}}
 {{- if eq .Values.tls.source "generated" }}
 {{- $days := 3650 }}
@@ -13,8 +12,10 @@ What an earlier install made is kept.
 {{- end }}
 {{- $old := lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name) }}
 {{- $data := default dict $old.data }}
-{{- if or (ne (get $data "ca.crt") (b64enc $ca.Cert)) (ne (dig "metadata" "annotations" "common-name" "" $old) .Values.tls.commonName) }}
-  {{- $new := genSignedCertWithKey .Values.tls.commonName nil nil $days $ca (genPrivateKey "ecdsa") }}
+{{- $names := dict "common-name" .Values.tls.commonName "dns-name" "broker.weft.invalid" }}
+{{- $oldNames := pick (dig "metadata" "annotations" dict $old) "common-name" "dns-name" }}
+{{- if or (ne (get $data "ca.crt") (b64enc $ca.Cert)) (not (deepEqual $oldNames $names)) }}
+  {{- $new := genSignedCertWithKey .Values.tls.commonName nil (list (get $names "dns-name")) $days $ca (genPrivateKey "ecdsa") }}
   {{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $new.Cert) "tls.key" (b64enc $new.Key) }}
 {{- end }}
 apiVersion: v1
@@ -34,7 +35,7 @@ kind: Secret
 metadata:
   {{- include "weft.metadata" (list . "-tls") | nindent 2 }}
   annotations:
-    common-name: {{ quote .Values.tls.commonName }}
+    {{- toYaml $names | nindent 4 }}
 type: kubernetes.io/tls
 data:
   {{- toYaml $data | nindent 2 }}

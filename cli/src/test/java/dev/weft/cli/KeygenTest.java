@@ -36,6 +36,8 @@ class KeygenTest {
         assertThat(directory.resolve("clients/billing").toFile().list())
                 .containsExactlyInAnyOrder("ca.crt", "tls.crt", "tls.key");
         assertThat(certificate("broker.crt").getExtendedKeyUsage()).containsExactly(SERVER_AUTH, CLIENT_AUTH);
+        assertThat(certificate("broker.crt").getSubjectAlternativeNames())
+                .containsExactly(List.of(2, "broker.weft.invalid"));
         assertThat(certificate("client.crt").getExtendedKeyUsage()).containsExactly(CLIENT_AUTH);
         assertThat(certificate("clients/billing/tls.crt").getExtendedKeyUsage()).containsExactly(CLIENT_AUTH);
     }

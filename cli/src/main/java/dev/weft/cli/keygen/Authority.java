@@ -3,6 +3,7 @@ package dev.weft.cli.keygen;
 import dev.weft.cli.CommandException;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.tls.PemFile;
+import dev.weft.protocol.tls.TlsDirectory;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -25,6 +26,8 @@ import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
@@ -81,6 +84,12 @@ record Authority(Issued own) {
                         Extension.authorityKeyIdentifier,
                         false,
                         new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(issuerKey));
+        if (broker) {
+            builder.addExtension(
+                    Extension.subjectAlternativeName,
+                    false,
+                    new GeneralNames(new GeneralName(GeneralName.dNSName, TlsDirectory.BROKER_DNS_NAME)));
+        }
         X509Certificate certificate = sign(builder, own.key());
         try {
             certificate.verify(issuerKey);

@@ -14,14 +14,26 @@ import org.jspecify.annotations.Nullable;
 /** What Weft reads from a certificate. */
 final class Certificates {
     private static final List<String> BROKER_USAGES = List.of("1.3.6.1.5.5.7.3.1", "1.3.6.1.5.5.7.3.2");
-    private static final List<Integer> DNS_AND_URI = List.of(2, 6);
+    private static final int DNS = 2;
+    private static final List<Integer> DNS_AND_URI = List.of(DNS, 6);
 
     private Certificates() {}
 
-    /** A broker's certificate names both server and client authentication. To the JDK, naming no usage would allow all. */
+    /** Many CAs give every certificate both usages, so those alone make no broker. To the JDK, naming none would allow all. */
     static Certified holder(X509Certificate certificate) throws CertificateParsingException {
         List<String> usages = certificate.getExtendedKeyUsage();
-        return new Certified(name(certificate), usages != null && usages.containsAll(BROKER_USAGES));
+        return new Certified(
+                name(certificate),
+                usages != null && usages.containsAll(BROKER_USAGES) && isMeantForABroker(certificate));
+    }
+
+    /** The first release named no host. Its own CAs gave both usages only to the certificate that they called broker. */
+    private static boolean isMeantForABroker(X509Certificate certificate) throws CertificateParsingException {
+        Collection<List<?>> alternatives = certificate.getSubjectAlternativeNames();
+        return alternatives != null
+                ? alternatives.contains(List.of(DNS, TlsDirectory.BROKER_DNS_NAME))
+                : certificate.getSubjectX500Principal().getName().equals("CN=broker")
+                        && certificate.getIssuerX500Principal().getName().matches("CN=Weft CA \\p{Alnum}{8}");
     }
 
     /** Says how a chain is out of its time, as in "expired at ...", or returns null if it is not. */

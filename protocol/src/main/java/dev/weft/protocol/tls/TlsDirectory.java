@@ -16,6 +16,9 @@ import java.util.List;
  * end's role, {@code broker} or {@code client}, comes first, so that one directory can serve both. Safe from any thread.
  */
 public final class TlsDirectory {
+    /** What makes a certificate a broker's. No host can have this name, so nobody is given it by accident. */
+    public static final String BROKER_DNS_NAME = "broker.weft.invalid";
+
     private static final System.Logger LOG = Loggers.of(TlsDirectory.class);
     private static final int WARNING_SHARE_OF_LIFE = 10;
 
@@ -109,8 +112,8 @@ public final class TlsDirectory {
         Credentials parsed = Credentials.of(files.get(0), files.get(1), files.get(2));
         if (broker && !parsed.holder().broker()) {
             throw files.get(1)
-                    .fault(
-                            "has a client's certificate. A broker needs one with the usages server auth and client auth.");
+                    .fault("has a client's certificate. A broker needs one with the DNS name " + BROKER_DNS_NAME
+                            + ", and the usages server auth and client auth.");
         }
         return parsed;
     }

@@ -18,6 +18,8 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
@@ -29,6 +31,10 @@ import org.bouncycastle.util.io.pem.PemObject;
 /** Makes TLS directories, good and bad. */
 final class TestCa {
     static final KeyPurposeId[] BROKER = {KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth};
+
+    /** As Vault's roles issue by default. Unlike {@link #BROKER}, it does not bring the brokers' DNS name. */
+    static final KeyPurposeId[] BOTH_USAGES = BROKER.clone();
+
     static final KeyPurposeId[] CLIENT = {KeyPurposeId.id_kp_clientAuth};
 
     static {
@@ -118,6 +124,10 @@ final class TestCa {
             builder.addExtension(Extension.basicConstraints, true, new BasicConstraints(ca));
             if (usages.length > 0) {
                 builder.addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(usages));
+            }
+            if (usages == BROKER) {
+                var dnsName = new GeneralName(GeneralName.dNSName, "broker.weft.invalid");
+                builder.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(dnsName));
             }
             return builder.build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()));
         } catch (IOException | OperatorCreationException e) {

@@ -105,6 +105,19 @@ class TlsDirectoryTest {
         assertThat(logged).singleElement().asString().contains("tls.crt", "expires at");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "Vault, billing, false",
+        "Vault, broker, false",
+        "Weft CA 0123abcd, billing, false",
+        "Weft CA 0123abcd, broker, true"
+    })
+    void bothUsagesMakeABrokerOnlyAsTheFirstReleaseIssuedThem(String issuer, String name, boolean isBroker) {
+        Path directory = new TestCa(issuer).issue(files.resolve(name), 9, TestCa.BOTH_USAGES);
+
+        assertThat(TlsDirectory.ofClient(directory).reload().holder().broker()).isEqualTo(isBroker);
+    }
+
     @Test
     void theIdentityIsTheMostSpecificCommonName() {
         // CN=Users and then CN=alice, as Active Directory names its users.

@@ -135,6 +135,8 @@ class ChartTest {
 
         assertThat(objects.get("Certificate/weft").at("/spec/usages").toString())
                 .contains("server auth", "client auth");
+        assertThat(objects.get("Certificate/weft").at("/spec/dnsNames/0").asString())
+                .isEqualTo("broker.weft.invalid");
         assertThat(core.get("DaemonSet/weft").findValuesAsString("secretName"))
                 .containsExactly(
                         objects.get("Certificate/weft").at("/spec/secretName").asString());
@@ -228,6 +230,8 @@ class ChartTest {
         assertTrusts(secret, brokers);
         assertThat(certificate(secret, "tls.crt").getExtendedKeyUsage()).containsExactly(CLIENT_AUTH);
         assertThat(certificate(brokers, "tls.crt").getExtendedKeyUsage()).contains(SERVER_AUTH, CLIENT_AUTH);
+        assertThat(certificate(brokers, "tls.crt").getSubjectAlternativeNames())
+                .containsExactly(List.of(2, "broker.weft.invalid"));
         assertThat(api.run("%s broker strict", CHART.resolve("add-client")).awaitExit())
                 .isEqualTo(2);
 
