@@ -51,7 +51,7 @@ final class Gate {
             permission.identities().forEach(identity -> add(identity, rights));
         }
         if (permissions.isEmpty()) {
-            byIdentity.put("*", Rights.ALL);
+            byIdentity.put("*", Rights.DEFAULT);
         }
     }
 

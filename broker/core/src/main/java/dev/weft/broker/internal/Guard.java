@@ -39,10 +39,10 @@ final class Guard {
     String refusalOf(Terms terms) {
         byte[] pattern = terms.pattern();
         if (!rights.subscribe().admits(pattern)) {
-            return deny(
-                    Denial.SUBSCRIBE,
-                    "subscribe to " + quoted(pattern)
-                            + ". Narrow the pattern to what is allowed, or change the broker's permissions.");
+            String remedy = StreamSubjects.isReserved(pattern, pattern.length)
+                    ? ", which is reserved for the brokers' stores. Read a stream by its name."
+                    : ". Narrow the pattern to what is allowed, or change the broker's permissions.";
+            return deny(Denial.SUBSCRIBE, "subscribe to " + quoted(pattern) + remedy);
         }
         if (terms.isGroup() && rights.subscribe().deniesPartOf(pattern)) {
             return deny(

@@ -8,9 +8,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A {@link Permission}, ready for matching. */
+/**
+ * A {@link Permission}, ready for matching. Of the {@linkplain StreamSubjects reserved subjects} it grants only those on which
+ * a store is asked. Whoever could use the others, or subscribe to any, could read the replicated log, vote, or pose as a store.
+ */
 record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold, boolean inspect) {
+    /** A store's. */
     static final Rights ALL = new Rights(SubjectRules.ALL, SubjectRules.ALL, true, true);
+
+    /** Those of every client, where there are no permissions. */
+    static final Rights DEFAULT = of(new Permission(
+            List.of("*"), Permission.Patterns.ALL, Permission.Patterns.ALL, true, true, Permission.Streams.ALL));
 
     static Rights of(Permission permission) {
         return new Rights(
@@ -30,10 +38,11 @@ record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold, boolea
     }
 
     private static SubjectRules rules(Permission.Patterns patterns, Stream<String> more) {
+        Stream<byte[]> ordinary = patterns.allow().stream()
+                .map(Subjects::requirePattern)
+                .filter(pattern -> !StreamSubjects.isReserved(pattern, pattern.length));
         return new SubjectRules(
-                Stream.concat(patterns.allow().stream(), more)
-                        .map(Subjects::requirePattern)
-                        .toList(),
+                Stream.concat(ordinary, more.map(Subjects::requirePattern)).toList(),
                 patterns.deny().stream().map(Subjects::requirePattern).toList());
     }
 
