@@ -43,8 +43,8 @@ class ReplicaFaultsTest {
     private enum Fault {
         PAUSE,
         CUT_OFF,
-        /** The mesh still reaches it. */
-        CUT_REPLICATION,
+        /** From the other brokers. Its own clients still reach it, and wait. */
+        SPLIT,
         KILL
     }
 
@@ -83,20 +83,32 @@ class ReplicaFaultsTest {
         switch (fault) {
             case PAUSE -> victim.broker().signal("STOP");
             case CUT_OFF -> victim.cable.cut(Cable.Fault.SILENCE);
-            case CUT_REPLICATION -> cutReplication(victim);
+            case SPLIT -> split(victim);
             case KILL -> kill(victim);
         }
         long afterNs = System.nanoTime();
-        long ms = load.awaitWrites(afterNs).plusNanos(afterNs - beforeNs).toMillis();
+        Duration waited = fault == Fault.SPLIT ? awaitWriteBeside(victim, afterNs) : load.awaitWrites(afterNs);
+        long ms = waited.plusNanos(afterNs - beforeNs).toMillis();
         System.out.println(fault + " of the leader " + victim + ": writes resumed after " + ms + " ms");
         resumedMs.computeIfAbsent(fault, _ -> new ArrayList<>()).add(ms);
+    }
+
+    private Duration awaitWriteBeside(Site victim, long sinceNs) {
+        storage.others(victim)
+                .getFirst()
+                .host
+                .weft("pub", "bulk", "split", "--durable")
+                .awaitSuccess();
+        Duration waited = Duration.ofNanos(System.nanoTime() - sinceNs);
+        Wait.patiently(victim + " to stop leading").until(() -> !victim.leads());
+        return waited;
     }
 
     private void undo(Fault fault, Site victim) {
         switch (fault) {
             case PAUSE -> victim.broker().signal("CONT");
             case CUT_OFF -> victim.cable.mend();
-            case CUT_REPLICATION -> victim.host.run("nft", "delete table ip cut");
+            case SPLIT -> victim.host.run("nft", "delete table ip cut");
             case KILL -> victim.start().awaitLog("ready");
         }
     }
@@ -118,12 +130,12 @@ class ReplicaFaultsTest {
                         .filter(site -> site != emptied)
                         .findAny()
                         .orElseThrow();
-                cutReplication(third);
+                third.cable.cut(Cable.Fault.SILENCE);
                 load.awaitWrites(System.nanoTime());
-                cutReplication(leader);
-                undo(Fault.CUT_REPLICATION, third);
+                leader.cable.cut(Cable.Fault.SILENCE);
+                undo(Fault.CUT_OFF, third);
                 load.awaitWrites(System.nanoTime());
-                undo(Fault.CUT_REPLICATION, leader);
+                undo(Fault.CUT_OFF, leader);
                 awaitInStep(leader);
             }
         } while (storage.leader() != emptied);
@@ -164,11 +176,13 @@ class ReplicaFaultsTest {
         Outcomes.assertNoStackTrace(site.broker());
     }
 
-    private static void cutReplication(Site site) {
+    private void split(Site site) {
+        String others =
+                storage.others(site).stream().map(other -> other.address).collect(Collectors.joining(", "));
         site.host.run("nft", """
             add table ip cut
-            add chain ip cut in { type filter hook input priority 0; meta l4proto udp drop; }
-            add chain ip cut out { type filter hook postrouting priority 0; meta l4proto udp drop; }
-            """);
+            add chain ip cut in { type filter hook input priority 0; ip saddr { %1$s } drop; }
+            add chain ip cut out { type filter hook postrouting priority 0; ip daddr { %1$s } drop; }
+            """.formatted(others));
     }
 }

@@ -92,8 +92,6 @@ class StoreSectionsTest {
             MESH data: /d, replica: [a=x:7500, b=y:7500, b=z:7500]       | each storage broker once
             MESH data: /d, replica: [x:7500]                             | like a=10.0.0.1:7500
             MESH data: /d, replica: [a=x, b=y, c=z]                      | weft.replica[0]
-            MESH data: /d, replica: [a=x:7500, b=x:7503, c=z:7500]       | 4 ports in a row
-            MESH data: /d, replica: [a=x:65533, b=y:7500, c=z:7500]      | from 1 to 65532
             name: b, data: /d, replica: [a=x:7500, b=y:7500, c=z:7500]   | in one mesh
             data: ~/streams                                              | in full
             STORAGE, replica-log: 2048GiB                                | 1 TiB

@@ -15,7 +15,7 @@ import java.util.List;
  */
 public record StoreSettings(Path data, Path sharedMemory, List<String> replicas, int self, long logBytes) {
     /** How many UDP ports a storage broker listens on, counting up from its own. */
-    public static final int PORTS = ClusterSettings.PORTS;
+    public static final int PORTS = 4;
 
     public StoreSettings {
         replicas = List.copyOf(replicas);

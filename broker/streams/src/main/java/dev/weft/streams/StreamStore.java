@@ -3,10 +3,10 @@ package dev.weft.streams;
 import dev.weft.broker.Broker;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
-import dev.weft.client.WeftOptions;
 import dev.weft.client.internal.Client;
 import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
+import dev.weft.streams.cluster.StoreClient;
 import dev.weft.streams.service.Service;
 import dev.weft.streams.storage.Disk;
 import dev.weft.streams.storage.Store;
@@ -52,7 +52,7 @@ public final class StreamStore implements AutoCloseable {
     }
 
     static StreamStore start(Broker broker, StoreSettings settings, Disk disk) {
-        Client weft = connect(broker);
+        Client weft = (Client) Weft.connect(StoreClient.optionsFor(broker).withCloseTimeout(PATIENCE));
         StreamStore started = null;
         try {
             if (weft.maxMessageBytes() < MIN_MAX_MESSAGE) {
@@ -99,16 +99,6 @@ public final class StreamStore implements AutoCloseable {
             LOG.log(Level.WARNING, "Some of the store's answers were not sent. " + e.getMessage());
         }
         IoUtil.delete(sharedMemory.toFile(), true);
-    }
-
-    /** Without lanes, since what it passes on must not come back to it. */
-    private static Client connect(Broker broker) {
-        return (Client) Weft.connect(WeftOptions.defaults()
-                .withUrls(broker.urls().get(0).toString())
-                .withName(broker.storeName())
-                .withLanes(false)
-                .withCloseTimeout(PATIENCE)
-                .withFlushAtExit(false));
     }
 
     private static void await(Future<?> step, String what) {

@@ -151,8 +151,8 @@ public final class Segment {
         return new Traffic(Long.parseLong(columns[9]), Long.parseLong(columns[8]));
     }
 
-    /** Starts a {@link Capture} of both directions of a host's link. */
-    public Child capture(Host host) {
+    /** Starts a {@link Capture} of both directions of a host's link, which may look for one text. */
+    public Child capture(Host host, String... text) {
         List<String> command = List.of(
                 Host.JDK.resolve("bin/java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
@@ -161,7 +161,7 @@ public final class Segment {
                 Lab.ROOT.resolve("system-tests/target/test-classes").toString(),
                 Capture.class.getName(),
                 bridge.run("ip", "-o", "link", "show", port(host)).split(":")[0]);
-        return bridge.start("capture", command).awaitLog("capturing");
+        return bridge.start("capture", Host.join(command, text)).awaitLog("capturing");
     }
 
     private void addBridge(String name) {

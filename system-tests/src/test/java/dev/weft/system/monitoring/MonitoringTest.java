@@ -91,7 +91,7 @@ class MonitoringTest {
         startPrometheus(a);
         await("count(weft_peer_link_answering{peer='b'} == 1) == 2");
         await("count(weft_replica_role{role=~'leader|follower'} == 1) == 2");
-        founder.kill();
+        founder.signal("TERM").awaitExit();
         Child services = startServices(a, b);
         operator.await("weft_peer_link_in_use{peer='b/shop',partition='shop',fabric='omx'} == 1");
         await("rate(weft_client_received_messages_total{pattern='ticks'}[10s]) > 0");
@@ -203,14 +203,14 @@ class MonitoringTest {
                 "--silence-limit=5s");
     }
 
-    /** The third storage broker, without which the first election does not begin. It stays out of the mesh. */
+    /** The third storage broker, without which the first election does not begin. It only dials, so nobody misses it later. */
     private Child startFounder(Host host) {
         return host.broker(
                 "--data=" + lab.file("c-data"),
                 REPLICAS,
-                "--listen=127.0.0.1:0",
-                "--insecure",
-                "--memory-budget=16MiB");
+                "--tls-dir=" + lab.file("tls"),
+                "--peer=" + A + ":7400",
+                "--peer=" + B + ":7400");
     }
 
     private static Child startServices(Host a, Host b) {

@@ -2,20 +2,18 @@ package dev.weft.streams.cluster;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One member's view of the cluster.
  *
- * @param members each {@code HOST:PORT}, in the same order everywhere
+ * @param members their names, in the same order everywhere
  * @param self this member's place in that list
  * @param directory on disk, for the log alone
  * @param sharedMemory a directory that it may make and delete, for Aeron's media driver
  * @param trimBytes after how much log a snapshot is taken, and the log before it dropped
  */
 public record ClusterSettings(List<String> members, int self, Path directory, Path sharedMemory, long trimBytes) {
-    /** How many UDP ports a member listens on, counting up from its own. */
-    public static final int PORTS = 4;
-
     /** Checks the settings. */
     public ClusterSettings {
         members = List.copyOf(members);
@@ -28,6 +26,13 @@ public record ClusterSettings(List<String> members, int self, Path directory, Pa
         if (trimBytes <= 0 || trimBytes > 1L << 40) {
             throw new IllegalArgumentException("The log is trimmed every 1 byte to 1 TiB, not " + trimBytes + ".");
         }
-        Endpoint.parseAll(members);
+        if (Set.copyOf(members).size() < members.size()) {
+            throw new IllegalArgumentException("List each storage broker once.");
+        }
+    }
+
+    /** Tells this list of members from another. */
+    public int id() {
+        return String.join(",", members).hashCode();
     }
 }

@@ -24,7 +24,6 @@ final class ConsensusSettings {
     private ConsensusSettings() {}
 
     static ConsensusModule.Context of(ClusterSettings settings, Path directory, Engine engine) {
-        List<Endpoint> members = Endpoint.parseAll(settings.members());
         Aeron aeron = engine.connect();
         return new ConsensusModule.Context()
                 .aeron(aeron)
@@ -38,14 +37,13 @@ final class ConsensusSettings {
                 .clusterClock(steadyClock())
                 .serviceCount(0)
                 .clusterMemberId(settings.self())
-                .clusterMembers(describe(members))
+                .clusterMembers(describe(settings.members().size()))
                 .ingressChannel(Engine.UDP)
                 .maxConcurrentSessions(0)
                 .controlChannel(Engine.IPC)
                 .consensusChannel(Engine.UDP)
                 .leaderArchiveControlChannel(Engine.UDP)
-                .replicationChannel(
-                        "aeron:udp?endpoint=" + members.get(settings.self()).control())
+                .replicationChannel("aeron:udp?endpoint=" + Ports.control(settings.self()))
                 .logChannel(LOG_CHANNEL)
                 .logStreamId(Frames.STREAM)
                 .logFragmentLimit(1024)
@@ -57,11 +55,11 @@ final class ConsensusSettings {
     }
 
     /** Aeron wants an address for clients of the cluster. There are none, and none is let in. */
-    private static String describe(List<Endpoint> members) {
+    private static String describe(int members) {
         List<String> entries = new ArrayList<>();
-        for (Endpoint at : members) {
-            String id = Integer.toString(entries.size());
-            entries.add(String.join(",", id, at.control(), at.control(), at.liveLog(), at.catchUp(), at.control()));
+        for (int id = 0; id < members; id++) {
+            String control = Ports.control(id);
+            entries.add(String.join(",", "" + id, control, control, Ports.liveLog(id), Ports.catchUp(id), control));
         }
         return String.join("|", entries);
     }

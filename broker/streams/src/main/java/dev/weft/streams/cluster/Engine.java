@@ -11,7 +11,6 @@ import io.aeron.archive.client.AeronArchive;
 import io.aeron.archive.codecs.SourceLocation;
 import io.aeron.archive.status.RecordingPos;
 import io.aeron.driver.MediaDriver;
-import io.aeron.driver.NameResolver;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,6 +51,7 @@ final class Engine implements AutoCloseable {
     private static final long WAIT_LIMIT_NS = TimeUnit.SECONDS.toNanos(20);
 
     private final Path sharedMemory;
+    private final Ports ports;
     private final Faults faults;
     private final Doorbell doorbell;
     private final ReentrantLock driving = new ReentrantLock();
@@ -61,18 +61,19 @@ final class Engine implements AutoCloseable {
     private volatile @Nullable Thread archiveThread;
     private volatile long waitDeadlineNs = System.nanoTime() + WAIT_LIMIT_NS;
 
-    Engine(Path sharedMemory, NameResolver names, Faults faults, Doorbell doorbell) throws IOException {
+    Engine(Path sharedMemory, Ports ports, Faults faults, Doorbell doorbell) throws IOException {
         this.sharedMemory = sharedMemory;
+        this.ports = ports;
         this.faults = faults;
         this.doorbell = doorbell;
         SyncedFiles.deleteTree(sharedMemory);
         Files.createDirectories(sharedMemory);
-        driver = SmallDriver.launch(sharedMemory.resolve("driver"), names, faults);
+        driver = SmallDriver.launch(sharedMemory.resolve("driver"), ports, faults);
         parts.add(driver);
     }
 
     /** Starts the archive. If that fails, the engine is closed. */
-    Engine withArchive(Path directory, Endpoint self) {
+    Engine withArchive(Path directory, int self) {
         try {
             parts.add(Archive.launch(archiveSettings(directory, self)));
             return this;
@@ -160,7 +161,7 @@ final class Engine implements AutoCloseable {
         if (driving.tryLock()) {
             try {
                 AgentInvoker invoker = driver.sharedAgentInvoker();
-                while (cycles < MAX_CYCLES_AT_ONCE && invoker.invoke() > 0) {
+                while (cycles < MAX_CYCLES_AT_ONCE && invoker.invoke() + ports.poll() > 0) {
                     cycles++;
                 }
             } finally {
@@ -176,6 +177,7 @@ final class Engine implements AutoCloseable {
             throw new AgentTerminationException("Aeron stood still for 20 s. Check the disk and the load.");
         }
         int work = drive();
+        ports.flush();
         if (!Thread.currentThread().equals(archiveThread)) {
             wakeArchive();
         }
@@ -184,9 +186,9 @@ final class Engine implements AutoCloseable {
         }
     }
 
-    private Archive.Context archiveSettings(Path directory, Endpoint self) {
+    private Archive.Context archiveSettings(Path directory, int self) {
         Aeron aeron = connect();
-        String control = UDP + "|endpoint=" + self.control();
+        String control = UDP + "|endpoint=" + Ports.control(self);
         return new Archive.Context()
                 .aeron(aeron)
                 .errorCounter(aeron.addCounter(AeronCounters.ARCHIVE_ERROR_COUNT_TYPE_ID, "Archive errors"))
@@ -203,7 +205,7 @@ final class Engine implements AutoCloseable {
                         .controlResponseChannel(control)
                         .controlTermBufferSparse(false)
                         .idleStrategy(waiting))
-                .replicationChannel("aeron:udp?endpoint=" + self.control())
+                .replicationChannel("aeron:udp?endpoint=" + Ports.control(self))
                 .recordingEventsEnabled(false)
                 .replayLingerTimeoutNs(TimeUnit.SECONDS.toNanos(1))
                 .segmentFileLength(Frames.SEGMENT_LENGTH)

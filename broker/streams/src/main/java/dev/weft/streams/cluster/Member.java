@@ -1,7 +1,7 @@
 package dev.weft.streams.cluster;
 
+import dev.weft.broker.Broker;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
@@ -21,7 +21,7 @@ final class Member implements ReplicatedLog {
     private final Replica replica;
     private final LogDirectory directory;
     private final Doorbell doorbell = new Doorbell();
-    private final Addresses addresses;
+    private final Transport transport;
     private final Mailbox mailbox;
     private final Roster roster;
     private final Space space;
@@ -36,24 +36,30 @@ final class Member implements ReplicatedLog {
     private long reportedNs = nowNs - REPORT_NS;
     private long movedNs = nowNs;
 
-    private Member(ClusterSettings settings, Replica replica, LogDirectory directory) throws IOException {
+    private Member(ClusterSettings settings, Broker broker, Replica replica, LogDirectory directory)
+            throws IOException {
         this.settings = settings;
         this.replica = replica;
         this.directory = directory;
-        addresses = new Addresses(Endpoint.parseAll(settings.members()));
-        mailbox = new Mailbox(settings, addresses, doorbell);
         roster = new Roster(settings.members().size(), settings.self());
         space = new Space(settings.directory());
+        transport = new Transport(settings, broker, doorbell);
+        mailbox = new Mailbox(transport);
         refill = new Refill(settings, roster, mailbox);
-        board = new StatusBoard(settings, roster, directory.acceptLoss());
+        board = new StatusBoard(settings, roster, transport, directory.acceptLoss());
     }
 
-    static Member start(ClusterSettings settings, Replica replica) throws IOException {
-        var member = new Member(settings, replica, new LogDirectory(settings.directory()));
-        member.addresses.start();
-        member.thread.setDaemon(true);
-        member.thread.start();
-        return member;
+    static Member start(ClusterSettings settings, Broker broker, Replica replica) throws IOException {
+        var directory = new LogDirectory(settings.directory());
+        try {
+            var member = new Member(settings, broker, replica, directory);
+            member.thread.setDaemon(true);
+            member.thread.start();
+            return member;
+        } catch (IOException | RuntimeException e) {
+            CloseHelper.close(e::addSuppressed, directory);
+            throw e;
+        }
     }
 
     @Override
@@ -106,18 +112,14 @@ final class Member implements ReplicatedLog {
             }
         }
         board.onClosed();
-        CloseHelper.closeAll(
-                e -> Faults.LOG.log(System.Logger.Level.DEBUG, "While closing", e),
-                addresses,
-                mailbox,
-                doorbell,
-                directory);
+        CloseHelper.closeAll(e -> Faults.LOG.log(System.Logger.Level.DEBUG, "While closing", e), transport, directory);
     }
 
-    private void pause(long untilNs) throws IOException {
+    private void pause(long untilNs) {
         while (!closed && System.nanoTime() - untilNs < 0) {
             receive();
             tell(Report.of(Report.State.FAILED, space.isFull()));
+            transport.flush();
             doorbell.sleep(MIN_BACKOFF_NS);
         }
     }
@@ -125,7 +127,7 @@ final class Member implements ReplicatedLog {
     /** Returns when the member is closed, or has a new log to start on. */
     private void serve() throws IOException {
         refill.cancel();
-        if (!listen()) {
+        if (closed) {
             return;
         }
         space.requireEnoughToStart();
@@ -141,29 +143,17 @@ final class Member implements ReplicatedLog {
         }
     }
 
-    private boolean listen() throws IOException {
-        while (!closed && !mailbox.isBound()) {
-            InetSocketAddress address = addresses.of(settings.self());
-            if (address != null) {
-                mailbox.bind(address);
-            } else {
-                board.onNoAddress();
-                doorbell.sleep(MIN_BACKOFF_NS / 5);
-            }
-        }
-        return !closed;
-    }
-
     private Refill.@Nullable Result awaitSeed() throws IOException {
         boolean blank = !directory.hadLog();
         roster.forget();
         Refill.Result result = null;
-        while (!closed && result == null && mailbox.isBound()) {
+        while (!closed && result == null) {
             doorbell.sleep(MIN_BACKOFF_NS / 2);
             receive();
             tell(Report.of(blank ? Report.State.BLANK : Report.State.LOST, space.isFull()));
             result = refill.withoutLog(blank, Files.exists(directory.acceptLoss()), nowNs);
-            board.update(own, refill.donor(), mailbox.takeHeardStranger(), nowNs);
+            transport.flush();
+            board.update(own, refill.donor(), nowNs);
         }
         return result;
     }
@@ -173,11 +163,12 @@ final class Member implements ReplicatedLog {
         try (var running = new Node(settings, directory.current(), replica, roster, space, this::launch)) {
             node = running;
             Refill.Result result = null;
-            while (!closed && result == null && mailbox.isBound()) {
+            while (!closed && result == null) {
                 int work = receive();
                 work += step(running);
                 result = refill.withLog(own, nowNs);
-                board.update(own, refill.donor(), mailbox.takeHeardStranger(), nowNs);
+                transport.flush();
+                board.update(own, refill.donor(), nowNs);
                 String complaint = watchdog.check(own, running.replayed(), roster, nowNs);
                 if (complaint != null) {
                     String last = running.faults().latest();
@@ -207,7 +198,7 @@ final class Member implements ReplicatedLog {
         }
     }
 
-    /** Aeron's sockets wake nobody, so they are polled often only while the log moves. A report comes with any news. */
+    /** A packet ends the sleep. Aeron's timers are short only while the log moves. */
     private long sleepNs() {
         long stillMs = TimeUnit.NANOSECONDS.toMillis(nowNs - movedNs);
         if (stillMs < 2) {
@@ -218,13 +209,13 @@ final class Member implements ReplicatedLog {
         return TimeUnit.MILLISECONDS.toNanos(stillMs < 20 ? 1 : waiting && !alone ? 2 : 40);
     }
 
-    private int receive() throws IOException {
+    private int receive() {
         nowNs = System.nanoTime();
         roster.setTime(nowNs);
-        return mailbox.poll(this::onDatagram);
+        return mailbox.poll(this::onMail);
     }
 
-    private void onDatagram(int sender, byte kind, ByteBuffer body) {
+    private void onMail(int sender, byte kind, ByteBuffer body) {
         Node running = node;
         if (kind == Mailbox.REPORT) {
             Report report = Report.take(body);
@@ -260,8 +251,7 @@ final class Member implements ReplicatedLog {
     }
 
     private Engine launch(LogDirectory.Log log, Faults faults) throws IOException {
-        Endpoint self = Endpoint.parseAll(settings.members()).get(settings.self());
-        return new Engine(settings.sharedMemory(), addresses.resolver(), faults, doorbell)
-                .withArchive(log.archive(), self);
+        var ports = new Ports(transport, settings.members().size());
+        return new Engine(settings.sharedMemory(), ports, faults, doorbell).withArchive(log.archive(), settings.self());
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.streams.cluster;
 
+import dev.weft.broker.Broker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -22,11 +23,12 @@ public interface ReplicatedLog extends AutoCloseable {
     /**
      * Starts a member, which from then on looks after itself until it is closed.
      *
+     * @param broker in this process, through whose mesh it reaches the others
      * @throws UncheckedIOException if the directory cannot be made, or another member uses it
      */
-    static ReplicatedLog start(ClusterSettings settings, Replica replica) {
+    static ReplicatedLog start(ClusterSettings settings, Broker broker, Replica replica) {
         try {
-            return Member.start(settings, replica);
+            return Member.start(settings, broker, replica);
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "Cannot keep the replicated log in " + settings.directory() + ": " + Faults.describe(e), e);

@@ -2,7 +2,6 @@ package dev.weft.streams.cluster;
 
 import io.aeron.CncFileDescriptor;
 import io.aeron.driver.MediaDriver;
-import io.aeron.driver.NameResolver;
 import io.aeron.driver.ThreadingMode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -16,14 +15,15 @@ public final class SmallDriver {
     /** The driver and its clients share a process, so that neither outlives the other. */
     static final long NEVER_NS = TimeUnit.DAYS.toNanos(365);
 
+    /** Aeron wants it to hold a receiver's window, though no socket is read. */
     private static final int SOCKET_BUFFER_LENGTH = 256 * 1024;
     /** Far more than a member uses. */
     private static final int COUNTERS = 1024;
 
     private SmallDriver() {}
 
-    static MediaDriver launch(Path directory, NameResolver names, Faults faults) throws IOException {
-        return launch(settings(directory, names, faults));
+    static MediaDriver launch(Path directory, Ports ports, Faults faults) throws IOException {
+        return launch(settings(directory, ports, faults));
     }
 
     /** With the caller's settings. */
@@ -54,12 +54,16 @@ public final class SmallDriver {
         context.countersValuesBuffer().putBytes(0, kept);
     }
 
-    private static MediaDriver.Context settings(Path directory, NameResolver names, Faults faults) {
+    private static MediaDriver.Context settings(Path directory, Ports ports, Faults faults) {
         return new MediaDriver.Context()
                 .aeronDirectoryName(directory.toString())
                 .threadingMode(ThreadingMode.INVOKER)
                 .asyncTaskExecutorThreads(0)
-                .nameResolver(names)
+                .sendChannelEndpointSupplier(
+                        (channel, indicator, context) -> new MeshSendEndpoint(channel, indicator, context, ports))
+                .receiveChannelEndpointSupplier((channel, dispatcher, indicator, context) ->
+                        new MeshReceiveEndpoint(channel, dispatcher, indicator, context, ports))
+                .receiverPortManager(MeshReceiveEndpoint.UNUSED_SOCKETS)
                 .errorHandler(faults::note)
                 .publicationTermBufferLength(Engine.SMALL_TERM)
                 .ipcTermBufferLength(Engine.SMALL_TERM)

@@ -10,21 +10,21 @@ import org.jspecify.annotations.Nullable;
 /** Puts a member's state into words, for {@link ReplicatedLog#status} and the broker's log. */
 final class StatusBoard {
     private static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final long STRANGER_NS = TimeUnit.SECONDS.toNanos(2);
 
     private final ClusterSettings settings;
     private final Roster roster;
+    private final Transport transport;
     private final Path acceptLoss;
     private volatile ReplicatedLog.Status status = leaderless("electing", "Starting.");
     private Report.State state = Report.State.FAILED;
     private @Nullable String donor;
     private String fault = "";
     private long updatedNs = System.nanoTime();
-    private long strangerNs = updatedNs - STRANGER_NS;
 
-    StatusBoard(ClusterSettings settings, Roster roster, Path acceptLoss) {
+    StatusBoard(ClusterSettings settings, Roster roster, Transport transport, Path acceptLoss) {
         this.settings = settings;
         this.roster = roster;
+        this.transport = transport;
         this.acceptLoss = acceptLoss;
     }
 
@@ -49,16 +49,11 @@ final class StatusBoard {
         status = leaderless("failed", text);
     }
 
-    void onNoAddress() {
-        status = leaderless("electing", "Waiting for " + settings.members().get(settings.self()) + " to resolve.");
-    }
-
     void onClosed() {
         status = leaderless("failed", "It is closed.");
     }
 
-    void update(Report own, @Nullable String newDonor, boolean heardStranger, long nowNs) {
-        strangerNs = heardStranger ? nowNs : strangerNs;
+    void update(Report own, @Nullable String newDonor, long nowNs) {
         if (newDonor != null && !newDonor.equals(donor)) {
             Faults.LOG.log(System.Logger.Level.INFO, "The replicated log refills from " + newDonor);
         } else if (own.state() == state && nowNs - updatedNs < INTERVAL_NS) {
@@ -69,9 +64,7 @@ final class StatusBoard {
         updatedNs = nowNs;
         fault = own.term() >= 0 ? "" : fault;
         String notes = (silent()
-                        + (nowNs - strangerNs < STRANGER_NS
-                                ? " A broker with another list of storage brokers calls. Give all the same list."
-                                : "")
+                        + transport.trouble(nowNs)
                         + (fault.isEmpty() ? "" : " It restarted because: " + fault))
                 .strip();
         status = switch (state) {

@@ -23,11 +23,11 @@ final class Watchdog {
             if (roster.count(report -> report.term() == own.term() && !report.backs(own.term())) > 0) {
                 return "A follower has voted in a later term, so there must be a new election.";
             }
-            complaint = majorityUp ? null : "It leads, but no majority reports to its first UDP port.";
+            complaint = majorityUp ? null : "It leads, but no majority reports to it.";
         } else if (lead != null && (own.term() != lead.term() || own.synced() < lead.synced())) {
-            complaint = "It made no progress in following the leader. Check that all its UDP ports are open.";
+            complaint = "It made no progress in following the leader. Check its links with weft peers.";
         } else if (own.state() == Report.State.ELECTING && majorityUp) {
-            complaint = "A majority is up, but elects no leader. Check that all their UDP ports are open.";
+            complaint = "A majority is up, but elects no leader. Check their links with weft peers.";
             limitNs = WITHOUT_LEADER_NS;
         }
         long made = own.synced() + replayed;

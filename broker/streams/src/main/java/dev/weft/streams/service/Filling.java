@@ -164,8 +164,7 @@ final class Filling {
 
     /** Where a member is asked for its messages. */
     String subjectOf(int member) {
-        return StreamSubjects.PREFIX + "fill."
-                + Integer.toHexString(String.join(",", cluster.members()).hashCode()) + "." + member;
+        return StreamSubjects.PREFIX + "fill." + Integer.toHexString(cluster.id()) + "." + member;
     }
 
     /** Answers another replica. */

@@ -43,7 +43,7 @@ final class Replication implements Journal {
         snapshots = new Snapshots(context.store());
         filling = new Filling(context, cluster, onChange);
         inbox = new Inbox(context.loop(), this);
-        log = ReplicatedLog.start(cluster, inbox);
+        log = ReplicatedLog.start(cluster, context.host(), inbox);
     }
 
     int members() {

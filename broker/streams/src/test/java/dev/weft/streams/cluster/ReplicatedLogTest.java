@@ -3,16 +3,14 @@ package dev.weft.streams.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.broker.Broker;
+import dev.weft.fabric.FabricUrl;
 import java.io.File;
 import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
-import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,7 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 class ReplicatedLogTest {
     private static final int MIB = 1 << 20;
 
-    private final List<String> members = new ArrayList<>();
+    private final List<String> members = List.of("a", "b", "c");
+    private final List<Broker> brokers = new ArrayList<>();
     private final ReplicatedLog[] logs = new ReplicatedLog[3];
     private final Tally[] replicas = new Tally[3];
     private Tally.State expected = new Tally.State(0, 0);
@@ -37,14 +36,19 @@ class ReplicatedLogTest {
     @AfterEach
     void closeAll() {
         CloseHelper.closeAll(logs);
+        brokers.parallelStream().forEach(Broker::close);
     }
 
     @Test
     void keepsEveryCommandThroughTheLossOfALeaderADiskAndABit() throws IOException {
-        int port = freePorts();
-        IntStream.range(0, 3).forEach(i -> members.add("127.0.0.1:" + (port + i * ClusterSettings.PORTS)));
+        for (String name : members) {
+            List<FabricUrl> earlier =
+                    brokers.stream().map(each -> each.urls().get(0)).toList();
+            brokers.add(ToyMember.startBroker(name, "127.0.0.1:0", earlier));
+        }
 
         formsOnlyOnceAllAreUp();
+        aSecondBrokerInAMembersPlaceIsNamedAndGetsNothing();
         aBusyReplicaHoldsUpNobody();
         anEmptyMemberGivesNoMajority();
         aMemberRejoinsAfterTheLogWasTrimmedPastIt();
@@ -65,6 +69,18 @@ class ReplicatedLogTest {
         assertThatThrownBy(() -> start(0)).hasMessageContaining("another broker uses it");
         start(2);
         commit(0, 1351, 1352, 1353, 3 * MIB, 100);
+    }
+
+    private void aSecondBrokerInAMembersPlaceIsNamedAndGetsNothing() {
+        int leader = awaitLeader();
+        int copied = (leader + 1) % 3;
+        var settings = new ClusterSettings(members, copied, home.resolve("twin"), home.resolve("twin-shm"), MIB);
+        try (var twin = ReplicatedLog.start(settings, brokers.get(copied), new Tally())) {
+            awaitDetail(leader, "Two brokers run as the storage broker " + members.get(copied));
+            commit(MIB);
+            assertThat(twin.status().detail()).contains("No answer from", members.get(leader));
+        }
+        assertThat(home.resolve("twin/current")).doesNotExist();
     }
 
     private void aBusyReplicaHoldsUpNobody() {
@@ -162,7 +178,7 @@ class ReplicatedLogTest {
         var settings =
                 new ClusterSettings(members, member, home.resolve("log" + member), home.resolve("shm" + member), MIB);
         var replica = new Tally();
-        logs[member] = ReplicatedLog.start(settings, replica);
+        logs[member] = ReplicatedLog.start(settings, brokers.get(member), replica);
         replicas[member] = replica;
     }
 
@@ -186,23 +202,5 @@ class ReplicatedLogTest {
         return IntStream.range(0, 3)
                 .mapToObj(i -> logs[i] == null ? "stopped" : logs[i].status() + " " + replicas[i].state)
                 .collect(Collectors.joining("\n"));
-    }
-
-    /** Below those that the kernel hands out, which Aeron's senders take. */
-    private static int freePorts() {
-        while (true) {
-            int first = ThreadLocalRandom.current().nextInt(10_000, 30_000);
-            if (IntStream.range(first, first + 3 * ClusterSettings.PORTS).allMatch(ReplicatedLogTest::isFree)) {
-                return first;
-            }
-        }
-    }
-
-    private static boolean isFree(int port) {
-        try (var socket = new DatagramSocket(port, InetAddress.getLoopbackAddress())) {
-            return socket.isBound();
-        } catch (SocketException e) {
-            return false;
-        }
     }
 }

@@ -1,5 +1,8 @@
 package dev.weft.streams.cluster;
 
+import dev.weft.broker.Broker;
+import dev.weft.broker.BrokerSettings;
+import dev.weft.fabric.FabricUrl;
 import java.nio.file.Path;
 import java.security.Security;
 import java.util.List;
@@ -7,10 +10,10 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A process with one member. While it leads it keeps commands open. It prints {@code applied COUNT HASH} for each, its
+ * A process with one member and its broker. While it leads it keeps commands open. It prints {@code applied COUNT HASH} for each, its
  * status when that changes, and any {@code violation}.
  *
- * <p>Arguments: members, own place, directory, shared memory, how many commands to keep open, the longest one.
+ * <p>Arguments: members as {@code HOST:PORT}, own place, directory, shared memory, how many commands to keep open, the longest one.
  */
 final class ToyMember extends Tally {
     private static final long TRIM_BYTES = 4 << 20;
@@ -26,6 +29,15 @@ final class ToyMember extends Tally {
         this.maxLength = maxLength;
     }
 
+    static Broker startBroker(String name, String address, List<FabricUrl> peers) {
+        return Broker.start(BrokerSettings.named(name)
+                .withMaxMessage(1 << 20)
+                .withMemoryBudget(32 << 20)
+                .withInsecure()
+                .withListen(List.of(FabricUrl.parse("tcp://" + address)))
+                .withPeers(peers));
+    }
+
     public static void main(String[] args) throws InterruptedException {
         Security.setProperty("networkaddress.cache.ttl", "0");
         Security.setProperty("networkaddress.cache.negative.ttl", "0");
@@ -33,7 +45,12 @@ final class ToyMember extends Tally {
         List<String> members = List.of(args[0].split(","));
         var settings =
                 new ClusterSettings(members, Integer.parseInt(args[1]), Path.of(args[2]), Path.of(args[3]), TRIM_BYTES);
-        ReplicatedLog log = ReplicatedLog.start(settings, toy);
+        List<FabricUrl> others = members.stream()
+                .filter(member -> !member.equals(members.get(settings.self())))
+                .map(member -> FabricUrl.parse("tcp://" + member))
+                .toList();
+        Broker broker = startBroker("m" + settings.self(), "0.0.0.0:7500", others);
+        ReplicatedLog log = ReplicatedLog.start(settings, broker, toy);
         toy.log.complete(log);
         String printed = "";
         while (true) {

@@ -1,0 +1,201 @@
+package dev.weft.streams.cluster;
+
+import dev.weft.broker.Broker;
+import dev.weft.client.Overflow;
+import dev.weft.client.Subscribe;
+import dev.weft.client.View;
+import dev.weft.client.Weft;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries packets between members as messages of the mesh, on subjects that only stores may use. So they have the mesh's TLS and
+ * fabrics. Like datagrams they may be lost, and nobody waits for them. It is safe from any thread.
+ *
+ * <p>A message is, big-endian: version (i8), hash of the list of members (i32), sender (i8), its run (i64), its clock (i64), the
+ * {@linkplain Contact echo} of the receiver's clock (i64), and packets. A packet is: source port (u16), target port (u16), length
+ * (u16), bytes. A message with no packet says that its sender leaves.
+ */
+final class Transport implements AutoCloseable {
+    /** @param echoNs a time before it was sent */
+    record Packet(int sender, int sourcePort, int targetPort, ByteBuffer body, long echoNs) {}
+
+    /** The port of the {@link Mailbox}. All others are the media driver's. */
+    static final int MAIL_PORT = 0;
+
+    private static final String SUBJECT = StreamSubjects.PREFIX + "replica.";
+    private static final byte VERSION = 2;
+    private static final int HEADER_LENGTH = 30;
+    private static final int PACKET_HEADER_LENGTH = 3 * Short.BYTES;
+    /** Fits one frame of the mesh. A longer message would first have to be offered and accepted. */
+    private static final int MAX_MESSAGE_LENGTH = 16_000;
+    /** For each member. That is far more than Aeron's flow control lets out. */
+    private static final int MAX_UNSENT_MESSAGES = 64;
+
+    private static final int MAX_UNREAD_PACKETS = 4096;
+    private static final int MAX_UNREAD_BYTES = 1 << 20;
+    private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(200);
+
+    private final Weft mesh;
+    private final Doorbell doorbell;
+    private final ClusterSettings settings;
+    private final long run = new SecureRandom().nextLong();
+    private final List<Peer> peers = new ArrayList<>();
+    private final Queue<Packet> mail = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
+    private final Queue<Packet> frames = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
+    private volatile long strangerNs = System.nanoTime() - Contact.LIFETIME_NS;
+
+    private record Peer(String subject, Contact contact, ByteBuffer batch, AtomicInteger unsent) {}
+
+    Transport(ClusterSettings settings, Broker broker, Doorbell doorbell) {
+        this.settings = settings;
+        this.doorbell = doorbell;
+        for (int member = 0; member < settings.members().size(); member++) {
+            var batch = ByteBuffer.allocate(MAX_MESSAGE_LENGTH - HEADER_LENGTH);
+            peers.add(new Peer(SUBJECT + member, new Contact(System.nanoTime()), batch, new AtomicInteger()));
+        }
+        Subscribe lossy = Subscribe.defaults()
+                .overflow(Overflow.DROP_OLDEST)
+                .buffer(MAX_UNREAD_PACKETS, MAX_UNREAD_BYTES)
+                .onDrop(count -> {})
+                .onGap(gap -> {});
+        // A client of its own, so that neither the store's traffic nor its drain holds up a heartbeat.
+        mesh = Weft.connect(StoreClient.optionsFor(broker)
+                .withInlineHandlers(true)
+                .withPublishTimeout(Duration.ofNanos(Contact.LIFETIME_NS))
+                .withCloseTimeout(CLOSE_TIMEOUT));
+        mesh.receive(SUBJECT + settings.self(), lossy, this::onMessage);
+    }
+
+    /** Copies the packet, which leaves by the next {@link #flush}. A silent member gets mail alone, so little piles up for it. */
+    synchronized void send(int member, int sourcePort, int targetPort, ByteBuffer body) {
+        Peer peer = peers.get(member);
+        if (member == settings.self() || (targetPort != MAIL_PORT && !peer.contact.answers(System.nanoTime()))) {
+            return;
+        }
+        if (peer.batch.remaining() < PACKET_HEADER_LENGTH + body.remaining()) {
+            publish(peer);
+        }
+        peer.batch.putShort((short) sourcePort).putShort((short) targetPort);
+        peer.batch.putShort((short) body.remaining()).put(body.duplicate());
+    }
+
+    synchronized void flush() {
+        for (Peer peer : peers) {
+            if (peer.batch.position() > 0) {
+                publish(peer);
+            }
+        }
+    }
+
+    @Nullable
+    Packet pollMail() {
+        return pollFresh(mail);
+    }
+
+    @Nullable
+    Packet pollFrame() {
+        return pollFresh(frames);
+    }
+
+    /** The causes and remedies of what is wrong with the brokers that call, or nothing. */
+    String trouble(long nowNs) {
+        var notes = new StringBuilder();
+        if (nowNs - strangerNs < Contact.LIFETIME_NS) {
+            notes.append(" A broker with another list of storage brokers calls. Give all the same list.");
+        }
+        for (int member = 0; member < peers.size(); member++) {
+            if (peers.get(member).contact.hasTwin(nowNs)) {
+                notes.append(" Two brokers run as the storage broker ")
+                        .append(settings.members().get(member))
+                        .append(". Stop the later one, which is ignored.");
+            }
+        }
+        return notes.toString();
+    }
+
+    @Override
+    public synchronized void close() {
+        for (int member = 0; member < peers.size(); member++) {
+            if (member != settings.self()) {
+                peers.get(member).batch.clear();
+                publish(peers.get(member));
+            }
+        }
+        mesh.close();
+    }
+
+    private void publish(Peer peer) {
+        if (peer.unsent.get() < MAX_UNSENT_MESSAGES) {
+            var message = new byte[HEADER_LENGTH + peer.batch.position()];
+            ByteBuffer.wrap(message)
+                    .put(VERSION)
+                    .putInt(settings.id())
+                    .put((byte) settings.self())
+                    .putLong(run)
+                    .putLong(run + System.nanoTime())
+                    .putLong(peer.contact.stamp())
+                    .put(peer.batch.flip());
+            peer.unsent.incrementAndGet();
+            mesh.publish(peer.subject, message)
+                    .onErrorComplete()
+                    .doOnTerminate(peer.unsent::decrementAndGet)
+                    .subscribe();
+        }
+        peer.batch.clear();
+    }
+
+    private void onMessage(View view) {
+        var message = new byte[view.payload().capacity()];
+        view.payload().getBytes(0, message);
+        long nowNs = System.nanoTime();
+        try {
+            open(ByteBuffer.wrap(message), nowNs);
+        } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
+            strangerNs = nowNs;
+        }
+        doorbell.ring();
+    }
+
+    private void open(ByteBuffer message, long nowNs) {
+        int sender = message.get() == VERSION && message.getInt() == settings.id() ? message.get() : -1;
+        if (sender < 0 || sender >= peers.size() || sender == settings.self()) {
+            strangerNs = nowNs;
+            return;
+        }
+        Contact contact = peers.get(sender).contact;
+        long itsRun = message.getLong();
+        long stampNs = message.getLong();
+        long echoNs = message.getLong() - run;
+        if (!message.hasRemaining()) {
+            contact.onGoodbye(itsRun, nowNs);
+        } else if (contact.onMessage(itsRun, stampNs, echoNs, nowNs)) {
+            while (message.hasRemaining()) {
+                int sourcePort = message.getChar();
+                int targetPort = message.getChar();
+                int length = message.getChar();
+                ByteBuffer body = message.slice(message.position(), length);
+                message.position(message.position() + length);
+                (targetPort == MAIL_PORT ? mail : frames)
+                        .offer(new Packet(sender, sourcePort, targetPort, body, echoNs));
+            }
+        }
+    }
+
+    private static @Nullable Packet pollFresh(Queue<Packet> queue) {
+        Packet packet = queue.poll();
+        while (packet != null && !Contact.isFresh(packet.echoNs, System.nanoTime())) {
+            packet = queue.poll();
+        }
+        return packet;
+    }
+}
