@@ -48,9 +48,7 @@ public final class WeftException extends RuntimeException {
         /** The connection to the broker is lost. */
         DISCONNECTED,
         /** The client is closed. */
-        CLOSED,
-        /** The consumer was removed while this member ran. Joining it again would begin at the start, and repeat its work. */
-        CONSUMER_REMOVED
+        CLOSED
     }
 
     /** With no cause. */

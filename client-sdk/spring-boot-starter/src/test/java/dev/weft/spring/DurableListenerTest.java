@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
 import dev.weft.client.proxy.Token;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Read;
@@ -166,6 +167,23 @@ class DurableListenerTest extends WithBroker {
 
             streams.add(ORDERS).block();
             until(() -> health(context).getStatus().equals(Status.UP));
+        });
+    }
+
+    @Test
+    void aListenerWhoseConsumerIsRemovedEndsAndDoesNotMakeItAgain() {
+        withOrders(Billing.class).run(context -> {
+            BlockingQueue<String> seen = context.getBean(Billing.class).seen;
+            streams.publish("orders.eu", order("wool")).block();
+            assertThat(next(seen)).isEqualTo("eu wool");
+            until(() -> consumer().lag() == 0);
+
+            streams.removeConsumer("orders", "billing").block();
+
+            assertThat(next(failures).error()).hasFieldOrPropertyWithValue("reason", WeftException.Reason.CONFLICT);
+            assertThat(seen.poll(1500, TimeUnit.MILLISECONDS)).as("a repeat").isNull();
+            assertThat(streams.info("orders").block().consumers()).isEmpty();
+            assertThat(health(context).getDetails()).containsKey("inactiveListeners");
         });
     }
 

@@ -106,6 +106,14 @@ class MistakeTest extends WithBroker {
         void on() {}
     }
 
+    static class Attached {
+        @WeftListener(value = "a", stream = "s", consumer = "c")
+        void on() {}
+    }
+
+    @Async
+    static class DetachedHeir extends Attached {}
+
     static class Expression {
         @WeftListener(value = "a", group = "#{@names.group}")
         void on() {}
@@ -160,6 +168,7 @@ class MistakeTest extends WithBroker {
                 Arguments.of(PlainFuture.class, "CompletableFuture"),
                 Arguments.of(Detached.class, "Remove @Async"),
                 Arguments.of(AllDetached.class, "Remove @Async"),
+                Arguments.of(DetachedHeir.class, "Remove @Async"),
                 Arguments.of(Expression.class, "Use a ${...} placeholder"),
                 Arguments.of(Vague.class, "Name the type of the reply"));
     }

@@ -52,6 +52,7 @@ class BindingTest extends WithBroker {
                 .bindings.polled-out-0.destination=events.polled
                 .bindings.shout-in-0.destination=ticks
                 .bindings.shout-in-0.group=g
+                .weft.bindings.shout-in-0.consumer.early-ack=true
                 .bindings.shout-out-0.destination=shouts
                 .bindings.fussy-in-0.destination=jobs
                 .bindings.fussy-in-0.group=g
@@ -63,8 +64,10 @@ class BindingTest extends WithBroker {
                 .weft.bindings.stubborn-in-0.consumer.enable-dlq=false
                 .bindings.dogged-in-0.destination=digits
                 .bindings.dogged-in-0.group=g
+                .weft.bindings.dogged-in-0.consumer.early-ack=true
                 .bindings.brittle-in-0.destination=numbers
                 .bindings.brittle-in-0.group=g
+                .weft.bindings.brittle-in-0.consumer.early-ack=true
                 .bindings.careful-in-0.destination=parcels
                 .bindings.careful-in-0.group=g
                 .weft.bindings.careful-in-0.consumer.manual-ack=true

@@ -12,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cloud.stream.function.StreamBridge;
 import org.springframework.messaging.support.MessageBuilder;
 
@@ -98,5 +100,20 @@ class LifecycleTest extends WithBroker {
     void aSettingThatCannotWorkStopsTheStart() {
         assertThatThrownBy(() -> Shop.start(broker.url(), "watch", ".bindings.watch-in-0.consumer.batch-mode=true"))
                 .hasStackTraceContaining("The binding 'watch-in-0' cannot be used. Weft has no batch-mode.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dogged", "later"})
+    void aReactiveFunctionInAGroupStopsTheStartUntilItChoosesWhenToAcknowledge(String function) {
+        assertThatThrownBy(() -> Shop.start(broker.url(), function, ".default.group=g"))
+                .hasStackTraceContaining(
+                        "The binding '" + function + "-in-0' cannot be used. Its function is reactive");
+    }
+
+    @Test
+    void manualAckForAFunctionThatCouldNeverAcknowledgeStopsTheStart() {
+        assertThatThrownBy(() ->
+                        Shop.start(broker.url(), "dogged", ".default.group=g\n.weft.default.consumer.manual-ack=true"))
+                .hasStackTraceContaining("cannot see the header weft_delivery");
     }
 }

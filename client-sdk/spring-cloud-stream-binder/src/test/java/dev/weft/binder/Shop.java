@@ -92,6 +92,11 @@ class Shop {
     }
 
     @Bean
+    Function<String, Mono<String>> later() {
+        return Mono::just;
+    }
+
+    @Bean
     Consumer<String> fussy() {
         return text -> {
             seen.add(text);

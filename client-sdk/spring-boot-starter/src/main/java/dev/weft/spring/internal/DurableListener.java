@@ -3,6 +3,7 @@ package dev.weft.spring.internal;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import java.util.concurrent.CompletableFuture;
@@ -69,8 +70,18 @@ final class DurableListener extends Listener {
                     return weft.streams()
                             .consume(
                                     terms.stream(),
-                                    options.read(options.read().onGap(gap -> failures.report(gap, null))));
+                                    options.read(options.read().onGap(gap -> failures.report(gap, null))))
+                            .onErrorResume(WeftException.class, this::endAtConflict);
                 });
+    }
+
+    /** The consumer was removed, or is no longer the same. Joining it again would repeat all its work. */
+    private Mono<Delivery> endAtConflict(WeftException error) {
+        if (error.reason() != WeftException.Reason.CONFLICT) {
+            return Mono.error(error);
+        }
+        failures.report(error, null);
+        return Mono.empty();
     }
 
     private Mono<Result> call(Delivery delivery) {

@@ -53,7 +53,7 @@ final class Signature {
         }
         if (adapter == null
                 && (AnnotatedElementUtils.hasAnnotation(method, Async.class)
-                        || AnnotatedElementUtils.hasAnnotation(method.getDeclaringClass(), Async.class))) {
+                        || AnnotatedElementUtils.hasAnnotation(owner, Async.class))) {
             throw new IllegalArgumentException("It is @Async, so its messages would queue without limit, and be lost at"
                     + " shutdown. Remove @Async, and set the listener's concurrency.");
         }

@@ -23,6 +23,7 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
         private String dlqName = "";
         private int prefetch = 1;
         private boolean manualAck;
+        private boolean earlyAck;
         private Duration ackWait = Duration.ofSeconds(30);
 
         public StartOffset getStartOffset() {
@@ -63,6 +64,14 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
 
         public void setManualAck(boolean manualAck) {
             this.manualAck = manualAck;
+        }
+
+        public boolean isEarlyAck() {
+            return earlyAck;
+        }
+
+        public void setEarlyAck(boolean earlyAck) {
+            this.earlyAck = earlyAck;
         }
 
         public Duration getAckWait() {

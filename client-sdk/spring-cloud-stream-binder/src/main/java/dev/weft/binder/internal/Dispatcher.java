@@ -81,10 +81,10 @@ final class Dispatcher {
     }
 
     /** Completes when another message may be taken in its place. */
-    Mono<Void> take(Delivery delivery, Executor threads) {
+    Mono<Void> take(Delivery delivery, Handover handover, Executor threads) {
         return Mono.using(
                         () -> keep(delivery),
-                        keeping -> run(() -> handle(delivery, keeping), threads),
+                        keeping -> run(() -> handle(delivery, handover, keeping), threads),
                         Disposable::dispose)
                 .then(subscribed());
     }
@@ -114,18 +114,22 @@ final class Dispatcher {
     }
 
     /** The next call does not wait for the disk, so acknowledgements share its syncs. */
-    private void handle(Delivery delivery, Disposable keeping) {
+    private void handle(Delivery delivery, Handover handover, Disposable keeping) {
         StoredMessage stored = delivery.stored();
         Map<String, Object> headers = Headers.read(stored);
         if (terms.own().isManualAck()) {
             headers.put(Headers.DELIVERY, delivery);
         }
-        boolean isOwn = terms.owns(stored);
-        Outcome outcome = isOwn ? dispatch(stored, headers) : Outcome.DONE;
+        Handover.Duty duty = handover.dutyFor(stored, stopping::isDone);
+        Outcome outcome = switch (duty) {
+            case OURS -> dispatch(stored, headers);
+            case NOT_OURS -> Outcome.DONE;
+            case UNKNOWN -> Outcome.LEFT;
+        };
         keeping.dispose();
         if (outcome != Outcome.DONE) {
             logged(giveUp(delivery, outcome), stored).block();
-        } else if (!isOwn || !terms.own().isManualAck()) {
+        } else if (duty != Handover.Duty.OURS || !terms.own().isManualAck()) {
             settling.acquireUninterruptibly();
             logged(delivery.ack(), stored).doFinally(end -> settling.release()).subscribe();
         }

@@ -19,14 +19,13 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.Lifecycle;
 import org.springframework.core.retry.RetryTemplate;
-import org.springframework.integration.channel.FluxMessageChannel;
 import org.springframework.integration.core.MessageProducer;
 import org.springframework.messaging.MessageChannel;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
-/** An input binding: it takes messages as its threads become free, and opens its stream again whenever that fails. */
+/** An input binding: it takes messages as its threads become free, and opens its stream again when that fails. */
 final class Inbound implements MessageProducer, Lifecycle {
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -72,13 +71,6 @@ final class Inbound implements MessageProducer, Lifecycle {
         if (run == null) {
             var started = new Run(Objects.requireNonNull(channel));
             run = started;
-            if (channel instanceof FluxMessageChannel
-                    && !terms.group().isEmpty()
-                    && !terms.own().isManualAck()) {
-                LOG.warn(
-                        "The reactive consumer of " + terms.describe()
-                                + " acknowledges a message as it enters the Flux, so what the operators hold at a stop or a crash is lost. Set manual-ack to prevent that.");
-            }
             started.start();
         }
     }
@@ -182,9 +174,17 @@ final class Inbound implements MessageProducer, Lifecycle {
         }
 
         private Flux<Mono<Void>> consume(StreamInfo stream) {
+            var handover = new Handover(weft.streams(), terms, stream);
             return weft.streams()
-                    .consume(stream.spec().name(), terms.consume(stream, this::onGap))
-                    .map(delivery -> dispatcher.take(delivery, threads));
+                    .consume(stream.spec().name(), terms.consume(stream, handover.start(), this::onGap))
+                    .map(delivery -> dispatcher.take(delivery, handover, threads))
+                    // The consumer was removed, or is no longer the same. Joining it again would repeat all its work,
+                    // and
+                    // so would an end of the threads, after which a service exits and is restarted.
+                    .onErrorResume(error -> Provisioner.is(error, Reason.CONFLICT), error -> {
+                        onFailure(error);
+                        return Flux.never();
+                    });
         }
 
         private Flux<Mono<Void>> read(StreamInfo stream) {

@@ -5,13 +5,13 @@ import dev.weft.binder.internal.BindingSettings.StartOffset;
 import dev.weft.client.WeftException;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Read;
-import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import java.time.Duration;
-import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,10 @@ import org.springframework.cloud.stream.binder.ConsumerProperties;
  * What one input takes from its destination. Settings that cannot work are refused with an {@link IllegalArgumentException}.
  *
  * @param group empty for an anonymous consumer
+ * @param destinationsOfGroup all that this application consumes in that group
  */
-record InboundTerms(String pattern, String group, ConsumerProperties common, ForConsumer own) {
+record InboundTerms(
+        String pattern, String group, Set<String> destinationsOfGroup, ConsumerProperties common, ForConsumer own) {
     private static final int MAX_CONCURRENCY = 1024;
     private static final int MAX_WINDOW = 2048;
     private static final Duration LONGEST = Duration.ofDays(1);
@@ -47,6 +49,10 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
         require(
                 !group.isEmpty() || !own.isManualAck(),
                 "Only a group acknowledges. Give it one, or remove manual-ack.");
+        require(!own.isManualAck() || !own.isEarlyAck(), "It has both manual-ack and early-ack. Remove one.");
+        require(
+                !common.isPartitioned() || common.getInstanceCount() <= Share.MAX_COUNT,
+                "Its instance-count is too high. Make it " + Share.MAX_COUNT + " at most.");
         require(
                 !common.isPartitioned()
                         || Stream.concat(Stream.of(common.getInstanceIndex()), common.getInstanceIndexList().stream())
@@ -65,9 +71,9 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
     }
 
     /** The binder counts attempts itself, so that a message is given up only by a member that has seen it fail. */
-    Consume consume(StreamInfo stream, Consumer<WeftException> onGap) {
-        Read read = own.getStartOffset() == StartOffset.LATEST
-                ? Read.fromSequence(stream.lastSequence() + 1)
+    Consume consume(StreamInfo stream, OptionalLong start, Consumer<WeftException> onGap) {
+        Read read = start.isPresent() || startsAtLatest()
+                ? Read.fromSequence(start.orElse(stream.lastSequence() + 1))
                 : Read.fromStart();
         Consume options = Consume.named(consumerIn(stream.spec()))
                 .read(read.filter(pattern).onGap(onGap))
@@ -77,14 +83,18 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
         return deadLetter == null ? options : options.deadLetter(deadLetter, Integer.MAX_VALUE);
     }
 
-    /** Whether the message is in one of this instance's partitions. One that has none is in the first. */
-    boolean owns(StoredMessage stored) {
-        if (!isShared()) {
-            return true;
-        }
-        String text = stored.message().headers().getOrDefault(Headers.PARTITION, "");
-        int partition = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
-        return partition % common.getInstanceCount() == common.getInstanceIndex();
+    Share share() {
+        return common.isPartitioned() && common.getInstanceCount() > 1
+                ? new Share(common.getInstanceIndex(), common.getInstanceCount())
+                : Share.WHOLE;
+    }
+
+    String consumerIn(StreamSpec stream) {
+        return share().consumerName(group, pattern, stream);
+    }
+
+    boolean startsAtLatest() {
+        return own.getStartOffset() == StartOffset.LATEST;
     }
 
     /** How many messages it may have at once. With no group, the read itself fetches ahead. */
@@ -94,17 +104,6 @@ record InboundTerms(String pattern, String group, ConsumerProperties common, For
 
     String describe() {
         return Text.quoted(pattern) + (group.isEmpty() ? "" : " for the group " + Text.quoted(group));
-    }
-
-    private boolean isShared() {
-        return common.isPartitioned() && common.getInstanceCount() > 1;
-    }
-
-    /** A consumer has one filter. The count is in its name, since under another count it would have passed over other messages. */
-    private String consumerIn(StreamSpec stream) {
-        String share =
-                isShared() ? group + " " + common.getInstanceIndex() + " of " + common.getInstanceCount() : group;
-        return Names.of(stream.subjects().equals(List.of(pattern)) ? share : share + " " + pattern);
     }
 
     private static @Nullable String deadLetter(String pattern, String group, ForConsumer own) {

@@ -2,6 +2,7 @@ package dev.weft.binder.internal;
 
 import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 
 /** Makes names of streams and consumers. They are on disk, so these rules must not change. */
@@ -15,9 +16,27 @@ final class Names {
     }
 
     static String withChecksum(String text) {
+        return "%s-%08x".formatted(stem(text), checksum(text));
+    }
+
+    /** What the name with a checksum begins with. */
+    static String stem(String text) {
+        String stem = text.replaceAll("[^A-Za-z0-9_-]|^-", "_");
+        return stem.substring(0, Math.min(stem.length(), MAX_STEM));
+    }
+
+    /** Tells quickly whether a name with a checksum was made from a text. */
+    static Predicate<String> madeFrom(String name) {
+        if (!name.matches(".*-[0-9a-f]{8}")) {
+            return text -> false;
+        }
+        long checksum = Long.parseLong(name.substring(name.lastIndexOf('-') + 1), 16);
+        return text -> checksum(text) == checksum && of(text).equals(name);
+    }
+
+    private static long checksum(String text) {
         var checksum = new CRC32();
         checksum.update(text.getBytes(StandardCharsets.UTF_8));
-        String stem = text.replaceAll("[^A-Za-z0-9_-]|^-", "_");
-        return "%s-%08x".formatted(stem.substring(0, Math.min(stem.length(), MAX_STEM)), checksum.getValue());
+        return checksum.getValue();
     }
 }

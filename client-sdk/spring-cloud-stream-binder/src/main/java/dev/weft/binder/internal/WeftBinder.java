@@ -10,8 +10,10 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.stream.binder.AbstractMessageChannelBinder;
 import org.springframework.cloud.stream.binder.BinderSpecificPropertiesProvider;
@@ -35,13 +37,15 @@ final class WeftBinder
     private final Weft weft;
     private final WeftOptions options;
     private final Settings settings;
+    private final BoundFunctions functions;
     private final Map<ConsumerDestination, Inbound> inbounds = Collections.synchronizedMap(new IdentityHashMap<>());
 
-    WeftBinder(Weft weft, WeftOptions options, Settings settings, Provisioner provisioner) {
+    WeftBinder(Weft weft, WeftOptions options, Settings settings, BoundFunctions functions, Provisioner provisioner) {
         super(new String[0], provisioner);
         this.weft = weft;
         this.options = options;
         this.settings = settings;
+        this.functions = functions;
     }
 
     /** Mistakes are thrown here, where they stop the start. Those of the binding itself are only logged, and tried again. */
@@ -53,6 +57,9 @@ final class WeftBinder
             check(
                     binding,
                     () -> terms(destination.strip(), all.getGroup(binding), all.getConsumerProperties(binding), own));
+        }
+        if (StringUtils.hasText(all.getGroup(binding))) {
+            check(binding, () -> functions.requireFitting(binding, own));
         }
         return own;
     }
@@ -130,14 +137,20 @@ final class WeftBinder
         return troubles;
     }
 
-    private static InboundTerms terms(
-            String pattern, @Nullable String group, ConsumerProperties common, ForConsumer own) {
-        return new InboundTerms(pattern, group == null || group.isBlank() ? "" : group, common, own);
+    private InboundTerms terms(String pattern, @Nullable String group, ConsumerProperties common, ForConsumer own) {
+        String name = group == null || group.isBlank() ? "" : group;
+        BindingServiceProperties all = getBindingServiceProperties();
+        Set<String> destinations = all.getBindings().entrySet().stream()
+                .filter(binding -> name.equals(binding.getValue().getGroup()))
+                .map(binding -> Objects.requireNonNullElse(binding.getValue().getDestination(), binding.getKey()))
+                .flatMap(list -> Stream.of(StringUtils.tokenizeToStringArray(list, ",")))
+                .collect(Collectors.toSet());
+        return new InboundTerms(pattern, name, destinations, common, own);
     }
 
-    private static void check(String binding, Supplier<?> check) {
+    private static void check(String binding, Runnable check) {
         try {
-            Objects.requireNonNull(check.get());
+            check.run();
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "The binding " + Text.quoted(binding) + " cannot be used. " + e.getMessage(), e);

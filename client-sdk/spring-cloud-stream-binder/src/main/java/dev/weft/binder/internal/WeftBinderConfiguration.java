@@ -8,6 +8,8 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.cloud.function.context.FunctionCatalog;
+import org.springframework.cloud.stream.function.BindableFunctionProxyFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
@@ -17,11 +19,16 @@ import org.springframework.core.env.Environment;
 public final class WeftBinderConfiguration {
     @Bean
     WeftBinder weftBinder(
-            Weft weft, WeftOptions options, ObjectProvider<StreamSpec> declared, Environment environment) {
+            Weft weft,
+            WeftOptions options,
+            ObjectProvider<StreamSpec> declared,
+            FunctionCatalog catalog,
+            ObjectProvider<BindableFunctionProxyFactory> factories,
+            Environment environment) {
         var settings = new Settings(environment);
         var provisioner = new Provisioner(
                 weft, options, settings.streams(), declared.stream().toList());
-        return new WeftBinder(weft, options, settings, provisioner);
+        return new WeftBinder(weft, options, settings, new BoundFunctions(catalog, factories), provisioner);
     }
 
     @Configuration(proxyBeanMethods = false)
