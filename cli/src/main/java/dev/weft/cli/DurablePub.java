@@ -3,7 +3,7 @@ package dev.weft.cli;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
-import dev.weft.client.internal.stream.Ids;
+import dev.weft.client.stream.Ids;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.util.Map;

@@ -3,12 +3,16 @@ package dev.weft.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Segment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -79,6 +83,37 @@ class StreamCommandsTest {
         succeed(shop, "stream restore orders.backup --as old --subjects old.> --max-age 7d");
         assertThat(succeed(shop, "stream info old").output()).contains("old.>", "7 d", "numbered 1 to 3");
         Outcomes.assertNoStackTrace(broker);
+    }
+
+    @Test
+    @Extended
+    void twinsAreResolvedAndAStreamThatIsGoneIsForgotten() {
+        Segment segment = lab.segment();
+        Host a = segment.host("a");
+        Host b = segment.host("b");
+        for (Host host : List.of(a, b)) {
+            Child alone = host.broker("--data", host.name()).awaitLog("ready");
+            succeed(host, "stream add orders --subjects orders.>");
+            succeed(host, "pub orders.eu from-" + host.name() + " --durable");
+            alone.signal("TERM").awaitExit();
+        }
+        List<Child> brokers = Stream.of(a, b)
+                .map(host -> host.broker("--data", host.name(), "--interface", Segment.INTERFACE, "--insecure"))
+                .toList();
+        brokers.forEach(broker -> broker.awaitLog("ready").awaitLog("twins"));
+        assertThat(Outcomes.onlyErrorLine(type(a, "stream read orders"), 1)).contains("'a'", "'b'", "resolve orders");
+
+        assertThat(succeed(a, "stream resolve orders --keep b").errors())
+                .contains("'a' is now orders-2", "messages: 1");
+        assertThat(succeed(a, "stream read orders").output()).isEqualTo("from-b\n");
+        assertThat(succeed(b, "stream read orders-2").output()).isEqualTo("from-a\n");
+        assertThat(Outcomes.onlyErrorLine(a.weft("pub", "orders.eu", "--lines", "--durable", "--id", ""), 2))
+                .contains("blank");
+
+        brokers.get(1).signal("TERM").awaitExit();
+        succeed(a, "stream forget orders");
+        assertThat(succeed(a, "stream add orders --subjects orders.>").errors()).contains("ready on the broker 'a'");
+        brokers.forEach(Outcomes::assertNoStackTrace);
     }
 
     private static void assertUnacknowledged(Child publisher, String why) {

@@ -166,6 +166,7 @@ class TwinsTest {
         streams.forget("orders").then(streams.add(ORDERS)).block(LIMIT);
         putEach(streams, "orders.eu", "new");
         first.startStore();
+        assertThat(read(first.connect().streams(), "orders")).containsExactly("new");
 
         Await.until(() ->
                 assertThat(list()).hasSize(2).allMatch(info -> info.trouble().isEmpty()));
@@ -199,7 +200,8 @@ class TwinsTest {
 
     private void meet() {
         first.startStore();
-        Await.until(() -> assertThat(sites.stores).allMatch(TwinsTest::hasTrouble));
+        assertThat(hasTrouble(first)).as("knows of its twin from the start").isTrue();
+        Await.until(() -> assertThat(hasTrouble(second)).isTrue());
     }
 
     private List<StreamInfo> list() {

@@ -141,6 +141,9 @@ final class Adding {
             throw new WeftException(
                     Reason.LIMIT, "A broker may keep " + MAX_STREAMS + " streams. Remove one, or use another broker.");
         }
+        if (spec.subjects().isEmpty() && !isRestore) {
+            throw new WeftException(Reason.BAD_SUBJECT, "The stream would capture nothing. Give it a pattern.");
+        }
         if (catalog.all().size() >= MAX_STREAMS_IN_MESH) {
             throw new WeftException(
                     Reason.LIMIT, "A mesh may have " + MAX_STREAMS_IN_MESH + " streams. Remove or forget one.");

@@ -14,11 +14,9 @@ import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.storage.Command;
 import dev.weft.streams.storage.StoredStream;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,7 +29,6 @@ import reactor.core.publisher.Mono;
 
 /** Serves one stream to the mesh, for as long as this store is the one to do so. */
 final class Desk implements Post {
-    private static final System.Logger LOG = System.getLogger(Desk.class.getName());
     private static final int MAX_OPEN_REQUESTS = 16_384;
 
     final StoredStream stream;
@@ -51,7 +48,7 @@ final class Desk implements Post {
     private final Disposable.Composite responders = Disposables.composite();
     private final Disposable.Composite subscriptions = Disposables.composite();
     private final List<Mono<Void>> activations = new ArrayList<>();
-    private volatile @Nullable String twinTrouble;
+    private volatile @Nullable WeftException refusal;
     private boolean isClosed;
 
     Desk(Context context, StoredStream stream, Journal shared, Passer passer, Supplier<String> otherTrouble) {
@@ -124,19 +121,22 @@ final class Desk implements Post {
                 stream.bytes(),
                 capture.gaps(),
                 consumers.info(),
-                Objects.requireNonNullElseGet(twinTrouble, () -> trouble.isEmpty() ? otherTrouble.get() : trouble));
+                refusal != null
+                        ? String.valueOf(refusal.getMessage())
+                        : trouble.isEmpty() ? otherTrouble.get() : trouble);
     }
 
-    /** While there is any, every use fails with it, and that ends the reads and members that are open. */
-    void setTwinTrouble(@Nullable String trouble) {
-        boolean isNew = trouble != null && twinTrouble == null;
-        twinTrouble = trouble;
-        if (isNew) {
-            LOG.log(Level.ERROR, trouble);
-            var error = new WeftException(Reason.CONFLICT, trouble);
-            readers.forEach(reader -> reader.fail(error));
-            consumers.forEach(dealer -> dealer.failTakers(error));
-        }
+    /** Every use fails with this error from now on, the reads and takes that are open too. Returns whether they did not before. */
+    boolean refuse(WeftException error) {
+        boolean isNew = refusal == null;
+        refusal = error;
+        readers.forEach(reader -> reader.fail(error));
+        consumers.forEach(dealer -> dealer.failTakers(error));
+        return isNew;
+    }
+
+    void allow() {
+        refusal = null;
     }
 
     void amend(StreamSpec changed, Consumer<@Nullable WeftException> outcome) {
@@ -193,10 +193,8 @@ final class Desk implements Post {
     }
 
     private Mono<Payload> onPut(Message request) {
-        String trouble = twinTrouble;
-        return trouble == null
-                ? puts.onRequest(request)
-                : Mono.just(Replies.of(new WeftException(Reason.CONFLICT, trouble)));
+        WeftException error = refusal;
+        return error == null ? puts.onRequest(request) : Mono.just(Replies.of(error));
     }
 
     private void onUse(Message message, Loop.Answer answer) throws IOException {
@@ -284,8 +282,8 @@ final class Desk implements Post {
         if (isClosed) {
             throw Loop.notNow("The stream has moved or gone.");
         }
-        if (twinTrouble != null) {
-            throw new WeftException(Reason.CONFLICT, twinTrouble);
+        if (refusal != null) {
+            throw refusal;
         }
     }
 }

@@ -42,13 +42,14 @@ public final class Service {
     private final List<Responder> responders = new ArrayList<>();
     private volatile @Nullable Replication replication;
     private @Nullable Responder asLeader;
+    private boolean hasBegun;
     private boolean isStopping;
 
     public Service(Broker host, Client weft, Store store) throws IOException {
         String broker = host.status().name();
         context = new Context(broker, host, weft, new Loop(), store);
         catalog = new Catalog(store.catalog(), broker, (patterns, gone) -> {});
-        gossip = new Gossip(context, catalog, posts::keySet, this::reconcile);
+        gossip = new Gossip(context, catalog, posts::keySet, this::onNews);
         twins = new Twins(context, this, catalog, gossip);
         lookups = new Lookups(this, catalog, gossip);
         passer = new Passer(context);
@@ -57,8 +58,11 @@ public final class Service {
 
     /** Completes when the streams that are this store's alone are served. The cluster is null unless it is a storage broker. */
     public Mono<Void> start(@Nullable ClusterSettings cluster) {
-        // The questions come last, so that nobody is told that a stream of this store's does not exist.
-        return onLoop(() -> serveStreams(cluster))
+        // The roll call comes first, so that no stream is served that the others know to have a twin. The questions
+        // come last, so
+        // that nobody is told that a stream of this store's does not exist.
+        return Mono.<Void>create(sink -> context.loop().run(() -> gossip.rollCall(List.of(), sink::success)))
+                .then(onLoop(() -> serveStreams(cluster)))
                 .then(Mono.defer(gossip::listen))
                 .then(onLoop(this::serveQuestions));
     }
@@ -167,6 +171,12 @@ public final class Service {
         }
     }
 
+    private void onNews() {
+        if (hasBegun) {
+            reconcile();
+        }
+    }
+
     private boolean leads() {
         return replication != null && replication.isLeading();
     }
@@ -199,6 +209,7 @@ public final class Service {
             throw new IllegalArgumentException(
                     "it has replicated streams. List the storage brokers with --replica, as before.");
         }
+        hasBegun = true;
         tick();
         return desks().stream().map(Desk::active).toList();
     }

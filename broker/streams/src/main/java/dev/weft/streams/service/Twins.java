@@ -63,17 +63,15 @@ final class Twins {
     /** Stops or allows the use of a stream. One that was forgotten gives way by itself to what has taken its place. */
     void check(Desk desk) {
         long id = desk.stream.id;
-        Optional<String> trouble = troubleOf(id, desk.spec);
-        desk.setTwinTrouble(trouble.orElse(null));
+        String trouble = troubleOf(id, desk.spec).orElse(null);
         CatalogEntry entry = catalog.find(id);
-        if (entry != null && entry.isGone() && catalog.twinOf(id, desk.spec).isPresent() && givingWay.add(id)) {
-            StreamSpec changed = givenWay(
-                    desk.spec, catalog.all().stream().map(CatalogEntry::spec).toList());
-            LOG.log(
-                    Level.WARNING,
-                    "The stream %s was forgotten, and another has taken its place. Its messages and consumers are kept as the stream %s."
-                            .formatted(desk.spec.name(), changed.name()));
-            desk.amend(changed, failure -> givingWay.remove(id));
+        if (trouble == null) {
+            desk.allow();
+        } else if (entry != null && entry.isGone()) {
+            desk.refuse(Loop.notNow("The stream is giving way to another."));
+            giveWay(desk);
+        } else if (desk.refuse(new WeftException(Reason.CONFLICT, trouble))) {
+            LOG.log(Level.ERROR, trouble);
         }
     }
 
@@ -99,6 +97,23 @@ final class Twins {
                                     () -> context.loop()
                                             .run(() -> gossip.rollCall(List.of(), () -> confirm(changes, answer))));
                 }));
+    }
+
+    private void giveWay(Desk desk) {
+        StreamSpec changed = givenWay(
+                desk.spec, catalog.all().stream().map(CatalogEntry::spec).toList());
+        if (changed.equals(desk.spec) || !givingWay.add(desk.stream.id)) {
+            return;
+        }
+        desk.amend(changed, failure -> {
+            givingWay.remove(desk.stream.id);
+            if (failure == null) {
+                LOG.log(
+                        Level.WARNING,
+                        "The stream %s was forgotten, and another has taken its place. Its messages and consumers are kept as the stream %s."
+                                .formatted(desk.spec.name(), changed.name()));
+            }
+        });
     }
 
     private Map<CatalogEntry, StreamSpec> plan(String name, String keeper) {

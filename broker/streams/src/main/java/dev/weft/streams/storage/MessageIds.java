@@ -1,7 +1,7 @@
 package dev.weft.streams.storage;
 
 import dev.weft.client.internal.stream.Decoder;
-import dev.weft.client.internal.stream.Ids;
+import dev.weft.client.stream.Ids;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.stream.Slice;
 import java.io.DataInputStream;

@@ -4,6 +4,7 @@ import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.HeaderCodec;
+import dev.weft.client.stream.Ids;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.stream.Block;

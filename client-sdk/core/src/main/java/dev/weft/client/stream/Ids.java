@@ -1,13 +1,14 @@
-package dev.weft.client.internal.stream;
+package dev.weft.client.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.stream.Streams;
+import dev.weft.fabric.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Which values of {@link Streams#ID} tell one message from another. */
+@Internal
 public final class Ids {
     private static final int MAX_LENGTH = 128;
     private static final int REPLACEMENT = 0xFFFD;
