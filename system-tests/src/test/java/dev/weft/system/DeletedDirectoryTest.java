@@ -41,6 +41,26 @@ class DeletedDirectoryTest {
         assertThat(host.directory()).doesNotExist();
     }
 
+    @Test
+    void replicasElectANewLeaderAfterwards() {
+        var storage = new Storage(lab, 3, 0);
+        publish(storage, "orders.eu");
+        Storage.Site leader = storage.leader();
+        var followers = storage.others(leader);
+
+        followers.forEach(site -> delete(site.host, site.broker()));
+        leader.broker().kill();
+
+        // A replica that cannot make its buffers stands still for 20 s, and then starts again.
+        storage.outside
+                .weft("pub", "orders.eu", "body", "--durable", "--timeout", "15s")
+                .awaitSuccess();
+    }
+
+    private static void publish(Storage storage, String subject) {
+        storage.outside.weft("pub", subject, "body", "--durable").awaitSuccess();
+    }
+
     private static void delete(Host host, Child broker) {
         // Moved first, since rm would fail on what the broker adds meanwhile.
         String aside = host.directory() + ".gone";

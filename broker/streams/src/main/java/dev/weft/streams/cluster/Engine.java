@@ -58,6 +58,7 @@ final class Engine implements AutoCloseable {
     private final List<AutoCloseable> parts = new ArrayList<>();
     private final IdleStrategy waiting = new Idling(this::await, () -> {});
     private final MediaDriver driver;
+    private long directoriesDueNs = System.nanoTime();
     private volatile @Nullable Thread archiveThread;
     private volatile long waitDeadlineNs = System.nanoTime() + WAIT_LIMIT_NS;
 
@@ -118,6 +119,14 @@ final class Engine implements AutoCloseable {
     /** Runs the driver for the member's thread, which thereby shows that it is not stuck in a wait. */
     int poll(long nowNs) {
         waitDeadlineNs = nowNs + WAIT_LIMIT_NS;
+        if (nowNs - directoriesDueNs >= 0) {
+            directoriesDueNs = nowNs + TimeUnit.SECONDS.toNanos(1);
+            try {
+                SmallDriver.remakeDirectories(driver);
+            } catch (IOException e) {
+                faults.note(e);
+            }
+        }
         return drive();
     }
 

@@ -5,6 +5,7 @@ import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.agrona.SystemUtil;
@@ -38,6 +39,12 @@ public final class SmallDriver {
             driver.close();
             throw e;
         }
+    }
+
+    /** Should they have been deleted, these are all that a driver needs to go on. The rest is mapped. */
+    public static void remakeDirectories(MediaDriver driver) throws IOException {
+        Files.createDirectories(Path.of(driver.aeronDirectoryName(), "publications"));
+        Files.createDirectories(Path.of(driver.aeronDirectoryName(), "images"));
     }
 
     /** Aeron insists on 44 MiB for counters and errors. Cutting the file and growing it again makes a hole of them. */
