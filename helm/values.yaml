@@ -84,6 +84,8 @@ rollout:
 podMonitor:
   enabled: false
   interval: 15s
+  # A client's certificate that may inspect, in this namespace. Without one, metrics hide the names of clients and subjects.
+  secretName: ""
   labels: {}
 
 prometheusRule:

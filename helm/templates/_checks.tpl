@@ -10,6 +10,9 @@
 {{- if ne (eq $tls.source "secret") (not (empty $tls.secretName)) }}
   {{- fail "tls.source=secret and tls.secretName go together. Set both, or neither." }}
 {{- end }}
+{{- if and .Values.podMonitor.secretName (eq $tls.source "none") }}
+  {{- fail "podMonitor.secretName is set, and with tls.source=none the brokers take no certificate. Remove one." }}
+{{- end }}
 {{- $taken := dict (printf "port %d" (int .Values.ports.http)) true }}
 {{- range include "weft.spaces" . | fromJsonArray }}
   {{- range compact (list (printf "directory %s" .dir) (ternary (printf "port %d" (int .port)) "" (hasKey . "port"))) }}

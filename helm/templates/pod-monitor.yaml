@@ -14,6 +14,14 @@ spec:
     - port: http
       path: /actuator/prometheus
       interval: {{ .Values.podMonitor.interval }}
+      {{- with .Values.podMonitor.secretName }}
+      scheme: https
+      tlsConfig:
+        serverName: broker.weft.invalid
+        ca: {secret: {name: {{ quote . }}, key: ca.crt}}
+        cert: {secret: {name: {{ quote . }}, key: tls.crt}}
+        keySecret: {name: {{ quote . }}, key: tls.key}
+      {{- end }}
       relabelings:
         - action: replace
           sourceLabels: [__meta_kubernetes_pod_node_name]

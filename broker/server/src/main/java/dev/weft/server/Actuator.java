@@ -2,12 +2,16 @@ package dev.weft.server;
 
 import ch.qos.logback.classic.Level;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.tls.TlsDirectory;
+import dev.weft.protocol.tls.TlsServer;
 import dev.weft.server.status.StatusPage;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.util.Map;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
@@ -23,6 +27,7 @@ import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
 import org.springframework.boot.micrometer.metrics.autoconfigure.export.prometheus.PrometheusMetricsExportAutoConfiguration;
+import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.boot.reactor.netty.autoconfigure.NettyReactiveWebServerAutoConfiguration;
 import org.springframework.boot.webflux.autoconfigure.HttpHandlerAutoConfiguration;
 import org.springframework.boot.webflux.autoconfigure.WebFluxAutoConfiguration;
@@ -66,7 +71,8 @@ final class Actuator implements AutoCloseable {
         this.host = host;
     }
 
-    static Actuator start(InetSocketAddress address, boolean statusPage, Brokers brokers, PartitionMetrics metrics) {
+    static Actuator start(
+            InetSocketAddress address, ServerSettings settings, Brokers brokers, PartitionMetrics metrics) {
         String host =
                 address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
         // A failure is reported in one line below, so Spring's own account of it is not wanted.
@@ -74,10 +80,7 @@ final class Actuator implements AutoCloseable {
         var probes = new Probes(brokers);
         try {
             SpringApplication application = application(address, probes);
-            if (statusPage) {
-                application.addInitializers(starting ->
-                        starting.getBeanFactory().registerSingleton("statusPage", StatusPage.routes(brokers.all())));
-            }
+            application.addInitializers(starting -> addRoutes(starting.getBeanFactory(), settings, brokers));
             ConfigurableApplicationContext context = application.run();
             metrics.register(brokers.all(), probes.stores(), context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
@@ -104,6 +107,22 @@ final class Actuator implements AutoCloseable {
         context.close();
     }
 
+    private static void addRoutes(ConfigurableListableBeanFactory beans, ServerSettings settings, Brokers brokers) {
+        var inspectors = new Inspectors(settings.brokers(), settings.statusPage());
+        beans.registerSingleton(
+                "metrics", PartitionMetrics.route(() -> beans.getBean(PrometheusMeterRegistry.class), inspectors));
+        if (settings.statusPage()) {
+            beans.registerSingleton("statusPage", StatusPage.routes(brokers.all(), inspectors::partitionsFor));
+        }
+        Path tlsDir = settings.broker().tlsDir();
+        if (tlsDir != null) {
+            var tls = new TlsServer(TlsDirectory.ofBroker(tlsDir));
+            NettyServerCustomizer https = server ->
+                    server.doOnChannelInit((_, channel, _) -> channel.pipeline().addFirst(new OptionalTls(tls)));
+            beans.registerSingleton("https", https);
+        }
+    }
+
     private static SpringApplication application(InetSocketAddress address, Probes probes) throws UnknownHostException {
         System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
         System.setProperty("reactor.netty.ioWorkerCount", "1");
@@ -117,7 +136,7 @@ final class Actuator implements AutoCloseable {
                 "server.netty.idle-timeout", "2m",
                 "spring.config.location", "",
                 "spring.web.resources.add-mappings", false,
-                "management.endpoints.web.exposure.include", "health,prometheus");
+                "management.endpoints.web.exposure.include", "health");
         environment.getPropertySources().addFirst(new MapPropertySource("weft", properties));
         environment.getPropertySources().addFirst(new MapPropertySource("probes", probes.properties()));
 

@@ -55,8 +55,7 @@ public final class BrokerServer implements AutoCloseable {
         var metrics = new PartitionMetrics(settings.broker().tlsDir());
         Brokers brokers = Brokers.start(settings.brokers(), metrics::of);
         try {
-            return new BrokerServer(
-                    brokers, Actuator.start(settings.http().get(), settings.statusPage(), brokers, metrics));
+            return new BrokerServer(brokers, Actuator.start(settings.http().get(), settings, brokers, metrics));
         } catch (RuntimeException e) {
             brokers.close();
             throw e;

@@ -13,17 +13,22 @@ import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics of peers, slow subscribers, holds and streams. Each scrape makes them anew from one report, so none goes stale. */
 final class ReportMetrics implements MultiCollector {
+    private static final String HIDDEN = "(hidden)";
 
     private final Supplier<Report> reports;
     private final @Nullable StoreWatch store;
+    private final BooleanSupplier showsNames;
     private final Labels common;
 
-    ReportMetrics(Supplier<Report> reports, @Nullable StoreWatch store, Tags tags) {
+    /** {@code showsNames} is asked at each scrape whether its caller may see the names of clients and subjects. */
+    ReportMetrics(Supplier<Report> reports, @Nullable StoreWatch store, Tags tags, BooleanSupplier showsNames) {
+        this.showsNames = showsNames;
         this.reports = reports;
         this.store = store;
         common = Labels.of(
@@ -88,27 +93,39 @@ final class ReportMetrics implements MultiCollector {
         addresses.forEach(address -> unreached.add(1, labels("address", address.url())));
     }
 
-    private static void addSlowSubscribers(List<SubscriptionReport> subscriptions, Series series) {
+    private void addSlowSubscribers(List<SubscriptionReport> subscriptions, Series series) {
         var queued = series.gauge("weft_subscriber_queued_bytes", "What waits in the broker for a slow subscriber");
         var stalled =
                 series.gauge("weft_subscriber_stalled_seconds", "How long it has held publishers, taking nothing");
         for (SubscriptionReport each : subscriptions) {
             if (each.slow()) {
                 Labels labels = labels(
-                        "client", each.client(), "pattern", each.pattern(), "group", each.group(), "kind", each.kind());
+                        "client",
+                        name(each.client()),
+                        "pattern",
+                        name(each.pattern()),
+                        "group",
+                        name(each.group()),
+                        "kind",
+                        each.kind());
                 queued.add((double) each.queuedBytes(), labels);
                 stalled.add(each.stalledMs() / 1e3, labels);
             }
         }
     }
 
-    private static void addHolds(List<HoldReport> holds, Series series) {
+    private void addHolds(List<HoldReport> holds, Series series) {
         var age = series.gauge("weft_hold_age_seconds", "How long publishers of the pattern have been held");
         var held = series.gauge("weft_held", "A client or peer that sent to a held pattern lately");
         for (HoldReport hold : holds) {
-            Labels labels = labels("pattern", hold.pattern(), "cause", hold.cause(), "holder", hold.holder());
+            Labels labels =
+                    labels("pattern", name(hold.pattern()), "cause", hold.cause(), "holder", name(hold.holder()));
             age.add(hold.ageMs() / 1e3, labels);
-            hold.held().forEach(sender -> held.add(1, labels.merge(labels("sender", sender))));
+            hold.held().forEach(sender -> held.add(1, labels.merge(labels("sender", name(sender)))));
         }
+    }
+
+    private String name(String text) {
+        return text.isEmpty() || showsNames.getAsBoolean() ? text : HIDDEN;
     }
 }

@@ -16,7 +16,7 @@ public enum Setting {
             Form.ONE,
             "BOOL",
             Default.of("true"),
-            "Whether to serve that page, which names all clients."),
+            "Whether to serve that page, to this host and to certificates that may inspect."),
     INTERFACE("interface", Form.LIST, "IF", Default.NONE, "Find peers there by Open-MX."),
     LISTEN("listen", Form.LIST, "URL", Default.NONE, "Accept clients and peers there."),
     PEER("peer", Form.LIST, "URL", Default.NONE, "Join the mesh of the brokers there; a DNS name may have several."),

@@ -25,6 +25,7 @@ class ReportMetricsTest {
     private final List<SubscriptionReport> subscriptions = new ArrayList<>();
     private final List<HoldReport> holds = new ArrayList<>();
     private final List<Unreached> unreached = new ArrayList<>();
+    private boolean showsNames = true;
     private int reports;
 
     @Test
@@ -97,9 +98,20 @@ class ReportMetricsTest {
     }
 
     @Test
+    void aCallerThatMayNotInspectGetsTheWorstFigureAndNoName() {
+        register(Tags.empty());
+        subscriptions.addAll(List.of(subscription("one", 70_000), subscription("other", 90_000)));
+        showsNames = false;
+
+        assertThat(scrape("weft_subscriber_queued"))
+                .containsExactly(
+                        "weft_subscriber_queued_bytes{client=\"(hidden)\",group=\"\",kind=\"hold\",pattern=\"(hidden)\"} 90000.0");
+    }
+
+    @Test
     void theManualHasEveryMetric() throws IOException {
         String manual = Files.readString(Path.of("../../docs/monitoring.md"));
-        assertThat(new ReportMetrics(this::report, null, Tags.empty()).collect())
+        assertThat(new ReportMetrics(this::report, null, Tags.empty(), () -> true).collect())
                 .isNotEmpty()
                 .allSatisfy(metric -> assertThat(manual)
                         .containsPattern("`" + metric.getMetadata().getName() + "(_total)?`"));
@@ -110,7 +122,7 @@ class ReportMetricsTest {
     }
 
     private void register(Tags tags) {
-        registry.getPrometheusRegistry().register(new ReportMetrics(this::report, null, tags));
+        registry.getPrometheusRegistry().register(new ReportMetrics(this::report, null, tags, () -> showsNames));
     }
 
     private Report report() {

@@ -64,9 +64,15 @@ final class Negotiation {
         }
     }
 
-    /** Each link has a context of its own, so that no session is resumed and every certificate is checked anew. */
     private Attempt begin(Credentials own) throws GeneralSecurityException, SSLException {
         var verifier = new Verifier(own.trust(), remote);
+        SSLEngine engine = newEngine(own, verifier, dials);
+        engine.beginHandshake();
+        return new Attempt(engine, own, verifier);
+    }
+
+    /** Each engine has a context of its own, so that no session is resumed and every certificate is checked anew. */
+    static SSLEngine newEngine(Credentials own, Verifier verifier, boolean dials) throws GeneralSecurityException {
         SSLContext context = SSLContext.getInstance(PROTOCOL);
         context.init(new KeyManager[] {new OneKey(own)}, new TrustManager[] {verifier}, null);
         SSLEngine engine = context.createSSLEngine();
@@ -75,8 +81,7 @@ final class Negotiation {
         parameters.setNeedClientAuth(true);
         parameters.setUseCipherSuitesOrder(true);
         engine.setSSLParameters(parameters);
-        engine.beginHandshake();
-        return new Attempt(engine, own, verifier);
+        return engine;
     }
 
     /** Returns whether the handshake has finished. */
