@@ -1,6 +1,7 @@
 package dev.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -104,6 +105,16 @@ class TlsBrokerTest {
         } finally {
             refusals.detachAppender(blocking);
             reader.release(Integer.MAX_VALUE);
+        }
+    }
+
+    @Test
+    void brokerNeitherListensNorDialsInPlainTextUnlessTold() {
+        BrokerSettings dialling = PLAIN.withListen(List.of()).withPeers(List.of(FabricUrl.parse("tcp://127.0.0.1:1")));
+        for (BrokerSettings settings : List.of(PLAIN, dialling)) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Broker.start(settings))
+                    .withMessageContainingAll("'tcp://127.0.0.1:", "withTlsDir", "withInsecure");
         }
     }
 

@@ -171,6 +171,7 @@ class ViewsTest {
         dead.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         deadAddress = "127.0.0.1:" + dead.getLocalPort();
         Broker peer = Broker.start(BrokerSettings.named(PEER)
+                .withInsecure()
                 .withMaxMessage(2 << 20)
                 .withMemoryBudget(16 << 20)
                 .withMesh(new MeshSettings("weft", List.of(), Duration.ofSeconds(60)))

@@ -46,7 +46,8 @@ public final class Broker implements AutoCloseable {
      * Starts a broker, which serves by the time that this returns.
      *
      * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
-     * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap
+     * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap, or a URL is of a network and the
+     *     settings have neither {@code withTlsDir} nor {@code withInsecure}
      */
     public static Broker start(BrokerSettings settings) {
         return start(settings, LatencyListener.NONE);
@@ -68,9 +69,7 @@ public final class Broker implements AutoCloseable {
     }
 
     private static Broker launch(BrokerSettings settings, LatencyListener latencies, LogQueue log) {
-        Path tls = settings.tlsDir();
-        Fabrics fabrics =
-                tls == null ? Fabrics.installed() : Fabrics.installed(TlsProvider.layer(TlsDirectory.ofBroker(tls)));
+        Fabrics fabrics = fabricsFor(settings);
         try {
             long incarnation = new SecureRandom().nextLong();
             var broker = new Broker(
@@ -174,6 +173,14 @@ public final class Broker implements AutoCloseable {
         }
         log.close();
         stopped.complete(null);
+    }
+
+    private static Fabrics fabricsFor(BrokerSettings settings) {
+        Path tls = settings.tlsDir();
+        if (tls != null) {
+            return Fabrics.installed(TlsProvider.layer(TlsDirectory.ofBroker(tls)));
+        }
+        return settings.insecure() ? Fabrics.installed() : NoPlainText.fabricsFor(settings);
     }
 
     private static void requireHeap(long budgetBytes) {

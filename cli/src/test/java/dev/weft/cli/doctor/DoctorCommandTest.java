@@ -71,7 +71,7 @@ class DoctorCommandTest {
     @Test
     void peerIsGreetedAndNotJoined() {
         String url;
-        try (Broker south = Broker.start(SOUTH)) {
+        try (Broker south = Broker.start(SOUTH.withInsecure())) {
             url = south.urls().getFirst().toString();
 
             assertThat(beforeStart(0, "--peer", url))
@@ -105,7 +105,7 @@ class DoctorCommandTest {
     @Test
     void brokerThatKeepsItsReportIsAWarning() {
         var noInspection = new Permission(List.of("*"), Patterns.ALL, Patterns.ALL, true, false);
-        try (Broker south = Broker.start(SOUTH.withPermissions(List.of(noInspection)))) {
+        try (Broker south = Broker.start(SOUTH.withInsecure().withPermissions(List.of(noInspection)))) {
             assertThat(doctor(0, "--url", south.urls().getFirst().toString()))
                     .containsPattern("warning +broker")
                     .contains("inspect: true");
@@ -138,9 +138,9 @@ class DoctorCommandTest {
 
     @Test
     void partitionIsJudgedByItsOwnPeers() throws IOException {
-        var shop = SOUTH.withMesh(
-                new MeshSettings("weft/shop", List.of(), SOUTH.mesh().silenceLimit()));
-        try (Broker main = Broker.start(SOUTH);
+        var shop = SOUTH.withInsecure()
+                .withMesh(new MeshSettings("weft/shop", List.of(), SOUTH.mesh().silenceLimit()));
+        try (Broker main = Broker.start(SOUTH.withInsecure());
                 Broker there = Broker.start(shop);
                 Broker here = Broker.start(shop)) {
             String peer = there.urls().getFirst().toString();

@@ -58,6 +58,7 @@ class FilesTest {
     @BeforeAll
     static void startBroker() {
         broker = Broker.start(BrokerSettings.named("north")
+                .withInsecure()
                 .withMaxMessage(MAX_MESSAGE)
                 .withMemoryBudget(16 << 20)
                 .withListen(List.of(FabricUrl.parse("tcp://127.0.0.1:0"))));
