@@ -17,6 +17,7 @@ import dev.weft.cli.stream.StreamCommand;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
+import dev.weft.server.Logging;
 import dev.weft.server.Spelling;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -79,6 +80,7 @@ public final class Main {
     public static void main(String[] arguments) {
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        Logging.initialise();
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
     }
 

@@ -10,6 +10,11 @@ import org.slf4j.LoggerFactory;
 
 /** Sets Logback up, which finds this as a service. Reading an XML file instead would slow the start of every command. */
 public final class Logging extends ContextAwareBase implements Configurator {
+    /** Call it before a second thread can log: SLF4J complains on standard error of what is logged while it starts. */
+    public static void initialise() {
+        LoggerFactory.getILoggerFactory();
+    }
+
     /** Adds Weft's ordinary events to the warnings and errors, which every command logs. */
     public static void includeInfo() {
         setLevel("dev.weft", Level.INFO);

@@ -7,6 +7,7 @@ import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
+import dev.weft.server.Logging;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -44,6 +45,7 @@ final class Service {
     }
 
     static void main(String[] arguments) {
+        Logging.initialise();
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         // A lost broker ends the demo, which would otherwise wait for it.
         try (Weft weft =

@@ -55,8 +55,9 @@ class MonitoringTest {
                   publish: {deny: [secrets]}
                   subscribe: {deny: [secrets]}
                   manage-streams: '*'
+                  inspect: true
               partitions:
-                shop: {port: 7401, memory-budget: 16MiB}
+                shop: {port: 7401, memory-budget: 16MiB, permissions: [{identity: cert:client, inspect: true}]}
             """;
 
     private static final String REPLICAS = "--replica=a=%s:7500,b=%s:7500,c=%s:7504".formatted(A, B, B);
