@@ -32,7 +32,11 @@ public final class BrokerServer implements AutoCloseable {
         shortenNameCache("networkaddress.cache.negative.ttl", "sun.net.inetaddr.negative.ttl");
         // Unlike a shutdown hook, this lets the broker log while it closes and the process exit with status 0.
         var stop = new ShutdownSignalBarrier();
-        try (BrokerServer server = start(settings)) {
+        long budgetBytes = settings.brokers().stream()
+                .mapToLong(each -> each.broker().memoryBudgetBytes())
+                .sum();
+        try (var _ = HeapTrimmer.start(budgetBytes);
+                BrokerServer server = start(settings)) {
             server.brokers.onAnyEnd(stop::signal);
             for (NamedBroker partition :
                     server.brokers.all().subList(1, settings.brokers().size())) {

@@ -49,7 +49,7 @@ class ValuesTest {
             openMx.interface=eth1,openMx.attachment=fast                | Keep the first for the host's network
             tls.source=cert-manager                                     | tls.issuerRef.name go together
             tls.secretName=mine                                         | tls.secretName go together
-            resources.limits.memory=1Gi                                 | the shared memory need 1594Mi
+            resources.limits.memory=1Gi                                 | the shared memory need 1680Mi
             storage.replicas=2                                          | /storage/replicas
             storage.enabled=true,storage.partitions.shop=7504           | needs config.partitions.shop with a port
             storage.enabled=true,storage.partitions.a=7503,config.partitions.a.group=1,config.partitions.a.port=7401 | Leave each 4 in a row
