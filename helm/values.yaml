@@ -62,9 +62,7 @@ storage:
   storageClassName: ""
   # No two run where this label of the nodes has the same value. Empty lets them share a node, for a trial.
   spreadBy: kubernetes.io/hostname
-  # The first of 4 UDP ports for replication, which is outside TLS. Turn networkPolicy on to guard them.
-  port: 7500
-  # The partitions that have streams too, each with its first UDP port, like {shop: 7504}. After adding one, delete all the pods.
+  # The partitions that have streams too, like {shop: true}. After adding one, delete all the pods.
   partitions: {}
   # While this is true, an upgrade leaves their pods as they are.
   paused: false

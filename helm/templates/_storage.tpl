@@ -28,32 +28,20 @@
 {{- toJson $values }}
 {{- end }}
 
-{{/* The UDP ports of replication, as a JSON array. */}}
-{{- define "weft.replicaPorts" -}}
-{{- $ports := list }}
-{{- if gt (int .Values.storage.replicas) 1 }}
-  {{- range $first := values (default dict .Values.storage.partitions) | concat (list .Values.storage.port) | sortAlpha }}
-    {{- range until 4 }}{{ $ports = append $ports (add $first .) }}{{ end }}
-  {{- end }}
-{{- end }}
-{{- toJson $ports }}
-{{- end }}
-
 {{- define "weft.storageConfig" -}}
 {{- $config := (include "weft.config" . | fromYaml).weft }}
 {{- $storage := .Values.storage }}
 {{- $name := printf "%s-storage" (include "weft.name" .) }}
 {{- $_ := set (unset $config "group") "data" "/var/lib/weft/default" }}
 {{- range $config.partitions }}{{ $_ = unset . "group" }}{{ end }}
-{{- range $partition, $port := $storage.partitions }}
+{{- range $partition := keys (default dict $storage.partitions) }}
   {{- $_ = set (get $config.partitions $partition) "data" (printf "/var/lib/weft/%s" $partition) }}
-  {{- if gt (int $storage.replicas) 1 }}{{ $_ = set (get $config.partitions $partition) "replica-port" (int $port) }}{{ end }}
+  {{- if gt (int $storage.replicas) 1 }}{{ $_ = set (get $config.partitions $partition) "replicated" true }}{{ end }}
 {{- end }}
 {{- if gt (int $storage.replicas) 1 }}
   {{- $replicas := list }}
   {{- range until (int $storage.replicas) }}
-    {{- $pod := printf "%s-%d" $name . }}
-    {{- $replicas = append $replicas (printf "%s=%s.%s.%s.svc:%d" $pod $pod $name $.Release.Namespace (int $storage.port)) }}
+    {{- $replicas = append $replicas (printf "%s-%d" $name .) }}
   {{- end }}
   {{- $_ = set $config "replica" $replicas }}
 {{- end }}
@@ -85,10 +73,6 @@
   {{- if not (dig "partitions" $partition "port" 0 $.Values.config) }}
     {{- fail (printf "storage.partitions has %q, which needs config.partitions.%s with a port. Add that." $partition $partition) }}
   {{- end }}
-{{- end }}
-{{- $ports := include "weft.replicaPorts" . | fromJsonArray }}
-{{- if ne (len $ports) (len (uniq $ports)) }}
-  {{- fail "The ports of storage.port and storage.partitions overlap. Leave each 4 in a row." }}
 {{- end }}
 {{- $before := dig "metadata" "annotations" "replicas" "1" (lookup "apps/v1" "StatefulSet" .Release.Namespace $name) | int }}
 {{- if and (gt $before 1) (ne $before (int .Values.storage.replicas)) }}

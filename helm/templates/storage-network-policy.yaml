@@ -18,16 +18,6 @@ spec:
         {{- range include "weft.ports" . | fromJson }}
         - port: {{ int . }}
         {{- end }}
-    {{- with include "weft.replicaPorts" . | fromJsonArray }}
-    - from:
-        - podSelector:
-            matchLabels:
-              {{- include "weft.storageBrokers" $ | nindent 14 }}
-      ports:
-        {{- range . }}
-        - {protocol: UDP, port: {{ int . }}}
-        {{- end }}
-    {{- end }}
     {{- with .Values.networkPolicy.http }}
     - from:
         {{- toYaml . | nindent 8 }}

@@ -56,7 +56,7 @@ class SettingsTest {
         assertThat(main.group()).contains("weft");
         assertThat(settings.http()).contains(InetSocketAddress.createUnresolved("127.0.0.1", 8080));
         assertThat(settings.statusPage()).isFalse();
-        assertStore(main, "/var/lib/weft", 7500);
+        assertStore(main, "/var/lib/weft");
     }
 
     @ParameterizedTest
@@ -72,13 +72,13 @@ class SettingsTest {
         assertThat(shop.broker().maxClients()).isEqualTo(8);
         assertThat(shop.broker().permissions())
                 .containsExactly(new Permission(List.of("cert:shop"), Patterns.ALL, Patterns.NONE, true, false));
-        assertStore(shop, "/var/lib/shop", 7510);
+        assertStore(shop, "/var/lib/shop");
     }
 
-    private static void assertStore(PartitionSettings broker, String data, int port) {
+    private static void assertStore(PartitionSettings broker, String data) {
         StoreSettings store = broker.store().orElseThrow();
         assertThat(store.data()).isEqualTo(Path.of(data));
-        assertThat(store.replicas()).containsExactly("127.0.0.1:" + port, "127.0.0.2:" + port, "127.0.0.3:" + port);
+        assertThat(store.replicas()).containsExactly("a", "b", "c");
         assertThat(store.logBytes()).isEqualTo(1 << 30);
     }
 

@@ -5,7 +5,6 @@ import dev.weft.broker.LatencyListener;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.streams.StreamStore;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -14,8 +13,6 @@ import java.util.function.Function;
 
 /** The main broker and the partitions, which start and stop together. */
 final class Brokers implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Brokers.class.getName());
-
     private final List<NamedBroker> running = new ArrayList<>();
     private volatile boolean stopping;
 
@@ -87,14 +84,6 @@ final class Brokers implements AutoCloseable {
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
         Broker broker = Broker.start(settings.broker(), latencies);
         try {
-            if (settings.broker().tlsDir() != null
-                    && settings.store()
-                            .filter(store -> !store.replicas().isEmpty())
-                            .isPresent()) {
-                LOG.log(
-                        Level.WARNING,
-                        "Streams are replicated over UDP, outside TLS. Let only the storage brokers reach those ports.");
-            }
             return new NamedBroker(
                     settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
         } catch (RuntimeException e) {

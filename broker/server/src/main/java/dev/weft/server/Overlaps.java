@@ -64,12 +64,6 @@ final class Overlaps {
             throw ServerException.badSetting("The data" + both
                     + " are the same, or one is inside the other. Change weft.partitions." + later.name() + ".data.");
         }
-        if (!one.replicas().isEmpty()
-                && !other.replicas().isEmpty()
-                && Math.abs(replicaPort(one) - replicaPort(other)) < StoreSettings.PORTS) {
-            throw ServerException.badSetting("The ports for replication" + both + " overlap, since each takes "
-                    + StoreSettings.PORTS + " in a row. Change weft.partitions." + later.name() + ".replica-port.");
-        }
     }
 
     private static void refuseDataAmongBuffers(List<StoreSettings> stores) {
@@ -82,10 +76,6 @@ final class Overlaps {
                 }
             }
         }
-    }
-
-    private static int replicaPort(StoreSettings store) {
-        return Integer.parseInt(store.replicas().get(store.self()).replaceFirst(".*:", ""));
     }
 
     /** A broker that only dials has its port in its peers' addresses. */

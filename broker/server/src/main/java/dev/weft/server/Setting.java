@@ -57,7 +57,7 @@ public enum Setting {
     REPLICA(
             "replica",
             Form.LIST,
-            "NAME=HOST:PORT",
+            "NAME",
             Default.NONE,
             "Each of the 3 or 5 storage brokers, this one too, that replicate streams."),
     REPLICA_LOG("replica-log", Form.ONE, "SIZE", Default.of("256MiB"), "Trim their log after this much."),
@@ -89,6 +89,7 @@ public enum Setting {
     PARTITION_MAX_MESSAGE(Scope.PARTITION, "max-message", Form.ONE, Default.FITTING_MESSAGE),
     PARTITION_MAX_CLIENTS(Scope.PARTITION, "max-clients", Form.ONE, Default.of("32")),
     PARTITION_DATA(Scope.PARTITION, "data", Form.ONE, Default.NONE),
+    PARTITION_REPLICATED(Scope.PARTITION, "replicated", Form.ONE, Default.of("false")),
     PARTITION_REPLICA_PORT(Scope.PARTITION, "replica-port", Form.ONE, Default.NONE),
     PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
 

@@ -15,11 +15,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the settings of streams become, and which are refused. */
 class StoreSectionsTest {
     private static final String MESH = "name: b, dir: /run/weft, insecure: true, listen: '0.0.0.0:7400', ";
-    private static final String STORAGE = MESH + "data: /disk/main, replica: [a=one:7500, b=two:7500, c=three:7500]";
+    private static final String STORAGE = MESH + "data: /disk/main, replica: [a, b, c]";
 
     @TempDir
     Path directory;
@@ -38,13 +39,9 @@ class StoreSectionsTest {
 
     @Test
     void flagsVariablesAndTheFileNameReplicasAlike() throws IOException {
-        String list = "a=one:7500, b = [::1]:7500,c=three:7600";
-        var expected = Optional.of(new StoreSettings(
-                Path.of("/disk"),
-                Path.of("/run/weft/streams"),
-                List.of("one:7500", "[::1]:7500", "three:7600"),
-                1,
-                8 << 20));
+        String list = "a=one:7500, b = [::1]:7500,c";
+        var expected = Optional.of(
+                new StoreSettings(Path.of("/disk"), Path.of("/run/weft/streams"), List.of("a", "b", "c"), 1, 8 << 20));
         String mesh = write(MESH + "lanes: true").toString();
 
         assertThat(mainStore(Map.of("config", mesh, "data", "/disk", "replica", list, "replica-log", "8MiB"), Map.of()))
@@ -57,14 +54,15 @@ class StoreSectionsTest {
                 .containsExactly(expected);
     }
 
-    @Test
-    void aPartitionReplicatesBetweenTheMainBrokersHostsOnItsOwnPorts() throws IOException {
-        assertThat(stores(STORAGE + ", partitions.shop: {port: 7401, data: /disk/shop, replica-port: 7504}")
+    @ParameterizedTest
+    @ValueSource(strings = {"replicated: true", "replica-port: 7504"})
+    void aPartitionReplicatesBetweenTheMainBrokersHosts(String key) throws IOException {
+        assertThat(stores(STORAGE + ", partitions.shop: {port: 7401, data: /disk/shop, " + key + "}")
                         .getLast())
                 .contains(new StoreSettings(
                         Path.of("/disk/shop"),
                         Path.of("/run/weft-shop/streams"),
-                        List.of("one:7504", "two:7504", "three:7504"),
+                        List.of("a", "b", "c"),
                         1,
                         256 << 20));
     }
@@ -86,21 +84,19 @@ class StoreSectionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            MESH replica: [a=x:7500, b=y:7500, c=z:7500]                 | Add --data
+            MESH replica: [a, b, c]                                      | Add --data
             MESH data: /d, replica: [a=x:7500, b=y:7500]                 | 3 or 5 storage brokers, not 2
-            MESH data: /d, replica: [a=x:7500, c=y:7500, d=z:7500]       | this broker is 'b'
-            MESH data: /d, replica: [a=x:7500, b=y:7500, b=z:7500]       | each storage broker once
-            MESH data: /d, replica: [x:7500]                             | like a=10.0.0.1:7500
+            MESH data: /d, replica: [a, c, d]                            | this broker is 'b'
+            MESH data: /d, replica: [a, b, b]                            | 3 or 5 storage brokers, not 2
+            MESH data: /d, replica: [x:7500]                             | --replica names 'x:7500'
             MESH data: /d, replica: [a=x, b=y, c=z]                      | weft.replica[0]
-            name: b, data: /d, replica: [a=x:7500, b=y:7500, c=z:7500]   | in one mesh
+            name: b, data: /d, replica: [a, b, c]                        | in one mesh
             data: ~/streams                                              | in full
             STORAGE, replica-log: 2048GiB                                | 1 TiB
             STORAGE, replica-log: much                                   | weft.replica-log
-            STORAGE, partitions.p: {port: 7401, replica-port: 7504}      | needs its data
-            STORAGE, partitions.p: {data: /p, replica-port: 7504}        | Add its port
-            STORAGE, partitions.p: {port: 7401, data: /p, replica-port: 7503}  | weft.partitions.p.replica-port
-            STORAGE, partitions.p: {port: 7401, data: /p, replica-port: 7497}  | weft.partitions.p.replica-port
-            data: /d, partitions.p: {data: /p, replica-port: 7504}       | the main broker's --replica
+            STORAGE, partitions.p: {port: 7401, replicated: true}        | needs its data
+            STORAGE, partitions.p: {data: /p, replicated: true}          | Add its port
+            data: /d, partitions.p: {data: /p, replicated: true}         | the main broker's --replica
             data: /d, partitions.p.data: /d/p                            | weft.partitions.p.data
             data: /d/main, partitions.p.data: /d                         | weft.partitions.p.data
             partitions: {p.data: /d, q.data: /d}                         | partition q and of partition p

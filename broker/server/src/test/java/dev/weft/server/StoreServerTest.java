@@ -6,13 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weft.client.Weft;
 import dev.weft.client.stream.StreamSpec;
-import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,23 +18,9 @@ class StoreServerTest {
     @TempDir
     Path directory;
 
-    /** The other storage brokers, which never answer. */
-    @AutoClose
-    private final DatagramSocket b = socket("127.0.0.2");
-
-    @AutoClose
-    private final DatagramSocket c = socket("127.0.0.3");
-
-    StoreServerTest() throws IOException {}
-
     @Test
     void aReplicaThatWaitsForTheOthersIsReadyButNotHealthyAndAPartitionHasItsOwnStreams() throws Exception {
-        int own;
-        try (DatagramSocket free = socket("127.0.0.1")) {
-            own = free.getLocalPort();
-        }
-        Path file = Files.writeString(
-                directory.resolve("weft.yaml"), """
+        Path file = Files.writeString(directory.resolve("weft.yaml"), """
                 weft:
                   name: a
                   dir: %1$s/weft
@@ -47,10 +29,10 @@ class StoreServerTest {
                   http: 127.0.0.1:0
                   listen: 127.0.0.1:0
                   insecure: true
-                  replica: [a=127.0.0.1:%2$d, b=127.0.0.2:%3$d, c=127.0.0.3:%4$d]
+                  replica: [a, b, c]
                   partitions:
                     shop: {memory-budget: 16MiB, data: %1$s/shop}
-                """.formatted(directory, own, b.getLocalPort(), c.getLocalPort()));
+                """.formatted(directory));
         try (BrokerServer server =
                         BrokerServer.start(ServerSettings.resolve(Map.of("config", file.toString()), Map.of()));
                 Weft shop = Weft.connect("ipc://" + directory + "/weft-shop")) {
@@ -71,9 +53,5 @@ class StoreServerTest {
             await().untilAsserted(
                             () -> assertThat(get(server, "prometheus").body()).doesNotContain("orders"));
         }
-    }
-
-    private static DatagramSocket socket(String address) throws IOException {
-        return new DatagramSocket(0, InetAddress.getByName(address));
     }
 }

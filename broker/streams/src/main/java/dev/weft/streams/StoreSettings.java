@@ -9,14 +9,11 @@ import java.util.List;
  *
  * @param data on disk
  * @param sharedMemory a directory that the store may make and delete, for Aeron's buffers
- * @param replicas the {@code HOST:PORT} of all 3 or 5 storage brokers, in the same order on each; empty if this is not one
+ * @param replicas the names of all 3 or 5 storage brokers, in the same order on each; empty if this is not one
  * @param self this broker's place in that list
  * @param logBytes how much the replicated log grows before it is trimmed
  */
 public record StoreSettings(Path data, Path sharedMemory, List<String> replicas, int self, long logBytes) {
-    /** How many UDP ports a storage broker listens on, counting up from its own. */
-    public static final int PORTS = 4;
-
     public StoreSettings {
         replicas = List.copyOf(replicas);
         if (!replicas.isEmpty()) {

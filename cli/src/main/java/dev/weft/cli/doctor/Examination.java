@@ -38,7 +38,7 @@ final class Examination {
         var findings = new ArrayList<Finding>();
         findings.add(JvmCheck.judge(Jvm.current(), running ? 0 : setup.budgetBytes()));
         findings.addAll(Directories.examine(setup.places(), this::runsAt, user));
-        findings.addAll(StoresCheck.examine(setup.stores(), user));
+        findings.addAll(StoresCheck.examine(setup.stores(), visit.report(), user));
         long maxClients =
                 setup.places().stream().mapToLong(Setup.Place::maxClients).sum();
         findings.add(process.map(it -> PrivilegesCheck.openFiles(it, maxClients, user))

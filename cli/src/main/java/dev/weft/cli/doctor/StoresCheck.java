@@ -1,14 +1,13 @@
 package dev.weft.cli.doctor;
 
+import dev.weft.broker.report.Report;
 import dev.weft.streams.StoreSettings;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.NetworkInterface;
-import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Whether streams can be kept where the settings say, and the storage brokers' addresses make sense. It sends them nothing. */
+/** Whether streams can be kept where the settings say, and a storage broker reaches the others. */
 final class StoresCheck {
     static final String DATA = "data";
     static final String REPLICAS = "replicas";
@@ -20,7 +19,7 @@ final class StoresCheck {
 
     private StoresCheck() {}
 
-    static List<Finding> examine(List<StoreSettings> stores, Account user) {
+    static List<Finding> examine(List<StoreSettings> stores, @Nullable Report report, Account user) {
         var findings = new ArrayList<Finding>();
         for (StoreSettings store : stores) {
             try {
@@ -33,7 +32,7 @@ final class StoresCheck {
         stores.stream()
                 .filter(store -> !store.replicas().isEmpty())
                 .findFirst()
-                .ifPresent(store -> findings.add(replicas(store)));
+                .ifPresent(store -> findings.add(replicas(store, report)));
         return findings;
     }
 
@@ -63,34 +62,21 @@ final class StoresCheck {
                 : Finding.ok(DATA, free + ".");
     }
 
-    private static Finding replicas(StoreSettings store) {
+    private static Finding replicas(StoreSettings store, @Nullable Report report) {
         String own = store.replicas().get(store.self());
-        var unknown = new ArrayList<String>();
-        for (String replica : store.replicas()) {
-            try {
-                InetAddress address = InetAddress.getByName(replica.replaceFirst(":\\d+$", ""));
-                if (replica.equals(own)
-                        && !address.isLoopbackAddress()
-                        && NetworkInterface.getByInetAddress(address) == null) {
-                    return Finding.failure(
-                            REPLICAS,
-                            "This broker's address, " + own + ", is not one of this host's.",
-                            "Correct --replica, or give the broker the --name that has this host's address.");
-                }
-            } catch (UnknownHostException e) {
-                unknown.add(replica);
-            } catch (IOException e) {
-                return Finding.notChecked(REPLICAS, "This host's addresses cannot be read: " + e.getMessage() + ".");
-            }
+        if (report == null || !report.name().equals(own)) {
+            return Finding.notChecked(REPLICAS, "That takes the report of the broker " + own + ".");
         }
-        return unknown.isEmpty()
-                ? Finding.ok(
-                        REPLICAS,
-                        "All %d have addresses, and %s is this host's."
-                                .formatted(store.replicas().size(), own))
+        List<String> absent = store.replicas().stream()
+                .filter(name -> !name.equals(own))
+                .filter(name -> report.links().stream()
+                        .noneMatch(link -> link.answering() && link.peer().equals(name)))
+                .toList();
+        return absent.isEmpty()
+                ? Finding.ok(REPLICAS, "The other storage brokers answer in the mesh.")
                 : Finding.warning(
                         REPLICAS,
-                        "No address is known for " + Words.list(unknown) + ".",
-                        "Correct --replica, or start the hosts that have those names.");
+                        "The mesh has no link to " + Words.list(absent) + ", and replication needs one.",
+                        "Start the storage brokers, and give each a --peer for every other.");
     }
 }

@@ -4,6 +4,8 @@ import static dev.weft.cli.doctor.Found.ANN;
 import static dev.weft.cli.doctor.Found.assertFound;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.broker.report.LinkReport;
+import dev.weft.broker.report.Report;
 import dev.weft.cli.doctor.Finding.Status;
 import dev.weft.streams.StoreSettings;
 import java.nio.file.Path;
@@ -41,14 +43,24 @@ class StoresCheckTest {
     }
 
     @Test
-    void aReplicasOwnAddressMustBeThisHosts() {
-        assertFound(examine(0).getLast(), Status.OK, "127.0.0.1:7500 is this host's", "");
-        assertFound(examine(2).getLast(), Status.FAILURE, "203.0.113.77:7500, is not one of this host's", "");
+    void aStorageBrokerNeedsALinkThatAnswersToEachOfTheOthers() {
+        assertFound(examine(report(link("b", true), link("c", true))), Status.OK, "answer in the mesh", "");
+        assertFound(examine(report(link("b", true), link("c", false))), Status.WARNING, "no link to c,", "");
+        assertFound(examine(null), Status.NOT_CHECKED, "the broker a", "");
         assertThat(files).isEmptyDirectory();
     }
 
-    private List<Finding> examine(int self) {
-        List<String> replicas = List.of("127.0.0.1:7500", "[::1]:7500", "203.0.113.77:7500");
-        return StoresCheck.examine(List.of(new StoreSettings(files.resolve("data"), files, replicas, self, 1)), ANN);
+    private Finding examine(Report report) {
+        var store = new StoreSettings(files.resolve("data"), files, List.of("a", "b", "c"), 0, 1);
+        return StoresCheck.examine(List.of(store), report, ANN).getLast();
+    }
+
+    private static Report report(LinkReport... links) {
+        return new Report(
+                "a", "weft", 0, false, null, null, List.of(), List.of(), List.of(), List.of(links), List.of());
+    }
+
+    private static LinkReport link(String peer, boolean answering) {
+        return new LinkReport(peer, "tcp", "there", true, "", answering, 1, 0, 0, -1, 0, 0, 0, 0);
     }
 }

@@ -159,7 +159,7 @@ class ChartTest {
 
     private void storage() throws IOException {
         String values =
-                "--set storage.enabled=true,storage.partitions.shop=7504,networkPolicy.enabled=true,podMonitor.enabled=true"
+                "--set storage.enabled=true,storage.partitions.shop=true,networkPolicy.enabled=true,podMonitor.enabled=true"
                         + ",openMx.interface=eth1 --values %s";
         JsonNode core = deploy("stored", "install", values, FILES.resolve("permissions.yaml"));
         JsonNode objects = api.objects("stored", "statefulsets,poddisruptionbudgets,networkpolicies,podmonitors");
@@ -182,18 +182,8 @@ class ChartTest {
         assertThat(objects.get("PodDisruptionBudget/weft-storage").at("/spec/selector"))
                 .isEqualTo(own);
         assertThat(objects.get("PodMonitor/weft").findValuesAsString("regex")).containsExactly("storage;(.+)");
-        assertThat(objects.get("NetworkPolicy/weft-storage").at("/spec/ingress").values())
-                .filteredOn(rule -> rule.toString().contains("UDP"))
-                .singleElement()
-                .satisfies(rule -> {
-                    assertThat(rule.get("from").values())
-                            .map(from -> from.get("podSelector"))
-                            .containsExactly(own);
-                    assertThat(rule.findValuesAsString("port"))
-                            .hasSize(8)
-                            .startsWith("7500")
-                            .endsWith("7507");
-                });
+        assertThat(objects.get("NetworkPolicy/weft-storage").at("/spec/ingress").findValuesAsString("port"))
+                .contains("7400", "7401");
         assertThat(config(core).get("peer").toString()).contains("weft-storage.stored.svc:7400");
         assertBrokerAccepts(
                 core.get("ConfigMap/weft-storage").at("/data/weft.yaml").asString());
@@ -212,9 +202,7 @@ class ChartTest {
         assertThat(settings.brokers())
                 .map(each -> each.store().orElseThrow())
                 .map(store -> store.data() + " " + store.replicas().get(store.self()))
-                .containsExactly(
-                        "/var/lib/weft/default weft-storage-2.weft-storage.stored.svc:7500",
-                        "/var/lib/weft/shop weft-storage-2.weft-storage.stored.svc:7504");
+                .containsExactly("/var/lib/weft/default weft-storage-2", "/var/lib/weft/shop weft-storage-2");
     }
 
     private void restrictedClient() throws GeneralSecurityException {

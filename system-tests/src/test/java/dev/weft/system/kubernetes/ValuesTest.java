@@ -51,8 +51,7 @@ class ValuesTest {
             tls.secretName=mine                                         | tls.secretName go together
             resources.limits.memory=1Gi                                 | the shared memory need 1680Mi
             storage.replicas=2                                          | /storage/replicas
-            storage.enabled=true,storage.partitions.shop=7504           | needs config.partitions.shop with a port
-            storage.enabled=true,storage.partitions.a=7503,config.partitions.a.group=1,config.partitions.a.port=7401 | Leave each 4 in a row
+            storage.enabled=true,storage.partitions.shop=true           | needs config.partitions.shop with a port
             """, quoteCharacter = '"')
     void aBadValueIsRefusedWithItsCause(String values, String cause) {
         Child helm = lab.localHost().start("helm", List.of("helm", "template", CHART, "--set", values));
