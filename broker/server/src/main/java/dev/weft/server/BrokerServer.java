@@ -3,7 +3,6 @@ package dev.weft.server;
 import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
-import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.concurrent.ShutdownSignalBarrier;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** A running broker and its partitions, with Actuator beside them if that was asked for. */
 public final class BrokerServer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(BrokerServer.class.getName());
-    private static final String NAME_CACHE_SECONDS = "2";
 
     private final Brokers brokers;
     private final @Nullable Actuator actuator;
@@ -28,8 +26,6 @@ public final class BrokerServer implements AutoCloseable {
      * @throws ServerException if a broker cannot start, or fails
      */
     public static void run(ServerSettings settings) {
-        shortenNameCache("networkaddress.cache.ttl", "sun.net.inetaddr.ttl");
-        shortenNameCache("networkaddress.cache.negative.ttl", "sun.net.inetaddr.negative.ttl");
         // Unlike a shutdown hook, this lets the broker log while it closes and the process exit with status 0.
         var stop = new ShutdownSignalBarrier();
         long budgetBytes = settings.brokers().stream()
@@ -85,10 +81,5 @@ public final class BrokerServer implements AutoCloseable {
 
     private static List<String> urls(NamedBroker named) {
         return named.broker().urls().stream().map(Object::toString).toList();
-    }
-
-    /** The JVM keeps an answer for 30 s and a failure for 10 s, which would hide a peer that is new or has moved. */
-    private static void shortenNameCache(String securityProperty, String usersProperty) {
-        Security.setProperty(securityProperty, System.getProperty(usersProperty, NAME_CACHE_SECONDS));
     }
 }
