@@ -42,6 +42,20 @@ class DeletedDirectoryTest {
     }
 
     @Test
+    void aStoreGoesOnWritingToOldStreamsAndNewOnes() {
+        var storage = new Storage(lab, 1, 0);
+        Storage.Site site = storage.sites.getFirst();
+        publish(storage, "orders.eu");
+
+        delete(site.host, site.broker());
+
+        storage.stream("add", "refunds", "--subjects", "refunds");
+        publish(storage, "refunds");
+        publish(storage, "orders.eu");
+        assertThat(site.broker().errors()).doesNotContain("disk failed");
+    }
+
+    @Test
     void replicasElectANewLeaderAfterwards() {
         var storage = new Storage(lab, 3, 0);
         publish(storage, "orders.eu");

@@ -117,6 +117,7 @@ final class Recorder implements AutoCloseable {
     }
 
     Recording open() throws IOException {
+        SmallDriver.remakeDirectories(driver);
         return new Recording();
     }
 
