@@ -153,7 +153,7 @@ final class ConfigFile {
             String place = e.getProblemMark() == null
                     ? ""
                     : " at line " + (e.getProblemMark().getLine() + 1);
-            throw bad("is not valid YAML" + place + ": " + e.getProblem() + ". " + remedy(text, e));
+            throw bad("is not valid YAML" + place + ": " + e.getProblem() + ". " + remedy(text));
         } catch (ReaderException e) {
             throw bad("has the character U+%04X at line %d, which YAML does not allow. Remove it."
                     .formatted(e.getCodePoint(), lineOf(text, text.indexOf(e.getCodePoint()))));
@@ -162,16 +162,14 @@ final class ConfigFile {
         }
     }
 
-    /** A pasted space breaks the syntax of a line that looks right. */
-    private static String remedy(String text, MarkedYAMLException error) {
+    /** A pasted space breaks the syntax of a line that looks right, and YAML may notice that only further down. */
+    private static String remedy(String text) {
         List<String> lines = text.lines().toList();
-        for (Mark mark : Arrays.asList(error.getContextMark(), error.getProblemMark())) {
-            if (mark != null && mark.getLine() < lines.size()) {
-                try {
-                    PastedText.requirePlain(lines.get(mark.getLine()));
-                } catch (IllegalArgumentException e) {
-                    return "See line " + (mark.getLine() + 1) + ": " + e.getMessage();
-                }
+        for (int i = 0; i < lines.size(); i++) {
+            try {
+                PastedText.requirePlain(lines.get(i).replaceFirst("(^|\\s)#.*", ""));
+            } catch (IllegalArgumentException e) {
+                return "See line " + (i + 1) + ": " + e.getMessage();
             }
         }
         return "Correct it.";

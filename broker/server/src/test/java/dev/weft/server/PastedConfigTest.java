@@ -103,6 +103,7 @@ class PastedConfigTest {
         assertRefused(
                 () -> read("a.yaml", good.replace("      deny", "\u00A0".repeat(6) + "deny")), "line 6", "U+00A0");
         assertRefused(() -> read("a.yaml", good.replace("deny: ", "deny:\u00A0")), "line 6", "U+00A0");
+        assertRefused(() -> read("a.yaml", good.replace("allow: ", "allow:\u00A0")), "line 5", "U+00A0");
         assertRefused(() -> read("a.yaml", good.replace("'*'", "cert:guest\u00A0")), "line 3", "U+00A0");
         assertRefused(() -> ServerSettings.resolve(Map.of("mesh", "\u201Ca\u201D"), Map.of()), "--mesh", "U+201C");
         assertThatIllegalArgumentException()
