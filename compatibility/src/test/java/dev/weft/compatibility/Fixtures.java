@@ -37,7 +37,7 @@ public final class Fixtures {
 
     /** Where the release that is being built keeps it. */
     static Path next(String name) throws IOException {
-        String release = System.getProperty("weft.version").replace("-SNAPSHOT", "");
+        String release = System.getProperty("weft.version").replaceFirst(".*-SNAPSHOT", "unreleased");
         return Files.createDirectories(ROOT.resolve(release)).resolve(name);
     }
 

@@ -13,6 +13,7 @@ import org.agrona.concurrent.NanoClock;
 public final class Channel {
     private final Session session;
     private final ControlWriter control;
+    private final RecoveryWriter recovery;
     private final Outbound outbound;
     private final Inbound inbound;
     private final ControlReader controlReader;
@@ -26,7 +27,9 @@ public final class Channel {
     public Channel(long sessionId, Session.Type type, Intake intake, NanoClock clock, RecordHandler handler) {
         controlReader = new ControlReader(handler);
         session = new Session(sessionId, type, clock, this::onRecord);
-        control = new ControlWriter(session);
+        var appender = new RecordAppender(session);
+        control = new ControlWriter(appender);
+        recovery = new RecoveryWriter(appender);
         outbound = new Outbound(session, control, clock);
         inbound = new Inbound(session, control, intake, clock, handler);
     }
@@ -37,6 +40,10 @@ public final class Channel {
 
     public ControlWriter control() {
         return control;
+    }
+
+    public RecoveryWriter recovery() {
+        return recovery;
     }
 
     public Outbound outbound() {
@@ -71,10 +78,16 @@ public final class Channel {
         switch (record.templateId()) {
             case AllowanceDecoder.TEMPLATE_ID ->
                 outbound.onAllowance(record.read(allowance).bytes());
-            case OfferDecoder.TEMPLATE_ID -> inbound.onOffer(record.read(offer));
+            case OfferDecoder.TEMPLATE_ID -> {
+                record.requireLastField(record.read(offer));
+                inbound.onOffer(offer);
+            }
             case AcceptDecoder.TEMPLATE_ID ->
                 outbound.onAccept(record.read(accept).transferId());
-            case ChunkDecoder.TEMPLATE_ID -> inbound.onChunk(record.read(chunk));
+            case ChunkDecoder.TEMPLATE_ID -> {
+                record.requireLastField(record.read(chunk));
+                inbound.onChunk(chunk);
+            }
             case ReceivedDecoder.TEMPLATE_ID ->
                 outbound.onReceived(record.read(received).transferId(), received.bytes());
             case WithdrawDecoder.TEMPLATE_ID ->

@@ -15,8 +15,12 @@ import dev.weft.protocol.sbe.PongDecoder;
 import dev.weft.protocol.sbe.PongEncoder;
 import dev.weft.protocol.sbe.RefusalDecoder;
 import dev.weft.protocol.sbe.RefusalEncoder;
+import dev.weft.protocol.sbe.RejectionDecoder;
+import dev.weft.protocol.sbe.RejectionEncoder;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.tls.TlsRecords;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -29,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connection implements LinkHandler {
     private static final int MAX_REASON_LENGTH = 500;
+    private static final int MAX_POSTPONED_BYTES = 2 * 1024 * 1024;
 
     private final Identity local;
     private final Greeter greeter;
@@ -45,6 +50,11 @@ public final class Connection implements LinkHandler {
     private @Nullable Session session;
     private @Nullable String closeReason;
     private boolean joined;
+    private boolean rejected;
+    private int version;
+    private long remoteIncarnation;
+    private @Nullable List<Runnable> postponed;
+    private int postponedBytes;
 
     /** How long this link has gone without proof that it works both ways. */
     long unansweredNs;
@@ -60,6 +70,11 @@ public final class Connection implements LinkHandler {
 
         /** The other end has begun TLS on a link that has none. The connection closes next. */
         default void onUnexpectedTls(Connection connection, String reason) {}
+
+        /** A frame has brought out a bug at this end. If this returns, the session ends, and all others go on. */
+        default void onInternalError(RuntimeException error) {
+            throw error;
+        }
     }
 
     public Connection(Identity local, Greeter greeter) {
@@ -93,10 +108,53 @@ public final class Connection implements LinkHandler {
         close(reason);
     }
 
+    /** Like {@link #refuse}, for a broker that cannot join this one's mesh. */
+    public void reject(String reason) {
+        rejected = true;
+        if (version == Wire.NEWEST_VERSION) {
+            send(begin(new RejectionEncoder()).reason(shortened(reason)));
+            close(reason);
+        } else {
+            refuse(reason);
+        }
+    }
+
+    /** Whether either end has found that the two cannot be peers. */
+    public boolean isRejected() {
+        return rejected;
+    }
+
+    /** The newest that both ends speak, once the other has said hello. */
+    public int version() {
+        return version;
+    }
+
+    /** Zero until the other end has said hello. */
+    public long remoteIncarnation() {
+        return remoteIncarnation;
+    }
+
+    /** Keeps the numbered frames that come, and the end of the link behind them, until {@link #catchUp}. */
+    public void postpone() {
+        if (postponed == null) {
+            postponed = new ArrayList<>();
+        }
+    }
+
+    public void catchUp() {
+        List<Runnable> due = postponed;
+        postponed = null;
+        postponedBytes = 0;
+        if (due != null) {
+            due.forEach(Runnable::run);
+        }
+    }
+
     public void close(String reason) {
         if (closeReason == null && link != null) {
             link.close();
         }
+        postponed = null;
         onClosed(reason);
     }
 
@@ -105,7 +163,7 @@ public final class Connection implements LinkHandler {
         link = opened;
         sendHandshake(begin(new HelloEncoder())
                 .magic(Wire.MAGIC)
-                .oldestVersion(Wire.OLDEST_VERSION)
+                .oldestVersion(oldestVersion())
                 .newestVersion(Wire.NEWEST_VERSION)
                 .role(local.role())
                 .incarnation(local.incarnation())
@@ -132,6 +190,10 @@ public final class Connection implements LinkHandler {
                 throw new ProtocolException("a frame is shorter than its header");
             }
             long sequence = frame.wrap(buffer, offset).sequence();
+            if (postponed != null && sequence != 0) {
+                postpone(postponed, buffer, offset, length);
+                return;
+            }
             reader.wrap(buffer, offset + Wire.FRAME_HEADER_LENGTH, offset + length);
             if (joined) {
                 Objects.requireNonNull(session).onFrame(this, sequence, frame.acknowledged(), reader);
@@ -141,19 +203,19 @@ public final class Connection implements LinkHandler {
             while (sequence == 0 && closeReason == null && reader.next()) {
                 onLinkRecord();
             }
-        } catch (ProtocolException | IndexOutOfBoundsException | IllegalArgumentException e) {
-            // Agrona and SBE report a length or an enum value that is out of range with the last two.
-            String reason = "The Weft protocol was broken (" + e.getMessage() + "). Check that both ends are Weft.";
-            if (joined) {
-                Objects.requireNonNull(session).cutOff(reason);
-            }
-            refuse(reason);
+        } catch (ProtocolException e) {
+            cutOff("The Weft protocol was broken (" + e.getMessage() + "). Check that both ends are Weft.");
+        } catch (RuntimeException e) {
+            greeter.onInternalError(e);
+            cutOff("The broker met an internal error, which its log shows. Connect again, and report it.");
         }
     }
 
     @Override
     public void onClosed(String reason) {
-        if (closeReason == null) {
+        if (postponed != null) {
+            postponed.add(() -> onClosed(reason));
+        } else if (closeReason == null) {
             closeReason = reason;
             if (session != null) {
                 session.onClosed(this, reason);
@@ -175,10 +237,34 @@ public final class Connection implements LinkHandler {
         return sendFrame(0);
     }
 
+    private void postpone(List<Runnable> queue, DirectBuffer buffer, int offset, int length) {
+        var copy = new UnsafeBuffer(new byte[length]);
+        copy.putBytes(0, buffer, offset, length);
+        queue.add(() -> onFrame(copy, 0, length));
+        postponedBytes += length;
+        if (postponedBytes > MAX_POSTPONED_BYTES) {
+            catchUp();
+        }
+    }
+
+    private void cutOff(String reason) {
+        if (joined) {
+            Objects.requireNonNull(session).cutOff(reason);
+        }
+        refuse(reason);
+    }
+
+    private int oldestVersion() {
+        return local.role() == Role.BROKER ? Wire.OLDEST_VERSION : Wire.NEWEST_VERSION;
+    }
+
     private void onLinkRecord() {
         int type = reader.templateId();
         if (type == RefusalDecoder.TEMPLATE_ID) {
-            close(Text.printable(shortened(reader.read(new RefusalDecoder()).reason())));
+            close(Text.printable(shortened(reader.decode(new RefusalDecoder(), RefusalDecoder::reason))));
+        } else if (type == RejectionDecoder.TEMPLATE_ID) {
+            rejected = true;
+            close(Text.printable(shortened(reader.decode(new RejectionDecoder(), RejectionDecoder::reason))));
         } else if (session == null && type == HelloDecoder.TEMPLATE_ID) {
             onHello(reader.read(new HelloDecoder()));
         } else if (session != null && !joined && type == OpenDecoder.TEMPLATE_ID) {
@@ -201,23 +287,25 @@ public final class Connection implements LinkHandler {
         if (hello.magic() != Wire.MAGIC) {
             throw new ProtocolException("the greeting is not Weft's");
         }
-        if (hello.oldestVersion() > Wire.NEWEST_VERSION || hello.newestVersion() < Wire.OLDEST_VERSION) {
+        if (hello.oldestVersion() > Wire.NEWEST_VERSION || hello.newestVersion() < oldestVersion()) {
             refuse("One end speaks protocol versions %d to %d and the other %d to %d. Upgrade the older one."
-                    .formatted(Wire.OLDEST_VERSION, Wire.NEWEST_VERSION, hello.oldestVersion(), hello.newestVersion()));
+                    .formatted(oldestVersion(), Wire.NEWEST_VERSION, hello.oldestVersion(), hello.newestVersion()));
             return;
         }
-        if (reader.blockLength() < HelloDecoder.BLOCK_LENGTH
-                || hello.role() == Role.NULL_VAL
-                || hello.incarnation() == 0) {
+        Identity remote = reader.decode(
+                hello,
+                all -> new Identity(
+                        all.role(),
+                        all.incarnation(),
+                        all.name(),
+                        all.maxMessageLength(),
+                        all.mesh(),
+                        all.silenceLimitMs()));
+        if (remote.role() == Role.NULL_VAL || remote.incarnation() == 0) {
             throw new ProtocolException("the greeting is incomplete");
         }
-        var remote = new Identity(
-                hello.role(),
-                hello.incarnation(),
-                hello.name(),
-                hello.maxMessageLength(),
-                hello.mesh(),
-                hello.silenceLimitMs());
+        version = Math.min(Wire.NEWEST_VERSION, hello.newestVersion());
+        remoteIncarnation = remote.incarnation();
         session = greeter.onHello(this, remote);
         if (session != null) {
             session.expect(this, Math.max(local.silenceLimitMs(), remote.silenceLimitMs()));

@@ -1,5 +1,10 @@
 package dev.weft.protocol;
 
+import static dev.weft.protocol.RecordFields.bytes;
+import static dev.weft.protocol.RecordFields.isSet;
+import static dev.weft.protocol.RecordFields.numbers;
+import static dev.weft.protocol.RecordFields.pattern;
+
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.AddressDecoder;
 import dev.weft.protocol.sbe.BarrierDecoder;
@@ -11,7 +16,6 @@ import dev.weft.protocol.sbe.DemandDecoder;
 import dev.weft.protocol.sbe.DeniedDecoder;
 import dev.weft.protocol.sbe.DroppedDecoder;
 import dev.weft.protocol.sbe.FinishDecoder;
-import dev.weft.protocol.sbe.Flag;
 import dev.weft.protocol.sbe.GoodbyeDecoder;
 import dev.weft.protocol.sbe.GroupStalledDecoder;
 import dev.weft.protocol.sbe.HoldDecoder;
@@ -40,15 +44,20 @@ import dev.weft.protocol.sbe.SubscribedDecoder;
 import dev.weft.protocol.sbe.SyncDecoder;
 import dev.weft.protocol.sbe.SyncedDecoder;
 import dev.weft.protocol.sbe.TraitsDecoder;
+import dev.weft.protocol.sbe.Trouble;
 import dev.weft.protocol.sbe.UnsubscribeDecoder;
 import dev.weft.protocol.sbe.WatchDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Decodes and checks control records for a {@link RecordHandler}. */
+/**
+ * Decodes and checks control records for a {@link RecordHandler}. Fixed fields can be read at any time. All others are decoded before the
+ * handler is called, so that bad input is a {@link ProtocolException}, and any other exception is a bug at this end.
+ */
 final class ControlReader {
     private final RecordHandler handler;
+    private final RecoveryReader recovery;
 
     // The records that a steady stream of messages causes have decoders that are used again.
     private final CreditDecoder credit = new CreditDecoder();
@@ -57,10 +66,12 @@ final class ControlReader {
     private final HoldDecoder hold = new HoldDecoder();
     private final ReleaseDecoder release = new ReleaseDecoder();
     private final PartDecoder part = new PartDecoder();
+    private final SyncedDecoder synced = new SyncedDecoder();
     private final UnsafeBuffer partBytes = new UnsafeBuffer();
 
     ControlReader(RecordHandler handler) {
         this.handler = handler;
+        recovery = new RecoveryReader(handler);
     }
 
     void read(RecordReader record) {
@@ -72,19 +83,21 @@ final class ControlReader {
             case RoomDecoder.TEMPLATE_ID ->
                 handler.onRoom(record.read(room).groupId(), room.free(), room.spare(), room.arrived());
             case HoldDecoder.TEMPLATE_ID -> {
-                record.read(hold);
-                handler.onHold(hold.holdId(), hold.permit(), pattern(hold.patternLength(), hold::getPattern));
+                byte[] pattern = record.decode(hold, all -> pattern(all.patternLength(), all::getPattern));
+                handler.onHold(hold.holdId(), hold.permit(), pattern);
             }
             case ReleaseDecoder.TEMPLATE_ID ->
                 handler.onRelease(record.read(release).holdId());
             case PartDecoder.TEMPLATE_ID -> {
-                record.read(part).wrapPart(partBytes);
+                record.read(part);
+                record.requireLastField(part);
+                part.wrapPart(partBytes);
                 handler.onPart(part.sessionId(), part.transferId(), part.start(), partBytes);
             }
             case SyncDecoder.TEMPLATE_ID ->
                 handler.onSync(record.read(new SyncDecoder()).token());
             case SyncedDecoder.TEMPLATE_ID ->
-                handler.onSynced(record.read(new SyncedDecoder()).token());
+                handler.onSynced(record.read(synced).token());
             default -> readAboutSubscription(record);
         }
     }
@@ -92,19 +105,17 @@ final class ControlReader {
     private void readAboutSubscription(RecordReader record) {
         switch (record.templateId()) {
             case SubscribeDecoder.TEMPLATE_ID -> {
-                SubscribeDecoder asked = record.read(new SubscribeDecoder());
-                byte[] pattern = pattern(asked.patternLength(), asked::getPattern);
-                byte[] group = bytes(asked.groupLength(), asked::getGroup);
-                handler.onSubscribe(
-                        asked.subscriptionId(),
-                        asked.credit(),
-                        new Terms(
-                                pattern,
-                                asked.policy(),
-                                group,
-                                asked.memberId(),
-                                asked.maxMessages(),
-                                asked.maxBytes()));
+                var in = new SubscribeDecoder();
+                Terms terms = record.decode(
+                        in,
+                        all -> new Terms(
+                                pattern(all.patternLength(), all::getPattern),
+                                all.policy(),
+                                bytes(all.groupLength(), all::getGroup),
+                                all.memberId(),
+                                all.maxMessages(),
+                                all.maxBytes()));
+                handler.onSubscribe(in.subscriptionId(), in.credit(), terms);
             }
             case SubscribedDecoder.TEMPLATE_ID ->
                 handler.onSubscribed(record.read(new SubscribedDecoder()).subscriptionId());
@@ -113,8 +124,10 @@ final class ControlReader {
                 handler.onUnsubscribe(asked.subscriptionId(), asked.taken());
             }
             case NoticeDecoder.TEMPLATE_ID -> {
-                NoticeDecoder notice = record.read(new NoticeDecoder());
-                handler.onNotice(notice.subscriptionId(), notice.trouble(), Text.printable(notice.detail()));
+                var in = new NoticeDecoder();
+                Trouble trouble = record.decode(in, NoticeDecoder::trouble);
+                String detail = record.decode(in, NoticeDecoder::detail);
+                handler.onNotice(in.subscriptionId(), trouble, Text.printable(detail));
             }
             case DroppedDecoder.TEMPLATE_ID -> {
                 DroppedDecoder dropped = record.read(new DroppedDecoder());
@@ -123,17 +136,22 @@ final class ControlReader {
             case FinishDecoder.TEMPLATE_ID ->
                 handler.onFinish(record.read(new FinishDecoder()).subscriptionId());
             case InterestDecoder.TEMPLATE_ID -> {
-                InterestDecoder interest = record.read(new InterestDecoder());
-                handler.onInterest(
-                        interest.wanted() == Flag.YES, pattern(interest.patternLength(), interest::getPattern));
+                var in = new InterestDecoder();
+                byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
+                handler.onInterest(isSet(in.wantedRaw()), pattern);
             }
             case MembershipDecoder.TEMPLATE_ID -> {
-                MembershipDecoder member = record.read(new MembershipDecoder());
-                byte[] pattern = pattern(member.patternLength(), member::getPattern);
-                byte[] group = bytes(member.groupLength(), member::getGroup);
-                handler.onMembership(
-                        member.present() == Flag.YES,
-                        new Terms(pattern, member.policy(), group, member.memberId(), 1, 1));
+                var in = new MembershipDecoder();
+                Terms terms = record.decode(
+                        in,
+                        all -> new Terms(
+                                pattern(all.patternLength(), all::getPattern),
+                                all.policy(),
+                                bytes(all.groupLength(), all::getGroup),
+                                all.memberId(),
+                                1,
+                                1));
+                handler.onMembership(isSet(in.presentRaw()), terms);
             }
             case GroupStalledDecoder.TEMPLATE_ID ->
                 handler.onGroupStalled(record.read(new GroupStalledDecoder()).groupId());
@@ -144,44 +162,36 @@ final class ControlReader {
     private void readAboutMesh(RecordReader record) {
         switch (record.templateId()) {
             case GoodbyeDecoder.TEMPLATE_ID ->
-                handler.onGoodbye(record.read(new GoodbyeDecoder()).complete() == Flag.YES);
+                handler.onGoodbye(isSet(record.read(new GoodbyeDecoder()).completeRaw()));
             case ListPeersDecoder.TEMPLATE_ID -> handler.onListPeers();
-            case PeerListDecoder.TEMPLATE_ID -> handler.onPeerList(peers(record.read(new PeerListDecoder())));
+            case PeerListDecoder.TEMPLATE_ID ->
+                handler.onPeerList(record.decode(new PeerListDecoder(), ControlReader::peers));
             case WatchDecoder.TEMPLATE_ID ->
                 handler.onWatch(record.read(new WatchDecoder()).clientId());
             case LeaveDecoder.TEMPLATE_ID -> handler.onLeave();
             case SettleDecoder.TEMPLATE_ID ->
                 handler.onSettle(record.read(new SettleDecoder()).moveId());
             case CutDecoder.TEMPLATE_ID -> {
-                CutDecoder cut = record.read(new CutDecoder());
-                var peers = new ArrayList<Long>();
-                cut.peers().forEach(row -> peers.add(row.incarnation()));
-                handler.onCut(cut.moveId(), cut.clientId(), cut.key(), peers);
+                var in = new CutDecoder();
+                List<Long> peers = record.decode(in, all -> numbers(all.peers(), CutDecoder.PeersDecoder::incarnation));
+                handler.onCut(in.moveId(), in.clientId(), in.key(), peers);
             }
-            case ChainDecoder.TEMPLATE_ID -> {
-                var hops = new ArrayList<Hop>();
-                record.read(new ChainDecoder())
-                        .hops()
-                        .forEach(row -> hops.add(new Hop(row.incarnation(), row.sessionId(), row.transferId())));
-                handler.onChain(hops);
-            }
+            case ChainDecoder.TEMPLATE_ID -> handler.onChain(record.decode(new ChainDecoder(), ControlReader::hops));
             case MarkerDecoder.TEMPLATE_ID ->
                 handler.onMarker(record.read(new MarkerDecoder()).moveId());
-            case MissedDecoder.TEMPLATE_ID -> {
-                MissedDecoder missed = record.read(new MissedDecoder());
-                handler.onMissed(missed.incarnation(), missed.certain() == Flag.YES);
-            }
+            case MissedDecoder.TEMPLATE_ID -> handler.onMissed();
             case PresenceDecoder.TEMPLATE_ID -> {
                 PresenceDecoder presence = record.read(new PresenceDecoder());
-                handler.onPresence(presence.clientId(), presence.present() == Flag.YES);
+                handler.onPresence(presence.clientId(), isSet(presence.presentRaw()));
             }
             case BarrierDecoder.TEMPLATE_ID -> {
                 BarrierDecoder barrier = record.read(new BarrierDecoder());
-                handler.onBarrier(barrier.token(), barrier.answer() == Flag.YES);
+                handler.onBarrier(barrier.token(), isSet(barrier.answerRaw()));
             }
             case AddressDecoder.TEMPLATE_ID -> {
-                AddressDecoder address = record.read(new AddressDecoder());
-                handler.onAddress(address.incarnation(), address.url());
+                var in = new AddressDecoder();
+                String url = record.decode(in, AddressDecoder::url);
+                handler.onAddress(in.incarnation(), url);
             }
             default -> readAboutPermissions(record);
         }
@@ -190,20 +200,18 @@ final class ControlReader {
     private void readAboutPermissions(RecordReader record) {
         switch (record.templateId()) {
             case RuleDecoder.TEMPLATE_ID -> {
-                RuleDecoder rule = record.read(new RuleDecoder());
-                handler.onRule(rule.allows() == Flag.YES, pattern(rule.patternLength(), rule::getPattern));
+                var in = new RuleDecoder();
+                byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
+                handler.onRule(isSet(in.allowsRaw()), pattern);
             }
-            case DeniedDecoder.TEMPLATE_ID -> {
-                DeniedDecoder denied = record.read(new DeniedDecoder());
-                handler.onDenied(pattern(denied.subjectLength(), denied::getSubject));
-            }
+            case DeniedDecoder.TEMPLATE_ID ->
+                handler.onDenied(
+                        record.decode(new DeniedDecoder(), all -> pattern(all.subjectLength(), all::getSubject)));
             case InspectDecoder.TEMPLATE_ID -> handler.onInspect();
             case ReportDecoder.TEMPLATE_ID -> {
-                ReportDecoder report = record.read(new ReportDecoder());
-                handler.onReport(
-                        bytes(report.partLength(), report::getPart),
-                        report.last() == Flag.YES,
-                        report.denied() == Flag.YES);
+                var in = new ReportDecoder();
+                byte[] text = record.decode(in, all -> bytes(all.partLength(), all::getPart));
+                handler.onReport(text, isSet(in.lastRaw()), isSet(in.deniedRaw()));
             }
             default -> readAboutLanes(record);
         }
@@ -213,25 +221,25 @@ final class ControlReader {
         switch (record.templateId()) {
             case TraitsDecoder.TEMPLATE_ID -> {
                 TraitsDecoder traits = record.read(new TraitsDecoder());
-                handler.onTraits(traits.takesLanes() == Flag.YES, traits.neverSleeps() == Flag.YES, traits.cores());
+                handler.onTraits(isSet(traits.takesLanesRaw()), isSet(traits.neverSleepsRaw()), traits.cores());
             }
             case CrowdedDecoder.TEMPLATE_ID -> {
                 CrowdedDecoder crowded = record.read(new CrowdedDecoder());
                 handler.onCrowded(crowded.threads(), crowded.cores());
             }
-            case LaneOfferDecoder.TEMPLATE_ID -> {
-                LaneOfferDecoder offer = record.read(new LaneOfferDecoder());
-                handler.onLaneOffer(new LaneOffer(
-                        offer.laneId(),
-                        offer.slot(),
-                        offer.subscriptionId(),
-                        offer.otherId(),
-                        offer.kind(),
-                        bytes(offer.subjectLength(), offer::getSubject)));
-            }
+            case LaneOfferDecoder.TEMPLATE_ID ->
+                handler.onLaneOffer(record.decode(
+                        new LaneOfferDecoder(),
+                        in -> new LaneOffer(
+                                in.laneId(),
+                                in.slot(),
+                                in.subscriptionId(),
+                                in.otherId(),
+                                in.kind(),
+                                bytes(in.subjectLength(), in::getSubject))));
             case LaneAnswerDecoder.TEMPLATE_ID -> {
                 LaneAnswerDecoder answer = record.read(new LaneAnswerDecoder());
-                handler.onLaneAnswer(answer.laneId(), answer.slot(), answer.ready() == Flag.YES);
+                handler.onLaneAnswer(answer.laneId(), answer.slot(), isSet(answer.readyRaw()));
             }
             case LaneOpenDecoder.TEMPLATE_ID -> {
                 LaneOpenDecoder open = record.read(new LaneOpenDecoder());
@@ -241,20 +249,14 @@ final class ControlReader {
                 LaneClosedDecoder closed = record.read(new LaneClosedDecoder());
                 handler.onLaneClosed(closed.laneId(), closed.readerId(), closed.readTo());
             }
-            default -> throw new ProtocolException("there is no record of type " + record.templateId());
+            default -> recovery.read(record);
         }
     }
 
-    private static byte[] bytes(int length, BytesField field) {
-        var bytes = new byte[length];
-        field.copyTo(bytes, 0, length);
-        return bytes;
-    }
-
-    private static byte[] pattern(int length, BytesField field) {
-        byte[] pattern = bytes(length, field);
-        Subjects.verify(pattern, length, true);
-        return pattern;
+    private static List<Hop> hops(ChainDecoder chain) {
+        var hops = new ArrayList<Hop>();
+        chain.hops().forEach(row -> hops.add(new Hop(row.incarnation(), row.sessionId(), row.transferId())));
+        return hops;
     }
 
     private static List<PeerEntry> peers(PeerListDecoder list) {
@@ -269,10 +271,5 @@ final class ControlReader {
                     row.incarnation()));
         }
         return peers;
-    }
-
-    @FunctionalInterface
-    private interface BytesField {
-        void copyTo(byte[] destination, int offset, int length);
     }
 }

@@ -1,5 +1,7 @@
 package dev.weft.protocol;
 
+import static dev.weft.protocol.RecordAppender.flag;
+
 import dev.weft.protocol.sbe.AcceptEncoder;
 import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
@@ -12,7 +14,6 @@ import dev.weft.protocol.sbe.DemandEncoder;
 import dev.weft.protocol.sbe.DeniedEncoder;
 import dev.weft.protocol.sbe.DroppedEncoder;
 import dev.weft.protocol.sbe.FinishEncoder;
-import dev.weft.protocol.sbe.Flag;
 import dev.weft.protocol.sbe.GoodbyeEncoder;
 import dev.weft.protocol.sbe.GroupStalledEncoder;
 import dev.weft.protocol.sbe.HoldEncoder;
@@ -26,7 +27,6 @@ import dev.weft.protocol.sbe.LeaveEncoder;
 import dev.weft.protocol.sbe.ListPeersEncoder;
 import dev.weft.protocol.sbe.MarkerEncoder;
 import dev.weft.protocol.sbe.MembershipEncoder;
-import dev.weft.protocol.sbe.MissedEncoder;
 import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
 import dev.weft.protocol.sbe.PresenceEncoder;
@@ -46,8 +46,6 @@ import dev.weft.protocol.sbe.UnsubscribeEncoder;
 import dev.weft.protocol.sbe.WatchEncoder;
 import dev.weft.protocol.sbe.WithdrawEncoder;
 import java.util.List;
-import org.agrona.ExpandableArrayBuffer;
-import org.agrona.sbe.MessageEncoderFlyweight;
 
 /** Writes control records to a session. They need no allowance and are never refused. */
 public final class ControlWriter {
@@ -57,9 +55,7 @@ public final class ControlWriter {
     private static final int MAX_WHY_LENGTH = 64;
     private static final int REPORT_PART_LENGTH = 16_000;
 
-    private final Session session;
-    private final RecordWriter writer = new RecordWriter();
-    private final ExpandableArrayBuffer scratch = new ExpandableArrayBuffer();
+    private final RecordAppender out;
     // The records that a steady stream of messages causes have encoders that are used again.
     private final AllowanceEncoder allowance = new AllowanceEncoder();
     private final AcceptEncoder accept = new AcceptEncoder();
@@ -69,43 +65,44 @@ public final class ControlWriter {
     private final RoomEncoder room = new RoomEncoder();
     private final HoldEncoder hold = new HoldEncoder();
     private final ReleaseEncoder release = new ReleaseEncoder();
+    private final SyncedEncoder synced = new SyncedEncoder();
 
-    ControlWriter(Session session) {
-        this.session = session;
+    ControlWriter(RecordAppender out) {
+        this.out = out;
     }
 
     public void hold(long holdId, int permit, byte[] pattern) {
-        write(begin(hold).holdId(holdId).permit(permit).putPattern(pattern, 0, pattern.length));
+        out.write(out.begin(hold).holdId(holdId).permit(permit).putPattern(pattern, 0, pattern.length));
     }
 
     public void release(long holdId) {
-        write(begin(release).holdId(holdId));
+        out.write(out.begin(release).holdId(holdId));
     }
 
     public void chain(List<Hop> hops) {
-        ChainEncoder chain = begin(new ChainEncoder());
+        ChainEncoder chain = out.begin(new ChainEncoder());
         ChainEncoder.HopsEncoder rows = chain.hopsCount(hops.size());
         hops.forEach(hop -> rows.next()
                 .incarnation(hop.incarnation())
                 .sessionId(hop.sessionId())
                 .transferId(hop.transferId()));
-        write(chain);
+        out.write(chain);
     }
 
     void received(int transferId, int bytes) {
-        write(begin(received).transferId(transferId).bytes(bytes));
+        out.write(out.begin(received).transferId(transferId).bytes(bytes));
     }
 
     public void sync(long token) {
-        write(begin(new SyncEncoder()).token(token));
+        out.write(out.begin(new SyncEncoder()).token(token));
     }
 
     public void goodbye(boolean complete) {
-        write(begin(new GoodbyeEncoder()).complete(flag(complete)));
+        out.write(out.begin(new GoodbyeEncoder()).complete(flag(complete)));
     }
 
     public void subscribe(int subscriptionId, int firstCredit, Terms terms) {
-        write(begin(new SubscribeEncoder())
+        out.write(out.begin(new SubscribeEncoder())
                 .subscriptionId(subscriptionId)
                 .credit(firstCredit)
                 .policy(terms.policy())
@@ -117,30 +114,32 @@ public final class ControlWriter {
     }
 
     public void subscribed(int subscriptionId) {
-        write(begin(new SubscribedEncoder()).subscriptionId(subscriptionId));
+        out.write(out.begin(new SubscribedEncoder()).subscriptionId(subscriptionId));
     }
 
     public void unsubscribe(int subscriptionId, long taken) {
-        write(begin(new UnsubscribeEncoder()).subscriptionId(subscriptionId).taken(taken));
+        out.write(out.begin(new UnsubscribeEncoder())
+                .subscriptionId(subscriptionId)
+                .taken(taken));
     }
 
     public void credit(int subscriptionId, int bytes) {
-        write(begin(credit).subscriptionId(subscriptionId).bytes(bytes));
+        out.write(out.begin(credit).subscriptionId(subscriptionId).bytes(bytes));
     }
 
     public void notice(int subscriptionId, Trouble trouble, String detail) {
-        write(begin(new NoticeEncoder())
+        out.write(out.begin(new NoticeEncoder())
                 .subscriptionId(subscriptionId)
                 .trouble(trouble)
                 .detail(detail));
     }
 
     public void listPeers() {
-        write(begin(new ListPeersEncoder()));
+        out.write(out.begin(new ListPeersEncoder()));
     }
 
     public void peerList(List<PeerEntry> peers) {
-        PeerListEncoder list = begin(new PeerListEncoder());
+        PeerListEncoder list = out.begin(new PeerListEncoder());
         PeerListEncoder.PeersEncoder rows = list.peersCount(peers.size());
         for (PeerEntry peer : peers) {
             rows.next()
@@ -151,55 +150,51 @@ public final class ControlWriter {
                     .address(clipped(peer.address(), MAX_ADDRESS_LENGTH))
                     .why(clipped(peer.why(), MAX_WHY_LENGTH));
         }
-        write(list);
+        out.write(list);
     }
 
     public void interest(boolean wanted, byte[] pattern) {
-        write(begin(new InterestEncoder()).wanted(flag(wanted)).putPattern(pattern, 0, pattern.length));
+        out.write(out.begin(new InterestEncoder()).wanted(flag(wanted)).putPattern(pattern, 0, pattern.length));
     }
 
     public void demand(int subscriptionId, long taken, long wanted) {
-        write(begin(demand).subscriptionId(subscriptionId).taken(taken).wanted(wanted));
+        out.write(out.begin(demand).subscriptionId(subscriptionId).taken(taken).wanted(wanted));
     }
 
     public void dropped(int subscriptionId, long messages) {
-        write(begin(new DroppedEncoder()).subscriptionId(subscriptionId).messages(messages));
+        out.write(out.begin(new DroppedEncoder()).subscriptionId(subscriptionId).messages(messages));
     }
 
     public void finish(int subscriptionId) {
-        write(begin(new FinishEncoder()).subscriptionId(subscriptionId));
+        out.write(out.begin(new FinishEncoder()).subscriptionId(subscriptionId));
     }
 
     public void watch(long clientId) {
-        write(begin(new WatchEncoder()).clientId(clientId));
+        out.write(out.begin(new WatchEncoder()).clientId(clientId));
     }
 
     public void leave() {
-        write(begin(new LeaveEncoder()));
+        out.write(out.begin(new LeaveEncoder()));
     }
 
     public void settle(long moveId) {
-        write(begin(new SettleEncoder()).moveId(moveId));
+        out.write(out.begin(new SettleEncoder()).moveId(moveId));
     }
 
     public void cut(long moveId, long clientId, long key, List<Long> peers) {
         CutEncoder cut =
-                begin(new CutEncoder()).moveId(moveId).clientId(clientId).key(key);
+                out.begin(new CutEncoder()).moveId(moveId).clientId(clientId).key(key);
         CutEncoder.PeersEncoder rows = cut.peersCount(peers.size());
         peers.forEach(peer -> rows.next().incarnation(peer));
-        write(cut);
-    }
-
-    public void missed(long incarnation, boolean certain) {
-        write(begin(new MissedEncoder()).incarnation(incarnation).certain(flag(certain)));
+        out.write(cut);
     }
 
     public void marker(long moveId) {
-        write(begin(new MarkerEncoder()).moveId(moveId));
+        out.write(out.begin(new MarkerEncoder()).moveId(moveId));
     }
 
     public void membership(boolean present, Terms terms) {
-        write(begin(new MembershipEncoder())
+        out.write(out.begin(new MembershipEncoder())
                 .present(flag(present))
                 .policy(terms.policy())
                 .memberId(terms.memberId())
@@ -208,38 +203,38 @@ public final class ControlWriter {
     }
 
     public void room(long groupId, int free, int spare, int arrived) {
-        write(begin(room).groupId(groupId).free(free).spare(spare).arrived(arrived));
+        out.write(out.begin(room).groupId(groupId).free(free).spare(spare).arrived(arrived));
     }
 
     public void groupStalled(long groupId) {
-        write(begin(new GroupStalledEncoder()).groupId(groupId));
+        out.write(out.begin(new GroupStalledEncoder()).groupId(groupId));
     }
 
     public void presence(long clientId, boolean present) {
-        write(begin(new PresenceEncoder()).clientId(clientId).present(flag(present)));
+        out.write(out.begin(new PresenceEncoder()).clientId(clientId).present(flag(present)));
     }
 
     public void barrier(long token, boolean answer) {
-        write(begin(new BarrierEncoder()).token(token).answer(flag(answer)));
+        out.write(out.begin(new BarrierEncoder()).token(token).answer(flag(answer)));
     }
 
     public void address(long incarnation, String url) {
-        write(begin(new AddressEncoder()).incarnation(incarnation).url(url));
+        out.write(out.begin(new AddressEncoder()).incarnation(incarnation).url(url));
     }
 
     public void traits(boolean takesLanes, boolean neverSleeps, int cores) {
-        write(begin(new TraitsEncoder())
+        out.write(out.begin(new TraitsEncoder())
                 .takesLanes(flag(takesLanes))
                 .neverSleeps(flag(neverSleeps))
                 .cores(cores));
     }
 
     public void crowded(int threads, int cores) {
-        write(begin(new CrowdedEncoder()).threads(threads).cores(cores));
+        out.write(out.begin(new CrowdedEncoder()).threads(threads).cores(cores));
     }
 
     public void laneOffer(LaneOffer offer) {
-        write(begin(new LaneOfferEncoder())
+        out.write(out.begin(new LaneOfferEncoder())
                 .laneId(offer.laneId())
                 .slot(offer.slot())
                 .subscriptionId(offer.subscriptionId())
@@ -249,15 +244,18 @@ public final class ControlWriter {
     }
 
     public void laneAnswer(long laneId, int slot, boolean ready) {
-        write(begin(new LaneAnswerEncoder()).laneId(laneId).slot(slot).ready(flag(ready)));
+        out.write(out.begin(new LaneAnswerEncoder()).laneId(laneId).slot(slot).ready(flag(ready)));
     }
 
     public void laneOpen(long laneId, int slot) {
-        write(begin(new LaneOpenEncoder()).laneId(laneId).slot(slot));
+        out.write(out.begin(new LaneOpenEncoder()).laneId(laneId).slot(slot));
     }
 
     public void laneClosed(long laneId, long readerId, long readTo) {
-        write(begin(new LaneClosedEncoder()).laneId(laneId).readerId(readerId).readTo(readTo));
+        out.write(out.begin(new LaneClosedEncoder())
+                .laneId(laneId)
+                .readerId(readerId)
+                .readTo(readTo));
     }
 
     /** Says nothing to a client that may send to every subject. */
@@ -272,18 +270,18 @@ public final class ControlWriter {
     }
 
     public void denied(byte[] subject) {
-        write(begin(new DeniedEncoder()).putSubject(subject, 0, subject.length));
+        out.write(out.begin(new DeniedEncoder()).putSubject(subject, 0, subject.length));
     }
 
     public void inspect() {
-        write(begin(new InspectEncoder()));
+        out.write(out.begin(new InspectEncoder()));
     }
 
     /** The text is not empty. */
     public void report(byte[] text, boolean denied) {
         for (int at = 0; at < text.length; at += REPORT_PART_LENGTH) {
             int length = Math.min(REPORT_PART_LENGTH, text.length - at);
-            write(begin(new ReportEncoder())
+            out.write(out.begin(new ReportEncoder())
                     .last(flag(at + length == text.length))
                     .denied(flag(denied))
                     .putPart(text, at, length));
@@ -291,42 +289,26 @@ public final class ControlWriter {
     }
 
     public void synced(long token) {
-        write(begin(new SyncedEncoder()).token(token));
+        out.write(out.begin(synced).token(token));
     }
 
     void allowance(int bytes) {
-        write(begin(allowance).bytes(bytes));
+        out.write(out.begin(allowance).bytes(bytes));
     }
 
     void accept(int transferId) {
-        write(begin(accept).transferId(transferId));
+        out.write(out.begin(accept).transferId(transferId));
     }
 
     void withdraw(int transferId) {
-        write(begin(new WithdrawEncoder()).transferId(transferId));
+        out.write(out.begin(new WithdrawEncoder()).transferId(transferId));
     }
 
     private void rule(boolean allows, byte[] pattern) {
-        write(begin(new RuleEncoder()).allows(flag(allows)).putPattern(pattern, 0, pattern.length));
-    }
-
-    private <T extends MessageEncoderFlyweight> T begin(T encoder) {
-        return writer.begin(encoder, scratch, 0);
-    }
-
-    private void write(MessageEncoderFlyweight record) {
-        int length = writer.end(record);
-        if (session.endReason() == null) {
-            int offset = session.append(length);
-            session.buffer().putBytes(offset, scratch.byteArray(), 0, length);
-        }
+        out.write(out.begin(new RuleEncoder()).allows(flag(allows)).putPattern(pattern, 0, pattern.length));
     }
 
     private static String clipped(String text, int length) {
         return text.substring(0, Math.min(text.length(), length));
-    }
-
-    private static Flag flag(boolean value) {
-        return value ? Flag.YES : Flag.NO;
     }
 }

@@ -2,6 +2,8 @@ package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageEncoder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -14,6 +16,9 @@ public final class Envelope {
     static final int PUBLISHER_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.publisherIdEncodingOffset();
     static final int STAMP_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.stampEncodingOffset();
 
+    static final int CALL_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.callIdEncodingOffset();
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ORDER);
     private static final byte[] ONE_EMPTY_PAYLOAD = new byte[Wire.PAYLOAD_PREFIX_LENGTH];
     private static final int FIXED_LENGTH = Wire.RECORD_HEADER_LENGTH
             + MessageEncoder.BLOCK_LENGTH
@@ -82,6 +87,10 @@ public final class Envelope {
     public static void resize(byte[] record, int payloadsAt, int length) {
         putLength(record, 0, length);
         putLength(record, payloadsAt - MessageEncoder.payloadsHeaderLength(), length - payloadsAt);
+    }
+
+    public static void setCallId(byte[] record, long callId) {
+        LONGS.set(record, CALL_AT, callId);
     }
 
     /** The length of the payload whose prefix is at this index. */

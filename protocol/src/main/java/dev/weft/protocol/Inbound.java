@@ -118,7 +118,8 @@ public final class Inbound {
         }
     }
 
-    boolean hasArrivals() {
+    /** Whether a large message is on its way in. */
+    public boolean hasArrivals() {
         return !arrivals.isEmpty();
     }
 

@@ -31,6 +31,14 @@ public final class MessageView {
     }
 
     void wrap(RecordReader record) {
+        try {
+            decode(record);
+        } catch (RuntimeException e) {
+            throw ProtocolException.ofDecoding(e);
+        }
+    }
+
+    private void decode(RecordReader record) {
         offset = record.offset();
         length = record.length();
         decoder.wrap(record.buffer(), offset + Wire.RECORD_HEADER_LENGTH, record.blockLength(), Wire.NEWEST_VERSION);

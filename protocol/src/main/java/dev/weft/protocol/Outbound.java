@@ -43,6 +43,7 @@ public final class Outbound {
     /** Those of the open transfers that are accepted and first in their series. */
     private final ArrayDeque<Transfer> sending = new ArrayDeque<>();
 
+    private long clientId;
     private long publisherId;
     private long allowance;
     private int lastTransferId;
@@ -53,6 +54,7 @@ public final class Outbound {
     private long runRecord;
     private int runAt;
     private int runCost;
+    private long runNextCallId;
 
     Outbound(Session session, ControlWriter control, NanoClock clock) {
         this.session = session;
@@ -65,9 +67,10 @@ public final class Outbound {
         return payloadLength <= Wire.MAX_RECORD_LENGTH - envelopeLength;
     }
 
-    /** Makes this the publisher of every message that is sent from now on. A broker leaves that field alone. */
-    public void publishAs(long clientId) {
-        publisherId = clientId;
+    /** Gives these ids to the messages that are sent from now on: the second to those with a number. A broker leaves that field alone. */
+    public void publishAs(long client, long publisher) {
+        clientId = client;
+        publisherId = publisher;
     }
 
     /** Whether one more message or run of any size can be sent now. */
@@ -92,18 +95,22 @@ public final class Outbound {
     /**
      * Sends a new message: an {@link Envelope}, and a payload that fits its record. If the last
      * thing written has the same envelope and has not left yet, the payload joins its run.
+     *
+     * @param callId with a {@link MessageNumber}, or zero to leave the one that the envelope has
      */
     @SuppressWarnings("ReferenceEquality") // a miss only starts a new run
-    public void send(byte[] envelope, Body payload, long publishedNs) {
+    public void send(byte[] envelope, Body payload, long callId, long publishedNs) {
         int cost = Wire.cost(envelope.length) + payload.length();
         allowance -= cost;
         int at = -1;
-        if (envelope == runEnvelope && publishedNs == 0 && runCost + cost <= Wire.MAX_COST) {
+        if (envelope == runEnvelope && callId == runNextCallId && publishedNs == 0 && runCost + cost <= Wire.MAX_COST) {
             at = session.extend(runRecord, Wire.PAYLOAD_PREFIX_LENGTH + payload.length());
         }
         if (at < 0) {
             at = startRun(envelope, payload.length(), publishedNs);
+            sign(runAt, callId);
         }
+        runNextCallId = MessageNumber.plus(callId, 1);
         runCost += cost;
         int end = at + Wire.PAYLOAD_PREFIX_LENGTH + payload.length();
         int payloadsAt = runAt + envelope.length - Wire.PAYLOAD_PREFIX_LENGTH;
@@ -130,10 +137,10 @@ public final class Outbound {
         address(at, target, publishedNs);
     }
 
-    /** Offers a large message, whose chunks then follow by themselves. Requires {@link #hasRoomForTransfer}. */
-    public Transfer offer(byte[] envelope, int length, Body payload, long target, long publishedNs) {
+    /** Offers a new large message, whose chunks then follow by themselves. Requires {@link #hasRoomForTransfer}. */
+    public Transfer offer(byte[] envelope, Body payload, long callId, long publishedNs) {
         var transfer = new Transfer().carry(payload);
-        offer(envelope, length, transfer, null, target, publishedNs);
+        sign(writeOffer(envelope, envelope.length, transfer, 0, publishedNs), callId);
         return transfer;
     }
 
@@ -145,11 +152,17 @@ public final class Outbound {
      */
     public void offer(
             byte[] envelope, int length, Transfer transfer, @Nullable Transfer ahead, long target, long publishedNs) {
-        transfer.id = ++lastTransferId;
+
         if (ahead != null && !ahead.isDone()) {
             transfer.ahead = ahead;
             ahead.behind = transfer;
         }
+        writeOffer(envelope, length, transfer, target, publishedNs);
+    }
+
+    /** Returns where the envelope lies. */
+    private int writeOffer(byte[] envelope, int length, Transfer transfer, long target, long publishedNs) {
+        transfer.id = ++lastTransferId;
         allowance -= Wire.cost(length);
         int at = session.append(OFFER_OVERHEAD + length);
         writer.end(writer.begin(offer, session.buffer(), at)
@@ -158,6 +171,7 @@ public final class Outbound {
                 .putEnvelope(envelope, 0, length));
         address(at + OFFER_OVERHEAD, target, publishedNs);
         open.add(transfer);
+        return at + OFFER_OVERHEAD;
     }
 
     /** Gives up a transfer, unless it is done. */
@@ -297,9 +311,14 @@ public final class Outbound {
         if (target != 0) {
             session.buffer().putLong(at + Envelope.TARGET_AT, target, ORDER);
         }
-        if (publisherId != 0) {
-            session.buffer().putLong(at + Envelope.PUBLISHER_AT, publisherId, ORDER);
-        }
+
         session.buffer().putLong(at + Envelope.STAMP_AT, stamp, ORDER);
+    }
+
+    private void sign(int at, long callId) {
+        session.buffer().putLong(at + Envelope.PUBLISHER_AT, callId == 0 ? clientId : publisherId, ORDER);
+        if (callId != 0) {
+            session.buffer().putLong(at + Envelope.CALL_AT, callId, ORDER);
+        }
     }
 }

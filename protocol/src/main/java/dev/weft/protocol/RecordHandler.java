@@ -1,12 +1,14 @@
 package dev.weft.protocol;
 
+import static dev.weft.protocol.ProtocolException.unexpected;
+
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on the records of a {@link Channel}. A record that a handler does not take breaks the protocol. */
-public interface RecordHandler {
+public interface RecordHandler extends RecoveryHandler {
     /**
      * A run of small messages, or one whole large one. Its bytes have just been given back to the intake's pools, so a handler that keeps them takes
      * them again.
@@ -99,7 +101,7 @@ public interface RecordHandler {
         throw unexpected("Marker");
     }
 
-    default void onMissed(long incarnation, boolean certain) {
+    default void onMissed() {
         throw unexpected("Missed");
     }
 
@@ -174,9 +176,5 @@ public interface RecordHandler {
 
     default void onReport(byte[] part, boolean last, boolean denied) {
         throw unexpected("Report");
-    }
-
-    private static ProtocolException unexpected(String record) {
-        return new ProtocolException("a " + record + " record is out of place");
     }
 }

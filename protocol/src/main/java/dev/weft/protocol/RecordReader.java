@@ -1,6 +1,7 @@
 package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.RecordHeaderDecoder;
+import java.util.function.Function;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.sbe.MessageDecoderFlyweight;
@@ -65,5 +66,23 @@ final class RecordReader {
         body.wrap(buffer(), offset + Wire.RECORD_HEADER_LENGTH, length - Wire.RECORD_HEADER_LENGTH);
         decoder.wrap(body, 0, blockLength(), Wire.NEWEST_VERSION);
         return decoder;
+    }
+
+    /** Takes the values from the record with a function that does nothing else, so that what goes wrong there is the sender's fault. */
+    <T extends MessageDecoderFlyweight, R> R decode(T decoder, Function<T, R> values) {
+        read(decoder);
+        try {
+            return values.apply(decoder);
+        } catch (RuntimeException e) {
+            throw ProtocolException.ofDecoding(e);
+        }
+    }
+
+    /** Checks that the one variable field of the record that was just read lies within it, without allocating. */
+    void requireLastField(MessageDecoderFlyweight decoder) {
+        int start = decoder.limit() + Short.BYTES;
+        if (start > body.capacity() || body.getChar(decoder.limit(), Envelope.ORDER) > body.capacity() - start) {
+            throw new ProtocolException("a field does not fit its record");
+        }
     }
 }

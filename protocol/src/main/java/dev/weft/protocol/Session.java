@@ -45,6 +45,7 @@ public final class Session {
     private @Nullable String endReason;
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
     private boolean cutOff;
+    private boolean isSilent;
     private boolean unflushed;
     private long remoteId;
     private long received;
@@ -59,7 +60,7 @@ public final class Session {
     public enum Type {
         /** Between a client and its broker. It ends with its link. */
         CLIENT(false, 32 * 1024),
-        /** Between brokers. It outlives its links until the silence is too long. */
+        /** Between brokers. It outlives its links, and a silence, until the outage is too long. */
         PEER(true, 1024 * 1024);
 
         private final boolean resumable;
@@ -109,6 +110,21 @@ public final class Session {
     /** Whether the other end has missed a ping. */
     public boolean seemsPaused() {
         return silentNs > SLOW_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
+    }
+
+    /** Whether the other end has passed the silence limit. A session between brokers then waits for it, and any other has ended. */
+    public boolean isSilent() {
+        return isSilent;
+    }
+
+    /** How long the other end has not been heard, less this process's own pauses. */
+    public long silentNs() {
+        return silentNs;
+    }
+
+    /** The longer of the two ends' limits. */
+    public long silenceLimitNs() {
+        return silenceLimitNs;
     }
 
     /** Whether the handshake has ever been completed. */
@@ -189,9 +205,18 @@ public final class Session {
         boolean local = sharesClock();
         long limitNs = local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
         if (silentNs > limitNs && (!local || keepsMemory)) {
-            cutOff("One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(limitNs)
-                    + " ms, because the other had died, or was paused or cut off.");
-            return;
+            String reason = "One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(silentNs)
+                    + " ms, because the other had died, or was paused or cut off.";
+            if (!type.resumable || !wasOpened() || silentNs > limitNs + Wire.OUTAGE_LIMIT_NS) {
+                cutOff(reason);
+                return;
+            }
+            if (!isSilent) {
+                isSilent = true;
+                // A link that has gone unanswered tries ever more seldom. A new one opens as soon as the other end is
+                // back.
+                List.copyOf(links.all).forEach(connection -> connection.close(reason));
+            }
         }
         // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.
         long earlyNs = nowNs + Wire.TICK_NS / 2;
@@ -222,6 +247,15 @@ public final class Session {
     public void cutOff(String reason) {
         cutOff |= endReason == null;
         end(reason);
+    }
+
+    /** Reads no records until {@link #catchUp}, though it answers pings. */
+    public void postpone() {
+        links.all.forEach(Connection::postpone);
+    }
+
+    public void catchUp() {
+        List.copyOf(links.all).forEach(Connection::catchUp);
     }
 
     /** Whether data may be written. Control records may be written regardless. */
@@ -301,6 +335,7 @@ public final class Session {
         }
         remoteId = theirId;
         silentNs = 0;
+        isSilent = false;
         connection.onJoined();
         chooseLink();
     }

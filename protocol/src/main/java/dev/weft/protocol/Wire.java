@@ -11,8 +11,16 @@ public final class Wire {
     /** "WEFT" as it reads on the wire. */
     public static final int MAGIC = 0x54464557;
 
+    /** That a broker takes from a client. Brokers and the SDK need the newest of each other. */
     public static final int OLDEST_VERSION = 1;
+
     public static final int NEWEST_VERSION = HelloEncoder.SCHEMA_VERSION;
+
+    /** How long a broker keeps what is meant for a peer after that has fallen silent: an outage of 30 s, and the time to link again. */
+    public static final long OUTAGE_LIMIT_NS = TimeUnit.SECONDS.toNanos(38);
+
+    /** For how long after a break a client may send messages again. Brokers remember what they have seen for longer. */
+    public static final long RESEND_LIMIT_NS = TimeUnit.MINUTES.toNanos(5);
 
     public static final int FRAME_HEADER_LENGTH = FrameHeaderEncoder.ENCODED_LENGTH;
     public static final int RECORD_HEADER_LENGTH = RecordHeaderEncoder.ENCODED_LENGTH;

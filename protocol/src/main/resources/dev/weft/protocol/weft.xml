@@ -4,7 +4,7 @@
   The version is agreed once, in Hello, so records do not carry SBE's standard header.
   A later version may append fixed fields to a message: a reader skips them by blockLength.
 -->
-<sbe:messageSchema xmlns:sbe="http://fixprotocol.io/2016/sbe" package="dev.weft.protocol.sbe" id="1" version="1"
+<sbe:messageSchema xmlns:sbe="http://fixprotocol.io/2016/sbe" package="dev.weft.protocol.sbe" id="1" version="2"
     byteOrder="littleEndian">
   <types>
     <composite name="messageHeader" description="Required by SBE; not on the wire">
@@ -58,7 +58,7 @@
     </enum>
     <enum name="Kind" encodingType="uint8" description="Up to STREAM_REQUEST by subject; the rest to one client">
       <validValue name="PUBLISH">0</validValue>
-      <validValue name="GAP" description="Earlier messages may be lost; callId is the broker that they went to">1</validValue>
+      <validValue name="GAP" description="Earlier messages to the subject may be lost">1</validValue>
       <validValue name="REQUEST">2</validValue>
       <validValue name="STREAM_REQUEST">3</validValue>
       <validValue name="ACCEPTED" description="The sender is the responder, and has begun">4</validValue>
@@ -100,6 +100,9 @@
   <sbe:message name="Refusal" id="3" description="Why the sender closes the link">
     <data name="reason" id="1" type="text"/>
   </sbe:message>
+  <sbe:message name="Rejection" id="6" description="Like Refusal, to a broker that cannot join this mesh">
+    <data name="reason" id="1" type="text"/>
+  </sbe:message>
   <sbe:message name="Ping" id="4">
     <field name="sentNs" id="1" type="int64"/>
   </sbe:message>
@@ -112,10 +115,10 @@
       description="A run of messages that differ only in payload. The same on every hop, so that forwarding is a copy">
     <field name="target" id="1" type="int64"
         description="The client that a call's message is for; else to a client the subscription, to a peer a group or 0"/>
-    <field name="publisherId" id="2" type="int64" description="The publishing client's incarnation"/>
+    <field name="publisherId" id="2" type="int64" description="The sending client's id, or in a numbered message its publisher id"/>
     <field name="stamp" id="3" type="int64"
         description="0, or of the first message: on one host the monotonic time of publishing, between hosts the age; in ns"/>
-    <field name="callId" id="4" type="int64" description="Chosen by the requester"/>
+    <field name="callId" id="4" type="int64" description="Chosen by the requester. PUBLISH: see MessageNumber"/>
     <field name="argument" id="5" type="int32" description="PUBLISH: the key's CRC32C, or 0. Requests: the timeout in ms"/>
     <field name="headersLength" id="6" type="int32" description="So many bytes at the start of each payload are headers"/>
     <field name="kind" id="7" type="Kind"/>
@@ -148,7 +151,7 @@
   <sbe:message name="Release" id="17">
     <field name="holdId" id="1" type="int64"/>
   </sbe:message>
-  <sbe:message name="Sync" id="18" description="Answered by Synced once all earlier records have taken effect">
+  <sbe:message name="Sync" id="18" description="Answered by Synced once all earlier records have taken effect; for a client, at every live broker">
     <field name="token" id="1" type="int64"/>
   </sbe:message>
   <sbe:message name="Synced" id="19">
@@ -229,7 +232,7 @@
 
   <!-- A client's move to another broker. -->
   <sbe:message name="Leave" id="51" description="From a broker that is about to stop; sent back by a client that cannot move"/>
-  <sbe:message name="Settle" id="52" description="Sent back once every broker has what the client sent before">
+  <sbe:message name="Settle" id="52" description="Sent back once every broker has what the client sent before; negated, if the client must stay">
     <field name="moveId" id="1" type="int64"/>
   </sbe:message>
   <sbe:message name="Cut" id="53" description="From the client to its new broker, and from there to each peer">
@@ -244,10 +247,10 @@
     <field name="moveId" id="1" type="int64"/>
   </sbe:message>
 
-  <!-- After a restart in good order. -->
-  <sbe:message name="Missed" id="59" description="What is published while this broker is out of reach does not get to it. From a client, or to that broker">
+  <!-- Of version 1 alone. -->
+  <sbe:message name="Missed" id="59" description="From a client; it is ignored, since brokers work out for themselves who has missed what">
     <field name="incarnation" id="1" type="int64"/>
-    <field name="certain" id="2" type="Flag" description="If not: from a client, only if it goes on to publish; to a broker, only if it saw the sender's namesake stop"/>
+    <field name="certain" id="2" type="Flag"/>
   </sbe:message>
 
   <!-- Direct lanes, for clients on the broker's host that ask for them. -->
@@ -334,5 +337,89 @@
   <sbe:message name="Received" id="49" description="To the origin. It is the whole length only once the message has been routed">
     <field name="transferId" id="1" type="int32"/>
     <field name="bytes" id="2" type="int32"/>
+  </sbe:message>
+
+  <!-- Since version 2: confirming what is published, and sending it again. -->
+  <sbe:message name="Resume" id="70" description="From a client, first in each session; its broker passes it on to its peers">
+    <field name="publisher" id="1" type="int64" description="From the client, the key that its publisher id is made from; to a peer, that id"/>
+    <field name="epoch" id="2" type="int32" description="How many earlier sessions have carried its messages"/>
+    <field name="floor" id="3" type="int64" description="The lowest number that it may send again"/>
+    <field name="ceiling" id="4" type="int64" description="The number of its next new message"/>
+    <field name="ageNs" id="5" type="int64" description="How long ago it first sent the oldest message that it will send again"/>
+    <field name="formerBroker" id="6" type="int64" description="The incarnation that it had, or 0"/>
+    <field name="resubscriptions" id="7" type="int32" description="So many of the Subscribe records that follow are of its last session"/>
+  </sbe:message>
+  <sbe:message name="Resumed" id="71" description="Answers Resume, if messages are to be sent again: to a broker behind the Claims and Hosted records, and to the client once all have answered">
+    <field name="publisherId" id="1" type="int64"/>
+    <field name="epoch" id="2" type="int32"/>
+    <field name="knewFormer" id="3" type="Flag" description="Whether the sender is the former broker, or was its peer"/>
+    <group name="peers" id="4" description="The live peers of the sender">
+      <field name="value" id="5" type="int64"/>
+    </group>
+  </sbe:message>
+  <sbe:message name="Checkpoint" id="72" description="Like Sync, and answered by Confirmed too. Tokens rise">
+    <field name="token" id="1" type="int64"/>
+    <field name="floor" id="2" type="int64" description="As in Resume"/>
+    <field name="idle" id="3" type="Flag" description="Whether the client has nothing more to publish for now"/>
+  </sbe:message>
+  <sbe:message name="Confirmed" id="73" description="The client need not keep what it sent before this Checkpoint">
+    <field name="token" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Floor" id="74" description="Passes the floor of a Checkpoint on to a peer">
+    <field name="publisherId" id="1" type="int64"/>
+    <field name="floor" id="2" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Receipt" id="75" description="Between brokers; sent back at once">
+    <field name="token" id="1" type="int64"/>
+    <field name="answer" id="2" type="Flag"/>
+  </sbe:message>
+  <sbe:message name="Claims" id="76" description="The jobs of a publisher that have reached the sender, and so must not be sent again">
+    <field name="publisherId" id="1" type="int64"/>
+    <field name="groupId" id="2" type="int64"/>
+    <group name="numbers" id="3">
+      <field name="value" id="4" type="int64"/>
+    </group>
+  </sbe:message>
+  <sbe:message name="Hosted" id="77" description="That broker had members of the group, and may be unable to say which jobs they got">
+    <field name="publisherId" id="1" type="int64"/>
+    <field name="groupId" id="2" type="int64"/>
+    <field name="incarnation" id="3" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Departure" id="78" description="Behind the last message of a publisher that has gone">
+    <field name="publisherId" id="1" type="int64"/>
+    <field name="lossy" id="2" type="Flag" description="Whether it went in mid-stream"/>
+  </sbe:message>
+
+  <!-- Since version 2: who has missed what. -->
+  <sbe:message name="Ask" id="80" description="A subscription became active without the receiver. Missing may answer it, ahead of the next Synced">
+    <field name="groupId" id="1" type="int64" description="0 unless it is a member"/>
+    <data name="pattern" id="2" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Missing" id="81" description="The sender did not pass on a message that matches. Each Interest and Membership ahead of the first Sync counts as an Ask">
+    <field name="groupId" id="1" type="int64"/>
+    <field name="ageNs" id="2" type="int64" description="Of the latest such message"/>
+    <data name="pattern" id="3" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Sighting" id="82" description="A broker that has gone, or that a client has left, was taking messages so long ago">
+    <field name="incarnation" id="1" type="int64"/>
+    <field name="ageNs" id="2" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Backlog" id="83" description="Jobs of a group wait at the sender, and would be lost with it">
+    <field name="groupId" id="1" type="int64"/>
+    <field name="publisherId" id="2" type="int64" description="Whose they are; 0 for jobs that no publisher keeps"/>
+    <field name="present" id="3" type="Flag"/>
+  </sbe:message>
+  <sbe:message name="Vacancy" id="84" description="To a peer that joins: a group with no members, whose jobs are still kept">
+    <field name="leftNs" id="1" type="int64"/>
+    <field name="policy" id="2" type="Policy"/>
+    <data name="pattern" id="3" type="bytes"/>
+    <data name="group" id="4" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Silent" id="85" description="To a client: the broker of this other client has fallen silent; with 0, some broker has">
+    <field name="clientId" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Captured" id="86" description="To clients and peers: a stream stores what is published to these patterns, or with none is no more">
+    <field name="streamId" id="1" type="int64"/>
+    <data name="patterns" id="2" type="text" description="With spaces between"/>
   </sbe:message>
 </sbe:messageSchema>

@@ -68,7 +68,7 @@ class ConnectionTest {
         }
 
         byte[] frameWithMessage(int payloadLength) {
-            channel.outbound().send(ENVELOPE, Body.of(new byte[payloadLength]), 0);
+            channel.outbound().send(ENVELOPE, Body.of(new byte[payloadLength]), 0, 0);
             channel.session().flush();
             return sent.remove();
         }
@@ -102,7 +102,7 @@ class ConnectionTest {
     @Test
     void helloKeepsItsBytes() {
         assertThat(HexFormat.of().formatHex(left.sent.element()))
-                .isEqualTo("00".repeat(16) + "26000119" + "57454654" + "01000100" + "02" + "0500000000000000"
+                .isEqualTo("00".repeat(16) + "26000119" + "57454654" + "01000200" + "02" + "0500000000000000"
                         + "a0860100" + "a4060000" + "04006c656674" + "01006d");
     }
 
@@ -147,13 +147,15 @@ class ConnectionTest {
     void payloadsShareARunUntilSomethingComesBetweenThem() {
         left.talkTo(right);
 
-        left.channel.outbound().send(ENVELOPE, Body.of(new byte[1]), 0);
-        left.channel.outbound().send(ENVELOPE, Body.of(new byte[0]), 0);
-        left.channel.outbound().send(ENVELOPE, Body.of(new byte[2]), 0);
-        left.channel.outbound().send(Envelope.of(Kind.PUBLISH, new byte[] {'y'}, 0, 0, 0, 0), Body.of(new byte[10]), 0);
-        left.channel.outbound().send(ENVELOPE, Body.of(new byte[20]), 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[1]), 0, 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[0]), 0, 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[2]), 0, 0);
+        left.channel
+                .outbound()
+                .send(Envelope.of(Kind.PUBLISH, new byte[] {'y'}, 0, 0, 0, 0), Body.of(new byte[10]), 0, 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[20]), 0, 0);
         left.talkTo(right);
-        left.channel.outbound().send(ENVELOPE, Body.of(new byte[30]), 0);
+        left.channel.outbound().send(ENVELOPE, Body.of(new byte[30]), 0, 0);
         left.talkTo(right);
 
         assertThat(right.received).as("payload bytes of each run").containsExactly(3, 10, 20, 30);
@@ -175,7 +177,7 @@ class ConnectionTest {
     void oversizedOfferIsRefusedBeforeAnyMemoryIsTaken() {
         left.talkTo(right);
 
-        left.channel.outbound().offer(ENVELOPE, ENVELOPE.length, Body.of(new byte[100_001]), 0, 0);
+        left.channel.outbound().offer(ENVELOPE, Body.of(new byte[100_001]), 0, 0);
         left.talkTo(right);
 
         assertThat(right.channel.session().endReason()).contains("the limit is 100000");
@@ -262,9 +264,9 @@ class ConnectionTest {
             var receiver = new End("receiver");
             if (round % 4 > 0) {
                 sender.talkTo(receiver);
-                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[5]), 1);
-                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[3]), 0);
-                sender.channel.outbound().offer(ENVELOPE, ENVELOPE.length, Body.of(new byte[20_000]), 0, 0);
+                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[5]), 0, 1);
+                sender.channel.outbound().send(ENVELOPE, Body.of(new byte[3]), 0, 0);
+                sender.channel.outbound().offer(ENVELOPE, Body.of(new byte[20_000]), 0, 0);
                 sender.channel.control().sync(1);
                 sender.channel.session().flush();
             }

@@ -163,14 +163,8 @@ class ChaosTest {
                 : Source.MIN_SIZE + world.random.nextInt(World.MAX_MESSAGE / (1 + world.random.nextInt(20)));
     }
 
-    /** The promise holds between brokers that are connected. */
     private void promise(Reader reader, Source source) {
-        String host = reader.client.host;
-        boolean connected = host.equals(source.client.host)
-                || (world.hosts().contains(host)
-                        && world.status(host).peers().stream()
-                                .anyMatch(peer -> peer.name().equals(source.client.host)));
-        if (connected && source.client.alive && Reader.matches(reader.pattern, source.subject)) {
+        if (source.client.alive && Reader.matches(reader.pattern, source.subject)) {
             reader.expect(source);
         }
     }

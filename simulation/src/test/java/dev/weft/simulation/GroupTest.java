@@ -197,8 +197,8 @@ class GroupTest {
                         .join())
                 .isEqualTo(Reason.STALLED);
         world.runUntil("the publisher is let go", () -> source.finished);
-        assertThat(world.broker("a").counters().dropped(DropReason.SUBSCRIBER_GONE))
-                .isPositive();
+        Worker next = worker("b", Duration.ZERO);
+        world.runUntil("the next member has the rest", () -> stuck.jobs.size() + next.jobs.size() == source.emitted);
     }
 
     @Test

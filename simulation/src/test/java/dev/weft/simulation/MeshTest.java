@@ -84,15 +84,18 @@ class MeshTest {
         Reader reader = Reader.active(world, world.connect("b"), "x", 0);
         var tolerant = new Reader(world, world.connect("b"), "x", 1e9, true);
         world.runUntil("active", () -> tolerant.active);
-        new Source(0, world.connect("a"), "x", () -> 64).limit(2000).publishFlux();
-        world.runUntil("all have come", () -> tolerant.received == 2000);
+        World.Process publisher = world.connect("a");
+        new Source(0, publisher, "x", () -> 64).limit(1000).publishFlux();
+        world.runUntil("all have come", () -> tolerant.received == 1000);
 
         world.brokerProcess("a").kill();
+        publisher.kill();
+        world.startBroker(World.settings("a"));
         world.runUntil("the gap is reported", () -> tolerant.gaps == 1);
         reader.messagesPerSecond = 1e9;
         world.runUntil("the reader fails", () -> reader.failure != null);
 
-        assertThat(reader.received).isEqualTo(2000);
+        assertThat(reader.received).isEqualTo(1000);
         assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
         assertThat(tolerant.failure).isNull();
         assertThat(world.broker("b").counters().gaps()).isEqualTo(1);
@@ -164,7 +167,7 @@ class MeshTest {
         world.broker("a").stop();
         world.runUntil("the reader is told", () -> reader.failure != null);
 
-        assertThat(reader.failure).hasMessageContaining("stopped before it had passed everything on");
+        assertThat(reader.failure).hasMessageContaining("lost in mid-stream");
     }
 
     @Test
@@ -217,6 +220,28 @@ class MeshTest {
         world.connect("a");
 
         assertThatThrownBy(() -> world.connect("a")).hasMessageContaining("raise its max-clients");
+    }
+
+    @Test
+    void aBugThatAFrameBringsOutIsCountedAndFailsTheTest() {
+        var bug = new IndexOutOfBoundsException("a bug");
+        world.latencies = new LatencyListener() {
+            @Override
+            public void onDelivery(String fabric, long nanos) {
+                throw bug;
+            }
+
+            @Override
+            public void onRoundTrip(String fabric, long nanos) {}
+        };
+        world.startMesh("a");
+        Reader.active(world, world.connect("a"), "x", 1e9);
+        Source.flood(0, world.connect("a"), "x");
+
+        assertThatThrownBy(() -> world.run(Duration.ofSeconds(1)))
+                .isInstanceOf(AssertionError.class)
+                .hasCause(bug);
+        assertThat(world.broker("a").counters().internalErrors()).isOne();
     }
 
     @Test

@@ -77,6 +77,10 @@ final class Network {
                 && (link.host.equals(host) || link.remote().equals(host)));
     }
 
+    void rejoin(String host) {
+        isolated.remove(host);
+    }
+
     /** Refuses new links between these two. */
     void part(String one, String other) {
         parted.add(Set.of(one, other));

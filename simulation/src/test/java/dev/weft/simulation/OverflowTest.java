@@ -169,9 +169,11 @@ class OverflowTest {
         assertThat(takeAll()).containsExactly(expected.split("; "));
     }
 
+    /** For longer than anything is kept, while a message is published. */
     private void partAndRejoin() {
         world.network.isolate("a");
-        world.run(Duration.ofSeconds(3));
+        world.run(Duration.ofSeconds(45));
+        publish("x.lost", 1);
         world.network.heal();
         world.awaitMesh();
         world.run(Duration.ofSeconds(1));

@@ -3,12 +3,15 @@ package dev.weft.simulation;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 
@@ -27,21 +30,26 @@ final class Reader extends BaseSubscriber<Message> {
     Throwable failure;
     Runnable onActive = () -> {};
 
+    /** Is asked at each gap. */
+    BooleanSupplier isGapExplained = () -> true;
+
     /** By source: the number after the last one received, and the first number that must not be skipped. */
     private final Map<Integer, Integer> next = new HashMap<>();
 
     private final Map<Integer, Integer> owedFrom = new HashMap<>();
     private final Set<Integer> heardSinceGap = new HashSet<>();
     private final Set<String> subjectsSeen = new HashSet<>();
+    private final World world;
     private double demandDue;
     private long demanded;
 
     Reader(World world, World.Process client, String pattern, double messagesPerSecond, boolean outlivesGaps) {
+        this.world = world;
         this.client = client;
         this.pattern = pattern;
         this.messagesPerSecond = messagesPerSecond;
         Subscribe options = Subscribe.defaults();
-        Messages messages = client.weft.subscribe(pattern, outlivesGaps ? options.onGap(gap -> onGap()) : options);
+        Messages messages = client.weft.subscribe(pattern, outlivesGaps ? options.onGap(this::onGap) : options);
         messages.subscribe(this);
         messages.active().onErrorComplete().subscribe(null, null, () -> {
             active = true;
@@ -53,6 +61,13 @@ final class Reader extends BaseSubscriber<Message> {
     /** Subscribes, and waits until the subscription is active. */
     static Reader active(World world, World.Process client, String pattern, double messagesPerSecond) {
         var reader = new Reader(world, client, pattern, messagesPerSecond, false);
+        world.runUntil("the subscription is active", () -> reader.active);
+        return reader;
+    }
+
+    /** Likewise, for one that is quick, and counts its gaps. */
+    static Reader tolerant(World world, World.Process client, String pattern) {
+        var reader = new Reader(world, client, pattern, 1e9, true);
         world.runUntil("the subscription is active", () -> reader.active);
         return reader;
     }
@@ -70,6 +85,10 @@ final class Reader extends BaseSubscriber<Message> {
     /** Whether all that was promised has come, or a gap was reported in its place. */
     boolean hasAllOf(Source source) {
         return firstOwed(source.id) >= source.emitted;
+    }
+
+    boolean hasHeardFrom(Source source) {
+        return next.containsKey(source.id);
     }
 
     @Override
@@ -101,6 +120,9 @@ final class Reader extends BaseSubscriber<Message> {
     @Override
     protected void hookOnError(Throwable error) {
         failure = error;
+        if (error instanceof WeftException weft && weft.reason() == Reason.GAP && !isGapExplained.getAsBoolean()) {
+            breaches.add("no fault explains the gap: " + error.getMessage());
+        }
     }
 
     private int firstOwed(int id) {
@@ -110,13 +132,16 @@ final class Reader extends BaseSubscriber<Message> {
         return Math.max(next.getOrDefault(id, 0), owedFrom.getOrDefault(id, Integer.MAX_VALUE));
     }
 
-    private void onGap() {
+    private void onGap(Throwable gap) {
         gaps++;
+        if (!isGapExplained.getAsBoolean()) {
+            breaches.add("no fault explains the gap: " + gap.getMessage());
+        }
         heardSinceGap.clear();
     }
 
     private void demand() {
-        demandDue += messagesPerSecond * World.STEP.toNanos() / 1e9;
+        demandDue += messagesPerSecond * world.step.toNanos() / 1e9;
         if (client.alive && demandDue >= 1) {
             if (demanded - received < maxDemand) {
                 demanded += (long) demandDue;

@@ -161,7 +161,11 @@ class RequestTest {
         world.brokerProcess("b").kill();
         var late = requester.weft.request("doomed", EMPTY).toFuture();
 
-        assertThat(failure(begun, Duration.ofSeconds(2)).reason()).isEqualTo(Reason.RESPONDER_LOST);
+        world.run(Duration.ofSeconds(2));
+        assertThat(List.of(begun, late)).as("while it might only be paused").noneMatch(CompletableFuture::isDone);
+        world.startBroker(World.settings("b"));
+
+        assertThat(failure(begun, Duration.ofSeconds(1)).reason()).isEqualTo(Reason.RESPONDER_LOST);
         assertThat(failure(late, Duration.ofSeconds(1)).reason()).isEqualTo(Reason.RESPONDER_LOST);
         assertThat(world.await(Mono.fromFuture(slow)).text()).isEqualTo("done");
     }

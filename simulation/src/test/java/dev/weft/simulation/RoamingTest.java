@@ -50,7 +50,7 @@ class RoamingTest {
     }
 
     @Test
-    void aPublisherThatWasCutOffFromABrokerThatStoppedInGoodOrderReportsAGap() {
+    void aPublisherThatWasCutOffFromABrokerThatStoppedInGoodOrderLosesNothing() {
         try (var small = new World(1)) {
             small.startMesh("a", "b");
             var reader = new Reader(small, small.connect("b"), "news", 10_000, true);
@@ -69,8 +69,8 @@ class RoamingTest {
 
             source.limit(source.emitted);
             small.run(Duration.ofMillis(200));
-            assertThat(reader.received).isLessThan(source.emitted);
-            assertThat(reader.gaps).isOne();
+            assertThat(reader.received).isEqualTo(source.emitted);
+            assertThat(reader.gaps).isZero();
             assertThat(reader.breaches).isEmpty();
         }
     }
@@ -136,7 +136,11 @@ class RoamingTest {
             world.run(Duration.ofSeconds(3));
             finish();
 
-            assertThat(readers).allMatch(reader -> reader.gaps > 0);
+            assertThat(readers)
+                    .as("those that have lost a broker")
+                    .allMatch(reader -> reader.gaps > 0
+                            || reader.client.events.stream()
+                                    .noneMatch(event -> event.type() == ConnectionEvent.Type.DISCONNECTED));
             assertNoJobIsRepeated();
         }
     }

@@ -34,6 +34,11 @@ final class Source {
         return new Source(id, client, subject, () -> 64).publishFlux();
     }
 
+    /** Publishes a 64-byte message in each step, without end. */
+    static Source steady(int id, World world, World.Process client, String subject) {
+        return new Source(id, client, subject, () -> 64).publishPacedFlux(world, 1);
+    }
+
     static int idOf(byte[] payload) {
         return ByteBuffer.wrap(payload).getInt(0);
     }
@@ -55,6 +60,17 @@ final class Source {
     Source limit(int count) {
         last = count;
         return this;
+    }
+
+    /** Ends it, and waits until all that it has emitted is confirmed. */
+    void finish(World world) {
+        finishAt(world, emitted);
+    }
+
+    void finishAt(World world, int count) {
+        limit(count);
+        world.runUntil("the source has finished", () -> finished);
+        world.await(client.weft.flush());
     }
 
     Source publishFlux() {

@@ -35,6 +35,7 @@ final class World implements AutoCloseable {
     static final int BUDGET = 16 * 1024 * 1024;
     static final int MAX_MESSAGE = 1024 * 1024;
     static final Duration STEP = Duration.ofMillis(2);
+    private static final Duration START = Duration.ofHours(1);
 
     final Random random;
     final CachedNanoClock clock = new CachedNanoClock();
@@ -102,7 +103,7 @@ final class World implements AutoCloseable {
     World(long seed) {
         random = new Random(seed);
         network = new Network(random, clock);
-        clock.update(Duration.ofHours(1).toNanos());
+        clock.update(START.toNanos());
     }
 
     static BrokerSettings settings(String host) {
@@ -207,6 +208,10 @@ final class World implements AutoCloseable {
 
     List<String> hosts() {
         return List.copyOf(brokers.keySet());
+    }
+
+    Duration elapsed() {
+        return Duration.ofNanos(clock.nanoTime()).minus(START);
     }
 
     Process brokerProcess(String host) {

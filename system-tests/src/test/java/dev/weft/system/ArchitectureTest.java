@@ -192,6 +192,17 @@ class ArchitectureTest {
                 .check(loaded);
     }
 
+    /** A logger of the host's may block, and these run on a broker's thread. */
+    @ParameterizedTest
+    @EnumSource(names = {"SPI", "AERON", "OPENMX", "TCP", "LIBFABRIC", "PROTOCOL", "BROKER"})
+    void logsThroughTheQueue(Part part) {
+        noClasses()
+                .that(not(name("dev.weft.fabric.Loggers")))
+                .should()
+                .callMethod(System.class, "getLogger", String.class)
+                .check(part.load());
+    }
+
     @ParameterizedTest
     @EnumSource
     void isCompiledForItsJava(Part part) throws IOException {

@@ -15,6 +15,8 @@ import dev.weft.protocol.tls.TlsProvider;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.ReentrantLock;
@@ -121,6 +123,18 @@ public final class Broker implements AutoCloseable {
     @Internal
     public void expectStore(BooleanSupplier isComing) {
         agent.expectStore(isComing);
+    }
+
+    /** For a store of streams: the patterns of all that it knows of, by id, and the ids of those that are no more. */
+    @Internal
+    public void onCatalog(Map<Long, List<String>> patterns, Set<Long> gone) {
+        betweenCycles(() -> {
+            if (!agent.isDone()) {
+                agent.onCatalog(patterns, gone);
+                fabrics.poller().wake();
+            }
+            return this;
+        });
     }
 
     @Internal

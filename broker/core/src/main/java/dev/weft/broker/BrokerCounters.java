@@ -23,8 +23,11 @@ public interface BrokerCounters {
     /** How often the messages to a peer have had to leave a link that failed. */
     long failovers();
 
-    /** How often a peer was lost in a way that may have lost messages on their way here. */
+    /** How often subscriptions here were told that messages may be missing. */
     long gaps();
+
+    /** How often a frame has brought out a bug in the broker. */
+    long internalErrors();
 
     /** How many direct lanes are open now. */
     long lanes();

@@ -11,8 +11,14 @@ public enum DropReason {
     SUBSCRIBER_GONE,
     /** It was waiting for a subscription that reached the stall limit. */
     SUBSCRIBER_STALLED,
-    /** It was waiting for a peer that left or was lost. */
+    /** It was waiting for a peer that left, was lost, or was silent for longer than there was memory for. */
     PEER_GONE,
+
+    /** It was a job for a group that had no member, and no more room. */
+    GROUP_OVERFLOW,
+
+    /** It was a job that waited for a group to which no member came back. */
+    GROUP_ABANDONED,
     /** It was a large message whose sender went away before the last chunk. */
     UNFINISHED,
     /** It was the oldest in the full buffer of a subscription that asked for that. */

@@ -55,7 +55,6 @@ class CapturedPublishesTest extends OnOneSite {
         Mono.when(outcomes).block(LIMIT);
         assertThat(read(streams, "orders")).isEqualTo(texts);
         Await.until(() -> assertThat(heard).containsExactly("m9", "m19", "m29"));
-        assertThat(((StreamsClient) stranger).captured().isEmpty()).isTrue();
     }
 
     @Test

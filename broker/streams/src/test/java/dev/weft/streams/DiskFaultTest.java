@@ -136,7 +136,7 @@ class DiskFaultTest extends OnOneSite {
     }
 
     @Test
-    void aFullDiskRefusesDurableMessagesAndNothingElse() {
+    void aFullDiskFailsEachPublisherAndStillDeliversToSubscribers() {
         putEach(streams, "orders.eu", "kept");
         disk.freeBytes = 0;
 
@@ -145,7 +145,8 @@ class DiskFaultTest extends OnOneSite {
         var heard = live.next().toFuture();
         live.active().then(weft.publish("orders.eu", Payload.of("live"))).block(LIMIT);
         assertThat(heard).succeedsWithin(LIMIT).extracting(Message::text).isEqualTo("live");
-        Await.until(() -> assertThat(info().gaps()).isEqualTo(1));
+        assertFails(weft.flush(), Reason.STORAGE, "its stream has not confirmed it", "is full");
+        assertFails(weft.publish("orders.eu", Payload.of("next")), Reason.STORAGE, "is full");
 
         disk.freeBytes = Long.MAX_VALUE;
         putEach(streams, "orders.eu", "later");

@@ -93,8 +93,10 @@ class PollingThreadTest {
         try (Weft weft = Weft.connect(options.withInlineHandlers(true))) {
             weft.serve(
                             "outer",
-                            request -> Mono.just(Payload.of(
-                                    weft.request("inner", new byte[0]).block().text())))
+                            request -> Mono.fromCallable(() -> Payload.of(weft.request("inner", new byte[0])
+                                            .block()
+                                            .text()))
+                                    .onErrorMap(error -> new ReplyException(error.getMessage())))
                     .active()
                     .block();
 

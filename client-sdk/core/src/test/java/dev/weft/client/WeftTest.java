@@ -306,7 +306,7 @@ class WeftTest {
                     .mapToObj(i -> weft.publish("x", new byte[10_000]).toFuture())
                     .toList();
 
-            assertFails(weft::close, Reason.HELD, "may not have reached the broker");
+            assertFails(weft::close, Reason.HELD, "may not have reached every broker");
 
             assertThat(publishes)
                     .allMatch(CompletableFuture::isDone)

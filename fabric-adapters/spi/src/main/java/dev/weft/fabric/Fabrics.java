@@ -105,8 +105,17 @@ public final class Fabrics implements Fabric {
 
     /** Whether the URL is of an installed fabric whose addresses mean the same on every host. */
     public boolean isRouted(FabricUrl url) {
+        return hasReach(url, Capabilities.Reach.ROUTED);
+    }
+
+    /** Whether the URL is of an installed fabric that never leaves this host. */
+    public boolean isOnHost(FabricUrl url) {
+        return hasReach(url, Capabilities.Reach.HOST);
+    }
+
+    private boolean hasReach(FabricUrl url, Capabilities.Reach reach) {
         FabricProvider provider = providers.get(url.scheme());
-        return provider != null && provider.capabilities().reach() == Capabilities.Reach.ROUTED;
+        return provider != null && provider.capabilities().reach() == reach;
     }
 
     @Override

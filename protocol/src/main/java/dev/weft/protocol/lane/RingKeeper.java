@@ -72,33 +72,38 @@ public final class RingKeeper {
         var record = new LaneRecord(memory);
         long limit = position + ring.capacity;
         long messagesLeft = Ring.maxUnread(ring.capacity);
-        try {
-            while (isRecordAt(position, limit)) {
-                int word = memory.getIntVolatile(ring.offset(position));
-                if (word == Ring.PADDING) {
-                    position = ring.nextLap(position);
-                    continue;
-                }
-                record.wrap(ring.offset(position), word);
-                byte[] envelope = Envelope.of(
-                        record.kind(), subject, target, record.callId(), record.argument(), record.headersLength());
-                var payloads = new byte[record.end() - record.start()];
-                memory.getBytes(record.start(), payloads);
-                MessageView message = record.isLarge()
-                        ? MessageView.of(Envelope.from(writerId, envelope, null), payloads)
-                        : MessageView.of(Envelope.from(writerId, envelope, payloads));
-                messagesLeft -= message.count();
-                if (messagesLeft < 0
-                        || (record.isLarge() ? payloads.length : message.shortestPayload()) < record.headersLength()) {
-                    throw new ProtocolException(
-                            "a lane has too many messages, or one that is shorter than its headers");
-                }
-                heir.onUnread(position, message);
-                position += LaneRecord.aligned(word);
+        while (isRecordAt(position, limit)) {
+            int word = memory.getIntVolatile(ring.offset(position));
+            if (word == Ring.PADDING) {
+                position = ring.nextLap(position);
+                continue;
             }
-        } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
-            throw new ProtocolException("a record in a lane is damaged");
+            MessageView message;
+            try {
+                message = read(record, position, word, subject, writerId, target);
+            } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+                throw new ProtocolException("a record in a lane is damaged");
+            }
+            messagesLeft -= message.count();
+            if (messagesLeft < 0
+                    || (record.isLarge() ? message.totalBytes() : message.shortestPayload())
+                            < message.headersLength()) {
+                throw new ProtocolException("a lane has too many messages, or one that is shorter than its headers");
+            }
+            heir.onUnread(position, message);
+            position += LaneRecord.aligned(word);
         }
+    }
+
+    private MessageView read(LaneRecord record, long position, int word, byte[] subject, long writerId, long target) {
+        record.wrap(ring.offset(position), word);
+        byte[] envelope =
+                Envelope.of(record.kind(), subject, target, record.callId(), record.argument(), record.headersLength());
+        var payloads = new byte[record.end() - record.start()];
+        memory.getBytes(record.start(), payloads);
+        return record.isLarge()
+                ? MessageView.of(Envelope.from(writerId, envelope, null), payloads)
+                : MessageView.of(Envelope.from(writerId, envelope, payloads));
     }
 
     /** If the writer has committed nothing here, it now never will. */

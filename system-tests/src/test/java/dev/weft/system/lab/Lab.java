@@ -78,6 +78,9 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
                     .as("JVM crash reports")
                     .noneMatch(file -> file.toString().contains("hs_err_pid"));
         }
+        assertThat(children)
+                .as("processes that have logged an internal error, in %s", files)
+                .noneMatch(child -> child.errors().contains("Internal error"));
         if (!failed) {
             delete(files);
         }

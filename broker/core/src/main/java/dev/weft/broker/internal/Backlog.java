@@ -19,10 +19,6 @@ final class Backlog {
         return waiting;
     }
 
-    boolean isEmpty() {
-        return waiting.isEmpty();
-    }
-
     /** Drains each outlet. One that was served goes to the back, so that outlets which share a session take turns. */
     int drain() {
         int work = 0;

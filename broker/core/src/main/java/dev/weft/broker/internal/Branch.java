@@ -7,6 +7,12 @@ final class Branch {
     /** How many members it has. */
     int members;
 
+    /** Whether jobs wait there that no publisher could send again. */
+    boolean hasUnretained;
+
+    /** Whether it has been sent a job. */
+    boolean wasSentTo;
+
     private long free;
     private long spare;
     private long underWay;
@@ -22,9 +28,21 @@ final class Branch {
         return free + (withSpare ? spare : 0) - underWay;
     }
 
+    boolean isAvailable() {
+        return members > 0 && !peer.isSilent();
+    }
+
     void send(KeptMessage job, Interest interest) {
         underWay++;
+        wasSentTo = true;
+        if (job.publisher != null) {
+            job.publisher.onSentTo(peer.bit);
+        }
         peer.outlet.enqueue(job, interest);
+    }
+
+    void onRecalled() {
+        underWay = Math.max(0, underWay - 1);
     }
 
     void onRoom(int nowFree, int nowSpare, int arrivedThere) {

@@ -13,6 +13,9 @@ import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +46,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         var identity =
                 new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), mesh.name(), (int)
                         mesh.silenceLimit().toMillis());
-        hub = new Hub(settings, new Counters(fabrics.counters()), latencies, clock);
+        hub = new Hub(settings, incarnation, new Counters(fabrics.counters()), latencies, clock);
         gossip = new Gossip(fabrics, incarnation, this::onLearnt, this::onVacated);
         parties = new Parties(identity, hub, gossip);
         doorway = new Doorway(fabrics, identity, parties, hub.mesh);
@@ -52,7 +55,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 .map(url -> fabrics.listen(url, doorway))
                 .toList();
         gossip.advertise(mesh.advertise().isEmpty() ? urls : mesh.advertise());
+        doorway.onListening(urls.stream().anyMatch(url -> !fabrics.isOnHost(url)));
         settings.peers().forEach(doorway::keepConnected);
+        hub.readiness.onListening();
         lastTickNs = clock.nanoTime();
     }
 
@@ -73,6 +78,29 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 hub.budget.usedBytes(),
                 settings.memoryBudgetBytes(),
                 hub.mesh.status());
+    }
+
+    /** Completes, on the broker's thread, once the peers that it knows of have answered. Until then publishers wait. */
+    public CompletionStage<Void> ready() {
+        return hub.readiness.ready();
+    }
+
+    /** Why it is not ready although it has had time: the mesh refuses it, or clients cannot reach it. */
+    public @Nullable String refusal() {
+        String refusal = hub.readiness.refusal();
+        return refusal == null ? doorway.trouble() : refusal;
+    }
+
+    /** Keeps it from being ready until {@link #onCatalog}. Call it before the first cycle. */
+    public void awaitCatalog() {
+        hub.readiness.awaitCatalog(true);
+    }
+
+    /** From its store: the patterns of the streams that it knows of, by id, and the ids of those that are no more. */
+    public void onCatalog(Map<Long, List<String>> patterns, Set<Long> gone) {
+        gone.forEach(id -> hub.captures.onTold(id, List.of()));
+        patterns.forEach(hub.captures::onTold);
+        hub.readiness.awaitCatalog(false);
     }
 
     public String storeName() {
@@ -100,11 +128,19 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     @Override
     public int doWork(long nowNs) {
+        if (nowNs - lastTickNs > Wire.TICK_NS + Sightings.marginNs(hub.silenceLimitNs)) {
+            onOwnPause();
+        }
+        hub.cycleNs = nowNs;
         int work = fabrics.poll(nowNs);
+        if (hub.readiness.poll(nowNs, doorway)) {
+            parties.eachClient().toList().forEach(Client::onBrokerReady);
+        }
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
             tick(nowNs);
         }
         work += hub.backlog.drain();
+        work += hub.publishers.doWork();
         work += hub.groups.doWork();
         work += hub.relays.doWork();
         hub.mesh.doWork();
@@ -131,6 +167,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lastTickNs = nowNs;
         hub.lanes.tick(memoryExhausted);
         parties.tick(nowNs, elapsedNs, memoryExhausted);
+        hub.mesh.tick(nowNs, memoryExhausted);
+        hub.publishers.tick(nowNs);
+        hub.sightings.tick(nowNs);
         hub.backlog.tick();
         hub.relays.tick();
         hub.budget.tick();
@@ -143,6 +182,18 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         if (shutdown == null) {
             gossip.tick();
             doorway.tick();
+        }
+    }
+
+    /** Its peers may have taken it for silent, and gone on without it. */
+    private void onOwnPause() {
+        hub.mesh.tell(peer -> {
+            if (peer.isLive()) {
+                peer.outage.onOwnPause(lastTickNs);
+            }
+        });
+        if (hub.readiness.onOwnPause()) {
+            parties.eachClient().forEach(Client::postpone);
         }
     }
 

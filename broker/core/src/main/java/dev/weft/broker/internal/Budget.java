@@ -57,6 +57,11 @@ final class Budget {
         return highMark;
     }
 
+    /** The most that a group keeps while it has no member. */
+    long maxVacantBytes() {
+        return fromClients.small().limit() / 2;
+    }
+
     long usedBytes() {
         return pools.stream().mapToLong(MemoryPool::used).sum();
     }

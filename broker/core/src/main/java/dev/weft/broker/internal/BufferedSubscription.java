@@ -79,7 +79,7 @@ final class BufferedSubscription extends Subscription {
             keepLatest();
         }
         // The last quarter of a pool is left to those who would otherwise have to wait for it.
-        MemoryPool pool = run.largePayload == null ? run.intake.small() : run.intake.large();
+        MemoryPool pool = run.pool();
         long mostCost = pool.used() > pool.limit() / 4 * 3 ? 0 : terms.maxBytes();
         while (size() > 1 && (size() > terms.maxMessages() || queue.cost() + latestCost > mostCost)) {
             dropOldest();

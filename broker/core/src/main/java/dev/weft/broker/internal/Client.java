@@ -5,19 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Commons;
-import dev.weft.fabric.Link;
+import dev.weft.fabric.Loggers;
+import dev.weft.protocol.Connection;
 import dev.weft.protocol.Digest;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Resume;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
-import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A connected service. */
 final class Client extends Party {
-    private static final System.Logger LOG = System.getLogger(Client.class.getName());
+    private static final System.Logger LOG = Loggers.of(Client.class);
     private static final int ENDED_PER_CYCLE = 2048;
 
     /** The move that this session is the old or the new end of. */
@@ -35,6 +36,7 @@ final class Client extends Party {
     Move move;
 
     final Guard guard;
+    final Publishing publishing;
 
     boolean hasReplied;
 
@@ -42,8 +44,6 @@ final class Client extends Party {
 
     /** Whether it has said that it has nowhere to move. */
     boolean stays;
-
-    private final List<Long> missed = new ArrayList<>(0);
 
     private final Int2ObjectHashMap<Subscription> own = new Int2ObjectHashMap<>();
     private final Set<Long> watched = new HashSet<>();
@@ -53,7 +53,9 @@ final class Client extends Party {
     private @Nullable BusyRoutes busyRoutes;
 
     private Stage stage;
-    private boolean hasPublished;
+    private final int version;
+    private int resubscriptions;
+    private boolean leftInOrder;
     private boolean hasRequested;
     private boolean settling;
     private int unfinished;
@@ -64,10 +66,21 @@ final class Client extends Party {
         MOVED
     }
 
-    Client(Identity local, Identity remote, long sessionId, Link link, Guard guard, Hub hub) {
-        super(local, remote, sessionId, link, guard.rights.publish(), hub);
+    Client(Identity local, Identity remote, long sessionId, Connection connection, Guard guard, Hub hub) {
+        super(local, remote, sessionId, connection.link(), guard.rights.publish(), hub);
+        version = connection.version();
         this.guard = guard;
-        control().rules(guard.rights.publish());
+        // A client of version 1 need not know of rules unless the broker has permissions.
+        if (version > Wire.OLDEST_VERSION || !guard.rights.equals(Rights.DEFAULT)) {
+            control().rules(guard.rights.publish());
+        }
+        publishing = new Publishing(this);
+        if (takesCaptures()) {
+            hub.captures.tell(this);
+        }
+        if (!hub.readiness.isOpen() && !guard.isStore()) {
+            channel.inbound().pause();
+        }
         stage = remote.role() == Role.MOVER ? Stage.ARRIVING : Stage.HERE;
         hasRequested = stage == Stage.ARRIVING; // perhaps, in its last session
     }
@@ -86,6 +99,43 @@ final class Client extends Party {
 
     boolean hasMoved() {
         return stage == Stage.MOVED;
+    }
+
+    /** Whether the subscription that it is making may be one of its last session. A client of version 1 does not say. */
+    boolean isResubscribing() {
+        return resubscriptions > 0 || version == Wire.OLDEST_VERSION;
+    }
+
+    boolean hasLeftInOrder() {
+        return leftInOrder;
+    }
+
+    boolean takesCaptures() {
+        return version > Wire.OLDEST_VERSION && !guard.isStore();
+    }
+
+    /** The broker has been paused, and must hear from its peers before it routes what the client has sent meanwhile. */
+    void postpone() {
+        session().postpone();
+    }
+
+    void onBrokerReady() {
+        session().catchUp();
+        if (!hub.isStopping && session().endReason() == null) {
+            channel.inbound().resume();
+        }
+    }
+
+    /** The session that it has moved from ends by itself, once it has given its jobs back. */
+    void onSuperseded() {
+        if (stage != Stage.MOVED) {
+            session().end("The client has connected again.");
+        }
+    }
+
+    @Override
+    int doWork() {
+        return publishing.doWork() + super.doWork();
     }
 
     /** Whether its subscriptions get this sender's messages now. */
@@ -109,7 +159,7 @@ final class Client extends Party {
 
     @Override
     public void onMessage(MessageView message, byte @Nullable [] largePayload) {
-        if (message.publisherId() != id() || stage != Stage.HERE) {
+        if (!publishing.isOwn(message) || stage != Stage.HERE) {
             throw new ProtocolException("a message has another's publisher id, or came in the middle of a move");
         }
         String refusal = refusalOf(message);
@@ -119,12 +169,6 @@ final class Client extends Party {
         }
         hasRequested |= Envelope.isRequest(message.kind());
         hasReplied |= Envelope.isDirect(message.kind());
-        if (!hasPublished && message.kind() == Kind.PUBLISH && !hub.router.routeOf(this, message).isReserved) {
-            hasPublished = true;
-            missed.forEach(incarnation -> hub.absentees.onMissed(incarnation, false));
-            missed.clear();
-            hub.absentees.onPublished();
-        }
         super.onMessage(message, largePayload);
         if (busyRoutes != null && !Envelope.isDirect(message.kind())) {
             busyRoutes.count(message);
@@ -163,6 +207,11 @@ final class Client extends Party {
 
     @Override
     public void onSubscribe(int subscriptionId, int credit, Terms terms) {
+        subscribe(subscriptionId, credit, terms);
+        resubscriptions = Math.max(0, resubscriptions - 1);
+    }
+
+    private void subscribe(int subscriptionId, int credit, Terms terms) {
         if (subscriptionId == 0 || own.containsKey(subscriptionId)) {
             throw new ProtocolException("the subscription id " + subscriptionId + " is in use");
         }
@@ -224,7 +273,18 @@ final class Client extends Party {
 
     @Override
     public void onSync(long token) {
-        control().synced(token);
+        publishing.onSync(token);
+    }
+
+    @Override
+    public void onCheckpoint(long token, long floor, boolean idle) {
+        publishing.onCheckpoint(token, floor, idle);
+    }
+
+    @Override
+    public void onResume(Resume resume) {
+        resubscriptions = resume.resubscriptions();
+        publishing.onResume(resume);
     }
 
     @Override
@@ -245,22 +305,18 @@ final class Client extends Party {
         stays = true;
     }
 
-    /** Nothing is missed of a client that only listens or answers, so this waits for what it publishes. */
+    /** Brokers work out for themselves who has missed what. */
     @Override
-    public void onMissed(long incarnation, boolean certain) {
-        if (certain || hasPublished) {
-            hub.absentees.onMissed(incarnation, certain);
-        } else if (missed.size() < Budget.MAX_PEERS) {
-            missed.add(incarnation);
-        } else {
-            throw new ProtocolException("too many peers are missed");
-        }
-    }
+    public void onMissed() {}
 
     @Override
     public void onSettle(long moveId) {
         if (settling || stage != Stage.HERE) {
             throw new ProtocolException("a move begins in the middle of another");
+        }
+        if (mustStay()) {
+            control().settle(-moveId);
+            return;
         }
         settling = true;
         hub.lanes.onLeft(this);
@@ -268,7 +324,7 @@ final class Client extends Party {
         hub.router.onRoutesChanged();
         hub.mesh.barrier(() -> {
             settling = false;
-            control().settle(moveId);
+            control().settle(mustStay() ? -moveId : moveId);
         });
     }
 
@@ -286,6 +342,7 @@ final class Client extends Party {
 
     @Override
     public void onGoodbye(boolean complete) {
+        leftInOrder = complete;
         session().flush();
         session().end("It stopped.");
     }
@@ -293,6 +350,9 @@ final class Client extends Party {
     /** Sends all that waits for the client, however slow its subscribers are, and a marker behind that. */
     void onMovedAway(long moveId) {
         stage = Stage.MOVED;
+        hub.subscriptions.reportGap(
+                each -> equals(each.client) && each.isFedBy(Publisher::isInDoubt),
+                "Messages may be missing, because the client had to move while a broker was silent.");
         move = null;
         unfinished = own.size() + 1;
         Runnable onFinished = () -> {
@@ -322,6 +382,25 @@ final class Client extends Party {
     void onPeerLost() {
         if (hasRequested) {
             outlet.reportGap("A broker was lost.");
+        }
+    }
+
+    /** A store learns by a gap that it has missed the news of other stores. */
+    void onPeerMet() {
+        if (guard.isStore()) {
+            own.values().stream()
+                    .filter(each -> each.terms.policy() == Policy.HOLD && !each.takesGaps())
+                    .forEach(each -> each.reportGap("Two brokers have met."));
+        }
+    }
+
+    /** Calls to a store are safe to make again, and must not wait for one whose broker may be dead. */
+    void onPeerSilent(Peer peer) {
+        if (version > Wire.OLDEST_VERSION && hasRequested) {
+            recovery().silent(0);
+            watched.stream()
+                    .filter(clientId -> peer.equals(hub.directory.find(clientId)))
+                    .forEach(recovery()::silent);
         }
     }
 
@@ -360,6 +439,7 @@ final class Client extends Party {
     void onEnded(String reason) {
         List.copyOf(own.values()).forEach(subscription -> end(subscription, DropReason.SUBSCRIBER_GONE));
         hub.lanes.onLeft(this);
+        publishing.onEnded();
         hub.spinners.remove(this);
         outlet.discard(DropReason.SUBSCRIBER_GONE);
         hub.moves.onClientLeft(this);
@@ -367,6 +447,11 @@ final class Client extends Party {
         LOG.log(
                 session().wasCutOff() ? Level.WARNING : Level.DEBUG,
                 () -> "Client " + remote.name() + " left: " + reason);
+    }
+
+    /** A move loses what a silent broker keeps for this one, and what a publisher is about to send again. */
+    private boolean mustStay() {
+        return !hub.isStopping && (hub.mesh.anySilent() || hub.publishers.hasOrphans());
     }
 
     private @Nullable String refusalOf(MessageView message) {

@@ -33,6 +33,7 @@ final class Congestion {
     private long lastLoad;
     private long ticksSincePermit = PERMIT_EFFECT_TICKS;
     private boolean drained;
+    private boolean mayHold = true;
 
     Congestion(Holds holds, Holds.Holder holder, long highMark, boolean holdsPeers) {
         this.holder = holder;
@@ -45,9 +46,17 @@ final class Congestion {
         return !held.isEmpty();
     }
 
+    /** Nobody is held for a receiver that is away. */
+    void holdPublishers(boolean holding) {
+        mayHold = holding;
+        if (!holding) {
+            releaseAll();
+        }
+    }
+
     void onEnqueued(KeptMessage message, @Nullable Interest interest) {
         level += weight(message);
-        if (level <= highMark || interest == null) {
+        if (level <= highMark || interest == null || !mayHold) {
             return;
         }
         if (interests == null) {

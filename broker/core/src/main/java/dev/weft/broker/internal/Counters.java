@@ -20,6 +20,7 @@ final class Counters implements BrokerCounters {
     private final Map<Denial, AtomicLong> denied = new EnumMap<>(Denial.class);
     private final AtomicLong failovers = new AtomicLong();
     private final AtomicLong gaps = new AtomicLong();
+    private final AtomicLong internalErrors = new AtomicLong();
     private final AtomicLong lanes = new AtomicLong();
     private final AtomicLong laneMessages = new AtomicLong();
 
@@ -85,6 +86,10 @@ final class Counters implements BrokerCounters {
         add(gaps, 1);
     }
 
+    void countInternalError() {
+        add(internalErrors, 1);
+    }
+
     @Override
     public Set<String> fabrics() {
         return fabricEvents.keySet();
@@ -128,6 +133,11 @@ final class Counters implements BrokerCounters {
     @Override
     public long gaps() {
         return gaps.get();
+    }
+
+    @Override
+    public long internalErrors() {
+        return internalErrors.get();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.weft.protocol.sbe.Role;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +88,14 @@ final class Directory {
                 peer.control().presence(client.id(), true);
             }
         }
+    }
+
+    void onPeerSilent(Peer peer) {
+        local.forEach(client -> client.onPeerSilent(peer));
+    }
+
+    void tellClients(Consumer<Client> telling) {
+        local.forEach(telling);
     }
 
     void onPeerLeft(Peer peer, boolean inOrder) {

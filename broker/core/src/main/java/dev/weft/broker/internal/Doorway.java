@@ -6,6 +6,7 @@ import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gets links as far as the handshake: accepts them, and keeps one open to every peer that was listed, discovered or told of. */
 final class Doorway implements FabricListener {
-    private static final System.Logger LOG = System.getLogger(Doorway.class.getName());
+    private static final System.Logger LOG = Loggers.of(Doorway.class);
     private static final int HANDSHAKE_TICKS = 120;
     private static final int LONGEST_BACKOFF_TICKS = 10;
     private static final int MAX_DISCOVERED = 1024;
@@ -32,6 +33,9 @@ final class Doorway implements FabricListener {
     /** Twice the time between look-ups of a name. */
     private static final int MENTION_TICKS = 100;
 
+    private static final int EAGER_TICKS = 600;
+    private static final int EAGER_BACKOFF_TICKS = 1;
+
     private final Fabric fabric;
     private final Identity local;
     private final Connection.Greeter greeter;
@@ -39,6 +43,8 @@ final class Doorway implements FabricListener {
     private final Map<FabricUrl, Target> targets = new LinkedHashMap<>();
     private final ArrayDeque<Handshake> handshakes = new ArrayDeque<>();
     private long ticks;
+    private final Map<FabricUrl, String> troubles = new LinkedHashMap<>();
+    private boolean listensOnNetwork;
 
     private record Handshake(Connection connection, long lastTick) {}
 
@@ -55,6 +61,12 @@ final class Doorway implements FabricListener {
         boolean vacated;
 
         long mentionedTick;
+
+        /** Until when it is tried often, because its broker may be restarting, and waits only a moment for its peers. */
+        long eagerUntilTick;
+
+        /** The broker there, if the last try found that it cannot be a peer. Otherwise zero. */
+        long rejectedBy;
 
         /** The broker that was said to be there, or zero. */
         long incarnation;
@@ -88,6 +100,17 @@ final class Doorway implements FabricListener {
     @Override
     public void onDiscovered(FabricUrl url) {
         onLearnt(url, 0);
+    }
+
+    @Override
+    public void onUnreachable(FabricUrl url, String trouble) {
+        troubles.compute(url, (key, old) -> trouble.isEmpty() ? null : trouble);
+    }
+
+    /** Why nobody new can connect at one of its URLs, if that is so. */
+    @Nullable
+    String trouble() {
+        return troubles.values().stream().findFirst().orElse(null);
     }
 
     void onLearnt(FabricUrl url, long incarnation) {
@@ -128,6 +151,38 @@ final class Doorway implements FabricListener {
                 .map(each -> new Unreached(each.getKey().toString(), each.getValue().lastFailure));
     }
 
+    void onListening(boolean onNetwork) {
+        listensOnNetwork = onNetwork;
+    }
+
+    boolean listensOnNetwork() {
+        return listensOnNetwork;
+    }
+
+    /** Whether there is an address that has not answered yet, or with {@code evenIfFailed} one at which nobody was found. */
+    boolean awaitsAny(boolean evenIfFailed) {
+        return targets.entrySet().stream().anyMatch(each -> {
+            Target target = each.getValue();
+            return target.dueTick != Long.MAX_VALUE
+                    && target.rejectedBy == 0
+                    && (evenIfFailed || target.lastFailure.isEmpty())
+                    && !isLinked(each.getKey(), target)
+                    && !mesh.isLive(target.incarnation);
+        });
+    }
+
+    /** Why the mesh refuses this broker, if more brokers do so than have taken it. Strangers that it has only found do not count. */
+    @Nullable
+    String rejection(int peers) {
+        var reasons = new LinkedHashMap<Long, String>();
+        targets.forEach((url, target) -> {
+            if (target.rejectedBy != 0 && target.dueTick != Long.MAX_VALUE && !mesh.isLive(target.rejectedBy)) {
+                reasons.putIfAbsent(target.rejectedBy, Text.printable(url + ": " + target.lastFailure));
+            }
+        });
+        return reasons.size() > peers ? reasons.values().iterator().next() : null;
+    }
+
     void tick() {
         ticks++;
         while (!handshakes.isEmpty() && handshakes.element().lastTick() < ticks) {
@@ -149,9 +204,11 @@ final class Doorway implements FabricListener {
         if (linked) {
             target.forgetTick = Math.max(target.forgetTick, ticks + FORGET_TICKS);
             target.vacated &= closeReason != null;
+            target.eagerUntilTick = ticks + EAGER_TICKS;
         }
         if (connection != null && closeReason != null) {
             target.connection = null;
+            target.rejectedBy = connection.isRejected() ? connection.remoteIncarnation() : 0;
             if (connection.isJoined()) {
                 target.backoffTicks = 0;
                 target.lastFailure = "";
@@ -192,7 +249,9 @@ final class Doorway implements FabricListener {
         }
         boolean stranger = reason.startsWith(Parties.OTHER_MESH) && target.forgetTick != Long.MAX_VALUE;
         target.dueTick = stranger || reason.equals(Parties.ITSELF) ? Long.MAX_VALUE : ticks + target.backoffTicks;
-        target.backoffTicks = Math.min(LONGEST_BACKOFF_TICKS, 2 * target.backoffTicks + 1);
+        target.backoffTicks = Math.min(
+                ticks < target.eagerUntilTick && target.rejectedBy == 0 ? EAGER_BACKOFF_TICKS : LONGEST_BACKOFF_TICKS,
+                2 * target.backoffTicks + 1);
     }
 
     private void dial(FabricUrl url, Target target) {

@@ -4,6 +4,7 @@ import dev.weft.broker.Denial;
 import dev.weft.broker.Permission;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.sbe.Role;
@@ -22,7 +23,7 @@ final class Gate {
     /** The identity, and the name, of the broker's own store of streams. */
     static final String STORE = "weft-streams";
 
-    private static final System.Logger LOG = System.getLogger(Gate.class.getName());
+    private static final System.Logger LOG = Loggers.of(Gate.class);
     private static final String USER = "user:";
 
     /** A client can be denied without end, so only so many lines are logged in ten seconds. */

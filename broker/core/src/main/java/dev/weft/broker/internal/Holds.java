@@ -46,6 +46,10 @@ final class Holds {
         private Holder holder = new Holder("", "");
         private long placedTick;
 
+        byte[] pattern() {
+            return pattern;
+        }
+
         /** Lets each sender send this much more, and one message at least. */
         void permit(int bytes) {
             for (int i = 0; i < told.size(); i++) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.LargePayload;
+import dev.weft.protocol.MemoryPool;
+import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
@@ -37,6 +39,13 @@ final class KeptMessage {
     String fabric;
     Intake intake;
 
+    /** Its place among all that were kept. */
+    long serial;
+
+    /** Null unless it is published, or is a gap in what is. */
+    @Nullable
+    Publisher publisher;
+
     /** The group that it is for, or zero. */
     long groupId;
 
@@ -60,6 +69,8 @@ final class KeptMessage {
     }
 
     void fill(MessageView message, @Nullable LargePayload payload) {
+        serial = store.nextSerial();
+        publisher = null;
         length = message.length();
         message.buffer().getBytes(message.offset(), record, 0, length);
         subjectStart = message.subjectStart();
@@ -81,7 +92,9 @@ final class KeptMessage {
     }
 
     /** Becomes the one message of a run whose payload's length is at this index. */
-    void fill(KeptMessage run, int at) {
+    void fill(KeptMessage run, int at, int place) {
+        serial = store.nextSerial();
+        publisher = run.publisher;
         int framed = run.framedLength(at);
         payloadsStart = run.payloadsStart;
         length = payloadsStart + framed;
@@ -96,7 +109,7 @@ final class KeptMessage {
         payloadBytes = framed - Wire.PAYLOAD_PREFIX_LENGTH + largeLength();
         kind = run.kind;
         publisherId = run.publisherId;
-        callId = run.callId;
+        setCallId(kind == Kind.PUBLISH ? MessageNumber.plus(run.callId, place) : run.callId);
         argument = run.argument;
         publishedNs = at == payloadsStart ? run.publishedNs : 0;
         arrivedNs = run.arrivedNs;
@@ -114,6 +127,16 @@ final class KeptMessage {
     /** The length of a payload that is not in the record, or else zero. */
     int largeLength() {
         return largePayload == null ? 0 : largePayload.length();
+    }
+
+    void setCallId(long id) {
+        callId = id;
+        Envelope.setCallId(record, id);
+    }
+
+    /** That which pays for most of it. */
+    MemoryPool pool() {
+        return largePayload == null ? intake.small() : intake.large();
     }
 
     /** Whether the two must stay in order: they have one subject, or belong to one call. */
@@ -151,6 +174,7 @@ final class KeptMessage {
         }
         largePayload = null;
         broadcast = null;
+        publisher = null;
         store.recycle(this);
     }
 }

@@ -147,6 +147,9 @@ final class Lane {
             return;
         }
         Client writer = plan.writer();
+        if (isOpen() && plan.kind() == Kind.PUBLISH) {
+            hub.journal.onPublished(plan.subject());
+        }
         restTicks = isOpen() ? REST_TICKS : REST_TICKS_IF_UNOPENED;
         hub.counters.countLanes(isOpen() ? -1 : 0);
         enter(Stage.CLOSED);

@@ -2,6 +2,7 @@ package dev.weft.broker.internal;
 
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Loggers;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.Subjects;
@@ -14,7 +15,7 @@ import java.util.function.Predicate;
 
 /** Gives busy routes direct lanes, from a bounded share of the budget, and closes each before its route changes. */
 final class Lanes {
-    private static final System.Logger LOG = System.getLogger(Lanes.class.getName());
+    private static final System.Logger LOG = Loggers.of(Lanes.class);
 
     /** With those that have just closed. */
     private static final int MAX = 128;

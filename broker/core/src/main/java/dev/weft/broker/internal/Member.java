@@ -1,14 +1,15 @@
 package dev.weft.broker.internal;
 
 import dev.weft.broker.DropReason;
-import dev.weft.protocol.Envelope;
-import dev.weft.protocol.MessageView;
+import dev.weft.fabric.Loggers;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
+import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Member extends Subscription {
     /** The most messages that a member is sent ahead of its subscriber, unless its group is keyed. */
     private static final int MAX_AHEAD = 4096;
+
+    private static final System.Logger LOG = Loggers.of(Member.class);
 
     private final ArrayDeque<KeptMessage> untaken = new ArrayDeque<>(1);
     private @Nullable Group group;
@@ -78,12 +81,7 @@ final class Member extends Subscription {
             hub.counters.countDropped(DropReason.SUBSCRIBER_GONE, -Math.max(taken, -Group.MAX_UNTAKEN));
         }
         if (taken < 0 && heir != null) {
-            byte[] envelope = Envelope.of(Kind.GAP, new byte[] {'_'}, 0, 0, 0, 0);
-            KeptMessage gap = hub.store.keep(
-                    MessageView.of(envelope), client.intake, client.traffic().fabric());
             heir.reportGap();
-            heir.passOnGap(gap);
-            gap.release();
         }
     }
 
@@ -91,7 +89,18 @@ final class Member extends Subscription {
     @Override
     void end(DropReason reason) {
         outlet.drain(); // a large message whose last chunk has left may still be listed
+        long lost = untaken.size() - outlet.size();
         giveBack(outlet.size(), reason);
+        Group heir = hub.groups.find(terms.groupId());
+        if (lost > 0 && heir != null && takesGaps()) {
+            LOG.log(
+                    Level.WARNING,
+                    () -> "Client " + client.remote.name() + " was lost with " + lost + " jobs of " + heir
+                            + ". It may have begun them, so they go to nobody else.");
+            if (heir.seats.isEmpty()) {
+                heir.reportGap();
+            }
+        }
     }
 
     @Override
@@ -101,17 +110,22 @@ final class Member extends Subscription {
 
     @Override
     long queuedBytes() {
-        return super.queuedBytes() + (group == null ? 0 : group.queuedBytes());
+        return super.queuedBytes() + (group == null ? 0 : group.queue.queuedBytes());
     }
 
     @Override
     boolean isHolding() {
-        return super.isHolding() || (group != null && group.isHolding());
+        return super.isHolding() || (group != null && group.queue.isHolding());
     }
 
     @Override
     long stalledNs() {
         return Math.max(super.stalledNs(), group == null ? 0 : group.stalledNs());
+    }
+
+    @Override
+    boolean isFedBy(Predicate<Publisher> which) {
+        return group != null && group.interest.isFedByAny(which);
     }
 
     @Override

@@ -4,29 +4,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.PeerStatus;
 import dev.weft.protocol.PeerEntry;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The peers, and what they have been told that this broker wants. Each pattern is told once, however many want it. */
 final class Mesh {
-    private static final int MAX_LOST = 1024;
 
     private final List<Peer> peers = new ArrayList<>();
-    private final ArrayDeque<Long> lost = new ArrayDeque<>();
+
     private final Map<String, Integer> subscribersByPattern = new LinkedHashMap<>();
     private final Map<Long, Barrier> barriers = new LinkedHashMap<>();
     private long lastBarrier;
     private long lastToken;
     private boolean syncDue;
 
-    private record Barrier(Set<Peer> awaited, Runnable action) {}
+    private record Barrier(Set<Peer> awaited, boolean awaitsSilent, Runnable action) {}
 
     Peer peer(int index) {
         return peers.get(index);
@@ -36,8 +35,56 @@ final class Mesh {
         peers.forEach(telling);
     }
 
-    boolean has(long incarnation) {
-        return find(incarnation) != null;
+    boolean isLive(long incarnation) {
+        Peer peer = find(incarnation);
+        return peer != null && peer.isLive();
+    }
+
+    List<Long> liveIncarnations() {
+        return peers.stream()
+                .filter(Peer::isLive)
+                .map(peer -> peer.remote.incarnation())
+                .toList();
+    }
+
+    boolean anySilent() {
+        return peers.stream().anyMatch(Peer::isSilent);
+    }
+
+    /** One that no peer has, while there is one. */
+    long freeBit() {
+        long taken = 0;
+        for (Peer peer : peers) {
+            taken |= peer.bit;
+        }
+        return taken == -1 ? 1L << peers.size() : Long.lowestOneBit(~taken);
+    }
+
+    /** Whether the mesh has room for one more, if need be by giving up a peer that is silent. */
+    boolean makeRoom() {
+        if (peers.stream().filter(peer -> peer.session().endReason() == null).count() < Budget.MAX_PEERS) {
+            return true;
+        }
+        Optional<Peer> silent = peers.stream()
+                .filter(peer -> peer.isSilent() && peer.session().endReason() == null)
+                .findFirst();
+        silent.ifPresent(peer -> peer.session().end("Another broker needed its place in the mesh."));
+        return silent.isPresent();
+    }
+
+    /** Whether each peer and this broker know what the other wants. One whose handshake has failed counts for nothing. */
+    boolean hasMetAll() {
+        return peers.stream().allMatch(peer -> !peer.isLive() || (peer.syncedToken() > 0 && peer.hasAskedFirst()));
+    }
+
+    /** Whether those of these peers that live have all that was routed to them ahead of this place. */
+    boolean haveReceived(long bits, long serial) {
+        boolean all = true;
+        for (int i = 0; bits != 0 && i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            all &= (bits & peer.bit) == 0 || !peer.isLive() || peer.receipts.hasReceived(serial);
+        }
+        return all;
     }
 
     int size() {
@@ -55,6 +102,15 @@ final class Mesh {
         return null;
     }
 
+    /** The peer that has been met under this incarnation, also if its session has just ended, until that is cleared up. */
+    @Nullable
+    Peer findMet(long incarnation) {
+        return peers.stream()
+                .filter(peer -> peer.remote.incarnation() == incarnation && peer.syncedToken() > 0)
+                .findFirst()
+                .orElse(null);
+    }
+
     /** The living session for which this broker has this id. */
     @Nullable
     Peer withSession(long sessionId) {
@@ -68,46 +124,46 @@ final class Mesh {
     }
 
     void add(Peer newcomer) {
-        for (Peer peer : peers) {
-            // Names need not be unique, but a namesake with no link is not worth waiting for.
-            if (peer.remote.name().equals(newcomer.remote.name())
-                    && peer.session().wasOpened()
-                    && peer.session().link() == null) {
-                peer.session().end("It was restarted.");
-            }
-        }
         peers.add(newcomer);
         subscribersByPattern.keySet().forEach(pattern -> newcomer.control().interest(true, pattern.getBytes(UTF_8)));
         syncDue = true;
     }
 
-    void onLost(Peer peer) {
-        lost.add(peer.remote.incarnation());
-        if (lost.size() > MAX_LOST) {
-            lost.remove();
+    void tick(long nowNs, boolean memoryExhausted) {
+        for (int i = 0; i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            peer.receipts.tick(nowNs);
+            if (memoryExhausted) {
+                peer.outage.onShortOfMemory();
+            }
+            // A namesake with no link is not worth waiting for.
+            if (peer.session().wasOpened() && peer.session().link() == null && hasSuccessor(peer)) {
+                peer.session().end("It was restarted.");
+            }
         }
     }
 
-    /** Whether its last session with this incarnation ended in a gap. */
-    boolean hasLost(long incarnation) {
-        return lost.contains(incarnation) && !has(incarnation);
-    }
-
-    void onStoppedInOrder(Peer peer) {
-        lost.removeIf(incarnation -> incarnation == peer.remote.incarnation());
+    void onSilent(Peer peer) {
+        List.copyOf(barriers.keySet()).forEach(token -> {
+            Barrier barrier = barriers.get(token);
+            if (barrier != null && !barrier.awaitsSilent) {
+                onBarrierPassed(peer, token);
+            }
+        });
     }
 
     void remove(Peer peer) {
         peers.remove(peer);
+        barriers.values().removeIf(barrier -> barrier.awaitsSilent && barrier.awaited.contains(peer));
         List.copyOf(barriers.keySet()).forEach(token -> onBarrierPassed(peer, token));
     }
 
-    /** Acts once every peer has all that was routed here before, and this broker has all that they had routed by then. */
+    /** Acts once every live peer has all that was routed here before, and this broker has all that they had routed by then. */
     void barrier(Runnable action) {
         long token = ++lastBarrier;
         var awaited = new HashSet<Peer>();
         for (Peer peer : peers) {
-            if (peer.session().wasOpened()) {
+            if (peer.isLive()) {
                 awaited.add(peer);
                 peer.outlet.fence(() -> peer.control().barrier(token, false));
             }
@@ -115,8 +171,14 @@ final class Mesh {
         if (awaited.isEmpty()) {
             action.run();
         } else {
-            barriers.put(token, new Barrier(awaited, action));
+            barriers.put(token, new Barrier(awaited, false, action));
         }
+    }
+
+    /** Acts once this broker has all that the peer has routed so far, and not at all if the peer is lost first. */
+    void awaitAllFrom(Peer peer, Runnable action) {
+        barriers.put(++lastBarrier, new Barrier(new HashSet<>(List.of(peer)), true, action));
+        peer.control().barrier(lastBarrier, false);
     }
 
     void onBarrierPassed(Peer peer, long token) {
@@ -133,7 +195,7 @@ final class Mesh {
         }
     }
 
-    /** Returns the token that {@link #hasSynced} once every peer knows all that it has been told. */
+    /** Returns the token that {@link #hasSynced} once every live peer knows all that it has been told. */
     long requestSync() {
         syncDue = true;
         return lastToken + 1;
@@ -150,7 +212,7 @@ final class Mesh {
     boolean hasSynced(long token) {
         for (int i = 0; i < peers.size(); i++) {
             Peer peer = peers.get(i);
-            if (peer.session().wasOpened() && peer.syncedToken() < token) {
+            if (peer.isLive() && peer.syncedToken() < token) {
                 return false;
             }
         }
@@ -164,10 +226,6 @@ final class Mesh {
             lastToken++;
             peers.forEach(peer -> peer.control().sync(lastToken));
         }
-    }
-
-    void sayGoodbye(boolean clientsLeftInOrder) {
-        peers.forEach(peer -> peer.sayGoodbye(clientsLeftInOrder));
     }
 
     List<PeerStatus> status() {
@@ -189,5 +247,9 @@ final class Mesh {
             }
         }
         return entries;
+    }
+
+    private boolean hasSuccessor(Peer peer) {
+        return peers.stream().anyMatch(other -> other.maySucceed(peer));
     }
 }

@@ -18,6 +18,12 @@ final class MessageStore {
             .toList();
     private final ArrayDeque<Convoy> spareConvoys = new ArrayDeque<>();
     private int spareBytes;
+    private long lastSerial;
+
+    /** A place in the order in which messages are kept. */
+    long nextSerial() {
+        return ++lastSerial;
+    }
 
     /** Copies the record, and shares a large payload. The caller releases the result. */
     KeptMessage keep(MessageView message, Intake payer, String fabric) {
@@ -27,10 +33,10 @@ final class MessageStore {
         return kept;
     }
 
-    /** Copies the message of a run whose payload's length is at this index. The caller releases the result. */
-    KeptMessage single(KeptMessage run, int at) {
+    /** Copies the message of a run that is in this place, with its payload's length at this index. The caller releases the result. */
+    KeptMessage single(KeptMessage run, int at, int place) {
         KeptMessage kept = obtain(run.payloadsStart + run.framedLength(at), run.intake, run.fabric);
-        kept.fill(run, at);
+        kept.fill(run, at, place);
         kept.retain();
         return kept;
     }

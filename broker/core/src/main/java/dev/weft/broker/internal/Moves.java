@@ -107,7 +107,7 @@ final class Moves {
         if (!move.begun) {
             move.begun = true;
             hub.mesh.tell(peer -> {
-                if (peer.session().wasOpened()) {
+                if (peer.isLive()) {
                     move.awaited.add(peer);
                 }
             });

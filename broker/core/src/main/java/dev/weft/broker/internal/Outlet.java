@@ -4,11 +4,14 @@ import dev.weft.broker.DropReason;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
 import dev.weft.protocol.Transfer;
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +108,20 @@ final class Outlet implements Sink {
         return small.isHolding() || large.isHolding();
     }
 
+    void holdPublishers(boolean holding) {
+        small.holdPublishers(holding);
+        large.holdPublishers(holding);
+    }
+
+    /** That of the oldest message that is not yet all in the session, or the highest there can be. */
+    long oldestSerial() {
+        long oldest = queue.isEmpty() ? Long.MAX_VALUE : queue.element().serial;
+        for (int i = 0; i < convoys.size(); i++) {
+            oldest = Math.min(oldest, convoys.get(i).first().serial);
+        }
+        return oldest;
+    }
+
     void tick() {
         long overdraft = Math.max(0, -credit);
         small.tick(overdraft);
@@ -152,6 +169,7 @@ final class Outlet implements Sink {
         queuedBytes += message.cost + message.largeLength();
         congestionOf(message).onEnqueued(message, interest);
         hub.backlog.add(this);
+        party.onKept(message);
     }
 
     /** Acts behind the messages that are here now, and ahead of all that come later. */
@@ -219,6 +237,36 @@ final class Outlet implements Sink {
         queue.forEach(drop);
         queue.clear();
         passFences(dequeued);
+    }
+
+    /** Takes back the jobs and requests that have not begun to leave, the newest first. The caller releases them. */
+    List<KeptMessage> recallJobs() {
+        var jobs = new ArrayList<KeptMessage>();
+        var positions = new LongArrayList();
+        long position = enqueued - queue.size();
+        for (int left = queue.size(); left > 0; left--, position++) {
+            KeptMessage message = queue.remove();
+            if (message.groupId == 0 || message.kind == Kind.GAP) {
+                queue.add(message);
+                continue;
+            }
+            jobs.add(message);
+            positions.addLong(position);
+            queuedBytes -= message.cost + message.largeLength();
+            congestionOf(message).onDequeued(message);
+        }
+        enqueued -= jobs.size();
+        int ahead = 0;
+        for (int left = fences.size(); left > 0; left--) {
+            Fence fence = fences.remove();
+            while (ahead < positions.size() && positions.getLong(ahead) < fence.position()) {
+                ahead++;
+            }
+            fences.add(new Fence(fence.position() - ahead, fence.action()));
+        }
+        passFences(dequeued);
+        Collections.reverse(jobs);
+        return jobs;
     }
 
     private int drain(Convoy convoy) {

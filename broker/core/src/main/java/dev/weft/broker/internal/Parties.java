@@ -3,10 +3,12 @@ package dev.weft.broker.internal;
 import dev.weft.broker.Denial;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricCounters.Event;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Session;
+import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -20,7 +22,7 @@ final class Parties implements Connection.Greeter {
     static final String ITSELF = "That address leads back to this broker.";
     static final String OTHER_MESH = "The brokers are in different meshes";
 
-    private static final System.Logger LOG = System.getLogger(Parties.class.getName());
+    private static final System.Logger LOG = Loggers.of(Parties.class);
     private static final long TLS_WARNING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final Identity local;
@@ -76,7 +78,7 @@ final class Parties implements Connection.Greeter {
         if (known != null) {
             return known.session();
         }
-        String refusal = refusal(remote);
+        String refusal = refusal(remote, connection.version());
         if (refusal != null) {
             refuse(connection, remote, refusal);
             return null;
@@ -94,7 +96,7 @@ final class Parties implements Connection.Greeter {
                 return null;
             }
             Identity shown = isStore ? Identity.ofClient(Role.CLIENT, remote.incarnation(), Gate.STORE) : remote;
-            var client = new Client(local, shown, ++lastSessionId, connection.link(), guard, hub);
+            var client = new Client(local, shown, ++lastSessionId, connection, guard, hub);
             hub.directory.add(client);
             party = client;
         }
@@ -112,6 +114,14 @@ final class Parties implements Connection.Greeter {
             tlsWarningDueNs = nowNs + TLS_WARNING_INTERVAL_NS;
             LOG.log(Level.WARNING, () -> Text.printable("Closed a link: " + reason));
         }
+    }
+
+    /** With assertions on, as in a test, it stops the broker. */
+    @Override
+    public void onInternalError(RuntimeException error) {
+        hub.counters.countInternalError();
+        LOG.log(Level.ERROR, "Internal error: a frame has brought out a bug in this broker. Please report it.", error);
+        assert false : error;
     }
 
     int doWork() {
@@ -140,6 +150,7 @@ final class Parties implements Connection.Greeter {
             if (party instanceof Client client) {
                 client.checkReplies(elapsedNs, memoryExhausted);
                 client.promoteBusyRoutes();
+                client.publishing.tick();
             }
         }
     }
@@ -149,7 +160,7 @@ final class Parties implements Connection.Greeter {
         stopping = true;
         eachClient()
                 .forEach(
-                        mesh.size() == 0
+                        mesh.liveIncarnations().isEmpty()
                                 ? Client::onLeave
                                 : client -> client.control().leave());
     }
@@ -168,10 +179,9 @@ final class Parties implements Connection.Greeter {
         eachClient().forEach(client -> client.control().goodbye(true));
     }
 
-    /** Cuts off the clients that have not left, and returns whether no message can have been lost with them. */
-    boolean cutOffClients() {
-        eachClient().forEach(client -> client.session().end("It stopped."));
-        return eachClient().noneMatch(client -> client.hasSentMessages);
+    /** Cuts off the clients that have not left. */
+    void cutOffClients() {
+        eachClient().forEach(client -> client.session().cutOff("It stopped."));
     }
 
     Stream<Client> eachClient() {
@@ -199,10 +209,14 @@ final class Parties implements Connection.Greeter {
                     refusal.startsWith(OTHER_MESH) || refusal.equals(ITSELF) ? Level.INFO : Level.WARNING,
                     () -> "Refused " + remote.name() + ": " + refusal);
         }
-        connection.refuse(refusal);
+        if (remote.role() == Role.BROKER && !stopping && !refusal.equals(ITSELF)) {
+            connection.reject(refusal);
+        } else {
+            connection.refuse(refusal);
+        }
     }
 
-    private @Nullable String refusal(Identity remote) {
+    private @Nullable String refusal(Identity remote, int version) {
         if (stopping) {
             return "The broker is stopping. Try again when it is back.";
         }
@@ -223,12 +237,13 @@ final class Parties implements Connection.Greeter {
             return OTHER_MESH + ", " + Text.quoted(local.mesh()) + " and " + Text.quoted(remote.mesh())
                     + ". To join them, give both the same mesh.";
         }
+        if (version < Wire.NEWEST_VERSION) {
+            return "One broker is of an earlier release, and cannot be a peer of the other. Upgrade all brokers together.";
+        }
         if (remote.maxMessageLength() != local.maxMessageLength()) {
             return "The brokers take messages of up to %d and %d bytes. Give both the same max-message."
                     .formatted(local.maxMessageLength(), remote.maxMessageLength());
         }
-        return mesh.size() < Budget.MAX_PEERS
-                ? null
-                : "A broker takes " + Budget.MAX_PEERS + " peers at most. Make the mesh smaller.";
+        return mesh.makeRoom() ? null : "A broker takes " + Budget.MAX_PEERS + " peers at most. Make the mesh smaller.";
     }
 }

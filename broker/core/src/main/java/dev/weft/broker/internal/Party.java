@@ -8,6 +8,7 @@ import dev.weft.protocol.Identity;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.RecoveryWriter;
 import dev.weft.protocol.Session;
 import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.sbe.Role;
@@ -72,6 +73,23 @@ abstract class Party implements RecordHandler {
         return channel.control();
     }
 
+    final RecoveryWriter recovery() {
+        return channel.recovery();
+    }
+
+    /** Whether it is a peer that is not heard, and is waited for. */
+    boolean isSilent() {
+        return false;
+    }
+
+    /** A message has to wait in one of its outlets. */
+    void onKept(KeptMessage message) {}
+
+    @Override
+    public final void onSighting(long incarnation, long ageNs) {
+        hub.sightings.onSighting(this, incarnation, ageNs);
+    }
+
     /** The link in use, or the last one that was. */
     final Link link() {
         return link;
@@ -89,7 +107,7 @@ abstract class Party implements RecordHandler {
         hub.holds.tell(this);
     }
 
-    final int doWork() {
+    int doWork() {
         Link current = session().link();
         if (current != null && !current.equals(link)) {
             link = current;

@@ -5,62 +5,123 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.PeerStatus;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Hop;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Resume;
 import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Terms;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Policy;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
-import org.agrona.collections.Long2ObjectHashMap;
 
 /** Another broker: what it wants, what it holds, and the one outlet that all its interests share. */
 final class Peer extends Party {
-    private static final System.Logger LOG = System.getLogger(Peer.class.getName());
+    private static final System.Logger LOG = Loggers.of(Peer.class);
 
     private static final int MAX_CLIENTS_IN_MESH = 1_000_000;
 
     private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
 
+    /** Stands for it in a set of peers. Beyond 64 peers it is shared, which only makes a confirmation wait for more of them. */
+    final long bit;
+
+    final Receipts receipts;
+    final CatchUp catchUp;
+    final Outage outage;
+
     private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
-    private final Long2ObjectHashMap<Holds.Hold> holds = new Long2ObjectHashMap<>();
-    private final Holds.Holder asker = new Holds.Holder("peer", remote.name());
+    private final PeerHolds holds;
     private int members;
     private boolean mayHaveStaleMessages;
     private int fencedSyncs;
     private long syncedToken;
     private boolean leftInOrder;
-    private boolean isSuccessor;
-    private boolean wasToldMissed;
+    private boolean hasAskedFirst;
+    private final long joinedNs;
     private long inChainsFromNs;
 
     Peer(Identity local, Identity remote, long sessionId, Link link, Hub hub, Gossip gossip) {
         super(local, remote, sessionId, link, SubjectRules.ALL, hub);
         this.gossip = gossip;
         inChainsFromNs = hub.clock.nanoTime();
+        joinedNs = inChainsFromNs;
+        bit = hub.mesh.freeBit();
+        holds = new PeerHolds(hub.holds, remote.name());
+        receipts = new Receipts(this, hub.sightings.wholeNsOf(remote.incarnation()));
+        catchUp = new CatchUp(this);
+        outage = new Outage(this);
     }
 
     /** Tells it all that the other peers have been told. */
     void welcome() {
-        isSuccessor = hub.absentees.isSuccessor(this);
-        hub.absentees.onJoining(this);
+        hub.sightings.onPeerJoined(this);
+        hub.publishers.onPeerJoined(this);
+        hub.captures.tell(this);
         hub.directory.onPeerJoined(this);
         hub.groups.onPeerJoined(this);
         gossip.onPeerJoined(this);
     }
 
-    /** Once is enough for all clients, and no client can then keep ending the peer's subscriptions. */
-    void tellMissed() {
-        if (!wasToldMissed) {
-            wasToldMissed = true;
-            control().missed(remote.incarnation(), true);
+    /** Whether it has shaken hands, and has neither fallen silent nor gone. */
+    boolean isLive() {
+        return session().wasOpened() && !outage.isOn() && session().endReason() == null;
+    }
+
+    @Override
+    boolean isSilent() {
+        return outage.isOn();
+    }
+
+    /** Whether it has sent its first sync, from the answer to which on its subscriptions take this broker's messages. */
+    boolean hasAskedFirst() {
+        return hasAskedFirst;
+    }
+
+    long heardNs() {
+        return outage.heardNs();
+    }
+
+    /** Whether this may be the broker that has taken the place of the other. Names need not be unique. */
+    boolean maySucceed(Peer other) {
+        return !equals(other)
+                && isLive()
+                && remote.name().equals(other.remote.name())
+                && remote.incarnation() != other.remote.incarnation()
+                && joinedNs - (hub.clock.nanoTime() - other.session().silentNs()) >= 0;
+    }
+
+    @Override
+    void onKept(KeptMessage message) {
+        if (outage.isOn()) {
+            outage.onKept(message);
         }
+    }
+
+    @Override
+    int doWork() {
+        if (outage.poll()) {
+            outlet.holdPublishers(!outage.isOn());
+            hub.router.onRoutesChanged();
+            hub.groups.onSilenceChanged(this);
+            if (outage.isOn()) {
+                holds.lapse();
+                hub.directory.onPeerSilent(this);
+                hub.mesh.onSilent(this);
+            } else {
+                holds.restore();
+            }
+        }
+        return super.doWork();
     }
 
     long syncedToken() {
@@ -98,6 +159,9 @@ final class Peer extends Party {
             var interest = new Interest(outlet, pattern);
             interests.put(key, interest);
             hub.router.add(interest);
+            if (!hasAskedFirst) {
+                catchUp.onAsk(0, pattern);
+            }
         } else if (!wanted && known != null) {
             interests.remove(key);
             mayHaveStaleMessages |= !outlet.isEmpty();
@@ -117,6 +181,9 @@ final class Peer extends Party {
         members += present ? 1 : -1;
         if (present) {
             group.seats.add(this, terms.memberId());
+            if (!hasAskedFirst && terms.policy() != Policy.RESPONDER) {
+                catchUp.onAsk(group.id, terms.pattern());
+            }
         } else if (!group.seats.remove(this, terms.memberId())) {
             throw new ProtocolException("an unknown member leaves");
         }
@@ -169,11 +236,82 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onMissed(long incarnation, boolean certain) {
-        if (certain || isSuccessor) {
-            hub.subscriptions.reportGap("Messages from broker " + Text.quoted(remote.name())
-                    + " may be missing. Its clients sent them before it could reach this broker.");
+    public void onVacancy(long leftNs, Terms terms) {
+        if (terms.policy() != Policy.GROUP && terms.policy() != Policy.KEYED_GROUP) {
+            throw new ProtocolException("a vacancy is not that of a group");
         }
+        hub.groups.onVacancy(terms, leftNs);
+    }
+
+    @Override
+    public void onBacklog(long groupId, long publisherId, boolean present) {
+        Group group = hub.groups.find(groupId);
+        if (group != null && publisherId == 0) {
+            group.seats.branchOf(this).hasUnretained = present;
+        } else if (group != null) {
+            group.interest.onFedBy(hub.publishers.of(this, publisherId));
+        }
+    }
+
+    @Override
+    public void onResume(Resume resume) {
+        long id = resume.publisher();
+        Publisher publisher = hub.publishers.onResume(this, id, resume);
+        if (publisher != null && resume.resends()) {
+            Takeover.answer(hub, localIncarnation, publisher, resume, Takeover.to(this, id, resume.epoch()));
+        }
+    }
+
+    @Override
+    public void onClaims(long publisherId, long groupId, List<Long> numbers) {
+        answering(publisherId, answer -> answer.claims(groupId, numbers));
+    }
+
+    @Override
+    public void onHosted(long publisherId, long groupId, long incarnation) {
+        answering(publisherId, answer -> answer.hosted(groupId, incarnation));
+    }
+
+    @Override
+    public void onResumed(long publisherId, int epoch, boolean knewFormer, List<Long> peers) {
+        if (hub.publishers.obtain(publisherId).epoch() == epoch) {
+            answering(publisherId, answer -> answer.end(knewFormer, peers));
+        }
+    }
+
+    @Override
+    public void onFloor(long publisherId, long floor) {
+        hub.publishers.of(this, publisherId).onFloor(floor);
+    }
+
+    @Override
+    public void onDeparture(long publisherId, boolean lossy) {
+        hub.publishers.onDeparture(this, publisherId, lossy);
+    }
+
+    @Override
+    public void onReceipt(long token, boolean answer) {
+        if (answer) {
+            receipts.onAnswer(token);
+        } else {
+            recovery().receipt(token, true);
+        }
+    }
+
+    @Override
+    public void onAsk(long groupId, byte[] pattern) {
+        catchUp.onAsk(groupId, pattern);
+    }
+
+    @Override
+    public void onMissing(long groupId, long ageNs, byte[] pattern) {
+        catchUp.onMissing(groupId, ageNs, pattern);
+    }
+
+    @Override
+    public void onCaptured(long streamId, List<String> patterns) {
+        catchUp.onCaptured(patterns);
+        hub.captures.onTold(streamId, patterns);
     }
 
     @Override
@@ -193,28 +331,19 @@ final class Peer extends Party {
 
     @Override
     public void onHold(long holdId, int permit, byte[] pattern) {
-        Holds.Hold hold = holds.get(holdId);
-        if (hold != null) {
-            hold.permit(permit);
-        } else if (holds.size() < Subscriptions.MAX) {
-            holds.put(holdId, hub.holds.place(pattern, false, asker));
-        } else {
-            throw new ProtocolException("there are more holds than there can be subscriptions");
-        }
+        holds.onHold(holdId, permit, pattern);
     }
 
     @Override
     public void onRelease(long holdId) {
-        Holds.Hold hold = holds.remove(holdId);
-        if (hold == null) {
-            throw new ProtocolException("an unknown hold is released");
-        }
-        hub.holds.release(hold);
+        holds.onRelease(holdId);
     }
 
     /** What still waits for an interest that was withdrawn goes ahead, or a new subscription would get that and then a hole. */
     @Override
     public void onSync(long token) {
+        catchUp.answer(hasAskedFirst ? Journal.NEVER : receipts.wholeNs());
+        hasAskedFirst = true;
         if (mayHaveStaleMessages || fencedSyncs > 0) {
             mayHaveStaleMessages = false;
             fencedSyncs++;
@@ -229,8 +358,10 @@ final class Peer extends Party {
 
     @Override
     public void onSynced(long token) {
+        catchUp.onSynced(token, syncedToken == 0);
         if (syncedToken == 0) {
-            hub.absentees.onJoined(this);
+            hub.sightings.onPeerSynced(this);
+            hub.publishers.onSuccessor(this);
             LOG.log(Level.INFO, () -> "Peer " + remote.name() + " joined at " + status().address() + ".");
         }
         syncedToken = token;
@@ -240,33 +371,58 @@ final class Peer extends Party {
     @Override
     public void onGoodbye(boolean complete) {
         leftInOrder = complete;
+        if (!complete) {
+            hub.subscriptions.reportGap(
+                    each -> true,
+                    "Messages from broker " + Text.quoted(remote.name())
+                            + " may be missing. It stopped before it had passed everything on.");
+        }
         session().end(complete ? "It stopped." : "It stopped before it had passed everything on.");
     }
 
     /** Tells the peer that this broker stops, and whether anything that it wanted may be lost. */
-    void sayGoodbye(boolean clientsLeftInOrder) {
+    void sayGoodbye() {
         leftInOrder = true;
-        control().goodbye(clientsLeftInOrder && outlet.isEmpty());
+        control().goodbye(outlet.isEmpty());
+        if (isSilent()) {
+            session().end("It stopped.");
+        }
     }
 
     @Override
     void onEnded(String reason) {
         interests.values().forEach(hub.router::remove);
-        holds.values().forEach(hub.holds::release);
-        outlet.discard(DropReason.PEER_GONE);
+        holds.lapse();
         hub.groups.onPeerLeft(this);
+        outlet.discard(DropReason.PEER_GONE);
         hub.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
         gossip.onPeerLeft(this, leftInOrder);
+        long nowNs = hub.clock.nanoTime();
+        hub.publishers.onPeerLeft(
+                this,
+                nowNs
+                        + Math.max(
+                                0,
+                                session().silenceLimitNs()
+                                        + Wire.OUTAGE_LIMIT_NS
+                                        - session().silentNs()));
+        if (syncedToken > 0) {
+            hub.sightings.onPeerLeft(
+                    this, leftInOrder ? nowNs : heardNs(), receipts.wholeNs(), !leftInOrder && outage.mayOwe());
+        }
         if (leftInOrder) {
-            hub.absentees.onStoppedInOrder(this);
-            hub.mesh.onStoppedInOrder(this);
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
         } else if (session().wasOpened()) {
-            hub.mesh.onLost(this);
             LOG.log(Level.WARNING, () -> "Lost peer " + remote.name() + ": " + reason);
-            hub.subscriptions.reportGap(
-                    "Messages from broker " + Text.quoted(remote.name()) + " may be missing. " + reason);
         }
         hub.moves.onPeerLeft(this);
+    }
+
+    /** An answer that comes after the publisher has gone on is of no use. */
+    private void answering(long publisherId, Consumer<Takeover.Answer> part) {
+        Takeover takeover = hub.publishers.obtain(publisherId).takeover;
+        if (takeover != null) {
+            part.accept(takeover.from(remote.incarnation()));
+        }
     }
 }

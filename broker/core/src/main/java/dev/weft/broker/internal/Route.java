@@ -5,6 +5,7 @@ import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.StreamSubjects;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -32,13 +33,26 @@ final class Route implements Consumer<Interest> {
 
     boolean isPermitted = true;
 
+    /** The peers that get a copy, as their bits. */
+    long peers;
+
+    /** Tells its subject from others. */
+    long subjectKey;
+
+    /** The publisher that its interests were last told of. */
+    @Nullable
+    Publisher feeder;
+
     private final Party sender;
     private final SubjectRules rules;
-    private final byte[] subject = new byte[Subjects.MAX_LENGTH];
+    private final byte[] subject = new byte[Subjects.MAX_LENGTH + 1];
     private final UnsafeBuffer subjectBuffer = new UnsafeBuffer(subject);
     private int subjectLength;
     boolean isReserved;
     private long trieVersion = -1;
+    private final Journal.Entry entry = new Journal.Entry();
+    private boolean hasEntry;
+    private long journaledNs;
 
     Route(Party sender, SubjectRules rules) {
         this.sender = sender;
@@ -67,6 +81,10 @@ final class Route implements Consumer<Interest> {
         interests.clear();
         groups.clear();
         responders = null;
+        peers = 0;
+        feeder = null;
+        hasEntry = false;
+        subjectKey = keyOfSubject();
         trie.match(subject, subjectLength, this);
         for (int i = 0; i < interests.size(); i++) {
             if (interests.get(i).sink instanceof Outlet outlet) {
@@ -77,6 +95,18 @@ final class Route implements Consumer<Interest> {
             cutOffMultipliers();
         }
         trieVersion = version;
+    }
+
+    /** Notes that one of this broker's clients has published to the subject. */
+    void journal(Journal journal, long nowNs) {
+        if (!hasEntry) {
+            entry.of(subject, subjectLength);
+        } else if (nowNs == journaledNs) {
+            return;
+        }
+        hasEntry = true;
+        journaledNs = nowNs;
+        journal.onPublished(entry, nowNs);
     }
 
     /** The mesh is full, and a publisher's own broker serves the groups. So what a peer sends is for subscriptions alone. */
@@ -92,14 +122,16 @@ final class Route implements Consumer<Interest> {
         } else if (sender.isPeer()) {
             return;
         } else if (interest.sink instanceof Outlet toPeer) {
-            if (!toPeer.matched) {
+            // A store's own messages are of no use once they are old, and would crowd others out.
+            if (!toPeer.matched && !(isReserved && toPeer.party.isSilent())) {
                 toPeer.matched = true;
+                peers |= ((Peer) toPeer.party).bit;
                 interests.add(interest);
             }
         } else if (interest.sink instanceof Group group) {
             if (group.terms.policy() != Policy.RESPONDER) {
                 groups.add(group);
-            } else if (responders == null) {
+            } else if (responders == null && !(isReserved && group.isUnattended())) {
                 responders = group;
             }
         }
@@ -128,5 +160,17 @@ final class Route implements Consumer<Interest> {
         groups.removeIf(group -> group.seats.local.stream().allMatch(member -> matches.containsKey(member.client))
                 && group.seats.branches.stream().allMatch(branch -> branch.members == 0)
                 && !group.seats.isEmpty());
+    }
+
+    /** A 64-bit hash, eight bytes at a time. */
+    private long keyOfSubject() {
+        long key = subjectLength;
+        for (int at = 0; at < subjectLength; at += Long.BYTES) {
+            long word = subjectBuffer.getLong(at, ByteOrder.LITTLE_ENDIAN)
+                    << (Byte.SIZE * Math.max(0, at + Long.BYTES - subjectLength));
+            key = (key ^ word) * 0xBF58476D1CE4E5B9L;
+            key ^= key >>> 32;
+        }
+        return key;
     }
 }

@@ -7,6 +7,7 @@ import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.sbe.Kind;
+import org.jspecify.annotations.Nullable;
 
 /** The data path: copies each run of messages to the outlets that have room, and keeps one copy for the other sinks. */
 final class Router {
@@ -47,6 +48,7 @@ final class Router {
 
     /** Whether a subscription or a peer would get what a store passes on. */
     boolean hasAudience(byte[] subject) {
+        hub.journal.onPublished(subject); // for the peers that this broker does not know yet
         boolean[] found = {false};
         trie.match(subject, subject.length, interest -> found[0] |= !interest.captures);
         return found[0];
@@ -76,8 +78,10 @@ final class Router {
             routeToGroup(sender, message);
         } else if (kind == Kind.GAP) {
             routeGap(sender, message);
+        } else if (kind != Kind.PUBLISH || sender.route.isReserved) {
+            routeBySubject(sender, message, null);
         } else {
-            routeBySubject(sender, message);
+            routePublished(sender, message);
         }
     }
 
@@ -93,7 +97,54 @@ final class Router {
         }
     }
 
-    private void routeBySubject(Party sender, MessageView message) {
+    private void routePublished(Party sender, MessageView message) {
+        Route route = sender.route;
+        Publisher publisher = publisherOf(sender, message);
+        Publisher.Verdict verdict = publisher.admit(message.callId(), message.count(), route.subjectKey);
+        if (verdict != Publisher.Verdict.NEW) {
+            routeAgain(sender, message, publisher, verdict);
+            return;
+        }
+        if (!publisher.equals(route.feeder)) {
+            route.feeder = publisher;
+            for (int i = 0; i < route.interests.size(); i++) {
+                route.interests.get(i).onFedBy(publisher);
+            }
+            for (int i = 0; i < route.groups.size(); i++) {
+                route.groups.get(i).interest.onFedBy(publisher);
+            }
+        }
+        routeBySubject(sender, message, publisher);
+    }
+
+    private Publisher publisherOf(Party sender, MessageView message) {
+        if (!(sender instanceof Client client)) {
+            return hub.publishers.of(sender, message.publisherId());
+        }
+        Publisher publisher = client.publishing.onPublished();
+        publisher.onSentTo(sender.route.peers);
+        sender.route.journal(hub.journal, hub.cycleNs);
+        return publisher;
+    }
+
+    /** For a message from before its publisher's latest break. Each peer decides for its own subscriptions. */
+    private void routeAgain(Party sender, MessageView message, Publisher publisher, Publisher.Verdict verdict) {
+        KeptMessage kept = keep(sender, message);
+        kept.publisher = publisher;
+        for (Interest interest : sender.route.interests) {
+            if (!(interest.sink instanceof Subscription subscription)) {
+                interest.sink.enqueue(kept, interest);
+            } else if (interest.wants(message)) {
+                subscription.onResent(kept, publisher, verdict);
+            }
+        }
+        for (Group group : sender.route.groups) {
+            group.onResent(kept, publisher);
+        }
+        kept.release();
+    }
+
+    private void routeBySubject(Party sender, MessageView message, @Nullable Publisher publisher) {
         Route route = sender.route;
         String fabric = sender.traffic().fabric();
         KeptMessage kept = null;
@@ -104,10 +155,7 @@ final class Router {
         }
         for (int i = 0; i < route.interests.size(); i++) {
             Interest interest = route.interests.get(i);
-            if (interest.captures && message.callId() != 0) {
-                continue;
-            }
-            if (large != null || !interest.sink.trySend(message, fabric)) {
+            if (interest.wants(message) && (large != null || !interest.sink.trySend(message, fabric))) {
                 kept = kept == null ? keep(sender, message) : kept;
                 interest.sink.enqueue(kept, interest);
             }
@@ -125,6 +173,7 @@ final class Router {
         } else {
             for (int i = 0; i < route.groups.size(); i++) {
                 kept = kept == null ? keep(sender, message) : kept;
+                kept.publisher = publisher;
                 route.groups.get(i).enqueue(kept, route.groups.get(i).interest);
             }
         }
@@ -141,39 +190,31 @@ final class Router {
         KeptMessage kept = keep(sender, message);
         if (group == null) {
             drop(kept, DropReason.NO_SUBSCRIBER, Kind.NO_RESPONDER);
-        } else if (kept.kind != Kind.GAP) {
+        } else if (kept.kind == Kind.GAP) {
+            group.reportGapHere();
+        } else {
+            kept.publisher =
+                    kept.kind == Kind.PUBLISH && !group.isReserved ? hub.publishers.obtain(kept.publisherId) : null;
             group.onArrival(peer, kept);
-        } else if (isNews(message)) {
-            group.reportGap();
         }
         kept.release();
     }
 
     private void routeGap(Party sender, MessageView message) {
-        boolean isNews = isNews(message);
-        if (isNews) {
-            hub.counters.countGap();
+        hub.counters.countGap();
+        if (!sender.isPeer() && !sender.route.isReserved) {
+            publisherOf(sender, message);
         }
         KeptMessage kept = keep(sender, message);
         for (Interest interest : sender.route.interests) {
-            if (!(interest.sink instanceof Subscription subscription)) {
-                interest.sink.enqueue(kept, interest);
-            } else if (isNews) {
+            if (interest.sink instanceof Subscription subscription) {
                 subscription.reportGap(PUBLISHER_GAP);
+            } else {
+                interest.sink.enqueue(kept, interest);
             }
         }
-        for (Group group : sender.route.groups) {
-            group.passOnGap(kept);
-            if (isNews) {
-                group.reportGap();
-            }
-        }
+        sender.route.groups.forEach(Group::reportGap);
         kept.release();
-    }
-
-    /** If this broker has lost the one that a publisher had, it has told every subscription already. Not so if that stopped in good order. */
-    private boolean isNews(MessageView gap) {
-        return !hub.mesh.hasLost(gap.callId());
     }
 
     private void routeToClient(Party sender, MessageView message) {

@@ -1,11 +1,18 @@
 package dev.weft.broker.internal;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /** The members of one group in the whole mesh, as this broker knows them, and the choice of one for a message. */
 final class Seats {
+    private static final int MAX_FORMER_HOSTS = 256;
+
     final List<Member> local = new ArrayList<>(1);
     final List<Branch> branches = new ArrayList<>(0);
 
@@ -13,6 +20,10 @@ final class Seats {
     private final List<Seat> all = new ArrayList<>(1);
 
     private int turn;
+    private final NanoClock clock;
+
+    /** When each broker that has had members lost its last, the earliest first. */
+    private final Map<Long, Long> formerHosts = new LinkedHashMap<>();
 
     /** Exactly one of the member and the branch is there. */
     record Seat(
@@ -20,8 +31,34 @@ final class Seats {
             @Nullable Member member,
             @Nullable Branch branch) {}
 
+    Seats(NanoClock clock) {
+        this.clock = clock;
+    }
+
     boolean isEmpty() {
         return all.isEmpty();
+    }
+
+    /** Whether there is a member whose broker is not silent. */
+    boolean anyAvailable() {
+        for (int i = 0; local.isEmpty() && i < branches.size(); i++) {
+            if (branches.get(i).isAvailable()) {
+                return true;
+            }
+        }
+        return !local.isEmpty();
+    }
+
+    /** Tells of each other broker that has had a member since then. */
+    void forEachHostSince(long sinceNs, LongConsumer hosts) {
+        branches.stream()
+                .filter(branch -> branch.members > 0)
+                .forEach(branch -> hosts.accept(branch.peer.remote.incarnation()));
+        formerHosts.forEach((host, leftNs) -> {
+            if (leftNs - sinceNs >= 0) {
+                hosts.accept(host);
+            }
+        });
     }
 
     boolean hasOnlyOneLocal() {
@@ -53,12 +90,15 @@ final class Seats {
         boolean known = all.remove(new Seat(memberId, null, branch));
         if (known && --branch.members == 0) {
             branch.onLastMemberLeft();
+            onHostLeft(peer);
         }
         return known;
     }
 
     void forget(Peer peer) {
-        all.removeIf(seat -> seat.branch != null && seat.branch.peer.equals(peer));
+        if (all.removeIf(seat -> seat.branch != null && seat.branch.peer.equals(peer))) {
+            onHostLeft(peer);
+        }
         branches.removeIf(branch -> branch.peer.equals(peer));
     }
 
@@ -91,7 +131,7 @@ final class Seats {
         long most = least;
         for (int i = 0; i < branches.size(); i++) {
             Branch branch = branches.get(i);
-            if (branch.members > 0 && branch.room(withSpare) > most) {
+            if (branch.isAvailable() && branch.room(withSpare) > most) {
                 best = branch;
                 most = branch.room(withSpare);
             }
@@ -101,20 +141,33 @@ final class Seats {
 
     /**
      * The owner of a key, by rendezvous hashing: only a newcomer's or a leaver's own keys change hands. Of a moving
-     * member's seats the newer gets the key, except that what a peer has sent here stays here, to keep its order.
+     * member's seats the newer gets the key, except that what a peer has sent here stays here, to keep its order. Some seat must be available.
      */
     Seat ownerOf(int keyHash, boolean fromPeer) {
-        Seat best = all.get(0);
-        long highest = score(keyHash, best.memberId);
-        for (int i = 1; i < all.size(); i++) {
+        Seat best = null;
+        long highest = 0;
+        for (int i = 0; i < all.size(); i++) {
             Seat seat = all.get(i);
+            if (seat.branch != null && !seat.branch.isAvailable()) {
+                continue;
+            }
             long score = score(keyHash, seat.memberId);
-            if (score > highest || (score == highest && !(fromPeer && best.member != null && seat.member == null))) {
+            if (best == null
+                    || score > highest
+                    || (score == highest && !(fromPeer && best.member != null && seat.member == null))) {
                 best = seat;
                 highest = score;
             }
         }
-        return best;
+        return Objects.requireNonNull(best);
+    }
+
+    private void onHostLeft(Peer peer) {
+        formerHosts.remove(peer.remote.incarnation());
+        formerHosts.put(peer.remote.incarnation(), clock.nanoTime());
+        if (formerHosts.size() > MAX_FORMER_HOSTS) {
+            formerHosts.remove(formerHosts.keySet().iterator().next());
+        }
     }
 
     /** The finishing step of SplitMix64, which is one to one, so that only equal ids tie. */

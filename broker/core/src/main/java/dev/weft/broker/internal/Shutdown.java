@@ -8,7 +8,7 @@ final class Shutdown {
     private final Parties parties;
     private Step step = Step.MOVING;
     private long stepEndNs;
-    private boolean lostWithClients;
+
     private boolean settled;
 
     private enum Step {
@@ -31,6 +31,7 @@ final class Shutdown {
         this.hub = hub;
         this.parties = parties;
         enter(Step.MOVING, hub.clock.nanoTime());
+        hub.isStopping = true;
         hub.lanes.stop();
         parties.askClientsToMove();
     }
@@ -57,11 +58,12 @@ final class Shutdown {
             return enter(Step.SETTLING, nowNs);
         }
         if (step == Step.CLIENTS_LEAVING && overdue) {
-            lostWithClients = !parties.cutOffClients();
+            parties.cutOffClients();
             return 1;
         }
         if (step == Step.SETTLING && (overdue || (settled && isEmpty()))) {
-            hub.mesh.sayGoodbye(settled && !lostWithClients && hub.groups.areEmpty());
+            hub.groups.abandonAll();
+            hub.mesh.tell(Peer::sayGoodbye);
             return enter(Step.PEERS_LEAVING, nowNs);
         }
         if (step == Step.PEERS_LEAVING && (overdue || !parties.anyConnected())) {
@@ -71,7 +73,7 @@ final class Shutdown {
     }
 
     private boolean isEmpty() {
-        return hub.backlog.isEmpty() && hub.groups.areEmpty();
+        return hub.backlog.outlets().stream().allMatch(outlet -> outlet.party.isSilent()) && hub.groups.areEmpty();
     }
 
     private int enter(Step next, long nowNs) {

@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Polling;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;
@@ -7,7 +8,7 @@ import java.util.Set;
 
 /** Counts the threads on this host that never sleep, and warns when they outnumber its cores. */
 final class Spinners {
-    private static final System.Logger LOG = System.getLogger(Spinners.class.getName());
+    private static final System.Logger LOG = Loggers.of(Spinners.class);
 
     private final Set<Client> clients = new HashSet<>();
     private final int own;

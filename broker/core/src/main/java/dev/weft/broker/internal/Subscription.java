@@ -6,10 +6,16 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One client's subscription. This kind gets every message, and holds publishers when it is slow. */
 class Subscription implements Sink {
+    /** How much too young the way here may make an age. */
+    private static final long RESEND_SKEW_NS = TimeUnit.MILLISECONDS.toNanos(500);
+
     final Client client;
     final int id;
     final Terms terms;
@@ -23,18 +29,27 @@ class Subscription implements Sink {
     boolean ended;
 
     private final StallClock stall = new StallClock();
+    private final boolean hasMovedHere;
+
+    /** Whether an earlier session has carried it, whose broker alone knows what it has had. */
     private final boolean continuesAnother;
+
+    private final long startNs;
     /** Null unless some subjects of its pattern are denied to its client. */
     private final @Nullable SubjectRules filter;
 
     private boolean joined;
+    private boolean isActive;
+    private long activeSinceNs;
 
     Subscription(Client client, int id, int credit, Terms terms) {
         this.client = client;
         this.id = id;
         this.terms = terms;
         hub = client.hub;
-        continuesAnother = client.isArriving();
+        hasMovedHere = client.isArriving();
+        continuesAnother = hasMovedHere || client.isResubscribing();
+        startNs = hub.clock.nanoTime();
         SubjectRules rules = client.guard.rights.subscribe();
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         outlet = new Outlet(client, id, credit, hub);
@@ -57,10 +72,57 @@ class Subscription implements Sink {
         syncToken = hub.mesh.requestSync();
     }
 
+    /** From now on it is owed all that is published. The peers that do not know of it yet are asked to say what it misses. */
+    final void activate() {
+        isActive = true;
+        activeSinceNs = hub.clock.nanoTime();
+        for (int i = 0; i < hub.mesh.size(); i++) {
+            Peer peer = hub.mesh.peer(i);
+            if (peer.syncedToken() < syncToken) {
+                peer.catchUp.ask(this);
+                // Its last broker was promised what this peer has kept.
+                activeSinceNs = hasMovedHere && peer.heardNs() - activeSinceNs < 0 ? peer.heardNs() : activeSinceNs;
+            }
+        }
+        client.control().subscribed(id);
+    }
+
+    final boolean wasActiveAt(long timeNs) {
+        return isActive && timeNs - activeSinceNs >= 0;
+    }
+
+    /** Whether the loss of messages is anything to it. */
+    final boolean takesGaps() {
+        return terms.policy() != Policy.RESPONDER
+                && !StreamSubjects.isReserved(terms.pattern(), terms.pattern().length);
+    }
+
+    boolean isFedBy(Predicate<Publisher> which) {
+        return interest.isFedByAny(which);
+    }
+
+    /** Takes a message from before its publisher's latest break, unless it may have had it. */
+    final void onResent(KeptMessage message, Publisher publisher, Publisher.Verdict verdict) {
+        boolean mayHaveHadIt = continuesAnother && startNs - publisher.resentSinceNs() > -RESEND_SKEW_NS;
+        if (verdict == Publisher.Verdict.RESENT && !mayHaveHadIt) {
+            interest.onFedBy(publisher);
+            enqueue(message, interest);
+            return;
+        }
+        // One that has come back after a break has had its gap, which does until something of this publisher follows.
+        boolean isHole = verdict == Publisher.Verdict.LOST
+                || (verdict == Publisher.Verdict.RESENT && (hasMovedHere || interest.isFedBy(publisher)));
+        if (isHole && publisher.isFirstGapFor(this)) {
+            hub.counters.countGap();
+            reportGap(Router.PUBLISHER_GAP);
+        }
+    }
+
     /** A peer's messages count from its answer to the sync, so that they have no holes; in a move, from its marker. */
     final boolean takesFrom(Party sender) {
         return client.takesFrom(sender)
-                && (continuesAnother || !(sender instanceof Peer peer) || peer.syncedToken() >= syncToken);
+                && (!(sender instanceof Peer peer)
+                        || (peer.syncedToken() >= (hasMovedHere ? 1 : syncToken) && !peer.catchUp.isLate(this)));
     }
 
     final boolean mayHave(byte[] subject, int length) {

@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.DropReason;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
@@ -14,12 +15,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The life of a broker's subscriptions: becoming active, being told of gaps, overflowing and stalling. */
 final class Subscriptions {
     static final int MAX = 1_000_000;
 
-    private static final System.Logger LOG = System.getLogger(Subscriptions.class.getName());
+    private static final System.Logger LOG = Loggers.of(Subscriptions.class);
 
     private final Hub hub;
     private final Map<Outlet, Subscription> byOutlet = new LinkedHashMap<>();
@@ -46,7 +48,11 @@ final class Subscriptions {
         if (becomingActive.size() > 2 * MAX) {
             becomingActive.removeIf(each -> each.ended);
         }
-        becomingActive.add(subscription);
+        if (subscription.client.guard.isStore() && !hub.readiness.isOpen()) {
+            subscription.activate(); // the broker is not ready before its store is
+        } else {
+            becomingActive.add(subscription);
+        }
     }
 
     void forget(Subscription subscription) {
@@ -60,18 +66,26 @@ final class Subscriptions {
         }
     }
 
-    /** Any subscription may have been waiting for what a lost peer had, so all are told. */
-    void reportGap(String detail) {
-        hub.counters.countGap();
-        byOutlet.values().forEach(subscription -> subscription.reportGap(detail));
+    /** Tells those that a loss can have touched. */
+    void reportGap(Predicate<Subscription> isTouched, String detail) {
+        List<Subscription> touched = byOutlet.values().stream()
+                .filter(isTouched)
+                .filter(Subscription::takesGaps)
+                .toList();
+        if (!touched.isEmpty()) {
+            hub.counters.countGap();
+            touched.forEach(subscription -> subscription.reportGap(detail));
+        }
     }
 
     int doWork() {
         int work = 0;
-        while (!becomingActive.isEmpty() && hub.mesh.hasSynced(becomingActive.element().syncToken)) {
+        while (!becomingActive.isEmpty()
+                && hub.readiness.isOpen()
+                && hub.mesh.hasSynced(becomingActive.element().syncToken)) {
             Subscription subscription = becomingActive.remove();
             if (!subscription.ended) {
-                subscription.client.control().subscribed(subscription.id);
+                subscription.activate();
             }
             work++;
         }

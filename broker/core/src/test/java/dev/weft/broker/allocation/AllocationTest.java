@@ -43,7 +43,7 @@ class AllocationTest {
     void startBrokers() {
         start(BrokerSettings.named("near").withListen(List.of(NEAR)));
         start(BrokerSettings.named("far").withListen(List.of(FAR)).withPeers(List.of(NEAR)));
-        passTicks(1);
+        passTicks(5); // until they are ready
     }
 
     @AfterEach

@@ -41,7 +41,7 @@ final class Service implements RecordHandler {
     Service(long id, FabricUrl broker, Map<FabricUrl, RingFabric> network) {
         var intake = new Intake(1 << 20, new MemoryPool(1 << 24), new MemoryPool(1 << 24), Wire.MAX_MESSAGE_LENGTH);
         channel = new Channel(1, Session.Type.CLIENT, intake, () -> 0, this);
-        channel.outbound().publishAs(id);
+        channel.outbound().publishAs(id, id);
         var connection =
                 new Connection(Identity.ofClient(Role.CLIENT, id, "service"), (link, remote) -> channel.session());
         fabric = new RingFabric(network);
@@ -97,6 +97,9 @@ final class Service implements RecordHandler {
     public void onSubscribed(int subscriptionId) {}
 
     @Override
+    public void onRule(boolean allows, byte[] pattern) {}
+
+    @Override
     public void onHold(long holdId, int permit, byte[] pattern) {
         holds++;
     }
@@ -106,9 +109,9 @@ final class Service implements RecordHandler {
 
     private void send(byte[] envelope, byte[] payload) {
         if (Outbound.fitsRecord(envelope.length, payload.length)) {
-            channel.outbound().send(envelope, Body.of(payload), 0);
+            channel.outbound().send(envelope, Body.of(payload), 0, 0);
         } else {
-            channel.outbound().offer(envelope, envelope.length, Body.of(payload), 0, 0);
+            channel.outbound().offer(envelope, Body.of(payload), 0, 0);
         }
     }
 }

@@ -22,12 +22,13 @@ public final class BrokerFuzzer {
             .withMaxMessage(1 << 20)
             .withMemoryBudget(16 << 20)
             .withMaxClients(8)
+            .withGroupGrace(Duration.ofSeconds(2))
             .withStallLimit(Duration.ofSeconds(1));
 
     private static final int MOST_CYCLES_TO_REST = 1000;
     private static final long STEP_NS = 4 * Wire.TICK_NS;
-    /** Longer than the silence limit of a session that was never opened. */
-    private static final int STEPS_TO_FORGET = 40;
+    /** Longer than a silent peer is waited for, and then its groups. */
+    private static final int STEPS_TO_FORGET = 120;
 
     private final FuzzedDataProvider data;
     private final Forger forger;
@@ -61,6 +62,7 @@ public final class BrokerFuzzer {
     }
 
     private void run() {
+        nowNs += STEP_NS; // until it is ready
         rest();
         while (data.remainingBytes() > 0 && !broker.isDone()) {
             Stranger stranger = data.pickValue(strangers);

@@ -3,6 +3,7 @@ package dev.weft.broker.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
+import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
 import java.nio.ByteBuffer;
@@ -29,6 +30,8 @@ final class Forger {
             new Layout(18, "l"), // Sync
             new Layout(20, "f"), // Goodbye
             new Layout(53, "lllL"), // Cut
+            new Layout(70, "lilllli"), // Resume
+            new Layout(82, "ll"), // Sighting
             new Layout(56, "P"), // Denied
             new Layout(57, "")); // Inspect
     private static final List<Layout> OF_CLIENTS = List.of(
@@ -40,6 +43,7 @@ final class Forger {
             new Layout(39, "i"), // Finish
             new Layout(50, "l"), // Watch
             new Layout(51, ""), // Leave
+            new Layout(72, "llf"), // Checkpoint
             new Layout(52, "l")); // Settle
     private static final List<Layout> OF_PEERS = List.of(
             new Layout(16, "lnP"), // Hold
@@ -52,6 +56,17 @@ final class Forger {
             new Layout(44, "lf"), // Presence
             new Layout(45, "lf"), // Barrier
             new Layout(46, "lU"), // Address
+            new Layout(71, "lifL"), // Resumed
+            new Layout(74, "ll"), // Floor
+            new Layout(75, "lf"), // Receipt
+            new Layout(76, "lgL"), // Claims
+            new Layout(77, "lgl"), // Hosted
+            new Layout(78, "lf"), // Departure
+            new Layout(80, "gP"), // Ask
+            new Layout(81, "glP"), // Missing
+            new Layout(83, "glf"), // Backlog
+            new Layout(84, "loPG"), // Vacancy
+            new Layout(86, "lP"), // Captured
             new Layout(54, "l")); // Marker
 
     private static final String[] SUBJECTS = {"a", "a.b", "b"};
@@ -124,7 +139,7 @@ final class Forger {
                 .putLong(target)
                 .putLong(peer ? number() : senderId)
                 .putLong(length)
-                .putLong(kind == 0 ? 0 : number())
+                .putLong(kind != 0 ? number() : peer ? MessageNumber.callId(number(), (int) number()) : 0)
                 .putInt((int) number())
                 .putInt(length == 16 ? 8 : 0)
                 .put((byte) kind);

@@ -15,6 +15,7 @@ import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
+import java.util.List;
 import org.agrona.concurrent.NanoClock;
 
 /** A client that keeps the rules and subscribes to everything. It ends its session if the broker passes on anything damaged. */
@@ -52,6 +53,12 @@ final class Witness implements RecordHandler {
 
     @Override
     public void onSubscribed(int subscriptionId) {}
+
+    @Override
+    public void onRule(boolean allows, byte[] pattern) {}
+
+    @Override
+    public void onCaptured(long streamId, List<String> patterns) {}
 
     @Override
     public void onNotice(int subscriptionId, Trouble trouble, String detail) {}

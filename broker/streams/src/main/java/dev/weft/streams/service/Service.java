@@ -48,7 +48,7 @@ public final class Service {
     public Service(Broker host, Client weft, Store store) throws IOException {
         String broker = host.status().name();
         context = new Context(broker, host, weft, new Loop(), store);
-        catalog = new Catalog(store.catalog(), broker, (patterns, gone) -> {});
+        catalog = new Catalog(store.catalog(), broker, host::onCatalog);
         gossip = new Gossip(context, catalog, posts::keySet, this::onNews);
         twins = new Twins(context, this, catalog, gossip);
         lookups = new Lookups(this, catalog, gossip);

@@ -16,6 +16,7 @@ import dev.weft.client.WeftException;
 import dev.weft.client.internal.stream.StreamsClient;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Body;
+import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
 import java.util.List;
@@ -43,9 +44,11 @@ public sealed class Client implements Weft permits ObservedClient {
     }
 
     public static Weft of(ClientAgent agent, Runnable onClose) {
-        return agent.observations == null
+        Client client = agent.observations == null
                 ? new Client(agent, onClose)
                 : new ObservedClient(agent, onClose, agent.observations);
+        agent.change(() -> agent.capturedPublishes = () -> ((StreamsClient) client.streams()).captured());
+        return client;
     }
 
     @Override
@@ -192,7 +195,7 @@ public sealed class Client implements Weft permits ObservedClient {
 
     /** For a store: passes what it has stored on to subscribers, with a call id so that no store captures it again. */
     public Mono<Void> passOn(String subject, Publisher<Payload> payloads) {
-        Topic topic = Topic.of(subject).as(Kind.PUBLISH, 1, 0);
+        Topic topic = Topic.of(subject).as(Kind.PUBLISH, MessageNumber.STORED, 0);
         return Mono.create(sink -> new Feed(agent, topic, sink).start(payloads));
     }
 
@@ -216,7 +219,7 @@ public sealed class Client implements Weft permits ObservedClient {
     }
 
     private boolean hasEnded() {
-        return agent.read(agent::refusal) != null;
+        return !agent.read(agent::mayStore);
     }
 
     private ViewReceiver receiver(String pattern, Subscribe options, boolean polled, Consumer<View> handler) {

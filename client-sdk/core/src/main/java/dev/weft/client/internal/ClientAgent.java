@@ -3,6 +3,7 @@ package dev.weft.client.internal;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.internal.stream.CapturedPublishes;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Digest;
@@ -59,6 +60,11 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     final Lanes lanes = new Lanes(this);
     final Drains drains;
     final Events events;
+
+    /** Is set by the API over this agent, through which copies for streams are sent. */
+    Supplier<CapturedPublishes> capturedPublishes = () -> {
+        throw new IllegalStateException("The agent has no client.");
+    };
 
     private final ReentrantLock lock = new SpinningLock();
     private final long seed;
@@ -205,10 +211,15 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
 
     /** Starts something new under the lock and returns true, or else tells the sink why that is no longer possible. */
     boolean begin(MonoSink<?> sink, Runnable start) {
+        return begin(sink, false, start);
+    }
+
+    /** Likewise, for what may have to go on while the client closes. */
+    boolean begin(MonoSink<?> sink, boolean isForStoring, Runnable start) {
         WeftException cause;
         lock.lock();
         try {
-            cause = refusal();
+            cause = isForStoring && mayStore() ? null : refusal();
             if (cause == null) {
                 start.run();
                 sendNow();
@@ -227,6 +238,11 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     WeftException refusal() {
         // A copy, since Reactor adds to the exceptions that pass through it.
         return refusal == null ? null : new WeftException(refusal.reason(), refusal.getMessage(), refusal.getCause());
+    }
+
+    /** Whether calls that store messages may be made. A client that closes must still get its copies to their streams. */
+    boolean mayStore() {
+        return refusal == null || (!done && outbox.copies.isInUse());
     }
 
     /** Sends what the caller has written, and leaves to the polling thread whatever cannot go now. */
@@ -299,7 +315,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
             refusal = new WeftException(Reason.CLOSED, "The client is closed. Connect again to use the broker.");
             subscriptions.completeAll();
             responses.abandonAll();
-            requests.failAll(refusal);
+            requests.failAll(refusal, call -> !(call.topic.isForStoring() && mayStore()));
             outbox.stopFeeds(refusal);
         }
     }
@@ -316,7 +332,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         connected.completeExceptionally(cause);
         subscriptions.failAll(cause);
         responses.cancelAll();
-        requests.failAll(cause);
+        requests.failAll(cause, call -> true);
         outbox.failAll(cause);
         drains.failAll(cause);
         events.complete();

@@ -161,21 +161,22 @@ public final class ClientThreads {
                 .toFuture();
         try {
             long ticket = agent.read(agent.outbox::lastTicket);
-            long waiting = agent.read(() -> agent.outbox.waitingUpTo(ticket));
+            long progress = agent.read(() -> agent.outbox.progressUpTo(ticket));
             while (!await(flushed, patience)) {
-                long before = waiting;
-                waiting = agent.read(() -> agent.outbox.waitingUpTo(ticket));
-                if (waiting == before) {
+                long before = progress;
+                progress = agent.read(() -> agent.outbox.progressUpTo(ticket));
+                if (progress == before) {
                     throw new WeftException(
                             Reason.HELD,
-                            "Nothing could be sent for " + patience.toMillis()
+                            "Nothing could be sent or confirmed for " + patience.toMillis()
                                     + " ms. Look for a stuck subscriber or broker.");
                 }
             }
             return null;
         } catch (WeftException e) {
             return new WeftException(
-                    e.reason(), "Published messages may not have reached the broker. " + e.getMessage());
+                    e.reason(),
+                    "Published messages may not have reached every broker that wants them. " + e.getMessage());
         }
     }
 

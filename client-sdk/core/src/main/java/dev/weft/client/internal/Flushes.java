@@ -1,78 +1,66 @@
 package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
-import dev.weft.protocol.ControlWriter;
-import dev.weft.protocol.sbe.Kind;
 import java.util.ArrayDeque;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
 /**
- * Knows which messages the broker has confirmed, and runs the open flushes. Each of those waits until the messages before
- * it have left, and then for the broker's answer to a sync.
+ * Asks the broker for checkpoints, and runs the open flushes. Each of those waits until the messages before it have left, and then until
+ * every live broker that wants them has them. Every method needs the client's lock.
  */
 final class Flushes {
-    /** Keeps the list of unconfirmed topics short when a client changes its subject with each message. */
-    private static final int TOPICS_PER_SYNC = 4096;
-
     private final Executor workers;
     private final ArrayDeque<Flush> behindMessages = new ArrayDeque<>();
     private final ArrayDeque<Flush> syncing = new ArrayDeque<>();
-    private final ArrayDeque<Topic> unconfirmed = new ArrayDeque<>();
-    private @Nullable Topic latest;
 
-    // How many topics have ever been listed, and how many of them a sync has followed. A sync's token is such a count.
-    private long listed;
+    // Tokens of checkpoints.
     private long asked;
+    private long synced;
+
+    private boolean hasSentSince;
     private @Nullable WeftException untoldLoss;
 
-    /** The mark is first the ticket of the last message to wait for, and then the token of the sync. */
+    /** The mark is first the ticket of the last message to wait for, and then the token of the checkpoint. */
     private record Flush(long mark, MonoSink<Void> sink) {}
 
     Flushes(Executor workers) {
         this.workers = workers;
     }
 
-    boolean isAllConfirmed() {
-        return unconfirmed.isEmpty() && untoldLoss == null;
+    boolean isAllSynced() {
+        return !hasSentSince && synced == asked;
     }
 
     boolean hasUntoldLoss() {
         return untoldLoss != null;
     }
 
-    /** A number that changes when the topics sent so far need to be listed again. */
-    long syncs() {
+    long asked() {
         return asked;
+    }
+
+    long synced() {
+        return synced;
+    }
+
+    /** Whether anything has been sent since the last checkpoint. */
+    boolean hasSentSince() {
+        return hasSentSince;
     }
 
     boolean areBehindMessages() {
         return !behindMessages.isEmpty();
     }
 
-    /** Is called before each message is written. */
-    @SuppressWarnings("ReferenceEquality") // a miss only lists the topic again
-    void onSending(Topic topic, ControlWriter control) {
-        if (topic != latest) {
-            if (listed - asked >= TOPICS_PER_SYNC) {
-                sync(control);
-            }
-            latest = topic;
-            unconfirmed.add(topic);
-            listed++;
-        }
+    void onSending() {
+        hasSentSince = true;
     }
 
-    /** Asks the broker to confirm what has been sent, unless it has been asked. */
-    void sync(ControlWriter control) {
-        if (listed != asked) {
-            asked = listed;
-            latest = null;
-            control.sync(asked);
-        }
+    long nextCheckpoint() {
+        hasSentSince = false;
+        return ++asked;
     }
 
     void add(long ticket, MonoSink<Void> sink) {
@@ -98,39 +86,32 @@ final class Flushes {
         }
     }
 
-    void onSentBefore(long oldestWaitingTicket, ControlWriter control) {
-        while (!behindMessages.isEmpty() && behindMessages.element().mark() < oldestWaitingTicket) {
-            sync(control);
+    boolean isAnyDueBefore(long oldestWaitingTicket) {
+        return !behindMessages.isEmpty() && behindMessages.element().mark() < oldestWaitingTicket;
+    }
+
+    /** The last checkpoint covers them. */
+    void onSentBefore(long oldestWaitingTicket) {
+        while (isAnyDueBefore(oldestWaitingTicket)) {
             syncing.add(new Flush(asked, behindMessages.remove().sink()));
         }
-        onSynced(listed - unconfirmed.size());
+        onSynced(synced);
     }
 
     void onSynced(long token) {
-        while (!unconfirmed.isEmpty() && listed - unconfirmed.size() < token) {
-            unconfirmed.remove();
-        }
-        while (!syncing.isEmpty() && syncing.element().mark() <= token) {
+        synced = Math.max(synced, Math.min(token, asked));
+        while (!syncing.isEmpty() && syncing.element().mark() <= synced) {
             workers.execute(syncing.remove().sink()::success);
         }
     }
 
-    /** Returns a topic for each subject whose published messages may now be lost. */
-    Collection<Topic> onBreak(WeftException cause) {
-        var lost = new LinkedHashMap<String, Topic>();
-        for (Topic topic : unconfirmed) {
-            if (topic.kind == Kind.PUBLISH || topic.kind == Kind.GAP) {
-                lost.put(topic.name, topic);
-            }
-            if (topic.kind == Kind.PUBLISH) {
-                untoldLoss = cause;
-            }
+    /** The flushes now wait for what is sent again, which has no ticket. */
+    void onBreak() {
+        while (!syncing.isEmpty()) {
+            behindMessages.addFirst(new Flush(0, syncing.removeLast().sink()));
         }
-        tellLoss();
-        asked = listed;
-        latest = null;
-        onSynced(listed);
-        return lost.values();
+        hasSentSince = false;
+        synced = asked;
     }
 
     void failAll(WeftException cause) {

@@ -93,6 +93,12 @@ final class LaneOut {
         stage = Stage.OPEN;
     }
 
+    /** Ends it, for a message that it cannot carry. */
+    void decline() {
+        control.laneAnswer(id, LaneOffer.WRITER, false);
+        end();
+    }
+
     /** Copies the message that is next in order into the open record, and returns zero, {@link #WAIT} or {@link #ENDED}. */
     int write(Topic to, Body body, long publishedNs) {
         int at = reserve(to, body.length(), publishedNs);
@@ -143,9 +149,9 @@ final class LaneOut {
         }
         if (!writer.commit()) {
             end();
-        } else if (kind == Kind.PUBLISH && listedAt != agent.outbox.flushes.syncs()) {
-            agent.outbox.flushes.onSending(sent, control);
-            listedAt = agent.outbox.flushes.syncs();
+        } else if (kind == Kind.PUBLISH && listedAt != agent.outbox.flushes.asked()) {
+            agent.outbox.numbering.onSentWithNoCopy(sent);
+            listedAt = agent.outbox.flushes.asked();
         }
     }
 
@@ -186,8 +192,7 @@ final class LaneOut {
     private int reserve(Topic to, int length, long publishedNs) {
         recall();
         if ((kind != Kind.REPLY && to.kind != kind) || length > writer.maxLength()) {
-            control.laneAnswer(id, LaneOffer.WRITER, false);
-            end();
+            decline();
         } else if (writer.isClosed()) {
             end();
         } else if (stage == Stage.OFFERED) {

@@ -18,13 +18,16 @@ import dev.weft.protocol.Outbound;
 import dev.weft.protocol.PeerEntry;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.RecoveryWriter;
 import dev.weft.protocol.Session;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +45,14 @@ final class Line implements RecordHandler {
     final long clientId;
     final Channel channel;
     final ControlWriter control;
+    final RecoveryWriter recovery;
     final Outbound outbound;
     final HeldPatterns holds = new HeldPatterns();
     final SendingRules rules = new SendingRules();
     final Inspections inspections;
+
+    /** What the broker has said of streams before it became the present one. */
+    final Map<Long, List<String>> captured = new HashMap<>();
 
     // What the broker has said, for Roaming to act on.
     boolean askedToLeave;
@@ -78,9 +85,10 @@ final class Line implements RecordHandler {
         clientId = Digest.of(key);
         channel = new Channel(1, Session.Type.CLIENT, agent.intake, agent.clock, this);
         control = channel.control();
+        recovery = channel.recovery();
         inspections = new Inspections(control, agent.workers);
         outbound = channel.outbound();
-        outbound.publishAs(clientId);
+        outbound.publishAs(clientId, agent.outbox.numbering.publisherId);
         if (role == Role.MOVER) {
             deferred = new ArrayList<>();
             channel.inbound().pause();
@@ -167,7 +175,31 @@ final class Line implements RecordHandler {
 
     @Override
     public void onSynced(long token) {
-        agent.outbox.flushes.onSynced(token);
+        agent.outbox.numbering.onSynced(token);
+    }
+
+    @Override
+    public void onConfirmed(long token) {
+        agent.outbox.numbering.onConfirmed(token);
+    }
+
+    @Override
+    public void onResumed(long publisherId, int epoch, boolean knewFormer, List<Long> peers) {
+        agent.outbox.numbering.onResumed();
+    }
+
+    @Override
+    public void onSilent(long otherId) {
+        inOrder(() -> agent.requests.onSilent(otherId));
+    }
+
+    @Override
+    public void onCaptured(long streamId, List<String> patterns) {
+        if (equals(agent.line())) {
+            agent.outbox.copies.onCaptured(streamId, patterns);
+        } else {
+            captured.put(streamId, patterns);
+        }
     }
 
     @Override

@@ -16,6 +16,8 @@ final class Listening implements Upstream {
     /** Whether the broker is to send what it has and nothing new. */
     boolean finishing;
 
+    boolean wasAnnounced;
+
     private final ClientAgent agent;
     private final Delivery delivery;
     private final Pace pace = new Pace();
@@ -42,6 +44,7 @@ final class Listening implements Upstream {
 
     /** Asks a broker for the messages, which it keeps until {@link #open}. */
     void announce(ControlWriter control) {
+        wasAnnounced = true;
         control.subscribe(id, 0, terms);
     }
 

@@ -3,27 +3,21 @@ package dev.weft.client.internal;
 import dev.weft.protocol.PeerEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Keeps a client that has reconnected from sending until its new broker has the peers of the old one. A broker that has
- * only just started would drop what had waited, and that behind any gap that their subscribers have been told of. Every
+ * only just started waits a moment by itself, but cannot know whom the client has seen. Every
  * method needs the client's lock.
  */
 final class MeshWait {
-    /** No gap is reported after a stop in good order, so this outlasts a broker's pauses between tries to reach a peer. */
+    /** After a stop in good order. It outlasts a broker's pauses between tries to reach a peer. */
     private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long LIMIT_AFTER_CRASH_NS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(3);
-    private static final int MAX_MISSED = 256;
-
-    /** Incarnations that it has given up waiting for, and has not seen since. */
-    private final Set<Long> missed = new LinkedHashSet<>();
 
     private List<PeerEntry> expected = List.of();
     private String brokerName = "";
@@ -31,7 +25,7 @@ final class MeshWait {
     private long sinceRefreshNs = REFRESH_NS;
     private boolean waiting;
     private boolean asking;
-    private boolean peersHadNoGap;
+    private boolean hasSeenPeers;
 
     boolean isOver() {
         return !waiting;
@@ -47,17 +41,12 @@ final class MeshWait {
         });
     }
 
-    /** The last broker may have gone before it could tell those that the client had given up on. */
-    void onConnected(Line line, boolean hasSent) {
-        if (hasSent) {
-            missed.forEach(incarnation -> line.control.missed(incarnation, true));
-        } else {
-            missed.clear();
-        }
+    boolean hasSeenPeers() {
+        return hasSeenPeers;
     }
 
     void onBreak(boolean inGoodOrder) {
-        peersHadNoGap = inGoodOrder || (waiting && peersHadNoGap);
+
         waiting = !expected.isEmpty();
         leftNs = inGoodOrder ? LIMIT_NS : LIMIT_AFTER_CRASH_NS;
     }
@@ -80,17 +69,8 @@ final class MeshWait {
     }
 
     private boolean endsWith(Line line, List<PeerEntry> peers) {
-        List<PeerEntry> absent = absent(line, peers);
-        if (!absent.isEmpty() && leftNs > 0) {
+        if (!absent(line, peers).isEmpty() && leftNs > 0) {
             return false;
-        }
-        if (peersHadNoGap) {
-            for (PeerEntry peer : absent) {
-                line.control.missed(peer.incarnation(), false);
-                if (missed.add(peer.incarnation()) && missed.size() > MAX_MISSED) {
-                    missed.remove(missed.iterator().next());
-                }
-            }
         }
         waiting = false;
         expect(line, peers);
@@ -112,6 +92,6 @@ final class MeshWait {
     private void expect(Line line, List<PeerEntry> peers) {
         expected = peers;
         brokerName = line.broker().name();
-        peers.forEach(peer -> missed.remove(peer.incarnation()));
+        hasSeenPeers |= !peers.isEmpty();
     }
 }

@@ -67,13 +67,16 @@ final class Move {
             return Outcome.CALLED_OFF;
         }
         if (step == Step.COMPARING && oldMesh != null && newMesh != null) {
-            if (!oldMesh.equals(newMesh) || from.settledMove != from.settlingMove) {
+            if (!oldMesh.equals(newMesh) || Math.abs(from.settledMove) != Math.abs(from.settlingMove)) {
                 return Outcome.CALLED_OFF;
             }
             agent.outbox.pause();
             from.settlingMove = id;
             from.control.settle(id);
             enter(Step.SETTLING);
+        } else if (step == Step.SETTLING && from.settledMove == -id) {
+
+            return Outcome.CALLED_OFF;
         } else if (step == Step.SETTLING && from.settledMove == id) {
             agent.subscriptions.onCut(to.control);
             to.control.cut(id, to.clientId, to.key, List.of());

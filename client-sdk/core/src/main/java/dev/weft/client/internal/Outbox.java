@@ -4,6 +4,7 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
@@ -26,6 +27,8 @@ import reactor.core.publisher.MonoSink;
  */
 final class Outbox {
     final Flushes flushes;
+    final Numbering numbering;
+    final StreamCopies copies;
     final Sampler sampler;
     final Set<Feed> feeds = new LinkedHashSet<>();
 
@@ -54,6 +57,8 @@ final class Outbox {
         timeout = agent.options.publishTimeout();
         singles = new MemoryPool(maxSinglesBytes);
         flushes = new Flushes(workers);
+        numbering = new Numbering(agent.nextKey(), clock, queues, flushes, maxSinglesBytes);
+        copies = new StreamCopies(agent, flushes);
         sampler = new Sampler(clock);
     }
 
@@ -73,26 +78,28 @@ final class Outbox {
                 if (first.transfer != null) {
                     last.outbound.withdraw(first.transfer);
                     first.transfer = null;
+                    first.number = numbering.isResent(first) ? first.number : 0;
                 }
             }
             transfers = 0;
-            flushes.sync(last.control);
+            numbering.checkpoint(last, true);
         }
     }
 
-    /** Drops the messages of calls, which have ended, and puts a gap ahead of each subject that may have lost a message. */
-    void onBreak(long brokerId, WeftException cause) {
+    /** Drops the messages of calls, which have ended, and makes ready to send again what is not confirmed. */
+    void onBreak(WeftException cause) {
         pause();
-        queues.removeCalls().forEach(message -> message.sender.onFailed(cause));
-        flushes.onBreak(cause).forEach(topic -> queues.putAhead(topic.as(Kind.GAP, brokerId, 0), Body.EMPTY));
+        queues.removeIf(message -> Envelope.isDirect(message.topic.kind))
+                .forEach(message -> message.sender.onFailed(cause));
+        numbering.onBreak(cause);
     }
 
     boolean isHeld(Topic topic) {
-        return line == null || (line.holds.covers(topic) && agent.lanes.to(topic) == null);
+        return line == null || numbering.holds(topic) || (line.holds.covers(topic) && agent.lanes.to(topic) == null);
     }
 
     boolean trySend(Topic topic, Body payload, long publishedNs) {
-        if (queues.has(topic) || !tryWrite(topic, payload, publishedNs)) {
+        if (queues.has(topic) || !tryWrite(topic, payload, lastTicket + 1, 0, publishedNs)) {
             return false;
         }
         lastTicket++;
@@ -104,13 +111,13 @@ final class Outbox {
     @Nullable
     LaneOut openLaneTo(Topic topic) {
         LaneOut lane = line == null ? null : agent.lanes.to(topic);
-        return lane != null && lane.isOpen() && !queues.has(topic) ? lane : null;
+        return lane != null && lane.isOpen() && !queues.has(topic) && !copies.isCaptured(topic) ? lane : null;
     }
 
     /** Takes the messages that a lane could not commit, ahead of all that wait. */
     void putBack(Topic topic, List<byte[]> payloads) {
         for (int i = payloads.size() - 1; i >= 0; i--) {
-            queues.putAhead(topic, Body.of(payloads.get(i)));
+            queues.putAhead(topic, Body.of(payloads.get(i)), Waiting.Sender.NOBODY);
         }
         putBacks++;
         agent.wake();
@@ -149,8 +156,8 @@ final class Outbox {
         if (queues.add(message)) {
             tryOffer(message);
         }
-        if (line != null && !line.rules.permits(topic)) {
-            agent.wake(); // to fail it
+        if (line != null && (!line.rules.permits(topic) || copies.isInUse())) {
+            agent.wake(); // in case it is to fail
         }
         return message;
     }
@@ -172,9 +179,14 @@ final class Outbox {
         }
     }
 
-    /** Whether the broker is known to have every message that did not fail. */
+    /** Whether every live broker is known to have the messages that it wants, but for those that failed. */
     boolean isConfirmed() {
-        return queues.isEmpty() && !abandoned && flushes.isAllConfirmed() && !agent.lanes.hasUncommitted();
+        return queues.isEmpty()
+                && copies.isEmpty()
+                && !abandoned
+                && flushes.isAllSynced()
+                && !flushes.hasUntoldLoss()
+                && !agent.lanes.hasUncommitted();
     }
 
     /** Whether no message and no flush waits. */
@@ -199,13 +211,14 @@ final class Outbox {
         return lastTicket;
     }
 
-    /** The cost of what still waits of the messages up to this one. */
-    long waitingUpTo(long ticket) {
-        return queues.all()
-                .filter(message -> message.ticket <= ticket)
-                .mapToLong(message ->
-                        message.topic.cost(message.payload) - (message.transfer == null ? 0 : message.transfer.sent()))
-                .sum();
+    /** A number that changes while the messages up to this one leave and are confirmed. */
+    long progressUpTo(long ticket) {
+        return (copies.isEmpty() ? flushes.synced() : copies.progress())
+                - queues.all()
+                        .filter(message -> message.ticket <= ticket)
+                        .mapToLong(message -> message.topic.cost(message.payload)
+                                - (message.transfer == null ? 0 : message.transfer.sent()))
+                        .sum();
     }
 
     /** Sends what can go now, and returns how much did. */
@@ -227,7 +240,7 @@ final class Outbox {
     /** Has the broker confirm what was sent, and fails the single publishes that have waited too long to start. */
     void tick(long nowNs) {
         if (line != null) {
-            flushes.sync(line.control);
+            numbering.checkpoint(line, queues.isEmpty() && !flushes.hasSentSince());
         }
         if (singles.used() == 0) {
             return;
@@ -250,7 +263,7 @@ final class Outbox {
 
     void failAll(WeftException cause) {
         stopFeeds(cause);
-        List<Waiting> all = queues.removeAll();
+        List<Waiting> all = queues.removeIf(message -> true);
         line = null;
         abandoned |= all.stream().anyMatch(message -> message.topic.kind == Kind.PUBLISH);
         all.forEach(message -> message.sender.onFailed(cause));
@@ -266,7 +279,7 @@ final class Outbox {
             if (refusal != null) {
                 refused.put(next, refusal);
             } else if (next.transfer == null) {
-                if (!tryWrite(next.topic, next.payload, next.publishedNs)) {
+                if (!tryWrite(next.topic, next.payload, next.ticket, next.number, next.publishedNs)) {
                     if (next.equals(queue.peek())) {
                         return tryOffer(next) ? work + 1 : work;
                     }
@@ -274,8 +287,11 @@ final class Outbox {
                 }
             } else if (!hasLeft(next)) {
                 return work;
-            } else if (line != null) {
-                flushes.onSending(next.topic, line.control);
+            } else {
+                numbering.onSent(next.needsCopy ? next.topic.stored() : next.topic, next.payload, next.number, out);
+                if (next.needsCopy) {
+                    copies.add(next.topic, next.payload, next.ticket);
+                }
             }
             forget(queue.remove());
             left.add(next);
@@ -285,7 +301,11 @@ final class Outbox {
     }
 
     /** Its size was checked before, but perhaps against another broker. */
-    private static @Nullable WeftException refusalOf(Waiting message, Line out) {
+    private @Nullable WeftException refusalOf(Waiting message, Line out) {
+        WeftException unstored = message.number == 0 ? copies.pollFailure(message.topic) : null;
+        if (unstored != null) {
+            return unstored;
+        }
         if (out.rules.permits(message.topic)) {
             return message.topic.refusalOf(message.payload, out.broker().maxMessageLength());
         }
@@ -297,7 +317,7 @@ final class Outbox {
         for (Waiting message = left.poll(); message != null; message = left.poll()) {
             WeftException refusal = refused.isEmpty() ? null : refused.remove(message);
             if (refusal == null) {
-                if (message.ticket != 0) { // what a lane put back was counted before
+                if (message.ticket != 0) { // what is put back was counted before
                     agent.countSent(message.topic, message.payload.length());
                 }
                 message.sender.onSent();
@@ -308,10 +328,14 @@ final class Outbox {
         }
     }
 
-    /** For the message that is next in its series. */
-    private boolean tryWrite(Topic topic, Body payload, long publishedNs) {
+    /** For the message that is next in its series. One that has a number already is sent again. A lane could not tell that, nor keep a message from its stream. */
+    private boolean tryWrite(Topic topic, Body payload, long ticket, long oldNumber, long publishedNs) {
         Line out = line;
         LaneOut lane = out == null ? null : agent.lanes.to(topic);
+        if (lane != null && (oldNumber != 0 || copies.isCaptured(topic))) {
+            lane.decline();
+            lane = null;
+        }
         if (lane != null) {
             long putBacksBefore = putBacks;
             int result = lane.write(topic, payload, publishedNs);
@@ -322,15 +346,23 @@ final class Outbox {
                 return false;
             }
         }
+        boolean needsCopy = oldNumber == 0 && copies.isNeeded(topic, payload);
         if (out == null
                 || !out.rules.permits(topic)
+                || numbering.holds(topic)
+                || (needsCopy && copies.holds(topic))
                 || topic.isLarge(payload)
                 || !out.outbound.hasRoom()
                 || !out.holds.tryPass(topic, topic.cost(payload))) {
             return false;
         }
-        flushes.onSending(topic, out.control);
-        out.outbound.send(topic.envelope, payload, publishedNs);
+        long number = oldNumber == 0 ? numbering.numberFor(topic) : oldNumber;
+        Topic marked = needsCopy ? topic.stored() : topic;
+        out.outbound.send(marked.envelope, payload, numbering.callId(marked, number), publishedNs);
+        numbering.onSent(marked, payload, number, out);
+        if (needsCopy) {
+            copies.add(topic, payload, ticket);
+        }
         return true;
     }
 
@@ -344,17 +376,22 @@ final class Outbox {
     }
 
     private boolean tryOffer(Waiting message) {
-        Topic topic = message.topic;
+        boolean needsCopy = message.number == 0 && copies.isNeeded(message.topic, message.payload);
+        Topic topic = needsCopy ? message.topic.stored() : message.topic;
         if (line == null
                 || !topic.isLarge(message.payload)
+                || (needsCopy && copies.holds(topic))
                 || !line.rules.permits(topic)
+                || numbering.holds(topic)
                 || agent.lanes.to(topic) != null
                 || !line.outbound.hasRoomForTransfer()
                 || !line.holds.tryPass(topic, topic.cost(message.payload))) {
             return false;
         }
-        message.transfer =
-                line.outbound.offer(topic.envelope, topic.envelope.length, message.payload, 0, message.publishedNs);
+        message.needsCopy = needsCopy;
+        message.number = message.number == 0 ? numbering.numberFor(topic) : message.number;
+        message.transfer = line.outbound.offer(
+                topic.envelope, message.payload, numbering.callId(topic, message.number), message.publishedNs);
         transfers++;
         return true;
     }
@@ -374,7 +411,11 @@ final class Outbox {
             agent.lanes.commitAll();
         }
         if (line != null && flushes.areBehindMessages() && !agent.lanes.hasUncommitted()) {
-            flushes.onSentBefore(queues.oldestTicket(), line.control);
+            long oldestTicket = Math.min(queues.oldestTicket(), copies.oldestTicket());
+            if (flushes.isAnyDueBefore(oldestTicket)) {
+                numbering.checkpoint(line, queues.isEmpty() && feeds.isEmpty());
+                flushes.onSentBefore(oldestTicket);
+            }
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.weft.client.internal;
 
 import dev.weft.protocol.Body;
-import dev.weft.protocol.Envelope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
@@ -53,9 +53,21 @@ final class Queues {
         return queue.size() == 1;
     }
 
-    /** For a message that has no ticket, and that nobody waits for. */
-    void putAhead(Topic topic, Body payload) {
-        queueOf(topic).addFirst(new Waiting(topic, payload, Waiting.Sender.NOBODY, 0, 0));
+    /** For a message that has been sent before, or that nobody has published, and so has no ticket. */
+    Waiting putAhead(Topic topic, Body payload, Waiting.Sender sender) {
+        var message = new Waiting(topic, payload, sender, 0, 0);
+        queueOf(topic).addFirst(message);
+        return message;
+    }
+
+    /** Or the highest there can be. */
+    long lowestNumberOfFirsts() {
+        long lowest = Long.MAX_VALUE;
+        for (ArrayDeque<Waiting> queue : bySeries.values()) {
+            Waiting first = queue.peek();
+            lowest = first == null || first.number == 0 ? lowest : Math.min(lowest, first.number);
+        }
+        return lowest;
     }
 
     boolean remove(Waiting message) {
@@ -67,16 +79,10 @@ final class Queues {
         return removed;
     }
 
-    List<Waiting> removeCalls() {
-        List<Waiting> ofCalls =
-                all().filter(message -> Envelope.isDirect(message.topic.kind)).toList();
-        bySeries.keySet().removeIf(CallKey.class::isInstance);
-        return ofCalls;
-    }
-
-    List<Waiting> removeAll() {
-        List<Waiting> removed = all().toList();
-        bySeries.clear();
+    List<Waiting> removeIf(Predicate<Waiting> which) {
+        List<Waiting> removed = all().filter(which).toList();
+        bySeries.values().forEach(queue -> queue.removeIf(which));
+        bySeries.values().removeIf(ArrayDeque::isEmpty);
         return removed;
     }
 

@@ -9,8 +9,10 @@ import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -158,12 +160,19 @@ final class Requests {
 
     /** Nobody knows where the requests are that no responder has begun. They get a moment to show that they are alive. */
     void onBrokerLost() {
-        long limitNs = agent.clock.nanoTime() + SUSPICION_NS;
-        for (Call call : open.values()) {
-            if (call.responderId == 0 && call.waiting == null && !call.suspect) {
-                call.suspect = true;
-                call.suspectUntilNs = limitNs;
-                scanDueNs = limitNs - scanDueNs < 0 ? limitNs : scanDueNs;
+        suspect(call -> true);
+    }
+
+    /** Other requests wait for a silent broker. Those to a store are safe to make again, and another may be taking its place. */
+    void onSilent(long responderId) {
+        Predicate<Call> isToStore = call -> StreamSubjects.isReserved(call.topic.subject, call.topic.subject.length);
+        if (responderId == 0) {
+            suspect(isToStore);
+            return;
+        }
+        for (Call call : all()) {
+            if (call.responderId == responderId && isToStore.test(call) && cancel(call)) {
+                tellEnd(call, lost(call, Reason.RESPONDER_LOST, "The responder's broker is silent."));
             }
         }
     }
@@ -183,8 +192,8 @@ final class Requests {
                 .forEach(control::watch);
     }
 
-    void failAll(WeftException cause) {
-        for (Call call : all()) {
+    void failAll(WeftException cause, Predicate<Call> which) {
+        for (Call call : all().stream().filter(which).toList()) {
             cancel(call);
             tellEnd(call, new WeftException(cause.reason(), cause.getMessage()));
         }
@@ -223,6 +232,17 @@ final class Requests {
 
     static String clipped(String error) {
         return error.length() > MAX_ERROR_LENGTH ? error.substring(0, MAX_ERROR_LENGTH) + "..." : error;
+    }
+
+    private void suspect(Predicate<Call> which) {
+        long limitNs = agent.clock.nanoTime() + SUSPICION_NS;
+        for (Call call : open.values()) {
+            if (call.responderId == 0 && call.waiting == null && !call.suspect && which.test(call)) {
+                call.suspect = true;
+                call.suspectUntilNs = limitNs;
+                scanDueNs = limitNs - scanDueNs < 0 ? limitNs : scanDueNs;
+            }
+        }
     }
 
     private void tellEnd(Call call, @Nullable WeftException failure) {

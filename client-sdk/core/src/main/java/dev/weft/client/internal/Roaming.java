@@ -28,6 +28,7 @@ final class Roaming {
     private @Nullable Move move;
     private boolean hasAnnounced;
     private boolean saidItStays;
+    private boolean isLeaving;
     private boolean saidGoodbye;
     private long brokenNs;
     private String breakDetail = "";
@@ -114,6 +115,7 @@ final class Roaming {
         Line line = searching.poll(nowNs);
         if (line != null) {
             lines.add(line);
+            agent.outbox.numbering.onConnected(line, agent.subscriptions.countAnnounced(), meshWait.hasSeenPeers());
             adopt(line, ConnectionEvent.Type.CONNECTED, "Connected to");
             agent.subscriptions.onConnected(line.control);
         } else if (searching.purpose() == Dialler.Purpose.CONNECT) {
@@ -157,6 +159,8 @@ final class Roaming {
             case PENDING -> {}
             case DONE -> {
                 move = null;
+                agent.outbox.numbering.onHandedOver();
+                agent.outbox.numbering.onConnected(moving.to, 0, true);
                 adopt(moving.to, ConnectionEvent.Type.MOVED, "Moved to");
                 agent.subscriptions.onMoved(line.control, moving.to.control);
                 agent.requests.onMoved(moving.to.control);
@@ -174,22 +178,28 @@ final class Roaming {
         }
     }
 
-    /** What publishers were told is on its way goes ahead of this answer, upon which the broker closes the link. */
+    /** It answers once what publishers were told is on its way has been confirmed. The broker then closes the link. */
     private void sayGoodbye(Line line) {
-        if (!saidGoodbye) {
-            saidGoodbye = true;
+        if (!isLeaving) {
+            isLeaving = true;
             agent.outbox.pause();
             agent.subscriptions.onGoodbye();
             meshWait.refresh(line);
+        }
+        if (!saidGoodbye && agent.outbox.flushes.isAllSynced()) {
+            saidGoodbye = true;
+            agent.outbox.numbering.onHandedOver();
             line.control.goodbye(true);
         }
     }
 
     private void adopt(Line line, ConnectionEvent.Type type, String verb) {
         present = line;
+        agent.outbox.copies.onConnected(line.captured, meshWait.hasSeenPeers());
         line.tellTraits();
-        meshWait.onConnected(line, agent.outbox.lastTicket() > 0);
+
         saidItStays = false;
+        isLeaving = false;
         saidGoodbye = false;
         dial(line.rank == 0 ? null : new Dialler(agent, urls, Dialler.Purpose.GO_HOME, line));
         if (meshWait.isOver()) {
@@ -202,7 +212,7 @@ final class Roaming {
 
     private void awaitMesh(Line line, long elapsedNs) {
         meshWait.poll(line, elapsedNs, () -> {
-            if (!saidGoodbye) {
+            if (!isLeaving) {
                 agent.outbox.resume(line);
             }
         });
@@ -210,7 +220,7 @@ final class Roaming {
 
     private void onBreak(Line line, String how, long nowNs) {
         close();
-        meshWait.onBreak(saidGoodbye);
+        meshWait.onBreak(isLeaving);
         brokenNs = nowNs;
         breakDetail = "Lost the broker. " + (how.endsWith(".") ? how : how + ".");
         announce(ConnectionEvent.Type.DISCONNECTED, line, breakDetail);
@@ -223,10 +233,10 @@ final class Roaming {
         agent.responses.cancelAll();
         agent.requests.onBreak(breakDetail);
         agent.outbox.onBreak(
-                line.broker().incarnation(),
                 new WeftException(
                         Reason.DISCONNECTED,
-                        breakDetail + " It had not confirmed the last messages; publish them again if that is safe."));
+                        breakDetail
+                                + " It had not confirmed the last messages, and the client has no copy of some; publish them again if that is safe."));
         agent.subscriptions.onBreak(breakDetail + " Messages may be missing.");
         agent.wake();
     }

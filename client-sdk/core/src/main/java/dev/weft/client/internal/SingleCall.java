@@ -20,7 +20,7 @@ final class SingleCall extends Call {
     }
 
     void start(Payload payload) {
-        if (agent.begin(sink, () -> agent.requests.start(this, payload))) {
+        if (agent.begin(sink, topic.isForStoring(), () -> agent.requests.start(this, payload))) {
             sink.onCancel(() -> agent.change(() -> agent.requests.cancel(this)));
         }
     }

@@ -11,6 +11,7 @@ import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Trouble;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -172,9 +173,19 @@ final class Subscriptions {
         }
     }
 
+    /** How many an earlier session has carried. */
+    int countAnnounced() {
+        return (int) byId.values().stream()
+                .filter(listening -> listening.wasAnnounced)
+                .count();
+    }
+
+    /** Those of an earlier session go first, since the broker has been told only how many they are. */
     void onConnected(ControlWriter control) {
         present = control;
-        for (Listening listening : byId.values()) {
+        for (Listening listening : all().stream()
+                .sorted(Comparator.comparing(each -> !each.wasAnnounced))
+                .toList()) {
             listening.announce(control);
             listening.open(control);
         }

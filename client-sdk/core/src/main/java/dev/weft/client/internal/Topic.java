@@ -7,10 +7,13 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.Envelope;
+import dev.weft.protocol.MessageNumber;
+import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Outbound;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.zip.CRC32C;
@@ -25,6 +28,9 @@ final class Topic implements Envelope.Fields {
     final Kind kind;
     final byte[] envelope;
 
+    /** Whether its messages get numbers, and are kept until they are confirmed. Those between stores may be lost. */
+    final boolean isNumbered;
+
     /** Messages with equal series stay in order: those of one subject, or of one call. */
     final Object series;
 
@@ -32,6 +38,7 @@ final class Topic implements Envelope.Fields {
     private final long callId;
     private final int argument;
     private final int headersLength;
+    private @Nullable Topic stored;
 
     private Topic(String name, byte[] subject, Kind kind, long target, long callId, int argument, int headersLength) {
         this.name = name;
@@ -41,6 +48,7 @@ final class Topic implements Envelope.Fields {
         this.callId = callId;
         this.argument = argument;
         this.headersLength = headersLength;
+        isNumbered = kind == Kind.PUBLISH && !StreamSubjects.isReserved(subject, subject.length);
         series = Envelope.isDirect(kind) ? new CallKey(target, callId) : name;
         envelope = Envelope.of(kind, subject, target, callId, argument, headersLength);
     }
@@ -57,6 +65,40 @@ final class Topic implements Envelope.Fields {
     /** For a message to the other end of a call. */
     static Topic of(Kind kind, CallKey call) {
         return new Topic("", NO_SUBJECT, kind, call.partner(), call.id(), 0, 0);
+    }
+
+    static Topic ofEnvelope(byte[] envelope) {
+        MessageView view = MessageView.of(envelope);
+        var subject = new byte[view.subjectLength()];
+        view.copySubject(subject);
+        return new Topic(
+                new String(subject, UTF_8),
+                subject,
+                view.kind(),
+                view.target(),
+                view.callId(),
+                view.argument(),
+                view.headersLength());
+    }
+
+    /** With an envelope of its own, so that its message joins no run. */
+    Topic copy() {
+        return new Topic(name, subject, kind, target, callId, argument, headersLength);
+    }
+
+    /** For a message that its stream gets another way. A race here only makes a second one. */
+    Topic stored() {
+        Topic known = stored;
+        if (known == null) {
+            known = new Topic(name, subject, kind, target, MessageNumber.STORED, argument, headersLength);
+            stored = known;
+        }
+        return known;
+    }
+
+    /** Whether its requests store messages, or ask where their stream is. */
+    boolean isForStoring() {
+        return StreamSubjects.isPut(subject, subject.length) || name.equals(StreamSubjects.FIND);
     }
 
     /** For another kind of message to this subject. */

@@ -17,6 +17,12 @@ final class Waiting {
     final long publishedNs;
     long deadlineNs;
 
+    /** That of a message which is sent again, or is on its way in chunks. Otherwise zero. */
+    long number;
+
+    /** Whether it is on its way in chunks, marked as one that its stream gets a copy of. */
+    boolean needsCopy;
+
     @Nullable
     Transfer transfer;
 

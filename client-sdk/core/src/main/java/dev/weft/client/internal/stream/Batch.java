@@ -45,7 +45,7 @@ public record Batch(long producer, long number, List<Slice> messages) {
 
         /** The length includes the headers. */
         static Item of(byte[] headers, List<ByteBuffer> parts, long length, int limit) {
-            int most = limit - HEADER_LENGTH - Block.MESSAGE_HEADER_LENGTH;
+            int most = maxLength(limit);
             if (length > most) {
                 throw new WeftException(
                         Reason.TOO_LARGE,
@@ -53,6 +53,10 @@ public record Batch(long producer, long number, List<Slice> messages) {
                                 .formatted(length, most));
             }
             return new Item(headers, parts, (int) length);
+        }
+
+        static int maxLength(int limit) {
+            return limit - HEADER_LENGTH - Block.MESSAGE_HEADER_LENGTH;
         }
 
         int size() {

@@ -77,15 +77,16 @@ public final class CapturedPublishes {
         this.maxBytes = maxBytes;
     }
 
+    /** Whether a durable publish could have such a subject, and so many bytes with its headers. */
+    public boolean canCarry(int subjectLength, int length) {
+        return subjectLength <= Producer.MAX_SUBJECT_LENGTH
+                && length <= Batch.Item.maxLength(calls.weft.maxMessageBytes());
+    }
+
     /** While it is false, publishers should be held. It is false only while some outcome is still to come. */
     public boolean hasRoom() {
         long open = openBytes.get();
         return open == 0 || (open < maxBytes && producer.busySubjects() < MAX_SUBJECTS);
-    }
-
-    /** Whether every copy has had its outcome. */
-    public boolean isEmpty() {
-        return openBytes.get() == 0;
     }
 
     /**

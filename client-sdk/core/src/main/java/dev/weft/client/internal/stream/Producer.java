@@ -26,7 +26,7 @@ final class Producer {
     static final int MAX_BATCH_MESSAGES = 4096;
 
     private static final int MAX_BATCH_BYTES = 1024 * 1024;
-    private static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
+    static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
 
     private final Calls calls;
     private final long maxWaitingBytes;

@@ -1,0 +1,197 @@
+package dev.weft.broker.internal;
+
+import dev.weft.protocol.MessageNumber;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Resume;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.agrona.collections.Long2LongHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client that publishes, as this broker knows it through all its sessions, here or at a peer.
+ *
+ * <p>After a break it sends its unconfirmed messages again, under their old numbers and a new epoch. One subject's messages come in order, so
+ * the highest number seen on each tells a repeat. Jobs come in any order, so each is noted by itself.
+ */
+final class Publisher {
+    private static final int MAX_RANGES = 16;
+
+    final long id;
+
+    /** The client's session or its broker, or null once it has gone. */
+    @Nullable
+    Party source;
+
+    /** The source that it has lost, while it is given time to resume. */
+    @Nullable
+    Party formerSource;
+
+    /** When an orphan is taken for dead, and when one that has gone is forgotten. */
+    long deadlineNs;
+
+    /** The peers that have been sent its messages since the last confirmation began, as {@link Peer#bit}s. */
+    long unconfirmedPeers;
+
+    /** Likewise, ever. */
+    long fedPeers;
+
+    /** What its broker has found out before it lets it send jobs again. */
+    @Nullable
+    Takeover takeover;
+
+    private final NumberLog seen = new NumberLog();
+    private final NumberLog claims = new NumberLog();
+    private final ArrayDeque<Resume> resumes = new ArrayDeque<>(0);
+    private final Set<Sink> told = new HashSet<>(0);
+    private @Nullable Long2LongHashMap highestBySubject;
+    private int epoch = -1;
+    private long ceiling;
+    private long resentSinceNs;
+
+    enum Verdict {
+        NEW,
+
+        /** It was sent before, and has not come here. */
+        RESENT,
+
+        /** This broker has had it. */
+        REPEAT,
+
+        /** It is of an earlier session, and has been sent again since. */
+        SUPERSEDED,
+
+        /** It may be missing, but to deliver it could repeat it or break the order. */
+        LOST
+    }
+
+    Publisher(long id) {
+        this.id = id;
+    }
+
+    int epoch() {
+        return epoch;
+    }
+
+    boolean hasGone() {
+        return source == null && formerSource == null;
+    }
+
+    /** Whether it may be lost with a broker that has fallen silent or gone. */
+    boolean isInDoubt() {
+        return formerSource != null || (source != null && source.isSilent());
+    }
+
+    void onSentTo(long peers) {
+        unconfirmedPeers |= peers;
+        fedPeers |= peers;
+    }
+
+    /** When it first sent the oldest of the messages that it sends again. */
+    long resentSinceNs() {
+        return resentSinceNs;
+    }
+
+    /** Its latest, for a peer that joins. */
+    @Nullable
+    Resume resume() {
+        return resumes.peekLast();
+    }
+
+    void onResume(Resume resume, long sinceNs) {
+        epoch = resume.epoch();
+        ceiling = resume.ceiling();
+        resentSinceNs = sinceNs;
+        takeover = null;
+        told.clear();
+        if (resumes.size() == MAX_RANGES) {
+            resumes.remove();
+        }
+        resumes.add(resume);
+        onFloor(resume.floor());
+        seen.forEach(this::raise);
+    }
+
+    void onFloor(long floor) {
+        seen.forgetBelow(floor);
+        claims.forgetBelow(floor);
+        if (floor >= ceiling) {
+            highestBySubject = null;
+        }
+    }
+
+    /** For a run that comes by its subject. */
+    Verdict admit(long callId, int count, long subjectKey) {
+        long number = MessageNumber.number(callId);
+        if (number == 0) {
+            return Verdict.NEW;
+        }
+        if (isOfEarlierSession(callId)) {
+            return wasResent(callId) ? Verdict.SUPERSEDED : Verdict.LOST;
+        }
+        if (number < ceiling) {
+            if (count > 1) {
+                throw new ProtocolException("messages that are sent again form a run");
+            }
+            if (highestBySubject != null && number <= highestBySubject.get(subjectKey)) {
+                return Verdict.REPEAT;
+            }
+            if (number <= seen.forgottenUpTo()) {
+                return Verdict.LOST;
+            }
+        }
+        seen.raise(subjectKey, number + count - 1);
+        return number < ceiling ? Verdict.RESENT : Verdict.NEW;
+    }
+
+    /** Whether a job has been sent again, and no broker has reported this copy. */
+    boolean isSuperseded(long callId) {
+        return (callId & MessageNumber.CLAIMED) == 0 && isOfEarlierSession(callId) && wasResent(callId);
+    }
+
+    /** Notes a job that has come from a peer or goes to a member, unless another broker has done so. */
+    void claim(long groupId, KeptMessage job) {
+        if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) != 0) {
+            claims.add(groupId, MessageNumber.number(job.callId));
+            job.setCallId(job.callId | MessageNumber.CLAIMED);
+        }
+    }
+
+    /** By group; or null if it no longer knows all from this number on. */
+    @Nullable
+    Map<Long, List<Long>> claimsFrom(long floor) {
+        var byGroup = new LinkedHashMap<Long, List<Long>>();
+        claims.forEach((groupId, number) ->
+                byGroup.computeIfAbsent(groupId, key -> new ArrayList<>()).add(number));
+        return claims.forgottenUpTo() < floor ? byGroup : null;
+    }
+
+    /** Whether this is the first gap there since it resumed. One does for all that it sends again. */
+    boolean isFirstGapFor(Sink sink) {
+        return told.add(sink);
+    }
+
+    private boolean isOfEarlierSession(long callId) {
+        return epoch >= 0 && MessageNumber.epochsBefore(callId, epoch) != 0;
+    }
+
+    private boolean wasResent(long callId) {
+        long number = MessageNumber.number(callId);
+        return resumes.stream()
+                .anyMatch(resume -> MessageNumber.epochsBefore(callId, resume.epoch()) > 0
+                        && number >= resume.floor()
+                        && number < resume.ceiling());
+    }
+
+    private void raise(long subjectKey, long number) {
+        if (highestBySubject == null) {
+            highestBySubject = new Long2LongHashMap(0);
+        }
+        highestBySubject.put(subjectKey, Math.max(number, highestBySubject.get(subjectKey)));
+    }
+}

@@ -1,0 +1,205 @@
+package dev.weft.broker.internal;
+
+import dev.weft.fabric.Capabilities;
+import dev.weft.protocol.Digest;
+import dev.weft.protocol.MessageNumber;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Resume;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Kind;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client as a publisher: who it is across sessions, and the confirmation of what it has sent.
+ *
+ * <p>A sync is answered once every live peer that was sent the client's messages has them. A checkpoint is confirmed too, once that also
+ * holds for the jobs that waited here for members elsewhere. One round of receipts is under way at a time, for all that was asked before it.
+ */
+final class Publishing {
+    /** Reached only by a client that keeps asking while nothing can be confirmed. */
+    private static final int MAX_OPEN_SYNCS = 200_000;
+
+    private final Client client;
+    private final Hub hub;
+    private long[] tokens = new long[4];
+    private int openSyncs;
+    private @Nullable Publisher publisher;
+    private boolean isNumbered;
+    private boolean hasPublished;
+    private boolean isStreaming;
+
+    // The round that is under way, if it has a serial.
+    private long roundSerial;
+    private long roundPeers;
+    private int roundSyncs;
+    private long roundConfirms;
+
+    // Tokens of checkpoints. The jobs of the candidate are those ahead of its serial.
+    private long latest;
+    private long candidate;
+    private long candidateSerial;
+    private long dispatched;
+    private long confirmed;
+
+    Publishing(Client client) {
+        this.client = client;
+        hub = client.hub;
+    }
+
+    boolean hasPublished() {
+        return hasPublished;
+    }
+
+    /** Whether a message has this client's id, and a number only if the client has said how it numbers. */
+    boolean isOwn(MessageView message) {
+        if (message.kind() != Kind.PUBLISH || MessageNumber.number(message.callId()) == 0) {
+            return message.publisherId() == client.id();
+        }
+        return isNumbered
+                && publisher != null
+                && message.publisherId() == publisher.id
+                && MessageNumber.epochsBefore(message.callId(), publisher.epoch()) == 0
+                && (message.callId() & MessageNumber.CLAIMED) == 0;
+    }
+
+    /** It has just sent something that is published. */
+    Publisher onPublished() {
+        hasPublished = true;
+        isStreaming = true;
+        if (publisher == null) {
+            publisher = hub.publishers.of(client, client.id());
+        }
+        return publisher;
+    }
+
+    void onResume(Resume resume) {
+        if (publisher != null) {
+            throw new ProtocolException("a Resume record is out of place");
+        }
+        Publisher resumed = hub.publishers.onResume(client, Digest.of(resume.publisher()), resume);
+        if (resumed == null) {
+            client.onSuperseded();
+            return;
+        }
+        publisher = resumed;
+        isNumbered = true;
+        hasPublished = resume.epoch() > 0;
+        isStreaming = resume.resends();
+        if (hasPublished) {
+            hub.publishers.announce(client, resumed, resume);
+        }
+    }
+
+    void onSync(long token) {
+        isStreaming = false;
+        add(token);
+    }
+
+    void onCheckpoint(long token, long floor, boolean idle) {
+        Publisher own = publisher;
+        if (own == null || !isNumbered || token <= latest) {
+            throw new ProtocolException("a Checkpoint record is out of place");
+        }
+        isStreaming &= !idle;
+        latest = token;
+        own.onFloor(floor);
+        for (int i = 0; i < hub.mesh.size(); i++) {
+            Peer peer = hub.mesh.peer(i);
+            if (((idle ? own.fedPeers : own.unconfirmedPeers) & peer.bit) != 0 && peer.isLive()) {
+                peer.recovery().floor(own.id, floor);
+            }
+        }
+        add(token);
+    }
+
+    /** Returns the amount of work. */
+    int doWork() {
+        if (roundSerial == 0 || !hub.mesh.haveReceived(roundPeers, roundSerial)) {
+            return 0;
+        }
+        endRound();
+        beginRound();
+        return 1;
+    }
+
+    void tick() {
+        if (confirmed < latest) {
+            beginRound();
+        }
+    }
+
+    void onEnded() {
+        Publisher own = publisher;
+        if (own != null) {
+            hub.groups.onUnretained(own);
+        }
+        if (own == null || !client.equals(own.source)) {
+            return;
+        }
+        // On one host, all that a client has sent can still be read after its death.
+        boolean mayHaveLost =
+                client.session().wasCutOff() || client.link().capabilities().reach() != Capabilities.Reach.HOST;
+        if (!hasPublished) {
+            hub.publishers.discard(own);
+        } else if (isStreaming && mayHaveLost && !client.hasLeftInOrder()) {
+            long patienceNs =
+                    client.session().wasCutOff() && isNumbered ? Wire.OUTAGE_LIMIT_NS : Publishers.RECONNECT_NS;
+            hub.publishers.await(own, hub.clock.nanoTime() + patienceNs);
+        } else {
+            hub.publishers.onLeft(own);
+        }
+    }
+
+    private void add(long token) {
+        if (openSyncs == MAX_OPEN_SYNCS) {
+            throw new ProtocolException(MAX_OPEN_SYNCS + " syncs are open");
+        }
+        if (openSyncs == tokens.length) {
+            tokens = Arrays.copyOf(tokens, 2 * openSyncs);
+        }
+        tokens[openSyncs++] = token;
+        beginRound();
+    }
+
+    private void beginRound() {
+        if (roundSerial != 0) {
+            return;
+        }
+        long serial = hub.store.nextSerial();
+        Publisher own = publisher;
+        long oldestJob = own == null ? Long.MAX_VALUE : hub.groups.announceBacklogs(own);
+        if (oldestJob > candidateSerial) {
+            dispatched = oldestJob > serial ? latest : candidate;
+            candidate = latest;
+            candidateSerial = serial;
+        }
+        if (openSyncs == 0 && dispatched == confirmed) {
+            return;
+        }
+        roundSerial = serial;
+        roundSyncs = openSyncs;
+        roundConfirms = dispatched;
+        roundPeers = own == null ? 0 : own.unconfirmedPeers;
+        if (own != null) {
+            own.unconfirmedPeers = 0;
+        }
+        if (hub.mesh.haveReceived(roundPeers, roundSerial)) {
+            endRound();
+        }
+    }
+
+    private void endRound() {
+        roundSerial = 0;
+        if (roundConfirms > confirmed) {
+            confirmed = roundConfirms;
+            client.recovery().confirmed(confirmed);
+        }
+        for (int i = 0; i < roundSyncs; i++) {
+            client.control().synced(tokens[i]);
+        }
+        openSyncs -= roundSyncs;
+        System.arraycopy(tokens, roundSyncs, tokens, 0, openSyncs);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.weft.broker.internal;
+
+import dev.weft.protocol.ProtocolException;
+
+/** How far one peer is known to have what was routed to it. Places are those of {@link MessageStore#nextSerial}. */
+final class Receipts {
+    private final Peer peer;
+    private long received;
+    private long wholeNs;
+
+    // The receipt that has been asked for, if it is not zero.
+    private long asked;
+    private long askedNs;
+    private boolean coversAll;
+
+    Receipts(Peer peer, long wholeNs) {
+        this.peer = peer;
+        this.wholeNs = wholeNs;
+    }
+
+    /** It has all that it wanted of what was published before this time. */
+    long wholeNs() {
+        return wholeNs;
+    }
+
+    /** Whether it has everything ahead of this place. If not, it is asked as soon as that has left. */
+    boolean hasReceived(long serial) {
+        if (received < serial && asked == 0 && peer.outlet.oldestSerial() > serial) {
+            coversAll = peer.outlet.isEmpty();
+            asked = coversAll ? peer.hub.store.nextSerial() : peer.outlet.oldestSerial() - 1;
+            askedNs = peer.hub.clock.nanoTime();
+            peer.recovery().receipt(asked, false);
+        }
+        return received >= serial;
+    }
+
+    void onAnswer(long token) {
+        if (asked == 0 || token != asked) {
+            throw new ProtocolException("a receipt came unasked");
+        }
+        received = asked;
+        asked = 0;
+        wholeNs = coversAll && peer.hasAskedFirst() ? askedNs : wholeNs;
+    }
+
+    void tick(long nowNs) {
+        if (peer.isLive()
+                && peer.hasAskedFirst()
+                && peer.outlet.isEmpty()
+                && peer.session().unacknowledgedBytes() == 0) {
+            wholeNs = nowNs - peer.session().silentNs();
+        }
+    }
+}

@@ -1,0 +1,218 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
+import dev.weft.protocol.Body;
+import dev.weft.protocol.Digest;
+import dev.weft.protocol.MessageNumber;
+import dev.weft.protocol.Resume;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.agrona.concurrent.NanoClock;
+
+/**
+ * The client as one publisher through all its sessions: it numbers what it publishes, has that confirmed, and after a break sends the rest
+ * again under the same numbers, by which brokers know repeats. Every method needs the client's lock.
+ */
+final class Numbering {
+    private static final int MAX_FORMER_BROKERS = 8;
+
+    final long publisherId;
+
+    private final long key;
+    private final NanoClock clock;
+    private final Queues queues;
+    private final Flushes flushes;
+    private final ResendBuffer buffer;
+    private final Waiting.Sender resender = new Resender();
+
+    /** When each broker that it has left last confirmed anything, the earliest first. */
+    private final Map<Long, Long> formerBrokers = new LinkedHashMap<>();
+
+    private long nextNumber = 1;
+    private int epoch;
+    private long broker;
+    private long firstNumberThere = 1;
+    private long brokenNs;
+    private int toResend;
+    private long ceiling = 1;
+    private long resentSinceNs;
+    private boolean awaitsResumed;
+    private boolean gapsEverywhere;
+    private boolean toldIdle = true;
+
+    private final class Resender implements Waiting.Sender {
+        @Override
+        public void onSent() {
+            toResend--;
+        }
+
+        @Override
+        public void onFailed(WeftException cause) {
+            toResend--;
+            flushes.onLost(cause);
+        }
+
+        @Override
+        public boolean isSingle() {
+            return false;
+        }
+    }
+
+    Numbering(long key, NanoClock clock, Queues queues, Flushes flushes, long maxKeptBytes) {
+        this.key = key;
+        this.clock = clock;
+        this.queues = queues;
+        this.flushes = flushes;
+        publisherId = Digest.of(key);
+        buffer = new ResendBuffer(clock, maxKeptBytes);
+    }
+
+    /** Whether the broker has yet to find out what may be sent again. */
+    boolean holds(Topic topic) {
+        return awaitsResumed && topic.isNumbered;
+    }
+
+    boolean isResent(Waiting message) {
+        return resender.equals(message.sender);
+    }
+
+    /** For a new message, or zero if it gets none. */
+    long numberFor(Topic topic) {
+        return topic.isNumbered ? nextNumber++ : 0;
+    }
+
+    long callId(Topic topic, long number) {
+        return number == 0 ? 0 : MessageNumber.callId(number, epoch) | topic.callId();
+    }
+
+    /** The whole message is in the session. */
+    void onSent(Topic topic, Body payload, long number, Line line) {
+        flushes.onSending();
+        if (number != 0) {
+            toldIdle = false;
+            buffer.keep(topic, payload, number);
+            if (buffer.wantsCheckpoint()) {
+                checkpoint(line, false);
+            }
+        } else if (topic.kind == Kind.GAP) {
+            onSentWithNoCopy(topic);
+        }
+    }
+
+    void onSentWithNoCopy(Topic topic) {
+        flushes.onSending();
+        buffer.noteUnkept(topic);
+    }
+
+    /** Asks the broker to confirm what has been sent, unless it has been asked. If the client dies idle, that is no gap. */
+    void checkpoint(Line line, boolean idle) {
+        if (flushes.hasSentSince() || (idle && !toldIdle)) {
+            long token = flushes.nextCheckpoint();
+            toldIdle = idle;
+            buffer.onCheckpoint(
+                    token, toResend > 0 ? buffer.floor() : Math.min(nextNumber, queues.lowestNumberOfFirsts()));
+            line.recovery.checkpoint(token, buffer.floor(), idle);
+        }
+    }
+
+    void onSynced(long token) {
+        flushes.onSynced(token);
+        if (nextNumber > firstNumberThere || toResend > 0 || buffer.floor() < ceiling) {
+            formerBrokers.put(broker, clock.nanoTime());
+        }
+    }
+
+    void onConfirmed(long token) {
+        buffer.onConfirmed(token);
+    }
+
+    /** The broker that it leaves in good order answers for all that it was sent. */
+    void onHandedOver() {
+        onSynced(flushes.asked());
+        buffer.onConfirmed(flushes.asked());
+    }
+
+    /** Puts what is not confirmed ahead of all that waits, and a gap where there is no copy of that. */
+    void onBreak(WeftException cause) {
+        if (buffer.lacksAnyAfter(flushes.synced())) {
+            flushes.onLost(cause);
+        }
+        flushes.onBreak();
+        brokenNs = clock.nanoTime();
+        boolean wasResending = buffer.floor() < ceiling;
+        ResendBuffer.Remains remains = buffer.onBreak();
+        resentSinceNs = wasResending ? resentSinceNs : remains.sinceNs();
+        List<ResendBuffer.Copy> copies = remains.copies();
+        for (int i = copies.size() - 1; i >= 0; i--) {
+            ResendBuffer.Copy copy = copies.get(i);
+            queues.putAhead(copy.topic(), copy.payload(), resender).number = copy.number();
+        }
+        toResend += copies.size();
+        remains.gaps().forEach(this::putGapAhead);
+        gapsEverywhere |= remains.gapsEverywhere();
+    }
+
+    /** @param isInMesh whether any of its brokers has had peers, which might have missed what those confirmed */
+    void onConnected(Line line, int resubscriptions, boolean isInMesh) {
+        long nowNs = clock.nanoTime();
+        if (toResend > 0 && nowNs - brokenNs > Wire.RESEND_LIMIT_NS) {
+            giveUpResending();
+        }
+        if (toResend == 0) {
+            buffer.raiseFloor(nextNumber);
+        }
+        epoch += nextNumber > 1 ? 1 : 0;
+        ceiling = nextNumber;
+        awaitsResumed = toResend > 0;
+        line.recovery.resume(new Resume(
+                key,
+                epoch,
+                buffer.floor(),
+                ceiling,
+                awaitsResumed ? nowNs - resentSinceNs : 0,
+                broker,
+                resubscriptions));
+        broker = line.broker().incarnation();
+        firstNumberThere = nextNumber;
+        formerBrokers.values().removeIf(seenNs -> nowNs - seenNs > Wire.RESEND_LIMIT_NS);
+        if (formerBrokers.size() > MAX_FORMER_BROKERS) {
+            formerBrokers.remove(formerBrokers.keySet().iterator().next());
+        }
+        formerBrokers.forEach((former, seenNs) -> {
+            if (isInMesh && former != broker) {
+                line.recovery.sighting(former, nowNs - seenNs);
+            }
+        });
+        if (gapsEverywhere) {
+            gapsEverywhere = false;
+            line.recovery.sighting(Digest.of(key, epoch), 0); // a broker that nobody has met
+        }
+    }
+
+    void onResumed() {
+        awaitsResumed = false;
+    }
+
+    /** The brokers may have forgotten which of them they have had. */
+    private void giveUpResending() {
+        queues.removeIf(this::isResent).stream()
+                .map(message -> message.topic.name)
+                .distinct()
+                .forEach(this::putGapAhead);
+        toResend = 0;
+        flushes.onLost(
+                new WeftException(
+                        Reason.DISCONNECTED,
+                        "The client had no broker for over " + TimeUnit.NANOSECONDS.toMinutes(Wire.RESEND_LIMIT_NS)
+                                + " minutes, and so cannot send its last messages again without the risk of repeats. Publish them again if that is safe."));
+    }
+
+    private void putGapAhead(String subject) {
+        queues.putAhead(Topic.of(subject).as(Kind.GAP, 0, 0), Body.EMPTY, Waiting.Sender.NOBODY);
+    }
+}

@@ -1,0 +1,183 @@
+package dev.weft.client.internal;
+
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
+import dev.weft.client.internal.stream.CapturedPublishes;
+import dev.weft.protocol.Body;
+import dev.weft.protocol.Subjects;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.agrona.collections.LongArrayQueue;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has what is plainly published to a stream's subjects stored. The message goes to its subscribers as usual, marked so that the stream
+ * lets it pass, and a copy goes the way of durable messages, which waits for a stream that is away. Every method needs the client's lock.
+ */
+final class StreamCopies {
+    private static final System.Logger LOG = System.getLogger(Weft.class.getName());
+
+    /** A stream that has stored nothing of a subject for this long is away, and further messages wait instead of completing. */
+    private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final int MAX_FAILED_SUBJECTS = 1024;
+
+    private final ClientAgent agent;
+    private final Flushes flushes;
+    private final Map<Long, List<byte[]>> patternsByStream = new HashMap<>();
+
+    /** Those that only an earlier broker has told of. One that has restarted may not have heard of a stream that is away. */
+    private final Set<Long> unconfirmed = new HashSet<>();
+
+    private final Map<String, Open> openBySubject = new HashMap<>();
+
+    /** Each is told to the subject's next publish. */
+    private final Map<String, WeftException> failures = new HashMap<>();
+
+    private @Nullable CapturedPublishes store;
+    private @Nullable String latestName;
+    private boolean isLatestCaptured;
+    private long outcomes;
+
+    /** The copies of one subject that are on their way. */
+    private static final class Open {
+        /** Of the latest ticket that each copy followed, the oldest first. */
+        final LongArrayQueue tickets = new LongArrayQueue();
+
+        long progressNs;
+    }
+
+    StreamCopies(ClientAgent agent, Flushes flushes) {
+        this.agent = agent;
+        this.flushes = flushes;
+    }
+
+    boolean isEmpty() {
+        return openBySubject.isEmpty();
+    }
+
+    /** Whether copies have ever been needed. Their calls then go on while the client closes. */
+    boolean isInUse() {
+        return store != null;
+    }
+
+    /** A number that changes with each copy that is stored. */
+    long progress() {
+        return outcomes;
+    }
+
+    /** That of the oldest message whose copy is on its way, or the highest there can be. */
+    long oldestTicket() {
+        long oldest = Long.MAX_VALUE;
+        for (Open open : openBySubject.values()) {
+            oldest = Math.min(oldest, open.tickets.peekLong());
+        }
+        return oldest;
+    }
+
+    void onConnected(Map<Long, List<String>> told, boolean isInMesh) {
+        latestName = null;
+        if (!isInMesh) {
+            patternsByStream.clear();
+        }
+        unconfirmed.clear();
+        unconfirmed.addAll(patternsByStream.keySet());
+        told.forEach(this::onCaptured);
+        told.clear();
+    }
+
+    void onCaptured(long streamId, List<String> patterns) {
+        latestName = null;
+        unconfirmed.remove(streamId);
+        patternsByStream.compute(
+                streamId,
+                (id, old) -> patterns.isEmpty()
+                        ? null
+                        : patterns.stream().map(Subjects::requirePattern).toList());
+    }
+
+    /** Whether a new message needs a copy. One that no durable publish could carry is left to the stream's own subscription. */
+    boolean isNeeded(Topic topic, Body payload) {
+        return isCaptured(topic) && store().canCarry(topic.subject.length, payload.length());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a miss only costs the look-up
+    boolean isCaptured(Topic topic) {
+        if (patternsByStream.isEmpty() || !topic.isNumbered || topic.callId() != 0) {
+            return false;
+        }
+        if (topic.name != latestName) {
+            latestName = topic.name;
+            isLatestCaptured =
+                    patternsByStream.values().stream().anyMatch(patterns -> captures(patterns, topic.subject));
+        }
+        return isLatestCaptured;
+    }
+
+    /** Whether a message that needs a copy has to wait, or to be told of a failure. */
+    boolean holds(Topic topic) {
+        Open open = openBySubject.get(topic.name);
+        return failures.containsKey(topic.name)
+                || (open != null && agent.clock.nanoTime() - open.progressNs > PATIENCE_NS)
+                || !store().hasRoom();
+    }
+
+    /** Why an earlier message of this subject is not stored, once. */
+    @Nullable
+    WeftException pollFailure(Topic topic) {
+        return failures.isEmpty() || !topic.isNumbered ? null : failures.remove(topic.name);
+    }
+
+    void add(Topic topic, Body payload, long ticket) {
+        var bytes = new byte[payload.length()];
+        payload.copyTo(new UnsafeBuffer(bytes), 0);
+        int split = topic.headersLength();
+        Open open = openBySubject.computeIfAbsent(topic.name, name -> new Open());
+        open.progressNs = open.tickets.isEmpty() ? agent.clock.nanoTime() : open.progressNs;
+        open.tickets.addLong(ticket);
+        store().add(
+                        topic.name,
+                        Arrays.copyOf(bytes, split),
+                        split == 0 ? bytes : Arrays.copyOfRange(bytes, split, bytes.length),
+                        failure -> agent.change(() -> onOutcome(topic, open, failure)));
+    }
+
+    private void onOutcome(Topic topic, Open open, @Nullable WeftException failure) {
+        outcomes++;
+        open.tickets.pollLong();
+        open.progressNs = agent.clock.nanoTime();
+        if (open.tickets.isEmpty()) {
+            openBySubject.remove(topic.name);
+        }
+        if (failure != null) {
+            flushes.onLost(failure);
+            if (failures.size() < MAX_FAILED_SUBJECTS && failures.put(topic.name, failure) == null) {
+                agent.workers.execute(() -> LOG.log(System.Logger.Level.WARNING, failure.getMessage()));
+            }
+            latestName = null;
+            patternsByStream
+                    .entrySet()
+                    .removeIf(each -> unconfirmed.contains(each.getKey()) && captures(each.getValue(), topic.subject));
+        }
+        if (!agent.outbox.isSettled()) {
+            agent.wake();
+        }
+    }
+
+    private CapturedPublishes store() {
+        if (store == null) {
+            store = agent.capturedPublishes.get();
+        }
+        return store;
+    }
+
+    private static boolean captures(List<byte[]> patterns, byte[] subject) {
+        return patterns.stream().anyMatch(pattern -> Subjects.matches(pattern, subject));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.weft.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * The rules of docs/guarantees.md under random faults: no repeat, no hole without a gap, and no gap that no fault explains. A seed is quick,
+ * so that {@code -Dseeds=100000} is practical.
+ */
+class PromiseTest {
+    static LongStream seeds() {
+        return World.seeds(200);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void whatIsLostIsToldToThoseItTouchesAndToNobodyElse(long seed) {
+        try (var world = new World(seed)) {
+            world.step = Duration.ofMillis(25);
+            world.startMesh("a", "b", "c");
+            var traffic = new Traffic(world);
+            var faults = new Faults(world, traffic);
+            traffic.onSubscribed = reader -> {
+                reader.isGapExplained = () -> faults.explainsGapOf(reader);
+                faults.onSubscribed(reader);
+            };
+            traffic.start();
+            try {
+                faults.inject(world.random.nextInt(4) == 0 ? 2 : 1);
+                finish(world, traffic, faults);
+            } catch (AssertionError e) {
+                throw new AssertionError(faults.log + ": " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private static void finish(World world, Traffic traffic, Faults faults) {
+        world.awaitMesh();
+        world.run(Duration.ofMillis(500));
+        traffic.sources.forEach(source -> source.limit(source.emitted + 2));
+        world.runUntil(
+                "the sources have finished",
+                () -> traffic.sources.stream().allMatch(source -> source.finished || !source.client.alive));
+        List<Reader> readers =
+                traffic.readers.stream().filter(reader -> reader.client.alive).toList();
+        world.runUntil(
+                "each reader has all that it is owed, or a gap",
+                () -> readers.stream()
+                        .allMatch(reader -> traffic.sources.stream()
+                                .allMatch(source -> reader.hasAllOf(source)
+                                        || !(source.client.alive || reader.hasHeardFrom(source)))));
+        if (!faults.explainsLostJobs()) {
+            traffic.workers.forEach(Worker::hurry);
+            world.runUntil("every job is done", () -> Worker.count(traffic.workers) >= traffic.jobsPublished());
+        }
+        world.step = Duration.ofMillis(100);
+        world.run(faults.aftermath());
+
+        for (Reader reader : traffic.readers) {
+            assertThat(reader.breaches)
+                    .as("%s on %s", reader.pattern, reader.client.host)
+                    .isEmpty();
+            assertThat(reader.failure).isNull();
+        }
+        assertThat(traffic.sources).allMatch(source -> source.failure == null);
+        assertThat(new HashSet<>(Worker.jobsOf(traffic.workers)).size())
+                .as("jobs that are no repeats")
+                .isEqualTo(Worker.count(traffic.workers));
+        if (!faults.explainsLostJobs()) {
+            assertThat(traffic.workers).as("workers with a gap").noneMatch(worker -> worker.gaps > 0);
+        }
+    }
+}
