@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A member's own thread. It runs a {@link Node} while it has a log, gets one when not, and starts again after faults. */
 final class Member implements ReplicatedLog {
     private static final long REPORT_NS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long FLUSH_NS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long MIN_BACKOFF_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long MAX_BACKOFF_NS = TimeUnit.SECONDS.toNanos(5);
     private static final long HEALTHY_NS = TimeUnit.SECONDS.toNanos(10);
@@ -35,6 +36,7 @@ final class Member implements ReplicatedLog {
     private long nowNs = System.nanoTime();
     private long reportedNs = nowNs - REPORT_NS;
     private long movedNs = nowNs;
+    private long flushedNs = nowNs;
 
     private Member(ClusterSettings settings, Broker broker, Replica replica, LogDirectory directory)
             throws IOException {
@@ -167,12 +169,16 @@ final class Member implements ReplicatedLog {
                 int work = receive();
                 work += step(running);
                 result = refill.withLog(own, nowNs);
-                transport.flush();
                 board.update(own, refill.donor(), nowNs);
                 String complaint = watchdog.check(own, running.replayed(), roster, nowNs);
                 if (complaint != null) {
                     String last = running.faults().latest();
                     throw new IOException(complaint + (last.isEmpty() ? "" : " Aeron last said: " + last));
+                }
+                // What a few busy cycles send shares a message, which costs far more than a packet.
+                if (work == 0 || nowNs - flushedNs > FLUSH_NS) {
+                    flushedNs = nowNs;
+                    transport.flush();
                 }
                 if (work == 0) {
                     doorbell.sleep(sleepNs());
@@ -201,9 +207,6 @@ final class Member implements ReplicatedLog {
     /** A packet ends the sleep. Aeron's timers are short only while the log moves. */
     private long sleepNs() {
         long stillMs = TimeUnit.NANOSECONDS.toMillis(nowNs - movedNs);
-        if (stillMs < 2) {
-            return TimeUnit.MICROSECONDS.toNanos(100);
-        }
         boolean waiting = own.committed() < own.appended() || own.state() == Report.State.ELECTING;
         boolean alone = roster.count(Report::hasLog) == 0;
         return TimeUnit.MILLISECONDS.toNanos(stillMs < 20 ? 1 : waiting && !alone ? 2 : 40);
@@ -230,11 +233,11 @@ final class Member implements ReplicatedLog {
         }
     }
 
-    /** Reports to all now and then, and at once to those that wait for the change. */
+    /** Reports to all now and then, and at once to those that wait: the leader for a sync, and followers for a commit. */
     private void tell(Report report) {
         boolean due = nowNs - reportedNs >= REPORT_NS || report.state() != own.state();
         boolean changed = !report.equals(own);
-        boolean toAll = due || (changed && report.state() == Report.State.LEADER);
+        boolean toAll = due || (report.state() == Report.State.LEADER && report.committed() != own.committed());
         int leader = report.synced() != own.synced() ? roster.leader() : Roster.NOBODY;
         for (int member = 0; member < settings.members().size(); member++) {
             if (toAll || member == leader) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param term in which it leads or follows, or else -1
  * @param votedTerm the highest in which it has taken part in a ballot
  * @param start of its log
- * @param appended what a leader has sent. A change wakes the followers
+ * @param appended what a leader has sent
  * @param synced how far its log is on its disk
  * @param committed how far it knows the log to be on a majority's disks
  * @param full whether its disk has room for little more than the log's own upkeep
