@@ -63,6 +63,10 @@ final class Applier implements AutoCloseable {
         return announced;
     }
 
+    void onNewStart(long start) {
+        log.onNewStart(start);
+    }
+
     void commit(long position) {
         if (position > committed) {
             committed = position;

@@ -17,8 +17,8 @@ final class LogReader implements AutoCloseable {
     private static final int BUFFER_LENGTH = 256 * 1024;
 
     private final Path archive;
-    private final long start;
     private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER_LENGTH).order(ByteOrder.LITTLE_ENDIAN);
+    private volatile long start;
     private @Nullable FileChannel segment;
     private long openBase = -1;
     private long bufferPosition;
@@ -39,6 +39,11 @@ final class LogReader implements AutoCloseable {
 
     static Path segmentFile(Path archive, long base) {
         return archive.resolve(RECORDING + "-" + base + ".rec");
+    }
+
+    /** Safe from any thread. */
+    void onNewStart(long newStart) {
+        start = newStart;
     }
 
     long position() {

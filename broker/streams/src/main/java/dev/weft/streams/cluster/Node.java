@@ -156,6 +156,9 @@ final class Node implements AutoCloseable {
             long archiveId = seat.archive().archiveId();
             syncedCounter = RecordingPos.findCounterIdByRecording(counters, LogReader.RECORDING, archiveId);
             synced = seat.archive().getMaxRecordedPosition(LogReader.RECORDING);
+            // In an election Aeron replaces an empty recording by the leader's, whose segments may begin elsewhere.
+            start = seat.archive().getStartPosition(LogReader.RECORDING);
+            applier.onNewStart(start);
         }
         if (syncedCounter != CountersReader.NULL_COUNTER_ID) {
             long value = counters.getCounterValue(syncedCounter);

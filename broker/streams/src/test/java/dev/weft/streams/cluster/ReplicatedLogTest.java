@@ -111,15 +111,20 @@ class ReplicatedLogTest {
         commit();
     }
 
-    private void aMemberRejoinsAfterTheLogWasTrimmedPastIt() {
+    /** It joins in a new term, so Aeron gives it the leader's segments, which do not begin where its own would have. */
+    private void aMemberRejoinsAfterTheLogWasTrimmedPastIt() throws IOException {
         int away = awaitLeader();
         long seen = expected.count();
         stop(away);
         commit(IntStream.generate(() -> MIB).limit(12).toArray());
         int leader = awaitLeader();
+        do {
+            commit(MIB, 10);
+        } while (!hasSnapshotLateInASegment(leader));
         Await.until(() -> segments(leader).size() <= 2, () -> "trimming: " + segments(leader));
         assertThat(logs[leader].status().lagBytes().get(away)).isEqualTo(-1);
         stop(3 - away - leader);
+        awaitDetail(leader, "A leader needs");
         start(away);
         commit(MIB);
         assertThat(replicas[away].restoredCount).isGreaterThan(seen);
@@ -187,6 +192,14 @@ class ReplicatedLogTest {
         assertThat(replicas[member].leading).isFalse();
         logs[member] = null;
         replicas[member] = null;
+    }
+
+    private boolean hasSnapshotLateInASegment(int member) throws IOException {
+        long base =
+                Long.parseLong(segments(member).get(0).getFileName().toString().replaceAll("^0-|\\.rec$", ""));
+        long position = Snapshot.read(home.resolve("log" + member + "/current/snapshot"))
+                .position();
+        return Math.floorMod(position - base, Frames.SEGMENT_LENGTH) >= Frames.TERM_LENGTH;
     }
 
     private List<Path> segments(int member) {
