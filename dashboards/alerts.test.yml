@@ -53,6 +53,34 @@ tests:
               runbook: docs/runbook.md#weftgaps
       - {alertname: WeftGaps, eval_time: 21m}
 
+  - name: A bug surfaces once, beside a broker that has none
+    interval: 1m
+    input_series:
+      - {series: 'weft_internal_errors_total{broker="a"}', values: 0x9 1x30}
+      - {series: 'weft_internal_errors_total{broker="b"}', values: 0x40}
+    alert_rule_test:
+      - {alertname: WeftInternalErrors, eval_time: 9m}
+      - alertname: WeftInternalErrors
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a}
+            exp_annotations:
+              summary: Broker a has run into a bug of its own.
+              runbook: docs/runbook.md#weftinternalerrors
+
+  - name: A group's jobs are given up
+    interval: 1m
+    input_series:
+      - {series: 'weft_messages_dropped_total{broker="a",reason="group_abandoned"}', values: 0x9 7x30}
+    alert_rule_test:
+      - alertname: WeftMessagesLost
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, reason: group_abandoned}
+            exp_annotations:
+              summary: Broker a dropped messages that were wanted, as group_abandoned.
+              runbook: docs/runbook.md#weftmessageslost
+
   - name: Memory stays nearly full, beside a burst
     interval: 1m
     input_series:

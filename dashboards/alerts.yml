@@ -12,7 +12,7 @@ groups:
           runbook: docs/runbook.md#weftbrokerdown
 
       - alert: WeftMessagesLost
-        expr: increase(weft_messages_dropped_total{reason=~"subscriber_stalled|peer_gone|overflow_failed"}[10m]) > 0
+        expr: increase(weft_messages_dropped_total{reason=~"subscriber_stalled|peer_gone|overflow_failed|group_overflow|group_abandoned"}[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} dropped messages that were wanted, as {{ $labels.reason }}.
@@ -24,6 +24,13 @@ groups:
         annotations:
           summary: Broker {{ $labels.broker }} told subscribers that messages may be missing.
           runbook: docs/runbook.md#weftgaps
+
+      - alert: WeftInternalErrors
+        expr: increase(weft_internal_errors_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} has run into a bug of its own.
+          runbook: docs/runbook.md#weftinternalerrors
 
       - alert: WeftMemoryNearlyFull
         expr: weft_memory_used_bytes / weft_memory_budget_bytes > 0.8

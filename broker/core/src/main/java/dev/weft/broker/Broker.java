@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -45,23 +46,23 @@ public final class Broker implements AutoCloseable {
     }
 
     /**
-     * Starts a broker, which serves by the time that this returns.
+     * Starts a broker, which takes clients by the time that this returns. Their messages wait until its peers have answered.
      *
      * @throws dev.weft.fabric.FabricException if a URL or the TLS directory cannot be used
      * @throws IllegalArgumentException if the memory budget does not fit this JVM's heap, or a URL is of a network and the
      *     settings have neither {@code withTlsDir} nor {@code withInsecure}
      */
     public static Broker start(BrokerSettings settings) {
-        return start(settings, LatencyListener.NONE);
+        return start(settings, LatencyListener.NONE, false);
     }
 
-    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. */
+    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. One that gets a store is not ready before {@link #onCatalog}. */
     @Internal
-    public static Broker start(BrokerSettings settings, LatencyListener latencies) {
+    public static Broker start(BrokerSettings settings, LatencyListener latencies, boolean getsStore) {
         requireHeap(settings.memoryBudgetBytes());
         LogQueue log = Loggers.startQueue();
         try {
-            Broker broker = Loggers.through(log, () -> launch(settings, latencies, log));
+            Broker broker = Loggers.through(log, () -> launch(settings, latencies, getsStore, log));
             log.flush();
             return broker;
         } catch (RuntimeException e) {
@@ -70,7 +71,7 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private static Broker launch(BrokerSettings settings, LatencyListener latencies, LogQueue log) {
+    private static Broker launch(BrokerSettings settings, LatencyListener latencies, boolean getsStore, LogQueue log) {
         Fabrics fabrics = fabricsFor(settings);
         try {
             long incarnation = new SecureRandom().nextLong();
@@ -79,6 +80,9 @@ public final class Broker implements AutoCloseable {
                     new BrokerAgent(settings, incarnation, fabrics, System::nanoTime, latencies),
                     settings.tuning().polling(),
                     log);
+            if (getsStore) {
+                broker.agent.awaitCatalog();
+            }
             broker.thread.start();
             return broker;
         } catch (RuntimeException e) {
@@ -90,6 +94,21 @@ public final class Broker implements AutoCloseable {
     /** Where it listens, with the ports that were chosen. */
     public List<FabricUrl> urls() {
         return agent.urls();
+    }
+
+    /**
+     * Completes once its peers have answered, or have had a few seconds to. It stays open while the mesh refuses this broker, which is
+     * logged. What depends on it runs on the broker's thread, and must not block.
+     */
+    @Internal
+    public CompletionStage<Void> ready() {
+        return agent.ready();
+    }
+
+    /** Why it cannot serve although it runs, if so: the mesh refuses it, or clients cannot reach it. */
+    @Internal
+    public Optional<String> refusal() {
+        return betweenCycles(() -> Optional.ofNullable(agent.refusal()));
     }
 
     /** Its clients, subscriptions, memory and peers at this moment. */

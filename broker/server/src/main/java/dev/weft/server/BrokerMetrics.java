@@ -54,7 +54,10 @@ final class BrokerMetrics implements LatencyListener {
                 .description("How often messages to a peer have left a link that failed")
                 .register(registry);
         FunctionCounter.builder("weft.gaps", counters, c -> (double) c.gaps())
-                .description("Peers lost in a way that may have lost messages")
+                .description("How often subscriptions were told that messages may be missing")
+                .register(registry);
+        FunctionCounter.builder("weft.internal.errors", counters, c -> (double) c.internalErrors())
+                .description("Frames that brought out a bug in the broker")
                 .register(registry);
         FunctionCounter.builder("weft.lane.messages", counters, c -> (double) c.laneMessages())
                 .description("Messages that a reader took from a direct lane")

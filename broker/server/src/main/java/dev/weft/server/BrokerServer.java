@@ -34,14 +34,10 @@ public final class BrokerServer implements AutoCloseable {
         try (var _ = HeapTrimmer.start(budgetBytes);
                 BrokerServer server = start(settings)) {
             server.brokers.onAnyEnd(stop::signal);
-            for (NamedBroker partition :
-                    server.brokers.all().subList(1, settings.brokers().size())) {
-                LOG.log(
-                        Level.INFO,
-                        "Partition " + partition.partition() + " serves on " + String.join(", ", urls(partition)));
-            }
-            String name = Text.quoted(settings.broker().name());
-            LOG.log(Level.INFO, "Broker " + name + " is ready on " + String.join(", ", server.urls()));
+            Thread.ofPlatform()
+                    .daemon()
+                    .name("weft-ready")
+                    .start(() -> server.announce(settings.broker().name()));
             stop.await();
             server.brokers.requireNoFailure();
             LOG.log(Level.INFO, "Stopping");
@@ -76,6 +72,19 @@ public final class BrokerServer implements AutoCloseable {
     public void close() {
         try (Actuator _ = actuator) {
             brokers.close();
+        }
+    }
+
+    /** Waits for as long as the mesh refuses a broker, so a signal is awaited on another thread. */
+    private void announce(String name) {
+        brokers.ready().join();
+        if (!brokers.isStopping()) {
+            for (NamedBroker partition : brokers.all().stream().skip(1).toList()) {
+                LOG.log(
+                        Level.INFO,
+                        "Partition " + partition.partition() + " serves on " + String.join(", ", urls(partition)));
+            }
+            LOG.log(Level.INFO, "Broker " + Text.quoted(name) + " is ready on " + String.join(", ", urls()));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.weft.fabric.FabricException;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -48,6 +49,13 @@ final class Brokers implements AutoCloseable {
         return stopping;
     }
 
+    /** Completes once all have met their peers. */
+    CompletableFuture<Void> ready() {
+        return CompletableFuture.allOf(running.stream()
+                .map(each -> each.broker().ready().toCompletableFuture())
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
     /** Runs the action once one of them has stopped or failed. */
     void onAnyEnd(Runnable action) {
         for (NamedBroker each : running) {
@@ -82,7 +90,8 @@ final class Brokers implements AutoCloseable {
     }
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
-        Broker broker = Broker.start(settings.broker(), latencies);
+        Broker broker =
+                Broker.start(settings.broker(), latencies, settings.store().isPresent());
         try {
             return new NamedBroker(
                     settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));

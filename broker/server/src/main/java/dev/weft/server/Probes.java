@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -15,9 +18,13 @@ final class Probes implements AutoCloseable {
     private final Map<String, StoreWatch> stores = new LinkedHashMap<>();
     private final HealthIndicator serving;
 
+    /** By partition, as of its last pulse: a probe must not wait for a broker's thread. */
+    private final Map<String, Optional<String>> refusals = new ConcurrentHashMap<>();
+
     Probes(Brokers brokers) {
         for (NamedBroker each : brokers.all()) {
-            var pulse = new Pulse(each.broker()::status, System::nanoTime);
+            var pulse =
+                    new Pulse(() -> refusals.put(each.partition(), each.broker().refusal()), System::nanoTime);
             pulses.add(pulse);
             threads.put(
                     each.partition().equals(NamedBroker.MAIN) ? "broker" : "partition-" + each.partition(),
@@ -25,7 +32,13 @@ final class Probes implements AutoCloseable {
             each.store()
                     .ifPresent(store -> stores.put(each.partition(), new StoreWatch(store::status, System::nanoTime)));
         }
-        serving = () -> (brokers.isStopping() ? Health.down() : Health.up()).build();
+        CompletableFuture<Void> ready = brokers.ready();
+        serving = () -> {
+            Health.Builder health = ready.isDone() && !brokers.isStopping() ? Health.up() : Health.down();
+            refusals.forEach((partition, refusal) ->
+                    refusal.ifPresent(reason -> health.down().withDetail(partition, reason)));
+            return health.build();
+        };
     }
 
     /** By partition. */
@@ -37,6 +50,8 @@ final class Probes implements AutoCloseable {
     Map<String, Object> properties() {
         return Map.of(
                 "management.endpoint.health.show-components",
+                "always",
+                "management.endpoint.health.show-details",
                 "always",
                 "management.endpoint.health.group.liveness.exclude",
                 stores.isEmpty() ? "serving" : "serving,streams",

@@ -6,7 +6,7 @@ import org.agrona.concurrent.NanoClock;
 
 /** Notices a broker's thread that is stuck in one cycle, by a call that can only be answered between two. */
 final class Pulse implements AutoCloseable {
-    private static final Duration INTERVAL = Duration.ofSeconds(5);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(30);
 
     private final NanoClock clock;

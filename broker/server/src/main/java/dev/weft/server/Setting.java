@@ -34,7 +34,7 @@ public enum Setting {
             Form.ONE,
             "TIME",
             Default.of("1700ms"),
-            "Take a peer or network client for dead after this long."),
+            "Stop waiting for a silent peer or network client after this long."),
     MEMORY_BUDGET("memory-budget", Form.ONE, "SIZE", Default.of("512MiB"), "For queued messages."),
     MAX_MESSAGE("max-message", Form.ONE, "SIZE", Default.FITTING_MESSAGE, "The largest message."),
     MAX_CLIENTS("max-clients", Form.ONE, "N", Default.of("256"), "Clients at once."),

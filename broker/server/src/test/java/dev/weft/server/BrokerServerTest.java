@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weft.broker.Broker;
+import dev.weft.broker.BrokerSettings;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import dev.weft.fabric.FabricUrl;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -30,6 +33,8 @@ import reactor.core.publisher.Flux;
 
 @Timeout(120)
 class BrokerServerTest {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
     @TempDir
     Path directory;
 
@@ -47,6 +52,7 @@ class BrokerServerTest {
                             "weft_message_bytes_total counter",
                             "weft_messages_dropped_total counter",
                             "weft_gaps_total counter",
+                            "weft_internal_errors_total counter",
                             "weft_link_retransmits_total counter",
                             "weft_link_rejects_total counter",
                             "weft_ring_drops_total counter",
@@ -82,7 +88,7 @@ class BrokerServerTest {
             weft.publish("wanted", Flux.range(0, 5000).map(_ -> new byte[10])).block();
             weft.publish("unwanted", new byte[7]).block();
 
-            await().atMost(Duration.ofSeconds(60))
+            await().atMost(PATIENCE)
                     .untilAsserted(
                             () -> assertThat(get(server, "prometheus").body().lines())
                                     .contains(
@@ -94,6 +100,33 @@ class BrokerServerTest {
                                             "weft_subscriptions 1.0")
                                     .anyMatch(line -> line.matches(
                                             "weft_delivery_latency_seconds_count.fabric=\"ipc\". [1-9].*")));
+        }
+    }
+
+    @Test
+    void aBrokerThatTheMeshRefusesIsAliveButNotReadyAndSaysWhyUntilItIsTaken() throws Exception {
+        BrokerSettings seed = BrokerSettings.named("seed")
+                .withInsecure()
+                .withMaxMessage(1 << 20)
+                .withMemoryBudget(16 << 20)
+                .withListen(List.of(FabricUrl.parse("tcp://127.0.0.1:0")));
+        Broker refusing = Broker.start(seed);
+        String url = refusing.urls().getFirst().toString();
+        try (refusing;
+                BrokerServer server =
+                        start(Map.of("http", "127.0.0.1:0", "insecure", "true", "peer", url, "max-message", "2MiB"))) {
+            await().atMost(PATIENCE)
+                    .untilAsserted(() ->
+                            assertThat(get(server, "health/readiness").body()).contains(url, "max-message"));
+            assertThat(get(server, "health/readiness").statusCode()).isEqualTo(503);
+            assertThat(get(server, "health/liveness").statusCode()).isEqualTo(200);
+
+            refusing.close();
+
+            try (Broker _ = Broker.start(seed.withMaxMessage(2 << 20).withListen(refusing.urls()))) {
+                await().atMost(PATIENCE)
+                        .until(() -> get(server, "health/readiness").statusCode() == 200);
+            }
         }
     }
 

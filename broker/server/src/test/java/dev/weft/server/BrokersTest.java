@@ -47,7 +47,7 @@ class BrokersTest {
     void aStuckBrokerStopsNeitherThePartitionNorItsDrainNorTheProbes() throws Exception {
         var stuck = new Semaphore(0);
         try (BrokerServer server = BrokerServer.start(settings("http: '127.0.0.1:0'"))) {
-            assertThat(get(server, "health/readiness").statusCode()).isEqualTo(200);
+            await().atMost(PATIENCE).until(() -> get(server, "health/readiness").statusCode() == 200);
             assertThat(get(server, "prometheus").body().lines().filter(line -> line.startsWith("weft_")))
                     .allMatch(line -> line.contains("partition=\""))
                     .contains(

@@ -39,6 +39,7 @@ class MonitoringTest {
 
     /** Their expressions are checked without the threshold. */
     private static final Set<String> UNPROVOKED = Set.of(
+            "WeftInternalErrors",
             "WeftMemoryNearlyFull",
             "WeftLinkSlow",
             "WeftRingDrops",
