@@ -211,6 +211,7 @@ class MonitoringTest {
                 "--data=" + lab.file("c-data"),
                 REPLICAS,
                 "--tls-dir=" + lab.file("tls"),
+                "--memory-budget=64MiB",
                 "--peer=" + A + ":7400",
                 "--peer=" + B + ":7400");
     }
