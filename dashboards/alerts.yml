@@ -202,7 +202,7 @@ groups:
         # The second line is for a gap before the first scrape of a new stream or leader.
         expr: |
           increase(weft_stream_gaps_total[10m]) > 0
-          or (weft_stream_gaps_total > 0 unless last_over_time(weft_stream_gaps_total[10m] offset 10m))
+          or (weft_stream_gaps_total unless last_over_time(weft_stream_gaps_total[10m] offset 10m)) > 0
         labels: {severity: warning}
         annotations:
           summary: Stream {{ $labels.stream }} on broker {{ $labels.broker }} may lack messages that were not published durably.

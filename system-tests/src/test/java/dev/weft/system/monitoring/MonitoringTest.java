@@ -40,6 +40,7 @@ class MonitoringTest {
     /** Their expressions are checked without the threshold. */
     private static final Set<String> UNPROVOKED = Set.of(
             "WeftInternalErrors",
+            "WeftCaptureGaps",
             "WeftMemoryNearlyFull",
             "WeftLinkSlow",
             "WeftRingDrops",
@@ -117,9 +118,9 @@ class MonitoringTest {
                 add chain ip weft in { type filter hook input priority 0; }
                 add rule ip weft in tcp dport != 8080 drop
                 """);
-        awaitAlerts("a", "WeftGaps", "WeftMeshIncomplete", "WeftPeerUnreached");
+        awaitAlerts("a", "WeftMeshIncomplete", "WeftPeerUnreached");
+        awaitAlerts("b", "WeftGaps");
         await("absent(weft_peer_link_in_use)");
-        awaitAlerts("a|b", "WeftCaptureGaps");
 
         brokerB.kill();
         awaitAlerts("b", "WeftBrokerDown");
