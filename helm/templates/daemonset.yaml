@@ -21,7 +21,7 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
-      # The drain takes up to 21 s.
+      # The drain takes up to 29 s.
       terminationGracePeriodSeconds: {{ add .Values.rollout.preStopSeconds 30 }}
       {{- if .Values.sharedMemory.prepare }}
       initContainers:

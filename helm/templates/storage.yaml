@@ -55,7 +55,7 @@ spec:
       {{- toYaml $metadata | nindent 6 }}
     spec:
       {{- toYaml $pod | nindent 6 }}
-      # Its stores take up to 15 s to close, and the drain 21 s.
+      # Its stores take up to 15 s to close, and the drain 29 s.
       terminationGracePeriodSeconds: 50
       containers:
         - {{ include "weft.storageContainer" $own | indent 10 | trim }}

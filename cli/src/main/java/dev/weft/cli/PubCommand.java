@@ -1,6 +1,5 @@
 package dev.weft.cli;
 
-import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.protocol.Subjects;
@@ -86,10 +85,6 @@ final class PubCommand implements Runnable {
     }
 
     private Mono<Void> publishEach(Weft weft, Flux<byte[]> bodies, Map<String, String> headers) {
-        // An endless input would never get to the error at its end. A broker that stays away is left to that error.
-        Notices.changes(weft)
-                .filter(event -> event.type() == ConnectionEvent.Type.CONNECTED)
-                .subscribe(event -> Notices.gap("The last lines before it may be lost. " + event.detail()));
         return headers.isEmpty()
                 ? weft.publish(subject, bodies)
                 : weft.publishAll(subject, bodies.map(line -> Payload.of(line).withHeaders(headers)));

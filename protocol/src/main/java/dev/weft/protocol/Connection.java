@@ -261,7 +261,12 @@ public final class Connection implements LinkHandler {
     private void onLinkRecord() {
         int type = reader.templateId();
         if (type == RefusalDecoder.TEMPLATE_ID) {
-            close(Text.printable(shortened(reader.decode(new RefusalDecoder(), RefusalDecoder::reason))));
+            String reason = Text.printable(shortened(reader.decode(new RefusalDecoder(), RefusalDecoder::reason)));
+            if (postponed == null) {
+                close(reason);
+            } else {
+                postponed.add(() -> close(reason));
+            }
         } else if (type == RejectionDecoder.TEMPLATE_ID) {
             rejected = true;
             close(Text.printable(shortened(reader.decode(new RejectionDecoder(), RejectionDecoder::reason))));

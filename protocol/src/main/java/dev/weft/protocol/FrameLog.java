@@ -33,6 +33,7 @@ final class FrameLog {
     private long headSequence = 1;
     private long unsentSequence = 1;
     private long highestSent;
+    private long highestSealed;
     private long edition;
 
     UnsafeBuffer buffer() {
@@ -50,6 +51,11 @@ final class FrameLog {
 
     long highestSent() {
         return highestSent;
+    }
+
+    /** The frame that the last record is in. */
+    long highestWritten() {
+        return tail == open ? highestSealed : highestSealed + 1;
     }
 
     /** Whether a record of this length can join the frame that is being filled, or start one. */
@@ -128,6 +134,7 @@ final class FrameLog {
     }
 
     private void seal() {
+        highestSealed++;
         buffer.putInt(open, tail - open - PREFIX_LENGTH);
         open = tail;
         edition++;

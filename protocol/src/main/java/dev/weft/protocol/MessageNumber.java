@@ -20,6 +20,16 @@ public final class MessageNumber {
 
     private MessageNumber() {}
 
+    /** Even, so that no client can pass for a publisher by choosing its client id. */
+    public static long publisherId(long key) {
+        return Digest.of(key) - 1;
+    }
+
+    /** What tells the publisher of a message from others, whether or not it numbers them. */
+    public static long publisherOf(long publisherId, long callId) {
+        return number(callId) == 0 ? publisherId | 1 : publisherId;
+    }
+
     public static long callId(long number, int epoch) {
         return (number << NUMBER_SHIFT) | ((long) (epoch & EPOCH_MASK) << EPOCH_SHIFT);
     }

@@ -38,7 +38,7 @@ public interface RecoveryHandler {
         throw unexpected("Hosted");
     }
 
-    default void onDeparture(long publisherId, boolean lossy) {
+    default void onDeparture(long publisherId, boolean lossy, boolean unstored) {
         throw unexpected("Departure");
     }
 
@@ -52,6 +52,10 @@ public interface RecoveryHandler {
 
     default void onSighting(long incarnation, long ageNs) {
         throw unexpected("Sighting");
+    }
+
+    default void onDischarged(long incarnation) {
+        throw unexpected("Discharged");
     }
 
     default void onBacklog(long groupId, long publisherId, boolean present) {

@@ -13,6 +13,7 @@ import dev.weft.protocol.sbe.CheckpointDecoder;
 import dev.weft.protocol.sbe.ClaimsDecoder;
 import dev.weft.protocol.sbe.ConfirmedDecoder;
 import dev.weft.protocol.sbe.DepartureDecoder;
+import dev.weft.protocol.sbe.DischargedDecoder;
 import dev.weft.protocol.sbe.FloorDecoder;
 import dev.weft.protocol.sbe.HostedDecoder;
 import dev.weft.protocol.sbe.MissingDecoder;
@@ -78,7 +79,7 @@ final class RecoveryReader {
             }
             case DepartureDecoder.TEMPLATE_ID -> {
                 DepartureDecoder in = record.read(new DepartureDecoder());
-                handler.onDeparture(in.publisherId(), isSet(in.lossyRaw()));
+                handler.onDeparture(in.publisherId(), isSet(in.lossyRaw()), isSet(in.unstoredRaw()));
             }
             default -> readAboutLosses(record);
         }
@@ -113,6 +114,8 @@ final class RecoveryReader {
                                 1));
                 handler.onVacancy(age(in.leftNs()), terms);
             }
+            case DischargedDecoder.TEMPLATE_ID ->
+                handler.onDischarged(record.read(new DischargedDecoder()).incarnation());
             case SilentDecoder.TEMPLATE_ID ->
                 handler.onSilent(record.read(new SilentDecoder()).clientId());
             case CapturedDecoder.TEMPLATE_ID -> {

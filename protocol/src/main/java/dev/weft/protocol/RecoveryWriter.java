@@ -9,6 +9,7 @@ import dev.weft.protocol.sbe.CheckpointEncoder;
 import dev.weft.protocol.sbe.ClaimsEncoder;
 import dev.weft.protocol.sbe.ConfirmedEncoder;
 import dev.weft.protocol.sbe.DepartureEncoder;
+import dev.weft.protocol.sbe.DischargedEncoder;
 import dev.weft.protocol.sbe.FloorEncoder;
 import dev.weft.protocol.sbe.HostedEncoder;
 import dev.weft.protocol.sbe.MissingEncoder;
@@ -92,8 +93,11 @@ public final class RecoveryWriter {
                 .incarnation(incarnation));
     }
 
-    public void departure(long publisherId, boolean lossy) {
-        out.write(out.begin(new DepartureEncoder()).publisherId(publisherId).lossy(flag(lossy)));
+    public void departure(long publisherId, boolean lossy, boolean unstored) {
+        out.write(out.begin(new DepartureEncoder())
+                .publisherId(publisherId)
+                .lossy(flag(lossy))
+                .unstored(flag(unstored)));
     }
 
     public void ask(long groupId, byte[] pattern) {
@@ -106,6 +110,10 @@ public final class RecoveryWriter {
 
     public void sighting(long incarnation, long ageNs) {
         out.write(out.begin(new SightingEncoder()).incarnation(incarnation).ageNs(ageNs));
+    }
+
+    public void discharged(long incarnation) {
+        out.write(out.begin(new DischargedEncoder()).incarnation(incarnation));
     }
 
     public void backlog(long groupId, long publisherId, boolean present) {

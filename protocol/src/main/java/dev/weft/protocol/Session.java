@@ -46,6 +46,7 @@ public final class Session {
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
     private boolean cutOff;
     private boolean isSilent;
+    private boolean outlastsSilence;
     private boolean unflushed;
     private long remoteId;
     private long received;
@@ -112,9 +113,14 @@ public final class Session {
         return silentNs > SLOW_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
     }
 
-    /** Whether the other end has passed the silence limit. A session between brokers then waits for it, and any other has ended. */
+    /** Whether the other end has passed the silence limit. A session between brokers then waits for it, like one that {@link #outlastSilence}. */
     public boolean isSilent() {
         return isSilent;
+    }
+
+    /** For a client's end: keeps the link through a pause of the broker's, which does not blame its clients for that. */
+    public void outlastSilence() {
+        outlastsSilence = true;
     }
 
     /** How long the other end has not been heard, less this process's own pauses. */
@@ -155,6 +161,16 @@ public final class Session {
     /** Whether records wait for a link to take them, or for a flush. */
     public boolean hasUnsent() {
         return unflushed || log.hasUnsent();
+    }
+
+    /** The number of the frame that the last record is in. */
+    public long lastFrameWritten() {
+        return log.highestWritten();
+    }
+
+    /** The number of the last frame that a link has taken. */
+    public long lastFrameSent() {
+        return log.highestSent();
     }
 
     /** Ends the session, and tells the other end why where a link has room. */
@@ -204,15 +220,17 @@ public final class Session {
         silentNs += elapsedNs;
         boolean local = sharesClock();
         long limitNs = local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
-        if (silentNs > limitNs && (!local || keepsMemory)) {
-            String reason = "One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(silentNs)
+        if (silentNs > limitNs && (!local || keepsMemory || type.resumable)) {
+            String reason = "One end heard nothing for "
+                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + Wire.OUTAGE_LIMIT_NS : limitNs)
                     + " ms, because the other had died, or was paused or cut off.";
-            if (!type.resumable || !wasOpened() || silentNs > limitNs + Wire.OUTAGE_LIMIT_NS) {
+            if (!(type.resumable || outlastsSilence) || !wasOpened() || silentNs > limitNs + Wire.OUTAGE_LIMIT_NS) {
                 cutOff(reason);
                 return;
             }
-            if (!isSilent) {
-                isSilent = true;
+            boolean isNews = !isSilent;
+            isSilent = true;
+            if (isNews && type.resumable) {
                 // A link that has gone unanswered tries ever more seldom. A new one opens as soon as the other end is
                 // back.
                 List.copyOf(links.all).forEach(connection -> connection.close(reason));
@@ -354,6 +372,7 @@ public final class Session {
 
     void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
         silentNs = 0;
+        isSilent = false;
         if (links.all.size() == 1) {
             connection.unansweredNs = 0;
         }

@@ -231,7 +231,7 @@
   </sbe:message>
 
   <!-- A client's move to another broker. -->
-  <sbe:message name="Leave" id="51" description="From a broker that is about to stop; sent back by a client that cannot move"/>
+  <sbe:message name="Leave" id="51" description="From a broker that is about to stop, to its peers too; sent back by a client that cannot move"/>
   <sbe:message name="Settle" id="52" description="Sent back once every broker has what the client sent before; negated, if the client must stay">
     <field name="moveId" id="1" type="int64"/>
   </sbe:message>
@@ -388,6 +388,7 @@
   <sbe:message name="Departure" id="78" description="Behind the last message of a publisher that has gone">
     <field name="publisherId" id="1" type="int64"/>
     <field name="lossy" id="2" type="Flag" description="Whether it went in mid-stream"/>
+    <field name="unstored" id="3" type="Flag" description="Whether it had copies for streams on their way"/>
   </sbe:message>
 
   <!-- Since version 2: who has missed what. -->
@@ -403,6 +404,9 @@
   <sbe:message name="Sighting" id="82" description="A broker that has gone, or that a client has left, was taking messages so long ago">
     <field name="incarnation" id="1" type="int64"/>
     <field name="ageNs" id="2" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Discharged" id="87" description="That broker has stopped, and no peer lacks anything that it confirmed">
+    <field name="incarnation" id="1" type="int64"/>
   </sbe:message>
   <sbe:message name="Backlog" id="83" description="Jobs of a group wait at the sender, and would be lost with it">
     <field name="groupId" id="1" type="int64"/>

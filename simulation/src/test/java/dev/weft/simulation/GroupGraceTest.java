@@ -109,6 +109,34 @@ class GroupGraceTest {
     }
 
     @Test
+    void theOnlyMemberThatDiesWithItsBrokerIsAGapForTheNext() {
+        Worker lost = quickWorker("b");
+        Source.steady(0, world, world.connect("a"), "jobs");
+        world.run(Duration.ofSeconds(1));
+        lost.client.kill();
+        world.brokerProcess("b").kill();
+        world.run(Duration.ofSeconds(3));
+        world.startMesh("b");
+        world.run(Duration.ofSeconds(1));
+
+        Worker next = quickWorker("b");
+
+        world.runUntil("it is told", () -> next.gaps > 0);
+    }
+
+    @Test
+    void aBrokerWithNoGraceKeepsNothing() {
+        quickWorker("b").dispose();
+        world.run(Duration.ofMillis(100));
+        world.startBroker(World.settings("c").withGroupGrace(Duration.ZERO));
+
+        Source.flood(0, world.connect("c"), "jobs").finishAt(world, 10);
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(dropped("c", DropReason.NO_SUBSCRIBER)).isEqualTo(10);
+    }
+
+    @Test
     void aRequestStillFailsAtOnce() {
         Responder responder = world.connect("b").weft.serve("ask", request -> Mono.just(Payload.of("")));
         world.await(responder.active());

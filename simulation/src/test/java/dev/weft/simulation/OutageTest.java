@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Subscribe;
+import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -201,5 +202,72 @@ class OutageTest {
         assertThat(reader.gaps).isOne();
         assertThat(bystander.received).isOne();
         assertThat(bystander.gaps).isZero();
+    }
+
+    @Test
+    void aClientOnANetworkOutlastsThePauseOfItsOnlyBroker() {
+        World.Process remote = world.connect("b", Network.SLOW, WeftOptions.defaults());
+        Reader reader = Reader.active(world, remote, "x", 1e9);
+        Source source = Source.steady(0, world, world.connect("a"), "x");
+
+        world.brokerProcess("b").pause(Duration.ofSeconds(30));
+        world.run(Duration.ofSeconds(31));
+        source.finish(world);
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(reader.received).isEqualTo(source.emitted);
+        assertThat(remote.events).hasSize(1);
+    }
+
+    @Test
+    void aPublisherThatReconnectsDuringAPauseCostsThePausedBrokerNothing() {
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        Source source = Source.steady(0, world, world.connect("a"), "x");
+        world.brokerProcess("b").pause(Duration.ofSeconds(15));
+        world.run(Duration.ofSeconds(10));
+
+        world.network.cut(link -> link.host.equals("a") && link.capabilities() == Network.LOCAL);
+        world.run(Duration.ofSeconds(10));
+        source.finish(world);
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(reader.failure).isNull();
+        assertThat(reader.received).isEqualTo(source.emitted);
+    }
+
+    @ParameterizedTest(name = "with something for it: {0}")
+    @ValueSource(booleans = {false, true})
+    void aBrokerThatStopsDuringAnothersPauseCostsThatNothing(boolean hasPublished) {
+        Reader reader = Reader.active(world, world.connect("b"), "x", 1e9);
+        world.brokerProcess("b").pause(Duration.ofSeconds(8));
+        world.run(Duration.ofSeconds(2));
+        if (hasPublished) {
+            Source.flood(0, world.connect("a"), "x").finishAt(world, 10);
+        }
+
+        world.broker("a").stop();
+        world.run(Duration.ofSeconds(60));
+
+        assertThat(reader.failure).isNull();
+        assertThat(reader.received).isEqualTo(hasPublished ? 10 : 0);
+    }
+
+    @Test
+    void theSuccessorOfABrokerThatDiedAloneTellsOfWhatItKept() {
+        Reader reader = Reader.tolerant(world, world.connect("b"), "x");
+        world.network.isolate("a");
+        World.Process publisher = world.connect("a");
+        assertThat(world.broker("a").debtor()).isZero();
+        Source.flood(0, publisher, "x").finishAt(world, 1);
+        publisher.kill();
+        long debtor = world.broker("a").debtor();
+        world.brokerProcess("a").kill();
+
+        world.startBroker(World.settings("a"));
+        world.broker("a").onPredecessor(debtor, Duration.ZERO);
+        world.network.heal();
+        world.run(Duration.ofSeconds(5));
+
+        assertThat(reader.gaps).isOne();
     }
 }

@@ -3,8 +3,10 @@ package dev.weft.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.broker.BrokerSettings;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftOptions;
+import dev.weft.fabric.Link;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -140,5 +142,45 @@ class ResendTest {
 
         assertThat(fed).allMatch(reader -> reader.gaps == (idle ? 0 : 1));
         assertThat(other.gaps).isZero();
+    }
+
+    @Test
+    void onOneHostAPublishCompletesOnlyOnceTheLinkHasIt() {
+        world.startBroker(
+                BrokerSettings.named("d").withMaxMessage(World.MAX_MESSAGE).withMaxClients(1));
+        World.Process publisher = world.connect("d");
+        world.await(publisher.weft.publish("x", new byte[1]));
+        SimulatedLink link = world.network.links().stream()
+                .filter(each -> each.host.equals("d") && each.capabilities() == Network.LOCAL)
+                .findFirst()
+                .orElseThrow();
+        link.capacity = 2 * Link.MAX_FRAME_LENGTH;
+        world.brokerProcess("d").pause(Duration.ofSeconds(1));
+        long before = link.bytesSent;
+        int[] completed = {0};
+
+        for (int i = 0; i < 100; i++) {
+            publisher.weft.publish("x", new byte[1000]).subscribe(null, null, () -> completed[0]++);
+        }
+        world.run(Duration.ofMillis(500));
+
+        assertThat(completed[0]).isPositive().isLessThanOrEqualTo((int) (link.bytesSent - before) / 1000);
+        world.runUntil("all complete", () -> completed[0] == 100);
+    }
+
+    @Test
+    void aPublisherThatFlushesAndGoesIsNoGapWheneverItDoes() {
+        Reader reader = Reader.tolerant(world, world.connect("b"), "x");
+        for (int ms = 0; ms < 250; ms += 10) {
+            World.Process publisher = world.connect("a", Network.SLOW, WeftOptions.defaults());
+            world.await(publisher.weft.publish("x", new Source(ms, publisher, "x", () -> 64).next()));
+            world.run(Duration.ofMillis(ms));
+            world.await(publisher.weft.flush());
+            publisher.kill();
+        }
+        world.run(Duration.ofSeconds(4));
+
+        assertThat(reader.received).isEqualTo(25);
+        assertThat(reader.gaps).isZero();
     }
 }

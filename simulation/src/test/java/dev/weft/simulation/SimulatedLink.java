@@ -21,6 +21,7 @@ final class SimulatedLink implements Link {
     Supplier<LinkHandler> handler;
     long bytesSent;
     int maxFramesPerPoll = 40;
+    int capacity;
     Commons commons;
     UserPrincipal user;
     Certified certified;
@@ -29,7 +30,7 @@ final class SimulatedLink implements Link {
     private final Capabilities kind;
     private final Random random;
     private final NanoClock clock;
-    private final int capacity;
+
     private final ArrayDeque<byte[]> unflushed = new ArrayDeque<>();
     private final ArrayDeque<Arrival> incoming = new ArrayDeque<>();
     private SimulatedLink other;

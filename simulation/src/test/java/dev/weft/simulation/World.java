@@ -169,7 +169,8 @@ final class World implements AutoCloseable {
 
     static LongStream seeds(int count) {
         Long seed = Long.getLong("seed");
-        return seed == null ? LongStream.range(0, Long.getLong("seeds", count)) : LongStream.of(seed);
+        long first = Long.getLong("firstSeed", 0);
+        return seed == null ? LongStream.range(first, first + Long.getLong("seeds", count)) : LongStream.of(seed);
     }
 
     void awaitMesh() {

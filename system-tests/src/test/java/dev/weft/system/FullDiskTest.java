@@ -98,10 +98,12 @@ class FullDiskTest {
         assertThat(publisher.errors()).contains("full", words).endsWith("acknowledged 0\n");
     }
 
-    /** On a subject that the stream captures, too. */
+    /** On a subject that the stream captures, too, though their publisher is then told. */
     private static void assertLiveMessagesPass(Site from, Site to) {
         Child subscriber = to.host.sub("orders.live", "--count", "1");
-        from.host.weft("pub", "orders.live", "it works").awaitSuccess();
+        Child publisher = from.host.weft("pub", "orders.live", "it works");
+        assertThat(publisher.awaitExit()).isOne();
+        assertThat(publisher.errors()).contains("its stream has not confirmed it", "full");
         assertThat(subscriber.awaitSuccess().output()).isEqualTo("it works\n");
     }
 

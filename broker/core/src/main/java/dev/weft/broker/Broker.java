@@ -14,6 +14,7 @@ import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.protocol.tls.TlsProvider;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -156,6 +157,23 @@ public final class Broker implements AutoCloseable {
         });
     }
 
+    /** Its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. */
+    @Internal
+    public long debtor() {
+        return betweenCycles(agent::debtor);
+    }
+
+    /** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
+    @Internal
+    public void onPredecessor(long debtor, Duration age) {
+        betweenCycles(() -> {
+            if (!agent.isDone()) {
+                agent.onPredecessor(debtor, age);
+            }
+            return this;
+        });
+    }
+
     @Internal
     public BrokerCounters counters() {
         return agent.counters();
@@ -166,7 +184,7 @@ public final class Broker implements AutoCloseable {
         return stopped.minimalCompletionStage();
     }
 
-    /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 21 s at most. */
+    /** Moves its clients to other brokers, passes on what it holds, and waits until it has stopped: 29 s at most. */
     @Override
     public void close() {
         betweenCycles(() -> {

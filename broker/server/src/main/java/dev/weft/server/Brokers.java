@@ -93,6 +93,7 @@ final class Brokers implements AutoCloseable {
         Broker broker =
                 Broker.start(settings.broker(), latencies, settings.store().isPresent());
         try {
+            settings.directories().stream().findFirst().ifPresent(directory -> DebtNote.keep(broker, directory));
             return new NamedBroker(
                     settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
         } catch (RuntimeException e) {

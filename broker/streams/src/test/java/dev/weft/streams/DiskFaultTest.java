@@ -143,10 +143,12 @@ class DiskFaultTest extends OnOneSite {
         assertFails(streams.publish("orders.eu", new byte[1]), Reason.STORAGE, "is full", "nothing was stored");
         Messages live = weft.subscribe("orders.>");
         var heard = live.next().toFuture();
-        live.active().then(weft.publish("orders.eu", Payload.of("live"))).block(LIMIT);
+        assertFails(
+                live.active().then(weft.publish("orders.eu", Payload.of("live"))),
+                Reason.STORAGE,
+                "its stream has not confirmed it",
+                "is full");
         assertThat(heard).succeedsWithin(LIMIT).extracting(Message::text).isEqualTo("live");
-        assertFails(weft.flush(), Reason.STORAGE, "its stream has not confirmed it", "is full");
-        assertFails(weft.publish("orders.eu", Payload.of("next")), Reason.STORAGE, "is full");
 
         disk.freeBytes = Long.MAX_VALUE;
         putEach(streams, "orders.eu", "later");

@@ -46,11 +46,13 @@ class PlainPublishTest {
             publish(weft, texts.subList(0, 1000));
             keeper.stop();
             Weft newcomer = sites.edge.connect(WeftOptions.defaults());
-            publish(weft, texts.subList(1000, 2000));
-            var flushed = weft.flush().toFuture();
-            assertThat(flushed).failsWithin(Duration.ofMillis(300));
+            var meanwhile = weft.publishAll(
+                            "orders.eu",
+                            Flux.fromIterable(texts.subList(1000, 2000)).map(Payload::of))
+                    .toFuture();
+            assertThat(meanwhile).failsWithin(Duration.ofMillis(300));
             keeper.start();
-            flushed.join();
+            assertThat(meanwhile).succeedsWithin(LIMIT);
             publish(newcomer, texts.subList(2000, 3000));
             newcomer.close();
 
@@ -100,6 +102,7 @@ class PlainPublishTest {
                     "its stream has not confirmed it",
                     "weft stream forget");
             assertFails(weft.flush(), Reason.TIMEOUT, "its stream has not confirmed it");
+            assertFails(weft.publish("orders.us", new byte[1]), Reason.TIMEOUT, "its stream has not confirmed it");
             weft.publish("elsewhere", new byte[1]).block(LIMIT);
         }
     }
@@ -110,13 +113,12 @@ class PlainPublishTest {
             sites.stores.get(0).connect().streams().add(ORDERS).block(LIMIT);
             sites.stores.get(0).stop();
             Weft weft = sites.edge.connect();
-            weft.publish("orders.eu", new byte[1]).block(LIMIT);
-            var flushed = weft.flush().toFuture();
+            var published = weft.publish("orders.eu", new byte[1]).toFuture();
 
             Await.until(
                     () -> assertThat(weft.streams().forget("orders").toFuture()).succeedsWithin(LIMIT));
 
-            assertThat(flushed).succeedsWithin(LIMIT);
+            assertThat(published).succeedsWithin(LIMIT);
             weft.publish("orders.eu", new byte[1]).then(weft.flush()).block(LIMIT);
         }
     }

@@ -12,6 +12,7 @@ import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final BrokerSettings settings;
     private final Fabrics fabrics;
+    private final long incarnation;
     private final Hub hub;
     private final Gossip gossip;
     private final Parties parties;
@@ -42,6 +44,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
             BrokerSettings settings, long incarnation, Fabrics fabrics, NanoClock clock, LatencyListener latencies) {
         this.settings = settings;
         this.fabrics = fabrics;
+        this.incarnation = incarnation;
         MeshSettings mesh = settings.mesh();
         var identity =
                 new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), mesh.name(), (int)
@@ -103,6 +106,19 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         hub.readiness.awaitCatalog(false);
     }
 
+    /**
+     * Its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. If it is gone before they meet,
+     * only its successor may be able to tell that peer.
+     */
+    public long debtor() {
+        return hub.sightings.owes() ? incarnation : 0;
+    }
+
+    /** The last broker in this one's place was a {@link #debtor} until so long ago. */
+    public void onPredecessor(long debtor, Duration age) {
+        hub.sightings.onSighting(debtor, age.toNanos(), true);
+    }
+
     public String storeName() {
         return hub.gate.storeName();
     }
@@ -122,7 +138,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     /** Begins an orderly stop, which further cycles complete. */
     public void stop() {
         if (shutdown == null) {
-            shutdown = new Shutdown(hub, parties);
+            shutdown = new Shutdown(hub, parties, incarnation);
         }
     }
 

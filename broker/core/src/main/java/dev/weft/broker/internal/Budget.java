@@ -62,6 +62,11 @@ final class Budget {
         return fromClients.small().limit() / 2;
     }
 
+    /** For the numbers by which repeats are known, besides the budget. */
+    long maxNumberBytes() {
+        return fromClients.small().limit() / 4;
+    }
+
     long usedBytes() {
         return pools.stream().mapToLong(MemoryPool::used).sum();
     }

@@ -288,6 +288,11 @@ final class Client extends Party {
     }
 
     @Override
+    public void onSighting(long incarnation, long ageNs) {
+        publishing.onSighting(incarnation, ageNs);
+    }
+
+    @Override
     public void onListPeers() {
         control().peerList(hub.mesh.entries());
     }

@@ -167,13 +167,20 @@ final class Group implements Sink {
         wake();
     }
 
-    void onPeerLeft(Peer peer) {
+    void onPeerLeft(Peer peer, boolean inOrder) {
         Branch branch = seats.branchOf(peer);
         if (branch.wasSentTo) {
             lastMissedNs = hub.journal.lastPublishedNs(terms.pattern());
         }
         seats.forget(peer);
-        if (branch.hasUnretained) {
+        boolean hadJobs = branch.wasSentTo && branch.members > 0 && !inOrder && !isOfResponders();
+        if (hadJobs) {
+            LOG.log(
+                    Level.WARNING,
+                    () -> "Members of " + this + " were lost with broker " + peer.remote.name()
+                            + ". The jobs that they were sent go to nobody else.");
+        }
+        if (branch.hasUnretained || (hadJobs && seats.isEmpty())) {
             reportGapHere();
         }
         wake();
@@ -274,11 +281,11 @@ final class Group implements Sink {
 
     private void admit(KeptMessage run, boolean fromPeer) {
         boolean isUnattended = isUnattended();
-        // The last quarter of a pool is left to those who would otherwise have to wait for it.
+        // Well short of the three quarters at which the buffers of subscriptions give way.
         isOverflowing = isUnattended
                 && (isOverflowing
                         || queue.queuedBytes() >= hub.budget.maxVacantBytes()
-                        || run.pool().used() > run.pool().limit() / 4 * 3);
+                        || run.pool().used() > run.pool().limit() / 8 * 5);
         if (isOverflowing) {
             overflow(run);
             return;

@@ -75,7 +75,7 @@ final class Groups {
     }
 
     void onVacancy(Terms terms, long leftNs) {
-        if (find(terms.groupId()) == null) {
+        if (find(terms.groupId()) == null && !hub.groupGrace.isZero()) {
             Group group = obtain(terms);
             vacant.put(group, hub.clock.nanoTime() + Math.min(leftNs, hub.groupGrace.toNanos()));
             wake(group);
@@ -90,9 +90,9 @@ final class Groups {
         inOrder.values().forEach(this::wake);
     }
 
-    void onPeerLeft(Peer peer) {
+    void onPeerLeft(Peer peer, boolean hasLeftInOrder) {
         recall(peer);
-        inOrder.values().forEach(group -> group.onPeerLeft(peer));
+        inOrder.values().forEach(group -> group.onPeerLeft(peer, hasLeftInOrder));
     }
 
     /** Its new session sends them again. */
@@ -154,7 +154,7 @@ final class Groups {
     @Nullable
     Peer heir() {
         for (int i = 0; evacuating && i < hub.mesh.size(); i++) {
-            if (hub.mesh.peer(i).isLive()) {
+            if (hub.mesh.peer(i).isLive() && !hub.mesh.peer(i).isStopping) {
                 return hub.mesh.peer(i);
             }
         }

@@ -149,6 +149,7 @@ final class Lane {
         Client writer = plan.writer();
         if (isOpen() && plan.kind() == Kind.PUBLISH) {
             hub.journal.onPublished(plan.subject());
+            hub.sightings.onPublished();
         }
         restTicks = isOpen() ? REST_TICKS : REST_TICKS_IF_UNOPENED;
         hub.counters.countLanes(isOpen() ? -1 : 0);

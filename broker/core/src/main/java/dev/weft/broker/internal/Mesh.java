@@ -249,7 +249,7 @@ final class Mesh {
         return entries;
     }
 
-    private boolean hasSuccessor(Peer peer) {
+    boolean hasSuccessor(Peer peer) {
         return peers.stream().anyMatch(other -> other.maySucceed(peer));
     }
 }

@@ -1,11 +1,16 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.MemoryPool;
+
 /** Numbers of one publisher's messages in the order in which they came, each under a key, for as long as they could come again. */
 final class NumberLog {
-    /** Far more than are unconfirmed while all is well. */
-    private static final int MAX_ENTRIES = 256 * 1024;
+    /** A ring of up to this length is not paid for. */
+    private static final int FREE_LENGTH = 64;
 
-    private static final int KEPT_CAPACITY = 16 * 1024;
+    /** One of up to this length is kept when it is empty, so that steady traffic allocates nothing. */
+    private static final int KEPT_LENGTH = 16 * 1024;
+
+    private final MemoryPool pool;
 
     /** A key and a number for each entry, in a ring. */
     private long[] ring = new long[8];
@@ -19,21 +24,22 @@ final class NumberLog {
         void visit(long key, long number);
     }
 
+    NumberLog(MemoryPool pool) {
+        this.pool = pool;
+    }
+
     /** The highest number that had to go for lack of room. */
     long forgottenUpTo() {
         return forgottenUpTo;
     }
 
     void add(long key, long number) {
-        if (size == MAX_ENTRIES) {
+        if (2 * size == ring.length
+                && (ring.length < FREE_LENGTH || pool.tryTake(bytesOf(2 * ring.length) - bytesOf(ring.length)))) {
+            moveTo(2 * ring.length);
+        } else if (2 * size == ring.length) {
             forgottenUpTo = Math.max(forgottenUpTo, ring[head + 1]);
             removeFirst();
-        } else if (2 * size == ring.length) {
-            var larger = new long[2 * ring.length];
-            System.arraycopy(ring, head, larger, 0, ring.length - head);
-            System.arraycopy(ring, 0, larger, ring.length - head, head);
-            ring = larger;
-            head = 0;
         }
         int at = indexOf(size++);
         ring[at] = key;
@@ -53,10 +59,23 @@ final class NumberLog {
         while (size > 0 && ring[head + 1] < floor) {
             removeFirst();
         }
-        if (size == 0 && ring.length > KEPT_CAPACITY) {
-            ring = new long[KEPT_CAPACITY];
-            head = 0;
+        if (ring.length > KEPT_LENGTH && size < ring.length / 16) {
+            shrink();
         }
+    }
+
+    /** Gives back the memory that it does not need now. */
+    void shrink() {
+        int length = Math.max(8, Integer.highestOneBit(4 * size));
+        if (length < ring.length) {
+            pool.give(bytesOf(ring.length) - bytesOf(length));
+            moveTo(length);
+        }
+    }
+
+    void clear() {
+        size = 0;
+        shrink();
     }
 
     void forEach(Visitor visitor) {
@@ -72,5 +91,18 @@ final class NumberLog {
 
     private int indexOf(int entry) {
         return (head + 2 * entry) & (ring.length - 1);
+    }
+
+    private void moveTo(int length) {
+        var other = new long[length];
+        for (int i = 0; i < size; i++) {
+            System.arraycopy(ring, indexOf(i), other, 2 * i, 2);
+        }
+        ring = other;
+        head = 0;
+    }
+
+    private static long bytesOf(int length) {
+        return length <= FREE_LENGTH ? 0 : (long) Long.BYTES * length;
     }
 }

@@ -108,6 +108,10 @@ final class Outlet implements Sink {
         return small.isHolding() || large.isHolding();
     }
 
+    boolean hasFences() {
+        return !fences.isEmpty();
+    }
+
     void holdPublishers(boolean holding) {
         small.holdPublishers(holding);
         large.holdPublishers(holding);

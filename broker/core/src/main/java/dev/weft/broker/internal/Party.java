@@ -85,11 +85,6 @@ abstract class Party implements RecordHandler {
     /** A message has to wait in one of its outlets. */
     void onKept(KeptMessage message) {}
 
-    @Override
-    public final void onSighting(long incarnation, long ageNs) {
-        hub.sightings.onSighting(this, incarnation, ageNs);
-    }
-
     /** The link in use, or the last one that was. */
     final Link link() {
         return link;

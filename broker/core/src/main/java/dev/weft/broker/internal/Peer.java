@@ -38,6 +38,8 @@ final class Peer extends Party {
     final CatchUp catchUp;
     final Outage outage;
 
+    boolean isStopping;
+
     private final Gossip gossip;
     private final Map<String, Interest> interests = new LinkedHashMap<>();
     private final PeerHolds holds;
@@ -285,8 +287,23 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onDeparture(long publisherId, boolean lossy) {
-        hub.publishers.onDeparture(this, publisherId, lossy);
+    public void onDeparture(long publisherId, boolean lossy, boolean unstored) {
+        hub.publishers.onDeparture(this, publisherId, lossy, unstored);
+    }
+
+    @Override
+    public void onSighting(long incarnation, long ageNs) {
+        hub.sightings.onSighting(incarnation, ageNs, false);
+    }
+
+    @Override
+    public void onDischarged(long incarnation) {
+        hub.sightings.onDischarged(incarnation, incarnation == remote.incarnation());
+    }
+
+    @Override
+    public void onLeave() {
+        isStopping = true;
     }
 
     @Override
@@ -385,7 +402,8 @@ final class Peer extends Party {
         leftInOrder = true;
         control().goodbye(outlet.isEmpty());
         if (isSilent()) {
-            session().end("It stopped.");
+            leftInOrder = false;
+            session().end("This broker stops, and cannot wait for it any longer.");
         }
     }
 
@@ -393,7 +411,7 @@ final class Peer extends Party {
     void onEnded(String reason) {
         interests.values().forEach(hub.router::remove);
         holds.lapse();
-        hub.groups.onPeerLeft(this);
+        hub.groups.onPeerLeft(this, leftInOrder);
         outlet.discard(DropReason.PEER_GONE);
         hub.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
         gossip.onPeerLeft(this, leftInOrder);
@@ -408,7 +426,11 @@ final class Peer extends Party {
                                         - session().silentNs()));
         if (syncedToken > 0) {
             hub.sightings.onPeerLeft(
-                    this, leftInOrder ? nowNs : heardNs(), receipts.wholeNs(), !leftInOrder && outage.mayOwe());
+                    this,
+                    leftInOrder,
+                    leftInOrder ? nowNs : heardNs(),
+                    receipts.wholeNs(),
+                    !leftInOrder && outage.mayOwe());
         }
         if (leftInOrder) {
             LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");

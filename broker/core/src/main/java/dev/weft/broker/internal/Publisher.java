@@ -1,7 +1,7 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.MessageNumber;
-import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Resume;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,16 +41,22 @@ final class Publisher {
     /** Likewise, ever. */
     long fedPeers;
 
+    /** Whether it may have messages on their way, and copies for streams, while it is given time to resume. */
+    boolean isLossy;
+
+    boolean hasUnstored;
+
     /** What its broker has found out before it lets it send jobs again. */
     @Nullable
     Takeover takeover;
 
-    private final NumberLog seen = new NumberLog();
-    private final NumberLog claims = new NumberLog();
+    private final NumberLog seen;
+    private final NumberLog claims;
     private final ArrayDeque<Resume> resumes = new ArrayDeque<>(0);
     private final Set<Sink> told = new HashSet<>(0);
     private @Nullable Long2LongHashMap highestBySubject;
     private int epoch = -1;
+    private long floor;
     private long ceiling;
     private long resentSinceNs;
 
@@ -70,8 +76,10 @@ final class Publisher {
         LOST
     }
 
-    Publisher(long id) {
+    Publisher(long id, MemoryPool pool) {
         this.id = id;
+        seen = new NumberLog(pool);
+        claims = new NumberLog(pool);
     }
 
     int epoch() {
@@ -114,15 +122,30 @@ final class Publisher {
         }
         resumes.add(resume);
         onFloor(resume.floor());
+        Long2LongHashMap earlier = highestBySubject;
+        highestBySubject = null;
+        if (earlier != null) {
+            earlier.forEachLong(this::raise);
+        }
         seen.forEach(this::raise);
     }
 
-    void onFloor(long floor) {
+    void onFloor(long lowest) {
+        floor = lowest;
         seen.forgetBelow(floor);
         claims.forgetBelow(floor);
-        if (floor >= ceiling) {
-            highestBySubject = null;
-        }
+    }
+
+    /** It has gone, and may not be back. */
+    void shrink() {
+        seen.shrink();
+        claims.shrink();
+    }
+
+    void forget() {
+        seen.clear();
+        claims.clear();
+        highestBySubject = null;
     }
 
     /** For a run that comes by its subject. */
@@ -136,7 +159,7 @@ final class Publisher {
         }
         if (number < ceiling) {
             if (count > 1) {
-                throw new ProtocolException("messages that are sent again form a run");
+                return Verdict.LOST; // against the rules, which no peer is to blame for
             }
             if (highestBySubject != null && number <= highestBySubject.get(subjectKey)) {
                 return Verdict.REPEAT;
@@ -156,15 +179,15 @@ final class Publisher {
 
     /** Notes a job that has come from a peer or goes to a member, unless another broker has done so. */
     void claim(long groupId, KeptMessage job) {
-        if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) != 0) {
+        if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) >= Math.max(1, floor)) {
             claims.add(groupId, MessageNumber.number(job.callId));
             job.setCallId(job.callId | MessageNumber.CLAIMED);
         }
     }
 
-    /** By group; or null if it no longer knows all from this number on. */
+    /** By group; or null if it no longer knows all that may be sent again. */
     @Nullable
-    Map<Long, List<Long>> claimsFrom(long floor) {
+    Map<Long, List<Long>> claims() {
         var byGroup = new LinkedHashMap<Long, List<Long>>();
         claims.forEach((groupId, number) ->
                 byGroup.computeIfAbsent(groupId, key -> new ArrayList<>()).add(number));
@@ -189,6 +212,9 @@ final class Publisher {
     }
 
     private void raise(long subjectKey, long number) {
+        if (number < floor) {
+            return;
+        }
         if (highestBySubject == null) {
             highestBySubject = new Long2LongHashMap(0);
         }

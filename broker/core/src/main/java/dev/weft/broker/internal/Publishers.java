@@ -1,5 +1,6 @@
 package dev.weft.broker.internal;
 
+import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.Resume;
 import dev.weft.protocol.Wire;
 import java.util.ArrayList;
@@ -30,12 +31,17 @@ final class Publishers {
     /** The oldest first. */
     private final Set<Publisher> gone = new LinkedHashSet<>();
 
+    /** Those that are to be reported in this cycle, to all that they have fed or only to streams. */
     private final Set<Publisher> lost = new LinkedHashSet<>();
+
+    private final Set<Publisher> unstored = new LinkedHashSet<>();
+    private final MemoryPool numbers;
     private final List<Takeover> takeovers = new ArrayList<>();
     private long oldestGoneNs;
 
     Publishers(Hub hub) {
         this.hub = hub;
+        numbers = new MemoryPool(hub.budget.maxNumberBytes());
         oldestGoneNs = hub.clock.nanoTime();
     }
 
@@ -91,7 +97,7 @@ final class Publishers {
     void onPeerLeft(Peer peer, long deadlineNs) {
         for (Publisher publisher : all.values()) {
             if (peer.equals(publisher.source)) {
-                await(publisher, deadlineNs);
+                await(publisher, true, false, deadlineNs);
             }
         }
         hub.mesh.tell(other -> {
@@ -113,7 +119,9 @@ final class Publishers {
         }
     }
 
-    void await(Publisher publisher, long deadlineNs) {
+    void await(Publisher publisher, boolean lossy, boolean hasUnstored, long deadlineNs) {
+        publisher.isLossy = lossy;
+        publisher.hasUnstored = hasUnstored;
         publisher.formerSource = publisher.source;
         publisher.source = null;
         publisher.deadlineNs = deadlineNs;
@@ -122,13 +130,15 @@ final class Publishers {
 
     /** A client of this broker has gone with nothing under way. */
     void onLeft(Publisher publisher) {
-        depart(publisher, false);
+        depart(publisher);
     }
 
-    void onDeparture(Peer from, long id, boolean lossy) {
+    void onDeparture(Peer from, long id, boolean lossy, boolean hasUnstored) {
         Publisher publisher = all.get(id);
-        if (publisher != null && (publisher.source == null || from.equals(publisher.source))) {
-            end(publisher, lossy);
+        if (publisher != null && !publisher.hasGone() && (publisher.source == null || from.equals(publisher.source))) {
+            publisher.isLossy = lossy;
+            publisher.hasUnstored = hasUnstored;
+            end(publisher);
         }
     }
 
@@ -137,8 +147,12 @@ final class Publishers {
         if (!takeovers.isEmpty() && takeovers.removeIf(Takeover::poll)) {
             work++;
         }
-        if (!lost.isEmpty()) {
-            hub.subscriptions.reportGap(subscription -> subscription.isFedBy(lost::contains), GAP);
+        if (!lost.isEmpty() || !unstored.isEmpty()) {
+            hub.subscriptions.reportGap(
+                    each -> each.isFedBy(lost::contains)
+                            || (each.interest.captures && each.isFedBy(unstored::contains)),
+                    GAP);
+            unstored.clear();
             hub.groups.reportGapIfVacant(lost::contains);
             lost.clear();
             work++;
@@ -155,12 +169,16 @@ final class Publishers {
                     orphan.deadlineNs = nowNs + RECONNECT_NS; // it may have gone on at a broker that cannot say so
                 } else if (nowNs - orphan.deadlineNs >= 0) {
                     if (orphan.formerSource instanceof Client) {
-                        depart(orphan, true);
+                        depart(orphan);
                     } else {
-                        end(orphan, true);
+                        end(orphan);
                     }
                 }
             }
+        }
+        // Those that live need the memory more than those that might come back.
+        if (numbers.pollRefused()) {
+            gone.stream().limit((gone.size() + 1) / 2).toList().forEach(this::discard);
         }
         while (!gone.isEmpty() && (gone.size() > MAX_GONE || nowNs - oldestGoneNs >= 0)) {
             Publisher oldest = gone.iterator().next();
@@ -177,41 +195,55 @@ final class Publishers {
             peer.recovery().floor(publisher.id, 0);
             return;
         }
-        peer.recovery()
-                .resume(new Resume(
-                        publisher.id,
-                        resume.epoch(),
-                        resume.floor(),
-                        resume.ceiling(),
-                        hub.clock.nanoTime() - publisher.resentSinceNs(),
-                        resume.formerBroker(),
-                        0));
+        long sinceNs = publisher.resentSinceNs();
+        tellInOrder(
+                peer,
+                publisher,
+                () -> peer.recovery()
+                        .resume(new Resume(
+                                publisher.id,
+                                resume.epoch(),
+                                resume.floor(),
+                                resume.ceiling(),
+                                hub.clock.nanoTime() - sinceNs,
+                                resume.formerBroker(),
+                                0)));
         if (publisher.takeover != null) {
             publisher.takeover.await(peer);
         }
     }
 
-    private void depart(Publisher publisher, boolean lossy) {
-        hub.mesh.tell(peer -> {
-            Runnable tell = () -> peer.recovery().departure(publisher.id, lossy);
-            if ((publisher.fedPeers & peer.bit) == 0) {
-                tell.run();
-            } else {
-                peer.outlet.fence(tell);
-            }
-        });
-        end(publisher, lossy);
+    /** Behind those of its messages that wait for the peer. */
+    private static void tellInOrder(Peer peer, Publisher publisher, Runnable tell) {
+        if ((publisher.fedPeers & peer.bit) == 0) {
+            tell.run();
+        } else {
+            peer.outlet.fence(tell);
+        }
     }
 
-    private void end(Publisher publisher, boolean lossy) {
-        if (lossy && !publisher.hasGone()) {
+    private void depart(Publisher publisher) {
+        boolean lossy = publisher.isLossy;
+        boolean hasUnstored = publisher.hasUnstored;
+        hub.mesh.tell(peer ->
+                tellInOrder(peer, publisher, () -> peer.recovery().departure(publisher.id, lossy, hasUnstored)));
+        end(publisher);
+    }
+
+    private void end(Publisher publisher) {
+        if (publisher.isLossy) {
             lost.add(publisher);
+        } else if (publisher.hasUnstored) {
+            unstored.add(publisher);
         }
+        publisher.shrink();
         orphans.remove(publisher);
         gone.remove(publisher);
         publisher.source = null;
         publisher.formerSource = null;
         publisher.takeover = null;
+        publisher.isLossy = false;
+        publisher.hasUnstored = false;
         publisher.deadlineNs = hub.clock.nanoTime() + MEMORY_NS;
         gone.add(publisher);
     }
@@ -219,6 +251,7 @@ final class Publishers {
     /** For one that has published nothing, or has been gone for long. */
     void discard(Publisher publisher) {
         publisher.source = null;
+        publisher.forget();
         gone.remove(publisher);
         all.remove(publisher.id);
     }
@@ -227,9 +260,9 @@ final class Publishers {
     Publisher obtain(long id) {
         Publisher publisher = all.get(id);
         if (publisher == null) {
-            publisher = new Publisher(id);
+            publisher = new Publisher(id, numbers);
             all.put(id, publisher);
-            end(publisher, false);
+            end(publisher);
         }
         return publisher;
     }
@@ -237,6 +270,8 @@ final class Publishers {
     private void place(Publisher publisher, Party source) {
         orphans.remove(publisher);
         gone.remove(publisher);
+        publisher.isLossy = false;
+        publisher.hasUnstored = false;
         publisher.source = source;
         publisher.formerSource = null;
     }

@@ -1,11 +1,11 @@
 package dev.weft.broker.internal;
 
 import dev.weft.fabric.Capabilities;
-import dev.weft.protocol.Digest;
 import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Resume;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
 import java.util.Arrays;
@@ -21,6 +21,9 @@ final class Publishing {
     /** Reached only by a client that keeps asking while nothing can be confirmed. */
     private static final int MAX_OPEN_SYNCS = 200_000;
 
+    private static final int MAX_SIGHTINGS = 16;
+    private static final byte[] ANY_SUBJECT = {Subjects.ANY_REST};
+
     private final Client client;
     private final Hub hub;
     private long[] tokens = new long[4];
@@ -29,6 +32,8 @@ final class Publishing {
     private boolean isNumbered;
     private boolean hasPublished;
     private boolean isStreaming;
+    private boolean hasUnstored;
+    private int sightings;
 
     // The round that is under way, if it has a serial.
     private long roundSerial;
@@ -55,7 +60,10 @@ final class Publishing {
     /** Whether a message has this client's id, and a number only if the client has said how it numbers. */
     boolean isOwn(MessageView message) {
         if (message.kind() != Kind.PUBLISH || MessageNumber.number(message.callId()) == 0) {
-            return message.publisherId() == client.id();
+            return message.publisherId() == client.id()
+                    && (!isNumbered
+                            || message.kind() != Kind.PUBLISH
+                            || hub.router.routeOf(client, message).isReserved);
         }
         return isNumbered
                 && publisher != null
@@ -65,11 +73,13 @@ final class Publishing {
     }
 
     /** It has just sent something that is published. */
-    Publisher onPublished() {
+    Publisher onPublished(long callId) {
+        hasUnstored |= (callId & MessageNumber.STORED) != 0 && !client.guard.isStore();
+        hub.sightings.onPublished();
         hasPublished = true;
         isStreaming = true;
         if (publisher == null) {
-            publisher = hub.publishers.of(client, client.id());
+            publisher = hub.publishers.of(client, MessageNumber.publisherOf(client.id(), 0));
         }
         return publisher;
     }
@@ -78,7 +88,7 @@ final class Publishing {
         if (publisher != null) {
             throw new ProtocolException("a Resume record is out of place");
         }
-        Publisher resumed = hub.publishers.onResume(client, Digest.of(resume.publisher()), resume);
+        Publisher resumed = hub.publishers.onResume(client, MessageNumber.publisherId(resume.publisher()), resume);
         if (resumed == null) {
             client.onSuperseded();
             return;
@@ -97,17 +107,33 @@ final class Publishing {
         add(token);
     }
 
+    /** It can give any subscription a gap, so it is taken only from a publisher that could do so by publishing, and only a few times. */
+    void onSighting(long incarnation, long ageNs) {
+        if (++sightings > MAX_SIGHTINGS || !isNumbered) {
+            throw new ProtocolException("a Sighting record is out of place");
+        }
+        if (hasPublished
+                && client.guard.rights.publish().admits(ANY_SUBJECT)
+                && !client.guard.rights.publish().deniesPartOf(ANY_SUBJECT)) {
+            hub.sightings.onSighting(incarnation, ageNs, true);
+        }
+    }
+
     void onCheckpoint(long token, long floor, boolean idle) {
         Publisher own = publisher;
         if (own == null || !isNumbered || token <= latest) {
             throw new ProtocolException("a Checkpoint record is out of place");
         }
         isStreaming &= !idle;
+        hasUnstored &= !idle;
         latest = token;
         own.onFloor(floor);
         for (int i = 0; i < hub.mesh.size(); i++) {
             Peer peer = hub.mesh.peer(i);
-            if (((idle ? own.fedPeers : own.unconfirmedPeers) & peer.bit) != 0 && peer.isLive()) {
+            // It must not pass a Resume.
+            if (((idle ? own.fedPeers : own.unconfirmedPeers) & peer.bit) != 0
+                    && peer.isLive()
+                    && !peer.outlet.hasFences()) {
                 peer.recovery().floor(own.id, floor);
             }
         }
@@ -141,12 +167,14 @@ final class Publishing {
         // On one host, all that a client has sent can still be read after its death.
         boolean mayHaveLost =
                 client.session().wasCutOff() || client.link().capabilities().reach() != Capabilities.Reach.HOST;
+        boolean isLossy = isStreaming && mayHaveLost && !client.hasLeftInOrder();
         if (!hasPublished) {
             hub.publishers.discard(own);
-        } else if (isStreaming && mayHaveLost && !client.hasLeftInOrder()) {
-            long patienceNs =
-                    client.session().wasCutOff() && isNumbered ? Wire.OUTAGE_LIMIT_NS : Publishers.RECONNECT_NS;
-            hub.publishers.await(own, hub.clock.nanoTime() + patienceNs);
+        } else if (hasUnstored || isLossy) {
+            long patienceNs = (client.session().wasCutOff() || client.hasLeftInOrder()) && isNumbered
+                    ? Wire.OUTAGE_LIMIT_NS
+                    : Publishers.RECONNECT_NS;
+            hub.publishers.await(own, isLossy, hasUnstored, hub.clock.nanoTime() + patienceNs);
         } else {
             hub.publishers.onLeft(own);
         }

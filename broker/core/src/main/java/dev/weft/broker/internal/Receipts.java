@@ -8,6 +8,9 @@ final class Receipts {
     private long received;
     private long wholeNs;
 
+    /** How many messages had left for it when it was last known to have all. */
+    private long messagesReceived;
+
     // The receipt that has been asked for, if it is not zero.
     private long asked;
     private long askedNs;
@@ -21,6 +24,10 @@ final class Receipts {
     /** It has all that it wanted of what was published before this time. */
     long wholeNs() {
         return wholeNs;
+    }
+
+    boolean lacksMessages() {
+        return !peer.outlet.isEmpty() || peer.messagesOut > messagesReceived;
     }
 
     /** Whether it has everything ahead of this place. If not, it is asked as soon as that has left. */
@@ -49,6 +56,7 @@ final class Receipts {
                 && peer.outlet.isEmpty()
                 && peer.session().unacknowledgedBytes() == 0) {
             wholeNs = nowNs - peer.session().silentNs();
+            messagesReceived = peer.messagesOut;
         }
     }
 }

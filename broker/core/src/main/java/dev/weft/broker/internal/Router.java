@@ -3,6 +3,7 @@ package dev.weft.broker.internal;
 import dev.weft.broker.DropReason;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.LargePayload;
+import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.SubjectRules;
@@ -119,9 +120,9 @@ final class Router {
 
     private Publisher publisherOf(Party sender, MessageView message) {
         if (!(sender instanceof Client client)) {
-            return hub.publishers.of(sender, message.publisherId());
+            return hub.publishers.of(sender, MessageNumber.publisherOf(message.publisherId(), message.callId()));
         }
-        Publisher publisher = client.publishing.onPublished();
+        Publisher publisher = client.publishing.onPublished(message.kind() == Kind.PUBLISH ? message.callId() : 0);
         publisher.onSentTo(sender.route.peers);
         sender.route.journal(hub.journal, hub.cycleNs);
         return publisher;
@@ -193,8 +194,9 @@ final class Router {
         } else if (kept.kind == Kind.GAP) {
             group.reportGapHere();
         } else {
-            kept.publisher =
-                    kept.kind == Kind.PUBLISH && !group.isReserved ? hub.publishers.obtain(kept.publisherId) : null;
+            kept.publisher = kept.kind == Kind.PUBLISH && !group.isReserved
+                    ? hub.publishers.obtain(MessageNumber.publisherOf(kept.publisherId, kept.callId))
+                    : null;
             group.onArrival(peer, kept);
         }
         kept.release();

@@ -6,12 +6,16 @@ import java.util.concurrent.TimeUnit;
 final class Shutdown {
     private final Hub hub;
     private final Parties parties;
-    private Step step = Step.MOVING;
+    private final long incarnation;
+    private Step step = Step.AWAITING_PEERS;
     private long stepEndNs;
 
     private boolean settled;
 
     private enum Step {
+        /** For a silent peer that it keeps messages for. With the rest, this fits the 30 s that Kubernetes gives by default. */
+        AWAITING_PEERS(8),
+
         /** A client may take 10 s to connect elsewhere. Its first TLS handshake does take seconds on a busy host. */
         MOVING(15),
         DRAINING(2),
@@ -27,13 +31,12 @@ final class Shutdown {
         }
     }
 
-    Shutdown(Hub hub, Parties parties) {
+    Shutdown(Hub hub, Parties parties, long incarnation) {
+        this.incarnation = incarnation;
         this.hub = hub;
         this.parties = parties;
-        enter(Step.MOVING, hub.clock.nanoTime());
-        hub.isStopping = true;
-        hub.lanes.stop();
-        parties.askClientsToMove();
+        enter(Step.AWAITING_PEERS, hub.clock.nanoTime());
+        doWork(hub.clock.nanoTime());
     }
 
     boolean isDone() {
@@ -43,6 +46,13 @@ final class Shutdown {
     /** Returns the amount of work. */
     int doWork(long nowNs) {
         boolean overdue = nowNs - stepEndNs >= 0;
+        if (step == Step.AWAITING_PEERS && (overdue || !keepsForSilentPeer())) {
+            hub.isStopping = true;
+            hub.lanes.stop();
+            hub.mesh.tell(peer -> peer.control().leave());
+            parties.askClientsToMove();
+            return enter(Step.MOVING, nowNs);
+        }
         if (step == Step.MOVING && (overdue || !parties.anyClientMayMove())) {
             parties.stopIntake();
             hub.groups.evacuate();
@@ -63,6 +73,9 @@ final class Shutdown {
         }
         if (step == Step.SETTLING && (overdue || (settled && isEmpty()))) {
             hub.groups.abandonAll();
+            if (!hub.sightings.owes()) {
+                hub.mesh.tell(peer -> peer.recovery().discharged(incarnation));
+            }
             hub.mesh.tell(Peer::sayGoodbye);
             return enter(Step.PEERS_LEAVING, nowNs);
         }
@@ -70,6 +83,15 @@ final class Shutdown {
             return enter(Step.DONE, nowNs);
         }
         return 0;
+    }
+
+    private boolean keepsForSilentPeer() {
+        for (int i = 0; i < hub.mesh.size(); i++) {
+            if (hub.mesh.peer(i).isSilent() && hub.mesh.peer(i).receipts.lacksMessages()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean isEmpty() {

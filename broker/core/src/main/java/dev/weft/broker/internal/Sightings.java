@@ -29,6 +29,14 @@ final class Sightings {
     private final Map<Long, Long> toPassOn = new LinkedHashMap<>();
     private final Map<Long, Long> suspects = new LinkedHashMap<>();
 
+    /** Those that have stopped owing their peers nothing. Only the keys matter. */
+    private final Map<Long, Boolean> discharged = new LinkedHashMap<>();
+
+    /** By name, when each peer was last heard that has been lost and not replaced. */
+    private final Map<String, Long> lostNs = new LinkedHashMap<>();
+
+    private long publishedNs;
+
     /**
      * @param heardNs until when this broker has, or has reported a gap for, all that the other confirmed
      * @param wholeNs as in {@link Receipts}
@@ -38,6 +46,7 @@ final class Sightings {
     Sightings(Hub hub, long self) {
         this.hub = hub;
         this.self = self;
+        publishedNs = Journal.NEVER;
     }
 
     /** The shortest time without a word after which another broker may confirm messages without this one. */
@@ -56,6 +65,31 @@ final class Sightings {
         return known == null ? Journal.NEVER : known.wholeNs;
     }
 
+    void onPublished() {
+        publishedNs = hub.cycleNs;
+    }
+
+    /** Whether its clients have published since it last heard from a peer that is silent or lost. */
+    boolean owes() {
+        long nowNs = hub.clock.nanoTime();
+        boolean owes =
+                lostNs.values().stream().anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
+        for (int i = 0; i < hub.mesh.size(); i++) {
+            Peer peer = hub.mesh.peer(i);
+            owes |= peer.isSilent() && hasPublishedSince(nowNs - peer.session().silentNs());
+        }
+        return owes;
+    }
+
+    /** @param isFromItself whether the others that were its peers should hear of it, since it may not have reached them all */
+    void onDischarged(long incarnation, boolean isFromItself) {
+        remember(discharged, incarnation, true);
+        suspects.remove(incarnation);
+        if (isFromItself) {
+            hub.mesh.tell(peer -> peer.recovery().discharged(incarnation));
+        }
+    }
+
     void onPeerJoined(Peer peer) {
         long nowNs = hub.clock.nanoTime();
         toPassOn.values().removeIf(seenNs -> nowNs - seenNs > MEMORY_NS);
@@ -65,31 +99,40 @@ final class Sightings {
     /** Its journal has answered for all that went before. */
     void onPeerSynced(Peer peer) {
         suspects.remove(peer.remote.incarnation());
+        lostNs.remove(peer.remote.name());
     }
 
     /** @param mayOwe whether it may have confirmed messages that it has not sent here. If it lives, it is soon back to say which */
-    void onPeerLeft(Peer peer, long heardNs, long wholeNs, boolean mayOwe) {
+    void onPeerLeft(Peer peer, boolean inOrder, long heardNs, long wholeNs, boolean mayOwe) {
         long incarnation = peer.remote.incarnation();
         Former known = former.get(incarnation);
         remember(
                 former,
                 incarnation,
                 new Former(true, known == null || heardNs - known.heardNs > 0 ? heardNs : known.heardNs, wholeNs));
-        if (mayOwe) {
+        if (!inOrder && !hub.mesh.hasSuccessor(peer)) {
+            remember(
+                    lostNs,
+                    peer.remote.name(),
+                    hub.clock.nanoTime() - peer.session().silentNs());
+        }
+        if (mayOwe && !discharged.containsKey(incarnation)) {
             suspects.put(incarnation, hub.clock.nanoTime() + Publishers.RECONNECT_NS);
         }
         passOn(incarnation, hub.clock.nanoTime() - peer.session().silentNs());
     }
 
-    void onSighting(Party from, long incarnation, long ageNs) {
+    /** @param isNews whether the peers have yet to hear of it */
+    void onSighting(long incarnation, long ageNs, boolean isNews) {
         long seenNs = hub.clock.nanoTime() - ageNs;
-        if (!from.isPeer()) {
+        if (isNews) {
             passOn(incarnation, seenNs);
         }
         Peer peer = hub.mesh.findMet(incarnation);
         Former known = former.get(incarnation);
         long marginNs = marginNs(hub.silenceLimitNs);
         if (incarnation != self
+                && !(discharged.containsKey(incarnation) && hasMet(incarnation))
                 && (peer == null || seenNs - peer.heardNs() > marginNs)
                 && (known == null || seenNs - known.heardNs > marginNs)) {
             reportGap(incarnation, seenNs);
@@ -122,9 +165,13 @@ final class Sightings {
         }
     }
 
-    private static <V> void remember(Map<Long, V> map, long incarnation, V value) {
-        map.remove(incarnation);
-        map.put(incarnation, value);
+    private boolean hasPublishedSince(long timeNs) {
+        return publishedNs != Journal.NEVER && publishedNs - timeNs >= 0;
+    }
+
+    private static <K, V> void remember(Map<K, V> map, K key, V value) {
+        map.remove(key);
+        map.put(key, value);
         if (map.size() > MAX) {
             map.remove(map.keySet().iterator().next());
         }

@@ -49,7 +49,7 @@ final class Takeover {
 
     /** Says what this broker knows. A host of 0, for every group, says that it has lost count. */
     static void answer(Hub hub, long self, Publisher publisher, Resume resume, Answer answer) {
-        Map<Long, List<Long>> claims = publisher.claimsFrom(resume.floor());
+        Map<Long, List<Long>> claims = publisher.claims();
         if (claims == null) {
             answer.hosted(0, 0);
         } else {

@@ -61,7 +61,8 @@ final class Forger {
             new Layout(75, "lf"), // Receipt
             new Layout(76, "lgL"), // Claims
             new Layout(77, "lgl"), // Hosted
-            new Layout(78, "lf"), // Departure
+            new Layout(87, "l"), // Discharged
+            new Layout(78, "lff"), // Departure
             new Layout(80, "gP"), // Ask
             new Layout(81, "glP"), // Missing
             new Layout(83, "glf"), // Backlog

@@ -58,6 +58,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
     final Requests requests;
     final Responses responses = new Responses();
     final Lanes lanes = new Lanes(this);
+    final Completions completions = new Completions(this);
     final Drains drains;
     final Events events;
 
@@ -152,6 +153,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         if (!deferred || !outbox.isEmpty()) {
             work += roaming.flush();
         }
+        completions.poll();
         return work;
     }
 
@@ -250,6 +252,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         if (!done) {
             deferred = false;
             roaming.flush();
+            completions.poll();
             if (roaming.needsPolling() || outbox.hasTransfers()) {
                 fabrics.poller().wake();
             }
@@ -337,6 +340,7 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         drains.failAll(cause);
         events.complete();
         roaming.close();
+        completions.poll();
         wake();
     }
 }

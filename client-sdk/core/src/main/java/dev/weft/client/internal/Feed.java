@@ -283,6 +283,10 @@ final class Feed implements CoreSubscriber<Object>, Waiting.Sender {
 
     private void finish() {
         Throwable cause = failure;
-        agent.workers.execute(cause == null ? sink::success : () -> sink.error(cause));
+        if (cause == null) {
+            agent.completions.add(topic, sink);
+        } else {
+            agent.workers.execute(() -> sink.error(cause));
+        }
     }
 }

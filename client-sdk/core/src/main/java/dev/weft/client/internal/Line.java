@@ -84,6 +84,9 @@ final class Line implements RecordHandler {
         this.key = key;
         clientId = Digest.of(key);
         channel = new Channel(1, Session.Type.CLIENT, agent.intake, agent.clock, this);
+        if (!agent.options.reconnectLimit().isZero()) {
+            channel.session().outlastSilence();
+        }
         control = channel.control();
         recovery = channel.recovery();
         inspections = new Inspections(control, agent.workers);
@@ -106,6 +109,11 @@ final class Line implements RecordHandler {
 
     boolean isJoined() {
         return connection.isJoined();
+    }
+
+    /** Whether the broker is paused, dead or cut off, which cannot be told apart. */
+    boolean isSilent() {
+        return channel.session().isSilent();
     }
 
     boolean isOnThisHost() {

@@ -37,7 +37,7 @@ final class Numbering {
     private int epoch;
     private long broker;
     private long firstNumberThere = 1;
-    private long brokenNs;
+    private long syncedNs;
     private int toResend;
     private long ceiling = 1;
     private long resentSinceNs;
@@ -66,9 +66,10 @@ final class Numbering {
     Numbering(long key, NanoClock clock, Queues queues, Flushes flushes, long maxKeptBytes) {
         this.key = key;
         this.clock = clock;
+        syncedNs = clock.nanoTime();
         this.queues = queues;
         this.flushes = flushes;
-        publisherId = Digest.of(key);
+        publisherId = MessageNumber.publisherId(key);
         buffer = new ResendBuffer(clock, maxKeptBytes);
     }
 
@@ -79,6 +80,11 @@ final class Numbering {
 
     boolean isResent(Waiting message) {
         return resender.equals(message.sender);
+    }
+
+    /** Whether the broker has been told that nothing is under way, so that the end of the connection is no gap. */
+    boolean isKnownIdle() {
+        return toldIdle;
     }
 
     /** For a new message, or zero if it gets none. */
@@ -122,6 +128,7 @@ final class Numbering {
 
     void onSynced(long token) {
         flushes.onSynced(token);
+        syncedNs = clock.nanoTime();
         if (nextNumber > firstNumberThere || toResend > 0 || buffer.floor() < ceiling) {
             formerBrokers.put(broker, clock.nanoTime());
         }
@@ -143,7 +150,7 @@ final class Numbering {
             flushes.onLost(cause);
         }
         flushes.onBreak();
-        brokenNs = clock.nanoTime();
+
         boolean wasResending = buffer.floor() < ceiling;
         ResendBuffer.Remains remains = buffer.onBreak();
         resentSinceNs = wasResending ? resentSinceNs : remains.sinceNs();
@@ -160,7 +167,7 @@ final class Numbering {
     /** @param isInMesh whether any of its brokers has had peers, which might have missed what those confirmed */
     void onConnected(Line line, int resubscriptions, boolean isInMesh) {
         long nowNs = clock.nanoTime();
-        if (toResend > 0 && nowNs - brokenNs > Wire.RESEND_LIMIT_NS) {
+        if (toResend > 0 && Math.min(nowNs - syncedNs, nowNs - resentSinceNs) > Wire.RESEND_LIMIT_NS) {
             giveUpResending();
         }
         if (toResend == 0) {
@@ -169,6 +176,7 @@ final class Numbering {
         epoch += nextNumber > 1 ? 1 : 0;
         ceiling = nextNumber;
         awaitsResumed = toResend > 0;
+        toldIdle = !awaitsResumed;
         line.recovery.resume(new Resume(
                 key,
                 epoch,

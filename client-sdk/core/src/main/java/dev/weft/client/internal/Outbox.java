@@ -82,7 +82,7 @@ final class Outbox {
                 }
             }
             transfers = 0;
-            numbering.checkpoint(last, true);
+            numbering.checkpoint(last, copies.isEmpty());
         }
     }
 
@@ -185,6 +185,7 @@ final class Outbox {
                 && copies.isEmpty()
                 && !abandoned
                 && flushes.isAllSynced()
+                && (line == null || numbering.isKnownIdle())
                 && !flushes.hasUntoldLoss()
                 && !agent.lanes.hasUncommitted();
     }
@@ -240,7 +241,7 @@ final class Outbox {
     /** Has the broker confirm what was sent, and fails the single publishes that have waited too long to start. */
     void tick(long nowNs) {
         if (line != null) {
-            numbering.checkpoint(line, queues.isEmpty() && !flushes.hasSentSince());
+            numbering.checkpoint(line, queues.isEmpty() && copies.isEmpty() && !flushes.hasSentSince());
         }
         if (singles.used() == 0) {
             return;
@@ -413,7 +414,7 @@ final class Outbox {
         if (line != null && flushes.areBehindMessages() && !agent.lanes.hasUncommitted()) {
             long oldestTicket = Math.min(queues.oldestTicket(), copies.oldestTicket());
             if (flushes.isAnyDueBefore(oldestTicket)) {
-                numbering.checkpoint(line, queues.isEmpty() && feeds.isEmpty());
+                numbering.checkpoint(line, queues.isEmpty() && copies.isEmpty() && feeds.isEmpty());
                 flushes.onSentBefore(oldestTicket);
             }
         }

@@ -26,6 +26,11 @@ final class Roaming {
     private @Nullable Line present;
     private @Nullable Dialler dialler;
     private @Nullable Move move;
+
+    /** Looks for a broker that answers while the present one is silent. */
+    private @Nullable Dialler standIn;
+
+    private int timesFoundAgain;
     private boolean hasAnnounced;
     private boolean saidItStays;
     private boolean isLeaving;
@@ -93,6 +98,8 @@ final class Roaming {
             onBreak(line, line.closeReason(), nowNs);
         } else if (move != null) {
             advance(line, move, nowNs);
+        } else if (line.isSilent() || standIn != null) {
+            lookForStandIn(line, nowNs);
         } else if (line.saidGoodbye) {
             sayGoodbye(line);
         } else if (meshWait.isOver() && (dialler != null || line.askedToLeave)) {
@@ -109,15 +116,20 @@ final class Roaming {
         present = null;
         move = null;
         dial(null);
+        endStandIn();
+    }
+
+    private void connect(Line line) {
+        lines.add(line);
+        agent.outbox.numbering.onConnected(line, agent.subscriptions.countAnnounced(), meshWait.hasSeenPeers());
+        adopt(line, ConnectionEvent.Type.CONNECTED, "Connected to");
+        agent.subscriptions.onConnected(line.control);
     }
 
     private void search(Dialler searching, long nowNs) {
         Line line = searching.poll(nowNs);
         if (line != null) {
-            lines.add(line);
-            agent.outbox.numbering.onConnected(line, agent.subscriptions.countAnnounced(), meshWait.hasSeenPeers());
-            adopt(line, ConnectionEvent.Type.CONNECTED, "Connected to");
-            agent.subscriptions.onConnected(line.control);
+            connect(line);
         } else if (searching.purpose() == Dialler.Purpose.CONNECT) {
             if (searching.hasFailed()) {
                 agent.end(new WeftException(Reason.CANNOT_CONNECT, searching.failures()));
@@ -134,6 +146,36 @@ final class Roaming {
             }
         } else if (nowNs - brokenNs >= agent.options.reconnectLimit().toNanos()) {
             agent.end(new WeftException(Reason.DISCONNECTED, breakDetail + " " + searching.failures()));
+        }
+    }
+
+    /** A silent broker is left only for one that answers, since a session that outlasts a pause loses nothing. */
+    private void lookForStandIn(Line line, long nowNs) {
+        if (!line.isSilent()) {
+            endStandIn();
+            return;
+        }
+        if (standIn == null) {
+            standIn = new Dialler(agent, urls, Dialler.Purpose.RECONNECT, null);
+        }
+        Line found = standIn.poll(nowNs);
+        if (found == null) {
+            return;
+        }
+        // A broker that wakes answers on both links, and may take the new one first.
+        if (found.broker().incarnation() == line.broker().incarnation() && ++timesFoundAgain < 3) {
+            found.close();
+            return;
+        }
+        onBreak(line, "It was silent, because it had died, or was paused or cut off.", nowNs);
+        connect(found);
+    }
+
+    private void endStandIn() {
+        if (standIn != null) {
+            standIn.close();
+            standIn = null;
+            timesFoundAgain = 0;
         }
     }
 

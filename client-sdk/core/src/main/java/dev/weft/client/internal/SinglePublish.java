@@ -8,9 +8,11 @@ import reactor.core.publisher.MonoSink;
 /** Publishes one message: on the caller's thread if it can go at once, and otherwise through the outbox. */
 final class SinglePublish implements Waiting.Sender {
     private final ClientAgent agent;
+    private final Topic topic;
     private final MonoSink<Void> sink;
 
-    private SinglePublish(ClientAgent agent, MonoSink<Void> sink) {
+    private SinglePublish(ClientAgent agent, Topic topic, MonoSink<Void> sink) {
+        this.topic = topic;
         this.agent = agent;
         this.sink = sink;
     }
@@ -32,9 +34,13 @@ final class SinglePublish implements Waiting.Sender {
                 long publishedNs = agent.outbox.sampler.sample();
                 sent = agent.outbox.trySend(topic, payload, publishedNs);
                 if (!sent) {
-                    waiting = agent.outbox.enqueue(topic, payload, publishedNs, new SinglePublish(agent, sink));
+                    waiting = agent.outbox.enqueue(topic, payload, publishedNs, new SinglePublish(agent, topic, sink));
                 }
                 agent.sendNow();
+                if (sent && !(agent.completions.isAllOnItsWay() && agent.outbox.copies.isEmpty())) {
+                    sent = false;
+                    agent.completions.add(topic, sink);
+                }
             }
         } finally {
             lock.unlock();
@@ -51,7 +57,7 @@ final class SinglePublish implements Waiting.Sender {
 
     @Override
     public void onSent() {
-        agent.workers.execute(sink::success);
+        agent.completions.add(topic, sink);
     }
 
     @Override

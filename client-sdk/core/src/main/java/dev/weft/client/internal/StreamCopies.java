@@ -5,6 +5,8 @@ import dev.weft.client.WeftException;
 import dev.weft.client.internal.stream.CapturedPublishes;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.Subjects;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,13 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.agrona.collections.LongArrayQueue;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.MonoSink;
 
 /**
  * Has what is plainly published to a stream's subjects stored. The message goes to its subscribers as usual, marked so that the stream
- * lets it pass, and a copy goes the way of durable messages, which waits for a stream that is away. Every method needs the client's lock.
+ * lets it pass, and a copy goes the way of durable messages, which waits for a stream that is away. The copy would die with the
+ * client, so the publish completes only once it is stored. Every method needs the client's lock.
  */
 final class StreamCopies {
     private static final System.Logger LOG = System.getLogger(Weft.class.getName());
@@ -47,11 +50,13 @@ final class StreamCopies {
 
     /** The copies of one subject that are on their way. */
     private static final class Open {
-        /** Of the latest ticket that each copy followed, the oldest first. */
-        final LongArrayQueue tickets = new LongArrayQueue();
+        final ArrayDeque<Copy> copies = new ArrayDeque<>();
 
         long progressNs;
     }
+
+    /** With the publishes that complete once it, and those before it, are stored. */
+    private record Copy(long ticket, List<MonoSink<Void>> awaiting) {}
 
     StreamCopies(ClientAgent agent, Flushes flushes) {
         this.agent = agent;
@@ -76,7 +81,7 @@ final class StreamCopies {
     long oldestTicket() {
         long oldest = Long.MAX_VALUE;
         for (Open open : openBySubject.values()) {
-            oldest = Math.min(oldest, open.tickets.peekLong());
+            oldest = Math.min(oldest, open.copies.element().ticket);
         }
         return oldest;
     }
@@ -134,13 +139,25 @@ final class StreamCopies {
         return failures.isEmpty() || !topic.isNumbered ? null : failures.remove(topic.name);
     }
 
+    /** If copies of this subject are on their way or have failed, sees that the publish ends as they do, and returns true. */
+    boolean complete(Topic topic, MonoSink<Void> sink) {
+        Open open = openBySubject.isEmpty() || !topic.isNumbered ? null : openBySubject.get(topic.name);
+        WeftException failure = open == null ? pollFailure(topic) : null;
+        if (open != null) {
+            open.copies.getLast().awaiting.add(sink);
+        } else if (failure != null) {
+            agent.workers.execute(() -> sink.error(failure));
+        }
+        return open != null || failure != null;
+    }
+
     void add(Topic topic, Body payload, long ticket) {
         var bytes = new byte[payload.length()];
         payload.copyTo(new UnsafeBuffer(bytes), 0);
         int split = topic.headersLength();
         Open open = openBySubject.computeIfAbsent(topic.name, name -> new Open());
-        open.progressNs = open.tickets.isEmpty() ? agent.clock.nanoTime() : open.progressNs;
-        open.tickets.addLong(ticket);
+        open.progressNs = open.copies.isEmpty() ? agent.clock.nanoTime() : open.progressNs;
+        open.copies.add(new Copy(ticket, new ArrayList<>(0)));
         store().add(
                         topic.name,
                         Arrays.copyOf(bytes, split),
@@ -150,15 +167,25 @@ final class StreamCopies {
 
     private void onOutcome(Topic topic, Open open, @Nullable WeftException failure) {
         outcomes++;
-        open.tickets.pollLong();
+        Copy copy = open.copies.remove();
         open.progressNs = agent.clock.nanoTime();
-        if (open.tickets.isEmpty()) {
+        if (open.copies.isEmpty()) {
             openBySubject.remove(topic.name);
         }
+        if (!copy.awaiting.isEmpty()) {
+            WeftException earlier = failures.remove(topic.name);
+            WeftException cause = failure == null ? earlier : failure;
+            copy.awaiting.forEach(
+                    sink -> agent.workers.execute(cause == null ? sink::success : () -> sink.error(cause)));
+        }
         if (failure != null) {
-            flushes.onLost(failure);
-            if (failures.size() < MAX_FAILED_SUBJECTS && failures.put(topic.name, failure) == null) {
-                agent.workers.execute(() -> LOG.log(System.Logger.Level.WARNING, failure.getMessage()));
+            if (!copy.awaiting.isEmpty()) {
+                flushes.onFailed(copy.ticket, failure);
+            } else {
+                flushes.onLost(failure);
+                if (failures.size() < MAX_FAILED_SUBJECTS && failures.put(topic.name, failure) == null) {
+                    agent.workers.execute(() -> LOG.log(System.Logger.Level.WARNING, failure.getMessage()));
+                }
             }
             latestName = null;
             patternsByStream
