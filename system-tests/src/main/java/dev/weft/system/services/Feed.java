@@ -26,6 +26,7 @@ final class Feed {
         this.burst = burst;
         source = witness.name + "/" + subject;
         pace = new Pace(burstsPerSecond);
+        witness.note("publishing", source);
     }
 
     static String keyOf(Token token) {

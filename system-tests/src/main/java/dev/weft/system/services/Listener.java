@@ -22,7 +22,8 @@ import reactor.core.publisher.Mono;
  *   <li>{@code brief}, which ends at a gap or after a few messages.
  *   <li>{@code oldest}, {@code latest} and {@code fail}, which are too slow for their overflow policies.
  *   <li>{@code stuck}, which now and then takes nothing for longer than the stall limit.
- *   <li>{@code replay}, which reads the plain messages that a stream has captured, and falls behind its retention.
+ *   <li>{@code replay}, which reads the plain messages that a stream has captured, and falls behind its retention. Each is stored once and
+ *       in order, so tokens and sequence numbers keep step, across a gap too.
  * </ul>
  */
 final class Listener {
@@ -38,6 +39,7 @@ final class Listener {
     private final String name;
     private @Nullable Token first;
     private @Nullable Token last;
+    private @Nullable Token replayed;
     private int rounds;
     private long sequence;
     private boolean sequenceMaySkip;
@@ -61,7 +63,8 @@ final class Listener {
         return switch (kind) {
             case "steady" -> take(subscribe(lasting), 0);
             case "slow" -> take(subscribe(lasting), 40);
-            case "brief" -> take(subscribe(Subscribe.defaults().limit(100)), 0);
+            case "brief" ->
+                take(subscribe(Subscribe.defaults().limit(100)), 0).doOnError(WeftException.class, this::onEnd);
             case "oldest" ->
                 take(subscribe(lasting.overflow(Overflow.DROP_OLDEST).buffer(8, BUFFER_BYTES)), 100);
             case "latest" -> take(subscribe(lasting.overflow(Overflow.LATEST)), 100);
@@ -100,6 +103,13 @@ final class Listener {
             if (stored.sequence() <= sequence || (stored.sequence() > sequence + 1 && !sequenceMaySkip)) {
                 witness.note("wrong", name, "read", stored.sequence(), "after", sequence);
             }
+            Token token = Token.of(stored.message());
+            if (replayed != null
+                    && replayed.source().equals(token.source())
+                    && token.number() - replayed.number() != stored.sequence() - sequence) {
+                witness.note("wrong", name, "read", token, "at", stored.sequence(), "and", replayed, "at", sequence);
+            }
+            replayed = token;
             sequence = stored.sequence();
             sequenceMaySkip = false;
             return stored.message();
@@ -110,6 +120,12 @@ final class Listener {
     private void onCompleted() {
         if (!ENDING.contains(kind) && !witness.sources.isStopping()) {
             witness.note("wrong", name, "has completed for no reason");
+        }
+    }
+
+    private void onEnd(WeftException error) {
+        if (error.reason() == WeftException.Reason.GAP) {
+            onGap(error);
         }
     }
 

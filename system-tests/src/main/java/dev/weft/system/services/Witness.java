@@ -36,7 +36,10 @@ final class Witness {
                 .withWaitForBroker(true)
                 .withPublishTimeout(Duration.ofMinutes(10))
                 .withRequestTimeout(Duration.ofSeconds(40)));
-        weft.events().subscribe(event -> note("connection", name, event.type(), event.detail()), service::fail);
+        weft.events()
+                .subscribe(
+                        event -> note("connection", name, event.type(), event.broker(), event.url(), event.detail()),
+                        service::fail);
     }
 
     /** Returns false if it has no such role. */
@@ -79,14 +82,15 @@ final class Witness {
     }
 
     private void share(String subject, boolean keyed) {
-        Subscribe group = Subscribe.group("workers").onGap(gap -> note("break", name, gap.getMessage()));
+        String member = name + "/" + subject + "/member";
+        Subscribe group = Subscribe.group("workers").onGap(gap -> note("gap", member, gap.getMessage()));
         persist("member", () -> {
             Messages jobs = weft.subscribe(subject, keyed ? group.byKey() : group);
             return jobs.active()
-                    .doOnSuccess(nothing -> note("joined", name, subject))
+                    .doOnSuccess(nothing -> note("joined", member))
                     .thenMany(jobs)
                     .map(Token::of)
-                    .doOnNext(token -> note("job", token, name, keyed ? Feed.keyOf(token) : "-"))
+                    .doOnNext(token -> note("job", token, member, keyed ? Feed.keyOf(token) : "-"))
                     .then();
         });
     }

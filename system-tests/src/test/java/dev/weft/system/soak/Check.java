@@ -34,11 +34,11 @@ abstract class Check {
 
     final void judge(long sinceNs) {
         for (Doubt doubt : doubts) {
-            if (doubt.ns() < sinceNs && !doubt.excuse().getAsBoolean()) {
+            if (doubt.ns() <= sinceNs && !doubt.excuse().getAsBoolean()) {
                 report.breach(doubt.ns(), doubt.breach());
             }
         }
-        doubts.removeIf(doubt -> doubt.ns() < sinceNs);
+        doubts.removeIf(doubt -> doubt.ns() <= sinceNs);
         writeOff(sinceNs);
     }
 }

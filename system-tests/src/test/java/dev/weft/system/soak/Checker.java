@@ -20,6 +20,7 @@ final class Checker {
         this.report = report;
         checks = List.of(
                 new SubscriptionCheck(history, report),
+                new GapCheck(history, report),
                 new GroupCheck(history, report),
                 new RequestCheck(history, report),
                 new ConsumerCheck(history, report),
@@ -30,15 +31,13 @@ final class Checker {
         switch (note.what()) {
             case "connection" -> onConnection(note);
             case "gap" -> {
-                report.count("gaps told to " + SubscriptionCheck.kindOf(note.word(1)) + " subscriptions", 1);
-                if (!LATE.contains(SubscriptionCheck.kindOf(note.word(1)))) {
+                report.count("gaps told to " + Note.kindOf(note.word(1)) + " subscriptions", 1);
+                if (!LATE.contains(Note.kindOf(note.word(1)))) {
                     history.onBreak(note.ns());
                 }
             }
-            case "break" -> history.onBreak(note.ns());
-            case "joined", "stopped" -> history.onChange(note.ns());
-            case "killed" -> history.onBreak(note.ns());
-
+            case "begun", "killed", "lost" -> history.onBreak(note.ns());
+            case "joined", "stopped", "apart" -> history.onChange(note.ns());
             case "gone" -> {
                 history.onGone(note.word(1));
                 history.onChange(note.ns());

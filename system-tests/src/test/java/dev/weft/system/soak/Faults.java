@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** Plans rounds of faults. The seed fixes their kinds, victims and lengths, and not how they fall among the messages. */
 final class Faults {
     private final Fleet fleet;
+    private final Watch watch;
     private final Report report;
     private final Random random;
 
@@ -36,7 +37,8 @@ final class Faults {
         }
     }
 
-    Faults(Fleet fleet, Report report, long seed) {
+    Faults(Fleet fleet, Watch watch, Report report, long seed) {
+        this.watch = watch;
         this.fleet = fleet;
         this.report = report;
         random = new Random(seed);
@@ -79,11 +81,13 @@ final class Faults {
             victim.startRoles();
         };
         return switch (kind) {
-            case KILL_BROKER -> fault("kill the broker of " + victim, time, victim::killBroker, restartBroker);
-            case STOP_BROKER -> fault("stop the broker of " + victim, time, victim::stopBroker, restartBroker);
+            case KILL_BROKER ->
+                without(victim, fault("kill the broker of " + victim, time, victim::killBroker, restartBroker));
+            case STOP_BROKER ->
+                without(victim, fault("stop the broker of " + victim, time, victim::stopBroker, restartBroker));
             case KILL_SERVICE -> fault("kill the service of " + victim, time, victim::killService, restartService);
             case DRAIN_SERVICE -> fault("drain the service of " + victim, time, victim::drainService, restartService);
-            case PAUSE_BROKER -> pause("the broker of " + victim, victim.broker(), time);
+            case PAUSE_BROKER -> without(victim, pause("the broker of " + victim, victim.broker(), time));
             case PAUSE_SERVICE ->
                 pause("the service of " + victim, victim.service().process(), time);
             case PARTITION -> hinder(victim, 100, time);
@@ -110,7 +114,11 @@ final class Faults {
         return fault(
                 "drop " + percent + "% between " + some + " and " + others,
                 time,
-                () -> undo.set(fleet.segment.hinder(hosts(some), hosts(others), percent)),
+                () -> {
+                    tellApart(some, others);
+                    tellApart(others, some);
+                    undo.set(fleet.segment.hinder(hosts(some), hosts(others), percent));
+                },
                 () -> undo.get().run());
     }
 
@@ -124,7 +132,24 @@ final class Faults {
             steps.add(fault("cut the " + which + " by " + how, millis(50, 2000), () -> cable.cut(how), cable::mend));
             steps.add(() -> Wait.elapse(up));
         }
-        return () -> steps.forEach(Runnable::run);
+        return without(victim, () -> {
+            tellApart(List.of(victim), fleet.sites);
+            steps.forEach(Runnable::run);
+        });
+    }
+
+    private Runnable without(Site victim, Runnable fault) {
+        return () -> {
+            tellApart(fleet.sites, List.of(victim));
+            fault.run();
+        };
+    }
+
+    /** Some brokers may go on without others, for too short a time to log it. */
+    private void tellApart(List<Site> some, List<Site> others) {
+        some.forEach(one -> others.stream()
+                .filter(other -> !other.equals(one))
+                .forEach(other -> watch.tell("apart " + one + " " + other)));
     }
 
     private Runnable fault(String what, Duration time, Runnable inflict, Runnable undo) {

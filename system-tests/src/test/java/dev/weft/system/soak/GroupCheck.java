@@ -1,14 +1,22 @@
 package dev.weft.system.soak;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** A job goes to one member, and is lost only in a break. A key stays with one member, in order, while the group stays the same. */
+/** A job goes to one member, and is lost only with a gap, its member or its publisher. A key stays with one member, in order, while the group stays the same. */
 final class GroupCheck extends Check {
     private final Tally done = new Tally();
     private final Map<String, Note> latestByKey = new HashMap<>();
     private final Map<String, Note> latestBySourceAndKey = new HashMap<>();
+    private final Set<String> members = new HashSet<>();
+
+    /** By topic or by service, when it last may have lost jobs. */
+    private final Map<String, Long> lossNs = new HashMap<>();
+
+    private long begunNs = Long.MIN_VALUE;
 
     GroupCheck(History history, Report report) {
         super(history, report);
@@ -19,6 +27,15 @@ final class GroupCheck extends Check {
         switch (note.what()) {
             case "offered" -> done.owe(note);
             case "job" -> onJob(note, note.word(4), note.word(5));
+            case "begun" -> begunNs = note.ns();
+            case "joined" -> members.add(note.word(1));
+            case "gap" -> lossNs.merge(Note.topicOf(note.word(1)), note.ns(), Math::max);
+            case "lost" -> {
+                lossNs.put(note.word(1), note.ns());
+                members.stream()
+                        .filter(member -> Note.serviceOf(member).equals(note.word(1)))
+                        .forEach(member -> lossNs.merge(Note.topicOf(member), note.ns(), Math::max));
+            }
             default -> {}
         }
     }
@@ -26,13 +43,21 @@ final class GroupCheck extends Check {
     @Override
     Stream<String> awaited(long sinceNs) {
         return done.owedBefore(sinceNs)
-                .filter(job -> !history.isBrokenSince(job.madeNs()))
-                .map(job -> "no member has had " + job.token() + ", and nothing broke");
+                .filter(job -> !mayBeLost(job))
+                .map(job -> "no member has had " + job.token() + ", and none has had a gap");
     }
 
     @Override
     void writeOff(long sinceNs) {
-        report.count("allowed: jobs lost in breaks", done.writeOff(sinceNs));
+        report.count("allowed: jobs lost with a gap, a member or a publisher", done.writeOff(sinceNs));
+    }
+
+    /** At the beginning, a publisher may be ahead of the first member. */
+    private boolean mayBeLost(Note job) {
+        long calmNs = history.calmBefore(job.madeNs());
+        return begunNs > calmNs
+                || Stream.of(Note.topicOf(job.source()), Note.serviceOf(job.source()))
+                        .anyMatch(key -> lossNs.getOrDefault(key, Long.MIN_VALUE) > calmNs);
     }
 
     private void onJob(Note job, String member, String key) {

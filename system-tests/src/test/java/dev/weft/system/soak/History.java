@@ -1,6 +1,5 @@
 package dev.weft.system.soak;
 
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -9,14 +8,14 @@ import java.util.TreeSet;
 
 /**
  * When promises were suspended. A <i>break</i> is a gap, a lost connection or a killed process. A <i>change</i> loses nothing:
- * a member comes or goes, a client moves, or a broker stops in good order. Both last until the next <i>calm</i>, at which every
+ * a member comes or goes, a client moves, brokers are apart, or one stops in good order. Both last until the next <i>calm</i>, at which every
  * flow has carried something that was sent after them. So no verdict depends on the machine's speed.
  */
 final class History {
     private final TreeSet<Long> breaks = new TreeSet<>();
     private final TreeSet<Long> changes = new TreeSet<>();
 
-    private final Map<String, TreeSet<Long>> connects = new HashMap<>();
+    private final Set<String> connected = new HashSet<>();
     private final Set<String> gone = new HashSet<>();
 
     /** By the time at which each was reached, the time after which its messages were sent. */
@@ -32,7 +31,7 @@ final class History {
     }
 
     void onConnected(String connection, long ns) {
-        connects.computeIfAbsent(connection, _ -> new TreeSet<>()).add(ns);
+        connected.add(connection);
         onChange(ns);
     }
 
@@ -50,7 +49,7 @@ final class History {
     }
 
     boolean hasConnected(String connection) {
-        return connects.containsKey(connection);
+        return connected.contains(connection);
     }
 
     /** The later of this time and that of the last break or change. */
@@ -71,13 +70,8 @@ final class History {
         return calmBefore(toNs) > fromNs;
     }
 
-    /** When a source's client next connected anew, or null. */
-    Long reconnection(String source, long afterNs) {
-        TreeSet<Long> times = connects.getOrDefault(source.split("/")[0], new TreeSet<>());
-        return times.isEmpty() ? null : times.higher(Math.max(afterNs, times.first()));
-    }
-
-    private long calmBefore(long ns) {
+    /** Up to when all had been settled at this time. */
+    long calmBefore(long ns) {
         Map.Entry<Long, Long> calm = calms.floorEntry(ns);
         return calm == null ? Long.MIN_VALUE : calm.getValue();
     }

@@ -11,9 +11,11 @@ import java.util.List;
 /** Follows what a process writes to standard error. */
 final class Journal {
     final Child process;
+    final String host;
     private long position;
 
-    Journal(Child process) {
+    Journal(Child process, String host) {
+        this.host = host;
         this.process = process;
     }
 

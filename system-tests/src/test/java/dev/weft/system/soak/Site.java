@@ -44,14 +44,15 @@ final class Site {
     }
 
     void startBroker() {
-        broker = watch.follow(host.with("WEFT_JAVA_OPTS", HEAP).broker(options.toArray(String[]::new)));
+        watch.tell("started " + this);
+        broker = watch.follow(host.with("WEFT_JAVA_OPTS", HEAP).broker(options.toArray(String[]::new)), host.name());
     }
 
     /** It connects and surveys, and plays no other role yet. */
     void startService() {
         services++;
         service = new Cast(host.with("_JAVA_OPTIONS", HEAP));
-        watch.follow(service.process());
+        watch.follow(service.process(), host.name());
         play(connections);
     }
 
@@ -60,18 +61,18 @@ final class Site {
     }
 
     void killBroker() {
+        watch.tell("killed " + this);
         watch.excuse(broker).kill();
-        watch.tell("killed");
     }
 
     void stopBroker() {
-        watch.tell("stopped");
+        watch.tell("stopped " + this);
         watch.excuse(broker).signal("TERM").awaitSuccess();
     }
 
     void killService() {
         watch.excuse(service.process()).kill();
-        watch.tell("killed");
+        watch.tell("lost " + serviceName());
         watch.tell("gone " + serviceName());
     }
 
@@ -82,6 +83,7 @@ final class Site {
             assertThat(process.errors().lines().filter(line -> !line.startsWith("@")))
                     .as("what %s wrote when it failed to drain", process)
                     .anyMatch(line -> line.startsWith("DISCONNECTED: "));
+            watch.tell("lost " + serviceName());
         }
         watch.tell("gone " + serviceName());
     }

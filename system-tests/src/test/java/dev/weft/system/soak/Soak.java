@@ -84,10 +84,10 @@ public final class Soak {
         try {
             fleet.connect();
             awaitCalm(Map.of());
-            watch.tell("break traffic begins");
+            watch.tell("begun");
             fleet.startTraffic();
             awaitCalm(fleet.bookkeepers());
-            inflict(new Faults(fleet, report, seed), time);
+            inflict(new Faults(fleet, watch, report, seed), time);
             awaitCalm(fleet.bookkeepers());
             fleet.bookkeepers().forEach(this::closeBooks);
             awaitCalm(Map.of());

@@ -24,8 +24,8 @@ final class Watch {
         this.report = report;
     }
 
-    Child follow(Child process) {
-        journals.add(new Journal(process));
+    Child follow(Child process, String host) {
+        journals.add(new Journal(process, host));
         return process;
     }
 
@@ -53,6 +53,8 @@ final class Watch {
                     reader.accept(Note.parse(line));
                 } else if (line.startsWith("\tat ") && traced.add(process)) {
                     report.breach(System.nanoTime(), "there is a stack trace in " + process.errorFile());
+                } else {
+                    Note.ofLog(journal.host, line).ifPresent(reader);
                 }
             }
             if (hasEnded) {
