@@ -58,6 +58,10 @@ public interface RecoveryHandler {
         throw unexpected("Discharged");
     }
 
+    default void onFence() {
+        throw unexpected("Fence");
+    }
+
     default void onBacklog(long groupId, long publisherId, boolean present) {
         throw unexpected("Backlog");
     }

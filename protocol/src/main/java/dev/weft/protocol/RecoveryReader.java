@@ -14,6 +14,7 @@ import dev.weft.protocol.sbe.ClaimsDecoder;
 import dev.weft.protocol.sbe.ConfirmedDecoder;
 import dev.weft.protocol.sbe.DepartureDecoder;
 import dev.weft.protocol.sbe.DischargedDecoder;
+import dev.weft.protocol.sbe.FenceDecoder;
 import dev.weft.protocol.sbe.FloorDecoder;
 import dev.weft.protocol.sbe.HostedDecoder;
 import dev.weft.protocol.sbe.MissingDecoder;
@@ -116,6 +117,7 @@ final class RecoveryReader {
             }
             case DischargedDecoder.TEMPLATE_ID ->
                 handler.onDischarged(record.read(new DischargedDecoder()).incarnation());
+            case FenceDecoder.TEMPLATE_ID -> handler.onFence();
             case SilentDecoder.TEMPLATE_ID ->
                 handler.onSilent(record.read(new SilentDecoder()).clientId());
             case CapturedDecoder.TEMPLATE_ID -> {

@@ -10,6 +10,7 @@ import dev.weft.protocol.sbe.ClaimsEncoder;
 import dev.weft.protocol.sbe.ConfirmedEncoder;
 import dev.weft.protocol.sbe.DepartureEncoder;
 import dev.weft.protocol.sbe.DischargedEncoder;
+import dev.weft.protocol.sbe.FenceEncoder;
 import dev.weft.protocol.sbe.FloorEncoder;
 import dev.weft.protocol.sbe.HostedEncoder;
 import dev.weft.protocol.sbe.MissingEncoder;
@@ -114,6 +115,10 @@ public final class RecoveryWriter {
 
     public void discharged(long incarnation) {
         out.write(out.begin(new DischargedEncoder()).incarnation(incarnation));
+    }
+
+    public void fence() {
+        out.write(out.begin(new FenceEncoder()));
     }
 
     public void backlog(long groupId, long publisherId, boolean present) {

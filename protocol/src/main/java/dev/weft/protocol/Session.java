@@ -53,6 +53,7 @@ public final class Session {
     private long acknowledged;
     private long highestAcknowledged;
     private long silentNs;
+    private long heardNs;
     private long lastTickNs;
     private long lastPingNs;
     private long lastSignNs;
@@ -126,6 +127,11 @@ public final class Session {
     /** How long the other end has not been heard, less this process's own pauses. */
     public long silentNs() {
         return silentNs;
+    }
+
+    /** When the other end was last heard, to within a tick. A pause of this process does not move it. */
+    public long heardNs() {
+        return silentNs == 0 ? clock.nanoTime() : heardNs;
     }
 
     /** The longer of the two ends' limits. */
@@ -217,9 +223,14 @@ public final class Session {
     void tick(long nowNs, boolean keepsMemory) {
         long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
         lastTickNs = nowNs;
+        if (silentNs == 0) {
+            heardNs = nowNs - elapsedNs;
+        }
         silentNs += elapsedNs;
         boolean local = sharesClock();
-        long limitNs = local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
+        long limitNs = local && outlastsSilence && wasOpened()
+                ? Wire.OUTAGE_LIMIT_NS
+                : local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
         if (silentNs > limitNs && (!local || keepsMemory || type.resumable)) {
             String reason = "One end heard nothing for "
                     + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + Wire.OUTAGE_LIMIT_NS : limitNs)

@@ -117,6 +117,7 @@ final class Faults {
         mayHaveLostJobs |= traffic.clientsOf(host).anyMatch(traffic::isRemote) && traffic.hasHadWorkerAt(host);
         if (time.compareTo(LONGEST_HARMLESS) > 0) {
             lost.addAll(traffic.sources);
+            traffic.clientsOf(host).forEach(broken::add);
         }
     }
 

@@ -186,6 +186,18 @@ class OutageTest {
     }
 
     @Test
+    void aPauseOfOneBrokerDoesNotMakeADeadOneSeemToHaveLivedOn() {
+        Reader reader = Reader.tolerant(world, world.connect("b"), "x");
+        world.brokerProcess("a").kill();
+        world.run(Duration.ofSeconds(5));
+
+        world.brokerProcess("c").pause(Duration.ofSeconds(3));
+        world.run(Duration.ofSeconds(45));
+
+        assertThat(reader.gaps).isZero();
+    }
+
+    @Test
     void aBrokerThatDiesWithWhatItKeptForAnotherIsAGapThere() {
         Reader reader = Reader.tolerant(world, world.connect("b"), "x");
         Reader bystander = Reader.tolerant(world, world.connect("c"), "x");

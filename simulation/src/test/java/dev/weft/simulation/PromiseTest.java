@@ -41,6 +41,7 @@ class PromiseTest {
     }
 
     private static void finish(World world, Traffic traffic, Faults faults) {
+        traffic.workers.forEach(Worker::hurry);
         world.awaitMesh();
         world.run(Duration.ofMillis(500));
         traffic.sources.forEach(source -> source.limit(source.emitted + 2));
@@ -56,7 +57,7 @@ class PromiseTest {
                                 .allMatch(source -> reader.hasAllOf(source)
                                         || !(source.client.alive || reader.hasHeardFrom(source)))));
         if (!faults.explainsLostJobs()) {
-            traffic.workers.forEach(Worker::hurry);
+
             world.runUntil("every job is done", () -> Worker.count(traffic.workers) >= traffic.jobsPublished());
         }
         world.step = Duration.ofMillis(100);

@@ -201,6 +201,7 @@ public final class Broker implements AutoCloseable {
                 Thread.currentThread().interrupt();
             }
         }
+        assert counters().internalErrors() == 0 : "The broker has met an internal error, which its log shows.";
     }
 
     /** The broker's thread waits meanwhile, so the step must not wait for the log either. */

@@ -183,7 +183,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lastTickNs = nowNs;
         hub.lanes.tick(memoryExhausted);
         parties.tick(nowNs, elapsedNs, memoryExhausted);
-        hub.mesh.tick(nowNs, memoryExhausted);
+        hub.mesh.tick(memoryExhausted);
         hub.publishers.tick(nowNs);
         hub.sightings.tick(nowNs);
         hub.backlog.tick();

@@ -360,7 +360,7 @@ final class Group implements Sink {
                         starved, hub.groups.isEvacuating() && seats.local.isEmpty() ? Long.MIN_VALUE : 0);
             }
         }
-        if (member == null ? branch == null : !isKnownToHost()) {
+        if (member == null ? branch == null : !mayHandOut(from.head())) {
             return false;
         }
         KeptMessage job = from.take();
@@ -393,12 +393,14 @@ final class Group implements Sink {
         return true;
     }
 
-    /** Should this broker crash, its peers must know that its members may have done jobs, or those would be sent again. */
-    private boolean isKnownToHost() {
-        if (hostingToken != 0 && hub.mesh.hasSynced(hostingToken)) {
+    /** Should this broker be lost, its peers must know that its members may have done a job, or it would be sent again. */
+    private boolean mayHandOut(KeptMessage job) {
+        if (hostingToken != 0 && hub.mesh.haveAllSynced(hostingToken)) {
             hostingToken = 0;
         }
-        return hostingToken == 0;
+        return hostingToken == 0
+                || (hub.mesh.hasSynced(hostingToken)
+                        && (job.publisher == null || !job.publisher.maySendAgain(job.callId)));
     }
 
     /** With members here, those are told of this broker's loss by their own break. */

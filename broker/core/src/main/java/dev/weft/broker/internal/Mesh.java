@@ -24,6 +24,7 @@ final class Mesh {
     private long lastBarrier;
     private long lastToken;
     private boolean syncDue;
+    private boolean fenceDue;
 
     private record Barrier(Set<Peer> awaited, boolean awaitsSilent, Runnable action) {}
 
@@ -129,10 +130,10 @@ final class Mesh {
         syncDue = true;
     }
 
-    void tick(long nowNs, boolean memoryExhausted) {
+    void tick(boolean memoryExhausted) {
         for (int i = 0; i < peers.size(); i++) {
             Peer peer = peers.get(i);
-            peer.receipts.tick(nowNs);
+            peer.receipts.tick();
             if (memoryExhausted) {
                 peer.outage.onShortOfMemory();
             }
@@ -201,6 +202,11 @@ final class Mesh {
         return lastToken + 1;
     }
 
+    /** Has the answers to the next sync travel behind all that the peers have routed here by then. */
+    void requestFence() {
+        fenceDue = true;
+    }
+
     void stopWanting(byte[] pattern) {
         if (subscribersByPattern.computeIfPresent(
                         new String(pattern, UTF_8), (key, count) -> count == 1 ? null : count - 1)
@@ -219,11 +225,25 @@ final class Mesh {
         return true;
     }
 
+    /** Likewise, with the silent ones. */
+    boolean haveAllSynced(long token) {
+        for (int i = 0; i < peers.size(); i++) {
+            if (peers.get(i).session().wasOpened() && peers.get(i).syncedToken() < token) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Sends one sync for all the changes of this cycle. */
     void doWork() {
         if (syncDue) {
             syncDue = false;
             lastToken++;
+            if (fenceDue) {
+                fenceDue = false;
+                peers.forEach(peer -> peer.recovery().fence());
+            }
             peers.forEach(peer -> peer.control().sync(lastToken));
         }
     }

@@ -22,6 +22,7 @@ final class Outage {
     private boolean isOwed;
     private long owedSinceNs;
     private boolean mayHaveGoneOn;
+    private boolean wasSighted;
 
     Outage(Peer peer) {
         this.peer = peer;
@@ -34,12 +35,22 @@ final class Outage {
 
     /** Until when this broker has all that the peer has confirmed. */
     long heardNs() {
-        return isOwed ? owedSinceNs : hub.clock.nanoTime() - peer.session().silentNs();
+        return isOwed ? owedSinceNs : peer.session().heardNs();
+    }
+
+    /** Another has heard from the peer well after this broker did. */
+    void onSighted() {
+        wasSighted = isOwed;
     }
 
     /** Whether the peer may have confirmed messages that it has yet to send here. */
     boolean mayOwe() {
         return isOwed && mayHaveGoneOn;
+    }
+
+    /** Likewise, also if that has been reported as a gap already. */
+    boolean isBehind() {
+        return mayOwe() || wasSighted;
     }
 
     /** Returns whether the peer has fallen silent or come back. */
@@ -49,7 +60,7 @@ final class Outage {
         }
         isOn = !isOn;
         if (isOn) {
-            lostTouch(hub.clock.nanoTime() - peer.session().silentNs());
+            lostTouch(peer.session().heardNs());
             LOG.log(
                     Level.WARNING,
                     () -> "Peer %s is silent. What is meant for it is kept for %d s."
@@ -98,6 +109,7 @@ final class Outage {
             if (time == times) {
                 isOwed = false;
                 mayHaveGoneOn = false;
+                wasSighted = false;
             }
         });
     }

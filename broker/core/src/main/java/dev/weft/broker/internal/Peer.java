@@ -99,7 +99,7 @@ final class Peer extends Party {
                 && isLive()
                 && remote.name().equals(other.remote.name())
                 && remote.incarnation() != other.remote.incarnation()
-                && joinedNs - (hub.clock.nanoTime() - other.session().silentNs()) >= 0;
+                && joinedNs - other.session().heardNs() >= 0;
     }
 
     @Override
@@ -304,6 +304,11 @@ final class Peer extends Party {
     @Override
     public void onLeave() {
         isStopping = true;
+    }
+
+    @Override
+    public void onFence() {
+        mayHaveStaleMessages |= !outlet.isEmpty();
     }
 
     @Override

@@ -177,6 +177,12 @@ final class Publisher {
         return (callId & MessageNumber.CLAIMED) == 0 && isOfEarlierSession(callId) && wasResent(callId);
     }
 
+    /** Whether it could yet send this job again, to a broker that would not know of this copy. */
+    boolean maySendAgain(long callId) {
+        long number = MessageNumber.number(callId);
+        return (callId & MessageNumber.CLAIMED) == 0 && number != 0 && number >= floor && !hasGone();
+    }
+
     /** Notes a job that has come from a peer or goes to a member, unless another broker has done so. */
     void claim(long groupId, KeptMessage job) {
         if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) >= Math.max(1, floor)) {

@@ -48,7 +48,9 @@ final class Publishers {
     /** The publisher of what its own session or its broker has just sent. */
     Publisher of(Party sender, long id) {
         Publisher publisher = obtain(id);
-        if (publisher.source == null) {
+        // One that has resumed is placed by its Resume alone, since an earlier broker's messages may come after it has
+        // gone.
+        if (publisher.source == null && publisher.epoch() <= 0 && !(publisher.formerSource instanceof Client)) {
             place(publisher, sender);
         }
         return publisher;
@@ -69,6 +71,14 @@ final class Publishers {
             former.onSuperseded();
         }
         if (resume.epoch() > publisher.epoch()) {
+            // What its last broker has confirmed may never come, and the gap must be ahead of what follows now.
+            Party last = publisher.source == null ? publisher.formerSource : publisher.source;
+            if (last instanceof Peer peer
+                    && peer.remote.incarnation() != from.remote.incarnation()
+                    && peer.outage.isBehind()
+                    && !hub.sightings.isDischarged(peer)) {
+                hub.subscriptions.reportGap(each -> each.isFedBy(publisher::equals), GAP);
+            }
             publisher.onResume(resume, hub.clock.nanoTime() - resume.ageNs());
             hub.groups.removeSuperseded(publisher);
         }

@@ -96,7 +96,7 @@ final class Publishing {
         publisher = resumed;
         isNumbered = true;
         hasPublished = resume.epoch() > 0;
-        isStreaming = resume.resends();
+        isStreaming = hasPublished;
         if (hasPublished) {
             hub.publishers.announce(client, resumed, resume);
         }

@@ -50,12 +50,12 @@ final class Receipts {
         wholeNs = coversAll && peer.hasAskedFirst() ? askedNs : wholeNs;
     }
 
-    void tick(long nowNs) {
+    void tick() {
         if (peer.isLive()
                 && peer.hasAskedFirst()
                 && peer.outlet.isEmpty()
                 && peer.session().unacknowledgedBytes() == 0) {
-            wholeNs = nowNs - peer.session().silentNs();
+            wholeNs = peer.session().heardNs();
             messagesReceived = peer.messagesOut;
         }
     }

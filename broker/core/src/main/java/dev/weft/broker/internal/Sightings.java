@@ -59,6 +59,10 @@ final class Sightings {
         return hub.mesh.findMet(incarnation) != null || (known != null && known.wasPeer);
     }
 
+    boolean isDischarged(Peer peer) {
+        return discharged.containsKey(peer.remote.incarnation());
+    }
+
     /** Or {@link Journal#NEVER}. */
     long wholeNsOf(long incarnation) {
         Former known = former.get(incarnation);
@@ -76,7 +80,7 @@ final class Sightings {
                 lostNs.values().stream().anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
         for (int i = 0; i < hub.mesh.size(); i++) {
             Peer peer = hub.mesh.peer(i);
-            owes |= peer.isSilent() && hasPublishedSince(nowNs - peer.session().silentNs());
+            owes |= peer.isSilent() && hasPublishedSince(peer.session().heardNs());
         }
         return owes;
     }
@@ -111,15 +115,12 @@ final class Sightings {
                 incarnation,
                 new Former(true, known == null || heardNs - known.heardNs > 0 ? heardNs : known.heardNs, wholeNs));
         if (!inOrder && !hub.mesh.hasSuccessor(peer)) {
-            remember(
-                    lostNs,
-                    peer.remote.name(),
-                    hub.clock.nanoTime() - peer.session().silentNs());
+            remember(lostNs, peer.remote.name(), peer.session().heardNs());
         }
         if (mayOwe && !discharged.containsKey(incarnation)) {
             suspects.put(incarnation, hub.clock.nanoTime() + Publishers.RECONNECT_NS);
         }
-        passOn(incarnation, hub.clock.nanoTime() - peer.session().silentNs());
+        passOn(incarnation, heardNs);
     }
 
     /** @param isNews whether the peers have yet to hear of it */
@@ -135,6 +136,9 @@ final class Sightings {
                 && !(discharged.containsKey(incarnation) && hasMet(incarnation))
                 && (peer == null || seenNs - peer.heardNs() > marginNs)
                 && (known == null || seenNs - known.heardNs > marginNs)) {
+            if (peer != null) {
+                peer.outage.onSighted();
+            }
             reportGap(incarnation, seenNs);
         }
     }

@@ -70,6 +70,9 @@ class Subscription implements Sink {
         joined = true;
         join();
         syncToken = hub.mesh.requestSync();
+        if (continuesAnother && !hasMovedHere && !terms.isGroup()) {
+            hub.mesh.requestFence(); // what a peer has kept for this broker may be older than what it has had
+        }
     }
 
     /** From now on it is owed all that is published. The peers that do not know of it yet are asked to say what it misses. */

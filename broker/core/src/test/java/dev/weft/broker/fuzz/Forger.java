@@ -61,6 +61,7 @@ final class Forger {
             new Layout(75, "lf"), // Receipt
             new Layout(76, "lgL"), // Claims
             new Layout(77, "lgl"), // Hosted
+            new Layout(88, ""), // Fence
             new Layout(87, "l"), // Discharged
             new Layout(78, "lff"), // Departure
             new Layout(80, "gP"), // Ask

@@ -40,6 +40,7 @@ final class Numbering {
     private long syncedNs;
     private int toResend;
     private long ceiling = 1;
+    private long toldFloor = 1;
     private long resentSinceNs;
     private boolean awaitsResumed;
     private boolean gapsEverywhere;
@@ -117,12 +118,14 @@ final class Numbering {
 
     /** Asks the broker to confirm what has been sent, unless it has been asked. If the client dies idle, that is no gap. */
     void checkpoint(Line line, boolean idle) {
-        if (flushes.hasSentSince() || (idle && !toldIdle)) {
+        if (flushes.hasSentSince() || (idle && !toldIdle) || toldFloor < buffer.floor()) {
+
             long token = flushes.nextCheckpoint();
-            toldIdle = idle;
+            toldIdle |= idle;
             buffer.onCheckpoint(
                     token, toResend > 0 ? buffer.floor() : Math.min(nextNumber, queues.lowestNumberOfFirsts()));
-            line.recovery.checkpoint(token, buffer.floor(), idle);
+            toldFloor = buffer.floor();
+            line.recovery.checkpoint(token, toldFloor, idle);
         }
     }
 
@@ -176,7 +179,7 @@ final class Numbering {
         epoch += nextNumber > 1 ? 1 : 0;
         ceiling = nextNumber;
         awaitsResumed = toResend > 0;
-        toldIdle = !awaitsResumed;
+        toldIdle = epoch == 0;
         line.recovery.resume(new Resume(
                 key,
                 epoch,

@@ -82,7 +82,7 @@ final class Outbox {
                 }
             }
             transfers = 0;
-            numbering.checkpoint(last, copies.isEmpty());
+            numbering.checkpoint(last, isIdle());
         }
     }
 
@@ -407,6 +407,10 @@ final class Outbox {
         }
     }
 
+    private boolean isIdle() {
+        return queues.isEmpty() && copies.isEmpty() && feeds.isEmpty();
+    }
+
     private void advanceFlushes() {
         if (flushes.areBehindMessages()) {
             agent.lanes.commitAll();
@@ -414,7 +418,7 @@ final class Outbox {
         if (line != null && flushes.areBehindMessages() && !agent.lanes.hasUncommitted()) {
             long oldestTicket = Math.min(queues.oldestTicket(), copies.oldestTicket());
             if (flushes.isAnyDueBefore(oldestTicket)) {
-                numbering.checkpoint(line, queues.isEmpty() && copies.isEmpty() && feeds.isEmpty());
+                numbering.checkpoint(line, isIdle());
                 flushes.onSentBefore(oldestTicket);
             }
         }
