@@ -62,6 +62,10 @@ public interface RecoveryHandler {
         throw unexpected("Fence");
     }
 
+    default void onMeshed() {
+        throw unexpected("Meshed");
+    }
+
     default void onBacklog(long groupId, long publisherId, boolean present) {
         throw unexpected("Backlog");
     }

@@ -17,6 +17,7 @@ import dev.weft.protocol.sbe.DischargedDecoder;
 import dev.weft.protocol.sbe.FenceDecoder;
 import dev.weft.protocol.sbe.FloorDecoder;
 import dev.weft.protocol.sbe.HostedDecoder;
+import dev.weft.protocol.sbe.MeshedDecoder;
 import dev.weft.protocol.sbe.MissingDecoder;
 import dev.weft.protocol.sbe.ReceiptDecoder;
 import dev.weft.protocol.sbe.ResumeDecoder;
@@ -118,6 +119,7 @@ final class RecoveryReader {
             case DischargedDecoder.TEMPLATE_ID ->
                 handler.onDischarged(record.read(new DischargedDecoder()).incarnation());
             case FenceDecoder.TEMPLATE_ID -> handler.onFence();
+            case MeshedDecoder.TEMPLATE_ID -> handler.onMeshed();
             case SilentDecoder.TEMPLATE_ID ->
                 handler.onSilent(record.read(new SilentDecoder()).clientId());
             case CapturedDecoder.TEMPLATE_ID -> {

@@ -13,6 +13,7 @@ import dev.weft.protocol.sbe.DischargedEncoder;
 import dev.weft.protocol.sbe.FenceEncoder;
 import dev.weft.protocol.sbe.FloorEncoder;
 import dev.weft.protocol.sbe.HostedEncoder;
+import dev.weft.protocol.sbe.MeshedEncoder;
 import dev.weft.protocol.sbe.MissingEncoder;
 import dev.weft.protocol.sbe.ReceiptEncoder;
 import dev.weft.protocol.sbe.ResumeEncoder;
@@ -119,6 +120,10 @@ public final class RecoveryWriter {
 
     public void fence() {
         out.write(out.begin(new FenceEncoder()));
+    }
+
+    public void meshed() {
+        out.write(out.begin(new MeshedEncoder()));
     }
 
     public void backlog(long groupId, long publisherId, boolean present) {

@@ -409,6 +409,7 @@
     <field name="incarnation" id="1" type="int64"/>
   </sbe:message>
   <sbe:message name="Fence" id="88" description="The next Synced must travel behind all messages, of which a subscription may have had some elsewhere"/>
+  <sbe:message name="Meshed" id="89" description="To a client, once: the broker has had a peer"/>
   <sbe:message name="Backlog" id="83" description="Jobs of a group wait at the sender, and would be lost with it">
     <field name="groupId" id="1" type="int64"/>
     <field name="publisherId" id="2" type="int64" description="Whose they are; 0 for jobs that no publisher keeps"/>

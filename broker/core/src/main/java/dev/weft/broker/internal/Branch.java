@@ -37,6 +37,7 @@ final class Branch {
         wasSentTo = true;
         if (job.publisher != null) {
             job.publisher.onSentTo(peer.bit);
+            job.publisher.settle(job);
         }
         peer.outlet.enqueue(job, interest);
     }

@@ -56,6 +56,7 @@ final class Client extends Party {
     private final int version;
     private int resubscriptions;
     private boolean leftInOrder;
+    private boolean knowsOfMesh;
     private boolean hasRequested;
     private boolean settling;
     private int unfinished;
@@ -75,6 +76,7 @@ final class Client extends Party {
             control().rules(guard.rights.publish());
         }
         publishing = new Publishing(this);
+        tellOfMesh();
         if (takesCaptures()) {
             hub.captures.tell(this);
         }
@@ -112,6 +114,13 @@ final class Client extends Party {
 
     boolean takesCaptures() {
         return version > Wire.OLDEST_VERSION && !guard.isStore();
+    }
+
+    void tellOfMesh() {
+        if (!knowsOfMesh && version > Wire.OLDEST_VERSION && hub.mesh.hasHadPeer()) {
+            knowsOfMesh = true;
+            recovery().meshed();
+        }
     }
 
     /** The broker has been paused, and must hear from its peers before it routes what the client has sent meanwhile. */

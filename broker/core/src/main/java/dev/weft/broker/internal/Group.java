@@ -14,7 +14,9 @@ import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /**
  * This broker's part of a queue group. A message waits here, and not at a member, until some member has room: a local one
@@ -137,7 +139,7 @@ final class Group implements Sink {
         wake();
         Publisher publisher = job.publisher;
         if (publisher != null) {
-            if (publisher.isSuperseded(job.callId)) {
+            if (isVoid(job)) {
                 return;
             }
             publisher.claim(id, job);
@@ -145,6 +147,13 @@ final class Group implements Sink {
         }
         admit(job, true);
         onUnretained();
+    }
+
+    /** Drops the jobs that the publisher's new session sends again. */
+    void onResume(Publisher publisher) {
+        Predicate<KeptMessage> isVoid = run -> publisher.equals(run.publisher) && isVoid(run);
+        queue.own.removeIf(isVoid);
+        queue.returned.removeIf(isVoid);
     }
 
     /** Takes a message that a member has not begun, the newest first. */
@@ -277,6 +286,16 @@ final class Group implements Sink {
     public String toString() {
         return "the group " + Text.quoted(new String(terms.group(), UTF_8)) + " on "
                 + Text.quoted(new String(terms.pattern(), UTF_8));
+    }
+
+    /** Whether a job has been sent again. One for which that cannot be told is a gap. */
+    private boolean isVoid(KeptMessage job) {
+        Publisher publisher = Objects.requireNonNull(job.publisher);
+        boolean isUncertain = publisher.isUncertain(job.callId);
+        if (isUncertain && publisher.isFirstGapFor(this)) {
+            queue.addGap();
+        }
+        return isUncertain || publisher.isSuperseded(job.callId);
     }
 
     private void admit(KeptMessage run, boolean fromPeer) {

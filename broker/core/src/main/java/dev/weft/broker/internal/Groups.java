@@ -95,14 +95,8 @@ final class Groups {
         inOrder.values().forEach(group -> group.onPeerLeft(peer, hasLeftInOrder));
     }
 
-    /** Its new session sends them again. */
-    void removeSuperseded(Publisher publisher) {
-        Predicate<KeptMessage> isSuperseded =
-                run -> publisher.equals(run.publisher) && publisher.isSuperseded(run.callId);
-        for (Group group : awake) {
-            group.queue.own.removeIf(isSuperseded);
-            group.queue.returned.removeIf(isSuperseded);
-        }
+    void onResume(Publisher publisher) {
+        awake.forEach(group -> group.onResume(publisher));
     }
 
     /** The publisher has left this broker, and will not send again what waits here. */

@@ -25,6 +25,7 @@ final class Mesh {
     private long lastToken;
     private boolean syncDue;
     private boolean fenceDue;
+    private boolean hasHadPeer;
 
     private record Barrier(Set<Peer> awaited, boolean awaitsSilent, Runnable action) {}
 
@@ -92,6 +93,10 @@ final class Mesh {
         return peers.size();
     }
 
+    boolean hasHadPeer() {
+        return hasHadPeer;
+    }
+
     /** The living session with this incarnation, if there is one. */
     @Nullable
     Peer find(long incarnation) {
@@ -125,6 +130,7 @@ final class Mesh {
     }
 
     void add(Peer newcomer) {
+        hasHadPeer = true;
         peers.add(newcomer);
         subscribersByPattern.keySet().forEach(pattern -> newcomer.control().interest(true, pattern.getBytes(UTF_8)));
         syncDue = true;

@@ -66,6 +66,7 @@ final class Peer extends Party {
 
     /** Tells it all that the other peers have been told. */
     void welcome() {
+        hub.directory.tellClients(Client::tellOfMesh);
         hub.sightings.onPeerJoined(this);
         hub.publishers.onPeerJoined(this);
         hub.captures.tell(this);

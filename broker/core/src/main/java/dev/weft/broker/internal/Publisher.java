@@ -58,6 +58,13 @@ final class Publisher {
     private int epoch = -1;
     private long floor;
     private long ceiling;
+
+    // The epoch before which it has had sessions that this broker knows nothing of, and the numbers that those may have
+    // sent again.
+    private int knownFromEpoch;
+    private long unknownFloor;
+    private long unknownCeiling;
+
     private long resentSinceNs;
 
     enum Verdict {
@@ -112,6 +119,11 @@ final class Publisher {
     }
 
     void onResume(Resume resume, long sinceNs) {
+        if (resume.epoch() > Math.max(epoch, 0) + 1) {
+            unknownFloor = knownFromEpoch == 0 ? floor : unknownFloor;
+            unknownCeiling = resume.floor();
+            knownFromEpoch = resume.epoch() - 1;
+        }
         epoch = resume.epoch();
         ceiling = resume.ceiling();
         resentSinceNs = sinceNs;
@@ -177,6 +189,24 @@ final class Publisher {
         return (callId & MessageNumber.CLAIMED) == 0 && isOfEarlierSession(callId) && wasResent(callId);
     }
 
+    /** Whether a job may have been sent again in a session that this broker has missed. */
+    boolean isUncertain(long callId) {
+        long number = MessageNumber.number(callId);
+        return (callId & MessageNumber.CLAIMED) == 0
+                && number != 0
+                && number >= unknownFloor
+                && number < unknownCeiling
+                && MessageNumber.epochsBefore(callId, knownFromEpoch) > 0;
+    }
+
+    /** Spares the brokers on a job's way the question whether it was sent again, if it is known that it never will be. */
+    void settle(KeptMessage job) {
+        long number = MessageNumber.number(job.callId);
+        if (number != 0 && number < floor) {
+            job.setCallId(job.callId | MessageNumber.CLAIMED);
+        }
+    }
+
     /** Whether it could yet send this job again, to a broker that would not know of this copy. */
     boolean maySendAgain(long callId) {
         long number = MessageNumber.number(callId);
@@ -185,8 +215,10 @@ final class Publisher {
 
     /** Notes a job that has come from a peer or goes to a member, unless another broker has done so. */
     void claim(long groupId, KeptMessage job) {
-        if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) >= Math.max(1, floor)) {
-            claims.add(groupId, MessageNumber.number(job.callId));
+        if ((job.callId & MessageNumber.CLAIMED) == 0 && MessageNumber.number(job.callId) != 0) {
+            if (MessageNumber.number(job.callId) >= floor) {
+                claims.add(groupId, MessageNumber.number(job.callId));
+            }
             job.setCallId(job.callId | MessageNumber.CLAIMED);
         }
     }

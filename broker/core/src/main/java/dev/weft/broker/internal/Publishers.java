@@ -80,7 +80,7 @@ final class Publishers {
                 hub.subscriptions.reportGap(each -> each.isFedBy(publisher::equals), GAP);
             }
             publisher.onResume(resume, hub.clock.nanoTime() - resume.ageNs());
-            hub.groups.removeSuperseded(publisher);
+            hub.groups.onResume(publisher);
         }
         place(publisher, from);
         return publisher;

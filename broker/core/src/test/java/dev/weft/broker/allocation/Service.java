@@ -97,6 +97,9 @@ final class Service implements RecordHandler {
     public void onSubscribed(int subscriptionId) {}
 
     @Override
+    public void onMeshed() {}
+
+    @Override
     public void onRule(boolean allows, byte[] pattern) {}
 
     @Override

@@ -55,6 +55,9 @@ final class Witness implements RecordHandler {
     public void onSubscribed(int subscriptionId) {}
 
     @Override
+    public void onMeshed() {}
+
+    @Override
     public void onRule(boolean allows, byte[] pattern) {}
 
     @Override

@@ -202,6 +202,11 @@ final class Line implements RecordHandler {
     }
 
     @Override
+    public void onMeshed() {
+        agent.outbox.numbering.onMeshed();
+    }
+
+    @Override
     public void onCaptured(long streamId, List<String> patterns) {
         if (equals(agent.line())) {
             agent.outbox.copies.onCaptured(streamId, patterns);

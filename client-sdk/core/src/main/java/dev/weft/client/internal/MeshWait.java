@@ -25,7 +25,6 @@ final class MeshWait {
     private long sinceRefreshNs = REFRESH_NS;
     private boolean waiting;
     private boolean asking;
-    private boolean hasSeenPeers;
 
     boolean isOver() {
         return !waiting;
@@ -39,10 +38,6 @@ final class MeshWait {
                 expect(line, peers);
             }
         });
-    }
-
-    boolean hasSeenPeers() {
-        return hasSeenPeers;
     }
 
     void onBreak(boolean inGoodOrder) {
@@ -92,6 +87,5 @@ final class MeshWait {
     private void expect(Line line, List<PeerEntry> peers) {
         expected = peers;
         brokerName = line.broker().name();
-        hasSeenPeers |= !peers.isEmpty();
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.NanoClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The client as one publisher through all its sessions: it numbers what it publishes, has that confirmed, and after a break sends the rest
@@ -44,6 +45,9 @@ final class Numbering {
     private long resentSinceNs;
     private boolean awaitsResumed;
     private boolean gapsEverywhere;
+    private boolean isInMesh;
+    private boolean isOnHost;
+    private @Nullable String lastUnkept;
     private boolean toldIdle = true;
 
     private final class Resender implements Waiting.Sender {
@@ -79,6 +83,15 @@ final class Numbering {
         return awaitsResumed && topic.isNumbered;
     }
 
+    /** Whether any of its brokers has had a peer. */
+    boolean isInMesh() {
+        return isInMesh;
+    }
+
+    void onMeshed() {
+        isInMesh = true;
+    }
+
     boolean isResent(Waiting message) {
         return resender.equals(message.sender);
     }
@@ -97,17 +110,25 @@ final class Numbering {
         return number == 0 ? 0 : MessageNumber.callId(number, epoch) | topic.callId();
     }
 
-    /** The whole message is in the session. */
+    /** The whole message is in the session. A lone broker on this host is lost only with all its subscriptions, so a copy would serve nobody. */
+    @SuppressWarnings("ReferenceEquality") // a miss only notes the subject again
     void onSent(Topic topic, Body payload, long number, Line line) {
         flushes.onSending();
-        if (number != 0) {
-            toldIdle = false;
-            buffer.keep(topic, payload, number);
-            if (buffer.wantsCheckpoint()) {
-                checkpoint(line, false);
+        if (number == 0) {
+            if (topic.kind == Kind.GAP) {
+                buffer.noteUnkept(topic);
             }
-        } else if (topic.kind == Kind.GAP) {
-            onSentWithNoCopy(topic);
+            return;
+        }
+        toldIdle = false;
+        if (isInMesh || !isOnHost) {
+            buffer.keep(topic, payload, number);
+        } else if (topic.name != lastUnkept) {
+            lastUnkept = topic.name;
+            buffer.noteUnkept(topic);
+        }
+        if (buffer.wantsCheckpoint()) {
+            checkpoint(line, false);
         }
     }
 
@@ -121,6 +142,7 @@ final class Numbering {
         if (flushes.hasSentSince() || (idle && !toldIdle) || toldFloor < buffer.floor()) {
 
             long token = flushes.nextCheckpoint();
+            lastUnkept = null;
             toldIdle |= idle;
             buffer.onCheckpoint(
                     token, toResend > 0 ? buffer.floor() : Math.min(nextNumber, queues.lowestNumberOfFirsts()));
@@ -153,6 +175,7 @@ final class Numbering {
             flushes.onLost(cause);
         }
         flushes.onBreak();
+        lastUnkept = null;
 
         boolean wasResending = buffer.floor() < ceiling;
         ResendBuffer.Remains remains = buffer.onBreak();
@@ -167,8 +190,8 @@ final class Numbering {
         gapsEverywhere |= remains.gapsEverywhere();
     }
 
-    /** @param isInMesh whether any of its brokers has had peers, which might have missed what those confirmed */
-    void onConnected(Line line, int resubscriptions, boolean isInMesh) {
+    void onConnected(Line line, int resubscriptions) {
+        isOnHost = line.isOnThisHost();
         long nowNs = clock.nanoTime();
         if (toResend > 0 && Math.min(nowNs - syncedNs, nowNs - resentSinceNs) > Wire.RESEND_LIMIT_NS) {
             giveUpResending();

@@ -347,9 +347,12 @@ final class Outbox {
                 return false;
             }
         }
+        return out != null && tryWrite(out, topic, payload, ticket, oldNumber, publishedNs);
+    }
+
+    private boolean tryWrite(Line out, Topic topic, Body payload, long ticket, long oldNumber, long publishedNs) {
         boolean needsCopy = oldNumber == 0 && copies.isNeeded(topic, payload);
-        if (out == null
-                || !out.rules.permits(topic)
+        if (!out.rules.permits(topic)
                 || numbering.holds(topic)
                 || (needsCopy && copies.holds(topic))
                 || topic.isLarge(payload)

@@ -24,6 +24,8 @@ final class ResendBuffer {
     /** How much is sent between two checkpoints at most. */
     private static final int SEGMENT_BYTES = 128 * 1024;
 
+    private static final int SEGMENT_SUBJECTS = 4096;
+
     private static final int FIRST_CAPACITY = 1024;
     private static final int MAX_SPARE_BYTES = 8 * 1024 * 1024;
     private static final int MAX_GAP_SUBJECTS = 65_536;
@@ -85,7 +87,7 @@ final class ResendBuffer {
     }
 
     boolean wantsCheckpoint() {
-        return open.length >= SEGMENT_BYTES;
+        return open.length >= SEGMENT_BYTES || open.unkept.size() >= SEGMENT_SUBJECTS;
     }
 
     @SuppressWarnings("ReferenceEquality") // a miss only copies the envelope again

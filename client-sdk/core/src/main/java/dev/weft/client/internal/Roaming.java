@@ -121,7 +121,7 @@ final class Roaming {
 
     private void connect(Line line) {
         lines.add(line);
-        agent.outbox.numbering.onConnected(line, agent.subscriptions.countAnnounced(), meshWait.hasSeenPeers());
+        agent.outbox.numbering.onConnected(line, agent.subscriptions.countAnnounced());
         adopt(line, ConnectionEvent.Type.CONNECTED, "Connected to");
         agent.subscriptions.onConnected(line.control);
     }
@@ -202,7 +202,7 @@ final class Roaming {
             case DONE -> {
                 move = null;
                 agent.outbox.numbering.onHandedOver();
-                agent.outbox.numbering.onConnected(moving.to, 0, true);
+                agent.outbox.numbering.onConnected(moving.to, 0);
                 adopt(moving.to, ConnectionEvent.Type.MOVED, "Moved to");
                 agent.subscriptions.onMoved(line.control, moving.to.control);
                 agent.requests.onMoved(moving.to.control);
@@ -237,7 +237,7 @@ final class Roaming {
 
     private void adopt(Line line, ConnectionEvent.Type type, String verb) {
         present = line;
-        agent.outbox.copies.onConnected(line.captured, meshWait.hasSeenPeers());
+        agent.outbox.copies.onConnected(line.captured, agent.outbox.numbering.isInMesh());
         line.tellTraits();
 
         saidItStays = false;
