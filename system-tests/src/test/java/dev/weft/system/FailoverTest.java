@@ -23,12 +23,13 @@ import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two brokers with two links between them carry on over either, and tell a dead host from a paused one. */
+/** Two brokers with two links between them carry on over either, and outlast the loss of both. */
 @Isolated("It measures time, which a neighbour at full load would take from it")
 class FailoverTest {
     private static final Duration HANDOVER = Duration.ofSeconds(1);
     private static final Duration PAUSE = Duration.ofSeconds(1);
-    private static final Duration NOTICE_OF_DEATH = Duration.ofSeconds(2);
+    private static final Duration NOTICE_OF_SILENCE = Duration.ofSeconds(2);
+    private static final String SILENT = "Peer b is silent";
     private static final String OMX_BESIDE_TCP = "omx .*tcp stands by";
     private static final String OFI_BESIDE_TCP = "ofi .*tcp stands by";
     private static final String RESET_OFI = """
@@ -60,7 +61,7 @@ class FailoverTest {
     }
 
     @Test
-    void tcpStandsInForOpenMxTenTimesAndOnlyALongSilenceIsDeath() {
+    void tcpStandsInForOpenMxTenTimesAndTheLossOfBothEndsNothing() {
         secondCables.get(0).address("192.0.2.1");
         secondCables.get(1).address("192.0.2.2");
         Child brokerA = a.broker("--insecure", "--interface", Segment.INTERFACE, "--listen", "tcp://192.0.2.1:7400");
@@ -87,12 +88,13 @@ class FailoverTest {
         assertThat(handovers).allSatisfy(time -> assertThat(time).isLessThan(HANDOVER));
         assertNothingWasLost();
 
-        assertDeathIsNoticed(
-                () -> List.of(secondCables.get(1), segment.cable(b)).forEach(cable -> cable.cut(Fault.SILENCE)));
+        List<Cable> both = List.of(secondCables.get(1), segment.cable(b));
+        assertSilenceIsNoticedAndEndsNothing(
+                brokerA, () -> both.forEach(cable -> cable.cut(Fault.SILENCE)), () -> both.forEach(Cable::mend));
     }
 
     @Test
-    void secondInterfaceStandsInForTheFirstAndAStoppedBrokerIsDead() {
+    void secondInterfaceStandsInForTheFirstAndAStoppedBrokerIsAwaited() {
         String[] options = {"--insecure", "--interface", Segment.INTERFACE, "--interface", Segment.SECOND_INTERFACE};
         Child brokerA = a.broker(options);
         Child brokerB = b.broker(options);
@@ -111,13 +113,13 @@ class FailoverTest {
         assertThat(handover).isLessThan(HANDOVER);
         assertNothingWasLost();
 
-        assertDeathIsNoticed(() -> brokerB.signal("STOP"));
+        assertSilenceIsNoticedAndEndsNothing(brokerA, () -> brokerB.signal("STOP"), () -> brokerB.signal("CONT"));
     }
 
     @Extended
     @ParameterizedTest
     @ValueSource(strings = {"tcp", "shm"})
-    void tcpStandsInForLibfabricAndAStoppedBrokerIsDead(String provider) {
+    void tcpStandsInForLibfabricAndAStoppedBrokerIsAwaited(String provider) {
         Prerequisites.requireProgram("nft");
         segment.cable(a).address("192.0.2.1");
         segment.cable(b).address("192.0.2.2");
@@ -154,7 +156,7 @@ class FailoverTest {
         assertThat(handovers).allSatisfy(time -> assertThat(time).isLessThan(HANDOVER));
 
         assertNothingWasLost();
-        assertDeathIsNoticed(() -> brokerB.signal("STOP"));
+        assertSilenceIsNoticedAndEndsNothing(brokerA, () -> brokerB.signal("STOP"), () -> brokerB.signal("CONT"));
     }
 
     /** Messages of one frame go one way, and those of several the other. Requests go there and back. */
@@ -193,16 +195,20 @@ class FailoverTest {
         assertThat(onB.process().awaitCount("echo:echo", asked)).isEqualTo(asked);
     }
 
-    private void assertDeathIsNoticed(Runnable death) {
-        Cast witness = new Cast(a).play("connect witness " + a.url(), "follow anything");
-        Loads.awaitPeers(witness, "b");
-        long beforeNs = System.nanoTime();
-        death.run();
-        long deadNs = System.nanoTime();
-        Duration notice = Duration.ofNanos(witness.awaitNote("gap in anything", beforeNs) - deadNs);
-        System.out.println("A dead host was noticed after " + notice);
-        assertThat(notice).isLessThan(NOTICE_OF_DEATH);
-        witness.awaitNote("peer b gone", beforeNs);
-        Outcomes.assertSdkError(onA.process(), "GAP");
+    /** A gap would end the subscriber's process. */
+    private void assertSilenceIsNoticedAndEndsNothing(Child brokerA, Runnable fault, Runnable repair) {
+        onB.play("subscribe late");
+        assertThat(brokerA.errors()).doesNotContain(SILENT);
+        fault.run();
+        long faultNs = System.nanoTime();
+        brokerA.awaitLog(SILENT);
+        Duration notice = Duration.ofNanos(System.nanoTime() - faultNs);
+        System.out.println("A silent host was noticed after " + notice);
+        assertThat(notice).isLessThan(NOTICE_OF_SILENCE);
+
+        onA.play("publish late 200 64").awaitMore("publish:late", 10);
+        repair.run();
+        onA.play("stop");
+        Loads.assertAllArrive("late", onA, onB);
     }
 }

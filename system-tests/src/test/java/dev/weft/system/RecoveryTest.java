@@ -34,7 +34,7 @@ class RecoveryTest {
     final Lab lab = new Lab();
 
     @Test
-    void clientsOfAKilledBrokerAndOfItsPeerAreToldOfTheGapAndCarryOn() {
+    void clientsOfAKilledBrokerAreToldOfTheGapAndThoseOfItsPeerMissNothing() {
         Segment segment = lab.segment();
         Host a = segment.host("a");
         Host b = segment.host("b");
@@ -55,10 +55,10 @@ class RecoveryTest {
         for (String fabric : FABRICS) {
             clients.awaitNote(fabric + " CONNECTED", clients.awaitNote(fabric + " DISCONNECTED", beforeNs));
             clients.awaitNote("gap in to." + fabric, beforeNs);
-            partner.awaitNote("gap in from." + fabric, beforeNs);
             assertThat(partner.count("try:at." + fabric + ".failed")).isPositive();
         }
         assertKilledResponderFailsItsRequests(a, List.of(clients, partner));
+        assertThat(partner.notes("gap in")).isEmpty();
     }
 
     @Test
@@ -80,7 +80,7 @@ class RecoveryTest {
             assertThat(partner.count("try:at." + fabric + ".failed")).isPositive();
             clients.awaitNote("gap in to." + fabric, beforeNs);
         }
-        partner.awaitNote("gap in from.tcp", beforeNs);
+        assertThat(partner.notes("gap in from.ipc")).isEmpty();
         Outcomes.assertNoStackTrace(broker);
     }
 
