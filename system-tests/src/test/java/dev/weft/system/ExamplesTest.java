@@ -92,7 +92,9 @@ class ExamplesTest {
         pricing.signal("TERM").awaitExit();
         assertThat(order(a, "wool", 1)).satisfies(answer -> {
             assertThat(answer.status()).isEqualTo(503);
-            assertThat(answer.body()).contains("pricing.quote");
+            assertThat(answer.body()).doesNotContain("pricing.quote");
+            orders.awaitOutput(matches("error id (\\w+)", answer.body()).getFirst());
+            assertThat(orders.output()).contains("NO_RESPONDERS");
         });
     }
 

@@ -197,6 +197,7 @@ class FailoverTest {
 
     /** A gap would end the subscriber's process. */
     private void assertSilenceIsNoticedAndEndsNothing(Child brokerA, Runnable fault, Runnable repair) {
+        Cast publisher = new Cast(a).play("connect publisher " + a.url());
         onB.play("subscribe late");
         assertThat(brokerA.errors()).doesNotContain(SILENT);
         fault.run();
@@ -206,9 +207,9 @@ class FailoverTest {
         System.out.println("A silent host was noticed after " + notice);
         assertThat(notice).isLessThan(NOTICE_OF_SILENCE);
 
-        onA.play("publish late 200 64").awaitMore("publish:late", 10);
+        publisher.play("publish late 200 64").awaitMore("publish:late", 10);
         repair.run();
-        onA.play("stop");
-        Loads.assertAllArrive("late", onA, onB);
+        publisher.play("stop");
+        Loads.assertAllArrive("late", publisher, onB);
     }
 }

@@ -32,7 +32,7 @@ class KilledRelayTest {
         for (int i = 1; i <= RECEIVERS; i++) {
             if (i != relay) {
                 broadcast.assertCopied(i);
-                assertThat(broadcast.receiver(i).errors()).contains("gap");
+                assertThat(broadcast.receiver(i).errors()).doesNotContain("gap");
             }
         }
         assertThat(sender.awaitExit()).isOne();

@@ -91,7 +91,7 @@ final class Receiving {
         }
     }
 
-    /** Any broker's death is a gap. Whether this file has lost anything by it shows in the positions of the pieces. */
+    /** Whether this file has lost anything at a gap shows in the positions of the pieces. */
     private void join(Note offer, Copy copy, Disposable.Composite background) {
         Notices.print("Receiving " + Text.quoted(offer.name()) + ", " + Figures.bytes((double) offer.bytes()) + ".");
         busySinceNs = System.nanoTime();
