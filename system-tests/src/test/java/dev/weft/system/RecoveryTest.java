@@ -80,7 +80,7 @@ class RecoveryTest {
             assertThat(partner.count("try:at." + fabric + ".failed")).isPositive();
             clients.awaitNote("gap in to." + fabric, beforeNs);
         }
-        partner.awaitNote("gap in from.tcp", beforeNs);
+        assertThat(partner.notes("gap in from.tcp")).isEmpty();
         Outcomes.assertNoStackTrace(broker);
     }
 
