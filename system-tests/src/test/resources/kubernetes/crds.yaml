@@ -22,6 +22,7 @@ spec:
               properties:
                 secretName: {type: string}
                 commonName: {type: string}
+                dnsNames: {type: array, items: {type: string}}
                 usages: {type: array, items: {type: string}}
                 privateKey: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 issuerRef: {type: object, additionalProperties: {type: string}}

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The rules of docs/guarantees.md under random faults: no repeat, no hole without a gap, and no gap that no fault explains. A seed is quick,
@@ -16,6 +17,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PromiseTest {
     static LongStream seeds() {
         return World.seeds(200);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 53071, 54630, 56308})
+    void racesThatFewSeedsBringAbout(long seed) {
+        whatIsLostIsToldToThoseItTouchesAndToNobodyElse(seed);
     }
 
     @ParameterizedTest(name = "seed {0}")

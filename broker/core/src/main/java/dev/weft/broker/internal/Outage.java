@@ -48,9 +48,9 @@ final class Outage {
         return isOwed && mayHaveGoneOn;
     }
 
-    /** Likewise, also if that has been reported as a gap already. */
-    boolean isBehind() {
-        return mayOwe() || wasSighted;
+    /** Likewise of a publisher that has had nothing confirmed that it sent after this time, also if a gap has been reported already. */
+    boolean isBehindFor(long confirmedUntilNs) {
+        return wasSighted || (mayOwe() && confirmedUntilNs - owedSinceNs > Sightings.marginNs(hub.silenceLimitNs));
     }
 
     /** Returns whether the peer has fallen silent or come back. */

@@ -75,9 +75,12 @@ final class Publishers {
             Party last = publisher.source == null ? publisher.formerSource : publisher.source;
             if (last instanceof Peer peer
                     && peer.remote.incarnation() != from.remote.incarnation()
-                    && peer.outage.isBehind()
+                    && peer.outage.isBehindFor(hub.clock.nanoTime() - resume.ageNs())
                     && !hub.sightings.isDischarged(peer)) {
                 hub.subscriptions.reportGap(each -> each.isFedBy(publisher::equals), GAP);
+            }
+            if (resume.epoch() > 0) {
+                hub.subscriptions.reportGapToInactive(each -> each.mayLoseTrackOf(publisher, from), GAP);
             }
             publisher.onResume(resume, hub.clock.nanoTime() - resume.ageNs());
             hub.groups.onResume(publisher);
@@ -150,6 +153,9 @@ final class Publishers {
             publisher.hasUnstored = hasUnstored;
             end(publisher);
         }
+        if (lossy && (publisher == null || publisher.hasGone())) {
+            reportToMovers(hub.clock.nanoTime() - RECONNECT_NS);
+        }
     }
 
     int doWork() {
@@ -178,6 +184,9 @@ final class Publishers {
                         && orphan.deadlineNs - nowNs < RECONNECT_NS) {
                     orphan.deadlineNs = nowNs + RECONNECT_NS; // it may have gone on at a broker that cannot say so
                 } else if (nowNs - orphan.deadlineNs >= 0) {
+                    if (orphan.isLossy && orphan.formerSource != null) {
+                        reportToMovers(orphan.formerSource.session().heardNs());
+                    }
                     if (orphan.formerSource instanceof Client) {
                         depart(orphan);
                     } else {
@@ -197,6 +206,11 @@ final class Publishers {
                 discard(oldest);
             }
         }
+    }
+
+    /** A subscription that has moved since a lost publisher was last heard may have been fed by it at its last broker. */
+    private void reportToMovers(long heardNs) {
+        hub.subscriptions.reportGap(each -> each.hasMovedHereSince(heardNs - Subscription.RESEND_SKEW_NS), GAP);
     }
 
     private void tell(Peer peer, Publisher publisher) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One client's subscription. This kind gets every message, and holds publishers when it is slow. */
 class Subscription implements Sink {
     /** How much too young the way here may make an age. */
-    private static final long RESEND_SKEW_NS = TimeUnit.MILLISECONDS.toNanos(500);
+    static final long RESEND_SKEW_NS = TimeUnit.MILLISECONDS.toNanos(500);
 
     final Client client;
     final int id;
@@ -91,7 +91,14 @@ class Subscription implements Sink {
     }
 
     final boolean wasActiveAt(long timeNs) {
-        return isActive && timeNs - activeSinceNs >= 0;
+        // One that goes on after a break has been active before, and may be fed again before every peer knows of it.
+        return (isActive && timeNs - activeSinceNs >= 0)
+                || (continuesAnother && timeNs - startNs >= 0 && isFedBy(publisher -> true));
+    }
+
+    /** Whether it has begun with a publisher's messages, and nobody would say if it missed those that come from this new source. */
+    final boolean mayLoseTrackOf(Publisher publisher, Party source) {
+        return !isActive && interest.isFedBy(publisher) && source.isPeer() && !takesFrom(source);
     }
 
     /** Whether the loss of messages is anything to it. */
@@ -102,6 +109,11 @@ class Subscription implements Sink {
 
     boolean isFedBy(Predicate<Publisher> which) {
         return interest.isFedByAny(which);
+    }
+
+    /** Then only its last broker knew which publishers had fed it until that time. */
+    final boolean hasMovedHereSince(long timeNs) {
+        return hasMovedHere && startNs - timeNs >= 0;
     }
 
     /** Takes a message from before its publisher's latest break, unless it may have had it. */

@@ -78,6 +78,12 @@ final class Subscriptions {
         }
     }
 
+    void reportGapToInactive(Predicate<Subscription> isTouched, String detail) {
+        if (becomingActive.stream().anyMatch(isTouched)) {
+            reportGap(isTouched, detail);
+        }
+    }
+
     int doWork() {
         int work = 0;
         while (!becomingActive.isEmpty()

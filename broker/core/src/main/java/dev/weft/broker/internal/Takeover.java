@@ -57,7 +57,7 @@ final class Takeover {
         }
         long former = resume.formerBroker();
         for (Group group : hub.groups.all()) {
-            group.seats.forEachHostSince(publisher.resentSinceNs(), host -> {
+            group.seats.forEachHostSince(publisher.resentSinceNs() - Subscription.RESEND_SKEW_NS, host -> {
                 if (host == former || !hub.mesh.isLive(host)) {
                     answer.hosted(group.id, host);
                 }
