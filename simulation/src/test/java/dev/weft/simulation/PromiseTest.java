@@ -20,7 +20,7 @@ class PromiseTest {
     }
 
     @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 53071, 54630, 56308})
+    @ValueSource(longs = {26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 53071, 54630, 56308, 91241})
     void racesThatFewSeedsBringAbout(long seed) {
         whatIsLostIsToldToThoseItTouchesAndToNobodyElse(seed);
     }

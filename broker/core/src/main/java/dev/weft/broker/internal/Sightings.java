@@ -80,7 +80,7 @@ final class Sightings {
                 lostNs.values().stream().anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
         for (int i = 0; i < hub.mesh.size(); i++) {
             Peer peer = hub.mesh.peer(i);
-            owes |= peer.isSilent() && hasPublishedSince(peer.session().heardNs());
+            owes |= peer.isSilent() && hasPublishedSince(peer.heardNs());
         }
         return owes;
     }
@@ -115,7 +115,7 @@ final class Sightings {
                 incarnation,
                 new Former(true, known == null || heardNs - known.heardNs > 0 ? heardNs : known.heardNs, wholeNs));
         if (!inOrder && !hub.mesh.hasSuccessor(peer)) {
-            remember(lostNs, peer.remote.name(), peer.session().heardNs());
+            remember(lostNs, peer.remote.name(), heardNs);
         }
         if (mayOwe && !discharged.containsKey(incarnation)) {
             suspects.put(incarnation, hub.clock.nanoTime() + Publishers.RECONNECT_NS);
