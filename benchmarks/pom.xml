@@ -29,7 +29,7 @@
     <dependency>
       <groupId>io.nats</groupId>
       <artifactId>jnats</artifactId>
-      <version>2.21.1</version>
+      <version>2.26.4</version>
     </dependency>
     <dependency>
       <groupId>io.lettuce</groupId>

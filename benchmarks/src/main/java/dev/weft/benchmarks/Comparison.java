@@ -158,7 +158,7 @@ public final class Comparison implements Callable<Integer> {
         var results = new Results();
         Consumer<String> progress = line -> System.err.printf("%4d s  %s%n", secondsSince(startNs), line);
         new Suite(plan, results, progress)
-                .run(cases, Plan.loads(measures, sizes), isFull ? this::roundsInFullRun : (_, _) -> plan.rounds());
+                .run(cases, plan.loads(measures, sizes), isFull ? this::roundsInFullRun : (_, _) -> plan.rounds());
         facts.put("rounds", plan.rounds());
         facts.put("seconds a run", plan.seconds());
         facts.put("seconds in all", secondsSince(startNs));
@@ -176,6 +176,7 @@ public final class Comparison implements Callable<Integer> {
             return 0;
         }
         return switch (load.measure()) {
+            case EVENTS, JOBS, CALLS, EVENTS_VIRTUAL, MIX -> plan.rounds();
             case PING_PONG -> load.isSmall() ? plan.rounds() : 1;
             case ONE_WAY -> load.isSmall() || COMPARED_WHEN_LARGE.contains(which) ? plan.rounds() : 1;
             case SPARSE -> which.hasSparseTarget() ? plan.rounds() : 1;

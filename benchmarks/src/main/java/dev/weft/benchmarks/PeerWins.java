@@ -50,6 +50,9 @@ final class PeerWins {
                     new Figure("p50", "µs", row -> row.p50Ns() / 1e3, true),
                     new Figure("p99", "µs", row -> row.p99Ns() / 1e3, true));
         }
+        if (load.measure().isService()) {
+            return List.of(new Figure("rate", "msg/s", Row::perSecond, false));
+        }
         return load.measure() == Measure.IDLE
                 ? List.of()
                 : List.of(new Figure("rate", "MB/s", row -> row.perSecond() * load.size() / 1e6, false));

@@ -40,7 +40,7 @@ final class Plot {
         add("<text x='12' y='22' font-size='15' font-weight='bold'>%s</text>", load.title());
         String key = trips
                 ? "Round trip in µs, less is better. Bar and figure: p50. Dot: p99. Ring: p99.9."
-                : (load.isSmall() ? "Thousands of messages" : "MB") + " a second, more is better.";
+                : (load.countsMessages() ? "Thousands of messages" : "MB") + " a second, more is better.";
         add("<text x='12' y='41' fill='#555'>%s The axis is logarithmic.</text>", key);
         for (int decade = lowestDecade; decade <= highestDecade; decade++) {
             double x = x(Math.pow(10, decade));
@@ -76,7 +76,7 @@ final class Plot {
         return trips
                 ? List.of(row.p50Ns() / 1e3, row.p99Ns() / 1e3, row.p999Ns() / 1e3)
                 : List.of(
-                        row.load().isSmall()
+                        row.load().countsMessages()
                                 ? row.perSecond() / 1e3
                                 : row.perSecond() * row.load().size() / 1e6);
     }

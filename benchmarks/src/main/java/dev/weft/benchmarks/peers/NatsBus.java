@@ -1,20 +1,25 @@
 package dev.weft.benchmarks.peers;
 
 import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Bus;
+import dev.weft.cli.bench.MessageSet;
 import dev.weft.cli.bench.NumberedStream;
+import dev.weft.cli.bench.ServiceBus;
 import dev.weft.cli.bench.Sink;
+import dev.weft.cli.bench.Traffic;
 import dev.weft.cli.bench.Worker;
 import io.nats.client.Connection;
 import io.nats.client.ConnectionListener;
 import io.nats.client.Dispatcher;
 import io.nats.client.ErrorListener;
+import io.nats.client.Message;
 import io.nats.client.Nats;
 import io.nats.client.Options;
+import io.nats.client.impl.Headers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
@@ -23,7 +28,7 @@ import java.util.function.Consumer;
  * would drop messages whenever it fell behind. The buffer and the outgoing queue are larger than by default, which makes
  * it faster by about a tenth.
  */
-public final class NatsBus implements Bus {
+public final class NatsBus implements ServiceBus {
     private static final Duration FLUSH_LIMIT = Duration.ofSeconds(30);
     private static final Duration NEVER = Duration.ofDays(1);
     private static final int UNLIMITED = 0;
@@ -82,17 +87,9 @@ public final class NatsBus implements Bus {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // the callback reports failures
     public Requester requester(String subject, Sink replies) {
-        return (content, stamp) -> connection
-                .request(subject, content.array(stamp))
-                .whenComplete((reply, error) -> {
-                    if (error == null) {
-                        replies.accept(reply.getData());
-                    } else {
-                        onFailure.accept(new BenchException("A NATS request failed: " + error));
-                    }
-                });
+        Consumer<byte[]> sink = replies::accept;
+        return (content, stamp) -> onReply(connection.request(subject, content.array(stamp)), sink);
     }
 
     @Override
@@ -122,6 +119,42 @@ public final class NatsBus implements Bus {
     }
 
     @Override
+    public void receive(Traffic.Kind kind, String pattern, Handler handler) {
+        Connection own = connect();
+        Dispatcher dispatcher = own.createDispatcher(message -> {
+            handler.accept(
+                    message.getSubject(), message.getHeaders().getFirst(MessageSet.READ_HEADER), message.getData());
+            if (kind == Traffic.Kind.CALLS) {
+                own.publish(message.getReplyTo(), message.getData());
+            }
+        });
+        dispatcher.setPendingLimits(UNLIMITED, UNLIMITED);
+        if (kind == Traffic.Kind.EVENTS) {
+            dispatcher.subscribe(pattern);
+        } else {
+            dispatcher.subscribe(pattern, "workers");
+        }
+        flush(own);
+    }
+
+    @Override
+    public void publish(MessageSet messages, long stamp) {
+        connection.publish(messages.subject(stamp), headers(messages, stamp), messages.payload(stamp));
+    }
+
+    @Override
+    public void request(MessageSet messages, long stamp, Consumer<byte[]> onReply) {
+        onReply(
+                connection.request(messages.subject(stamp), headers(messages, stamp), messages.payload(stamp)),
+                onReply);
+    }
+
+    @Override
+    public void flush() {
+        flush(connection);
+    }
+
+    @Override
     public void close() {
         try {
             for (Connection open : connections) {
@@ -130,6 +163,25 @@ public final class NatsBus implements Bus {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static Headers headers(MessageSet messages, long stamp) {
+        var headers = new Headers();
+        for (int header = 0; header < messages.headers(); header++) {
+            headers.put(messages.headerName(header), messages.headerValue(header, stamp));
+        }
+        return headers;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback reports failures
+    private void onReply(CompletableFuture<Message> request, Consumer<byte[]> action) {
+        request.whenComplete((reply, error) -> {
+            if (error == null) {
+                action.accept(reply.getData());
+            } else {
+                onFailure.accept(new BenchException("A NATS request failed: " + error));
+            }
+        });
     }
 
     private Connection connect() {

@@ -1,6 +1,7 @@
 package dev.weft.benchmarks.peers;
 
 import dev.weft.cli.bench.Case;
+import dev.weft.cli.bench.Load;
 import dev.weft.cli.bench.Rig;
 import dev.weft.cli.bench.Side;
 import dev.weft.cli.hosts.TwoHosts.Host;
@@ -62,6 +63,11 @@ public enum Peer implements Case {
     @Override
     public boolean onTwoHosts() {
         return onTwoHosts;
+    }
+
+    @Override
+    public boolean takes(Load load) {
+        return !load.measure().isService() || this == NATS || this == NATS_ROUTED || this == NATS_ROUTED_TLS;
     }
 
     @Override

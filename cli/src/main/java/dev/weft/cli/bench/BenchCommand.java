@@ -30,7 +30,8 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--measures",
             split = ",",
             paramLabel = "WHAT",
-            description = "Of ping-pong, paced, sparse, one-way, fan-out, idle. Default: ping-pong, one-way.")
+            description = "Of events, jobs, calls, events-virtual, mix, ping-pong, paced, sparse, one-way, fan-out,"
+                    + " idle. Default: ping-pong, one-way.")
     private List<Measure> measures = new ArrayList<>(List.of(Measure.PING_PONG, Measure.ONE_WAY));
 
     @Option(
@@ -103,7 +104,7 @@ public final class BenchCommand implements Callable<Integer> {
                 .filter(Console::isTerminal)
                 .isPresent();
         var suite = new Suite(plan, results, watched ? System.err::println : _ -> {});
-        List<Load> loads = Plan.loads(measures, sizes);
+        List<Load> loads = plan.loads(measures, sizes);
         if (url == null) {
             List<WeftCase> local = List.of(WeftCase.values()).stream()
                     .filter(which -> !which.onTwoHosts())

@@ -12,7 +12,7 @@ public interface Case {
 
     /** Whether it has a row for that load. */
     default boolean takes(Load load) {
-        return true;
+        return !load.measure().isService();
     }
 
     /** Whether its tail at 100 requests a second is compared, and so needs the time for a thousand of them. */

@@ -57,6 +57,14 @@ public final class Content {
         }
     }
 
+    /** What a payload says that it is, unchecked. */
+    static long stamp(byte[] payload) {
+        if (payload.length < MIN_SIZE) {
+            throw new BenchException("A message has only " + payload.length + " bytes.");
+        }
+        return (long) WORD.get(payload, 0);
+    }
+
     /** Returns the stamp of a payload whose every byte is right. */
     public long check(byte[] payload) {
         requireSize(payload.length);

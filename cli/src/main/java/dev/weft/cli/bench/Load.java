@@ -6,18 +6,37 @@ import java.util.Locale;
  * What the cases are given to do.
  *
  * @param measure the kind of traffic
- * @param size of each payload, and of each reply
+ * @param size of each payload, and of each reply; in a mix, their mean
+ * @param seed of a mix, and otherwise zero
  */
-public record Load(Measure measure, int size) {
-    /** The usual size, and the largest that crosses the link at an MTU of 1500. */
+public record Load(Measure measure, int size, long seed) {
+    /** The usual size. Larger ones cross the link in jumbo frames, unless they are a service's. */
     public static final int SMALL = 64;
+
+    public Load(Measure measure, int size) {
+        this(measure, size, 0);
+    }
+
+    /** For a measure that {@linkplain Measure#isService is a service's}. */
+    public static Load ofService(Measure measure, long seed) {
+        return new Load(measure, Traffic.of(measure, seed).meanSize(), measure == Measure.MIX ? seed : 0);
+    }
+
+    Traffic traffic() {
+        return Traffic.of(measure, seed);
+    }
+
+    /** Whether the number of messages says more than their bytes. */
+    public boolean countsMessages() {
+        return isSmall() || measure.isService();
+    }
 
     public boolean isSmall() {
         return size <= SMALL;
     }
 
     public int mtu() {
-        return isSmall() ? 1500 : 9000;
+        return countsMessages() ? 1500 : 9000;
     }
 
     int subscribers() {
@@ -41,6 +60,10 @@ public record Load(Measure measure, int size) {
 
     public String title() {
         return switch (measure) {
+            case EVENTS, EVENTS_VIRTUAL -> "Events: " + traffic();
+            case JOBS -> "Jobs for three: " + traffic();
+            case CALLS -> "Calls to two: " + traffic();
+            case MIX -> "Mix " + seed + ": " + traffic();
             case PING_PONG -> "Ping-pong, " + sizeText();
             case PACED, SPARSE ->
                 String.format(Locale.ROOT, "%,d requests a second, %s", requestsPerSecond(), sizeText());

@@ -3,6 +3,8 @@ package dev.weft.cli.bench;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that say how long and how often to measure. */
@@ -22,8 +24,12 @@ public final class Plan {
     @Option(
             names = "--warm-up",
             paramLabel = "N",
-            description = "The most runs to discard while the JIT compilers are busy. Default: 30.")
+            description = "The most runs to discard while the JIT compilers are busy. A row that is still"
+                    + " compiling then has no figure. 0 reports cold runs. Default: 30.")
     private int warmUp = 30;
+
+    @Option(names = "--seed", paramLabel = "N", description = "From which the mix is drawn. Default: a new one.")
+    private long seed = new Random().nextInt(1_000_000);
 
     /** The cause and the remedy, if an option cannot work. */
     public Optional<String> mistake(List<Integer> sizes) {
@@ -45,18 +51,21 @@ public final class Plan {
         return Optional.empty();
     }
 
-    /** In the order in which they are run. Fixed rates and idleness are measured at the smallest size only. */
-    public static List<Load> loads(List<Measure> measures, List<Integer> sizes) {
+    /** In the order in which they are run. Fixed rates and idleness have the smallest size only, and services their own. */
+    public List<Load> loads(List<Measure> measures, List<Integer> sizes) {
         List<Integer> sorted = sizes.stream().distinct().sorted().toList();
-        return sorted.stream()
+        Stream<Load> services = Arrays.stream(Measure.values())
+                .filter(measure -> measure.isService() && measures.contains(measure))
+                .map(measure -> Load.ofService(measure, seed));
+        Stream<Load> others = sorted.stream()
                 .flatMap(size -> Arrays.stream(Measure.values()).map(measure -> new Load(measure, size)))
                 .filter(load -> measures.contains(load.measure()))
                 .filter(load -> switch (load.measure()) {
                     case PING_PONG, ONE_WAY, FAN_OUT -> true;
                     case PACED, SPARSE, IDLE -> load.size() == sorted.getFirst();
-                    case START_UP -> false;
-                })
-                .toList();
+                    default -> false;
+                });
+        return Stream.concat(services, others).toList();
     }
 
     public int rounds() {
@@ -67,7 +76,11 @@ public final class Plan {
         return seconds;
     }
 
-    int warmUp() {
+    public long seed() {
+        return seed;
+    }
+
+    public int warmUp() {
         return warmUp;
     }
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The hosts, servers and two workers of one case, between which any number of runs can be made. */
@@ -79,13 +80,23 @@ public final class Rig implements AutoCloseable {
     Sample run(Load load, long leadInNs, long durationNs) throws IOException, InterruptedException {
         WorkerProcess near = workers.getFirst();
         WorkerProcess far = workers.getLast();
-        if (!load.measure().isTrip()) {
+        if (load.measure().isService()) {
+            far.order(Worker.Order.CONSUME, load.traffic().numbers().toArray()).await();
+            near.order(Worker.Order.GREET).await();
+        } else if (!load.measure().isTrip()) {
             far.order(Worker.Order.LISTEN, load.size(), load.subscribers()).await();
             near.order(Worker.Order.GREET).await();
         }
         List<CpuTime> atStart = cpuTimes();
         long timedFromNs = System.nanoTime() + leadInNs;
         switch (load.measure()) {
+            case EVENTS, JOBS, CALLS, EVENTS_VIRTUAL, MIX ->
+                near.order(
+                        Worker.Order.PRODUCE,
+                        LongStream.concat(
+                                        LongStream.of(leadInNs, durationNs),
+                                        load.traffic().numbers())
+                                .toArray());
             case PING_PONG -> near.order(Worker.Order.PING, load.size(), leadInNs, durationNs);
             case PACED, SPARSE ->
                 near.order(Worker.Order.PACE, load.size(), leadInNs, durationNs, load.requestsPerSecond());
@@ -134,6 +145,9 @@ public final class Rig implements AutoCloseable {
             return Tally.parse(near.await());
         }
         long sent = Long.parseLong(near.await());
+        if (load.measure().isService()) {
+            workers.getLast().order(Worker.Order.TALLY);
+        }
         Tally tally = Tally.parse(workers.getLast().await());
         if (tally.total() != sent) {
             throw new BenchException("%d messages were sent and %d came.".formatted(sent, tally.total()));

@@ -6,7 +6,12 @@ import java.util.List;
  * Where a benchmark process runs and what it connects to.
  *
  * @param launcher the words to put before a command to run it on that host; none for this host
- * @param mainClass a class whose {@code main} calls {@link Worker#run}
+ * @param program the command of a {@link Worker}, without its arguments
  * @param settings for its {@link Bus.Connector}, such as the server's URL
  */
-public record Side(List<String> launcher, Class<?> mainClass, List<String> settings) {}
+public record Side(List<String> launcher, List<String> program, List<String> settings) {
+    /** For a class whose {@code main} calls {@link Worker#run}. */
+    public Side(List<String> launcher, Class<?> mainClass, List<String> settings) {
+        this(launcher, Jvm.client(mainClass, List.of()), settings);
+    }
+}

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs each load in interleaved rounds, so that a change in the machine's speed falls on all cases alike. A case's
- * processes stay from one load to the next, and are stopped while another is measured.
+ * processes stay from one load to the next, and are stopped while another is measured. The loads of services have
+ * processes of their own, so that the others find the same compiled code with or without them.
  */
 public final class Suite {
     /** A run in which the compilers took more of a core than this was not warm. */
@@ -28,8 +30,13 @@ public final class Suite {
     private final Consumer<String> progress;
     private @Nullable Rig running;
 
-    /** Round trips and streams take different code, so each needs its own warm-up. */
-    private record Warmth(Rig rig, boolean trips) {}
+    /** Round trips, streams and each load of services take different code, so each needs its own warm-up. */
+    private record Warmth(Rig rig, Measure kind) {
+        static Warmth of(Rig rig, Measure measure) {
+            return new Warmth(
+                    rig, measure.isService() ? measure : measure.isTrip() ? Measure.PING_PONG : Measure.ONE_WAY);
+        }
+    }
 
     public Suite(Plan plan, Results results, Consumer<String> progress) {
         this.plan = plan;
@@ -43,6 +50,18 @@ public final class Suite {
      * @param rounds says how many a case gets for a load: none leaves it out
      */
     public void run(List<? extends Case> cases, List<Load> loads, Rounds rounds) throws InterruptedException {
+        for (boolean services : List.of(true, false)) {
+            runOnSameProcesses(
+                    cases,
+                    loads.stream()
+                            .filter(load -> load.measure().isService() == services)
+                            .toList(),
+                    rounds);
+        }
+    }
+
+    private void runOnSameProcesses(List<? extends Case> cases, List<Load> loads, Rounds rounds)
+            throws InterruptedException {
         for (boolean twoHosts : List.of(false, true)) {
             List<Case> group = cases.stream()
                     .filter(which -> which.onTwoHosts() == twoHosts)
@@ -84,7 +103,14 @@ public final class Suite {
     private void runRound(Row row, int round) throws InterruptedException {
         try {
             Rig rig = switchTo(row.which(), row.load());
-            row.add(round == 1 ? firstRun(rig, row) : run(rig, row.which(), row.load(), "round " + round));
+            if (round == 1 && row.load().measure() == Measure.SPARSE) {
+                warmSparsePath(rig, row);
+            }
+            warmRun(rig, row.which(), row.load(), "round " + round)
+                    .ifPresentOrElse(
+                            row::add,
+                            () -> row.fail(
+                                    "It was still compiling after " + plan.warmUp() + " runs. Raise --warm-up."));
         } catch (BenchException | IOException e) {
             row.fail(String.valueOf(e.getMessage()));
             progress.accept(row.which() + " failed: " + e.getMessage());
@@ -96,34 +122,39 @@ public final class Suite {
         }
     }
 
+    /** Sparse requests would take hours to warm their code, so dense ones do that. */
+    private void warmSparsePath(Rig rig, Row row) throws IOException, InterruptedException {
+        if (plan.warmUp() > 0) {
+            rig.keepOnSparsePath(true);
+            warmRun(rig, row.which(), new Load(Measure.PING_PONG, row.load().size()), "warm-up");
+            rig.keepOnSparsePath(false);
+        }
+    }
+
     /**
-     * Discards runs until one is warm. New processes lose at least two, since the end of the first takes branches that
-     * the compiler had left out. Sparse requests would take hours to warm their code, so dense ones do that.
+     * Discards runs until one is warm, and is empty if none is. New processes lose at least two, since the end of the
+     * first takes branches that the compiler had left out.
      */
-    private Sample firstRun(Rig rig, Row row) throws IOException, InterruptedException {
-        Measure measure = row.load().measure();
-        boolean sparse = measure == Measure.SPARSE;
-        boolean cold = measure != Measure.IDLE && warm.add(new Warmth(rig, measure.isTrip()));
-        Load load = sparse ? new Load(Measure.PING_PONG, row.load().size()) : row.load();
-        rig.keepOnSparsePath(sparse);
-        for (int discarded = 0; discarded < plan.warmUp() && measure != Measure.IDLE; discarded++) {
-            Sample sample = run(rig, row.which(), load, "trial");
-            if (sample.compilerShare() < QUIET_COMPILERS && (!cold || discarded >= 2)) {
-                if (!sparse) {
-                    return sample;
-                }
-                break;
+    private Optional<Sample> warmRun(Rig rig, Case which, Load load, String label)
+            throws IOException, InterruptedException {
+        if (plan.warmUp() == 0 || load.measure() == Measure.IDLE) {
+            return Optional.of(run(rig, which, load, label));
+        }
+        int least = warm.add(Warmth.of(rig, load.measure())) ? Math.min(2, plan.warmUp()) : 0;
+        for (int discarded = 0; discarded <= plan.warmUp(); discarded++) {
+            Sample sample = run(rig, which, load, label);
+            if (sample.compilerShare() < QUIET_COMPILERS && discarded >= least) {
+                return Optional.of(sample);
             }
         }
-        rig.keepOnSparsePath(false);
-        return run(rig, row.which(), row.load(), "round 1");
+        return Optional.empty();
     }
 
     private Sample run(Rig rig, Case which, Load load, String label) throws IOException, InterruptedException {
         Sample sample = rig.run(load, Plan.leadInNs(load), plan.durationNs(which, load));
         progress.accept(String.format(
                 Locale.ROOT,
-                "%-9s %8s  %-19s %-8s %16s  JIT %3.0f%%",
+                "%-14s %8s  %-19s %-8s %16s  JIT %3.0f%%",
                 load.measure(),
                 load.sizeText(),
                 which,

@@ -1,10 +1,7 @@
 package dev.weft.cli.bench;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.concurrent.TimeUnit;
-import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -24,24 +21,21 @@ public record Tally(long total, long timed, long elapsedNs, Histogram trips) {
         return timed * 1e9 / elapsedNs;
     }
 
+    /** The three counts, and then each time of a trip with the number that took it. */
     String toLine() {
-        var packed = ByteBuffer.allocate(trips.getNeededByteBufferCapacity());
-        int length = trips.encodeIntoCompressedByteBuffer(packed);
-        return total + " " + timed + " " + elapsedNs + " "
-                + Base64.getEncoder().encodeToString(Arrays.copyOf(packed.array(), length));
+        var line = new StringBuilder(total + " " + timed + " " + elapsedNs);
+        trips.recordedValues()
+                .forEach(step -> line.append(" " + step.getValueIteratedTo() + " " + step.getCountAtValueIteratedTo()));
+        return line.toString();
     }
 
     static Tally parse(String line) {
-        String[] words = line.split(" ", -1);
-        try {
-            var packed = ByteBuffer.wrap(Base64.getDecoder().decode(words[3]));
-            return new Tally(
-                    Long.parseLong(words[0]),
-                    Long.parseLong(words[1]),
-                    Long.parseLong(words[2]),
-                    Histogram.decodeFromCompressedByteBuffer(packed, 0));
-        } catch (DataFormatException e) {
-            throw new BenchException("A worker's answer cannot be read. Keep other output off its standard output.", e);
+        long[] numbers =
+                Arrays.stream(line.split(" ")).mapToLong(Long::parseLong).toArray();
+        Histogram trips = histogram();
+        for (int i = 3; i < numbers.length; i += 2) {
+            trips.recordValueWithCount(numbers[i], numbers[i + 1]);
         }
+        return new Tally(numbers[0], numbers[1], numbers[2], trips);
     }
 }

@@ -1,9 +1,11 @@
 package dev.weft.cli.bench;
 
+import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
 import dev.weft.client.Profile;
 import dev.weft.client.Responder;
+import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import java.time.Duration;
@@ -14,13 +16,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Weft through Reactor as a service would use it, except that a lost broker ends the measurement. */
-public final class WeftBus implements Bus {
+public class WeftBus implements ServiceBus {
     private final List<Weft> others = new ArrayList<>();
     private final WeftOptions options;
     private final Weft weft;
     private final Consumer<Throwable> onFailure;
 
-    private WeftBus(WeftOptions options, Consumer<Throwable> onFailure) {
+    protected WeftBus(WeftOptions options, Consumer<Throwable> onFailure) {
         this.options = options;
         this.weft = Weft.connect(options);
         this.onFailure = onFailure;
@@ -32,7 +34,7 @@ public final class WeftBus implements Bus {
     }
 
     private static Bus connect(List<String> settings, Consumer<Throwable> onFailure) {
-        WeftOptions plain = WeftOptions.defaults().withUrls(settings.getFirst()).withReconnectLimit(Duration.ZERO);
+        WeftOptions plain = options(settings.getFirst());
         WeftOptions latency = plain.withProfile(Profile.LATENCY).withInlineHandlers(true);
         return switch (WeftCase.valueOf(settings.getLast())) {
             case WEFT, WEFT_OMX, WEFT_TCP, WEFT_OMX_TLS, WEFT_TCP_TLS -> new WeftBus(plain, onFailure);
@@ -42,6 +44,10 @@ public final class WeftBus implements Bus {
             case WEFT_ZERO_COPY_EACH -> new ZeroCopyBus(plain, true, onFailure);
             case WEFT_ZERO_COPY_INLINE -> new ZeroCopyBus(latency, true, onFailure);
         };
+    }
+
+    protected static WeftOptions options(String url) {
+        return WeftOptions.defaults().withUrls(url).withReconnectLimit(Duration.ZERO);
     }
 
     @Override
@@ -73,6 +79,39 @@ public final class WeftBus implements Bus {
     @Override
     public void stream(String subject, int subscribers, NumberedStream stream) {
         weft.publish(subject, Flux.fromIterable(() -> stream)).block();
+        flush();
+    }
+
+    @Override
+    public void receive(Traffic.Kind kind, String pattern, Handler handler) {
+        Consumer<Message> read = message ->
+                handler.accept(message.subject(), message.headers().get(MessageSet.READ_HEADER), message.payload());
+        if (kind == Traffic.Kind.CALLS) {
+            activate(connectAgain().serve(pattern, request -> {
+                read.accept(request);
+                return Mono.just(Payload.of(request.payload()));
+            }));
+        } else {
+            Messages messages = connectAgain()
+                    .subscribe(pattern, kind == Traffic.Kind.JOBS ? Subscribe.group("workers") : Subscribe.defaults());
+            messages.subscribe(read, onFailure);
+            messages.active().block();
+        }
+    }
+
+    @Override
+    public void publish(MessageSet messages, long stamp) {
+        weft.publish(messages.subject(stamp), payload(messages, stamp)).block();
+    }
+
+    @Override
+    public void request(MessageSet messages, long stamp, Consumer<byte[]> onReply) {
+        weft.request(messages.subject(stamp), payload(messages, stamp))
+                .subscribe(reply -> onReply.accept(reply.payload()), onFailure);
+    }
+
+    @Override
+    public void flush() {
         weft.flush().block();
     }
 
@@ -82,8 +121,19 @@ public final class WeftBus implements Bus {
         weft.close();
     }
 
+    private static Payload payload(MessageSet messages, long stamp) {
+        Payload payload = Payload.of(messages.payload(stamp));
+        for (int header = 0; header < messages.headers(); header++) {
+            payload = payload.withHeader(messages.headerName(header), messages.headerValue(header, stamp));
+        }
+        return payload;
+    }
+
     private Responder serve(String subject) {
-        Responder responder = weft.serve(subject, request -> Mono.just(Payload.of(request.payload())));
+        return activate(weft.serve(subject, request -> Mono.just(Payload.of(request.payload()))));
+    }
+
+    private Responder activate(Responder responder) {
         responder.ended().subscribe(null, onFailure);
         responder.active().block();
         return responder;

@@ -45,6 +45,9 @@ public enum WeftCase implements Case {
 
     @Override
     public boolean takes(Load load) {
+        if (load.measure().isService()) {
+            return this == WEFT || this == WEFT_NO_LANES || onTwoHosts();
+        }
         return switch (this) {
             case WEFT_INLINE, WEFT_ZERO_COPY_INLINE -> load.measure().isTrip();
             case WEFT_ZERO_COPY_EACH -> load.measure() == Measure.ONE_WAY;

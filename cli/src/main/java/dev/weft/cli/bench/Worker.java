@@ -46,12 +46,20 @@ public final class Worker {
         /** Size, lead-in and duration. */
         PING,
         /** Size, lead-in, duration and requests a second. */
-        PACE
+        PACE,
+        /** {@link Traffic}: answer when ready for it. */
+        CONSUME,
+        /** Lead-in, duration and {@link Traffic}: answer with the number sent. */
+        PRODUCE,
+        /** Answer with the {@link Tally} of that traffic, once all of it has come. */
+        TALLY
     }
 
     private final Map<Integer, List<Sink>> subscribers = new HashMap<>();
     private final Map<Integer, Content> contents = new HashMap<>();
     private final Sink replies = new Sink(this::fail);
+    private final Map<Traffic, MessageSet> messageSets = new HashMap<>();
+    private final Consumers consumers;
     private final String prefix;
     private Bus.@Nullable Requester requester;
     private Runnable endDetour = () -> {};
@@ -61,6 +69,7 @@ public final class Worker {
 
     private Worker(String prefix) {
         this.prefix = prefix;
+        this.consumers = new Consumers(prefix, this::fail);
     }
 
     /**
@@ -99,6 +108,17 @@ public final class Worker {
                 endDetour = numbers[0] == 0 ? () -> {} : bus.keepOnSparsePath(prefix + ".echo");
                 answer("");
             }
+            case CONSUME -> {
+                Traffic traffic = Traffic.parse(numbers, 0);
+                consumers.expect((ServiceBus) bus, traffic, messages(traffic));
+                answer("");
+            }
+            case PRODUCE -> {
+                Traffic traffic = Traffic.parse(numbers, 2);
+                var producers = new Producers((ServiceBus) bus, traffic, messages(traffic), this::fail);
+                answer(Long.toString(producers.run(numbers[0], numbers[1])));
+            }
+            case TALLY -> tell(consumers.awaitTally());
             case GREET -> greet(bus);
             case LISTEN -> listen(bus, (int) numbers[0], (int) numbers[1]);
             case STREAM -> {
@@ -127,6 +147,10 @@ public final class Worker {
                         });
             }
         }
+    }
+
+    private MessageSet messages(Traffic traffic) {
+        return messageSets.computeIfAbsent(traffic, _ -> new MessageSet(prefix, traffic));
     }
 
     private Content content(long size) {

@@ -26,9 +26,10 @@ final class WorkerProcess implements AutoCloseable {
 
     /** Processes that work together share {@code firstFailure}, so that a wait for one ends when another fails. */
     WorkerProcess(Side side, String role, String prefix, CompletableFuture<String> firstFailure) {
-        List<String> arguments = new ArrayList<>(List.of(prefix));
+        List<String> arguments = new ArrayList<>(side.program());
+        arguments.add(prefix);
         arguments.addAll(side.settings());
-        List<String> command = Servers.tethered(side.launcher(), Jvm.client(side.mainClass(), arguments));
+        List<String> command = Servers.tethered(side.launcher(), arguments);
         this.name = "The benchmark's " + role + " process";
         this.firstFailure = firstFailure;
         try {
