@@ -1,7 +1,9 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.GoClient;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
+import dev.weft.benchmarks.spring.SpringCase;
 import dev.weft.benchmarks.streams.StreamsComparison;
 import dev.weft.benchmarks.wire.OfiComparison;
 import dev.weft.benchmarks.wire.WireComparison;
@@ -37,32 +39,30 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
         name = "benchmarks/run",
         description = {
-            "Measure Weft beside NATS, Redis, RSocket and bare Aeron.",
+            "Measure Weft beside NATS, Chronicle Queue, Redis, RSocket and bare Aeron.",
             "The report goes to standard output and to --out, and each run to standard error."
         },
         subcommands = {WireComparison.class, OfiComparison.class, ScaleComparison.class, StreamsComparison.class},
         usageHelpWidth = 100,
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {
-    private static final List<Case> CASES = Stream.<Case>concat(Stream.of(WeftCase.values()), Stream.of(Peer.values()))
+    private static final List<Case> CASES = Stream.<Case[]>of(WeftCase.values(), SpringCase.values(), Peer.values())
+            .flatMap(Stream::of)
             .toList();
 
-    private static final Set<Case> SMALL_ONLY = Set.of(
-            WeftCase.WEFT_NO_LANES,
-            WeftCase.WEFT_INLINE,
-            WeftCase.WEFT_ZERO_COPY_EACH,
-            WeftCase.WEFT_ZERO_COPY_INLINE,
-            WeftCase.WEFT_OMX_TLS,
-            WeftCase.WEFT_TCP_TLS,
-            Peer.NATS_ROUTED_TLS);
     private static final Set<Case> COMPARED_WHEN_LARGE = Set.of(
             WeftCase.WEFT,
             WeftCase.WEFT_OMX,
-            WeftCase.WEFT_TCP,
             Peer.NATS,
+            Peer.NATS_GO,
             Peer.NATS_ROUTED,
+            Peer.NATS_ROUTED_GO,
             Peer.REDIS,
             Peer.REDIS_REMOTE);
+    private static final Set<Case> WITHOUT_TARGET =
+            Set.of(Peer.RSOCKET, Peer.RSOCKET_REMOTE, Peer.AERON_UDP, Peer.REDIS, Peer.REDIS_REMOTE);
+    private static final Set<Case> SERVICES_ON_TWO_HOSTS =
+            Set.of(WeftCase.WEFT_OMX, WeftCase.WEFT_TCP, Peer.NATS_ROUTED, Peer.NATS_ROUTED_GO);
 
     private final Path root = Path.of(System.getProperty("weft.root", "."));
 
@@ -152,6 +152,11 @@ public final class Comparison implements Callable<Integer> {
         Files.createDirectories(out);
         long startNs = System.nanoTime();
         Map<String, Object> facts = Machine.describe(root, cases);
+        buildGoClient(facts, everything);
+        if (measures.contains(Measure.MIX)) {
+            facts.put("seed", plan.seed());
+            System.err.println("--seed " + plan.seed() + " repeats the mix of this run.");
+        }
         StartUp startUp = measures.contains(Measure.START_UP)
                 ? StartUp.measure(root.resolve("weft"), plan)
                 : StartUp.NOT_MEASURED;
@@ -160,28 +165,49 @@ public final class Comparison implements Callable<Integer> {
         new Suite(plan, results, progress)
                 .run(cases, plan.loads(measures, sizes), isFull ? this::roundsInFullRun : (_, _) -> plan.rounds());
         facts.put("rounds", plan.rounds());
+        facts.put("warm-up", plan.warmUp() == 0 ? "none, so the figures are cold" : "until the compilers rest");
         facts.put("seconds a run", plan.seconds());
         facts.put("seconds in all", secondsSince(startNs));
         System.out.print(new Report(facts, results, startUp).writeTo(out));
         System.err.println("The report, its plots and results.json are in " + out + ".");
         boolean failed = results.rows().stream()
-                .anyMatch(
-                        row -> row.which() instanceof WeftCase && row.failure().isPresent());
+                .anyMatch(row -> !(row.which() instanceof Peer) && row.failure().isPresent());
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
-    /** To keep the full run short, what no target rests on gets less of it. */
+    /** If that cannot be done, the run goes on without those cases, unless they were asked for. */
+    private void buildGoClient(Map<String, Object> facts, boolean optional) {
+        List<Case> others = cases.stream()
+                .filter(which -> !(which instanceof Peer peer && peer.usesGo()))
+                .toList();
+        try {
+            if (!others.equals(cases)) {
+                facts.put("nats.go", GoClient.build());
+            }
+        } catch (BenchException e) {
+            if (!optional) {
+                throw e;
+            }
+            System.err.println(e.getMessage());
+            facts.put("nats.go", String.valueOf(e.getMessage()));
+            cases = others;
+        }
+    }
+
+    /** To keep the full run short, what no target rests on gets one round or none. */
     private int roundsInFullRun(Case which, Load load) {
-        if (!load.isSmall() && SMALL_ONLY.contains(which)) {
-            return 0;
+        int all = plan.rounds();
+        if (load.measure().isService() && which.onTwoHosts()) {
+            return SERVICES_ON_TWO_HOSTS.contains(which) && load.measure() != Measure.EVENTS_VIRTUAL ? 1 : 0;
+        }
+        if (!load.countsMessages()) {
+            return load.measure() == Measure.ONE_WAY && COMPARED_WHEN_LARGE.contains(which) ? all : 0;
         }
         return switch (load.measure()) {
-            case EVENTS, JOBS, CALLS, EVENTS_VIRTUAL, MIX -> plan.rounds();
-            case PING_PONG -> load.isSmall() ? plan.rounds() : 1;
-            case ONE_WAY -> load.isSmall() || COMPARED_WHEN_LARGE.contains(which) ? plan.rounds() : 1;
-            case SPARSE -> which.hasSparseTarget() ? plan.rounds() : 1;
-            case FAN_OUT -> load.isSmall() || load.size() == 1 << 16 ? 1 : 0;
-            case PACED, IDLE, START_UP -> 1;
+            case EVENTS, JOBS, CALLS, EVENTS_VIRTUAL, MIX -> which == WeftCase.WEFT_NO_LANES ? 0 : all;
+            case PING_PONG, ONE_WAY -> WITHOUT_TARGET.contains(which) ? 1 : all;
+            case SPARSE -> which.hasSparseTarget() && which != WeftCase.WEFT_TCP ? all : 0;
+            case PACED, FAN_OUT, IDLE, START_UP -> which == WeftCase.WEFT || which == Peer.NATS ? 1 : 0;
         };
     }
 

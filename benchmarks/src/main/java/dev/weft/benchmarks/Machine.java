@@ -1,5 +1,6 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.Case;
@@ -19,7 +20,7 @@ import java.util.regex.Pattern;
 /** The hardware and the versions behind a run. */
 final class Machine {
     private static final Pattern LIBRARY = Pattern.compile(
-            "(jnats|lettuce-core|rsocket-core|aeron-driver|reactor-core|netty-transport)-(\\d.*)\\.jar");
+            "(jnats|chronicle-queue|lettuce-core|rsocket-core|aeron-driver|reactor-core|netty-transport)-(\\d.*)\\.jar");
     private static final Pattern VERSION = Pattern.compile("\\d+\\.\\d+\\.\\d+");
 
     private Machine() {}
@@ -35,10 +36,11 @@ final class Machine {
         facts.put("java", System.getProperty("java.vm.vendor") + " " + Runtime.version());
         facts.put("WEFT_JAVA_OPTS", System.getenv().getOrDefault("WEFT_JAVA_OPTS", ""));
         facts.put("weft", revision(root));
-        for (Case which : cases) {
-            if (which instanceof Peer peer && peer.program().isPresent()) {
-                facts.computeIfAbsent(peer.program().get(), Machine::version);
-            }
+        if (cases.stream().anyMatch(which -> which instanceof Peer peer && peer.isNats())) {
+            facts.put("nats-server", NatsServer.newest().version().toString());
+        }
+        if (cases.contains(Peer.REDIS) || cases.contains(Peer.REDIS_REMOTE)) {
+            facts.put("redis-server", version("redis-server"));
         }
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             Matcher jar = LIBRARY.matcher(new File(entry).getName());

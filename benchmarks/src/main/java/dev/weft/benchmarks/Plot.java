@@ -1,9 +1,9 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.Peer;
 import dev.weft.cli.bench.Load;
 import dev.weft.cli.bench.Row;
 import dev.weft.cli.bench.Table;
-import dev.weft.cli.bench.WeftCase;
 import java.util.List;
 import java.util.Locale;
 
@@ -56,7 +56,7 @@ final class Plot {
 
     private void addRow(Row row, int y) {
         List<Double> values = values(row);
-        String colour = row.which() instanceof WeftCase ? WEFT : PEER;
+        String colour = row.which() instanceof Peer ? PEER : WEFT;
         String figure = row.failure().isPresent() ? "failed" : Table.number(values.getFirst());
         add(
                 "<text x='%d' y='%d' text-anchor='end'>%s</text>",

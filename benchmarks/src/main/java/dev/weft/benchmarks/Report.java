@@ -1,5 +1,6 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.Peer;
 import dev.weft.cli.bench.JsonText;
 import dev.weft.cli.bench.Load;
 import dev.weft.cli.bench.Measure;
@@ -28,8 +29,10 @@ final class Report {
     /** Returns the Markdown. */
     String writeTo(Path directory) throws IOException {
         var text = new StringBuilder("# Weft beside its peers\n\n## Targets\n\n");
-        text.append("Messages have 64 bytes unless a size is given. Ratios are within this run.\n\n");
-        text.append(targets.table());
+        text.append(
+                "Events, jobs and calls have 300 bytes, two headers and 1,000 subjects. Other messages have 64 bytes");
+        text.append(" unless a size is given. Ratios are within this run.\n\n").append(nats());
+        text.append(Target.table(targets.all()));
         section(text, "Where a peer wins", new PeerWins(results).table(), "In no case that was run.");
         section(text, "Runs that failed", failures(), "None: every message came once and intact.");
         text.append("\n## Figures\n");
@@ -51,6 +54,16 @@ final class Report {
         Files.writeString(directory.resolve("report.md"), text);
         Files.writeString(directory.resolve("results.json"), JsonText.of(data()) + "\n");
         return text.toString();
+    }
+
+    private String nats() {
+        if (!facts.containsKey("nats-server")) {
+            return "";
+        }
+        String clients = results.rows().stream().anyMatch(row -> row.which() instanceof Peer peer && peer.usesGo())
+                ? "the better of its Java and Go clients where both have a row"
+                : "its Java client only. **Its Go client, which is often faster, was not measured**";
+        return "NATS is nats-server " + facts.get("nats-server") + ", with " + clients + ".\n\n";
     }
 
     private static void section(StringBuilder text, String heading, Table table, String ifEmpty) {
@@ -75,7 +88,7 @@ final class Report {
         return data;
     }
 
-    private static Map<String, Object> data(Targets.Target target) {
+    private static Map<String, Object> data(Target target) {
         Map<String, Object> data = new LinkedHashMap<>();
         data.put("case", target.what());
         data.put("figure", target.figure());

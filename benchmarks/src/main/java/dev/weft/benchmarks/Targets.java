@@ -8,6 +8,7 @@ import static dev.weft.cli.bench.WeftCase.WEFT_TCP;
 import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY;
 import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY_INLINE;
 
+import dev.weft.benchmarks.Target.Bound;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.cli.bench.Case;
 import dev.weft.cli.bench.Load;
@@ -15,12 +16,11 @@ import dev.weft.cli.bench.Measure;
 import dev.weft.cli.bench.Results;
 import dev.weft.cli.bench.Row;
 import dev.weft.cli.bench.Sample;
-import dev.weft.cli.bench.Table;
 import dev.weft.cli.bench.WeftCase;
-import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
 /** Weft's speed targets, each with what a run found. One whose rows are missing or failed is never met. */
@@ -33,36 +33,9 @@ final class Targets {
     private final List<Target> all = new ArrayList<>();
     private final Results results;
 
-    enum Bound {
-        AT_LEAST,
-        ABOVE,
-        AT_MOST,
-        UNDER;
-
-        boolean holds(double measured, double limit) {
-            return switch (this) {
-                case AT_LEAST -> measured >= limit;
-                case ABOVE -> measured > limit;
-                case AT_MOST -> measured <= limit;
-                case UNDER -> measured < limit;
-            };
-        }
-    }
-
-    /** What was not measured is NaN. */
-    record Target(String what, String figure, Bound bound, double limit, String unit, double measured) {
-        String aim() {
-            String number = BigDecimal.valueOf(limit).stripTrailingZeros().toPlainString();
-            return bound.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + number + unit;
-        }
-
-        String verdict() {
-            return Double.isNaN(measured) ? "no figure" : bound.holds(measured, limit) ? "met" : "NOT MET";
-        }
-    }
-
     Targets(Results results, StartUp startUp) {
         this.results = results;
+        addServices();
         addSameHost();
         addTwoHosts();
         addSparse("One host", WEFT, Peer.NATS);
@@ -86,22 +59,32 @@ final class Targets {
         return List.copyOf(all);
     }
 
-    Table table() {
-        var table = Table.ofText("Case", "Figure", "Target", "Measured", "Verdict");
-        for (Target target : all) {
-            String measured = Double.isNaN(target.measured) ? "" : Table.number(target.measured) + target.unit;
-            table.add(target.what, List.of(target.figure, target.aim(), measured, target.verdict()));
+    private void addServices() {
+        for (Measure measure : List.of(Measure.EVENTS, Measure.JOBS, Measure.CALLS)) {
+            addRate("One host, " + measure, WEFT, Peer.NATS, Load.ofService(measure, 0), Bound.AT_LEAST, 6);
         }
-        return table;
     }
 
     private void addSameHost() {
-
         addOverBare("One host, round trip, zero-copy API, `latency`, inline", WEFT_ZERO_COPY_INLINE);
         addOverBare("One host, round trip, zero-copy API, polled", WEFT_ZERO_COPY);
         addFaster("One host, `request()`, `latency`, inline handlers", WEFT_INLINE, Peer.NATS, PING_PONG, 30, 20);
         addFaster("One host, `request()`, defaults", WEFT, Peer.NATS, PING_PONG, 5, 3);
-        addRate("One host, one way, Flux, defaults", WEFT, Peer.NATS, ONE_WAY, Bound.AT_LEAST, 10);
+        String flux = "One host, one way, Flux, defaults";
+        addRate(flux, WEFT, Peer.NATS, ONE_WAY, Bound.AT_LEAST, 7);
+        addRatio(
+                flux,
+                "Rate over that of NATS, Java client",
+                Bound.AT_LEAST,
+                10,
+                ratio(WEFT, Peer.NATS, ONE_WAY, Row::perSecond));
+        addRate(
+                "One host, one way, zero-copy API, `commit`",
+                WeftCase.WEFT_ZERO_COPY_EACH,
+                Peer.AERON_IPC,
+                ONE_WAY,
+                Bound.AT_LEAST,
+                0.5);
         addRate(
                 "One host, one way, zero-copy API, `commitLater`",
                 WEFT_ZERO_COPY,
@@ -124,12 +107,7 @@ final class Targets {
 
     private void addWithTls(String where, Case weft) {
         Peer nats = Peer.NATS_ROUTED_TLS;
-        addRatio(
-                where + ", `request()`",
-                "p50, times as fast as NATS",
-                Bound.AT_LEAST,
-                3,
-                ratio(nats, weft, PING_PONG, Row::p50Ns));
+        addFaster(where + ", `request()`", "p50", Row::p50Ns, weft, nats, PING_PONG, 3);
         addRate(where + ", one way", weft, nats, ONE_WAY, Bound.AT_LEAST, 3);
     }
 
@@ -160,12 +138,25 @@ final class Targets {
     }
 
     private void addFaster(String what, Case weft, Peer nats, Load load, double atP50, double atP99) {
-        addRatio(what, "p50, times as fast as NATS", Bound.AT_LEAST, atP50, ratio(nats, weft, load, Row::p50Ns));
-        addRatio(what, "p99, times as fast as NATS", Bound.AT_LEAST, atP99, ratio(nats, weft, load, Row::p99Ns));
+        addFaster(what, "p50", Row::p50Ns, weft, nats, load, atP50);
+        addFaster(what, "p99", Row::p99Ns, weft, nats, load, atP99);
+    }
+
+    private void addFaster(
+            String what, String name, ToDoubleFunction<Row> time, Case weft, Peer nats, Load load, double limit) {
+        Peer best = bestClient(nats, load, time);
+        String figure = name + ", times as fast as NATS" + (best.usesGo() ? ", Go client" : "");
+        addRatio(what, figure, Bound.AT_LEAST, limit, ratio(best, weft, load, time));
     }
 
     private void addRate(String what, Case weft, Peer peer, Load load, Bound bound, double limit) {
-        addRatio(what, "Rate over that of " + peer.title(), bound, limit, ratio(weft, peer, load, Row::perSecond));
+        Peer best = bestClient(peer, load, row -> 1 / row.perSecond());
+        addRatio(what, "Rate over that of " + best.title(), bound, limit, ratio(weft, best, load, Row::perSecond));
+    }
+
+    /** A client with no figure comes last, since NaN does. */
+    private Peer bestClient(Peer peer, Load load, ToDoubleFunction<Row> time) {
+        return Collections.min(peer.withEachClient(), Comparator.comparingDouble(client -> figure(client, load, time)));
     }
 
     private void addRatio(String what, String figure, Bound bound, double limit, double measured) {

@@ -12,6 +12,7 @@ import dev.weft.cli.bench.Tally;
 import dev.weft.cli.bench.WeftCase;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.HdrHistogram.Histogram;
@@ -41,6 +42,33 @@ class ReportTest {
                 .containsPattern("Open-MX, one way .* at least 5× . 6.00× . met")
                 .containsPattern("TCP, one way .* at least 5× . 4.00× . NOT MET")
                 .containsPattern("Flux, defaults .* no figure");
+    }
+
+    @Test
+    void eachTargetIsAgainstTheClientOfNatsThatIsBetterAtIt() throws IOException {
+        Load events = Load.ofService(Measure.EVENTS, 0);
+        Load jobs = Load.ofService(Measure.JOBS, 0);
+        List.of(events, jobs).forEach(load -> add(WeftCase.WEFT, load, 2_400_000));
+        add(Peer.NATS, events, 300_000);
+        add(Peer.NATS_GO, events, 600_000);
+        add(Peer.NATS, jobs, 400_000);
+        add(Peer.NATS_GO, jobs, 200_000);
+        add(WeftCase.WEFT, PING_PONG, 100);
+        add(Peer.NATS, PING_PONG, 800);
+        add(Peer.NATS_GO, PING_PONG, 400);
+
+        assertThat(report())
+                .contains("nats-server 2.15.1, with the better")
+                .contains("events | Rate over that of NATS, Go client | at least 6× | 4.00× | NOT MET")
+                .contains("jobs | Rate over that of NATS | at least 6× | 6.00× | met")
+                .contains("defaults | p50, times as fast as NATS, Go client | at least 5× | 4.00× | NOT MET");
+    }
+
+    @Test
+    void runWithoutTheGoClientSaysSo() throws IOException {
+        add(Peer.NATS, ONE_WAY, 1_000_000);
+
+        assertThat(report()).containsPattern("Go client.* was not measured");
     }
 
     @Test
@@ -86,7 +114,7 @@ class ReportTest {
     }
 
     private String report() throws IOException {
-        return new Report(Map.of(), results, StartUp.NOT_MEASURED)
+        return new Report(Map.of("nats-server", "2.15.1"), results, StartUp.NOT_MEASURED)
                 .writeTo(directory)
                 .replaceAll(" +", " ");
     }

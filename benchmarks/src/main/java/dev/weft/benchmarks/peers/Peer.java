@@ -1,7 +1,9 @@
 package dev.weft.benchmarks.peers;
 
 import dev.weft.cli.bench.Case;
+import dev.weft.cli.bench.Jvm;
 import dev.weft.cli.bench.Load;
+import dev.weft.cli.bench.Measure;
 import dev.weft.cli.bench.Rig;
 import dev.weft.cli.bench.Side;
 import dev.weft.cli.hosts.TwoHosts.Host;
@@ -10,16 +12,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** The rows that are not Weft's, and how their servers are set up. */
 public enum Peer implements Case {
     NATS("NATS", false),
+    NATS_GO("NATS, Go client", false),
+    CHRONICLE("Chronicle Queue, no broker", false),
     REDIS("Redis", false),
     RSOCKET("RSocket, no broker", false),
     AERON_IPC("Bare Aeron IPC", false),
     NATS_ROUTED("NATS, routed", true),
+    NATS_ROUTED_GO("NATS, routed, Go client", true),
     NATS_ROUTED_TLS("NATS, routed, TLS", true),
+    NATS_ROUTED_TLS_GO("NATS, routed, TLS, Go client", true),
     REDIS_REMOTE("Redis", true),
     RSOCKET_REMOTE("RSocket, no broker", true),
     AERON_UDP("Bare Aeron UDP", true);
@@ -67,7 +72,12 @@ public enum Peer implements Case {
 
     @Override
     public boolean takes(Load load) {
-        return !load.measure().isService() || this == NATS || this == NATS_ROUTED || this == NATS_ROUTED_TLS;
+        Measure measure = load.measure();
+        boolean basic = measure == Measure.PING_PONG || measure == Measure.ONE_WAY;
+        if (this == CHRONICLE) {
+            return (basic && load.isSmall()) || measure == Measure.EVENTS;
+        }
+        return measure.isService() ? isNats() : basic || !usesGo();
     }
 
     @Override
@@ -75,13 +85,17 @@ public enum Peer implements Case {
         return this == NATS || this == NATS_ROUTED;
     }
 
-    /** The server program that it needs, which is also the name of its Debian package. */
-    public Optional<String> program() {
-        return switch (this) {
-            case NATS, NATS_ROUTED, NATS_ROUTED_TLS -> Optional.of("nats-server");
-            case REDIS, REDIS_REMOTE -> Optional.of("redis-server");
-            default -> Optional.empty();
-        };
+    public boolean isNats() {
+        return name().startsWith("NATS");
+    }
+
+    public boolean usesGo() {
+        return name().endsWith("_GO");
+    }
+
+    /** The rows that have its servers, with each client. */
+    public List<Peer> withEachClient() {
+        return isNats() && !usesGo() ? List.of(this, valueOf(name() + "_GO")) : List.of(this);
     }
 
     @Override
@@ -90,28 +104,36 @@ public enum Peer implements Case {
         String farAddress = onTwoHosts ? far.address() : LOOPBACK;
         rig.hosts().assignAddresses();
         return switch (this) {
-            case NATS -> {
+            case NATS, NATS_GO -> {
                 startNats(rig, Host.A, "");
                 rig.servers().awaitLog("Server is ready");
-                yield both(rig, far, NatsBus.class, "nats://127.0.0.1:4222");
+                yield natsClients(rig, far);
             }
-            case NATS_ROUTED, NATS_ROUTED_TLS -> {
-                String tls = this == NATS_ROUTED ? "" : natsTls(rig.servers().certificates());
+            case NATS_ROUTED, NATS_ROUTED_GO, NATS_ROUTED_TLS, NATS_ROUTED_TLS_GO -> {
+                String tls = this == NATS_ROUTED || this == NATS_ROUTED_GO
+                        ? ""
+                        : natsTls(rig.servers().certificates());
                 String cluster = "cluster { name: bench, listen: \"%s:6222\", routes: [%s] %s}\n";
                 startNats(rig, Host.A, cluster.formatted(Host.A.address(), "", tls));
                 rig.servers().awaitLog("Server is ready");
                 startNats(rig, Host.B, cluster.formatted(farAddress, "\"nats://" + Host.A.address() + ":6222\"", tls));
                 rig.servers().awaitLog("Server is ready");
-                yield both(rig, far, NatsBus.class, "nats://127.0.0.1:4222");
+                yield natsClients(rig, far);
             }
             case REDIS, REDIS_REMOTE -> {
                 Path settings =
                         Files.writeString(rig.servers().file("redis.conf"), REDIS_SETTINGS + "bind " + farAddress);
                 rig.servers().start("redis", rig.launcher(far), List.of("redis-server", settings.toString()));
                 rig.servers().awaitLog("Ready to accept connections");
-                yield both(rig, far, RedisBus.class, "redis://" + farAddress);
+                yield both(rig, far, Jvm.client(RedisBus.class, List.of()), "redis://" + farAddress);
             }
-            case RSOCKET, RSOCKET_REMOTE -> both(rig, far, RSocketBus.class, farAddress);
+            case RSOCKET, RSOCKET_REMOTE -> both(rig, far, Jvm.client(RSocketBus.class, List.of()), farAddress);
+            case CHRONICLE ->
+                both(
+                        rig,
+                        far,
+                        ChronicleBus.program(),
+                        rig.servers().file("queues").toString());
             case AERON_IPC -> {
                 String channel = "aeron:ipc?mtu=65504";
                 yield List.of(aeron(rig, Host.A, false, channel, channel), aeron(rig, Host.A, true, channel, channel));
@@ -123,10 +145,15 @@ public enum Peer implements Case {
         };
     }
 
-    private static List<Side> both(Rig rig, Host far, Class<?> bus, String setting) {
+    private List<Side> natsClients(Rig rig, Host far) {
+        List<String> program = usesGo() ? List.of(GoClient.PROGRAM) : Jvm.client(NatsBus.class, List.of());
+        return both(rig, far, program, "nats://127.0.0.1:4222");
+    }
+
+    private static List<Side> both(Rig rig, Host far, List<String> program, String setting) {
         return List.of(
-                new Side(rig.launcher(Host.A), bus, List.of(setting)),
-                new Side(rig.launcher(far), bus, List.of(setting)));
+                new Side(rig.launcher(Host.A), program, List.of(setting)),
+                new Side(rig.launcher(far), program, List.of(setting)));
     }
 
     /** On the route alone, as Weft's is. The certificate names no host, so the dialling server cannot check it. */
@@ -139,7 +166,11 @@ public enum Peer implements Case {
 
     private static void startNats(Rig rig, Host host, String cluster) throws IOException {
         Path settings = Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS + cluster);
-        rig.servers().start(host.name(), rig.launcher(host), List.of("nats-server", "--config", settings.toString()));
+        rig.servers()
+                .start(
+                        host.name(),
+                        rig.launcher(host),
+                        List.of(NatsServer.newest().program(), "--config", settings.toString()));
     }
 
     private static Side aeron(Rig rig, Host host, boolean ownDriver, String inbound, String outbound) {

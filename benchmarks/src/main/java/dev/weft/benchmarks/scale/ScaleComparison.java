@@ -1,5 +1,6 @@
 package dev.weft.benchmarks.scale;
 
+import dev.weft.benchmarks.Target;
 import dev.weft.benchmarks.scale.ScaleRig.Round;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.IdleClients;
@@ -69,6 +70,13 @@ public final class ScaleComparison implements Callable<Integer> {
                     rounds,
                     Runtime.getRuntime().availableProcessors());
             System.out.println(measureShapes());
+            System.out.println(Target.table(List.of(new Target(
+                    Shape.MANY.title(subscriptions),
+                    "Time over that with one",
+                    Target.Bound.UNDER,
+                    2.5,
+                    "×",
+                    ratio(Shape.MANY)))));
             System.out.println(measureQuietClients());
             return ExitCode.OK;
         } catch (BenchException e) {
@@ -110,7 +118,6 @@ public final class ScaleComparison implements Callable<Integer> {
                         "Broker's CPU, ns",
                         "Clients' CPU, ns",
                         "Broker's live heap, MiB"));
-        double baselineNs = Table.median(sorted(Shape.ONE, Round::elapsedNs));
         for (var entry : rigs.entrySet()) {
             Shape shape = entry.getKey();
             List<Double> times = sorted(shape, Round::elapsedNs);
@@ -119,12 +126,16 @@ public final class ScaleComparison implements Callable<Integer> {
                     List.of(
                             show(0, Table.median(times)),
                             show(0, times.getFirst()) + " to " + show(0, times.getLast()),
-                            show(2, Table.median(times) / baselineNs),
+                            show(2, ratio(shape)),
                             show(0, Table.median(sorted(shape, Round::brokerCpuNs))),
                             show(0, Table.median(sorted(shape, Round::clientsCpuNs))),
                             show(1, entry.getValue().brokerHeapBytes() / MIB)));
         }
         return table;
+    }
+
+    private double ratio(Shape shape) {
+        return Table.median(sorted(shape, Round::elapsedNs)) / Table.median(sorted(Shape.ONE, Round::elapsedNs));
     }
 
     private Table measureQuietClients() throws IOException, InterruptedException {

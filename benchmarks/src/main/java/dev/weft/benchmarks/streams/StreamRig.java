@@ -1,5 +1,6 @@
 package dev.weft.benchmarks.streams;
 
+import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.benchmarks.streams.StreamWorker.Task;
 import dev.weft.cli.bench.BenchException;
 import dev.weft.cli.bench.Jvm;
@@ -88,7 +89,7 @@ final class StreamRig implements AutoCloseable {
                 "nats",
                 List.of(),
                 List.of(
-                        "nats-server",
+                        NatsServer.newest().program(),
                         "--jetstream",
                         "--store_dir",
                         data.toString(),

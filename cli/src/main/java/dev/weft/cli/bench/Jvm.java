@@ -22,7 +22,12 @@ public final class Jvm {
     private Jvm() {}
 
     public static List<String> client(Class<?> mainClass, List<String> arguments) {
-        return command(mainClass, Stream.concat(HEAP.stream(), NETTY.stream()).toList(), arguments);
+        return client(mainClass, List.of(), arguments);
+    }
+
+    public static List<String> client(Class<?> mainClass, List<String> flags, List<String> arguments) {
+        return command(
+                mainClass, Stream.of(HEAP, NETTY, flags).flatMap(List::stream).toList(), arguments);
     }
 
     /** What is left in a JVM's heap after a full collection. */

@@ -63,7 +63,7 @@ public record Load(Measure measure, int size, long seed) {
             case EVENTS, EVENTS_VIRTUAL -> "Events: " + traffic();
             case JOBS -> "Jobs for three: " + traffic();
             case CALLS -> "Calls to two: " + traffic();
-            case MIX -> "Mix " + seed + ": " + traffic();
+            case MIX -> "Mix: " + traffic();
             case PING_PONG -> "Ping-pong, " + sizeText();
             case PACED, SPARSE ->
                 String.format(Locale.ROOT, "%,d requests a second, %s", requestsPerSecond(), sizeText());
