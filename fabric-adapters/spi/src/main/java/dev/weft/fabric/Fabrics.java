@@ -1,5 +1,10 @@
 package dev.weft.fabric;
 
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -8,14 +13,12 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
 
 /** All the fabrics of one owner, chosen by URL scheme, opened on first use and polled as one. */
 @Internal
 public final class Fabrics implements Fabric {
-    private static final Pattern CLASS_FILE_VERSION = Pattern.compile("class file version (\\d{2,3})");
+    private static final int CLASS_FILE_VERSION_OFFSET = 6;
     private static final int CLASS_FILE_VERSION_OF_JAVA_0 = 44;
 
     private final Poller poller;
@@ -59,14 +62,19 @@ public final class Fabrics implements Fabric {
                 }
                 usable.add(layer.apply(found.next()));
             } catch (UnsupportedClassVersionError e) {
-                javaNeeded = Math.max(javaNeeded, javaNeededBy(e));
+                javaNeeded = javaNeeded == 0 ? javaNeededByAdapters() : javaNeeded;
             }
         }
     }
 
+    /** Whether this JVM was started with the flag that Agrona's buffers need. */
+    public static boolean hasAgronaAccess() {
+        return Object.class.getModule().isExported("jdk.internal.misc", CloseHelper.class.getModule());
+    }
+
     /** Comes before the first Agrona buffer, which would fail with a linkage error that names no remedy. */
     public static void requireAgronaAccess() {
-        if (!Object.class.getModule().isExported("jdk.internal.misc", CloseHelper.class.getModule())) {
+        if (!hasAgronaAccess()) {
             throw new FabricException("This JVM does not let Weft reach shared memory. Start it with"
                     + " --add-opens java.base/jdk.internal.misc=ALL-UNNAMED");
         }
@@ -153,11 +161,33 @@ public final class Fabrics implements Fabric {
         CloseHelper.closeAll(all);
     }
 
-    private static int javaNeededBy(UnsupportedClassVersionError error) {
-        Matcher version = CLASS_FILE_VERSION.matcher(String.valueOf(error.getMessage()));
-        return version.find()
-                ? Integer.parseInt(version.group(1)) - CLASS_FILE_VERSION_OF_JAVA_0
-                : Runtime.version().feature() + 1;
+    /** Reads the adapters' class files, since the JVM's error has the version only in its text. */
+    private static int javaNeededByAdapters() {
+        int needed = Runtime.version().feature() + 1;
+        ClassLoader loader = Fabrics.class.getClassLoader();
+        try {
+            for (URL list :
+                    Collections.list(loader.getResources("META-INF/services/" + FabricProvider.class.getName()))) {
+                try (InputStream names = list.openStream()) {
+                    for (String name : new String(names.readAllBytes(), StandardCharsets.UTF_8).split("\\s+", -1)) {
+                        needed = Math.max(needed, javaNeededBy(loader, name));
+                    }
+                }
+            }
+        } catch (IOException e) {
+            // Then all that is known is that it must be newer.
+        }
+        return needed;
+    }
+
+    private static int javaNeededBy(ClassLoader loader, String className) throws IOException {
+        try (InputStream file = loader.getResourceAsStream(className.replace('.', '/') + ".class")) {
+            if (file == null) {
+                return 0;
+            }
+            file.skipNBytes(CLASS_FILE_VERSION_OFFSET);
+            return new DataInputStream(file).readUnsignedShort() - CLASS_FILE_VERSION_OF_JAVA_0;
+        }
     }
 
     private FabricException unserved(FabricUrl url) {

@@ -20,6 +20,7 @@ import java.util.List;
 @Internal
 public final class Peer implements AutoCloseable {
     private static final String READY = "ready ";
+    private static final String ECHO = "echo ";
 
     private final Process process;
     private final FabricUrl url;
@@ -56,6 +57,11 @@ public final class Peer implements AutoCloseable {
     /** Starts a JVM that connects, with the provider and set-up of the given test class. */
     public static Peer connecting(Class<? extends FabricContract> contract, FabricUrl url, String... launcher) {
         return new Peer(contract, "connect", url, launcher);
+    }
+
+    /** Starts a JVM that keeps so many links open, and only sends back what it gets. */
+    static Peer echoing(Class<? extends FabricContract> contract, FabricUrl url, int links) {
+        return new Peer(contract, ECHO + links, url);
     }
 
     /** The URL as bound, for a peer that listens. */
@@ -96,6 +102,14 @@ public final class Peer implements AutoCloseable {
         constructor.setAccessible(true);
         FabricContract contract = constructor.newInstance();
         FabricUrl url = FabricUrl.parse(arguments[2]);
+        if (arguments[1].startsWith(ECHO)) {
+            int links = Integer.parseInt(arguments[1].substring(ECHO.length()));
+            var thread = new Thread(new Echoes(contract.provider(), url, links));
+            thread.setDaemon(true);
+            thread.start();
+            serve(url);
+            return;
+        }
         try (var node = new Node(contract.provider(), FabricContract::mixedLength)) {
             if (arguments[1].equals("listen")) {
                 url = node.listen(url, probe -> probe.send(Integer.MAX_VALUE));
@@ -103,8 +117,12 @@ public final class Peer implements AutoCloseable {
                 node.run(() -> contract.prepareToConnect(node.fabrics()));
                 node.connect(url).send(Integer.MAX_VALUE);
             }
-            System.out.println(READY + url);
-            System.in.transferTo(OutputStream.nullOutputStream());
+            serve(url);
         }
+    }
+
+    private static void serve(FabricUrl url) throws IOException {
+        System.out.println(READY + url);
+        System.in.transferTo(OutputStream.nullOutputStream());
     }
 }

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One listening socket. */
 final class Acceptor implements AutoCloseable {
-    private static final int BACKLOG = 512;
+    /** Room for a crowd that reconnects at once. The kernel cuts it down to its own limit, net.core.somaxconn. */
+    private static final int BACKLOG = 65_535;
+
     private static final long REST_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final FabricListener listener;
@@ -51,11 +53,11 @@ final class Acceptor implements AutoCloseable {
             channel = opened;
         } catch (IOException | UnsupportedOperationException e) {
             CloseHelper.quietClose(opened);
-            String cause = TcpLink.describe(e);
-            String remedy = cause.contains("in use")
-                    ? "Stop the program that has the port, or choose another."
-                    : "Choose an address of this host, and a port from 1024 up.";
-            throw new FabricException("Cannot listen at " + endpoint + ": " + cause + ". " + remedy, e);
+            // The JDK has one exception for a port that is taken or privileged, and for another host's address.
+            throw new FabricException(
+                    "Cannot listen at " + endpoint + ": " + TcpLink.describe(e)
+                            + ". Stop the program that has the port, or choose another from 1024 up, at an address of this host.",
+                    e);
         }
     }
 

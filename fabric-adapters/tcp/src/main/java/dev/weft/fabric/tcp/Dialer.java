@@ -19,6 +19,7 @@ final class Dialer implements AutoCloseable {
 
     private final Endpoint endpoint;
     private final Poller poller;
+    private final Runnable onProgress;
     private volatile @Nullable List<InetSocketAddress> addresses;
     private @Nullable SocketChannel attempt;
     private String failure;
@@ -27,9 +28,11 @@ final class Dialer implements AutoCloseable {
     private long deadlineNs;
     private long attemptDeadlineNs;
 
-    Dialer(Endpoint endpoint, Poller poller) {
+    /** Runs the action, on any thread, whenever a poll could get further. */
+    Dialer(Endpoint endpoint, Poller poller, Runnable onProgress) {
         this.endpoint = endpoint;
         this.poller = poller;
+        this.onProgress = onProgress;
         this.failure = endpoint.unknownHost();
         var resolver = new Thread(this::resolve, "weft-resolver");
         resolver.setDaemon(true);
@@ -90,7 +93,7 @@ final class Dialer implements AutoCloseable {
 
     private void resolve() {
         addresses = endpoint.resolve();
-        poller.wake();
+        onProgress.run();
     }
 
     private SocketChannel begin(List<InetSocketAddress> known, long nowNs) throws IOException {
@@ -100,7 +103,7 @@ final class Dialer implements AutoCloseable {
         attempt = channel;
         channel.configureBlocking(false);
         channel.connect(address);
-        poller.register(channel, SelectionKey.OP_CONNECT, key -> {});
+        poller.register(channel, SelectionKey.OP_CONNECT, key -> onProgress.run());
         return channel;
     }
 }

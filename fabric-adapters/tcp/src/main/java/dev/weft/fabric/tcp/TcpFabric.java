@@ -1,5 +1,6 @@
 package dev.weft.fabric.tcp;
 
+import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricException;
@@ -8,7 +9,9 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Loggers;
+import dev.weft.fabric.OpenFiles;
 import dev.weft.fabric.Poller;
+import dev.weft.fabric.ReadyList;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -22,19 +25,25 @@ import org.agrona.CloseHelper;
 final class TcpFabric implements Fabric {
     private static final long LOOK_UP_CLOSE_NS = TimeUnit.SECONDS.toNanos(1);
 
+    /** Takes a crowd quickly, and still leaves the open links their turn. */
+    private static final int ACCEPTS_PER_POLL = 64;
+
     private final List<LookUp> lookUps = new ArrayList<>();
     private final List<Acceptor> acceptors = new ArrayList<>();
-    private final List<TcpLink> links = new ArrayList<>();
+    private final BufferPool buffers = FramedSocket.newBuffers();
+    private final ReadyList<TcpLink> links;
     private final Poller poller;
     private final FabricCounters counters;
-    private final int maxAcceptedLinks;
-    private int acceptedLinks;
+    private final TcpLink.Shared shared;
+    private final AcceptLimit limit;
     private boolean polling;
 
     TcpFabric(Poller poller, FabricCounters counters, int maxAcceptedLinks) {
         this.poller = poller;
         this.counters = counters;
-        this.maxAcceptedLinks = maxAcceptedLinks;
+        links = new ReadyList<>(poller);
+        shared = new TcpLink.Shared(poller, counters, buffers, links);
+        limit = new AcceptLimit(maxAcceptedLinks, OpenFiles.ofThisProcess().forAcceptedLinks());
     }
 
     @Override
@@ -51,8 +60,7 @@ final class TcpFabric implements Fabric {
         if (endpoint.port() == 0) {
             throw new FabricException("Cannot connect to port 0 in " + endpoint + ". Use the broker's actual port.");
         }
-        var link = new TcpLink(endpoint, null, handler, poller, counters);
-        links.add(link);
+        var link = new TcpLink(endpoint, handler, shared);
         poller.wake();
         return link;
     }
@@ -79,7 +87,9 @@ final class TcpFabric implements Fabric {
     private int pollAll(long nowNs) {
         int work = 0;
         for (int i = 0; i < acceptors.size(); i++) {
-            work += accept(acceptors.get(i), nowNs);
+            for (int taken = 0; taken < ACCEPTS_PER_POLL && accept(acceptors.get(i), nowNs); taken++) {
+                work++;
+            }
         }
         for (int i = 0; i < lookUps.size(); i++) {
             work += lookUps.get(i).poll(nowNs);
@@ -87,25 +97,14 @@ final class TcpFabric implements Fabric {
         if (!links.isEmpty()) {
             poller.checkNextCycle();
         }
-        for (int i = 0; i < links.size(); i++) {
-            TcpLink link = links.get(i);
-            work += link.poll(nowNs);
-            if (link.isReleased()) {
-                links.remove(i--);
-                acceptedLinks -= link.isAccepted() ? 1 : 0;
-            }
-        }
-        return work;
+        return work + links.poll(nowNs);
     }
 
     @Override
     public long prepareToSleep(long nowNs) {
-        long limitNs = Long.MAX_VALUE;
+        long limitNs = links.idleLimitNs(nowNs);
         for (int i = 0; i < acceptors.size(); i++) {
             limitNs = Math.min(limitNs, acceptors.get(i).idleLimitNs());
-        }
-        for (int i = 0; i < links.size(); i++) {
-            limitNs = Math.min(limitNs, links.get(i).idleLimitNs(nowNs));
         }
         for (int i = 0; i < lookUps.size(); i++) {
             limitNs = Math.min(limitNs, lookUps.get(i).idleLimitNs(nowNs));
@@ -123,11 +122,11 @@ final class TcpFabric implements Fabric {
         if (polling) {
             throw new IllegalStateException("A handler may close links, but not the fabric whose memory it reads");
         }
-        for (TcpLink link : links) {
+        for (TcpLink link : links.tasks()) {
             link.flush();
             link.release();
         }
-        links.clear();
+        buffers.close();
         CloseHelper.closeAll(acceptors);
         acceptors.clear();
         long deadlineNs = System.nanoTime() + LOOK_UP_CLOSE_NS;
@@ -135,19 +134,23 @@ final class TcpFabric implements Fabric {
         lookUps.clear();
     }
 
-    private int accept(Acceptor acceptor, long nowNs) {
+    long linkVisits() {
+        return links.visits();
+    }
+
+    /** Returns whether anybody was there. */
+    private boolean accept(Acceptor acceptor, long nowNs) {
         SocketChannel channel = null;
         try {
             channel = acceptor.accept(nowNs);
             if (channel == null) {
-                return 0;
+                return false;
             }
-            if (acceptedLinks < maxAcceptedLinks) {
+            if (limit.makeRoom()) {
                 var remote = Endpoint.of((InetSocketAddress) channel.getRemoteAddress());
-                var socket = new FramedSocket(channel, poller);
-                links.add(new TcpLink(remote, socket, acceptor.listener().onAccept(), poller, counters));
-                acceptedLinks++;
-                return 1;
+                var socket = new FramedSocket(channel, poller, buffers);
+                new TcpLink(remote, acceptor.listener().onAccept(), shared, limit, socket);
+                return true;
             }
             var refusal = ByteBuffer.allocate(FramedSocket.HEADER_LENGTH).order(FramedSocket.ORDER);
             channel.write(refusal.putInt(0, TcpLink.TOO_MANY_LINKS));
@@ -157,6 +160,6 @@ final class TcpFabric implements Fabric {
         }
         counters.increment(FabricCounters.Event.REFUSED);
         CloseHelper.quietClose(channel);
-        return 1;
+        return true;
     }
 }

@@ -2,12 +2,14 @@ package dev.weft.fabric.tcp;
 
 import static dev.weft.fabric.tcp.FramedSocket.HEADER_LENGTH;
 
+import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
+import dev.weft.fabric.ReadyList;
 import dev.weft.fabric.Text;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One connection. After {@link #close} it writes what is left and reads on until the other end closes too, because
  * closing a socket with unread input resets the connection and throws away what has not been sent.
  */
-final class TcpLink implements Link {
+final class TcpLink implements Link, ReadyList.Task {
     /** Stands in place of a length when the listener has no room for another link. */
     static final int TOO_MANY_LINKS = -2;
 
@@ -36,10 +38,14 @@ final class TcpLink implements Link {
         RELEASED
     }
 
+    /** What the links of one fabric have in common. */
+    record Shared(Poller poller, FabricCounters counters, BufferPool buffers, ReadyList<TcpLink> links) {}
+
     private final Endpoint remote;
     private final LinkHandler handler;
-    private final Poller poller;
-    private final FabricCounters counters;
+    private final Shared shared;
+    private final ReadyList<TcpLink>.Entry entry;
+    private final @Nullable AcceptLimit limit;
     private final @Nullable Dialer dialer;
 
     /** The remote endpoint, with its address in place of a name once the link is open. */
@@ -49,20 +55,26 @@ final class TcpLink implements Link {
     private State state = State.OPENING;
     private long lingerDeadlineNs;
 
-    /** With no socket, the link dials the remote endpoint. */
-    TcpLink(
-            Endpoint remote,
-            @Nullable FramedSocket socket,
-            LinkHandler handler,
-            Poller poller,
-            FabricCounters counters) {
+    /** Dials the remote endpoint. */
+    TcpLink(Endpoint remote, LinkHandler handler, Shared shared) {
+        this(remote, handler, shared, null);
+    }
+
+    /** Takes over a socket that was accepted, and counts against the limit until it is released. */
+    TcpLink(Endpoint remote, LinkHandler handler, Shared shared, AcceptLimit limit, FramedSocket accepted) {
+        this(remote, handler, shared, limit);
+        limit.onAccepted();
+        adopt(accepted);
+    }
+
+    private TcpLink(Endpoint remote, LinkHandler handler, Shared shared, @Nullable AcceptLimit limit) {
         this.remote = remote;
         this.reached = remote.toString();
-        this.socket = socket;
         this.handler = handler;
-        this.poller = poller;
-        this.counters = counters;
-        this.dialer = socket == null ? new Dialer(remote, poller) : null;
+        this.shared = shared;
+        this.limit = limit;
+        entry = shared.links().add(this);
+        dialer = limit == null ? new Dialer(remote, shared.poller(), entry::markAndWake) : null;
     }
 
     static String describe(Exception e) {
@@ -90,7 +102,8 @@ final class TcpLink implements Link {
         if (state == State.OPENING || state == State.OPEN) {
             state = State.CLOSING;
             flush();
-            poller.wake();
+            entry.mark();
+            shared.poller().wake();
         }
     }
 
@@ -104,15 +117,8 @@ final class TcpLink implements Link {
         return reached;
     }
 
-    boolean isAccepted() {
-        return dialer == null;
-    }
-
-    boolean isReleased() {
-        return state == State.RELEASED;
-    }
-
-    int poll(long nowNs) {
+    @Override
+    public int poll(long nowNs) {
         try {
             if (state == State.OPENING) {
                 return open(nowNs);
@@ -128,7 +134,8 @@ final class TcpLink implements Link {
         }
     }
 
-    long idleLimitNs(long nowNs) {
+    @Override
+    public long idleLimitNs(long nowNs) {
         return switch (state) {
             case OPENING -> dialer == null ? 0 : dialer.idleLimitNs(nowNs);
             case OPEN -> Long.MAX_VALUE;
@@ -141,6 +148,15 @@ final class TcpLink implements Link {
         state = State.RELEASED;
         CloseHelper.closeAll(dialer, socket);
         socket = null;
+        entry.remove();
+        if (limit != null) {
+            limit.onReleased(this);
+        }
+    }
+
+    private void adopt(FramedSocket connected) {
+        socket = connected;
+        connected.whenReady(entry::mark);
     }
 
     private int open(long nowNs) throws IOException {
@@ -153,7 +169,7 @@ final class TcpLink implements Link {
                 }
                 reached = Endpoint.of((InetSocketAddress) channel.getRemoteAddress())
                         .toString();
-                socket = new FramedSocket(channel, poller);
+                adopt(new FramedSocket(channel, shared.poller(), shared.buffers()));
             } catch (FabricException e) {
                 end(describe(e));
                 return 1;
@@ -184,12 +200,12 @@ final class TcpLink implements Link {
         int position = 0;
         while (state == State.OPEN && limit - position >= HEADER_LENGTH) {
             int length = input.getInt(position, FramedSocket.ORDER);
-            if (length == TOO_MANY_LINKS && !isAccepted()) {
+            if (length == TOO_MANY_LINKS && dialer != null) {
                 end("The broker at " + remote + " has reached its limit of TCP links. Close some, or use another.");
                 return;
             }
             if (length < 1 || length > MAX_FRAME_LENGTH) {
-                counters.increment(FabricCounters.Event.MALFORMED);
+                shared.counters().increment(FabricCounters.Event.MALFORMED);
                 end(remote + " sent something that is no Weft frame. Check that Weft runs at both ends.");
                 return;
             }
@@ -204,13 +220,18 @@ final class TcpLink implements Link {
 
     private int linger(FramedSocket open, long nowNs) throws IOException {
         boolean progress = open.resumeWriting() || state == State.CLOSING;
+        if (state == State.CLOSING && limit != null) {
+            limit.onLingering(this);
+        }
         if (progress) {
             state = State.LINGERING;
             lingerDeadlineNs = nowNs + LINGER_NS;
         }
         open.finishWriting();
         open.consume(open.inputLength());
-        if (open.read() < 0 || nowNs - lingerDeadlineNs >= 0) {
+        int count = open.read();
+        open.consume(open.inputLength());
+        if (count < 0 || nowNs - lingerDeadlineNs >= 0) {
             release();
             return 1;
         }

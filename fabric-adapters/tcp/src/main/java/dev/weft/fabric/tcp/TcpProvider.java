@@ -12,11 +12,12 @@ public final class TcpProvider implements FabricProvider {
 
     private final int maxAcceptedLinks;
 
-    /** Accepts up to 1,024 links at a time. */
+    /** Accepts as many links as the process can spare file descriptors for. */
     public TcpProvider() {
-        this(1024);
+        this(Integer.MAX_VALUE);
     }
 
+    /** Accepts no more than this many at a time, either. */
     public TcpProvider(int maxAcceptedLinks) {
         this.maxAcceptedLinks = maxAcceptedLinks;
     }

@@ -3,10 +3,13 @@ package dev.weft.fabric.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricProvider;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Poller;
+import dev.weft.fabric.tck.Crowd;
 import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
 import dev.weft.fabric.tck.Prerequisites;
@@ -16,7 +19,9 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.ServiceLoader;
+import org.agrona.CloseHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,6 +117,50 @@ class TcpFabricTest extends FabricContract {
         listener.accepted(0).awaitClosed();
         connector.connect(url).send(10);
         listener.accepted(1).awaitReceived(10);
+    }
+
+    @Test
+    void linkThatWasClosedAndLingersGivesWayToANewcomer() throws IOException {
+        Node listener = node(new TcpProvider(1), FabricContract::mixedLength);
+        FabricUrl url = listener.listen(listenUrl());
+        try (var deaf = new Socket("127.0.0.1", Endpoint.parse(url).port())) {
+            listener.accepted(0).close();
+            assertThat(deaf.getInputStream().read()).isEqualTo(-1);
+
+            node().connect(url).send(10);
+            listener.accepted(1).awaitReceived(10);
+        }
+    }
+
+    @Test
+    void tenThousandIdleLinksCostLittleMemoryAndNoPolls() {
+        try (var poller = new Poller();
+                var fabric = (TcpFabric) provider().open(poller, new FabricCounters())) {
+            new Crowd(fabric, poller, fabric::linkVisits).assertCheapWhileIdle(this, 10_000, 2048);
+        }
+    }
+
+    @Test
+    void linksThatStopInTheMidstOfAFrameLeaveBuffersForOthers() throws IOException {
+        int stuck = 200;
+        Node listener = node();
+        FabricUrl url = listener.listen(listenUrl());
+        var sockets = new ArrayList<Socket>();
+        try {
+            for (int i = 0; i < stuck; i++) {
+                sockets.add(new Socket("127.0.0.1", Endpoint.parse(url).port()));
+                sockets.get(i).getOutputStream().write(1);
+            }
+            listener.accepted(stuck - 1);
+
+            Probe near = node().connect(url);
+            near.send(2000);
+            listener.accepted(stuck).send(2000);
+            listener.accepted(stuck).awaitReceived(2000);
+            near.awaitReceived(2000);
+        } finally {
+            CloseHelper.closeAll(sockets);
+        }
     }
 
     private void assertReachable(String url) {
