@@ -3,7 +3,6 @@ package dev.weft.protocol.tls;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
 import java.util.Objects;
-import java.util.regex.Pattern;
 
 /**
  * Why TLS has ended a link.
@@ -12,10 +11,6 @@ import java.util.regex.Pattern;
  * @param reason one line for a user: the cause, then the remedy
  */
 record Failure(Event event, String reason) {
-    /** The JDK tells of an alert only in words. It sends the same one for a wrong CA and for an expired certificate. */
-    private static final Pattern CERTIFICATE_ALERT =
-            Pattern.compile("Received fatal alert: \\w*(?:certificate|unknown_ca)");
-
     static Failure plainText(String remote) {
         return new Failure(
                 Event.TLS_MISMATCH,
@@ -41,13 +36,15 @@ record Failure(Event event, String reason) {
                         + " is not a broker's. Check the URL, or give that end a broker's certificate.");
     }
 
-    static Failure ofHandshake(String remote, Exception cause, Credentials own) {
-        if (!CERTIFICATE_ALERT.matcher(String.valueOf(cause.getMessage())).find()) {
-            return new Failure(
-                    Event.TLS_HANDSHAKE,
-                    "The TLS handshake with " + remote + " failed: " + detail(cause)
-                            + ". Check that it is Weft, and has a certificate.");
-        }
+    static Failure ofHandshake(String remote, Exception cause) {
+        return new Failure(
+                Event.TLS_HANDSHAKE,
+                "The TLS handshake with " + remote + " failed: " + detail(cause)
+                        + ". Check that it is Weft, and has a certificate.");
+    }
+
+    /** The other end broke off on seeing this end's certificate. The JDK's alert is the same for a wrong CA and for expiry. */
+    static Failure refused(String remote, Credentials own) {
         String refused = remote + " refused this end's certificate "
                 + Text.quoted(own.holder().name());
         String lapse = Certificates.lapse(own.chain());
@@ -73,8 +70,8 @@ record Failure(Event event, String reason) {
     static Failure tooMany(String remote) {
         return new Failure(
                 Event.REFUSED,
-                remote + " came while " + Handshakes.MAX_ACCEPTED
-                        + " TLS handshakes were under way. If that lasts, look for who opens links and leaves them.");
+                remote + " got no turn for its TLS handshake, since " + Handshakes.MAX_ACCEPTED
+                        + " were under way. If that lasts, look for who begins handshakes and leaves them.");
     }
 
     static Failure forged(String remote, Exception cause) {

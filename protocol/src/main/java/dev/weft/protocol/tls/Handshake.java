@@ -1,6 +1,5 @@
 package dev.weft.protocol.tls;
 
-import dev.weft.fabric.Poller;
 import java.io.ByteArrayOutputStream;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -11,23 +10,52 @@ import org.jspecify.annotations.Nullable;
 final class Handshake {
     static final int MAX_INPUT_LENGTH = 64 * 1024;
 
-    final boolean dials;
+    /** What one may hold while it waits for its turn. That is enough for any first message. */
+    static final int MAX_QUEUED_LENGTH = 4 * 1024;
+
+    /** Where it stands with the limit on handshakes that run at a time. */
+    enum Turn {
+        NOT_ASKED,
+        QUEUED,
+        GRANTED,
+        /** This end has dialled. */
+        NOT_NEEDED
+    }
 
     private final ByteArrayOutputStream arrived = new ByteArrayOutputStream();
     private final Negotiation negotiation;
     private final ExecutorService worker;
-    private final Poller poller;
+    private final Runnable onProgress;
+    private Turn turn;
     private int inputLength;
     private boolean stepDue;
     private @Nullable Future<?> running;
     private volatile Negotiation.@Nullable Step finished;
 
-    Handshake(boolean dials, Negotiation negotiation, ExecutorService worker, Poller poller) {
-        this.dials = dials;
+    /** Runs the action, on any thread, whenever a poll could get further. */
+    Handshake(boolean dials, Negotiation negotiation, ExecutorService worker, Runnable onProgress) {
         this.negotiation = negotiation;
         this.worker = worker;
-        this.poller = poller;
+        this.onProgress = onProgress;
+        turn = dials ? Turn.NOT_NEEDED : Turn.NOT_ASKED;
         stepDue = dials;
+    }
+
+    Turn turn() {
+        return turn;
+    }
+
+    boolean isQueued() {
+        return turn == Turn.QUEUED;
+    }
+
+    void onQueued() {
+        turn = Turn.QUEUED;
+    }
+
+    void onGranted() {
+        turn = Turn.GRANTED;
+        onProgress.run();
     }
 
     boolean hasInput() {
@@ -37,7 +65,7 @@ final class Handshake {
     /** Returns false if the other end has sent more than a handshake may take. */
     boolean take(DirectBuffer buffer, int offset, int length) {
         inputLength += length;
-        if (inputLength > MAX_INPUT_LENGTH) {
+        if (inputLength > (isQueued() ? MAX_QUEUED_LENGTH : MAX_INPUT_LENGTH)) {
             return false;
         }
         var bytes = new byte[length];
@@ -53,12 +81,12 @@ final class Handshake {
         if (step != null) {
             finished = null;
             running = null;
-        } else if (running == null && stepDue) {
+        } else if (running == null && mayStep()) {
             stepDue = false;
             byte[] input = rest();
             running = worker.submit(() -> {
                 finished = negotiation.step(input);
-                poller.wake();
+                onProgress.run();
             });
         }
         return step;
@@ -73,17 +101,21 @@ final class Handshake {
 
     /** Whether {@link #poll} would do something. */
     boolean hasWork() {
-        return running == null ? stepDue : finished != null;
+        return running == null ? mayStep() : finished != null;
     }
 
-    /** Whether only more input can bring it further. */
+    /** Whether only more input, or its turn, can bring it further. */
     boolean isIdle() {
-        return running == null && !stepDue;
+        return running == null && !mayStep();
     }
 
     void cancel() {
         if (running != null) {
             running.cancel(false);
         }
+    }
+
+    private boolean mayStep() {
+        return stepDue && !isQueued();
     }
 }

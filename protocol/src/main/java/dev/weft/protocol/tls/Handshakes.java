@@ -1,11 +1,14 @@
 package dev.weft.protocol.tls;
 
-import dev.weft.fabric.Poller;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
-/** Bounds a fabric's handshakes, and owns the thread that does their arithmetic and reads the certificate files. */
+/**
+ * Gives a fabric's handshakes their turns, and owns the thread that does their arithmetic and reads the certificate
+ * files. A crowd waits in a queue, where each costs only its first message, so that those who have begun finish in time.
+ */
 final class Handshakes implements AutoCloseable {
     /** Of accepted links, at a time. The owner bounds those that it dials, which strangers must not crowd out. */
     static final int MAX_ACCEPTED = 256;
@@ -18,32 +21,47 @@ final class Handshakes implements AutoCloseable {
         thread.setDaemon(true);
         return thread;
     });
+    private final Set<Handshake> queue = new LinkedHashSet<>();
     private final TlsDirectory directory;
-    private final Poller poller;
-    private int accepted;
+    private int running;
 
     @SuppressWarnings("FutureReturnValueIgnored") // a reload reports its own failure
-    Handshakes(TlsDirectory directory, Poller poller) {
+    Handshakes(TlsDirectory directory) {
         this.directory = directory;
-        this.poller = poller;
         worker.setRemoveOnCancelPolicy(true);
         // Each handshake reloads too. This is so that a bad file is told of before a link needs it.
         worker.scheduleWithFixedDelay(directory::reload, 0, RELOAD_SECONDS, TimeUnit.SECONDS);
     }
 
-    /** Returns null if there are too many. */
-    @Nullable
-    Handshake begin(boolean dials, String remote) {
-        if (!dials && accepted == MAX_ACCEPTED) {
-            return null;
+    Handshake begin(boolean dials, String remote, Runnable onProgress) {
+        return new Handshake(dials, new Negotiation(dials, remote, directory), worker, onProgress);
+    }
+
+    /** Is called when bytes arrive, so that a silent link takes nobody's turn. */
+    void requestTurn(Handshake handshake) {
+        if (handshake.turn() == Handshake.Turn.NOT_ASKED) {
+            handshake.onQueued();
+            queue.add(handshake);
+            grantTurn();
         }
-        accepted += dials ? 0 : 1;
-        return new Handshake(dials, new Negotiation(dials, remote, directory), worker, poller);
     }
 
     void end(Handshake handshake) {
         handshake.cancel();
-        accepted -= handshake.dials ? 0 : 1;
+        queue.remove(handshake);
+        if (handshake.turn() == Handshake.Turn.GRANTED) {
+            running--;
+            grantTurn();
+        }
+    }
+
+    private void grantTurn() {
+        if (running < MAX_ACCEPTED && !queue.isEmpty()) {
+            Handshake next = queue.iterator().next();
+            queue.remove(next);
+            running++;
+            next.onGranted();
+        }
     }
 
     @Override

@@ -11,6 +11,7 @@ import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLEngineResult.Status;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ final class Negotiation {
     private final TlsDirectory directory;
     private ByteBuffer unread = ByteBuffer.allocate(0);
     private @Nullable Attempt attempt;
+    private boolean showedCertificate;
 
     /** What to send. With neither an agreement nor a failure, the other end has more to say. */
     @SuppressWarnings("ArrayRecordComponent") // handed over, and never compared
@@ -57,6 +59,8 @@ final class Negotiation {
                 attempt = begin(directory.reload());
             }
             Agreement agreement = advance(attempt.engine(), output) ? agree(attempt) : null;
+            // The accepting end shows it in its first answer, and the dialling end only as it finishes.
+            showedCertificate |= !dials && output.size() > 0;
             return new Step(output.toByteArray(), agreement, null);
         } catch (SSLException | GeneralSecurityException | RuntimeException e) {
             Failure failure = attempt == null ? Failure.broken(remote, e) : abort(attempt, e, output);
@@ -119,8 +123,7 @@ final class Negotiation {
 
     /** Adds the engine's alert to the output, so that the other end learns why. */
     private Failure abort(Attempt failed, Exception cause, ByteArrayOutputStream output) {
-        Failure verdict = failed.verifier().failure();
-        Failure failure = verdict == null ? Failure.ofHandshake(remote, cause, failed.own()) : verdict;
+        int lengthBefore = output.size();
         var scratch = ByteBuffer.allocate(TlsRecords.BUFFER_LENGTH);
         try {
             failed.engine().closeOutbound();
@@ -131,7 +134,15 @@ final class Negotiation {
         } catch (SSLException | RuntimeException e) {
             // Then the other end learns only that the link has closed.
         }
-        return failure;
+        Failure verdict = failed.verifier().failure();
+        if (verdict != null) {
+            return verdict;
+        }
+        // The engine answers a fault that it finds with an alert, and the other end's alert with nothing.
+        boolean otherBrokeOff = cause instanceof SSLHandshakeException && output.size() == lengthBefore;
+        return otherBrokeOff && showedCertificate
+                ? Failure.refused(remote, failed.own())
+                : Failure.ofHandshake(remote, cause);
     }
 
     private static SSLEngineResult wrap(SSLEngine engine, ByteBuffer scratch, ByteArrayOutputStream output)

@@ -2,6 +2,7 @@ package dev.weft.protocol.tls;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Link;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLEngine;
@@ -23,31 +24,38 @@ final class Sealer {
     /** Leaves room for header, padding and tag, so that a record takes one frame below. */
     private static final int PLAIN_PER_RECORD = Link.MAX_FRAME_LENGTH - 64;
 
-    private final UnsafeBuffer plainView = new UnsafeBuffer(new byte[0]);
-    private final UnsafeBuffer sealedView = new UnsafeBuffer(new byte[0]);
-    private ByteBuffer plain = ByteBuffer.allocate(0);
+    private static final byte[] NOTHING = new byte[0];
 
-    /** Ready for reading: what the link below has yet to take. */
-    private ByteBuffer sealed = ByteBuffer.allocate(0);
+    private final BufferPool.Loan plain;
+    private final BufferPool.Loan sealed;
 
+    /** The records that are on their way to the link below, which has taken them up to {@link #sent}. */
+    private final UnsafeBuffer records = new UnsafeBuffer(NOTHING);
+
+    private int sent;
     private @Nullable SSLEngine engine;
     private int start;
     private int end;
     private boolean owes;
     private boolean finishing;
 
-    /** Queues records of the handshake. */
-    void addRecords(byte[] records) {
-        resize(sealed.remaining() + records.length);
-        sealed.compact().put(records).flip();
+    Sealer(BufferPool buffers) {
+        plain = buffers.newLoan();
+        sealed = buffers.newLoan();
     }
 
-    /** Takes frames from now on. A stranger costs no buffers before this. */
+    /** Queues records of the handshake. */
+    void addRecords(byte[] more) {
+        int unsent = records.capacity() - sent;
+        var joined = new byte[unsent + more.length];
+        records.getBytes(sent, joined, 0, unsent);
+        System.arraycopy(more, 0, joined, unsent, more.length);
+        queue(joined, joined.length);
+    }
+
+    /** Takes frames from now on. A stranger borrows no buffers before this. */
     void start(SSLEngine agreed) {
         engine = agreed;
-        plain = ByteBuffer.allocate(PLAIN_LENGTH);
-        plainView.wrap(plain.array());
-        resize(Math.max(sealed.remaining(), TlsRecords.BUFFER_LENGTH));
     }
 
     boolean hasRoom(int length) {
@@ -55,13 +63,14 @@ final class Sealer {
     }
 
     void append(DirectBuffer buffer, int offset, int length) {
-        plainView.putBytes(end + PREFIX_LENGTH, buffer, offset, length);
-        plainView.putShort(end, (short) length, LITTLE_ENDIAN);
+        UnsafeBuffer view = plain.view();
+        view.putBytes(end + PREFIX_LENGTH, buffer, offset, length);
+        view.putShort(end, (short) length, LITTLE_ENDIAN);
         end += PREFIX_LENGTH + length;
     }
 
     void appendWelcome() {
-        append(plainView, 0, 0);
+        append(records, 0, 0);
     }
 
     /** The engine is to be asked for a record even if no frame waits. */
@@ -83,20 +92,31 @@ final class Sealer {
         engine = null;
     }
 
+    /** Gives up what was not sent. Nothing may be called afterwards. */
+    void release() {
+        queue(NOTHING, 0);
+        plain.giveBack();
+        sealed.giveBack();
+    }
+
     /** Returns whether the link has taken everything. */
     boolean sendTo(Link link) throws SSLException {
         boolean offered = false;
         boolean taken = true;
-        while (taken && (sealed.hasRemaining() || sealNext())) {
-            int length = Math.min(sealed.remaining(), Link.MAX_FRAME_LENGTH);
-            taken = link.offer(sealedView, sealed.position(), length);
+        while (taken && (sent < records.capacity() || sealNext())) {
+            int length = Math.min(records.capacity() - sent, Link.MAX_FRAME_LENGTH);
+            taken = link.offer(records, sent, length);
             if (taken) {
                 offered = true;
-                sealed.position(sealed.position() + length);
+                sent += length;
             }
         }
         if (offered) {
             link.flush();
+        }
+        if (taken) {
+            queue(NOTHING, 0);
+            sealed.giveBack();
         }
         return taken;
     }
@@ -108,26 +128,25 @@ final class Sealer {
         if (start == end && finishing) {
             engine.closeOutbound();
         }
-        plain.limit(Math.min(end, start + PLAIN_PER_RECORD)).position(start);
-        SSLEngineResult result;
-        try {
-            result = engine.wrap(plain, sealed.clear());
-        } finally {
-            sealed.flip();
-        }
+        ByteBuffer text =
+                plain.bytes().limit(Math.min(end, start + PLAIN_PER_RECORD)).position(start);
+        ByteBuffer record = sealed.bytes().clear();
+        SSLEngineResult result = engine.wrap(text, record);
+        queue(sealed.view().byteArray(), record.position());
         owes = result.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_WRAP;
         start += result.bytesConsumed();
         if (start == end) {
             start = 0;
             end = 0;
-        } else if (!sealed.hasRemaining()) {
+            plain.giveBack();
+        } else if (record.position() == 0) {
             throw new SSLException("the engine takes no more data: " + result.getStatus());
         }
-        return sealed.hasRemaining();
+        return record.position() > 0;
     }
 
-    private void resize(int capacity) {
-        sealed = ByteBuffer.allocate(capacity).put(sealed).flip();
-        sealedView.wrap(sealed.array());
+    private void queue(byte[] bytes, int length) {
+        records.wrap(bytes, 0, length);
+        sent = 0;
     }
 }

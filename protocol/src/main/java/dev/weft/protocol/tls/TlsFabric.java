@@ -1,5 +1,6 @@
 package dev.weft.protocol.tls;
 
+import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricListener;
@@ -7,22 +8,24 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
-import java.util.ArrayList;
-import java.util.List;
+import dev.weft.fabric.ReadyList;
+import java.nio.ByteBuffer;
 
 /** Puts a {@link TlsLink} on each link of the fabric below. A listener hears only of those who have proved who they are. */
 final class TlsFabric implements Fabric {
-    private final List<TlsLink> links = new ArrayList<>();
+    private static final int SPARE_BUFFERS = 256;
+
     private final Fabric below;
-    private final Poller poller;
     private final Handshakes handshakes;
-    private final Refusals refusals;
+    private final ReadyList<TlsLink> links;
+    private final TlsLink.Shared shared;
 
     TlsFabric(Fabric below, Poller poller, FabricCounters counters, TlsDirectory directory) {
         this.below = below;
-        this.poller = poller;
-        handshakes = new Handshakes(directory, poller);
-        refusals = new Refusals(counters);
+        handshakes = new Handshakes(directory);
+        links = new ReadyList<>(poller);
+        var buffers = new BufferPool(ByteBuffer::allocate, Opener.PLAIN_LENGTH, SPARE_BUFFERS, null);
+        shared = new TlsLink.Shared(handshakes, new Refusals(counters), poller, buffers, links);
     }
 
     @Override
@@ -30,14 +33,17 @@ final class TlsFabric implements Fabric {
         return below.listen(url, new FabricListener() {
             @Override
             public LinkHandler onAccept() {
-                var link = new TlsLink(false, listener::onAccept, handshakes, refusals, poller);
-                links.add(link);
-                return link;
+                return new TlsLink(false, listener::onAccept, shared);
             }
 
             @Override
             public void onDiscovered(FabricUrl found) {
                 listener.onDiscovered(found);
+            }
+
+            @Override
+            public void onUnreachable(FabricUrl at, String trouble) {
+                listener.onUnreachable(at, trouble);
             }
 
             @Override
@@ -49,9 +55,8 @@ final class TlsFabric implements Fabric {
 
     @Override
     public Link connect(FabricUrl url, LinkHandler handler) {
-        var link = new TlsLink(true, () -> handler, handshakes, refusals, poller);
-        link.dialled(below.connect(url, link));
-        links.add(link);
+        var link = new TlsLink(true, () -> handler, shared);
+        link.dial(below, url);
         return link;
     }
 
@@ -62,24 +67,12 @@ final class TlsFabric implements Fabric {
 
     @Override
     public int poll(long nowNs) {
-        int work = below.poll(nowNs);
-        for (int i = 0; i < links.size(); i++) {
-            TlsLink link = links.get(i);
-            work += link.poll(nowNs);
-            if (link.isReleased()) {
-                links.remove(i--);
-            }
-        }
-        return work;
+        return below.poll(nowNs) + links.poll(nowNs);
     }
 
     @Override
     public long prepareToSleep(long nowNs) {
-        long limitNs = below.prepareToSleep(nowNs);
-        for (int i = 0; i < links.size(); i++) {
-            limitNs = Math.min(limitNs, links.get(i).idleLimitNs(nowNs));
-        }
-        return limitNs;
+        return Math.min(below.prepareToSleep(nowNs), links.idleLimitNs(nowNs));
     }
 
     @Override
@@ -91,8 +84,11 @@ final class TlsFabric implements Fabric {
     public void close() {
         try (handshakes;
                 below) {
-            links.forEach(TlsLink::close);
-            links.clear();
+            links.tasks().forEach(TlsLink::close);
         }
+    }
+
+    long linkVisits() {
+        return links.visits();
     }
 }

@@ -1,15 +1,20 @@
 package dev.weft.protocol.tls;
 
+import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Certified;
+import dev.weft.fabric.Fabric;
+import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkFigures;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
+import dev.weft.fabric.ReadyList;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +26,14 @@ import org.jspecify.annotations.Nullable;
  * empty frame as a welcome, and the dialling end opens only then. That also keeps data from piling up behind a
  * handshake, since a link cannot be asked to stop delivering.
  */
-final class TlsLink implements Link, LinkHandler {
+final class TlsLink implements Link, LinkHandler, ReadyList.Task {
     static final int HANDSHAKE_SECONDS = 10;
 
+    /** A handshake whose turn came later would risk running out of time, and in a crowd all of them might. */
+    static final int QUEUE_SECONDS = 5;
+
     private static final long HANDSHAKE_NS = TimeUnit.SECONDS.toNanos(HANDSHAKE_SECONDS);
+    private static final long QUEUE_NS = TimeUnit.SECONDS.toNanos(QUEUE_SECONDS);
     private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(60);
 
     private enum State {
@@ -38,12 +47,15 @@ final class TlsLink implements Link, LinkHandler {
         CLOSED
     }
 
+    /** What the links of one fabric have in common. */
+    record Shared(
+            Handshakes handshakes, Refusals refusals, Poller poller, BufferPool buffers, ReadyList<TlsLink> links) {}
+
     private final boolean dials;
     private final Supplier<LinkHandler> owner;
-    private final Handshakes handshakes;
-    private final Refusals refusals;
-    private final Poller poller;
-    private final Sealer sealer = new Sealer();
+    private final Shared shared;
+    private final ReadyList<TlsLink>.Entry entry;
+    private final Sealer sealer;
     private State state = State.WAITING;
     private @Nullable Link below;
     private @Nullable LinkHandler handler;
@@ -62,20 +74,25 @@ final class TlsLink implements Link, LinkHandler {
     private boolean blocked;
     private boolean refusedOffer;
     private boolean timed;
-    private long deadlineNs;
+    private long timedFromNs;
 
     /** Takes the handler from the owner at once if it dials, and otherwise after the handshake. */
-    TlsLink(boolean dials, Supplier<LinkHandler> owner, Handshakes handshakes, Refusals refusals, Poller poller) {
+    TlsLink(boolean dials, Supplier<LinkHandler> owner, Shared shared) {
         this.dials = dials;
         this.owner = owner;
-        this.handshakes = handshakes;
-        this.refusals = refusals;
-        this.poller = poller;
+        this.shared = shared;
+        entry = shared.links().add(this);
+        sealer = new Sealer(shared.buffers());
         handler = dials ? owner.get() : null;
     }
 
-    void dialled(Link opening) {
-        below = opening;
+    void dial(Fabric fabric, FabricUrl url) {
+        try {
+            below = fabric.connect(url, this);
+        } catch (RuntimeException e) {
+            entry.remove();
+            throw e;
+        }
     }
 
     @Override
@@ -132,12 +149,9 @@ final class TlsLink implements Link, LinkHandler {
     @Override
     public void onOpen(Link opened) {
         below = opened;
-        handshake = handshakes.begin(dials, opened.remote());
-        if (handshake == null) {
-            fail(Failure.tooMany(remote()));
-        } else {
-            state = State.SHAKING;
-        }
+        handshake = shared.handshakes().begin(dials, opened.remote(), entry::markAndWake);
+        state = State.SHAKING;
+        entry.mark();
     }
 
     @Override
@@ -147,17 +161,23 @@ final class TlsLink implements Link, LinkHandler {
         } else if (!handshake.hasInput() && !TlsRecords.begins(buffer, offset, length)) {
             sealer.addRecords(TlsRecords.refusal());
             fail(Failure.plainText(remote()));
-        } else if (!handshake.take(buffer, offset, length)) {
-            fail(Failure.tooLong(remote()));
+        } else {
+            shared.handshakes().requestTurn(handshake);
+            if (!handshake.take(buffer, offset, length)) {
+                fail(handshake.isQueued() ? Failure.tooMany(remote()) : Failure.tooLong(remote()));
+            }
+            entry.mark();
         }
     }
 
     @Override
     public void onClosed(String reason) {
         belowEnded = reason;
+        entry.mark();
     }
 
-    int poll(long nowNs) {
+    @Override
+    public int poll(long nowNs) {
         int work = 0;
         if (handshake != null) {
             work += shake(handshake);
@@ -178,10 +198,15 @@ final class TlsLink implements Link, LinkHandler {
         if (hasDeadline()) {
             mindDeadline(nowNs);
         }
-        return work + tellEnd(nowNs);
+        work += tellEnd(nowNs);
+        if (state == State.CLOSED && untoldEnd == null) {
+            release();
+        }
+        return work;
     }
 
-    long idleLimitNs(long nowNs) {
+    @Override
+    public long idleLimitNs(long nowNs) {
         if (state == State.CLOSED
                 || untoldEnd != null
                 || (refusedOffer && !blocked)
@@ -191,11 +216,15 @@ final class TlsLink implements Link, LinkHandler {
         if (!hasDeadline()) {
             return Long.MAX_VALUE;
         }
-        return timed ? Math.max(0, deadlineNs - nowNs) : 0;
+        return timed ? Math.max(0, timedFromNs + timeLimitNs() - nowNs) : 0;
     }
 
-    boolean isReleased() {
-        return state == State.CLOSED && untoldEnd == null;
+    private void release() {
+        entry.remove();
+        sealer.release();
+        if (opener != null) {
+            opener.release();
+        }
     }
 
     private int shake(Handshake running) {
@@ -214,7 +243,7 @@ final class TlsLink implements Link, LinkHandler {
             leaveHandshake();
             own = agreement.own();
             certified = agreement.other();
-            opener = new Opener(agreement.engine(), this::deliver, this::answer);
+            opener = new Opener(agreement.engine(), shared.buffers(), this::deliver, this::answer);
             sealer.start(agreement.engine());
             state = State.AWAITING_WELCOME;
             if (!dials) {
@@ -231,6 +260,7 @@ final class TlsLink implements Link, LinkHandler {
 
     private void open() {
         state = State.OPEN;
+        entry.mark(); // The next poll takes the timer down.
         Objects.requireNonNull(handler).onOpen(this);
     }
 
@@ -240,10 +270,14 @@ final class TlsLink implements Link, LinkHandler {
                 end(remote() + " closed the connection.");
             }
         } catch (SSLException e) {
-            fail(
-                    state == State.OPEN
-                            ? Failure.forged(remote(), e)
-                            : Failure.ofHandshake(remote(), e, Objects.requireNonNull(own)));
+            if (state == State.OPEN) {
+                fail(Failure.forged(remote(), e));
+            } else if (e instanceof SSLHandshakeException) {
+                // This end is done with the handshake, and all that the other had left to check was its certificate.
+                fail(Failure.refused(remote(), Objects.requireNonNull(own)));
+            } else {
+                fail(Failure.ofHandshake(remote(), e));
+            }
         }
     }
 
@@ -275,9 +309,13 @@ final class TlsLink implements Link, LinkHandler {
             sealer.abandon();
             fail(Failure.broken(remote(), e));
         }
+        if (blocked) {
+            // The link below does not say when it has room again, so each poll tries.
+            entry.mark();
+        }
         if (blocked && !wasBlocked) {
             // The fabric below watches for room only if it prepares to sleep after its refusal.
-            poller.wake();
+            shared.poller().wake();
         } else if (!blocked && state == State.CLOSING) {
             state = State.CLOSED;
             below().close();
@@ -293,6 +331,7 @@ final class TlsLink implements Link, LinkHandler {
     }
 
     private void end(String reason) {
+        entry.mark();
         if (below == null) {
             state = State.CLOSED; // It was accepted and never opened, so nobody knows of it.
         } else if (state != State.CLOSING && state != State.CLOSED) {
@@ -302,7 +341,7 @@ final class TlsLink implements Link, LinkHandler {
             leaveHandshake();
             sealer.finish();
             send();
-            poller.wake();
+            shared.poller().wake();
         }
     }
 
@@ -313,7 +352,7 @@ final class TlsLink implements Link, LinkHandler {
         }
         untoldEnd = null;
         if (unreported != null) {
-            refusals.report(unreported, !dials, nowNs);
+            shared.refusals().report(unreported, !dials, nowNs);
         }
         if (handler != null) {
             handler.onClosed(reason);
@@ -324,17 +363,28 @@ final class TlsLink implements Link, LinkHandler {
     private void mindDeadline(long nowNs) {
         if (!timed) {
             timed = true;
-            deadlineNs = nowNs + (state == State.CLOSING ? LINGER_NS : HANDSHAKE_NS);
-        } else if (nowNs - deadlineNs >= 0) {
-            fail(Failure.timedOut(remote()));
+            timedFromNs = nowNs;
+        } else if (nowNs - timedFromNs >= timeLimitNs()) {
+            fail(isQueued() ? Failure.tooMany(remote()) : Failure.timedOut(remote()));
             state = State.CLOSED;
             below().close();
         }
     }
 
+    private long timeLimitNs() {
+        if (state == State.CLOSING) {
+            return LINGER_NS;
+        }
+        return isQueued() ? QUEUE_NS : HANDSHAKE_NS;
+    }
+
+    private boolean isQueued() {
+        return handshake != null && handshake.isQueued();
+    }
+
     private void leaveHandshake() {
         if (handshake != null) {
-            handshakes.end(handshake);
+            shared.handshakes().end(handshake);
             handshake = null;
         }
     }

@@ -5,11 +5,13 @@ import static dev.weft.protocol.tls.TestCa.CLIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.Certified;
+import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricProvider;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
+import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.tck.Await;
 import dev.weft.fabric.tck.Node;
 import dev.weft.fabric.tck.Probe;
@@ -28,6 +30,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,6 +45,7 @@ class TlsLinkTest {
     private static final FabricUrl ANY_PORT = FabricUrl.parse("tcp://127.0.0.1:0");
     private static final Logger LOG = Logger.getLogger(Refusals.class.getName());
     private static final TestCa CA = new TestCa("ca");
+    private static final byte[] START_OF_A_RECORD = {22, 3};
 
     private final List<AutoCloseable> opened = new ArrayList<>();
     private final List<String> logged = new CopyOnWriteArrayList<>();
@@ -59,6 +63,17 @@ class TlsLinkTest {
         SKIPPED,
         FORGED,
         PLAIN
+    }
+
+    private static final class Deaf implements LinkHandler {
+        @Override
+        public void onOpen(Link link) {}
+
+        @Override
+        public void onFrame(DirectBuffer buffer, int offset, int length) {}
+
+        @Override
+        public void onClosed(String reason) {}
     }
 
     @BeforeEach
@@ -228,37 +243,109 @@ class TlsLinkTest {
     }
 
     @Test
-    void silentStrangersAreBoundedInNumberAndTime() throws IOException {
+    void silentStrangersTakeNobodysTurnAndAreBoundedInTime() throws IOException {
         try (var fabrics = new Fabrics(List.of(provider(issue("north", 9, BROKER))))) {
-            url = fabrics.listen(ANY_PORT, () -> {
-                throw new AssertionError("A stranger was let in");
-            });
-            var counters = fabrics.counters().get("tcp");
-            for (int i = 0; i <= Handshakes.MAX_ACCEPTED; i++) {
-                opened.add(Relay.connect(url));
-                fabrics.poll(System.nanoTime());
-            }
-            Await.until(() -> {
-                fabrics.poll(System.nanoTime());
-                assertThat(counters.get(Event.REFUSED)).isOne();
-            });
+            FabricCounters counters = listenWithStrangers(fabrics, Handshakes.MAX_ACCEPTED + 1, new byte[0]);
+
+            Probe honest = node(issue("billing", 9, CLIENT)).connect(url);
+            pollUntil(fabrics, 0, () -> assertThat(honest.wasOpened()).isTrue());
             assertThat(counters.get(Event.TLS_HANDSHAKE)).isZero();
 
-            long laterNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(TlsLink.HANDSHAKE_SECONDS);
-            fabrics.poll(laterNs);
+            fabrics.poll(seconds(TlsLink.HANDSHAKE_SECONDS));
+            assertThat(counters.get(Event.TLS_HANDSHAKE)).isEqualTo(Handshakes.MAX_ACCEPTED + 1);
+            assertThat(counters.get(Event.REFUSED)).isZero();
+            assertThat(accepted).hasValue(1);
+        }
+    }
+
+    @Test
+    void stalledHandshakesAreBoundedInNumberAndTime() throws IOException {
+        try (var fabrics = new Fabrics(List.of(provider(issue("north", 9, BROKER))))) {
+            FabricCounters counters = listenWithStrangers(fabrics, Handshakes.MAX_ACCEPTED + 1, START_OF_A_RECORD);
+            assertThat(counters.get(Event.REFUSED)).isZero();
+
+            pollUntil(
+                    fabrics,
+                    TlsLink.QUEUE_SECONDS,
+                    () -> assertThat(counters.get(Event.REFUSED)).isOne());
+            assertThat(counters.get(Event.TLS_HANDSHAKE)).isZero();
+
+            fabrics.poll(seconds(TlsLink.HANDSHAKE_SECONDS));
             assertThat(counters.get(Event.TLS_HANDSHAKE)).isEqualTo(Handshakes.MAX_ACCEPTED);
             assertThat(logged).as("one line of each kind").hasSize(2);
+            assertThat(accepted).hasValue(0);
 
-            try (Socket next = Relay.connect(url)) {
-                Relay.write(next, new byte[16]);
-                Await.until(() -> {
-                    fabrics.poll(laterNs);
-                    assertThat(counters.get(Event.TLS_MISMATCH))
-                            .as("a slot is free again")
-                            .isOne();
-                });
+            Probe honest = node(issue("billing", 9, CLIENT)).connect(url);
+            pollUntil(
+                    fabrics,
+                    TlsLink.HANDSHAKE_SECONDS,
+                    () -> assertThat(honest.wasOpened()).isTrue());
+        }
+    }
+
+    @Test
+    void queuedHandshakeHoldsFewBytesAndGetsTheTurnThatIsGivenUp() throws IOException {
+        try (var fabrics = new Fabrics(List.of(provider(issue("north", 9, BROKER))))) {
+            FabricCounters counters = listenWithStrangers(fabrics, Handshakes.MAX_ACCEPTED, START_OF_A_RECORD);
+            try (Socket queued = Relay.connect(url);
+                    Socket greedy = Relay.connect(url)) {
+                Relay.write(queued, new byte[] {22, 3, 3, 0, 4, 99, 0, 0, 0});
+                Relay.write(greedy, Arrays.copyOf(START_OF_A_RECORD, Handshake.MAX_QUEUED_LENGTH + 1));
+                pollUntil(
+                        fabrics,
+                        0,
+                        () -> assertThat(counters.get(Event.REFUSED)).isOne());
+                assertThat(counters.get(Event.TLS_HANDSHAKE)).isZero();
+
+                CloseHelper.close(opened.get(0));
+
+                pollUntil(
+                        fabrics,
+                        0,
+                        () -> assertThat(counters.get(Event.TLS_HANDSHAKE))
+                                .as("its nonsense is found out")
+                                .isOne());
             }
         }
+    }
+
+    /** The fabric's clock stands at zero until the test moves it. */
+    private FabricCounters listenWithStrangers(Fabrics fabrics, int count, byte[] firstFrame) throws IOException {
+        url = fabrics.listen(ANY_PORT, () -> {
+            accepted.incrementAndGet();
+            return new Deaf();
+        });
+        for (int i = 0; i < count; i++) {
+            Socket stranger = Relay.connect(url);
+            opened.add(stranger);
+            if (firstFrame.length > 0) {
+                Relay.write(stranger, firstFrame);
+            }
+            fabrics.poll(seconds(0));
+        }
+        // Links are served in order, so all have been read once a last one is refused for its plain text.
+        FabricCounters counters = fabrics.counters().get("tcp");
+        try (Socket last = Relay.connect(url)) {
+            Relay.write(last, new byte[16]);
+            pollUntil(
+                    fabrics,
+                    0,
+                    () -> assertThat(counters.get(Event.TLS_MISMATCH)).isOne());
+        }
+        logged.clear();
+        return counters;
+    }
+
+    private static void pollUntil(Fabrics fabrics, int second, Runnable assertions) {
+        Await.until(() -> {
+            fabrics.poller().checkNextCycle();
+            fabrics.poll(seconds(second));
+            assertions.run();
+        });
+    }
+
+    private static long seconds(int count) {
+        return TimeUnit.SECONDS.toNanos(count);
     }
 
     private void assertRefused(Path directory, Event event, String toDialler, String inListenersLog) {
