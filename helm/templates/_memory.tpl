@@ -5,8 +5,9 @@
 
 {{/*
 The broker's heap, request and limit in MiB, as JSON. The broker touches the shared memory first, so it is charged for it:
-1.5 MiB for each client, a sixteenth of the budget for lanes, and 48 MiB while it starts. Large messages, which may be
-half of a budget, take whole regions of the heap, and so up to twice their size. Each of .stores has buffers of its own, in both.
+1.5 MiB for each client on its node, of which it takes 1,024 at most, a sixteenth of the budget for lanes, and 48 MiB while
+it starts. Large messages, which may be half of a budget, take whole regions of the heap, and so up to twice their size.
+Each of .stores has buffers of its own, in both.
 */}}
 {{- define "weft.memory" -}}
 {{- $budget := 0 }}
@@ -15,7 +16,7 @@ half of a budget, take whole regions of the heap, and so up to twice their size.
 {{- range include "weft.spaces" . | fromJsonArray }}
   {{- $own := include "weft.mib" (get . "memory-budget") }}
   {{- $budget = add $budget $own }}
-  {{- $shared = add $shared 48 (div $own 16) (div (mul 3 (int (get . "max-clients"))) 2) }}
+  {{- $shared = add $shared 48 (div $own 16) (div (mul 3 (min 1024 (int (get . "max-clients")))) 2) }}
 {{- end }}
 {{- $heap := add 64 (mul 256 $stores) (div (mul 3 $budget) 2) }}
 {{- /* The JVM's own memory, and a second JVM for kubectl exec. */}}

@@ -4,6 +4,7 @@ import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.OpenFiles;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,7 @@ final class Brokers implements AutoCloseable {
         }
         var brokers = new Brokers();
         try {
-            for (PartitionSettings each : all) {
+            for (PartitionSettings each : ClientLimits.fit(all, OpenFiles.ofThisProcess())) {
                 onBehalfOf(each, () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
             }
             return brokers;

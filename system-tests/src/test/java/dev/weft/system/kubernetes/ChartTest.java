@@ -78,13 +78,13 @@ class ChartTest {
         assertThat(same.get("DaemonSet/weft").get("spec"))
                 .isEqualTo(first.get("DaemonSet/weft").get("spec"));
 
-        JsonNode changed = deploy("plain", "upgrade", "--set config.max-clients=1256");
+        JsonNode changed = deploy("plain", "upgrade", "--set config.max-clients=10000");
         String checksum = "/spec/template/metadata/annotations/checksum~1config";
         assertThat(changed.get("DaemonSet/weft").at(checksum))
                 .isNotEqualTo(first.get("DaemonSet/weft").at(checksum));
         assertThat(limitMib(changed) - limitMib(first))
-                .as("shared memory of 1,000 clients")
-                .isEqualTo(1500);
+                .as("shared memory of 1,024 local clients in place of 256")
+                .isEqualTo(1152);
         for (String secret : List.of("Secret/weft-ca", "Secret/weft-tls")) {
             assertThat(changed.get(secret).get("data"))
                     .isEqualTo(first.get(secret).get("data"));
