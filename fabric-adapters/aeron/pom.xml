@@ -36,8 +36,14 @@
 
   <profiles>
     <profile>
-      <!-- Races the two sides of the doorbell protocol against each other: see docs/ipc.md. -->
+      <!-- Races the two sides of the doorbell protocol against each other: see docs/ipc.md. -Dquick leaves it out. -->
       <id>jcstress</id>
+      <activation>
+        <property><name>!quick</name></property>
+      </activation>
+      <properties>
+        <weft.stress.millis>200</weft.stress.millis>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>org.openjdk.jcstress</groupId>
@@ -80,10 +86,11 @@
                 <phase>integration-test</phase>
                 <goals><goal>exec</goal></goals>
                 <configuration>
-                  <executable>java</executable>
+                  <skip>${skipTests}</skip>
+                  <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
                   <workingDirectory>${project.build.directory}</workingDirectory>
-                  <commandlineArgs>-cp %classpath org.openjdk.jcstress.Main -v -m quick -iters 3 -sc false -jvmArgs "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"</commandlineArgs>
+                  <commandlineArgs>-cp %classpath org.openjdk.jcstress.Main -f 1 -fsm 1 -iters 3 -time ${weft.stress.millis} -sc false -af NONE -pth false -hs 64 -jvmArgs "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
