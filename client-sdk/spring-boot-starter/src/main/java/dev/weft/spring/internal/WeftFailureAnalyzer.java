@@ -1,6 +1,7 @@
 package dev.weft.spring.internal;
 
 import dev.weft.client.WeftException;
+import dev.weft.fabric.Fabrics;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
@@ -29,7 +30,7 @@ final class WeftFailureAnalyzer implements FailureAnalyzer {
                 return new FailureAnalysis(message, null, cause);
             }
             if (cause instanceof WeftException weft && weft.reason() == WeftException.Reason.CANNOT_CONNECT) {
-                return message.contains(FLAG)
+                return !Fabrics.hasAgronaAccess()
                         ? new FailureAnalysis("This JVM does not let Weft reach shared memory.", ADD_THE_FLAG, cause)
                         : new FailureAnalysis(message, "Check the property weft.url, and the broker.", cause);
             }
