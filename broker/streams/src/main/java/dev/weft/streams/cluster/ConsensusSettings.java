@@ -23,7 +23,7 @@ final class ConsensusSettings {
 
     private ConsensusSettings() {}
 
-    static ConsensusModule.Context of(ClusterSettings settings, Path directory, Engine engine) {
+    static ConsensusModule.Context of(ClusterSettings settings, Path directory, ArchivingDriver engine) {
         Aeron aeron = engine.connect();
         return new ConsensusModule.Context()
                 .aeron(aeron)
@@ -33,17 +33,17 @@ final class ConsensusSettings {
                 .archiveContext(engine.archiveClient())
                 .clusterDir(directory.toFile())
                 .markFileDir(engine.markFiles())
-                .fileSyncLevel(Engine.SYNC_LEVEL)
+                .fileSyncLevel(ArchivingDriver.SYNC_LEVEL)
                 .clusterClock(steadyClock())
                 .serviceCount(0)
                 .clusterMemberId(settings.self())
                 .clusterMembers(describe(settings.members().size()))
-                .ingressChannel(Engine.UDP)
+                .ingressChannel(ArchivingDriver.UDP)
                 .maxConcurrentSessions(0)
-                .controlChannel(Engine.IPC)
-                .consensusChannel(Engine.UDP)
-                .leaderArchiveControlChannel(Engine.UDP)
-                .replicationChannel("aeron:udp?endpoint=" + Ports.control(settings.self()))
+                .controlChannel(ArchivingDriver.IPC)
+                .consensusChannel(ArchivingDriver.UDP)
+                .leaderArchiveControlChannel(ArchivingDriver.UDP)
+                .replicationChannel("aeron:udp?endpoint=" + VirtualPorts.control(settings.self()))
                 .logChannel(LOG_CHANNEL)
                 .logStreamId(Frames.STREAM)
                 .logFragmentLimit(1024)
@@ -58,8 +58,9 @@ final class ConsensusSettings {
     private static String describe(int members) {
         List<String> entries = new ArrayList<>();
         for (int id = 0; id < members; id++) {
-            String control = Ports.control(id);
-            entries.add(String.join(",", "" + id, control, control, Ports.liveLog(id), Ports.catchUp(id), control));
+            String control = VirtualPorts.control(id);
+            entries.add(String.join(
+                    ",", "" + id, control, control, VirtualPorts.liveLog(id), VirtualPorts.catchUp(id), control));
         }
         return String.join("|", entries);
     }

@@ -73,12 +73,12 @@ final class LogDirectory implements AutoCloseable {
     }
 
     /** Replaces the log by an empty one that starts at the seed. Its member will vote only in later terms. */
-    void plant(Seed seed, long votedTerm, Engine.Launcher launcher) throws IOException {
+    void plant(Seed seed, long votedTerm, ArchivingDriver.Launcher launcher) throws IOException {
         var incoming = new Log(root.resolve("incoming"));
         SyncedFiles.deleteTree(incoming.root());
         File consensus = Files.createDirectories(incoming.consensus()).toFile();
         seed.snapshot().write(incoming.snapshot());
-        try (Engine engine = launcher.launch(incoming, new Faults())) {
+        try (ArchivingDriver engine = launcher.launch(incoming, new Faults())) {
             engine.recordNothingAt(seed.snapshot().position());
         }
         try (var terms = new RecordingLog(consensus, true);

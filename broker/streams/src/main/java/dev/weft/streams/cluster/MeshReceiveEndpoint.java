@@ -21,7 +21,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
 
 /**
- * The receiving end of one of Aeron's channels, on {@link Ports} in place of a socket.
+ * The receiving end of one of Aeron's channels, on {@link VirtualPorts} in place of a socket.
  *
  * <p>A follower takes the log through destinations, and for each of those Aeron opens a socket that no supplier can replace. So
  * {@link #UNUSED_SOCKETS} keeps them on loopback, nothing is sent from them, and what reaches them is refused.
@@ -40,7 +40,7 @@ final class MeshReceiveEndpoint extends ReceiveChannelEndpoint {
     /** Senders tell their receivers apart by an id in the frame. */
     private static final int ANY_PORT = 0;
 
-    private final Ports ports;
+    private final VirtualPorts ports;
     private final Int2IntHashMap portOfDestination = new Int2IntHashMap(-1);
 
     MeshReceiveEndpoint(
@@ -48,7 +48,7 @@ final class MeshReceiveEndpoint extends ReceiveChannelEndpoint {
             DataPacketDispatcher dispatcher,
             AtomicCounter indicator,
             MediaDriver.Context context,
-            Ports ports) {
+            VirtualPorts ports) {
         super(channel, dispatcher, indicator, context);
         this.ports = ports;
     }

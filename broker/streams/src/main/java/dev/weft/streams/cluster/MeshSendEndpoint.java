@@ -16,14 +16,14 @@ import java.util.HashMap;
 import java.util.Map;
 import org.agrona.concurrent.status.AtomicCounter;
 
-/** The sending end of one of Aeron's channels, on {@link Ports} in place of a socket. */
+/** The sending end of one of Aeron's channels, on {@link VirtualPorts} in place of a socket. */
 final class MeshSendEndpoint extends SendChannelEndpoint {
-    private final Ports ports;
+    private final VirtualPorts ports;
     private final int port;
     /** By their registration ids. A leader's log has one for each follower. */
     private final Map<Long, InetSocketAddress> destinations = new HashMap<>();
 
-    MeshSendEndpoint(UdpChannel channel, AtomicCounter indicator, MediaDriver.Context context, Ports ports) {
+    MeshSendEndpoint(UdpChannel channel, AtomicCounter indicator, MediaDriver.Context context, VirtualPorts ports) {
         super(channel, indicator, context);
         this.ports = ports;
         port = ports.free();

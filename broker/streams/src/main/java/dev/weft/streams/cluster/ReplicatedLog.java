@@ -28,7 +28,7 @@ public interface ReplicatedLog extends AutoCloseable {
      */
     static ReplicatedLog start(ClusterSettings settings, Broker broker, Replica replica) {
         try {
-            return Member.start(settings, broker, replica);
+            return MemberAgent.start(settings, broker, replica);
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "Cannot keep the replicated log in " + settings.directory() + ": " + Faults.describe(e), e);

@@ -25,7 +25,7 @@ record Seed(List<Term> terms, Snapshot snapshot) {
 
     static @Nullable Seed decode(byte[] encoded) {
         var bytes = ByteBuffer.wrap(encoded);
-        if (!Sealed.isIntact(bytes)) {
+        if (!ChecksummedBytes.isIntact(bytes)) {
             return null;
         }
         List<Term> terms = new ArrayList<>();
@@ -36,9 +36,9 @@ record Seed(List<Term> terms, Snapshot snapshot) {
     }
 
     byte[] encode() {
-        var bytes =
-                Sealed.start(16 + 16 * terms.size() + snapshot.state().length).putInt(terms.size());
+        var bytes = ChecksummedBytes.start(16 + 16 * terms.size() + snapshot.state().length)
+                .putInt(terms.size());
         terms.forEach(term -> bytes.putLong(term.id()).putLong(term.base()));
-        return Sealed.finish(snapshot.put(bytes));
+        return ChecksummedBytes.finish(snapshot.put(bytes));
     }
 }

@@ -23,7 +23,7 @@ public final class SmallDriver {
 
     private SmallDriver() {}
 
-    static MediaDriver launch(Path directory, Ports ports, Faults faults) throws IOException {
+    static MediaDriver launch(Path directory, VirtualPorts ports, Faults faults) throws IOException {
         return launch(settings(directory, ports, faults));
     }
 
@@ -61,7 +61,7 @@ public final class SmallDriver {
         context.countersValuesBuffer().putBytes(0, kept);
     }
 
-    private static MediaDriver.Context settings(Path directory, Ports ports, Faults faults) {
+    private static MediaDriver.Context settings(Path directory, VirtualPorts ports, Faults faults) {
         return new MediaDriver.Context()
                 .aeronDirectoryName(directory.toString())
                 .threadingMode(ThreadingMode.INVOKER)
@@ -72,8 +72,8 @@ public final class SmallDriver {
                         new MeshReceiveEndpoint(channel, dispatcher, indicator, context, ports))
                 .receiverPortManager(MeshReceiveEndpoint.UNUSED_SOCKETS)
                 .errorHandler(faults::note)
-                .publicationTermBufferLength(Engine.SMALL_TERM)
-                .ipcTermBufferLength(Engine.SMALL_TERM)
+                .publicationTermBufferLength(ArchivingDriver.SMALL_TERM)
+                .ipcTermBufferLength(ArchivingDriver.SMALL_TERM)
                 .termBufferSparseFile(false)
                 .lowStorageWarningThreshold(0)
                 .mtuLength(Frames.MTU)

@@ -22,7 +22,7 @@ record Snapshot(long position, byte[] state) {
             throw new DamageException(file, 0, "it is missing");
         }
         var bytes = ByteBuffer.wrap(Files.readAllBytes(file));
-        if (bytes.limit() < HEADER_LENGTH || !Sealed.isIntact(bytes)) {
+        if (bytes.limit() < HEADER_LENGTH || !ChecksummedBytes.isIntact(bytes)) {
             throw new DamageException(file, 0, "the " + bytes.limit() + " bytes from there fail their checksum");
         }
         int version = bytes.getInt();
@@ -49,7 +49,8 @@ record Snapshot(long position, byte[] state) {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.write(
                 draft,
-                Sealed.finish(put(Sealed.start(HEADER_LENGTH + state.length).putInt(VERSION))));
+                ChecksummedBytes.finish(
+                        put(ChecksummedBytes.start(HEADER_LENGTH + state.length).putInt(VERSION))));
         SyncedFiles.sync(draft);
         SyncedFiles.rename(draft, file);
     }

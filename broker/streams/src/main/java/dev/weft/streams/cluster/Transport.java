@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * fabrics. Like datagrams they may be lost, and nobody waits for them. It is safe from any thread.
  *
  * <p>A message is, big-endian: version (i8), hash of the list of members (i32), sender (i8), its run (i64), its clock (i64), the
- * {@linkplain Contact echo} of the receiver's clock (i64), and packets. A packet is: source port (u16), target port (u16), length
+ * {@linkplain MemberLiveness echo} of the receiver's clock (i64), and packets. A packet is: source port (u16), target port (u16), length
  * (u16), bytes. A message with no packet says that its sender leaves.
  */
 final class Transport implements AutoCloseable {
@@ -52,16 +52,16 @@ final class Transport implements AutoCloseable {
     private final List<Peer> peers = new ArrayList<>();
     private final Queue<Packet> mail = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
     private final Queue<Packet> frames = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
-    private volatile long strangerNs = System.nanoTime() - Contact.LIFETIME_NS;
+    private volatile long strangerNs = System.nanoTime() - MemberLiveness.LIFETIME_NS;
 
-    private record Peer(String subject, Contact contact, ByteBuffer batch, AtomicInteger unsent) {}
+    private record Peer(String subject, MemberLiveness liveness, ByteBuffer batch, AtomicInteger unsent) {}
 
     Transport(ClusterSettings settings, Broker broker, Doorbell doorbell) {
         this.settings = settings;
         this.doorbell = doorbell;
         for (int member = 0; member < settings.members().size(); member++) {
             var batch = ByteBuffer.allocate(MAX_MESSAGE_LENGTH - HEADER_LENGTH);
-            peers.add(new Peer(SUBJECT + member, new Contact(System.nanoTime()), batch, new AtomicInteger()));
+            peers.add(new Peer(SUBJECT + member, new MemberLiveness(System.nanoTime()), batch, new AtomicInteger()));
         }
         Subscribe lossy = Subscribe.defaults()
                 .overflow(Overflow.DROP_OLDEST)
@@ -71,7 +71,7 @@ final class Transport implements AutoCloseable {
         // A client of its own, so that neither the store's traffic nor its drain holds up a heartbeat.
         mesh = Weft.connect(StoreClient.optionsFor(broker)
                 .withInlineHandlers(true)
-                .withPublishTimeout(Duration.ofNanos(Contact.LIFETIME_NS))
+                .withPublishTimeout(Duration.ofNanos(MemberLiveness.LIFETIME_NS))
                 .withCloseTimeout(CLOSE_TIMEOUT));
         mesh.receive(SUBJECT + settings.self(), lossy, this::onMessage);
     }
@@ -79,7 +79,7 @@ final class Transport implements AutoCloseable {
     /** Copies the packet, which leaves by the next {@link #flush}. A silent member gets mail alone, so little piles up for it. */
     synchronized void send(int member, int sourcePort, int targetPort, ByteBuffer body) {
         Peer peer = peers.get(member);
-        if (member == settings.self() || (targetPort != MAIL_PORT && !peer.contact.answers(System.nanoTime()))) {
+        if (member == settings.self() || (targetPort != MAIL_PORT && !peer.liveness.answers(System.nanoTime()))) {
             return;
         }
         if (peer.batch.remaining() < PACKET_HEADER_LENGTH + body.remaining()) {
@@ -110,11 +110,11 @@ final class Transport implements AutoCloseable {
     /** The causes and remedies of what is wrong with the brokers that call, or nothing. */
     String trouble(long nowNs) {
         var notes = new StringBuilder();
-        if (nowNs - strangerNs < Contact.LIFETIME_NS) {
+        if (nowNs - strangerNs < MemberLiveness.LIFETIME_NS) {
             notes.append(" A broker with another list of storage brokers calls. Give all the same list.");
         }
         for (int member = 0; member < peers.size(); member++) {
-            if (peers.get(member).contact.hasTwin(nowNs)) {
+            if (peers.get(member).liveness.hasTwin(nowNs)) {
                 notes.append(" Two brokers run as the storage broker ")
                         .append(settings.members().get(member))
                         .append(". Stop the later one, which is ignored.");
@@ -143,7 +143,7 @@ final class Transport implements AutoCloseable {
                     .put((byte) settings.self())
                     .putLong(run)
                     .putLong(run + System.nanoTime())
-                    .putLong(peer.contact.stamp())
+                    .putLong(peer.liveness.stamp())
                     .put(peer.batch.flip());
             peer.unsent.incrementAndGet();
             mesh.publish(peer.subject, message)
@@ -172,13 +172,13 @@ final class Transport implements AutoCloseable {
             strangerNs = nowNs;
             return;
         }
-        Contact contact = peers.get(sender).contact;
+        MemberLiveness liveness = peers.get(sender).liveness;
         long itsRun = message.getLong();
         long stampNs = message.getLong();
         long echoNs = message.getLong() - run;
         if (!message.hasRemaining()) {
-            contact.onGoodbye(itsRun, nowNs);
-        } else if (contact.onMessage(itsRun, stampNs, echoNs, nowNs)) {
+            liveness.onGoodbye(itsRun, nowNs);
+        } else if (liveness.onMessage(itsRun, stampNs, echoNs, nowNs)) {
             while (message.hasRemaining()) {
                 int sourcePort = message.getChar();
                 int targetPort = message.getChar();
@@ -193,7 +193,7 @@ final class Transport implements AutoCloseable {
 
     private static @Nullable Packet pollFresh(Queue<Packet> queue) {
         Packet packet = queue.poll();
-        while (packet != null && !Contact.isFresh(packet.echoNs, System.nanoTime())) {
+        while (packet != null && !MemberLiveness.isFresh(packet.echoNs, System.nanoTime())) {
             packet = queue.poll();
         }
         return packet;

@@ -23,16 +23,16 @@ final class Capture {
 
     private final Context context;
     private final String stream;
-    private final Appender appender;
+    private final StreamAppender appender;
     private final Semaphore room = new Semaphore(MAX_WAITING_BYTES);
     private final AtomicLong gaps = new AtomicLong();
 
     /** Whether the last message failed too, so that this one is part of the same gap. */
     private boolean isFailing;
 
-    private record Captured(Capture capture, String subject, Batch batch, int length) implements Appender.Put {
+    private record Captured(Capture capture, String subject, Batch batch, int length) implements StreamAppender.Put {
         @Override
-        public void onStored(Round.Result result) {
+        public void onStored(GroupCommit.Result result) {
             capture.isFailing = false;
             capture.room.release(Math.min(length, MAX_WAITING_BYTES));
         }
@@ -47,7 +47,7 @@ final class Capture {
         }
     }
 
-    Capture(Context context, String stream, Appender appender) {
+    Capture(Context context, String stream, StreamAppender appender) {
         this.context = context;
         this.stream = stream;
         this.appender = appender;

@@ -26,31 +26,32 @@ final class Consumers {
     private final Context context;
     private final StoredStream stream;
     private final Journal journal;
-    private final Map<String, Dealer> dealers = new TreeMap<>();
+    private final Map<String, ConsumerDispatcher> dispatchers = new TreeMap<>();
 
     Consumers(Context context, StoredStream stream, Journal journal) {
         this.context = context;
         this.stream = stream;
         this.journal = journal;
-        stream.consumers.states().forEach((name, state) -> add(name, Ledger.decode(state, System.nanoTime())));
+        stream.consumers.states().forEach((name, state) -> add(name, AckTracker.decode(state, System.nanoTime())));
     }
 
     /** A member that has joined names the consumer's id, so that it never makes a removed one anew. */
     void onTake(Fields request, Loop.Answer answer) throws IOException {
         boolean isFromMember = request.is("joins") || request.number("count") > 0;
         if (stream.isRestoring() && isFromMember) {
-            throw Desk.restoring(stream);
+            throw StreamServer.restoring(stream);
         }
         String name = Consume.named(request.text("consumer")).name();
         boolean hasJoined = request.has(Verdict.CONSUMER_ID) && request.number("wasOf", stream.id) == stream.id;
-        Dealer dealer = hasJoined ? require(name, request.number(Verdict.CONSUMER_ID)) : findOrMake(name, request);
-        if (!dealer.ledger.filter.equals(request.read().filter())) {
+        ConsumerDispatcher dispatcher =
+                hasJoined ? require(name, request.number(Verdict.CONSUMER_ID)) : findOrMake(name, request);
+        if (!dispatcher.acks.filter.equals(request.read().filter())) {
             throw new WeftException(
                     Reason.CONFLICT,
-                    "The consumer " + name + " has the filter " + Text.quoted(dealer.ledger.filter)
+                    "The consumer " + name + " has the filter " + Text.quoted(dispatcher.acks.filter)
                             + ". Use that, choose another name, or remove the consumer.");
         }
-        dealer.onTake(request, answer);
+        dispatcher.onTake(request, answer);
     }
 
     void onVerdicts(String name, Message verdicts, Loop.Answer answer) {
@@ -67,56 +68,56 @@ final class Consumers {
         if (isLost(name)) {
             return new Fields();
         }
-        Ledger ledger = require(name).ledger;
-        return Progress.write(new Fields().put(Verdict.CONSUMER_ID, ledger.id()), ledger.progress());
+        AckTracker acks = require(name).acks;
+        return Progress.write(new Fields().put(Verdict.CONSUMER_ID, acks.id()), acks.progress());
     }
 
     /** Returns whether there is a state to delete. A request that is sent again spares a newer consumer of the same name. */
     boolean remove(Fields request) {
         String name = request.text("consumer");
-        Dealer dealer = dealers.get(name);
-        if (dealer == null) {
+        ConsumerDispatcher dispatcher = dispatchers.get(name);
+        if (dispatcher == null) {
             return isLost(name) || stream.consumers.states().containsKey(name);
         }
-        if (request.number(Verdict.CONSUMER_ID, dealer.ledger.id()) != dealer.ledger.id()) {
+        if (request.number(Verdict.CONSUMER_ID, dispatcher.acks.id()) != dispatcher.acks.id()) {
             return false;
         }
-        dealer.close();
-        dealers.remove(name);
+        dispatcher.close();
+        dispatchers.remove(name);
         return true;
     }
 
-    void forEach(Consumer<Dealer> action) {
-        dealers.values().forEach(action);
+    void forEach(Consumer<ConsumerDispatcher> action) {
+        dispatchers.values().forEach(action);
     }
 
     List<ConsumerInfo> info() {
-        return dealers.entrySet().stream()
-                .map(each -> each.getValue().ledger.info(each.getKey(), stream.next()))
+        return dispatchers.entrySet().stream()
+                .map(each -> each.getValue().acks.info(each.getKey(), stream.next()))
                 .toList();
     }
 
-    private Dealer findOrMake(String name, Fields request) throws IOException {
-        Dealer dealer = dealers.get(name);
-        if (dealer != null) {
-            return dealer;
+    private ConsumerDispatcher findOrMake(String name, Fields request) throws IOException {
+        ConsumerDispatcher dispatcher = dispatchers.get(name);
+        if (dispatcher != null) {
+            return dispatcher;
         }
         requirePosition(name);
-        if (dealers.size() >= MAX) {
+        if (dispatchers.size() >= MAX) {
             throw new WeftException(Reason.LIMIT, "A stream may have " + MAX + " consumers. Remove one.");
         }
         Read read = request.read();
-        var ledger = new Ledger(read.filter(), Reader.startOf(stream, read));
+        var acks = new AckTracker(read.filter(), Reader.startOf(stream, read));
         if (stream.isRestoring() && request.has("next")) {
-            ledger.resume(Progress.read(request), System.nanoTime());
+            acks.resume(Progress.read(request), System.nanoTime());
         }
-        dealer = add(name, ledger);
-        dealer.begin();
-        return dealer;
+        dispatcher = add(name, acks);
+        dispatcher.begin();
+        return dispatcher;
     }
 
     private boolean isLost(String name) {
-        return !dealers.containsKey(name) && stream.consumers.isLost(name);
+        return !dispatchers.containsKey(name) && stream.consumers.isLost(name);
     }
 
     private void requirePosition(String name) {
@@ -128,32 +129,32 @@ final class Consumers {
         }
     }
 
-    private Dealer require(String name, long id) {
+    private ConsumerDispatcher require(String name, long id) {
         requirePosition(name);
-        Dealer dealer = dealers.get(name);
-        if (dealer == null || dealer.ledger.id() != id) {
+        ConsumerDispatcher dispatcher = dispatchers.get(name);
+        if (dispatcher == null || dispatcher.acks.id() != id) {
             throw new WeftException(
                     Reason.CONFLICT,
                     "The consumer %s of the stream %s was removed. A member that is started now makes it anew, and may get the same messages again."
                             .formatted(name, stream.spec().name()));
         }
-        return dealer;
+        return dispatcher;
     }
 
-    private Dealer require(String name) {
-        Dealer dealer = dealers.get(name);
-        if (dealer == null) {
+    private ConsumerDispatcher require(String name) {
+        ConsumerDispatcher dispatcher = dispatchers.get(name);
+        if (dispatcher == null) {
             throw new WeftException(
                     Reason.NO_STREAM,
                     "The stream " + stream.spec().name() + " has no consumer " + Text.quoted(name)
                             + ". Check the name.");
         }
-        return dealer;
+        return dispatcher;
     }
 
-    private Dealer add(String name, Ledger ledger) {
-        var dealer = new Dealer(context, stream, journal, name, ledger);
-        dealers.put(name, dealer);
-        return dealer;
+    private ConsumerDispatcher add(String name, AckTracker acks) {
+        var dispatcher = new ConsumerDispatcher(context, stream, journal, name, acks);
+        dispatchers.put(name, dispatcher);
+        return dispatcher;
     }
 }

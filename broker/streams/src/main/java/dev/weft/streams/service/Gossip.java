@@ -56,7 +56,7 @@ final class Gossip {
 
     private record Report(long number, String broker, Set<Long> serves, List<CatalogEntry> claims, long heardNs) {}
 
-    private record Told(CatalogEntry entry, boolean isClaim) {}
+    private record Announcement(CatalogEntry entry, boolean isClaim) {}
 
     Gossip(Context context, Catalog catalog, Supplier<Set<Long>> served, Runnable onNews) {
         this.context = context;
@@ -164,8 +164,8 @@ final class Gossip {
         }
         String broker = report.text("broker");
         Map<Boolean, List<CatalogEntry>> byClaim =
-                report.each("streams", in -> new Told(CatalogEntry.read(in, broker), in.is("claim"))).stream()
-                        .collect(partitioningBy(Told::isClaim, mapping(Told::entry, toList())));
+                report.each("streams", in -> new Announcement(CatalogEntry.read(in, broker), in.is("claim"))).stream()
+                        .collect(partitioningBy(Announcement::isClaim, mapping(Announcement::entry, toList())));
         var entries = new ArrayList<>(byClaim.getOrDefault(false, List.of()));
         var heard = new Report(
                 report.number("number", 0),
@@ -191,12 +191,12 @@ final class Gossip {
     }
 
     private Fields report() {
-        List<Told> streams = Stream.concat(
+        List<Announcement> streams = Stream.concat(
                         served.get().stream()
                                 .map(catalog::find)
                                 .filter(Objects::nonNull)
-                                .map(entry -> new Told(entry, false)),
-                        claims.stream().map(claim -> new Told(claim, true)))
+                                .map(entry -> new Announcement(entry, false)),
+                        claims.stream().map(claim -> new Announcement(claim, true)))
                 .toList();
         return new Fields()
                 .put("store", self)

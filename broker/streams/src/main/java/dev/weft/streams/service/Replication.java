@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class Replication implements Journal {
     private static final System.Logger LOG = System.getLogger(Replication.class.getName());
 
-    final Filling filling;
+    final Backfill backfill;
 
     private final Context context;
     private final ClusterSettings cluster;
     private final Runnable onChange;
     private final Snapshots snapshots;
-    private final Inbox inbox;
+    private final ApplyQueue applyQueue;
     private final ReplicatedLog log;
     private final ArrayDeque<Consumer<@Nullable WeftException>> offered = new ArrayDeque<>();
     private boolean isRestored;
@@ -41,9 +41,9 @@ final class Replication implements Journal {
         this.cluster = cluster;
         this.onChange = onChange;
         snapshots = new Snapshots(context.store());
-        filling = new Filling(context, cluster, onChange);
-        inbox = new Inbox(context.loop(), this);
-        log = ReplicatedLog.start(cluster, context.host(), inbox);
+        backfill = new Backfill(context, cluster, onChange);
+        applyQueue = new ApplyQueue(context.loop(), this);
+        log = ReplicatedLog.start(cluster, context.host(), applyQueue);
     }
 
     int members() {
@@ -70,7 +70,7 @@ final class Replication implements Journal {
             context.loop().run(() -> outcome.accept(full));
         } else if (isLeading) {
             offered.add(outcome);
-            inbox.ifStill(leadingSince, () -> log.offer(command.bytes()));
+            applyQueue.ifStill(leadingSince, () -> log.offer(command.bytes()));
         } else {
             context.loop().run(() -> outcome.accept(Loop.notNow("The leader has changed.")));
         }
@@ -90,13 +90,13 @@ final class Replication implements Journal {
 
     StoreStatus.Replica status() {
         ReplicatedLog.Status status = log.status();
-        String trouble = Stream.of(inbox.trouble(), status.detail(), filling.trouble())
+        String trouble = Stream.of(applyQueue.trouble(), status.detail(), backfill.trouble())
                 .filter(text -> !text.isEmpty())
                 .findFirst()
                 .orElse("");
         return new StoreStatus.Replica(
                 status.role(),
-                filling.missingMessages(),
+                backfill.missingMessages(),
                 (int) status.lagBytes().stream().filter(lag -> lag < 0).count(),
                 status.lagBytes().stream().reduce(0L, Math::max),
                 trouble);
@@ -108,11 +108,11 @@ final class Replication implements Journal {
     }
 
     void restore(byte[] snapshot) throws IOException {
-        filling.forgetAll();
+        backfill.forgetAll();
         snapshots
                 .restore(snapshot)
                 .forEach((id, next) ->
-                        filling.want(Objects.requireNonNull(context.store().find(id)), next));
+                        backfill.want(Objects.requireNonNull(context.store().find(id)), next));
         isRestored = true;
         onChange.run();
     }
@@ -122,15 +122,15 @@ final class Replication implements Journal {
         boolean isApplied = true;
         if (stream != null && command.isAppend()) {
             isApplied = append(stream, command);
-        } else if (stream != null && command.finishesRestoring() && filling.isBehind(stream)) {
+        } else if (stream != null && command.finishesRestoring() && backfill.isBehind(stream)) {
             stream.finishRestoring(0);
-            filling.want(stream, command.number());
+            backfill.want(stream, command.number());
         } else {
             context.store().apply(command);
             snapshots.onApplied(command);
         }
         if (command.isRemove()) {
-            filling.forget(command.stream());
+            backfill.forget(command.stream());
         }
         if (!isApplied || command.isCreate() || command.isRemove()) {
             onChange.run();
@@ -143,7 +143,7 @@ final class Replication implements Journal {
     }
 
     byte[] snapshot() throws IOException {
-        if (!filling.isWhole()) {
+        if (!backfill.isWhole()) {
             throw new IOException("This replica lacks messages.");
         }
         return snapshots.take();
@@ -183,7 +183,7 @@ final class Replication implements Journal {
         } catch (IOException e) {
             LOG.log(Level.ERROR, Loop.diskFailure(e).getMessage());
         }
-        filling.want(stream, command.end());
+        backfill.want(stream, command.end());
         return command.end() <= stream.next();
     }
 }

@@ -27,18 +27,18 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
-/** A store at work: it has a {@link Post} for each stream that it should serve, and answers what is asked of all stores. */
+/** A store at work: it has a {@link StreamResponder} for each stream that it should serve, and answers what is asked of all stores. */
 public final class Service {
     static final long TICK_NS = TimeUnit.SECONDS.toNanos(1);
 
     private final Context context;
     private final Catalog catalog;
     private final Gossip gossip;
-    private final Twins twins;
-    private final Lookups lookups;
-    private final Passer passer;
-    private final Adding adding;
-    private final Map<Long, Post> posts = new HashMap<>();
+    private final StreamConflicts conflicts;
+    private final CatalogQueries lookups;
+    private final Republisher republisher;
+    private final StreamCreator creator;
+    private final Map<Long, StreamResponder> served = new HashMap<>();
     private final List<Responder> responders = new ArrayList<>();
     private volatile @Nullable Replication replication;
     private @Nullable Responder asLeader;
@@ -49,11 +49,11 @@ public final class Service {
         String broker = host.status().name();
         context = new Context(broker, host, weft, new Loop(), store);
         catalog = new Catalog(store.catalog(), broker, host::onCatalog);
-        gossip = new Gossip(context, catalog, posts::keySet, this::onNews);
-        twins = new Twins(context, this, catalog, gossip);
-        lookups = new Lookups(this, catalog, gossip);
-        passer = new Passer(context);
-        adding = new Adding(context, this, catalog, gossip);
+        gossip = new Gossip(context, catalog, served::keySet, this::onNews);
+        conflicts = new StreamConflicts(context, this, catalog, gossip);
+        lookups = new CatalogQueries(this, catalog, gossip);
+        republisher = new Republisher(context);
+        creator = new StreamCreator(context, this, catalog, gossip);
     }
 
     /** Completes when the streams that are this store's alone are served. The cluster is null unless it is a storage broker. */
@@ -70,7 +70,7 @@ public final class Service {
     public CompletableFuture<StoreStatus> status() {
         return context.loop()
                 .ask(() -> new StoreStatus(
-                        posts.values().stream().map(Post::info).toList(),
+                        served.values().stream().map(StreamResponder::info).toList(),
                         context.store().streams().stream()
                                 .mapToLong(StoredStream::bytes)
                                 .sum(),
@@ -87,8 +87,8 @@ public final class Service {
         context.loop().run(() -> {
             isStopping = true;
             responders.forEach(Disposable::dispose);
-            desks().forEach(Desk::stopAnswering);
-            desks().forEach(Desk::tick);
+            servers().forEach(StreamServer::stopAnswering);
+            servers().forEach(StreamServer::tick);
             reconcile();
             completeWhenIdle(idle);
         });
@@ -104,26 +104,26 @@ public final class Service {
     /** Completes when the files are closed. */
     public CompletableFuture<Boolean> close() {
         return context.loop().ask(() -> {
-            posts.values().forEach(Post::close);
-            posts.clear();
+            served.values().forEach(StreamResponder::close);
+            served.clear();
             context.loop().stop();
             context.store().close();
             return true;
         });
     }
 
-    Twins twins() {
-        return twins;
+    StreamConflicts conflicts() {
+        return conflicts;
     }
 
     /** By this store, or lately by another. */
     boolean isServed(long stream) {
-        return posts.containsKey(stream) || gossip.otherServerOf(stream).isPresent();
+        return served.containsKey(stream) || gossip.otherServerOf(stream).isPresent();
     }
 
     /** By this store, or by another that has said so since this time. */
     boolean isServed(long stream, long sinceNs) {
-        return posts.containsKey(stream)
+        return served.containsKey(stream)
                 || gossip.otherServerOf(stream, sinceNs).isPresent();
     }
 
@@ -134,37 +134,40 @@ public final class Service {
 
     /** Null for a stream that is not served here. */
     @Nullable
-    Desk deskOf(long stream) {
-        return posts.get(stream) instanceof Desk desk ? desk : null;
+    StreamServer serverOf(long stream) {
+        return served.get(stream) instanceof StreamServer server ? server : null;
     }
 
     Journal journalOf(StreamSpec spec) {
         return spec.replicas() > 1 && replication != null ? replication : this::applyHere;
     }
 
-    /** Opens and closes posts to match the streams that there are and this store's role, and updates the catalog. */
+    /** Opens and closes responders to match the streams that there are and this store's role, and updates the catalog. */
     void reconcile() {
         boolean leads = leads();
-        Map<Long, Post> before = new HashMap<>(posts);
-        posts.clear();
+        Map<Long, StreamResponder> before = new HashMap<>(served);
+        served.clear();
         Map<Long, StreamSpec> onDisk = new HashMap<>();
         for (StoredStream stream : ownStreams()) {
             onDisk.put(stream.id, stream.spec());
-            Post post = stream.spec().replicas() == 1 || leads ? postFor(stream, before.get(stream.id)) : null;
-            if (post != null) {
-                posts.put(stream.id, post);
+            StreamResponder responder =
+                    stream.spec().replicas() == 1 || leads ? postFor(stream, before.get(stream.id)) : null;
+            if (responder != null) {
+                served.put(stream.id, responder);
             }
         }
-        before.values().stream().filter(post -> !posts.containsValue(post)).forEach(Post::close);
+        before.values().stream()
+                .filter(responder -> !served.containsValue(responder))
+                .forEach(StreamResponder::close);
         boolean isNews = catalog.update(
-                onDisk, id -> posts.containsKey(id) && gossip.otherServerOf(id).isEmpty());
-        desks().forEach(twins::check);
+                onDisk, id -> served.containsKey(id) && gossip.otherServerOf(id).isEmpty());
+        servers().forEach(conflicts::check);
         context.loop().runNow(catalog::saveIfChanged);
-        if (isNews || !posts.equals(before)) {
+        if (isNews || !served.equals(before)) {
             gossip.tell();
         }
         if (leads && !isStopping && asLeader == null) {
-            asLeader = context.serve(Adding.TO_LEADER, adding::onPassed);
+            asLeader = context.serve(StreamCreator.TO_LEADER, creator::onPassed);
         } else if ((!leads || isStopping) && asLeader != null) {
             asLeader.dispose();
             asLeader = null;
@@ -181,17 +184,18 @@ public final class Service {
         return replication != null && replication.isLeading();
     }
 
-    private @Nullable Post postFor(StoredStream stream, @Nullable Post present) {
-        if (replication != null && replication.filling.isBehind(stream)) {
-            return present instanceof Standstill
+    private @Nullable StreamResponder postFor(StoredStream stream, @Nullable StreamResponder present) {
+        if (replication != null && replication.backfill.isBehind(stream)) {
+            return present instanceof CatchUpResponder
                     ? present
-                    : isStopping ? null : new Standstill(context, stream, replication);
+                    : isStopping ? null : new CatchUpResponder(context, stream, replication);
         }
-        return present instanceof Desk desk && desk.spec.equals(stream.spec())
+        return present instanceof StreamServer server && server.spec.equals(stream.spec())
                 ? present
                 : isStopping
                         ? null
-                        : new Desk(context, stream, journalOf(stream.spec()), passer, () -> troubleOf(stream));
+                        : new StreamServer(
+                                context, stream, journalOf(stream.spec()), republisher, () -> troubleOf(stream));
     }
 
     private Mono<Void> onLoop(Supplier<List<Mono<Void>>> step) {
@@ -202,8 +206,8 @@ public final class Service {
         if (cluster != null) {
             replication = new Replication(context, cluster, this::reconcile);
             responders.add(
-                    context.serve(replication.filling.subjectOf(cluster.self()), replication.filling::onRequest));
-            responders.add(context.serve(Adding.TO_REPLICAS, adding::onPassed));
+                    context.serve(replication.backfill.subjectOf(cluster.self()), replication.backfill::onRequest));
+            responders.add(context.serve(StreamCreator.TO_REPLICAS, creator::onPassed));
         } else if (context.store().streams().stream()
                 .anyMatch(stream -> stream.spec().replicas() > 1)) {
             throw new IllegalArgumentException(
@@ -211,7 +215,7 @@ public final class Service {
         }
         hasBegun = true;
         tick();
-        return desks().stream().map(Desk::active).toList();
+        return servers().stream().map(StreamServer::active).toList();
     }
 
     private List<Mono<Void>> serveQuestions() {
@@ -227,17 +231,17 @@ public final class Service {
         Fields request = Fields.of(message.payload());
         String name = message.subject().substring(StreamSubjects.ADD.length());
         switch (request.has("op") ? request.text("op") : "add") {
-            case "add" -> adding.onRequest(message, answer);
+            case "add" -> creator.onRequest(message, answer);
             case "forget" -> lookups.forget(name, answer);
-            case "resolve" -> twins.resolve(name, request.text("keeper"), answer);
+            case "resolve" -> conflicts.resolve(name, request.text("keeper"), answer);
             default -> throw new IllegalArgumentException("The operation is unknown. Upgrade the broker.");
         }
     }
 
-    private List<Desk> desks() {
-        return posts.values().stream()
-                .filter(Desk.class::isInstance)
-                .map(Desk.class::cast)
+    private List<StreamServer> servers() {
+        return served.values().stream()
+                .filter(StreamServer.class::isInstance)
+                .map(StreamServer.class::cast)
                 .toList();
     }
 
@@ -271,7 +275,7 @@ public final class Service {
     }
 
     private void completeWhenIdle(CompletableFuture<@Nullable Void> idle) {
-        if (desks().stream().allMatch(Desk::isIdle) && passer.isIdle()) {
+        if (servers().stream().allMatch(StreamServer::isIdle) && republisher.isIdle()) {
             idle.complete(null);
         } else {
             context.loop().after(TICK_NS / 100, () -> completeWhenIdle(idle));
@@ -290,7 +294,7 @@ public final class Service {
                 stream.retain(System.currentTimeMillis());
             });
         }
-        desks().forEach(Desk::tick);
+        servers().forEach(StreamServer::tick);
         gossip.tell();
     }
 }

@@ -28,7 +28,7 @@ final class Archives implements AutoCloseable {
         for (Path archive : list(directory)) {
             if (archive.getFileName().toString().matches("\\d{1,18}")) {
                 number = Math.max(number, Long.parseLong(archive.getFileName().toString()));
-                if (list(archive).stream().noneMatch(file -> file.toString().endsWith(Part.SUFFIX))) {
+                if (list(archive).stream().noneMatch(file -> file.toString().endsWith(StreamExtent.SUFFIX))) {
                     IoUtil.delete(archive.toFile(), true);
                 }
             }

@@ -62,7 +62,7 @@ public final class MessageIds {
     public void add(Id id, long sequence) {
         Seen first = seen.get(id.text);
         String key = first == null || first.isRepeatedBy(id) ? id.text : id.withSubject();
-        Repeats.remember(seen, key, new Seen(sequence, id.subjectCrc, id.payloadCrc), MAX);
+        Deduplicator.remember(seen, key, new Seen(sequence, id.subjectCrc, id.payloadCrc), MAX);
     }
 
     void forgetBefore(long sequence) {

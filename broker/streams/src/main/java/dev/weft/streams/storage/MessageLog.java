@@ -23,14 +23,14 @@ final class MessageLog {
 
     private final Archives archives;
     private final Path markFile;
-    private final List<Part> parts = new ArrayList<>();
+    private final List<StreamExtent> parts = new ArrayList<>();
     private Recorder.@Nullable Recording recording;
 
     /** The oldest message that is kept, and a position at or before it. */
     private long first = 1;
 
     private long start;
-    private Mark end = new Mark(0, 1, 0);
+    private SyncCheckpoint end = new SyncCheckpoint(0, 1, 0);
     private long synced;
 
     /** Where the oldest file that has not been deleted begins. */
@@ -75,8 +75,8 @@ final class MessageLog {
     void openPart() throws IOException {
         closePart();
         Recorder.Recording opened = archives.recorder().open();
-        long base = BitUtil.align(end.position(), (long) Part.TERM_LENGTH);
-        parts.add(new Part(archives.number(), opened.id, base, base));
+        long base = BitUtil.align(end.position(), (long) StreamExtent.TERM_LENGTH);
+        parts.add(new StreamExtent(archives.number(), opened.id, base, base));
         recording = opened;
     }
 
@@ -96,7 +96,7 @@ final class MessageLog {
             for (int at = offset; at < limit; at += block.length()) {
                 open.offer(block.wrap(blocks, at));
             }
-            var reached = new Mark(last().base() + open.flush(), block.end(), block.timeMs());
+            var reached = new SyncCheckpoint(last().base() + open.flush(), block.end(), block.timeMs());
             if (syncs) {
                 syncTo(reached);
             }
@@ -135,7 +135,7 @@ final class MessageLog {
             position = Math.max(parts.get(i).base(), parts.get(i).end() - left);
             left -= parts.get(i).end() - position;
         }
-        Scanner scanner = scanFrom(position - position % Part.TERM_LENGTH, 0);
+        Scanner scanner = scanFrom(position - position % StreamExtent.TERM_LENGTH, 0);
         long sequence = first;
         while (scanner.position() <= position
                 && scanner.next()
@@ -149,7 +149,7 @@ final class MessageLog {
     void dropBefore(long sequence) throws IOException {
         if (sequence >= next()) {
             start = end.position();
-            end = new Mark(end.position(), sequence, end.timeMs());
+            end = new SyncCheckpoint(end.position(), sequence, end.timeMs());
         } else if (sequence > first) {
             Scanner scanner = scanFrom(seek(sequence), 0);
             start = scanner.position();
@@ -164,7 +164,7 @@ final class MessageLog {
         if (sequence > next() && first == next()) {
             dropBefore(sequence);
         } else if (sequence > next()) {
-            end = new Mark(end.position(), sequence, end.timeMs());
+            end = new SyncCheckpoint(end.position(), sequence, end.timeMs());
         }
     }
 
@@ -176,10 +176,10 @@ final class MessageLog {
     /** The caller has saved the state that no longer needs them. */
     void deleteDroppedFiles() throws IOException {
         while (hasFilesToDelete()) {
-            Part part = parts.get(0);
+            StreamExtent part = parts.get(0);
             long position = Math.max(deleted, part.base());
             Files.deleteIfExists(part.segment(archives.directory, position));
-            deleted = position + Part.SEGMENT_LENGTH;
+            deleted = position + StreamExtent.SEGMENT_LENGTH;
             if (deleted > part.end()) {
                 deleted = parts.remove(0).end();
             }
@@ -190,7 +190,7 @@ final class MessageLog {
         for (long number : new long[] {first, start, deleted, end.position(), end.next(), end.timeMs(), parts.size()}) {
             out.writeLong(number);
         }
-        for (Part part : parts) {
+        for (StreamExtent part : parts) {
             for (long number : new long[] {part.archive(), part.recording(), part.base(), part.end()}) {
                 out.writeLong(number);
             }
@@ -201,10 +201,10 @@ final class MessageLog {
         first = in.readLong();
         start = in.readLong();
         deleted = in.readLong();
-        end = new Mark(in.readLong(), in.readLong(), in.readLong());
+        end = new SyncCheckpoint(in.readLong(), in.readLong(), in.readLong());
         synced = end.position();
         for (long count = in.readLong(); count > 0; count--) {
-            parts.add(new Part(in.readLong(), in.readLong(), in.readLong(), in.readLong()));
+            parts.add(new StreamExtent(in.readLong(), in.readLong(), in.readLong(), in.readLong()));
             archives.onNamed(last().archive());
         }
     }
@@ -214,18 +214,18 @@ final class MessageLog {
         if (parts.isEmpty()) {
             return;
         }
-        Mark mark = Mark.read(markFile);
+        SyncCheckpoint mark = SyncCheckpoint.read(markFile);
         if (mark != null && mark.position() > Math.max(end.position(), last().base())) {
             moveEnd(mark);
             synced = mark.position();
         }
-        Part open = last().withEnd(Long.MAX_VALUE);
-        var scanner = new Scanner(archives.directory, List.of(open), last().end(), Part.TERM_LENGTH);
+        StreamExtent open = last().withEnd(Long.MAX_VALUE);
+        var scanner = new Scanner(archives.directory, List.of(open), last().end(), StreamExtent.TERM_LENGTH);
         long lastBlock = scanner.position();
         while (scanner.nextUndamaged()) {
             lastBlock = scanner.position();
             if (scanner.block.endsCommit()) {
-                moveEnd(new Mark(lastBlock, scanner.block.end(), scanner.block.timeMs()));
+                moveEnd(new SyncCheckpoint(lastBlock, scanner.block.end(), scanner.block.timeMs()));
             }
         }
         if (lastBlock > last().end() || !scanner.isAtBlank(open)) {
@@ -238,37 +238,39 @@ final class MessageLog {
                                     next()));
         }
         sync();
-        for (long unused = open.segmentStart(last().end()) + Part.SEGMENT_LENGTH;
+        for (long unused = open.segmentStart(last().end()) + StreamExtent.SEGMENT_LENGTH;
                 Files.deleteIfExists(open.segment(archives.directory, unused));
-                unused += Part.SEGMENT_LENGTH) {
+                unused += StreamExtent.SEGMENT_LENGTH) {
             // A large commit may have got further.
         }
     }
 
     /** The last term whose first block passes the test, which holds up to some block and for none after it. */
     private long seek(Predicate<Block> isNotPast) throws IOException {
-        long low = start / Part.TERM_LENGTH;
-        long high = end.position() / Part.TERM_LENGTH;
+        long low = start / StreamExtent.TERM_LENGTH;
+        long high = end.position() / StreamExtent.TERM_LENGTH;
         while (low < high) {
             long middle = (low + high + 1) / 2;
-            Scanner scanner = scanFrom(middle * Part.TERM_LENGTH, 0);
+            Scanner scanner = scanFrom(middle * StreamExtent.TERM_LENGTH, 0);
             if (scanner.next() && isNotPast.test(scanner.block)) {
                 low = middle;
             } else {
                 high = middle - 1;
             }
         }
-        return Math.max(start, low * Part.TERM_LENGTH);
+        return Math.max(start, low * StreamExtent.TERM_LENGTH);
     }
 
-    private void syncTo(Mark reached) throws IOException {
+    private void syncTo(SyncCheckpoint reached) throws IOException {
         if (parts.isEmpty() || reached.position() <= Math.max(synced, last().base())) {
             return;
         }
-        Part part = last();
+        StreamExtent part = last();
         long from = Math.max(synced, part.base());
         boolean hasNewFile = false;
-        for (long segment = part.segmentStart(from); segment < reached.position(); segment += Part.SEGMENT_LENGTH) {
+        for (long segment = part.segmentStart(from);
+                segment < reached.position();
+                segment += StreamExtent.SEGMENT_LENGTH) {
             archives.disk.sync(part.segment(archives.directory, segment));
             hasNewFile |= segment >= from;
         }
@@ -279,17 +281,17 @@ final class MessageLog {
         synced = reached.position();
     }
 
-    private boolean isDropped(Part part, long segmentStart) {
-        return start >= segmentStart + Part.SEGMENT_LENGTH
+    private boolean isDropped(StreamExtent part, long segmentStart) {
+        return start >= segmentStart + StreamExtent.SEGMENT_LENGTH
                 || (start >= part.end() && (parts.size() > 1 || recording == null));
     }
 
-    private void moveEnd(Mark reached) {
+    private void moveEnd(SyncCheckpoint reached) {
         end = reached;
         parts.set(parts.size() - 1, last().withEnd(reached.position()));
     }
 
-    private Part last() {
+    private StreamExtent last() {
         return parts.get(parts.size() - 1);
     }
 }

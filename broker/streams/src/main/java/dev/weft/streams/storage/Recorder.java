@@ -181,8 +181,8 @@ final class Recorder implements AutoCloseable {
                 .timerIntervalNs(TimeUnit.MILLISECONDS.toNanos(10))
                 .clientLivenessTimeoutNs(NEVER_NS)
                 .publicationUnblockTimeoutNs(NEVER_NS + 1)
-                .ipcTermBufferLength(Part.TERM_LENGTH)
-                .ipcMtuLength(Block.MAX_LENGTH + Part.FRAME_HEADER_LENGTH)
+                .ipcTermBufferLength(StreamExtent.TERM_LENGTH)
+                .ipcMtuLength(Block.MAX_LENGTH + StreamExtent.FRAME_HEADER_LENGTH)
                 .termBufferSparseFile(false)
                 .lowStorageWarningThreshold(0);
     }
@@ -198,7 +198,7 @@ final class Recorder implements AutoCloseable {
                 .controlChannelEnabled(false)
                 .replicationChannel(UNUSED_CHANNEL)
                 .archiveClientContext(new AeronArchive.Context().controlResponseChannel(UNUSED_CHANNEL))
-                .segmentFileLength(Part.SEGMENT_LENGTH)
+                .segmentFileLength(StreamExtent.SEGMENT_LENGTH)
                 .catalogCapacity(CATALOG_LENGTH)
                 .maxConcurrentRecordings(Integer.MAX_VALUE)
                 .lowStorageSpaceThreshold(0)

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the blocks in a stream's segment files. It passes over what fails its checksum, and remembers where. */
 final class Scanner {
-    private static final int MAX_FRAME_LENGTH = Part.FRAME_HEADER_LENGTH + Block.MAX_LENGTH;
+    private static final int MAX_FRAME_LENGTH = StreamExtent.FRAME_HEADER_LENGTH + Block.MAX_LENGTH;
 
     /** The present one, which is good until the next step. */
     final Block block = new Block();
 
     private final Path archives;
-    private final List<Part> parts;
+    private final List<StreamExtent> parts;
     private final ByteBuffer window;
     private long windowStart;
     private long windowEnd;
@@ -33,7 +33,7 @@ final class Scanner {
     private @Nullable String damage;
 
     /** The list is the stream's own, so the scanner sees it grow. */
-    Scanner(Path archives, List<Part> parts, long position, int windowLength) {
+    Scanner(Path archives, List<StreamExtent> parts, long position, int windowLength) {
         this.archives = archives;
         this.parts = parts;
         this.position = position;
@@ -56,9 +56,9 @@ final class Scanner {
     }
 
     /** Whether what lies at the position was ever written. */
-    boolean isAtBlank(Part part) throws IOException {
+    boolean isAtBlank(StreamExtent part) throws IOException {
         int at = load(part);
-        return window.getLong(at) == 0 && window.getLong(at + Part.FRAME_HEADER_LENGTH) == 0;
+        return window.getLong(at) == 0 && window.getLong(at + StreamExtent.FRAME_HEADER_LENGTH) == 0;
     }
 
     /** Goes on to the next whole block, and returns whether there is one. */
@@ -73,21 +73,23 @@ final class Scanner {
 
     private boolean next(boolean passesDamage) throws IOException {
         damage = null;
-        for (Part part = partAhead(); part != null; part = partAhead()) {
+        for (StreamExtent part = partAhead(); part != null; part = partAhead()) {
             int at = load(part);
             int limit = (int) (windowEnd - windowStart);
-            int inTerm = (int) (position % Part.TERM_LENGTH);
+            int inTerm = (int) (position % StreamExtent.TERM_LENGTH);
             // Behind damage the frame's header must fit too, since a payload may look like a block.
             boolean isFrame = window.getInt(at + DataHeaderFlyweight.TERM_OFFSET_FIELD_OFFSET) == inTerm;
-            if ((isFrame || damage == null) && block.tryWrap(window.array(), at + Part.FRAME_HEADER_LENGTH, limit)) {
+            if ((isFrame || damage == null)
+                    && block.tryWrap(window.array(), at + StreamExtent.FRAME_HEADER_LENGTH, limit)) {
                 blockPosition = position;
-                position += BitUtil.align(Part.FRAME_HEADER_LENGTH + block.length(), FrameDescriptor.FRAME_ALIGNMENT);
+                position += BitUtil.align(
+                        StreamExtent.FRAME_HEADER_LENGTH + block.length(), FrameDescriptor.FRAME_ALIGNMENT);
                 return true;
             }
             if (isFrame
                     && window.getShort(at + HeaderFlyweight.TYPE_FIELD_OFFSET) == HeaderFlyweight.HDR_TYPE_PAD
-                    && window.getInt(at) == Part.TERM_LENGTH - inTerm) {
-                position += Part.TERM_LENGTH - inTerm;
+                    && window.getInt(at) == StreamExtent.TERM_LENGTH - inTerm) {
+                position += StreamExtent.TERM_LENGTH - inTerm;
             } else if (passesDamage) {
                 damage = damage != null
                         ? damage
@@ -101,8 +103,8 @@ final class Scanner {
     }
 
     /** The part that the position is in, after moving that to the start of the next if it is between two. */
-    private @Nullable Part partAhead() {
-        Part found = null;
+    private @Nullable StreamExtent partAhead() {
+        StreamExtent found = null;
         for (int i = parts.size() - 1; i >= 0 && parts.get(i).end() > position; i--) {
             found = parts.get(i).end() > parts.get(i).base() ? parts.get(i) : found;
         }
@@ -111,8 +113,8 @@ final class Scanner {
     }
 
     /** Has the window cover a frame at the position, and returns where that is in it. What the file lacks reads as zeros. */
-    private int load(Part part) throws IOException {
-        long limit = Math.min(part.end(), position - position % Part.TERM_LENGTH + Part.TERM_LENGTH);
+    private int load(StreamExtent part) throws IOException {
+        long limit = Math.min(part.end(), position - position % StreamExtent.TERM_LENGTH + StreamExtent.TERM_LENGTH);
         if (position < windowStart || Math.min(limit, position + MAX_FRAME_LENGTH) > windowEnd) {
             windowEnd = 0;
             int length = (int) Math.min(window.capacity(), limit - position);

@@ -20,7 +20,7 @@ public final class StoredStream {
     private static final long BYTES_BETWEEN_SAVES = 32 * 1024 * 1024;
 
     public final long id;
-    public final Repeats repeats = new Repeats();
+    public final Deduplicator repeats = new Deduplicator();
     public final ConsumerFiles consumers;
 
     final Path directory;
@@ -65,7 +65,7 @@ public final class StoredStream {
         stream.repeats.load(in);
         stream.savedPosition = stream.log.endPosition();
         stream.log.recover();
-        for (Scanner tail = stream.log.scanFrom(stream.savedPosition, Part.TERM_LENGTH); tail.next(); ) {
+        for (Scanner tail = stream.log.scanFrom(stream.savedPosition, StreamExtent.TERM_LENGTH); tail.next(); ) {
             stream.repeats.learn(tail.block);
         }
         return stream;
@@ -122,7 +122,7 @@ public final class StoredStream {
 
     /** One for many messages reads ahead. */
     public Cursor read(long from, boolean isForMany) {
-        return new Cursor(this, log, from, isForMany ? Part.TERM_LENGTH : 0);
+        return new Cursor(this, log, from, isForMany ? StreamExtent.TERM_LENGTH : 0);
     }
 
     /** Stores checked blocks, all or none, and passes over those that it has already. */

@@ -1,0 +1,32 @@
+package dev.weft.streams.cluster;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+
+/** Bytes that start with a checksum of the rest. */
+@SuppressWarnings("ByteBufferBackingArray") // its buffers are whole arrays
+final class ChecksummedBytes {
+    private ChecksummedBytes() {}
+
+    /** Takes a length that counts the checksum. */
+    static ByteBuffer start(int maxLength) {
+        return ByteBuffer.allocate(maxLength).putInt(0);
+    }
+
+    static byte[] finish(ByteBuffer bytes) {
+        bytes.putInt(0, checksum(bytes, bytes.position()));
+        return bytes.hasRemaining() ? Arrays.copyOf(bytes.array(), bytes.position()) : bytes.array();
+    }
+
+    /** Reads past the checksum. */
+    static boolean isIntact(ByteBuffer bytes) {
+        return bytes.remaining() >= Integer.BYTES && bytes.getInt() == checksum(bytes, bytes.limit());
+    }
+
+    private static int checksum(ByteBuffer bytes, int end) {
+        var crc = new CRC32C();
+        crc.update(bytes.array(), Integer.BYTES, end - Integer.BYTES);
+        return (int) crc.getValue();
+    }
+}
