@@ -7,6 +7,7 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Internal;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.OpenFiles;
 import dev.weft.fabric.Poller;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
@@ -45,6 +46,8 @@ public final class Crowd {
     /** The property {@code links} overrides the size. */
     public void assertCheapWhileIdle(FabricContract contract, int usualSize, int maxHeapBytesEach) {
         int size = Integer.getInteger("links", usualSize);
+        Prerequisites.require(
+                OpenFiles.ofThisProcess().forAcceptedLinks() >= size, "'ulimit -n' is too low for " + size + " links");
         long directBefore = directBytes();
         FabricUrl url = fabric.listen(contract.listenUrl(), Accepted::new);
         long heapWithAll;
