@@ -32,6 +32,8 @@
     <module>client-sdk/spring-cloud-stream-binder</module>
     <module>simulation</module>
     <module>broker/server</module>
+    <module>harness/process</module>
+    <module>harness/bench</module>
     <module>cli</module>
     <module>compatibility</module>
     <module>bom</module>
@@ -143,6 +145,16 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-harness-process</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-harness-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -170,6 +182,11 @@
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
         <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>com.grack</groupId>
+        <artifactId>nanojson</artifactId>
+        <version>1.10</version>
       </dependency>
       <dependency>
         <groupId>org.hdrhistogram</groupId>

@@ -20,7 +20,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-cli</artifactId>
+      <artifactId>weft-harness-bench</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fabric-libfabric</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>

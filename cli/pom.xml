@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-harness-bench</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-openmx</artifactId>
     </dependency>
     <dependency>
@@ -39,8 +43,8 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-harness-process</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-distribution</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -24,6 +24,10 @@
       <artifactId>weft-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-tck</artifactId>
       <scope>test</scope>

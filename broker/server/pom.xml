@@ -108,6 +108,10 @@
       <artifactId>snakeyaml</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-client</artifactId>
     </dependency>

@@ -7,14 +7,15 @@ import dev.weft.benchmarks.spring.SpringCase;
 import dev.weft.benchmarks.streams.StreamsComparison;
 import dev.weft.benchmarks.wire.OfiComparison;
 import dev.weft.benchmarks.wire.WireComparison;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Measure;
-import dev.weft.cli.bench.Plan;
-import dev.weft.cli.bench.Results;
-import dev.weft.cli.bench.Suite;
-import dev.weft.cli.bench.WeftCase;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Plan;
+import dev.weft.harness.bench.Results;
+import dev.weft.harness.bench.Suite;
+import dev.weft.harness.bench.WeftCase;
+import dev.weft.harness.process.HarnessException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,10 +112,10 @@ public final class Comparison implements Callable<Integer> {
         System.exit(new CommandLine(new Comparison())
                 .registerConverter(Case.class, Comparison::caseNamed)
                 .setExecutionExceptionHandler((error, _, _) -> {
-                    if (!(error instanceof BenchException || error instanceof IOException)) {
+                    if (!(error instanceof HarnessException || error instanceof IOException)) {
                         throw error;
                     }
-                    System.err.println(error instanceof BenchException ? error.getMessage() : error.toString());
+                    System.err.println(error instanceof HarnessException ? error.getMessage() : error.toString());
                     return ExitCode.SOFTWARE;
                 })
                 .execute(args));
@@ -204,7 +205,8 @@ public final class Comparison implements Callable<Integer> {
             return load.measure() == Measure.ONE_WAY && COMPARED_WHEN_LARGE.contains(which) ? all : 0;
         }
         return switch (load.measure()) {
-            case EVENTS, JOBS, CALLS, EVENTS_VIRTUAL, MIX -> which == WeftCase.WEFT_NO_LANES ? 0 : all;
+            case EVENTS, JOBS, CALLS, MIX -> which == WeftCase.WEFT_NO_LANES ? 0 : all;
+            case EVENTS_VIRTUAL -> which == WeftCase.WEFT || which instanceof Peer ? all : 0;
             case PING_PONG, ONE_WAY -> WITHOUT_TARGET.contains(which) ? 1 : all;
             case SPARSE -> which.hasSparseTarget() && which != WeftCase.WEFT_TCP ? all : 0;
             case PACED, FAN_OUT, IDLE, START_UP -> which == WeftCase.WEFT || which == Peer.NATS ? 1 : 0;

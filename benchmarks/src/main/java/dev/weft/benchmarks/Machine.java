@@ -2,9 +2,9 @@ package dev.weft.benchmarks;
 
 import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.benchmarks.peers.Peer;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.hosts.Program;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.process.Program;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,13 +1,13 @@
 package dev.weft.benchmarks;
 
 import dev.weft.benchmarks.peers.Peer;
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Measure;
-import dev.weft.cli.bench.Results;
-import dev.weft.cli.bench.Row;
-import dev.weft.cli.bench.Table;
-import dev.weft.cli.bench.WeftCase;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Results;
+import dev.weft.harness.bench.Row;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.bench.WeftCase;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToDoubleFunction;

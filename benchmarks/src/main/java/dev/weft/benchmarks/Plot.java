@@ -1,9 +1,9 @@
 package dev.weft.benchmarks;
 
 import dev.weft.benchmarks.peers.Peer;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Row;
-import dev.weft.cli.bench.Table;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Row;
+import dev.weft.harness.bench.Table;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,18 +1,18 @@
 package dev.weft.benchmarks;
 
 import dev.weft.benchmarks.peers.Peer;
-import dev.weft.cli.bench.JsonText;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Measure;
-import dev.weft.cli.bench.Results;
-import dev.weft.cli.bench.Row;
-import dev.weft.cli.bench.Table;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Results;
+import dev.weft.harness.bench.Row;
+import dev.weft.harness.bench.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The files of a run: {@code report.md}, {@code results.json} and a plot for each load. */
 final class Report {
@@ -52,7 +52,7 @@ final class Report {
         facts.forEach((name, value) ->
                 text.append("- ").append(name).append(": ").append(value).append('\n'));
         Files.writeString(directory.resolve("report.md"), text);
-        Files.writeString(directory.resolve("results.json"), JsonText.of(data()) + "\n");
+        Files.writeString(directory.resolve("results.json"), Results.json(data()) + "\n");
         return text.toString();
     }
 
@@ -88,12 +88,12 @@ final class Report {
         return data;
     }
 
-    private static Map<String, Object> data(Target target) {
-        Map<String, Object> data = new LinkedHashMap<>();
+    private static Map<String, @Nullable Object> data(Target target) {
+        Map<String, @Nullable Object> data = new LinkedHashMap<>();
         data.put("case", target.what());
         data.put("figure", target.figure());
         data.put("target", target.aim());
-        data.put("measured", target.measured());
+        data.put("measured", Results.rounded(target.measured()));
         data.put("verdict", target.verdict());
         return data;
     }

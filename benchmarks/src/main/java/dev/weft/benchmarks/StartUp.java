@@ -1,9 +1,10 @@
 package dev.weft.benchmarks;
 
-import dev.weft.cli.bench.Plan;
-import dev.weft.cli.bench.Servers;
-import dev.weft.cli.bench.Table;
-import dev.weft.cli.hosts.Program;
+import dev.weft.harness.bench.Plan;
+import dev.weft.harness.bench.Servers;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.process.ProcessGroup;
+import dev.weft.harness.process.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,10 +26,12 @@ record StartUp(double brokerReadyS, double pubDoneS, double idleResidentMb) {
         List<String> weft = List.of("env", "-u", "WEFT_JAVA_OPTS", "WEFT_NO_BUILD=1", script.toString());
         List<StartUp> rounds = new ArrayList<>();
         for (int round = 0; round <= plan.rounds(); round++) {
-            try (var servers = new Servers()) {
+            try (var group = new ProcessGroup("bench")) {
+                var servers = new Servers(group);
                 String directory = servers.file("broker").toString();
                 long startNs = System.nanoTime();
-                Process broker = servers.start("broker", List.of(), with(weft, "broker", "--dir", directory));
+                Process broker = servers.start("broker", List.of(), with(weft, "broker", "--dir", directory))
+                        .process();
                 servers.awaitBrokers();
                 double readyS = secondsSince(startNs);
                 Thread.sleep(round == 0 ? 0 : Math.round(Math.min(2000, 4000 * plan.seconds())));

@@ -1,6 +1,6 @@
 package dev.weft.benchmarks;
 
-import dev.weft.cli.bench.Table;
+import dev.weft.harness.bench.Table;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

@@ -1,22 +1,22 @@
 package dev.weft.benchmarks;
 
-import static dev.weft.cli.bench.WeftCase.WEFT;
-import static dev.weft.cli.bench.WeftCase.WEFT_INLINE;
-import static dev.weft.cli.bench.WeftCase.WEFT_NO_LANES;
-import static dev.weft.cli.bench.WeftCase.WEFT_OMX;
-import static dev.weft.cli.bench.WeftCase.WEFT_TCP;
-import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY;
-import static dev.weft.cli.bench.WeftCase.WEFT_ZERO_COPY_INLINE;
+import static dev.weft.harness.bench.WeftCase.WEFT;
+import static dev.weft.harness.bench.WeftCase.WEFT_INLINE;
+import static dev.weft.harness.bench.WeftCase.WEFT_NO_LANES;
+import static dev.weft.harness.bench.WeftCase.WEFT_OMX;
+import static dev.weft.harness.bench.WeftCase.WEFT_TCP;
+import static dev.weft.harness.bench.WeftCase.WEFT_ZERO_COPY;
+import static dev.weft.harness.bench.WeftCase.WEFT_ZERO_COPY_INLINE;
 
 import dev.weft.benchmarks.Target.Bound;
 import dev.weft.benchmarks.peers.Peer;
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Measure;
-import dev.weft.cli.bench.Results;
-import dev.weft.cli.bench.Row;
-import dev.weft.cli.bench.Sample;
-import dev.weft.cli.bench.WeftCase;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Results;
+import dev.weft.harness.bench.Row;
+import dev.weft.harness.bench.Sample;
+import dev.weft.harness.bench.WeftCase;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

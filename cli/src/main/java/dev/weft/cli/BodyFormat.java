@@ -1,13 +1,13 @@
 package dev.weft.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.weft.client.Message;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** How a received message is written. */
@@ -23,23 +23,25 @@ public enum BodyFormat {
 
     /** What to write for a message, but for the newline. */
     byte[] render(Message message) {
-        return render(message, "");
+        return render(message, new LinkedHashMap<>());
     }
 
     /** As JSON it has its sequence number and time too. */
     public byte[] render(StoredMessage stored) {
-        return render(
-                stored.message(),
-                this == JSON_LINE ? "\"sequence\":" + stored.sequence() + ",\"time\":\"" + stored.time() + "\"," : "");
+        Map<String, Object> first = new LinkedHashMap<>();
+        if (this == JSON_LINE) {
+            first.put("sequence", stored.sequence());
+            first.put("time", stored.time().toString());
+        }
+        return render(stored.message(), first);
     }
 
-    private byte[] render(Message message, String firstMembers) {
+    private byte[] render(Message message, Map<String, Object> firstMembers) {
         byte[] body = message.payload();
         return switch (this) {
             case RAW, LINE -> body;
             case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
-            case JSON_LINE ->
-                json(firstMembers, message.subject(), message.headers(), body).getBytes(UTF_8);
+            case JSON_LINE -> json(message, firstMembers).getBytes(UTF_8);
         };
     }
 
@@ -47,21 +49,19 @@ public enum BodyFormat {
         return this != RAW;
     }
 
-    private static String json(String firstMembers, String subject, Map<String, String> headers, byte[] body) {
+    private static String json(Message message, Map<String, Object> object) {
+        byte[] body = message.payload();
+        object.put("subject", message.subject());
+        object.put("size", body.length);
+        if (!message.headers().isEmpty()) {
+            object.put("headers", message.headers());
+        }
         String text = new String(body, UTF_8);
-        boolean isText = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body);
-        String content = isText
-                ? "\"text\":" + Json.string(text)
-                : "\"base64\":\"" + Base64.getEncoder().encodeToString(body) + "\"";
-        return "{" + firstMembers + "\"subject\":" + Json.string(subject) + ",\"size\":" + body.length + ","
-                + json(headers) + content + "}";
-    }
-
-    private static String json(Map<String, String> headers) {
-        return headers.isEmpty()
-                ? ""
-                : headers.entrySet().stream()
-                        .map(header -> Json.string(header.getKey()) + ":" + Json.string(header.getValue()))
-                        .collect(joining(",", "\"headers\":{", "},"));
+        if (text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body)) {
+            object.put("text", text);
+        } else {
+            object.put("base64", Base64.getEncoder().encodeToString(body));
+        }
+        return JsonLine.of(object);
     }
 }

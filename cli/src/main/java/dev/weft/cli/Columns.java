@@ -37,11 +37,6 @@ public final class Columns {
                 .toList());
     }
 
-    /** The headings and then each row, with every cell padded to its column. */
-    public List<List<String>> padded() {
-        return padded(widths(MAX_PADDED), false);
-    }
-
     /** The headings and then each row. To make them fit, the widest text is cut short, and then the last figures go. */
     public List<String> lines(int width) {
         int[] widths = widths(width);
@@ -65,7 +60,11 @@ public final class Columns {
     /** The whole table, with nothing cut short. */
     @Override
     public String toString() {
-        return String.join("\n", padded().stream().map(Columns::line).toList()) + "\n";
+        return String.join(
+                        "\n",
+                        padded(widths(MAX_PADDED), false).stream()
+                                .map(Columns::line)
+                                .toList()) + "\n";
     }
 
     /** The printable text, ending in an ellipsis if it would take more of a terminal's columns than these. */

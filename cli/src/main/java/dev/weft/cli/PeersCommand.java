@@ -1,7 +1,6 @@
 package dev.weft.cli;
 
-import static java.util.stream.Collectors.joining;
-
+import com.grack.nanojson.JsonObject;
 import dev.weft.client.Peer;
 import dev.weft.client.Weft;
 import java.util.ArrayList;
@@ -30,13 +29,16 @@ final class PeersCommand implements Runnable {
     }
 
     static String json(List<Peer> peers) {
-        return peers.stream()
-                .map(peer -> "{\"name\":" + Json.string(peer.name())
-                        + ",\"fabric\":" + Json.string(peer.fabric())
-                        + ",\"address\":" + Json.string(peer.address())
-                        + ",\"roundTripNs\":" + peer.roundTrip().toNanos()
-                        + ",\"why\":" + Json.string(peer.why()) + "}")
-                .collect(joining(",", "[", "]\n"));
+        return JsonLine.of(peers.stream()
+                        .map(peer -> JsonObject.builder()
+                                .value("name", peer.name())
+                                .value("fabric", peer.fabric())
+                                .value("address", peer.address())
+                                .value("roundTripNs", peer.roundTrip().toNanos())
+                                .value("why", peer.why())
+                                .done())
+                        .toList())
+                + "\n";
     }
 
     static String table(List<Peer> peers) {

@@ -20,12 +20,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What each part may use. So the broker core and the SDK name no adapter, and only the server knows Spring. */
 class ArchitectureTest {
     private static final List<String> USED_BY_ALL = List.of("java..", "jdk.net", "org.jspecify..");
+    private static final String JSON = "com.grack.nanojson";
     private static final int CLASS_VERSION_OF_JAVA_0 = 44;
 
     enum Part {
@@ -43,7 +45,7 @@ class ArchitectureTest {
                 "javax.net.ssl",
                 "javax.naming..",
                 "javax.security.auth.x500"),
-        BROKER("broker/core", 17, "dev.weft.broker..", List.of(SPI, PROTOCOL), "org.agrona.."),
+        BROKER("broker/core", 17, "dev.weft.broker..", List.of(SPI, PROTOCOL), "org.agrona..", JSON),
         SDK(
                 "client-sdk/core",
                 17,
@@ -107,12 +109,48 @@ class ArchitectureTest {
                 "javax.net.ssl",
                 "ch.qos.logback..",
                 "io.prometheus.metrics.model..",
-                "io.micrometer.."),
+                "io.micrometer..",
+                "org.bouncycastle..",
+                "javax.security.auth.x500",
+                JSON),
+        PROCESS_HARNESS("harness/process", 17, "dev.weft.harness.process", List.of()),
+        BENCH_HARNESS(
+                "harness/bench",
+                25,
+                "dev.weft.harness.bench",
+                List.of(SPI, SDK, SERVER, PROCESS_HARNESS),
+                "org.agrona..",
+                "reactor..",
+                "org.reactivestreams..",
+                "picocli..",
+                "com.sun.management",
+                "org.HdrHistogram..",
+                JSON),
+        BENCHMARKS(
+                "benchmarks",
+                25,
+                "dev.weft.benchmarks..",
+                List.of(SPI, SDK, STARTER, PROCESS_HARNESS, BENCH_HARNESS),
+                "dev.weft.fabric.openmx.api",
+                "dev.weft.fabric.libfabric",
+                "org.agrona..",
+                "reactor..",
+                "org.reactivestreams..",
+                "picocli..",
+                "com.sun.management",
+                "org.HdrHistogram..",
+                "org.springframework..",
+                "io.aeron..",
+                "io.nats..",
+                "io.lettuce..",
+                "io.rsocket..",
+                "io.netty..",
+                "net.openhft.."),
         CLI(
                 "cli",
                 25,
                 "dev.weft.cli..",
-                List.of(SPI, PROTOCOL, SDK, SERVER),
+                List.of(SPI, PROTOCOL, SDK, SERVER, PROCESS_HARNESS, BENCH_HARNESS),
                 "dev.weft.fabric.openmx.api",
                 "dev.weft.fabric.libfabric",
                 "org.agrona..",
@@ -124,10 +162,10 @@ class ArchitectureTest {
                 "dev.weft.streams",
                 "tools.jackson..",
                 "org.jline..",
-                "org.bouncycastle..",
                 "javax.security.auth.x500",
                 "com.sun.management",
-                "org.HdrHistogram..");
+                "org.HdrHistogram..",
+                JSON);
 
         private final Path output;
         private final int java;
@@ -177,7 +215,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"SERVER", "CLI"})
+            names = {"SERVER", "PROCESS_HARNESS", "BENCH_HARNESS", "BENCHMARKS", "CLI"})
     void libraryNeitherPrintsNorEndsTheJvm(Part part) {
         JavaClasses loaded = part.load().that(not(name("dev.weft.test.BrokerMain")));
         GeneralCodingRules.NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS.check(
@@ -190,6 +228,37 @@ class ArchitectureTest {
                 .orShould()
                 .callMethod(Runtime.class, "halt", int.class)
                 .check(loaded);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BENCH_HARNESS", "BENCHMARKS", "CLI"})
+    void startsProcessesThroughTheHarness(Part part) {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ProcessBuilder.class)
+                .check(part.load());
+    }
+
+    @Test
+    void systemTestsStartProcessesThroughTheHarness() {
+        noClasses()
+                .that(not(name(ArchitectureTest.class.getName())))
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ProcessBuilder.class)
+                .check(new ClassFileImporter().importPath(Lab.ROOT.resolve("system-tests/target/test-classes")));
+    }
+
+    /** Jackson takes half a second to load, so the command has it only to read a broker's report. */
+    @Test
+    void commandWritesNoJsonWithJackson() {
+        noClasses()
+                .that(not(name("dev.weft.cli.inspect.Reports")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("tools.jackson..")
+                .check(Part.CLI.load());
     }
 
     /** A logger of the host's may block, and these run on a broker's thread. */

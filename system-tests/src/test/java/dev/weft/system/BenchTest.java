@@ -26,7 +26,7 @@ class BenchTest {
 
     /** Every client library, kind of server and fabric is in one of these. The other cases combine them differently. */
     private static final String KINDS =
-            "weft-no-lanes,weft-inline,weft-zero-copy,weft-omx-tls,weft-tcp,nats,nats-routed-tls,redis-remote,rsocket,aeron-udp";
+            "weft-no-lanes,weft-inline,weft-zero-copy,weft-omx-tls,weft-tcp,nats,chronicle,nats-routed-tls,redis-remote,rsocket,aeron-udp";
 
     @RegisterExtension
     final Lab lab = new Lab();
@@ -80,9 +80,28 @@ class BenchTest {
                 ? compare(out, "--measures", "ping-pong,one-way", "--sizes", "64")
                 : compare(out, "--measures", "ping-pong,one-way", "--sizes", "64", "--cases", KINDS);
 
-        assertThat(rows).hasSize(ALL_CASES ? 18 + 17 : 10 + 9);
+        assertThat(rows).filteredOn(row -> !row.contains("Go client")).hasSize(ALL_CASES ? 19 + 18 : 11 + 10);
         assertThat(out.resolve("results.json")).content().contains("\"verdict\"", "\"aeron-udp\"");
         assertThat(out.resolve("ping-pong-64.svg")).content().contains("Two hosts: NATS, routed");
+    }
+
+    @Test
+    @Extended
+    void comparisonLeadsWithTheLoadsOfServices(@TempDir Path out) {
+        List<String> rows = compare(
+                out,
+                "--cases",
+                "weft-spring,weft-tcp,nats,chronicle",
+                "--measures",
+                "events,jobs,calls,events-virtual,mix",
+                "--seed",
+                "7");
+
+        assertThat(rows).hasSize(3 * 5 + 1);
+        assertThat(out.resolve("report.md"))
+                .content()
+                .contains("- seed: 7")
+                .containsPattern("nats-server \\d+\\.\\d+.*Go client.* was not measured");
     }
 
     @Test

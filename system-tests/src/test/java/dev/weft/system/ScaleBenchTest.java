@@ -29,6 +29,7 @@ class ScaleBenchTest {
         assertThat(report.lines())
                 .filteredOn(line -> line.matches(".*\\d to \\d.*"))
                 .hasSize(4);
+        assertThat(report).containsPattern("under 2.5× +\\| [\\d.]+× +\\| (met|NOT MET)");
         assertThat(Double.parseDouble(report.replaceAll("(?s).*quiet clients.* ([\\d.]+) \\|\\s*", "$1")))
                 .as("MiB for each client")
                 .isBetween(0.1, 2.0);

@@ -1,11 +1,11 @@
 package dev.weft.benchmarks.peers;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Bus;
-import dev.weft.cli.bench.Content;
-import dev.weft.cli.bench.NumberedStream;
-import dev.weft.cli.bench.Sink;
-import dev.weft.cli.bench.Worker;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Bus;
+import dev.weft.harness.bench.Content;
+import dev.weft.harness.bench.NumberedStream;
+import dev.weft.harness.bench.Sink;
+import dev.weft.harness.bench.Worker;
 import io.aeron.ExclusivePublication;
 import io.aeron.FragmentAssembler;
 import io.aeron.Publication;

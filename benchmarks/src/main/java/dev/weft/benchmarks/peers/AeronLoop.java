@@ -1,6 +1,6 @@
 package dev.weft.benchmarks.peers;
 
-import dev.weft.cli.bench.Spinner;
+import dev.weft.harness.bench.Spinner;
 import io.aeron.Aeron;
 import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;

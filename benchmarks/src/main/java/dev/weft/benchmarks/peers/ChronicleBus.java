@@ -1,14 +1,14 @@
 package dev.weft.benchmarks.peers;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Jvm;
-import dev.weft.cli.bench.MessageSet;
-import dev.weft.cli.bench.NumberedStream;
-import dev.weft.cli.bench.ServiceBus;
-import dev.weft.cli.bench.Sink;
-import dev.weft.cli.bench.Spinner;
-import dev.weft.cli.bench.Traffic;
-import dev.weft.cli.bench.Worker;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Jvm;
+import dev.weft.harness.bench.MessageSet;
+import dev.weft.harness.bench.NumberedStream;
+import dev.weft.harness.bench.ServiceBus;
+import dev.weft.harness.bench.Sink;
+import dev.weft.harness.bench.Spinner;
+import dev.weft.harness.bench.Traffic;
+import dev.weft.harness.bench.Worker;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;

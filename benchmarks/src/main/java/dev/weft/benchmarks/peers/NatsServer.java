@@ -1,7 +1,7 @@
 package dev.weft.benchmarks.peers;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.hosts.Program;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.process.Program;
 import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor.Version;

@@ -1,12 +1,12 @@
 package dev.weft.benchmarks.peers;
 
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.bench.Jvm;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Measure;
-import dev.weft.cli.bench.Rig;
-import dev.weft.cli.bench.Side;
-import dev.weft.cli.hosts.TwoHosts.Host;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Jvm;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Rig;
+import dev.weft.harness.bench.Side;
+import dev.weft.harness.process.TwoHosts.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

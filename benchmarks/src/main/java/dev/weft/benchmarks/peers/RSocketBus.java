@@ -2,10 +2,10 @@ package dev.weft.benchmarks.peers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.cli.bench.Bus;
-import dev.weft.cli.bench.NumberedStream;
-import dev.weft.cli.bench.Sink;
-import dev.weft.cli.bench.Worker;
+import dev.weft.harness.bench.Bus;
+import dev.weft.harness.bench.NumberedStream;
+import dev.weft.harness.bench.Sink;
+import dev.weft.harness.bench.Worker;
 import io.netty.buffer.ByteBuf;
 import io.rsocket.Payload;
 import io.rsocket.RSocket;

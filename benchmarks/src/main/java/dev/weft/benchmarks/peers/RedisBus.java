@@ -2,11 +2,11 @@ package dev.weft.benchmarks.peers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Bus;
-import dev.weft.cli.bench.NumberedStream;
-import dev.weft.cli.bench.Sink;
-import dev.weft.cli.bench.Worker;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Bus;
+import dev.weft.harness.bench.NumberedStream;
+import dev.weft.harness.bench.Sink;
+import dev.weft.harness.bench.Worker;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;

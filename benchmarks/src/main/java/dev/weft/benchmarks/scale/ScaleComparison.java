@@ -2,12 +2,13 @@ package dev.weft.benchmarks.scale;
 
 import dev.weft.benchmarks.Target;
 import dev.weft.benchmarks.scale.ScaleRig.Round;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.IdleClients;
-import dev.weft.cli.bench.Servers;
-import dev.weft.cli.bench.Table;
-import dev.weft.cli.bench.WeftCase;
-import dev.weft.cli.hosts.Program;
+import dev.weft.harness.bench.IdleClients;
+import dev.weft.harness.bench.Servers;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.bench.WeftCase;
+import dev.weft.harness.process.HarnessException;
+import dev.weft.harness.process.ProcessGroup;
+import dev.weft.harness.process.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ public final class ScaleComparison implements Callable<Integer> {
                     ratio(Shape.MANY)))));
             System.out.println(measureQuietClients());
             return ExitCode.OK;
-        } catch (BenchException e) {
+        } catch (HarnessException e) {
             System.err.println(e.getMessage());
             return ExitCode.SOFTWARE;
         }
@@ -139,18 +140,18 @@ public final class ScaleComparison implements Callable<Integer> {
     }
 
     private Table measureQuietClients() throws IOException, InterruptedException {
-        try (var servers = new Servers()) {
+        try (var group = new ProcessGroup("bench")) {
+            var servers = new Servers(group);
             String url = servers.startBroker("broker", List.of());
             servers.awaitBrokers();
             double alone = mebibytesIn(servers.file("broker"));
-            try (var idle = new IdleClients(WeftCase.WEFT.side(List.of(), url), clients)) {
-                double all = mebibytesIn(servers.file("broker"));
-                idle.requireConnected();
-                var table = new Table(
-                        "Shared memory, MiB", List.of("The broker alone", "With the clients", "In all, per client"));
-                table.add(clients + " quiet clients", List.of(show(2, alone), show(2, all), show(2, all / clients)));
-                return table;
-            }
+            IdleClients.start(group, WeftCase.WEFT.side(List.of(), url), clients);
+            double all = mebibytesIn(servers.file("broker"));
+            group.requireNoFailure();
+            var table = new Table(
+                    "Shared memory, MiB", List.of("The broker alone", "With the clients", "In all, per client"));
+            table.add(clients + " quiet clients", List.of(show(2, alone), show(2, all), show(2, all / clients)));
+            return table;
         }
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import dev.weft.harness.process.WorkerProcess;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -76,7 +77,7 @@ public final class ScaleWorker {
                 var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
             worker.subscribe(subscriber, shape.subscriptions(many));
             while (orders.readLine() != null) {
-                System.out.println(worker.round(publisher));
+                System.out.println(WorkerProcess.ANSWER + worker.round(publisher));
             }
         }
     }

@@ -1,11 +1,11 @@
 package dev.weft.benchmarks.spring;
 
-import dev.weft.cli.bench.MessageSet;
-import dev.weft.cli.bench.Traffic;
-import dev.weft.cli.bench.WeftBus;
-import dev.weft.cli.bench.Worker;
 import dev.weft.client.Message;
 import dev.weft.client.proxy.Header;
+import dev.weft.harness.bench.MessageSet;
+import dev.weft.harness.bench.Traffic;
+import dev.weft.harness.bench.WeftBus;
+import dev.weft.harness.bench.Worker;
 import dev.weft.spring.WeftAutoConfiguration;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;

@@ -1,10 +1,10 @@
 package dev.weft.benchmarks.spring;
 
-import dev.weft.cli.bench.Case;
-import dev.weft.cli.bench.Load;
-import dev.weft.cli.bench.Rig;
-import dev.weft.cli.bench.Side;
-import dev.weft.cli.bench.WeftCase;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Rig;
+import dev.weft.harness.bench.Side;
+import dev.weft.harness.bench.WeftCase;
 import java.io.IOException;
 import java.util.List;
 

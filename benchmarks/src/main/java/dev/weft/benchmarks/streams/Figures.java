@@ -1,6 +1,6 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.cli.bench.Table;
+import dev.weft.harness.bench.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

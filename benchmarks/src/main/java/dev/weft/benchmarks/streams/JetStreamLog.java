@@ -1,7 +1,7 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Content;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Content;
 import io.nats.client.Connection;
 import io.nats.client.Dispatcher;
 import io.nats.client.JetStream;

@@ -1,6 +1,6 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.cli.bench.BenchException;
+import dev.weft.harness.bench.BenchException;
 
 /** One system's stream, as its client uses it. Messages are numbered from 1, and each is checked. */
 interface Log {

@@ -2,14 +2,17 @@ package dev.weft.benchmarks.streams;
 
 import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.benchmarks.streams.StreamWorker.Task;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Jvm;
-import dev.weft.cli.bench.Servers;
+import dev.weft.harness.bench.Jvm;
+import dev.weft.harness.bench.Servers;
+import dev.weft.harness.process.Command;
+import dev.weft.harness.process.HarnessException;
+import dev.weft.harness.process.ProcessGroup;
+import dev.weft.harness.process.WorkerProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -18,15 +21,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One system's servers and its {@link StreamWorker}, with their data in a directory of the caller's. */
 final class StreamRig implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofHours(1);
     private static final int REPLICAS = 3;
     private static final int REPLICATION_PORT = 7500;
 
     private final Keeper keeper;
     private final Path data;
-    private Servers servers = new Servers();
-    private @Nullable Process worker;
+    private ProcessGroup group = new ProcessGroup("bench");
+    private Servers servers = new Servers(group);
+    private @Nullable WorkerProcess worker;
 
-    StreamRig(Keeper keeper, Path data) throws IOException {
+    StreamRig(Keeper keeper, Path data) {
         this.keeper = keeper;
         this.data = data;
     }
@@ -38,37 +43,34 @@ final class StreamRig implements AutoCloseable {
             case JETSTREAM -> List.of(startNats());
             case REPLICATED -> List.of(startReplicas(), "true", "" + REPLICAS);
             case NO_SYNC, SYNCED ->
-                List.of(
-                        servers.startBroker("broker", List.of(), "--data", data.toString()),
-                        "" + (keeper == Keeper.SYNCED),
-                        "1");
+                List.of(servers.startBroker("broker", List.of(), "data=" + data), "" + (keeper == Keeper.SYNCED), "1");
         };
         servers.awaitBrokers();
         long tookNs = System.nanoTime() - startNs;
-        worker = new ProcessBuilder(Jvm.client(StreamWorker.class, arguments))
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        worker = group.startWorker(
+                "The benchmark's client",
+                Command.of(List.of(), Jvm.client(StreamWorker.class, arguments)),
+                System.err::println);
         return (double) tookNs;
     }
 
     /** Kills the servers, so that they have to recover, and starts them again. */
     double restart() throws IOException, InterruptedException {
-        servers.processes().forEach(ProcessHandle::destroyForcibly);
-        close();
-        servers = new Servers();
+        group.kill();
+        group = new ProcessGroup("bench");
+        servers = new Servers(group);
         return start();
     }
 
     /** Returns the nanoseconds that each message took. */
-    double run(Task task, int count) throws IOException {
-        Process client = Objects.requireNonNull(worker);
-        client.getOutputStream().write((task + " " + count + "\n").getBytes(StandardCharsets.UTF_8));
-        client.getOutputStream().flush();
-        String answer = client.inputReader(StandardCharsets.UTF_8).readLine();
-        if (answer == null) {
-            throw new BenchException("The benchmark's client failed; see above. The servers logged:\n" + servers.log());
+    double run(Task task, int count) {
+        try {
+            return Double.parseDouble(
+                    Objects.requireNonNull(worker).order(task + " " + count).await(PATIENCE));
+        } catch (HarnessException e) {
+            servers.complaints().forEach(System.err::println);
+            throw e;
         }
-        return Double.parseDouble(answer);
     }
 
     ProcessHandle server() {
@@ -77,10 +79,7 @@ final class StreamRig implements AutoCloseable {
 
     @Override
     public void close() {
-        if (worker != null) {
-            worker.destroyForcibly().onExit().join();
-        }
-        servers.close();
+        group.close();
     }
 
     private String startNats() throws IOException {
@@ -112,15 +111,11 @@ final class StreamRig implements AutoCloseable {
             url = servers.startBroker(
                     "s" + i,
                     List.of(),
-                    "--data",
-                    data.resolve("s" + i).toString(),
-                    "--replica",
-                    replicas,
-                    "--insecure",
-                    "--listen",
-                    subnet + i + ":" + port,
-                    "--peer",
-                    subnet + "1:" + port);
+                    "data=" + data.resolve("s" + i),
+                    "replica=" + replicas,
+                    "insecure=true",
+                    "listen=" + subnet + i + ":" + port,
+                    "peer=" + subnet + "1:" + port);
         }
         return url;
     }

@@ -1,5 +1,6 @@
 package dev.weft.benchmarks.streams;
 
+import dev.weft.harness.process.WorkerProcess;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -17,7 +18,7 @@ public final class StreamWorker {
     }
 
     /** The arguments are a URL, and for Weft whether it syncs and how many replicas there are. */
-    public static void main(String[] arguments) throws Exception {
+    public static void main(String[] arguments) {
         try {
             Log log = arguments.length == 1
                     ? new JetStreamLog(arguments[0])
@@ -25,12 +26,13 @@ public final class StreamWorker {
             var in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             for (String line = in.readLine(); line != null; line = in.readLine()) {
                 String[] words = line.split(" ", 2);
-                System.out.println(run(log, Task.valueOf(words[0]), Integer.parseInt(words[1])));
+                System.out.println(WorkerProcess.ANSWER + run(log, Task.valueOf(words[0]), Integer.parseInt(words[1])));
             }
-        } finally {
-            // The clients' threads would keep the process, and with it the caller, waiting after a failure.
-            System.out.close();
+        } catch (Exception e) {
+            System.out.println(WorkerProcess.FAILED + e);
         }
+        // The clients' threads would keep the process alive.
+        System.exit(0);
     }
 
     private static double run(Log log, Task task, int count) throws Exception {

@@ -1,9 +1,9 @@
 package dev.weft.benchmarks.streams;
 
 import dev.weft.benchmarks.streams.StreamWorker.Task;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Jvm;
-import dev.weft.cli.bench.Table;
+import dev.weft.harness.bench.Jvm;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.process.HarnessException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,7 +91,7 @@ public final class StreamsComparison implements Callable<Integer> {
                     growth(),
                     ratios());
             return ExitCode.OK;
-        } catch (BenchException e) {
+        } catch (HarnessException e) {
             System.err.println(e.getMessage());
             return ExitCode.SOFTWARE;
         } finally {

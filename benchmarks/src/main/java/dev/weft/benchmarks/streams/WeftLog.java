@@ -1,11 +1,11 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.cli.bench.Content;
 import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
+import dev.weft.harness.bench.Content;
 import reactor.core.publisher.Flux;
 
 /** A Weft stream, through the SDK with its defaults. */

@@ -1,11 +1,11 @@
 package dev.weft.benchmarks.wire;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.hosts.TwoHosts;
 import dev.weft.fabric.openmx.api.MxConnection;
 import dev.weft.fabric.openmx.api.MxEndpoint;
 import dev.weft.fabric.openmx.api.MxOptions;
 import dev.weft.fabric.openmx.api.MxRequest;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.process.TwoHosts;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.stream.Stream;

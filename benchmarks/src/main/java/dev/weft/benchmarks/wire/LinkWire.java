@@ -1,10 +1,10 @@
 package dev.weft.benchmarks.wire;
 
-import dev.weft.cli.bench.BenchException;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.harness.bench.BenchException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.stream.Stream;

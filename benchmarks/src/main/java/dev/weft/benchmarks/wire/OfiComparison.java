@@ -1,10 +1,10 @@
 package dev.weft.benchmarks.wire;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Table;
-import dev.weft.cli.hosts.Program;
-import dev.weft.cli.hosts.TwoHosts;
-import dev.weft.cli.hosts.TwoHosts.Host;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.process.HarnessException;
+import dev.weft.harness.process.Program;
+import dev.weft.harness.process.TwoHosts.Host;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ public final class OfiComparison implements Callable<Integer> {
                             compare(load, Objects.requireNonNull(paths.get(provider))));
                 }
             }
-        } catch (BenchException | IOException | TwoHosts.UnavailableException e) {
+        } catch (HarnessException | IOException e) {
             System.err.println(e.getMessage());
             return ExitCode.SOFTWARE;
         }
@@ -94,7 +94,7 @@ public final class OfiComparison implements Callable<Integer> {
         return loads;
     }
 
-    private List<String> compare(Trial.Load load, Trial.Path path) throws IOException, TwoHosts.UnavailableException {
+    private List<String> compare(Trial.Load load, Trial.Path path) throws IOException {
         List<Double> weft = new ArrayList<>();
         List<Double> bare = new ArrayList<>();
         List<Double> ratios = new ArrayList<>();
@@ -122,10 +122,8 @@ public final class OfiComparison implements Callable<Integer> {
     /** The mean round trip in microseconds. */
     private static double pingPong(WireRig rig, String provider, int size, long trips, int port) throws IOException {
         String command = "timeout 60 fi_pingpong -p " + provider + " -e rdm -S " + size + " -I " + trips;
-        Process server = new ProcessBuilder(rig.on(Host.B, List.of((command + " -B " + port).split(" "))))
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        Process server = rig.startBeside(Host.B, List.of((command + " -B " + port).split(" ")))
+                .process();
         try {
             // The server says nothing when it is ready.
             String listening = "until ss -Hltn sport = " + port + " | grep -q .; do sleep 0.05; done";

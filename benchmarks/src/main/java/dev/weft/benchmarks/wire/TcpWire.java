@@ -1,6 +1,6 @@
 package dev.weft.benchmarks.wire;
 
-import dev.weft.cli.hosts.TwoHosts.Host;
+import dev.weft.harness.process.TwoHosts.Host;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;

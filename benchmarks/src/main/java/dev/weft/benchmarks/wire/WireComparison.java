@@ -1,9 +1,8 @@
 package dev.weft.benchmarks.wire;
 
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.bench.Table;
-import dev.weft.cli.hosts.Program;
-import dev.weft.cli.hosts.TwoHosts;
+import dev.weft.harness.bench.Table;
+import dev.weft.harness.process.HarnessException;
+import dev.weft.harness.process.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,7 +78,7 @@ public final class WireComparison implements Callable<Integer> {
             }
             runs.forEach((load, rows) -> System.out.println(table(load, rows)));
             return ExitCode.OK;
-        } catch (BenchException | TwoHosts.UnavailableException e) {
+        } catch (HarnessException e) {
             System.err.println(e.getMessage());
             return ExitCode.SOFTWARE;
         } finally {

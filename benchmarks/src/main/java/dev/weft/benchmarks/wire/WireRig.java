@@ -1,18 +1,18 @@
 package dev.weft.benchmarks.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.hosts.JavaCommand;
-import dev.weft.cli.hosts.TwoHosts;
-import dev.weft.cli.hosts.TwoHosts.Host;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.process.Command;
+import dev.weft.harness.process.JavaCommand;
+import dev.weft.harness.process.LoggedProcess;
+import dev.weft.harness.process.ProcessGroup;
+import dev.weft.harness.process.TwoHosts;
+import dev.weft.harness.process.TwoHosts.Host;
+import dev.weft.harness.process.WorkerProcess;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.agrona.CloseHelper;
 
 /** The two hosts and two processes of a trial. Each process has a core of its own. */
 final class WireRig implements AutoCloseable {
@@ -22,7 +22,10 @@ final class WireRig implements AutoCloseable {
             add rule netdev loss in numgen random mod 100 < 1 counter drop
             """.formatted(TwoHosts.INTERFACE);
 
-    private final List<Process> workers = new ArrayList<>();
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private final ProcessGroup group = new ProcessGroup("bench");
+    private final List<WorkerProcess> workers = new ArrayList<>();
     private final Trial.Load load;
     private final Trial.Path path;
     private final TwoHosts hosts;
@@ -30,13 +33,13 @@ final class WireRig implements AutoCloseable {
     /** What a run measured. The allocation is that of both ends. */
     record Run(double bytesPerSecond, double allocatedPerMessage, long p50Ns, long p99Ns) {}
 
-    WireRig(Trial.Load load, Trial.Path path) throws TwoHosts.UnavailableException {
+    WireRig(Trial.Load load, Trial.Path path) {
         this.load = load;
         this.path = path;
         hosts = TwoHosts.create(load.mtu());
     }
 
-    void start() throws IOException {
+    void start() {
         hosts.assignAddresses();
         for (Host host : Host.values()) {
             if (path == Trial.Path.TCP_WITHOUT_OFFLOADS) {
@@ -47,15 +50,15 @@ final class WireRig implements AutoCloseable {
             }
         }
         launch(Host.B, "far");
-        readLine(workers.getFirst());
+        workers.getFirst().await(PATIENCE);
         launch(Host.A, "near");
-        for (Process worker : workers.reversed()) {
-            readLine(worker);
+        for (WorkerProcess worker : workers.reversed()) {
+            worker.await(PATIENCE);
         }
         tellBoth("");
     }
 
-    Run measure(Duration duration) throws IOException {
+    Run measure(Duration duration) {
         tellBoth(Long.toString(duration.toNanos()));
         long[] near = readFigures(workers.getLast());
         long[] far = readFigures(workers.getFirst());
@@ -72,15 +75,7 @@ final class WireRig implements AutoCloseable {
 
     @Override
     public void close() {
-        for (Process worker : workers) {
-            CloseHelper.quietClose(worker.getOutputStream());
-            worker.onExit()
-                    .completeOnTimeout(worker, 2, TimeUnit.SECONDS)
-                    .join()
-                    .destroyForcibly()
-                    .onExit()
-                    .join();
-        }
+        group.close();
         hosts.close();
     }
 
@@ -91,31 +86,25 @@ final class WireRig implements AutoCloseable {
         return hosts.on(host, pinned);
     }
 
-    private void launch(Host host, String end) throws IOException {
-        List<String> command = JavaCommand.of(WireWorker.class, List.of(load.name(), path.name(), end));
-        workers.add(new ProcessBuilder(on(host, command))
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start());
+    /** Starts a program that ends with the rig, if not before. */
+    LoggedProcess startBeside(Host host, List<String> command) {
+        return group.start(Command.of(on(host, List.of()), command), group.file("beside"));
     }
 
-    private void tellBoth(String line) throws IOException {
-        for (Process worker : workers) {
-            worker.outputWriter(UTF_8).append(line + "\n").flush();
-        }
+    private void launch(Host host, String end) {
+        List<String> java = JavaCommand.client(WireWorker.class, List.of(), List.of(load.name(), path.name(), end));
+        String title = load + " " + path + ": the " + end + " end";
+        workers.add(group.startWorker(title, Command.of(on(host, List.of()), java), System.err::println));
     }
 
-    private long[] readFigures(Process worker) throws IOException {
-        return Arrays.stream(readLine(worker).split(" "))
+    private void tellBoth(String line) {
+        workers.forEach(worker -> worker.order(line));
+    }
+
+    private static long[] readFigures(WorkerProcess worker) {
+        return Arrays.stream(worker.await(PATIENCE).split(" "))
                 .mapToLong(Long::parseLong)
                 .toArray();
-    }
-
-    private String readLine(Process worker) throws IOException {
-        String line = worker.inputReader(UTF_8).readLine();
-        if (line == null) {
-            throw new BenchException(load + " " + path + ": a process ended early. See its output above.");
-        }
-        return line;
     }
 
     private String run(Host host, String... command) {

@@ -3,9 +3,10 @@ package dev.weft.benchmarks.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.ThreadMXBean;
-import dev.weft.cli.bench.BenchException;
-import dev.weft.cli.hosts.TwoHosts;
 import dev.weft.fabric.libfabric.OfiProvider;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.process.TwoHosts;
+import dev.weft.harness.process.WorkerProcess;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -49,7 +50,7 @@ public final class WireWorker {
             // Later the loading would share its core with a thread that spins.
             OfiProvider.libraryVersion();
         }
-        Runnable onListening = () -> System.out.println("listening");
+        Runnable onListening = () -> System.out.println(WorkerProcess.ANSWER + "listening");
         Wire wire = switch (path) {
             case LINK, LOSSY_LINK -> new LinkWire("omx://" + TwoHosts.INTERFACE, near, size, onListening);
             case OFI_TCP, OFI_SHM ->
@@ -63,7 +64,7 @@ public final class WireWorker {
         };
         var worker = new WireWorker(wire, size, load.isRoundTrip());
         var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-        System.out.println("ready");
+        System.out.println(WorkerProcess.ANSWER + "ready");
         while (true) {
             long startNs = System.nanoTime();
             while (!orders.ready() && System.nanoTime() - startNs < LINGER_NS) {
@@ -74,7 +75,7 @@ public final class WireWorker {
                 wire.close();
                 return;
             }
-            System.out.println(worker.run(near, Long.parseLong(order)));
+            System.out.println(WorkerProcess.ANSWER + worker.run(near, Long.parseLong(order)));
         }
     }
 

@@ -3,6 +3,17 @@ package dev.weft.cli.bench;
 import dev.weft.cli.CommandException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.harness.bench.BenchException;
+import dev.weft.harness.bench.Case;
+import dev.weft.harness.bench.Load;
+import dev.weft.harness.bench.Measure;
+import dev.weft.harness.bench.Plan;
+import dev.weft.harness.bench.Results;
+import dev.weft.harness.bench.Rig;
+import dev.weft.harness.bench.Row;
+import dev.weft.harness.bench.Side;
+import dev.weft.harness.bench.Suite;
+import dev.weft.harness.bench.WeftCase;
 import java.io.Console;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,7 +140,7 @@ public final class BenchCommand implements Callable<Integer> {
                     "These cases have no row for these measures. Leave out --cases or --measures.");
         }
         if (json) {
-            System.out.println(JsonText.of(Map.of("rows", results.data())));
+            System.out.println(Results.json(Map.of("rows", results.data())));
         } else if (results.rows().stream().anyMatch(row -> row.failure().isEmpty())) {
             results.loads().forEach(load -> System.out.println(results.table(load)));
         }

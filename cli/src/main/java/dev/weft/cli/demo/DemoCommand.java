@@ -2,10 +2,10 @@ package dev.weft.cli.demo;
 
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Terminal;
-import dev.weft.cli.hosts.TwoHosts;
-import dev.weft.cli.hosts.TwoHosts.Host;
 import dev.weft.fabric.Text;
-import java.io.IOException;
+import dev.weft.harness.process.HarnessException;
+import dev.weft.harness.process.TwoHosts.Host;
+import dev.weft.harness.process.WorkerProcess;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -24,17 +24,13 @@ public final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         try (var stage = new Stage()) {
-            Runtime.getRuntime().addShutdownHook(new Thread(stage::close, "weft-exit"));
             try {
                 show(stage, new Screen(System.out, Terminal.isColoured()));
             } catch (Screen.ClosedException e) {
                 return ExitCode.OK;
-            } catch (IOException e) {
-                throw CommandException.failure(
-                        "Cannot set the demo up: " + e + ". Check that /dev/shm or /tmp is writable.", e);
-            } catch (CommandException e) {
+            } catch (HarnessException e) {
                 if (!stage.isBeingClosed()) {
-                    throw e;
+                    throw CommandException.failure(String.valueOf(e.getMessage()), e);
                 }
                 return ExitCode.SOFTWARE;
             }
@@ -42,13 +38,13 @@ public final class DemoCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private static void show(Stage stage, Screen screen) throws IOException, InterruptedException {
+    private static void show(Stage stage, Screen screen) throws InterruptedException {
         screen.title("Weft: real brokers and services, each a process, measured as they run");
         screen.note("The first seconds of each part include the JVMs' warm-up.");
         screen.line("");
         try {
             stage.makeTwoHosts();
-        } catch (TwoHosts.UnavailableException e) {
+        } catch (HarnessException e) {
             screen.line("Showing one host only. " + Text.printable(String.valueOf(e.getMessage())));
             showOneHost(stage, screen);
             return;
@@ -56,8 +52,8 @@ public final class DemoCommand implements Callable<Integer> {
         showTwoHosts(stage, screen);
     }
 
-    private static void showOneHost(Stage stage, Screen screen) throws IOException, InterruptedException {
-        awaitReady(stage.startBroker(Host.A));
+    private static void showOneHost(Stage stage, Screen screen) throws InterruptedException {
+        stage.startBrokers(Host.A);
         var local = new Scenes(
                 screen, stage.startService("publisher", Host.A), stage.startService("subscriber", Host.A), "local");
         screen.heading("1. On one host, through shared memory (Aeron IPC)");
@@ -67,20 +63,17 @@ public final class DemoCommand implements Callable<Integer> {
         showNextSteps(screen);
     }
 
-    private static void showTwoHosts(Stage stage, Screen screen) throws IOException, InterruptedException {
+    private static void showTwoHosts(Stage stage, Screen screen) throws InterruptedException {
         screen.line("   host A                                         host B");
         screen.line("   publisher  ══╗");
         screen.line("                broker a ───── raw Ethernet ───── broker b ══ subscriber");
         screen.line("   subscriber ══╝              (Open-MX)");
         screen.line("");
         screen.note("  The hosts are network namespaces, joined by a veth pair with no IP address.");
-        Child brokerA = stage.startBroker(Host.A);
-        Child brokerB = stage.startBroker(Host.B);
-        awaitReady(brokerA);
-        awaitReady(brokerB);
-        Child publisher = stage.startService("publisher", Host.A);
-        Child near = stage.startService("subscriber", Host.A);
-        Child far = stage.startService("subscriber", Host.B);
+        stage.startBrokers(Host.A, Host.B);
+        WorkerProcess publisher = stage.startService("publisher", Host.A);
+        WorkerProcess near = stage.startService("subscriber", Host.A);
+        WorkerProcess far = stage.startService("subscriber", Host.B);
         awaitPeer(publisher);
         awaitPeer(far);
         screen.success("The brokers have found each other, with no list of peers.");
@@ -107,15 +100,11 @@ public final class DemoCommand implements Callable<Integer> {
         screen.line("  ./weft pub orders.eu hello");
     }
 
-    private static void awaitReady(Child broker) throws InterruptedException {
-        broker.await(line -> line.contains(" is ready on "));
-    }
-
-    private static void awaitPeer(Child service) throws InterruptedException {
+    private static void awaitPeer(WorkerProcess service) throws InterruptedException {
         long deadlineNs = System.nanoTime() + DISCOVERY_DEADLINE.toNanos();
-        while (service.ask("peers")[0] == 0) {
+        while (Service.ask(service, "peers")[0] == 0) {
             if (System.nanoTime() - deadlineNs > 0) {
-                throw CommandException.failure("The demo's brokers did not find each other within "
+                throw new HarnessException("The demo's brokers did not find each other within "
                         + DISCOVERY_DEADLINE.toSeconds() + " s. Try again when the machine is less busy.");
             }
             Thread.sleep(50);

@@ -1,6 +1,7 @@
 package dev.weft.cli.demo;
 
 import dev.weft.cli.CommandException;
+import dev.weft.harness.process.WorkerProcess;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -15,14 +16,14 @@ final class Scenes {
     private static final int SLOW_PER_SECOND = 2_000;
 
     private final Screen screen;
-    private final Child publisher;
-    private final Child subscriber;
+    private final WorkerProcess publisher;
+    private final WorkerProcess subscriber;
     private final String prefix;
 
     /** A service's count of its stream, at a time on its own clock. */
     private record Count(long atNs, long messages, long outOfPlace) {
-        static Count of(Child service) throws InterruptedException {
-            long[] numbers = service.ask("count");
+        static Count of(WorkerProcess service) throws InterruptedException {
+            long[] numbers = Service.ask(service, "count");
             return new Count(numbers[0], numbers[1], numbers[2]);
         }
 
@@ -36,7 +37,7 @@ final class Scenes {
     }
 
     /** The prefix keeps the subjects of one pair apart from those of another. */
-    Scenes(Screen screen, Child publisher, Child subscriber, String prefix) {
+    Scenes(Screen screen, WorkerProcess publisher, WorkerProcess subscriber, String prefix) {
         this.screen = screen;
         this.publisher = publisher;
         this.subscriber = subscriber;
@@ -45,8 +46,8 @@ final class Scenes {
 
     void stream(int ticks) throws InterruptedException {
         screen.note("  A stream of " + SMALL_BYTES + "-byte messages, as fast as they go:");
-        subscriber.ask("receive " + prefix + ".stream");
-        publisher.ask("send " + prefix + ".stream " + SMALL_BYTES);
+        Service.ask(subscriber, "receive " + prefix + ".stream");
+        Service.ask(publisher, "send " + prefix + ".stream " + SMALL_BYTES);
         Count first = Count.of(subscriber);
         Count last = first;
         for (int i = 0; i < ticks; i++) {
@@ -60,29 +61,29 @@ final class Scenes {
 
     void roundTrips(int ticks) throws InterruptedException {
         screen.note("  One message at a time, there and back:");
-        subscriber.ask("echo " + prefix + ".ping");
-        publisher.ask("ping " + prefix + ".ping " + SMALL_BYTES);
-        long firstNs = publisher.ask("round-trips")[0];
+        Service.ask(subscriber, "echo " + prefix + ".ping");
+        Service.ask(publisher, "ping " + prefix + ".ping " + SMALL_BYTES);
+        long firstNs = Service.ask(publisher, "round-trips")[0];
         long lastNs = firstNs;
         for (int i = 0; i < ticks; i++) {
             Thread.sleep(TICK);
-            long[] trips = publisher.ask("round-trips");
+            long[] trips = Service.ask(publisher, "round-trips");
             screen.roundTrips((trips[0] - firstNs) / 1e9, trips[1] * 1e9 / (trips[0] - lastNs), trips[2], trips[3]);
             lastNs = trips[0];
         }
-        publisher.ask("stop");
+        Service.ask(publisher, "stop");
     }
 
     void slowSubscriber(int slowTicks) throws InterruptedException {
-        subscriber.ask("receive " + prefix + ".slow");
-        publisher.ask("send " + prefix + ".slow " + LARGE_BYTES);
+        Service.ask(subscriber, "receive " + prefix + ".slow");
+        Service.ask(publisher, "send " + prefix + ".slow " + LARGE_BYTES);
         Count first = Count.of(subscriber);
         screen.note("  An endless publisher of 1 KiB messages, and a subscriber that keeps up:");
         bothRates(first, 1, false);
-        subscriber.ask("pace " + TimeUnit.SECONDS.toNanos(1) / SLOW_PER_SECOND);
+        Service.ask(subscriber, "pace " + TimeUnit.SECONDS.toNanos(1) / SLOW_PER_SECOND);
         screen.note(Screen.format("  Now it takes only %,d a second. Nobody tells the publisher:", SLOW_PER_SECOND));
         bothRates(first, slowTicks, true);
-        subscriber.ask("pace 0");
+        Service.ask(subscriber, "pace 0");
         screen.note("  And it recovers:");
         bothRates(first, 1, false);
         stopAndCheck();
@@ -107,7 +108,7 @@ final class Scenes {
     }
 
     private void stopAndCheck() throws InterruptedException {
-        publisher.ask("stop");
+        Service.ask(publisher, "stop");
         long sent = Count.of(publisher).messages();
         long deadlineNs = System.nanoTime() + DRAIN_DEADLINE.toNanos();
         Count received = Count.of(subscriber);

@@ -7,6 +7,7 @@ import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
+import dev.weft.harness.process.WorkerProcess;
 import dev.weft.server.Logging;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -26,8 +27,6 @@ import reactor.core.publisher.Flux;
  * a line of numbers, and ends when its input does.
  */
 final class Service {
-    static final String ANSWER = "=";
-
     /** A slow subscriber makes up for oversleeping, but not for having had nothing to do. */
     private static final long MAX_CATCH_UP_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -53,8 +52,8 @@ final class Service {
             var service = new Service(weft);
             for (String order = orders.readLine(); order != null; order = orders.readLine()) {
                 System.out.println(Arrays.stream(service.obey(order.split(" ", -1)))
-                        .mapToObj(number -> " " + number)
-                        .collect(joining("", ANSWER, "")));
+                        .mapToObj(Long::toString)
+                        .collect(joining(" ", WorkerProcess.ANSWER, "")));
             }
             service.running = false;
         } catch (IOException | RuntimeException e) {
@@ -62,9 +61,10 @@ final class Service {
         }
     }
 
-    static long[] numbersIn(String answer) {
-        return Arrays.stream(answer.split(" "))
-                .skip(1)
+    /** Gives such a process an order, and returns the numbers in its answer. */
+    static long[] ask(WorkerProcess service, String order) {
+        return Arrays.stream(service.order(order).await(Stage.PATIENCE).split(" "))
+                .filter(word -> !word.isEmpty())
                 .mapToLong(Long::parseLong)
                 .toArray();
     }

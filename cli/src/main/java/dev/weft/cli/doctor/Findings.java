@@ -1,11 +1,11 @@
 package dev.weft.cli.doctor;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.weft.cli.Json;
+import com.grack.nanojson.JsonObject;
+import dev.weft.cli.JsonLine;
 import dev.weft.cli.doctor.Finding.Status;
 import dev.weft.fabric.Text;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that was found, for people or for programs. */
 record Findings(List<Finding> all) {
@@ -30,13 +30,16 @@ record Findings(List<Finding> all) {
     }
 
     String json() {
-        return all.stream()
-                .map(finding -> "{\"check\":" + Json.string(finding.check())
-                        + ",\"status\":" + Json.string(finding.status().label())
-                        + ",\"detail\":" + Json.string(finding.detail())
-                        + ",\"fix\":" + stringOrNull(finding.fix())
-                        + ",\"command\":" + stringOrNull(finding.command()) + "}")
-                .collect(joining(",", "[", "]\n"));
+        return JsonLine.of(all.stream()
+                        .map(finding -> JsonObject.builder()
+                                .value("check", finding.check())
+                                .value("status", finding.status().label())
+                                .value("detail", finding.detail())
+                                .value("fix", orNull(finding.fix()))
+                                .value("command", orNull(finding.command()))
+                                .done())
+                        .toList())
+                + "\n";
     }
 
     String summary() {
@@ -44,7 +47,7 @@ record Findings(List<Finding> all) {
                 + ".";
     }
 
-    private static String stringOrNull(String text) {
-        return text.isEmpty() ? "null" : Json.string(text);
+    private static @Nullable String orNull(String text) {
+        return text.isEmpty() ? null : text;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.cli.inspect;
 
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.Columns;
@@ -7,7 +8,6 @@ import dev.weft.cli.Figures;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import tools.jackson.databind.node.ObjectNode;
 
 /** {@code weft clients}. */
 @Command(name = "clients", description = "List the broker's clients: who is slow, and who is held by whom.")
@@ -36,12 +36,13 @@ public final class ClientsCommand extends ListCommand {
     }
 
     @Override
-    List<ObjectNode> objects(Report report) {
+    List<JsonObject> objects(Report report) {
         var holds = new Holds(report);
         return report.clients().stream()
                 .map(client -> Reports.object(client)
-                        .putPOJO("slowOn", holds.slowOn(client))
-                        .putPOJO("heldBy", holds.on(client)))
+                        .value("slowOn", holds.slowOn(client))
+                        .value("heldBy", holds.on(client))
+                        .done())
                 .toList();
     }
 

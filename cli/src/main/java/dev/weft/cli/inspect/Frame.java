@@ -2,6 +2,7 @@ package dev.weft.cli.inspect;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
@@ -12,21 +13,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
 
 /** What {@code weft top} shows at one time. */
 sealed interface Frame {
-    ObjectNode json();
+    Map<String, Object> json();
 
     /** There is no report, for this reason. */
     record Missing(Instant time, String error) implements Frame {
         @Override
-        public ObjectNode json() {
-            return JsonNodeFactory.instance
-                    .objectNode()
-                    .put("time", time.toString())
-                    .put("error", error);
+        public Map<String, Object> json() {
+            return JsonObject.builder()
+                    .value("time", time.toString())
+                    .value("error", error)
+                    .done();
         }
     }
 
@@ -37,8 +36,11 @@ sealed interface Frame {
             return in == null || out == null ? 0 : in + out;
         }
 
-        private ObjectNode json() {
-            return Reports.object(row).put("messagesInPerSecond", in).put("messagesOutPerSecond", out);
+        private Map<String, Object> json() {
+            return Reports.object(row)
+                    .value("messagesInPerSecond", in)
+                    .value("messagesOutPerSecond", out)
+                    .done();
         }
     }
 
@@ -77,21 +79,21 @@ sealed interface Frame {
         }
 
         @Override
-        public ObjectNode json() {
-            return JsonNodeFactory.instance
-                    .objectNode()
-                    .put("time", time.toString())
-                    .put("name", report.name())
-                    .put("mesh", report.mesh())
-                    .put("uptimeNs", report.uptimeNs())
-                    .put("stopping", report.stopping())
-                    .putPOJO("rates", rates())
-                    .putPOJO("totals", report.totals())
-                    .putPOJO("clients", clients().stream().map(Busy::json).toList())
-                    .putPOJO("links", links().stream().map(Busy::json).toList())
-                    .putPOJO("unreached", report.unreached())
-                    .putPOJO("slow", slow())
-                    .putPOJO("holds", report.holds());
+        public Map<String, Object> json() {
+            return JsonObject.builder()
+                    .value("time", time.toString())
+                    .value("name", report.name())
+                    .value("mesh", report.mesh())
+                    .value("uptimeNs", report.uptimeNs())
+                    .value("stopping", report.stopping())
+                    .value("rates", rates())
+                    .value("totals", report.totals())
+                    .value("clients", clients().stream().map(Busy::json).toList())
+                    .value("links", links().stream().map(Busy::json).toList())
+                    .value("unreached", report.unreached())
+                    .value("slow", slow())
+                    .value("holds", report.holds())
+                    .done();
         }
 
         private @Nullable LinkReport earlier(LinkReport link) {

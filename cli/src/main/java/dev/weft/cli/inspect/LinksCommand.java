@@ -1,5 +1,6 @@
 package dev.weft.cli.inspect;
 
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
 import dev.weft.broker.report.Unreached;
@@ -10,8 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
 
 /** {@code weft links}. */
 @Command(name = "links", description = "List the broker's links to its peers, and the addresses that it cannot reach.")
@@ -64,22 +63,23 @@ public final class LinksCommand extends ListCommand {
     }
 
     @Override
-    List<ObjectNode> objects(Report report) {
+    List<JsonObject> objects(Report report) {
         var holds = new Holds(report);
         return Stream.concat(
                         sorted(report).stream()
                                 .map(link -> Reports.object(link)
-                                        .put("state", state(link))
-                                        .putPOJO("held", holds.heldBy(link))),
+                                        .value("state", state(link))
+                                        .value("held", holds.heldBy(link))
+                                        .done()),
                         report.unreached().stream()
-                                .map(address -> JsonNodeFactory.instance
-                                        .objectNode()
-                                        .putNull("peer")
-                                        .put("fabric", fabric(address))
-                                        .put("address", address.url())
-                                        .put("inUse", false)
-                                        .put("why", address.reason())
-                                        .put("state", UNREACHABLE)))
+                                .map(address -> JsonObject.builder()
+                                        .nul("peer")
+                                        .value("fabric", fabric(address))
+                                        .value("address", address.url())
+                                        .value("inUse", false)
+                                        .value("why", address.reason())
+                                        .value("state", UNREACHABLE)
+                                        .done()))
                 .toList();
     }
 

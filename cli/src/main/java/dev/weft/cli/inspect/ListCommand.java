@@ -1,5 +1,6 @@
 package dev.weft.cli.inspect;
 
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.ClientOptions;
 import dev.weft.cli.Columns;
@@ -13,7 +14,6 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Writes one list of a broker's report. */
 abstract class ListCommand implements Runnable {
@@ -27,7 +27,7 @@ abstract class ListCommand implements Runnable {
 
     abstract Columns table(Report report);
 
-    abstract List<ObjectNode> objects(Report report);
+    abstract List<JsonObject> objects(Report report);
 
     /** What to tell the user if the list is not whole. */
     abstract Optional<String> cut(Report report);

@@ -1,21 +1,21 @@
 package dev.weft.cli.inspect;
 
+import com.grack.nanojson.JsonBuilder;
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.Report;
+import dev.weft.broker.report.ReportJson;
 import dev.weft.cli.CommandException;
 import dev.weft.client.Weft;
 import java.time.Duration;
 import reactor.core.publisher.Mono;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Asks a broker for its report, and turns parts of it back into JSON. */
 public final class Reports {
-    /** Writing only ASCII leaves nothing for a terminal to act on. A newer broker may say more than is known here. */
+    /** A newer broker may say more than is known here. */
     private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .build();
@@ -44,11 +44,13 @@ public final class Reports {
     }
 
     /** The record's components, to which more can be added. */
-    static ObjectNode object(Record row) {
-        return JSON.valueToTree(row);
+    static JsonBuilder<JsonObject> object(Record row) {
+        JsonBuilder<JsonObject> object = JsonObject.builder();
+        ReportJson.components(row).forEach(object::value);
+        return object;
     }
 
     static String line(Object value) {
-        return JSON.writeValueAsString(value) + "\n";
+        return ReportJson.of(value) + "\n";
     }
 }

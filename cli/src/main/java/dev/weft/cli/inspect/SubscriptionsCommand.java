@@ -1,5 +1,6 @@
 package dev.weft.cli.inspect;
 
+import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.Report;
 import dev.weft.broker.report.SubscriptionReport;
 import dev.weft.cli.Columns;
@@ -7,7 +8,6 @@ import dev.weft.cli.Figures;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import tools.jackson.databind.node.ObjectNode;
 
 /** {@code weft subscriptions}. */
 @Command(
@@ -34,12 +34,13 @@ public final class SubscriptionsCommand extends ListCommand {
     }
 
     @Override
-    List<ObjectNode> objects(Report report) {
+    List<JsonObject> objects(Report report) {
         var holds = new Holds(report);
         return report.subscriptions().stream()
                 .map(subscription -> Reports.object(subscription)
-                        .put("slow", subscription.slow())
-                        .putPOJO("held", holds.heldBy(subscription)))
+                        .value("slow", subscription.slow())
+                        .value("held", holds.heldBy(subscription))
+                        .done())
                 .toList();
     }
 

@@ -3,6 +3,8 @@ package dev.weft.cli.keygen;
 import dev.weft.cli.CommandException;
 import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
+import dev.weft.server.keys.Authority;
+import dev.weft.server.keys.KeyFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -1,6 +1,6 @@
 package dev.weft.cli.omx;
 
-import dev.weft.cli.Json;
+import dev.weft.cli.JsonLine;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.api.MxFrame;
 import java.math.BigDecimal;
@@ -20,25 +20,16 @@ final class FrameFormat {
 
     static String json(long number, CaptureReader.Frame captured, MxFrame frame) {
         BigDecimal time = captured.time();
-        var line = new StringBuilder("{\"frame\":" + number)
-                .append(",\"time\":")
-                .append(time == null ? "null" : seconds(time, 9))
-                .append(",\"source\":")
-                .append(Json.string(frame.source()))
-                .append(",\"destination\":")
-                .append(Json.string(frame.destination()))
-                .append(",\"type\":")
-                .append(frame.type().isPresent() ? Integer.toString(frame.type().getAsInt()) : "null")
-                .append(",\"kind\":")
-                .append(Json.string(frame.kind()))
-                .append(",\"frameLength\":")
-                .append(Math.max(captured.wireLength(), captured.bytes().length));
-        details(captured, frame)
-                .forEach((name, value) -> line.append(",\"")
-                        .append(name)
-                        .append("\":")
-                        .append(value instanceof String text ? Json.string(text) : value));
-        return line.append("}\n").toString();
+        Map<String, @Nullable Object> line = new LinkedHashMap<>();
+        line.put("frame", number);
+        line.put("time", time == null ? null : time.setScale(9, RoundingMode.DOWN));
+        line.put("source", frame.source());
+        line.put("destination", frame.destination());
+        line.put("type", frame.type().isPresent() ? frame.type().getAsInt() : null);
+        line.put("kind", frame.kind());
+        line.put("frameLength", Math.max(captured.wireLength(), captured.bytes().length));
+        line.putAll(details(captured, frame));
+        return JsonLine.of(line) + "\n";
     }
 
     /** Shows the time since {@code start}. */
@@ -53,7 +44,7 @@ final class FrameFormat {
         boolean numbered = frame.kind().equals("unknown") && frame.type().isPresent();
         return ROW.formatted(
                 number,
-                time == null || start == null ? "-" : seconds(time.subtract(start), 6),
+                time == null || start == null ? "-" : seconds(time.subtract(start)),
                 source,
                 destination,
                 numbered ? frame.type().getAsInt() : frame.kind(),
@@ -73,7 +64,7 @@ final class FrameFormat {
         return endpoint == null ? mac : mac + "/" + endpoint;
     }
 
-    private static String seconds(BigDecimal time, int digits) {
-        return time.setScale(digits, RoundingMode.DOWN).toPlainString();
+    private static String seconds(BigDecimal time) {
+        return time.setScale(6, RoundingMode.DOWN).toPlainString();
     }
 }

@@ -1,9 +1,8 @@
 package dev.weft.cli.omx;
 
-import static java.util.stream.Collectors.joining;
-
+import com.grack.nanojson.JsonObject;
 import dev.weft.cli.Columns;
-import dev.weft.cli.Json;
+import dev.weft.cli.JsonLine;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.api.MxEndpoint;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -64,18 +64,26 @@ final class InfoCommand implements Callable<Integer> {
     }
 
     static String json(List<MxPeer> peers, String ownMac) {
-        return peers.stream()
-                .map(peer -> "{\"mac\":" + Json.string(peer.mac())
-                        + ",\"local\":" + peer.mac().equals(ownMac)
-                        + ",\"names\":"
-                        + peer.names().stream().map(Json::string).collect(joining(",", "[", "]"))
-                        + ",\"brokers\":"
-                        + peer.brokers().stream().map(InfoCommand::json).collect(joining(",", "[", "]")) + "}")
-                .collect(joining(",", "[", "]\n"));
+        return JsonLine.of(peers.stream()
+                        .map(peer -> JsonObject.builder()
+                                .value("mac", peer.mac())
+                                .value("local", peer.mac().equals(ownMac))
+                                .value("names", peer.names())
+                                .value(
+                                        "brokers",
+                                        peer.brokers().stream()
+                                                .map(InfoCommand::json)
+                                                .toList())
+                                .done())
+                        .toList())
+                + "\n";
     }
 
-    private static String json(MxPeer.Broker broker) {
-        return "{\"name\":" + Json.string(broker.name()) + ",\"endpoint\":" + broker.endpoint() + "}";
+    private static Map<String, Object> json(MxPeer.Broker broker) {
+        return JsonObject.builder()
+                .value("name", broker.name())
+                .value("endpoint", broker.endpoint())
+                .done();
     }
 
     static String table(List<MxPeer> peers, String ownMac) {

@@ -1,14 +1,13 @@
 package dev.weft.cli.stream;
 
-import static java.util.stream.Collectors.joining;
-
+import com.grack.nanojson.JsonObject;
 import dev.weft.cli.Columns;
 import dev.weft.cli.Figures;
-import dev.weft.cli.Json;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import java.util.List;
+import java.util.Map;
 
 /** Streams as people and programs read of them. */
 final class Descriptions {
@@ -67,28 +66,36 @@ final class Descriptions {
         return facts + (info.consumers().isEmpty() ? "" : "\n" + consumers);
     }
 
-    static String json(StreamInfo info) {
+    static Map<String, Object> json(StreamInfo info) {
         StreamSpec spec = info.spec();
-        return "{\"name\":" + Json.string(spec.name())
-                + ",\"subjects\":" + spec.subjects().stream().map(Json::string).collect(joining(",", "[", "]"))
-                + ",\"maxAgeMs\":" + spec.maxAge().toMillis()
-                + ",\"maxBytes\":" + spec.maxBytes()
-                + ",\"replicas\":" + spec.replicas()
-                + ",\"sync\":" + spec.sync()
-                + ",\"broker\":" + Json.string(info.broker())
-                + ",\"messages\":" + info.messages()
-                + ",\"firstSequence\":" + info.firstSequence()
-                + ",\"lastSequence\":" + info.lastSequence()
-                + ",\"bytes\":" + info.bytes()
-                + ",\"gaps\":" + info.gaps()
-                + ",\"consumers\":"
-                + info.consumers().stream().map(Descriptions::json).collect(joining(",", "[", "]"))
-                + ",\"trouble\":" + Json.string(info.trouble()) + "}";
+        return JsonObject.builder()
+                .value("name", spec.name())
+                .value("subjects", spec.subjects())
+                .value("maxAgeMs", spec.maxAge().toMillis())
+                .value("maxBytes", spec.maxBytes())
+                .value("replicas", spec.replicas())
+                .value("sync", spec.sync())
+                .value("broker", info.broker())
+                .value("messages", info.messages())
+                .value("firstSequence", info.firstSequence())
+                .value("lastSequence", info.lastSequence())
+                .value("bytes", info.bytes())
+                .value("gaps", info.gaps())
+                .value(
+                        "consumers",
+                        info.consumers().stream().map(Descriptions::json).toList())
+                .value("trouble", info.trouble())
+                .done();
     }
 
-    private static String json(ConsumerInfo consumer) {
-        return "{\"name\":" + Json.string(consumer.name()) + ",\"filter\":" + Json.string(consumer.filter())
-                + ",\"position\":" + consumer.position() + ",\"lag\":" + consumer.lag() + ",\"unacknowledged\":"
-                + consumer.unacknowledged() + ",\"missed\":" + consumer.missed() + "}";
+    private static Map<String, Object> json(ConsumerInfo consumer) {
+        return JsonObject.builder()
+                .value("name", consumer.name())
+                .value("filter", consumer.filter())
+                .value("position", consumer.position())
+                .value("lag", consumer.lag())
+                .value("unacknowledged", consumer.unacknowledged())
+                .value("missed", consumer.missed())
+                .done();
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.cli.stream;
 
+import dev.weft.cli.JsonLine;
 import dev.weft.cli.Terminal;
 import dev.weft.client.stream.StreamInfo;
 import picocli.CommandLine.Command;
@@ -21,6 +22,6 @@ final class InfoCommand implements Runnable {
     @Override
     public void run() {
         StreamInfo info = connection.ask(streams -> streams.info(name));
-        Terminal.write(json ? Descriptions.json(info) + "\n" : Descriptions.page(info));
+        Terminal.write(json ? JsonLine.of(Descriptions.json(info)) + "\n" : Descriptions.page(info));
     }
 }

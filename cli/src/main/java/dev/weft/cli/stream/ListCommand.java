@@ -1,9 +1,9 @@
 package dev.weft.cli.stream;
 
+import dev.weft.cli.JsonLine;
 import dev.weft.cli.Terminal;
 import dev.weft.client.stream.StreamInfo;
 import java.util.List;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,8 +20,6 @@ final class ListCommand implements Runnable {
     public void run() {
         List<StreamInfo> all = connection.ask(streams -> streams.list().collectList());
         Terminal.write(
-                json
-                        ? all.stream().map(Descriptions::json).collect(Collectors.joining(",", "[", "]\n"))
-                        : Descriptions.table(all));
+                json ? JsonLine.of(all.stream().map(Descriptions::json).toList()) + "\n" : Descriptions.table(all));
     }
 }

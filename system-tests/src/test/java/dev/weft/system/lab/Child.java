@@ -1,11 +1,11 @@
 package dev.weft.system.lab;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.Text;
+import dev.weft.harness.process.LoggedProcess;
+import dev.weft.harness.process.Program;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,29 +17,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A process that a test started. Its two outputs go to files. */
+/** A process that a test started, with the waits and assertions that tests need. */
 public final class Child {
-    private static final int MAX_READ_BYTES = 1 << 20;
     private static final int MAX_REPORT_BYTES = 4096;
     private static final int SHOWN_ERROR_BYTES = 6000;
     private static final int SHOWN_OUTPUT_BYTES = 1200;
 
     private final String command;
+    private final LoggedProcess logged;
     private final Path output;
     private final Path errors;
     private final Process process;
 
-    Child(ProcessBuilder builder, String command, Path logs) {
+    Child(LoggedProcess logged, String command) {
         this.command = command.replaceAll("-cp \\S+ ", "").replace('\n', ' ');
-        this.output = Path.of(logs + ".out");
-        this.errors = Path.of(logs + ".err");
-        try {
-            process = builder.redirectOutput(output.toFile())
-                    .redirectError(errors.toFile())
-                    .start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        this.logged = logged;
+        this.output = logged.outputFile();
+        this.errors = logged.errorFile();
+        this.process = logged.process();
     }
 
     public long pid() {
@@ -59,11 +54,11 @@ public final class Child {
     }
 
     public String output() {
-        return tail(output, MAX_READ_BYTES);
+        return logged.output();
     }
 
     public String errors() {
-        return tail(errors, MAX_READ_BYTES);
+        return logged.errors();
     }
 
     /** Waits for a word on standard error. */
@@ -111,8 +106,7 @@ public final class Child {
     /** Writes a line to standard input. */
     public Child tell(String line) {
         try {
-            process.getOutputStream().write((line + "\n").getBytes(UTF_8));
-            process.getOutputStream().flush();
+            logged.tell(line);
             return this;
         } catch (IOException e) {
             throw new UncheckedIOException(this + " has ended: " + errors(), e);
@@ -137,11 +131,13 @@ public final class Child {
 
     /** The counts that a service has reported, the oldest first. */
     public List<Map<String, Long>> reports() {
-        return wholeLines(MAX_READ_BYTES).stream().map(Child::parse).toList();
+        return wholeLines(LoggedProcess.MAX_READ_BYTES).stream()
+                .map(Child::parse)
+                .toList();
     }
 
     private List<String> wholeLines(int maxBytes) {
-        String text = tail(output, maxBytes);
+        String text = LoggedProcess.tail(output, maxBytes);
         return text.substring(0, text.lastIndexOf('\n') + 1)
                 .lines()
                 .skip(text.length() == maxBytes ? 1 : 0)
@@ -206,13 +202,10 @@ public final class Child {
 
     private Child shell(String script) {
         try {
-            Process shell = new ProcessBuilder("sh", "-ec", script).start();
-            assertThat(shell.onExit().join().exitValue())
-                    .as("'%s' for %s", script, this)
-                    .isZero();
+            Program.run(List.of("sh", "-ec", script));
             return this;
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw new AssertionError("'" + script + "' failed for " + this, e);
         }
     }
 
@@ -223,12 +216,6 @@ public final class Child {
 
     public List<ProcessHandle> descendants() {
         return isAlive() ? process.descendants().toList() : List.of();
-    }
-
-    void killWithDescendants() {
-        List<ProcessHandle> descendants = descendants();
-        kill();
-        descendants.forEach(ProcessHandle::destroyForcibly);
     }
 
     void deleteLogs() {
@@ -248,22 +235,10 @@ public final class Child {
     }
 
     private static String shown(String label, Path file, int maxBytes) {
-        return tail(file, maxBytes)
+        return LoggedProcess.tail(file, maxBytes)
                 .lines()
                 .map(line -> label + "| " + Text.printable(line.replace('\t', ' ')) + "\n")
                 .collect(Collectors.joining());
-    }
-
-    private static String tail(Path file, int maxBytes) {
-        try (var in = new RandomAccessFile(file.toFile(), "r")) {
-            long length = in.length();
-            byte[] bytes = new byte[(int) Math.min(length, maxBytes)];
-            in.seek(length - bytes.length);
-            in.readFully(bytes);
-            return new String(bytes, UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     @Override

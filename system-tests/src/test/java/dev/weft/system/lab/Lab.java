@@ -3,17 +3,15 @@ package dev.weft.system.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
+import dev.weft.harness.process.Command;
+import dev.weft.harness.process.ProcessGroup;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -26,18 +24,12 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
     public static final Path ROOT =
             Path.of(System.getProperty("weft.root", "..")).toAbsolutePath();
 
-    /** The kernel kills a process when the thread that started it ends, so all start from one that lasts. */
-    private static final Executor STARTER = Executors.newSingleThreadExecutor(
-            Thread.ofPlatform().daemon().name("starter").factory());
-
-    private static final List<String> DIE_WITH_PARENT = List.of("setpriv", "--pdeathsig", "KILL");
     private static final String PATH = System.getenv("PATH") + ":/usr/sbin:/sbin";
 
     private final List<Child> children = new CopyOnWriteArrayList<>();
     private final AtomicInteger started = new AtomicInteger();
-    private final Thread onEarlyExit = new Thread(this::tearDown);
     private Path files;
-    private Path sharedMemory;
+    private ProcessGroup processes;
     private String compilers = "-XX:TieredStopAtLevel=1";
 
     /** Its JVMs have the optimising compiler, as in production. That costs a short and modest load more than it saves. */
@@ -56,13 +48,12 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
     public void open(String name) throws IOException {
         Prerequisites.requireProgram("setpriv");
         files = Files.createTempDirectory(ROOT.resolve("system-tests/target"), name + "-");
-        sharedMemory = Files.createTempDirectory(Path.of("/dev/shm"), "weft-test-");
-        Runtime.getRuntime().addShutdownHook(onEarlyExit);
+        processes = new ProcessGroup("test");
     }
 
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
-        if (sharedMemory == null) {
+        if (processes == null) {
             return;
         }
         boolean failed = context.getExecutionException().isPresent();
@@ -71,8 +62,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
             children.forEach(child -> logs.append(child.describe()));
             System.err.println(logs);
         }
-        Runtime.getRuntime().removeShutdownHook(onEarlyExit);
-        tearDown();
+        processes.kill();
         try (Stream<Path> all = Files.list(files)) {
             assertThat(all)
                     .as("JVM crash reports")
@@ -82,7 +72,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
                 .as("processes that have logged an internal error, in %s", files)
                 .noneMatch(child -> child.errors().contains("Internal error"));
         if (!failed) {
-            delete(files);
+            ProcessGroup.deleteTree(files);
         }
     }
 
@@ -98,7 +88,7 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
 
     /** A new Ethernet segment, to which hosts can be added. */
     public Segment segment() {
-        return new Segment(this);
+        return new Segment(this, processes);
     }
 
     String compilers() {
@@ -106,23 +96,19 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
     }
 
     Host host(String name, List<String> launcher) {
-        return new Host(this, name, launcher, sharedMemory.resolve(name), Map.of());
+        return new Host(this, name, launcher, processes.file(name), Map.of());
     }
 
     /** The launcher must replace itself with the command, so that the child's id is the command's. */
     Child start(String name, List<String> launcher, List<String> command, Map<String, String> environment) {
-        List<String> words = Stream.of(launcher, DIE_WITH_PARENT, command)
-                .flatMap(List::stream)
-                .toList();
-        var builder = new ProcessBuilder(words).directory(files.toFile());
-        builder.environment().keySet().removeIf(key -> key.startsWith("WEFT_") || key.endsWith("JAVA_OPTIONS"));
-        builder.environment().remove("JAVA_TOOL_OPTIONS");
-        builder.environment().putAll(Map.of("PATH", PATH, "WEFT_NO_BUILD", "1"));
-        builder.environment().putAll(environment);
-        builder.environment().merge("WEFT_JAVA_OPTS", compilers, (own, flag) -> flag + " " + own);
+        Map<String, String> all = new HashMap<>(Command.of(launcher, command).environment());
+        all.keySet().removeIf(key -> key.endsWith("JAVA_OPTIONS") || key.equals("JAVA_TOOL_OPTIONS"));
+        all.putAll(Map.of("PATH", PATH, "WEFT_NO_BUILD", "1"));
+        all.putAll(environment);
+        all.merge("WEFT_JAVA_OPTS", compilers, (own, flag) -> flag + " " + own);
         Path logs = files.resolve(started.getAndIncrement() + "-" + name);
-        Child child = CompletableFuture.supplyAsync(() -> new Child(builder, String.join(" ", command), logs), STARTER)
-                .join();
+        var child =
+                new Child(processes.start(new Command(launcher, command, all, files), logs), String.join(" ", command));
         children.add(child);
         return child;
     }
@@ -134,20 +120,5 @@ public final class Lab implements BeforeEachCallback, AfterEachCallback {
         children.remove(tool);
         tool.deleteLogs();
         return output;
-    }
-
-    private void tearDown() {
-        children.reversed().forEach(Child::killWithDescendants);
-        delete(sharedMemory);
-    }
-
-    private static void delete(Path tree) {
-        try (Stream<Path> all = Files.walk(tree)) {
-            for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -3,6 +3,8 @@ package dev.weft.system.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
+import dev.weft.harness.process.Namespace;
+import dev.weft.harness.process.ProcessGroup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,41 +28,31 @@ public final class Segment {
     /** A host's interface on the second bridge, if it has one. */
     public static final String SECOND_INTERFACE = "weft1";
 
-    /** Keeps a namespace open. IPv6 is turned off first, or it would give links addresses and send frames. */
-    private static final List<String> HOLD = List.of("sh", "-ec", """
-            off=/proc/sys/net/ipv6/conf/default/disable_ipv6
-            if [ -e $off ]; then echo 1 > $off; fi
-            echo holding >&2
-            exec cat
-            """);
-
     private final Lab lab;
-    private final Child holder;
+    private final Namespace holder;
     private final Host bridge;
     private final List<Host> hosts = new ArrayList<>();
-    private final Map<Host, Child> namespaces = new HashMap<>();
+    private final Map<Host, Namespace> namespaces = new HashMap<>();
     private final AtomicInteger hindrances = new AtomicInteger();
 
     /** What an nftables counter has seen. */
     public record Traffic(long frames, long bytes) {}
 
-    Segment(Lab lab) {
+    Segment(Lab lab, ProcessGroup processes) {
         List.of("unshare", "nsenter", "ip").forEach(Prerequisites::requireProgram);
         this.lab = lab;
         Child probe = lab.start("probe", List.of("unshare", "-Urn"), List.of("true"), Map.of());
         Prerequisites.require(probe.awaitExit() == 0, "user namespaces are not allowed: " + probe.errors());
-        holder = lab.start("bridge", List.of("unshare", "-Urn"), HOLD, Map.of()).awaitLog("holding");
-        bridge = lab.host("bridge", enter(holder));
+        holder = Namespace.create(processes);
+        bridge = lab.host("bridge", holder.launcher());
         addBridge("br0");
     }
 
     /** Plugs in a new host. */
     public Host host(String name) {
-        Child namespace = lab.start(name, Host.join(enter(holder), "unshare", "-n"), HOLD, Map.of());
-        namespace.awaitLog("holding");
-        Host host = lab.host(name, enter(namespace));
+        Namespace namespace = holder.sibling();
+        Host host = lab.host(name, namespace.launcher());
         namespaces.put(host, namespace);
-        host.run("ip", "link", "set", "lo", "up");
         plug(host, INTERFACE, "br0", port(host));
         hosts.add(host);
         return host;
@@ -205,9 +197,5 @@ public final class Segment {
 
     private static String port(Host host) {
         return "to-" + host.name();
-    }
-
-    private static List<String> enter(Child holder) {
-        return List.of("nsenter", "--target", Long.toString(holder.pid()), "--user", "--net", "--preserve-credentials");
     }
 }

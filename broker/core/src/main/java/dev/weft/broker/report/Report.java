@@ -31,6 +31,6 @@ public record Report(
 
     /** In ASCII, with the records' components as keys. */
     public String toJson() {
-        return RecordJson.of(this);
+        return ReportJson.of(this);
     }
 }

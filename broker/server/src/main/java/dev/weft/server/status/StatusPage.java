@@ -1,7 +1,7 @@
 package dev.weft.server.status;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.weft.broker.report.Report;
+import dev.weft.broker.report.ReportJson;
 import dev.weft.server.NamedBroker;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,12 +30,12 @@ public final class StatusPage {
     private static final MediaType TEXT = MediaType.valueOf("text/plain;charset=UTF-8");
 
     private final Page page = Page.assemble();
-    private final Map<String, Mono<String>> reports = new HashMap<>();
+    private final Map<String, Mono<Report>> reports = new HashMap<>();
 
     private StatusPage(List<NamedBroker> brokers) {
         brokers.forEach(named -> reports.put(
                 named.partition(),
-                Mono.fromSupplier(() -> named.broker().report().toJson())
+                Mono.fromSupplier(() -> named.broker().report())
                         // The server's one thread must stay free for the probes of health.
                         .subscribeOn(Schedulers.boundedElastic())
                         .cache(FRESH)));
@@ -67,16 +67,15 @@ public final class StatusPage {
                 : report(request.queryParam("partition").orElse(partitions.getFirst()), partitions);
     }
 
-    /** The names of partitions need no escaping. */
     private Mono<ServerResponse> report(String partition, List<String> partitions) {
-        Mono<String> report = reports.get(partition);
+        Mono<Report> report = reports.get(partition);
         if (report == null || !partitions.contains(partition)) {
             return answer(HttpStatus.NOT_FOUND, TEXT)
                     .bodyValue("There is no such partition. Choose from: " + String.join(", ", partitions) + ".\n");
         }
-        String names = partitions.stream().collect(joining("\",\"", "[\"", "\"]"));
-        return report.flatMap(json -> answer(HttpStatus.OK, MediaType.APPLICATION_JSON)
-                .bodyValue("{\"partitions\":" + names + ",\"report\":" + json + "}"));
+        return report.publishOn(Schedulers.boundedElastic())
+                .flatMap(made -> answer(HttpStatus.OK, MediaType.APPLICATION_JSON)
+                        .bodyValue(ReportJson.of(Map.of("partitions", partitions, "report", made))));
     }
 
     private ServerResponse.BodyBuilder answer(HttpStatus status, MediaType type) {
