@@ -38,7 +38,7 @@ public interface RecoveryHandler {
         throw unexpected("Hosted");
     }
 
-    default void onDeparture(long publisherId, boolean lossy, boolean unstored) {
+    default void onDeparture(long publisherId, boolean lossy, boolean unstored, long ageNs) {
         throw unexpected("Departure");
     }
 

@@ -81,7 +81,7 @@ final class RecoveryReader {
             }
             case DepartureDecoder.TEMPLATE_ID -> {
                 DepartureDecoder in = record.read(new DepartureDecoder());
-                handler.onDeparture(in.publisherId(), isSet(in.lossyRaw()), isSet(in.unstoredRaw()));
+                handler.onDeparture(in.publisherId(), isSet(in.lossyRaw()), isSet(in.unstoredRaw()), age(in.ageNs()));
             }
             default -> readAboutLosses(record);
         }

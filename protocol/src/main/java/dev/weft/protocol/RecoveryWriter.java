@@ -95,11 +95,12 @@ public final class RecoveryWriter {
                 .incarnation(incarnation));
     }
 
-    public void departure(long publisherId, boolean lossy, boolean unstored) {
+    public void departure(long publisherId, boolean lossy, boolean unstored, long ageNs) {
         out.write(out.begin(new DepartureEncoder())
                 .publisherId(publisherId)
                 .lossy(flag(lossy))
-                .unstored(flag(unstored)));
+                .unstored(flag(unstored))
+                .ageNs(ageNs));
     }
 
     public void ask(long groupId, byte[] pattern) {

@@ -389,6 +389,7 @@
     <field name="publisherId" id="1" type="int64"/>
     <field name="lossy" id="2" type="Flag" description="Whether it went in mid-stream"/>
     <field name="unstored" id="3" type="Flag" description="Whether it had copies for streams on their way"/>
+    <field name="ageNs" id="4" type="int64" description="How long ago it was last heard"/>
   </sbe:message>
 
   <!-- Since version 2: who has missed what. -->

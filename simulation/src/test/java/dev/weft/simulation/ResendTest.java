@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.broker.BrokerSettings;
+import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Link;
@@ -142,6 +143,25 @@ class ResendTest {
 
         assertThat(fed).allMatch(reader -> reader.gaps == (idle ? 0 : 1));
         assertThat(other.gaps).isZero();
+    }
+
+    @Test
+    void aSubscriptionThatMovesWhileItsPublisherIsSilentIsToldWhenThatNeverReturns() {
+        World.Process subscriber = world.roam("b", List.of("c"));
+        Reader reader = Reader.tolerant(world, subscriber, "x");
+        World.Process publisher = world.connect("a", Network.SLOW, WeftOptions.defaults());
+        Source.steady(0, world, publisher, "x");
+        world.run(Duration.ofMillis(550));
+
+        publisher.pause(Duration.ofHours(1));
+        world.run(Duration.ofSeconds(5));
+        world.broker("b").stop();
+        world.runUntil("it has moved", () -> subscriber.latestEvent.type() == ConnectionEvent.Type.MOVED);
+        assertThat(reader.gaps).isZero();
+
+        world.step = Duration.ofMillis(50);
+        world.run(Duration.ofSeconds(45));
+        assertThat(reader.gaps).isOne();
     }
 
     @Test

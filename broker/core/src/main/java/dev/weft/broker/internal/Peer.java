@@ -288,8 +288,8 @@ final class Peer extends Party {
     }
 
     @Override
-    public void onDeparture(long publisherId, boolean lossy, boolean unstored) {
-        hub.publishers.onDeparture(this, publisherId, lossy, unstored);
+    public void onDeparture(long publisherId, boolean lossy, boolean unstored, long ageNs) {
+        hub.publishers.onDeparture(this, publisherId, lossy, unstored, ageNs);
     }
 
     @Override

@@ -32,6 +32,9 @@ final class Publisher {
     @Nullable
     Party formerSource;
 
+    /** When that was last heard. */
+    long formerHeardNs;
+
     /** When an orphan is taken for dead, and when one that has gone is forgotten. */
     long deadlineNs;
 

@@ -6,6 +6,7 @@ import dev.weft.protocol.Wire;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -135,6 +136,8 @@ final class Publishers {
     void await(Publisher publisher, boolean lossy, boolean hasUnstored, long deadlineNs) {
         publisher.isLossy = lossy;
         publisher.hasUnstored = hasUnstored;
+        publisher.formerHeardNs =
+                Objects.requireNonNull(publisher.source).session().heardNs();
         publisher.formerSource = publisher.source;
         publisher.source = null;
         publisher.deadlineNs = deadlineNs;
@@ -146,7 +149,7 @@ final class Publishers {
         depart(publisher);
     }
 
-    void onDeparture(Peer from, long id, boolean lossy, boolean hasUnstored) {
+    void onDeparture(Peer from, long id, boolean lossy, boolean hasUnstored, long ageNs) {
         Publisher publisher = all.get(id);
         if (publisher != null && !publisher.hasGone() && (publisher.source == null || from.equals(publisher.source))) {
             publisher.isLossy = lossy;
@@ -154,7 +157,7 @@ final class Publishers {
             end(publisher);
         }
         if (lossy && (publisher == null || publisher.hasGone())) {
-            reportToMovers(hub.clock.nanoTime() - RECONNECT_NS);
+            reportToMovers(hub.clock.nanoTime() - ageNs);
         }
     }
 
@@ -184,8 +187,8 @@ final class Publishers {
                         && orphan.deadlineNs - nowNs < RECONNECT_NS) {
                     orphan.deadlineNs = nowNs + RECONNECT_NS; // it may have gone on at a broker that cannot say so
                 } else if (nowNs - orphan.deadlineNs >= 0) {
-                    if (orphan.isLossy && orphan.formerSource != null) {
-                        reportToMovers(orphan.formerSource.session().heardNs());
+                    if (orphan.isLossy) {
+                        reportToMovers(orphan.formerHeardNs);
                     }
                     if (orphan.formerSource instanceof Client) {
                         depart(orphan);
@@ -249,8 +252,11 @@ final class Publishers {
     private void depart(Publisher publisher) {
         boolean lossy = publisher.isLossy;
         boolean hasUnstored = publisher.hasUnstored;
-        hub.mesh.tell(peer ->
-                tellInOrder(peer, publisher, () -> peer.recovery().departure(publisher.id, lossy, hasUnstored)));
+        long heardNs = publisher.formerSource == null ? hub.clock.nanoTime() : publisher.formerHeardNs;
+        hub.mesh.tell(peer -> tellInOrder(
+                peer,
+                publisher,
+                () -> peer.recovery().departure(publisher.id, lossy, hasUnstored, hub.clock.nanoTime() - heardNs)));
         end(publisher);
     }
 
