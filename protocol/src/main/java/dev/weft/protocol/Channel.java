@@ -60,6 +60,11 @@ public final class Channel {
         return outbound.sendChunks() + session.flush();
     }
 
+    /** Whether {@link #doWork} may have something to do even if no record comes or is written. */
+    public boolean isBusy() {
+        return session.hasUnsent() || inbound.isBusy() || outbound.hasTransfers();
+    }
+
     /** Runs the timers. Call it about every {@link Wire#TICK_NS}. */
     public void tick(long nowNs) {
         session.tick(nowNs, inbound.hasArrivals());

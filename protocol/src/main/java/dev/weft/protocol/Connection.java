@@ -3,6 +3,8 @@ package dev.weft.protocol;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.sbe.DormantDecoder;
+import dev.weft.protocol.sbe.DormantEncoder;
 import dev.weft.protocol.sbe.FrameHeaderDecoder;
 import dev.weft.protocol.sbe.FrameHeaderEncoder;
 import dev.weft.protocol.sbe.HelloDecoder;
@@ -52,7 +54,7 @@ public final class Connection implements LinkHandler {
     private boolean joined;
     private boolean rejected;
     private int version;
-    private long remoteIncarnation;
+    private @Nullable Identity remote;
     private @Nullable List<Runnable> postponed;
     private int postponedBytes;
 
@@ -129,9 +131,9 @@ public final class Connection implements LinkHandler {
         return version;
     }
 
-    /** Zero until the other end has said hello. */
-    public long remoteIncarnation() {
-        return remoteIncarnation;
+    /** Null until the other end has said hello. */
+    public @Nullable Identity remote() {
+        return remote;
     }
 
     /** Keeps the numbered frames that come, and the end of the link behind them, until {@link #catchUp}. */
@@ -232,6 +234,11 @@ public final class Connection implements LinkHandler {
         send(begin(pingOut).sentNs(nowNs));
     }
 
+    /** A client of version 1 goes on pinging by itself. */
+    boolean tellDormant() {
+        return version == Wire.OLDEST_VERSION || send(begin(new DormantEncoder()));
+    }
+
     /** Sends a frame with no records, for the acknowledgement in its header. */
     boolean acknowledge() {
         return sendFrame(0);
@@ -283,6 +290,8 @@ public final class Connection implements LinkHandler {
         } else if (session != null && joined && type == PongDecoder.TEMPLATE_ID) {
             unansweredNs = 0;
             session.onPong(this, reader.read(pongIn).sentNs());
+        } else if (session != null && joined && type == DormantDecoder.TEMPLATE_ID && local.role() != Role.BROKER) {
+            session.onDormant(frame.acknowledged());
         } else {
             throw new ProtocolException("a record of type " + type + " is out of place");
         }
@@ -297,7 +306,7 @@ public final class Connection implements LinkHandler {
                     .formatted(oldestVersion(), Wire.NEWEST_VERSION, hello.oldestVersion(), hello.newestVersion()));
             return;
         }
-        Identity remote = reader.decode(
+        Identity other = reader.decode(
                 hello,
                 all -> new Identity(
                         all.role(),
@@ -306,14 +315,14 @@ public final class Connection implements LinkHandler {
                         all.maxMessageLength(),
                         all.mesh(),
                         all.silenceLimitMs()));
-        if (remote.role() == Role.NULL_VAL || remote.incarnation() == 0) {
+        if (other.role() == Role.NULL_VAL || other.incarnation() == 0) {
             throw new ProtocolException("the greeting is incomplete");
         }
         version = Math.min(Wire.NEWEST_VERSION, hello.newestVersion());
-        remoteIncarnation = remote.incarnation();
-        session = greeter.onHello(this, remote);
+        remote = other;
+        session = greeter.onHello(this, other);
         if (session != null) {
-            session.expect(this, Math.max(local.silenceLimitMs(), remote.silenceLimitMs()));
+            session.expect(this, Math.max(local.silenceLimitMs(), other.silenceLimitMs()));
             sendHandshake(begin(new OpenEncoder()).sessionId(session.id()).yourSessionId(session.remoteId()));
         }
     }

@@ -39,6 +39,8 @@ import dev.weft.protocol.sbe.ReportDecoder;
 import dev.weft.protocol.sbe.RoomDecoder;
 import dev.weft.protocol.sbe.RuleDecoder;
 import dev.weft.protocol.sbe.SettleDecoder;
+import dev.weft.protocol.sbe.ShedDecoder;
+import dev.weft.protocol.sbe.SlowStartDecoder;
 import dev.weft.protocol.sbe.SubscribeDecoder;
 import dev.weft.protocol.sbe.SubscribedDecoder;
 import dev.weft.protocol.sbe.SyncDecoder;
@@ -88,6 +90,8 @@ final class ControlReader {
             }
             case ReleaseDecoder.TEMPLATE_ID ->
                 handler.onRelease(record.read(release).holdId());
+            case SlowStartDecoder.TEMPLATE_ID ->
+                handler.onSlowStart(isSet(record.read(new SlowStartDecoder()).onRaw()));
             case PartDecoder.TEMPLATE_ID -> {
                 record.read(part);
                 record.requireLastField(part);
@@ -138,7 +142,12 @@ final class ControlReader {
             case InterestDecoder.TEMPLATE_ID -> {
                 var in = new InterestDecoder();
                 byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
-                handler.onInterest(isSet(in.wantedRaw()), pattern);
+                handler.onInterest(isSet(in.wantedRaw()), record.decode(in, InterestDecoder::policy), pattern);
+            }
+            case ShedDecoder.TEMPLATE_ID -> {
+                var in = new ShedDecoder();
+                byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
+                handler.onShed(in.messages(), record.decode(in, ShedDecoder::policy), pattern);
             }
             case MembershipDecoder.TEMPLATE_ID -> {
                 var in = new MembershipDecoder();

@@ -29,6 +29,7 @@ import dev.weft.protocol.sbe.MarkerEncoder;
 import dev.weft.protocol.sbe.MembershipEncoder;
 import dev.weft.protocol.sbe.NoticeEncoder;
 import dev.weft.protocol.sbe.PeerListEncoder;
+import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.PresenceEncoder;
 import dev.weft.protocol.sbe.ReceivedEncoder;
 import dev.weft.protocol.sbe.ReleaseEncoder;
@@ -36,6 +37,8 @@ import dev.weft.protocol.sbe.ReportEncoder;
 import dev.weft.protocol.sbe.RoomEncoder;
 import dev.weft.protocol.sbe.RuleEncoder;
 import dev.weft.protocol.sbe.SettleEncoder;
+import dev.weft.protocol.sbe.ShedEncoder;
+import dev.weft.protocol.sbe.SlowStartEncoder;
 import dev.weft.protocol.sbe.SubscribeEncoder;
 import dev.weft.protocol.sbe.SubscribedEncoder;
 import dev.weft.protocol.sbe.SyncEncoder;
@@ -77,6 +80,10 @@ public final class ControlWriter {
 
     public void release(long holdId) {
         out.write(out.begin(release).holdId(holdId));
+    }
+
+    public void slowStart(boolean on) {
+        out.write(out.begin(new SlowStartEncoder()).on(flag(on)));
     }
 
     public void chain(List<Hop> hops) {
@@ -153,8 +160,16 @@ public final class ControlWriter {
         out.write(list);
     }
 
-    public void interest(boolean wanted, byte[] pattern) {
-        out.write(out.begin(new InterestEncoder()).wanted(flag(wanted)).putPattern(pattern, 0, pattern.length));
+    public void interest(boolean wanted, Policy policy, byte[] pattern) {
+        out.write(out.begin(new InterestEncoder())
+                .wanted(flag(wanted))
+                .policy(policy)
+                .putPattern(pattern, 0, pattern.length));
+    }
+
+    public void shed(long messages, Policy policy, byte[] pattern) {
+        out.write(
+                out.begin(new ShedEncoder()).messages(messages).policy(policy).putPattern(pattern, 0, pattern.length));
     }
 
     public void demand(int subscriptionId, long taken, long wanted) {

@@ -16,9 +16,14 @@ public final class Envelope {
     static final int PUBLISHER_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.publisherIdEncodingOffset();
     static final int STAMP_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.stampEncodingOffset();
 
+    private static final int ARGUMENT_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.argumentEncodingOffset();
+    private static final int HEADERS_LENGTH_AT =
+            Wire.RECORD_HEADER_LENGTH + MessageEncoder.headersLengthEncodingOffset();
+    private static final int KIND_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.kindEncodingOffset();
     static final int CALL_AT = Wire.RECORD_HEADER_LENGTH + MessageEncoder.callIdEncodingOffset();
 
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ORDER);
+    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ORDER);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ORDER);
     private static final byte[] ONE_EMPTY_PAYLOAD = new byte[Wire.PAYLOAD_PREFIX_LENGTH];
     private static final int FIXED_LENGTH = Wire.RECORD_HEADER_LENGTH
             + MessageEncoder.BLOCK_LENGTH
@@ -66,6 +71,17 @@ public final class Envelope {
                 .kind(kind)
                 .putSubject(subject, 0, subject.length)
                 .putPayloads(ONE_EMPTY_PAYLOAD, 0, ONE_EMPTY_PAYLOAD.length));
+        return envelope;
+    }
+
+    /** Like {@link #of}, with the subject of another envelope. */
+    public static byte[] like(byte[] other, Kind kind, long target, long callId, int argument, int headersLength) {
+        byte[] envelope = other.clone();
+        envelope[KIND_AT] = (byte) kind.value();
+        LONGS.set(envelope, TARGET_AT, target);
+        LONGS.set(envelope, CALL_AT, callId);
+        INTS.set(envelope, ARGUMENT_AT, argument);
+        INTS.set(envelope, HEADERS_LENGTH_AT, headersLength);
         return envelope;
     }
 

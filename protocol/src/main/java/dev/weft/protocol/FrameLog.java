@@ -19,9 +19,10 @@ final class FrameLog {
     private static final int FULL_FRAME = PREFIX_LENGTH + Link.MAX_FRAME_LENGTH;
 
     private static final int NOT_WRAPPED = -1;
+    private static final byte[] NOTHING = {};
 
     private final FrameHeaderEncoder header = new FrameHeaderEncoder();
-    private final UnsafeBuffer buffer = new UnsafeBuffer(new byte[2 * FULL_FRAME]);
+    private final UnsafeBuffer buffer = new UnsafeBuffer(NOTHING);
     private int head;
     private int unsent;
     private int open;
@@ -127,6 +128,12 @@ final class FrameLog {
         }
     }
 
+    /** Lets go of the memory of an empty log. */
+    void trim() {
+        assert size() == 0;
+        buffer.wrap(NOTHING);
+    }
+
     /** Treats every frame that is still kept as unsent. */
     void rewind() {
         unsent = head;
@@ -163,7 +170,7 @@ final class FrameLog {
     private void grow() {
         int size = size();
         int older = wrapAt == NOT_WRAPPED ? size : wrapAt - head;
-        var larger = new byte[2 * buffer.capacity()];
+        var larger = new byte[2 * Math.max(FULL_FRAME, buffer.capacity())];
         buffer.getBytes(head, larger, 0, older);
         buffer.getBytes(0, larger, older, size - older);
         buffer.wrap(larger);

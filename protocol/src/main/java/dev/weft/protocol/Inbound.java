@@ -35,7 +35,9 @@ public final class Inbound {
     private final UnsafeBuffer envelopeBuffer = new UnsafeBuffer();
     private final List<Arrival> arrivals = new ArrayList<>();
     private final ArrayDeque<Arrival> spareArrivals = new ArrayDeque<>(1);
+    private final Window window;
     private int granted;
+    private int spent;
     private boolean paused;
 
     /** A large message on its way in. */
@@ -62,6 +64,7 @@ public final class Inbound {
         this.intake = intake;
         this.clock = clock;
         this.handler = handler;
+        window = new Window(intake.window(), intake.growth(), clock.nanoTime());
     }
 
     /** Grants no more room, so that the other end soon has to stop. */
@@ -71,6 +74,7 @@ public final class Inbound {
 
     public void resume() {
         paused = false;
+        session.wake();
     }
 
     /** Gives back all that is set aside, and returns how many large messages were cut short. */
@@ -78,8 +82,9 @@ public final class Inbound {
         paused = true;
         int unfinished = arrivals.size();
         List.copyOf(arrivals).forEach(this::forget);
-        intake.small().give(granted);
+        intake.small().give(paidFor(granted));
         granted = 0;
+        window.close();
         return unfinished;
     }
 
@@ -123,14 +128,23 @@ public final class Inbound {
         return !arrivals.isEmpty();
     }
 
+    /** Whether the other end waits for memory, or a large message is on its way in. */
+    boolean isBusy() {
+        return !paused && (isGrantDue() || hasArrivals());
+    }
+
     void grantRoom() {
         if (paused) {
             return;
         }
-        int owed = intake.window() - granted;
-        if (owed >= intake.window() / 4 && intake.small().tryTake(owed)) {
-            granted += owed;
-            control.allowance(owed);
+        if (spent >= window.size() / 4) {
+            window.onTaken(spent, false, clock.nanoTime());
+            spent = 0;
+        }
+        int size = window.size();
+        if (isGrantDue() && intake.small().tryTake(paidFor(size) - paidFor(granted))) {
+            control.allowance(size - granted);
+            granted = size;
         }
         for (int i = 0; i < arrivals.size(); i++) {
             Arrival arrival = arrivals.get(i);
@@ -303,8 +317,17 @@ public final class Inbound {
         if (cost > granted) {
             throw new ProtocolException("more was sent than the allowance permits");
         }
+        intake.small().give(paidFor(granted) - paidFor(granted - cost));
         granted -= cost;
-        intake.small().give(cost);
+        spent += cost;
+    }
+
+    private boolean isGrantDue() {
+        return granted <= window.size() / 4 * 3;
+    }
+
+    private int paidFor(int allowance) {
+        return Math.max(0, allowance - intake.unpaid());
     }
 
     /** Hosts share no clock, so between them a stamp is an age, to which the way here adds half a round trip. */

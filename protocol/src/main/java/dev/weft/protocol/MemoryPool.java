@@ -42,5 +42,6 @@ public final class MemoryPool {
 
     public void give(long bytes) {
         used -= bytes;
+        assert used >= 0 : "more memory was given back than was taken";
     }
 }

@@ -119,11 +119,7 @@ public final class MessageView {
 
     /** Equal for messages that must stay in order: those with one subject, or of one call. */
     long seriesHash() {
-        long hash = Envelope.isDirect(kind) ? callId() : 0;
-        for (int i = 0; i < subjectLength && !Envelope.isDirect(kind); i++) {
-            hash = 31 * hash + buffer().getByte(subjectOffset + i);
-        }
-        return hash;
+        return Envelope.isDirect(kind) ? callId() : subjectHash();
     }
 
     /** When the message was published, on this host's clock; or zero if it is no latency sample. */
@@ -178,23 +174,38 @@ public final class MessageView {
     }
 
     /** Whether the subject is the first {@code knownLength} bytes of {@code known}. */
-    public boolean hasSubject(DirectBuffer known, int knownLength) {
+    public boolean hasSubject(byte[] known, int knownLength) {
         if (knownLength != subjectLength) {
             return false;
         }
         DirectBuffer buffer = buffer();
         int at = 0;
         for (; at + Long.BYTES <= knownLength; at += Long.BYTES) {
-            if (buffer.getLong(subjectOffset + at) != known.getLong(at)) {
+            if (buffer.getLong(subjectOffset + at, Envelope.ORDER) != (long) Envelope.LONGS.get(known, at)) {
                 return false;
             }
         }
         for (; at < knownLength; at++) {
-            if (buffer.getByte(subjectOffset + at) != known.getByte(at)) {
+            if (buffer.getByte(subjectOffset + at) != known[at]) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** A 64-bit hash of the subject, the same on every broker. */
+    public long subjectHash() {
+        DirectBuffer buffer = buffer();
+        int end = subjectOffset + subjectLength;
+        long hash = subjectLength;
+        for (int at = subjectOffset; at < end; at += Long.BYTES) {
+            // The last word is read backwards from the end, where the envelope's fields keep it within the record.
+            int excess = Math.max(0, at + Long.BYTES - end);
+            hash = (hash ^ (buffer.getLong(at - excess, Envelope.ORDER) >>> (Byte.SIZE * excess)))
+                    * 0xBF58476D1CE4E5B9L;
+            hash ^= hash >>> 32;
+        }
+        return hash;
     }
 
     public void copySubject(byte[] destination) {

@@ -240,6 +240,10 @@ public final class Outbound {
         }
     }
 
+    boolean hasTransfers() {
+        return !open.isEmpty();
+    }
+
     /** Sends a few chunks, from each series in turn. */
     int sendChunks() {
         int chunks = 0;

@@ -2,6 +2,7 @@ package dev.weft.protocol;
 
 import static dev.weft.protocol.ProtocolException.unexpected;
 
+import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Trouble;
 import java.util.List;
 import org.agrona.DirectBuffer;
@@ -23,6 +24,10 @@ public interface RecordHandler extends RecoveryHandler {
 
     default void onRelease(long holdId) {
         throw unexpected("Release");
+    }
+
+    default void onSlowStart(boolean on) {
+        throw unexpected("SlowStart");
     }
 
     default void onSync(long token) {
@@ -65,8 +70,12 @@ public interface RecordHandler extends RecoveryHandler {
         throw unexpected("PeerList");
     }
 
-    default void onInterest(boolean wanted, byte[] pattern) {
+    default void onInterest(boolean wanted, Policy policy, byte[] pattern) {
         throw unexpected("Interest");
+    }
+
+    default void onShed(long messages, Policy policy, byte[] pattern) {
+        throw unexpected("Shed");
     }
 
     default void onDemand(int subscriptionId, long taken, long wanted) {

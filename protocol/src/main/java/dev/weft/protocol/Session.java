@@ -43,10 +43,12 @@ public final class Session {
     private final Links links = new Links();
     private final RoundTrips roundTrips = new RoundTrips();
     private @Nullable String endReason;
+    private @Nullable Runnable onWork;
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
+    private long graceNs;
     private boolean cutOff;
     private boolean isSilent;
-    private boolean outlastsSilence;
+    private boolean isDormant;
     private boolean unflushed;
     private long remoteId;
     private long received;
@@ -80,6 +82,7 @@ public final class Session {
         this.type = type;
         this.clock = clock;
         this.records = records;
+        graceNs = type.resumable ? Wire.OUTAGE_LIMIT_NS : 0;
         lastTickNs = clock.nanoTime();
         lastPingNs = lastTickNs - SLOW_PING_INTERVAL_NS;
     }
@@ -119,9 +122,26 @@ public final class Session {
         return isSilent;
     }
 
-    /** For a client's end: keeps the link through a pause of the broker's, which does not blame its clients for that. */
-    public void outlastSilence() {
-        outlastsSilence = true;
+    /** Keeps the link for so long after the silence limit. */
+    public void outlastSilence(long nanos) {
+        graceNs = nanos;
+    }
+
+    /** Runs the action, once, when a record next comes or is written, or the session ends. So an owner of many need not poll them all. */
+    public void onNextWork(Runnable action) {
+        onWork = action;
+    }
+
+    /** Whether it does without pings until either end has a record to send. Only its link then tells of the other end's death. */
+    public boolean isDormant() {
+        return isDormant;
+    }
+
+    /** Makes both ends {@linkplain #isDormant dormant}, if nothing is under way. It then needs no tick. */
+    public void tryDoze() {
+        if (links.current != null && !hasUnsent() && links.current.tellDormant()) {
+            onDormant(log.highestWritten());
+        }
     }
 
     /** How long the other end has not been heard, less this process's own pauses. */
@@ -183,6 +203,7 @@ public final class Session {
     public void end(String reason) {
         if (endReason == null) {
             endReason = reason;
+            wake();
             List.copyOf(links.all).forEach(connection -> connection.refuse(reason));
         }
     }
@@ -221,6 +242,9 @@ public final class Session {
      * unless memory is reserved for it.
      */
     void tick(long nowNs, boolean keepsMemory) {
+        if (isDormant) {
+            return;
+        }
         long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
         lastTickNs = nowNs;
         if (silentNs == 0) {
@@ -228,14 +252,14 @@ public final class Session {
         }
         silentNs += elapsedNs;
         boolean local = sharesClock();
-        long limitNs = local && outlastsSilence && wasOpened()
-                ? Wire.OUTAGE_LIMIT_NS
+        long limitNs = local && !type.resumable && wasOpened()
+                ? Math.max(graceNs, HOST_SILENCE_LIMIT_NS)
                 : local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
         if (silentNs > limitNs && (!local || keepsMemory || type.resumable)) {
             String reason = "One end heard nothing for "
-                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + Wire.OUTAGE_LIMIT_NS : limitNs)
+                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + graceNs : limitNs)
                     + " ms, because the other had died, or was paused or cut off.";
-            if (!(type.resumable || outlastsSilence) || !wasOpened() || silentNs > limitNs + Wire.OUTAGE_LIMIT_NS) {
+            if (!wasOpened() || silentNs > limitNs + graceNs) {
                 cutOff(reason);
                 return;
             }
@@ -299,6 +323,7 @@ public final class Session {
 
     /** Makes room for a record in {@link #buffer} and returns its offset. The caller fills it at once. */
     int append(int recordLength) {
+        wake();
         if (!log.fits(recordLength)) {
             transmit();
             if (log.size() > MAX_LOG_BYTES) {
@@ -366,11 +391,13 @@ public final class Session {
         silentNs = 0;
         isSilent = false;
         connection.onJoined();
+        wake();
         chooseLink();
     }
 
     void onClosed(Connection connection, String reason) {
         links.all.remove(connection);
+        wake();
         if (!type.resumable && endReason == null) {
             endReason = reason;
         }
@@ -382,6 +409,9 @@ public final class Session {
     }
 
     void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
+        if (isSilent) {
+            wake();
+        }
         silentNs = 0;
         isSilent = false;
         if (links.all.size() == 1) {
@@ -402,9 +432,32 @@ public final class Session {
         }
         if (sequence == received + 1) {
             received = sequence;
+            wake();
             while (endReason == null && reader.next()) {
                 records.accept(reader);
             }
+        }
+    }
+
+    /** Unless a frame of this end's is still on its way, which will wake the other again. */
+    void onDormant(long framesReceived) {
+        if (framesReceived == log.highestWritten() && !type.resumable) {
+            isDormant = true;
+            silentNs = 0;
+            log.trim();
+        }
+    }
+
+    /** For an owner that has work for it. */
+    public void wake() {
+        if (isDormant) {
+            isDormant = false;
+            lastTickNs = clock.nanoTime();
+        }
+        Runnable action = onWork;
+        if (action != null) {
+            onWork = null;
+            action.run();
         }
     }
 

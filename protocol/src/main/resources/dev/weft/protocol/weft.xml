@@ -109,6 +109,7 @@
   <sbe:message name="Pong" id="5">
     <field name="sentNs" id="1" type="int64" description="From the Ping"/>
   </sbe:message>
+  <sbe:message name="Dormant" id="7" description="Since version 2, to an idle client: no pings until either end has a record to send"/>
 
   <!-- Data, and the room for it. -->
   <sbe:message name="Message" id="10"
@@ -147,6 +148,9 @@
     <field name="holdId" id="1" type="int64"/>
     <field name="permit" id="2" type="int32"/>
     <data name="pattern" id="3" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="SlowStart" id="91" description="Since version 2: memory is short, so let each subject's rate rise by steps">
+    <field name="on" id="1" type="Flag"/>
   </sbe:message>
   <sbe:message name="Release" id="17">
     <field name="holdId" id="1" type="int64"/>
@@ -287,9 +291,15 @@
   </sbe:message>
 
   <!-- Between brokers. -->
-  <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern came, or its last left">
+  <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern with this policy came, or its last left">
     <field name="wanted" id="1" type="Flag"/>
+    <field name="policy" id="3" type="Policy"/>
     <data name="pattern" id="2" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Shed" id="90" description="The link could not keep up, and so many messages for this Interest were dropped">
+    <field name="messages" id="1" type="int64"/>
+    <field name="policy" id="2" type="Policy"/>
+    <data name="pattern" id="3" type="bytes"/>
   </sbe:message>
   <sbe:message name="Membership" id="41" description="A member of a group came to the sender, or left">
     <field name="present" id="1" type="Flag"/>

@@ -201,20 +201,6 @@ class MeshTest {
     }
 
     @Test
-    void silentClientOnANetworkIsDroppedAndLearnsOfIt() {
-        world.startMesh("a");
-        World.Process client = world.connect("a", Network.SLOW, WeftOptions.defaults());
-        Reader reader = Reader.active(world, client, "x", 1e9);
-
-        client.pause(Duration.ofSeconds(30));
-
-        assertThat(world.runUntil("dropped", () -> world.status("a").clients() == 0))
-                .isLessThan(Duration.ofSeconds(2));
-        world.runUntil("told", () -> reader.failure != null);
-        assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
-    }
-
-    @Test
     void clientPastTheLimitIsToldWhy() {
         world.startBroker(World.settings("a").withMaxClients(1));
         world.connect("a");

@@ -198,6 +198,7 @@ class OverflowTest {
     }
 
     private long dropped(DropReason reason) {
-        return world.broker("b").counters().dropped(reason);
+        return world.broker("a").counters().dropped(reason)
+                + world.broker("b").counters().dropped(reason);
     }
 }

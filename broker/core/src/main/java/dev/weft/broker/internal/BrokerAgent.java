@@ -5,6 +5,32 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.LatencyListener;
 import dev.weft.broker.MeshSettings;
+import dev.weft.broker.internal.access.AccessControl;
+import dev.weft.broker.internal.client.Captures;
+import dev.weft.broker.internal.client.Directory;
+import dev.weft.broker.internal.client.Moves;
+import dev.weft.broker.internal.client.SpinningThreads;
+import dev.weft.broker.internal.client.Subscriptions;
+import dev.weft.broker.internal.discovery.Connector;
+import dev.weft.broker.internal.discovery.Gossip;
+import dev.weft.broker.internal.discovery.Readiness;
+import dev.weft.broker.internal.endpoint.ClientEndpoint;
+import dev.weft.broker.internal.endpoint.PeerEndpoint;
+import dev.weft.broker.internal.flow.Holds;
+import dev.weft.broker.internal.flow.MemoryBudget;
+import dev.weft.broker.internal.flow.MessagePool;
+import dev.weft.broker.internal.group.Groups;
+import dev.weft.broker.internal.lane.Lanes;
+import dev.weft.broker.internal.mesh.Mesh;
+import dev.weft.broker.internal.recovery.LostBrokers;
+import dev.weft.broker.internal.recovery.Publishers;
+import dev.weft.broker.internal.relay.Relays;
+import dev.weft.broker.internal.routing.Journal;
+import dev.weft.broker.internal.routing.Router;
+import dev.weft.broker.internal.routing.RoutingTable;
+import dev.weft.broker.internal.session.SendQueues;
+import dev.weft.broker.internal.stats.Counters;
+import dev.weft.broker.internal.stats.LatencyHistogram;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
@@ -26,13 +52,30 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final BrokerSettings settings;
     private final Fabrics fabrics;
     private final long incarnation;
-    private final Hub hub;
+    private final NanoClock clock;
+    private final Counters counters;
+    private final AccessControl accessControl;
+    private final MemoryBudget budget;
+    private final Holds holds;
+    private final SendQueues queues;
+    private final RoutingTable table;
+    private final Router router;
+    private final Mesh mesh;
+    private final Relays relays;
     private final Gossip gossip;
-    private final Parties parties;
-    private final Doorway doorway;
+    private final Connector connector;
+    private final Readiness readiness;
+    private final Groups groups;
+    private final Subscriptions subscriptions;
+    private final Moves moves;
+    private final Captures captures;
+    private final Lanes lanes;
+    private final LostBrokers lostBrokers;
+    private final Publishers publishers;
     private final Reporter reporter;
+    private final Shutdown shutdown;
     private final List<FabricUrl> urls;
-    private @Nullable Shutdown shutdown;
+    private final Sessions sessions = new Sessions();
     private long lastTickNs;
 
     /**
@@ -41,26 +84,99 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
      * @throws dev.weft.fabric.FabricException if a URL cannot be used
      */
     public BrokerAgent(
-            BrokerSettings settings, long incarnation, Fabrics fabrics, NanoClock clock, LatencyListener latencies) {
+            BrokerSettings settings,
+            long incarnation,
+            Fabrics fabrics,
+            NanoClock clock,
+            LatencyListener latencyListener) {
         this.settings = settings;
         this.fabrics = fabrics;
         this.incarnation = incarnation;
-        MeshSettings mesh = settings.mesh();
-        var identity =
-                new Identity(Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), mesh.name(), (int)
-                        mesh.silenceLimit().toMillis());
-        hub = new Hub(settings, incarnation, new Counters(fabrics.counters()), latencies, clock);
+        this.clock = clock;
+        MeshSettings meshSettings = settings.mesh();
+        var identity = new Identity(
+                Role.BROKER, incarnation, settings.name(), settings.maxMessageBytes(), meshSettings.name(), (int)
+                        meshSettings.silenceLimit().toMillis());
+
+        counters = new Counters(fabrics.counters());
+        var latencies = new LatencyHistogram(latencyListener);
+        accessControl = new AccessControl(settings.permissions(), counters);
+        budget = new MemoryBudget(settings);
+        var messages = new MessagePool(clock);
+        holds = new Holds(budget);
+        queues = new SendQueues(budget, holds, counters, latencies, clock);
+        var journal = new Journal(clock);
+        lanes = new Lanes(settings.tuning().lanes(), messages, journal, counters, latencies);
+        table = new RoutingTable(lanes::onNewInterest);
+        mesh = new Mesh(meshSettings.silenceLimit(), table, budget, messages, counters, clock);
+        relays = new Relays(mesh);
         gossip = new Gossip(fabrics, incarnation, this::onLearnt, this::onVacated);
-        parties = new Parties(identity, hub, gossip);
-        doorway = new Doorway(fabrics, identity, parties, hub.mesh);
-        reporter = new Reporter(settings, hub, parties, doorway);
+        readiness = new Readiness(mesh, clock, settings.tlsDir() != null);
+        var directory = new Directory(mesh);
+        moves = new Moves(mesh, directory, table);
+        captures = new Captures(mesh, directory);
+        router = new Router(table, moves, messages, holds, journal, counters, relays);
+        groups = new Groups(settings, mesh, table, router, journal, messages, holds, budget, counters, clock);
+        subscriptions = new Subscriptions(
+                readiness,
+                queues,
+                table,
+                mesh,
+                groups,
+                messages,
+                counters,
+                clock,
+                settings.stallLimit(),
+                lanes::onLeft);
+        lostBrokers = new LostBrokers(mesh, subscriptions, journal, clock, incarnation);
+        publishers = new Publishers(subscriptions, budget, mesh, groups, lostBrokers, readiness, messages, clock);
+
+        var spinners = new SpinningThreads(settings.tuning().polling().neverSleeps());
+        var forClients = new ClientEndpoint.Services(
+                table,
+                router,
+                subscriptions,
+                directory,
+                moves,
+                lanes,
+                spinners,
+                mesh,
+                publishers,
+                readiness,
+                captures,
+                queues,
+                settings.stallLimit());
+        var forPeers = new PeerEndpoint.Services(
+                table,
+                router,
+                journal,
+                holds,
+                subscriptions,
+                groups,
+                directory,
+                moves,
+                mesh,
+                gossip,
+                relays,
+                publishers,
+                lostBrokers,
+                captures,
+                queues,
+                clock);
+        var admission =
+                new Admission(identity, settings.maxClients(), sessions, accessControl, counters, forClients, forPeers);
+        connector = new Connector(fabrics, identity, admission, mesh);
+        reporter = new Reporter(
+                settings, subscriptions, mesh, holds, budget, counters, latencies, clock, sessions, connector);
+        shutdown = new Shutdown(sessions, mesh, groups, lanes, lostBrokers, readiness, queues, incarnation);
+
         urls = settings.listen().stream()
-                .map(url -> fabrics.listen(url, doorway))
+                .map(url -> fabrics.listen(url, connector))
                 .toList();
-        gossip.advertise(mesh.advertise().isEmpty() ? urls : mesh.advertise());
-        doorway.onListening(urls.stream().anyMatch(url -> !fabrics.isOnHost(url)));
-        settings.peers().forEach(doorway::keepConnected);
-        hub.readiness.onListening();
+        gossip.advertise(meshSettings.advertise().isEmpty() ? urls : meshSettings.advertise());
+        connector.onListening(urls.stream().anyMatch(url -> !fabrics.isOnHost(url)));
+        settings.peers().forEach(connector::keepConnected);
+        readiness.onListening();
         lastTickNs = clock.nanoTime();
     }
 
@@ -69,41 +185,41 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     }
 
     public BrokerCounters counters() {
-        return hub.counters;
+        return counters;
     }
 
     public BrokerStatus status() {
         return new BrokerStatus(
                 settings.name(),
-                parties.clients(),
-                hub.subscriptions.size(),
-                hub.holds.size(),
-                hub.budget.usedBytes(),
+                sessions.clientCount(),
+                subscriptions.size(),
+                holds.size(),
+                budget.usedBytes(),
                 settings.memoryBudgetBytes(),
-                hub.mesh.status());
+                mesh.status());
     }
 
     /** Completes, on the broker's thread, once the peers that it knows of have answered. Until then publishers wait. */
     public CompletionStage<Void> ready() {
-        return hub.readiness.ready();
+        return readiness.ready();
     }
 
     /** Why it is not ready although it has had time: the mesh refuses it, or clients cannot reach it. */
     public @Nullable String refusal() {
-        String refusal = hub.readiness.refusal();
-        return refusal == null ? doorway.trouble() : refusal;
+        String refusal = readiness.refusal();
+        return refusal == null ? connector.trouble() : refusal;
     }
 
     /** Keeps it from being ready until {@link #onCatalog}. Call it before the first cycle. */
     public void awaitCatalog() {
-        hub.readiness.awaitCatalog(true);
+        readiness.awaitCatalog(true);
     }
 
     /** From its store: the patterns of the streams that it knows of, by id, and the ids of those that are no more. */
     public void onCatalog(Map<Long, List<String>> patterns, Set<Long> gone) {
-        gone.forEach(id -> hub.captures.onTold(id, List.of()));
-        patterns.forEach(hub.captures::onTold);
-        hub.readiness.awaitCatalog(false);
+        gone.forEach(id -> captures.onTold(id, List.of()));
+        patterns.forEach(captures::onTold);
+        readiness.awaitCatalog(false);
     }
 
     /**
@@ -111,60 +227,58 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
      * only its successor may be able to tell that peer.
      */
     public long debtor() {
-        return hub.sightings.owes() ? incarnation : 0;
+        return lostBrokers.owes() ? incarnation : 0;
     }
 
     /** The last broker in this one's place was a {@link #debtor} until so long ago. */
     public void onPredecessor(long debtor, Duration age) {
-        hub.sightings.onSighting(debtor, age.toNanos(), true);
+        lostBrokers.onSighting(debtor, age.toNanos(), true);
     }
 
     public String storeName() {
-        return hub.gate.storeName();
+        return accessControl.storeName();
     }
 
     public boolean hasAudience(byte[] subject) {
-        return hub.router.hasAudience(subject);
+        return router.hasAudience(subject);
     }
 
     public void expectStore(BooleanSupplier isComing) {
-        hub.isStoreComing = isComing;
+        router.expectStore(isComing);
     }
 
     public Report report() {
-        return reporter.report(shutdown != null);
+        return reporter.report(shutdown.hasBegun());
     }
 
     /** Begins an orderly stop, which further cycles complete. */
     public void stop() {
-        if (shutdown == null) {
-            shutdown = new Shutdown(hub, parties, incarnation);
-        }
+        shutdown.begin(clock.nanoTime());
     }
 
     @Override
     public int doWork(long nowNs) {
-        if (nowNs - lastTickNs > Wire.TICK_NS + Sightings.marginNs(hub.silenceLimitNs)) {
+        if (nowNs - lastTickNs > Wire.TICK_NS + mesh.marginNs) {
             onOwnPause();
         }
-        hub.cycleNs = nowNs;
+        router.onCycle(nowNs);
         int work = fabrics.poll(nowNs);
-        if (hub.readiness.poll(nowNs, doorway)) {
-            parties.eachClient().toList().forEach(Client::onBrokerReady);
+        if (readiness.poll(nowNs, connector)) {
+            List.copyOf(sessions.clients()).forEach(ClientEndpoint::onBrokerReady);
         }
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
             tick(nowNs);
         }
-        work += hub.backlog.drain();
-        work += hub.publishers.doWork();
-        work += hub.groups.doWork();
-        work += hub.relays.doWork();
-        hub.mesh.doWork();
-        work += hub.subscriptions.doWork();
-        if (shutdown != null) {
+        work += sessions.drainQueues();
+        work += publishers.doWork();
+        work += groups.doWork();
+        work += relays.doWork();
+        mesh.doWork();
+        work += subscriptions.doWork();
+        if (shutdown.hasBegun()) {
             work += shutdown.doWork(nowNs);
         }
-        return work + parties.doWork();
+        return work + sessions.doWork();
     }
 
     @Override
@@ -174,50 +288,52 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     @Override
     public boolean isDone() {
-        return shutdown != null && shutdown.isDone();
+        return shutdown.isDone();
     }
 
     private void tick(long nowNs) {
         long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
-        boolean memoryExhausted = hub.budget.pollExhausted();
+        boolean memoryExhausted = budget.pollExhausted();
         lastTickNs = nowNs;
-        hub.lanes.tick(memoryExhausted);
-        parties.tick(nowNs, elapsedNs, memoryExhausted);
-        hub.mesh.tick(memoryExhausted);
-        hub.publishers.tick(nowNs);
-        hub.sightings.tick(nowNs);
-        hub.backlog.tick();
-        hub.relays.tick();
-        hub.budget.tick();
-        hub.groups.tick(elapsedNs, memoryExhausted);
-        hub.subscriptions.tick(elapsedNs, memoryExhausted);
-        hub.moves.tick();
-        hub.holds.tick();
-        hub.gate.tick();
-        reporter.tick(shutdown != null);
-        if (shutdown == null) {
+        lanes.tick(memoryExhausted);
+        sessions.tick(nowNs, elapsedNs, memoryExhausted);
+        mesh.tick(memoryExhausted);
+        publishers.tick(nowNs);
+        lostBrokers.tick(nowNs);
+        queues.tick();
+        relays.tick();
+        budget.tick();
+        groups.tick(elapsedNs, memoryExhausted);
+        subscriptions.tick(elapsedNs, memoryExhausted);
+        moves.tick();
+        holds.tick();
+        table.tick();
+        accessControl.tick();
+        reporter.tick(shutdown.hasBegun());
+        if (!shutdown.hasBegun()) {
             gossip.tick();
-            doorway.tick();
+            connector.tick();
         }
     }
 
     /** Its peers may have taken it for silent, and gone on without it. */
     private void onOwnPause() {
-        hub.mesh.tell(peer -> {
+        mesh.tell(peer -> {
             if (peer.isLive()) {
                 peer.outage.onOwnPause(lastTickNs);
             }
         });
-        if (hub.readiness.onOwnPause()) {
-            parties.eachClient().forEach(Client::postpone);
+        if (readiness.onOwnPause()) {
+            // What they have sent meanwhile is routed once the peers have been heard.
+            sessions.clients().forEach(client -> client.session().postpone());
         }
     }
 
     private void onLearnt(FabricUrl url, long incarnation) {
-        doorway.onLearnt(url, incarnation);
+        connector.onLearnt(url, incarnation);
     }
 
     private void onVacated(FabricUrl url) {
-        doorway.onVacated(url);
+        connector.onVacated(url);
     }
 }

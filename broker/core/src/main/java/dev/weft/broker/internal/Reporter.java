@@ -6,6 +6,16 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.Denial;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
+import dev.weft.broker.internal.client.Client;
+import dev.weft.broker.internal.client.Subscription;
+import dev.weft.broker.internal.client.Subscriptions;
+import dev.weft.broker.internal.discovery.Connector;
+import dev.weft.broker.internal.flow.Holds;
+import dev.weft.broker.internal.flow.MemoryBudget;
+import dev.weft.broker.internal.mesh.Mesh;
+import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.stats.Counters;
+import dev.weft.broker.internal.stats.LatencyHistogram;
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
@@ -23,6 +33,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
+import org.agrona.concurrent.NanoClock;
 
 /** Makes the broker's report, which looks once at each subscription. */
 final class Reporter {
@@ -30,24 +41,46 @@ final class Reporter {
             Comparator.comparingLong(Subscription::queuedBytes).reversed();
 
     private final BrokerSettings settings;
-    private final Hub hub;
-    private final Parties parties;
-    private final Doorway doorway;
+    private final Subscriptions subscriptions;
+    private final Mesh mesh;
+    private final Holds holds;
+    private final MemoryBudget budget;
+    private final Counters counters;
+    private final LatencyHistogram latencies;
+    private final NanoClock clock;
+    private final Sessions sessions;
+    private final Connector connector;
     private final long startedNs;
 
-    Reporter(BrokerSettings settings, Hub hub, Parties parties, Doorway doorway) {
+    Reporter(
+            BrokerSettings settings,
+            Subscriptions subscriptions,
+            Mesh mesh,
+            Holds holds,
+            MemoryBudget budget,
+            Counters counters,
+            LatencyHistogram latencies,
+            NanoClock clock,
+            Sessions sessions,
+            Connector connector) {
         this.settings = settings;
-        this.hub = hub;
-        this.parties = parties;
-        this.doorway = doorway;
-        startedNs = hub.clock.nanoTime();
+        this.subscriptions = subscriptions;
+        this.mesh = mesh;
+        this.holds = holds;
+        this.budget = budget;
+        this.counters = counters;
+        this.latencies = latencies;
+        this.clock = clock;
+        this.sessions = sessions;
+        this.connector = connector;
+        startedNs = clock.nanoTime();
     }
 
     /** All who have asked since the last tick share one report, so asking cannot keep the broker busy. */
     void tick(boolean stopping) {
-        if (parties.anyAwaitsReport()) {
+        if (sessions.anyAwaitsReport()) {
             byte[] json = report(stopping).toJson().getBytes(UTF_8);
-            parties.eachClient().filter(client -> client.awaitsReport).forEach(client -> {
+            sessions.clients().stream().filter(client -> client.awaitsReport).forEach(client -> {
                 client.awaitsReport = false;
                 client.control().report(json, false);
             });
@@ -58,29 +91,29 @@ final class Reporter {
         return new Report(
                 settings.name(),
                 settings.mesh().name(),
-                hub.clock.nanoTime() - startedNs,
+                clock.nanoTime() - startedNs,
                 stopping,
                 totals(),
-                hub.latencies.report(),
-                parties.eachClient()
+                latencies.report(),
+                sessions.clients().stream()
                         .map(Reporter::describe)
                         .sorted(Comparator.comparingLong(ClientReport::queuedBytes)
                                 .reversed())
                         .limit(Report.MAX_ROWS)
                         .toList(),
                 subscriptions(),
-                hub.holds.report().limit(Report.MAX_ROWS).toList(),
+                holds.report().limit(Report.MAX_ROWS).toList(),
                 links(),
-                doorway.unreached().limit(Report.MAX_ROWS).toList());
+                connector.unreached().limit(Report.MAX_ROWS).toList());
     }
 
     private Totals totals() {
-        Counters counters = hub.counters;
+
         long unwanted = counters.dropped(DropReason.NO_SUBSCRIBER);
         return new Totals(
-                parties.clients(),
-                hub.subscriptions.size(),
-                hub.mesh.status().size(),
+                sessions.clientCount(),
+                subscriptions.size(),
+                mesh.status().size(),
                 counters.lanes(),
                 overFabrics(fabric -> counters.messages(fabric, Direction.IN)),
                 overFabrics(fabric -> counters.messages(fabric, Direction.OUT)),
@@ -90,17 +123,17 @@ final class Reporter {
                 Arrays.stream(DropReason.values()).mapToLong(counters::dropped).sum() - unwanted,
                 counters.gaps(),
                 Arrays.stream(Denial.values()).mapToLong(counters::denied).sum(),
-                hub.budget.usedBytes(),
+                budget.usedBytes(),
                 settings.memoryBudgetBytes());
     }
 
     private long overFabrics(ToLongFunction<String> count) {
-        return hub.counters.fabrics().stream().mapToLong(count).sum();
+        return counters.fabrics().stream().mapToLong(count).sum();
     }
 
     private List<SubscriptionReport> subscriptions() {
         var kept = new PriorityQueue<>(MOST_WAITING_FIRST.reversed());
-        for (Subscription each : hub.subscriptions.all()) {
+        for (Subscription each : subscriptions.all()) {
             if (kept.size() < Report.MAX_ROWS) {
                 kept.add(each);
             } else if (each.queuedBytes() > kept.element().queuedBytes()) {
@@ -119,7 +152,7 @@ final class Reporter {
 
     private List<LinkReport> links() {
         var links = new ArrayList<LinkReport>();
-        hub.mesh.tell(peer -> peer.session().links().forEach(state -> links.add(describe(peer, state))));
+        mesh.tell(peer -> peer.session().links().forEach(state -> links.add(describe(peer, state))));
         return List.copyOf(links);
     }
 
@@ -127,17 +160,17 @@ final class Reporter {
         return new ClientReport(
                 id(client),
                 client.remote.name(),
-                client.guard.identity,
-                client.traffic().fabric(),
+                client.access.identity,
+                client.fabric(),
                 client.link().remote(),
                 client.subscriptions().size(),
                 client.messagesIn,
                 client.messagesOut,
-                client.outlet.queuedBytes()
+                client.sendQueue.queuedBytes()
                         + client.subscriptions().stream()
                                 .mapToLong(Subscription::queuedBytes)
                                 .sum(),
-                client.guard.denials(),
+                client.access.denials(),
                 client.session().roundTripNs());
     }
 
@@ -149,7 +182,7 @@ final class Reporter {
                 new String(subscription.terms.pattern(), UTF_8),
                 new String(subscription.terms.group(), UTF_8),
                 kind(subscription.terms.policy()),
-                subscription.outlet.delivered(),
+                subscription.sendQueue.delivered(),
                 subscription.queuedBytes(),
                 subscription.isHolding(),
                 TimeUnit.NANOSECONDS.toMillis(subscription.stalledNs()));

@@ -1,18 +1,32 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.internal.discovery.Readiness;
+import dev.weft.broker.internal.endpoint.ClientEndpoint;
+import dev.weft.broker.internal.group.Groups;
+import dev.weft.broker.internal.lane.Lanes;
+import dev.weft.broker.internal.mesh.Mesh;
+import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.recovery.LostBrokers;
+import dev.weft.broker.internal.session.SendQueues;
 import java.util.concurrent.TimeUnit;
 
 /** The steps by which a broker stops in good order. Each ends when its work is done, or at its time limit. */
 final class Shutdown {
-    private final Hub hub;
-    private final Parties parties;
+    private final Mesh mesh;
+    private final Groups groups;
+    private final Lanes lanes;
+    private final LostBrokers lostBrokers;
+    private final Readiness readiness;
+    private final SendQueues queues;
+    private final Sessions sessions;
     private final long incarnation;
-    private Step step = Step.AWAITING_PEERS;
+    private Step step = Step.SERVING;
     private long stepEndNs;
 
     private boolean settled;
 
     private enum Step {
+        SERVING(0),
         /** For a silent peer that it keeps messages for. With the rest, this fits the 30 s that Kubernetes gives by default. */
         AWAITING_PEERS(8),
 
@@ -31,12 +45,34 @@ final class Shutdown {
         }
     }
 
-    Shutdown(Hub hub, Parties parties, long incarnation) {
+    Shutdown(
+            Sessions sessions,
+            Mesh mesh,
+            Groups groups,
+            Lanes lanes,
+            LostBrokers lostBrokers,
+            Readiness readiness,
+            SendQueues queues,
+            long incarnation) {
+        this.sessions = sessions;
+        this.mesh = mesh;
+        this.groups = groups;
+        this.lanes = lanes;
+        this.lostBrokers = lostBrokers;
+        this.readiness = readiness;
+        this.queues = queues;
         this.incarnation = incarnation;
-        this.hub = hub;
-        this.parties = parties;
-        enter(Step.AWAITING_PEERS, hub.clock.nanoTime());
-        doWork(hub.clock.nanoTime());
+    }
+
+    void begin(long nowNs) {
+        if (step == Step.SERVING) {
+            enter(Step.AWAITING_PEERS, nowNs);
+            doWork(nowNs);
+        }
+    }
+
+    boolean hasBegun() {
+        return step != Step.SERVING;
     }
 
     boolean isDone() {
@@ -47,47 +83,53 @@ final class Shutdown {
     int doWork(long nowNs) {
         boolean overdue = nowNs - stepEndNs >= 0;
         if (step == Step.AWAITING_PEERS && (overdue || !keepsForSilentPeer())) {
-            hub.isStopping = true;
-            hub.lanes.stop();
-            hub.mesh.tell(peer -> peer.control().leave());
-            parties.askClientsToMove();
+            readiness.onStopping();
+            lanes.stop();
+            mesh.tell(peer -> peer.control().leave());
+            // Clients are asked to move only if there is a broker that they could move to.
+            sessions.clients()
+                    .forEach(
+                            mesh.liveIncarnations().isEmpty()
+                                    ? ClientEndpoint::onLeave
+                                    : client -> client.control().leave());
             return enter(Step.MOVING, nowNs);
         }
-        if (step == Step.MOVING && (overdue || !parties.anyClientMayMove())) {
-            parties.stopIntake();
-            hub.groups.evacuate();
+        if (step == Step.MOVING && (overdue || sessions.clients().stream().allMatch(client -> client.stays))) {
+            sessions.clients().forEach(client -> client.channel.inbound().pause());
+            groups.evacuate();
             return enter(Step.DRAINING, nowNs);
         }
         if (step == Step.DRAINING && (overdue || isEmpty())) {
-            parties.askClientsToLeave();
+            // Each answers behind its last message, which is still passed on.
+            sessions.clients().forEach(client -> client.control().goodbye(true));
             return enter(Step.CLIENTS_LEAVING, nowNs);
         }
-        if (step == Step.CLIENTS_LEAVING && parties.clients() == 0) {
+        if (step == Step.CLIENTS_LEAVING && sessions.clientCount() == 0) {
             // Peers may have sent messages for groups before they heard that the members here have gone.
-            hub.mesh.barrier(() -> settled = true);
+            mesh.barrier(() -> settled = true);
             return enter(Step.SETTLING, nowNs);
         }
         if (step == Step.CLIENTS_LEAVING && overdue) {
-            parties.cutOffClients();
+            sessions.clients().forEach(client -> client.cutOff("It stopped."));
             return 1;
         }
         if (step == Step.SETTLING && (overdue || (settled && isEmpty()))) {
-            hub.groups.abandonAll();
-            if (!hub.sightings.owes()) {
-                hub.mesh.tell(peer -> peer.recovery().discharged(incarnation));
+            groups.abandonAll();
+            if (!lostBrokers.owes()) {
+                mesh.tell(peer -> peer.recovery().discharged(incarnation));
             }
-            hub.mesh.tell(Peer::sayGoodbye);
+            mesh.tell(Peer::sayGoodbye);
             return enter(Step.PEERS_LEAVING, nowNs);
         }
-        if (step == Step.PEERS_LEAVING && (overdue || !parties.anyConnected())) {
+        if (step == Step.PEERS_LEAVING && (overdue || !sessions.anyConnected())) {
             return enter(Step.DONE, nowNs);
         }
         return 0;
     }
 
     private boolean keepsForSilentPeer() {
-        for (int i = 0; i < hub.mesh.size(); i++) {
-            if (hub.mesh.peer(i).isSilent() && hub.mesh.peer(i).receipts.lacksMessages()) {
+        for (int i = 0; i < mesh.size(); i++) {
+            if (mesh.peer(i).isSilent() && mesh.peer(i).receipts.lacksMessages()) {
                 return true;
             }
         }
@@ -95,7 +137,7 @@ final class Shutdown {
     }
 
     private boolean isEmpty() {
-        return hub.backlog.outlets().stream().allMatch(outlet -> outlet.party.isSilent()) && hub.groups.areEmpty();
+        return queues.areEmpty() && groups.areEmpty();
     }
 
     private int enter(Step next, long nowNs) {

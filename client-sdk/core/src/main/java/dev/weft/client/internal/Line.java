@@ -20,6 +20,7 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.RecordHandler;
 import dev.weft.protocol.RecoveryWriter;
 import dev.weft.protocol.Session;
+import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.sbe.Trouble;
@@ -85,7 +86,7 @@ final class Line implements RecordHandler {
         clientId = Digest.of(key);
         channel = new Channel(1, Session.Type.CLIENT, agent.intake, agent.clock, this);
         if (!agent.options.reconnectLimit().isZero()) {
-            channel.session().outlastSilence();
+            channel.session().outlastSilence(Wire.OUTAGE_LIMIT_NS);
         }
         control = channel.control();
         recovery = channel.recovery();
@@ -180,6 +181,9 @@ final class Line implements RecordHandler {
     public void onRelease(long holdId) {
         holds.release(holdId);
     }
+
+    @Override
+    public void onSlowStart(boolean on) {}
 
     @Override
     public void onSynced(long token) {

@@ -50,7 +50,7 @@ final class MeshWait {
     void poll(Line line, long elapsedNs, Runnable onOver) {
         sinceRefreshNs += elapsedNs;
         leftNs -= elapsedNs;
-        if (!waiting && sinceRefreshNs >= REFRESH_NS) {
+        if (!waiting && sinceRefreshNs >= REFRESH_NS && !line.channel.session().isDormant()) {
             refresh(line);
         } else if (waiting && !asking) {
             asking = true;

@@ -18,7 +18,7 @@ final class SubjectNames {
     private String latest = "";
 
     String subjectOf(MessageView message) {
-        if (!message.hasSubject(bytes, length)) {
+        if (!message.hasSubject(bytes.byteArray(), length)) {
             length = message.subjectLength();
             message.copySubject(bytes.byteArray());
             latest = lookUp(bytes.byteArray());

@@ -1,0 +1,87 @@
+package dev.weft.broker.internal.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.broker.Denial;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.Terms;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
+import dev.weft.protocol.stream.StreamSubjects;
+import org.jspecify.annotations.Nullable;
+
+/** Holds one client to its rights. Each refusal is counted, and is a line that names the cause and the remedy. */
+public final class ClientAccess {
+    public final String identity;
+    public final Rights rights;
+
+    private final String client;
+    private final AccessControl accessControl;
+    private long denials;
+
+    public ClientAccess(String client, String identity, Rights rights, AccessControl accessControl) {
+        this.client = client;
+        this.identity = identity;
+        this.rights = rights;
+        this.accessControl = accessControl;
+    }
+
+    public boolean isStore() {
+        return identity.equals(AccessControl.STORE);
+    }
+
+    public long denials() {
+        return denials;
+    }
+
+    /** A plain subscription can do without the denied subjects within its pattern. A group's member cannot. */
+    @Nullable
+    public String refusalOf(Terms terms) {
+        byte[] pattern = terms.pattern();
+        if (!rights.subscribe().admits(pattern)) {
+            String remedy = StreamSubjects.isReserved(pattern, pattern.length)
+                    ? ", which is reserved for the brokers' stores. Read a stream by its name."
+                    : ". Narrow the pattern to what is allowed, or change the broker's permissions.";
+            return deny(Denial.SUBSCRIBE, "subscribe to " + quoted(pattern) + remedy);
+        }
+        if (terms.isGroup() && rights.subscribe().deniesPartOf(pattern)) {
+            return deny(
+                    Denial.SUBSCRIBE,
+                    "have all of " + quoted(pattern)
+                            + ", as a group's member or a responder must. Narrow the pattern, or change the broker's permissions.");
+        }
+        if (!rights.hold() && (terms.isGroup() || terms.policy() == Policy.HOLD)) {
+            return deny(
+                    Denial.HOLD,
+                    "hold publishers, as this subscription to " + quoted(pattern)
+                            + " could. Subscribe alone with the overflow policy drop-oldest, latest or fail, or grant 'hold' in the broker's permissions.");
+        }
+        return null;
+    }
+
+    /** For the messages of a call that go to one client. */
+    @Nullable
+    public String refusalOf(Kind kind) {
+        boolean asks = kind == Kind.DEMAND || kind == Kind.CANCEL;
+        return (asks ? rights.mayAsk() : rights.mayAnswer())
+                ? null
+                : deny(Denial.PUBLISH, "take that part in a request. Change the broker's permissions.");
+    }
+
+    public String denyPublishing(byte[] subject) {
+        return deny(Denial.PUBLISH, StreamSubjects.denial(new String(subject, UTF_8)));
+    }
+
+    public String denyInspecting() {
+        return deny(Denial.INSPECT, "inspect the broker. Grant 'inspect' in the broker's permissions.");
+    }
+
+    private String deny(Denial denial, String what) {
+        denials++;
+        return accessControl.deny(denial, client, identity, what);
+    }
+
+    private static String quoted(byte[] name) {
+        return Text.quoted(new String(name, UTF_8));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.weft.broker.internal.discovery;
+
+import dev.weft.broker.internal.mesh.Mesh;
+import dev.weft.fabric.Loggers;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import org.agrona.concurrent.NanoClock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps clients from publishing, and subscriptions from becoming active, until a broker that has started knows what its peers want. After a
+ * pause of its own it does likewise, since its peers may have gained subscriptions meanwhile.
+ */
+public final class Readiness {
+    private static final System.Logger LOG = Loggers.of(Readiness.class);
+
+    /** For brokers that know this one's address, or share its segment, to get in touch. */
+    private static final long LISTENING_NS = TimeUnit.MILLISECONDS.toNanos(400);
+
+    /** A link shows only after its handshake, and the first with TLS is slow. */
+    private static final long LISTENING_WITH_TLS_NS = TimeUnit.SECONDS.toNanos(2);
+
+    /** For an address at which nobody was found. */
+    private static final long RETRYING_NS = TimeUnit.MILLISECONDS.toNanos(1500);
+
+    private static final long LIMIT_NS = TimeUnit.SECONDS.toNanos(5);
+
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
+    private final Mesh mesh;
+    private final NanoClock clock;
+    private final boolean usesTls;
+    private long startNs;
+    private boolean isOpen;
+    private boolean awaitsCatalog;
+    private boolean isStopping;
+    private @Nullable String refusal;
+
+    /** The sync that ends the wait after a pause, or zero. */
+    private long syncToken;
+
+    public Readiness(Mesh mesh, NanoClock clock, boolean usesTls) {
+        this.mesh = mesh;
+        this.clock = clock;
+        this.usesTls = usesTls;
+        startNs = clock.nanoTime();
+    }
+
+    public boolean isOpen() {
+        return isOpen;
+    }
+
+    public boolean isStopping() {
+        return isStopping;
+    }
+
+    public void onStopping() {
+        isStopping = true;
+    }
+
+    public CompletionStage<Void> ready() {
+        return ready.minimalCompletionStage();
+    }
+
+    @Nullable
+    public String refusal() {
+        return refusal;
+    }
+
+    /** Its fabrics may have taken long to open. */
+    public void onListening() {
+        startNs = clock.nanoTime();
+    }
+
+    /** Until its store has said what the streams capture, a client would not know to have its messages stored. */
+    public void awaitCatalog(boolean awaits) {
+        awaitsCatalog = awaits;
+    }
+
+    /** Returns whether clients have been let publish, and must now be held. */
+    public boolean onOwnPause() {
+        if (mesh.size() == 0) {
+            return false;
+        }
+        isOpen = false;
+        startNs = clock.nanoTime();
+        syncToken = mesh.requestSync();
+        return ready.isDone();
+    }
+
+    /** Returns whether it has just opened. */
+    public boolean poll(long nowNs, Connector connector) {
+        if (isOpen) {
+            return false;
+        }
+        long waitedNs = nowNs - startNs;
+        isOpen = (mesh.hasSynced(syncToken) || waitedNs > RETRYING_NS)
+                && (ready.isDone() || hasMet(waitedNs, connector));
+        if (isOpen) {
+            ready.complete(null);
+        }
+        return isOpen;
+    }
+
+    private boolean hasMet(long waitedNs, Connector connector) {
+        String rejection = connector.rejection(mesh.liveIncarnations().size());
+        if (rejection != null && !rejection.equals(refusal)) {
+            LOG.log(Level.ERROR, () -> "This broker does not serve, because it cannot join the mesh. " + rejection);
+        }
+        refusal = rejection;
+        long listeningNs = usesTls && mesh.size() == 0 ? LISTENING_WITH_TLS_NS : LISTENING_NS;
+        return rejection == null
+                && !awaitsCatalog
+                && (waitedNs >= LIMIT_NS
+                        || ((waitedNs >= listeningNs || !connector.listensOnNetwork())
+                                && mesh.hasMetAll()
+                                && !connector.awaitsAny(waitedNs < RETRYING_NS)));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.weft.broker.internal.lane;
+
+import dev.weft.broker.internal.client.Client;
+import dev.weft.broker.internal.client.Subscription;
+import dev.weft.broker.internal.group.Group;
+import dev.weft.broker.internal.routing.Interest;
+import dev.weft.broker.internal.routing.Route;
+import dev.weft.broker.internal.session.SendQueue;
+import dev.weft.fabric.Commons;
+import dev.weft.protocol.Envelope;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.lane.Ring;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who would write a direct lane, and who would read it.
+ *
+ * @param subject empty for replies
+ * @param group of the responder, for requests
+ * @param longest the longest payload that was seen on the route
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+record LanePlan(
+        Client writer,
+        Kind kind,
+        byte[] subject,
+        List<Reader> readers,
+        @Nullable Group group,
+        int longest) {
+    private static final int FOR_CALLS = 128 * 1024;
+    private static final int FOR_PUBLICATIONS = 512 * 1024;
+    private static final int LARGEST = 4 * 1024 * 1024;
+    private static final int MESSAGES_IN_RING = 64;
+
+    /** A subscription, or with none a client that reads replies. */
+    record Reader(Client client, @Nullable Subscription subscription) {
+        SendQueue sendQueue() {
+            return subscription == null ? client.sendQueue : subscription.sendQueue;
+        }
+    }
+
+    /**
+     * Returns null unless everything that wants the subject is a lossless subscription on this host, or the one responder
+     * there is.
+     */
+    static @Nullable LanePlan of(Client writer, BusyRoutes.Tally tally, Route route) {
+        byte[] subject = tally.subject();
+        var readers = new ArrayList<Reader>();
+        Group group = tally.kind == Kind.REQUEST && route.responders != null ? (Group) route.responders.sink : null;
+        if (group != null && route.interests.isEmpty() && group.onlyMember() instanceof Subscription responder) {
+            readers.add(new Reader(responder.client, responder));
+        } else if (tally.kind == Kind.PUBLISH && route.groups.isEmpty() && route.interests.size() <= Ring.MAX_READERS) {
+            for (Interest interest : route.interests) {
+                if (!(interest.sink instanceof Subscription taker) || taker.terms.policy() != Policy.HOLD) {
+                    return null;
+                }
+                readers.add(new Reader(taker.client, taker));
+            }
+        }
+        return readers.isEmpty() ? null : new LanePlan(writer, tally.kind, subject, readers, group, tally.longest);
+    }
+
+    /** The way back for a lane of requests. */
+    LanePlan forReplies() {
+        return new LanePlan(
+                readers.get(0).client, Kind.REPLY, new byte[0], List.of(new Reader(writer, null)), null, longest);
+    }
+
+    boolean isSameRoute(LanePlan other) {
+        return writer.equals(other.writer)
+                && Arrays.equals(subject, other.subject)
+                && (kind != Kind.REPLY || readers.equals(other.readers));
+    }
+
+    boolean involves(Client client) {
+        return writer.equals(client) || readers.stream().anyMatch(reader -> reader.client.equals(client));
+    }
+
+    /** Where all of them can meet, if they can and will. */
+    @Nullable
+    Commons commons() {
+        Commons commons = writer.commons();
+        return commons != null && readers.stream().allMatch(reader -> commons.equals(reader.client.commons()))
+                ? commons
+                : null;
+    }
+
+    /** A power of two. */
+    int capacity() {
+        long wanted = Math.max(kind == Kind.PUBLISH ? FOR_PUBLICATIONS : FOR_CALLS, (long) MESSAGES_IN_RING * longest);
+        return Integer.highestOneBit(
+                (int) Math.min(Math.min(LARGEST, wanted), writer.intake.small().limit() / 32));
+    }
+
+    /** The most that the messages in the lane can cost, should the broker have to take them over. */
+    long reservedBytes() {
+        int envelopeCost = Wire.cost(Envelope.of(kind, subject, 0, 0, 0, 0).length);
+        return capacity() + (long) Ring.maxUnread(capacity()) * envelopeCost;
+    }
+}

@@ -1,0 +1,162 @@
+package dev.weft.broker.internal.mesh;
+
+import dev.weft.broker.PeerStatus;
+import dev.weft.broker.internal.flow.QueuedMessage;
+import dev.weft.broker.internal.publisher.Publisher;
+import dev.weft.broker.internal.routing.Endpoint;
+import dev.weft.broker.internal.routing.Interest;
+import dev.weft.broker.internal.routing.Route;
+import dev.weft.broker.internal.routing.Sink;
+import dev.weft.broker.internal.session.Handshake;
+import dev.weft.broker.internal.session.SendQueues;
+import dev.weft.broker.internal.session.SessionEndpoint;
+import dev.weft.fabric.Text;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.SubjectRules;
+import dev.weft.protocol.sbe.Policy;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Another broker: what it wants, what it is known to have, and the one queue that all its interests share. */
+public abstract class Peer extends SessionEndpoint implements Sink {
+    private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
+
+    /** Stands for it in a set of peers. Beyond 64 peers it is shared, which only makes a confirmation wait for more of them. */
+    public final long bit;
+
+    public final Receipts receipts;
+    public final Outage outage;
+    public boolean isStopping;
+
+    protected final Mesh mesh;
+    protected final PeerInterests interests;
+
+    /** The latest of this broker's syncs that it has answered. */
+    protected long syncedToken;
+
+    protected boolean hasAskedFirst;
+
+    private final Shedder shedder;
+    private final long joinedNs;
+    private long inChainsFromNs;
+
+    /** @param wholeNs as in {@link Receipts} */
+    protected Peer(Handshake handshake, long wholeNs, Mesh mesh, SendQueues queues) {
+        super(handshake, SubjectRules.ALL, queues);
+        this.mesh = mesh;
+        joinedNs = mesh.clock.nanoTime();
+        inChainsFromNs = joinedNs;
+        bit = mesh.freeBit();
+        interests = new PeerInterests(this, mesh.table);
+        shedder = new Shedder(this, mesh);
+        receipts = new Receipts(this, wholeNs);
+        outage = new Outage(this);
+    }
+
+    /** Whether it has shaken hands, and has neither fallen silent nor gone. */
+    public final boolean isLive() {
+        return session().wasOpened() && !outage.isOn() && session().endReason() == null;
+    }
+
+    @Override
+    public final boolean isSilent() {
+        return outage.isOn();
+    }
+
+    /** Whether it has sent its first sync, from the answer to which on its subscriptions take this broker's messages. */
+    public final boolean hasAskedFirst() {
+        return hasAskedFirst;
+    }
+
+    public final long heardNs() {
+        return outage.heardNs();
+    }
+
+    /** Whether this may be the broker that has taken the place of the other. Names need not be unique. */
+    public final boolean maySucceed(Peer other) {
+        return !equals(other)
+                && isLive()
+                && remote.name().equals(other.remote.name())
+                && remote.incarnation() != other.remote.incarnation()
+                && joinedNs - other.session().heardNs() >= 0;
+    }
+
+    public final long syncedToken() {
+        return syncedToken;
+    }
+
+    /** Its first answer to a sync travels behind its interests, so they are all known from then on. */
+    public final boolean isConnected() {
+        return syncedToken > 0 && session().link() != null;
+    }
+
+    public final boolean mayBeInChains() {
+        return isConnected() && mesh.clock.nanoTime() - inChainsFromNs >= 0;
+    }
+
+    /** For a while, so that one slow or unreachable peer does not delay every large message to the others. */
+    public final void leaveOutOfChains() {
+        inChainsFromNs = mesh.clock.nanoTime() + OUT_OF_CHAINS_NS;
+    }
+
+    public final PeerStatus status() {
+        return new PeerStatus(
+                remote.name(),
+                fabric(),
+                Text.printable(link().remote()),
+                session().whyThisLink(),
+                session().roundTripNs());
+    }
+
+    /** Tells it that this broker stops, and whether anything that it wanted may be lost. */
+    public abstract void sayGoodbye();
+
+    /** The mesh is full, so nothing is passed on. A store's own messages are of no use once they are old, and would crowd others out. */
+    @Override
+    public final boolean accepts(Endpoint sender, Route route) {
+        return !sender.ingress().isPeer && !(route.isReserved && isSilent());
+    }
+
+    @Override
+    public final boolean trySend(MessageView message, String fabric) {
+        return sendQueue.trySend(message, fabric);
+    }
+
+    @Override
+    public final void enqueue(QueuedMessage message, Interest interest) {
+        if (interest.policy == Policy.HOLD) {
+            sendQueue.enqueue(message, interest.pattern);
+        } else {
+            shedder.enqueue(message, interest.policy);
+        }
+    }
+
+    /** It decides for its own subscriptions. */
+    @Override
+    public final void onResent(
+            QueuedMessage message, Interest interest, Publisher publisher, Publisher.Verdict verdict) {
+        enqueue(message, interest);
+    }
+
+    @Override
+    public final void onGap(QueuedMessage gap, Interest interest) {
+        sendQueue.enqueue(gap, interest.policy == Policy.HOLD ? interest.pattern : null);
+    }
+
+    @Override
+    public final @Nullable Endpoint owner() {
+        return null;
+    }
+
+    @Override
+    public final boolean isBusy() {
+        return true;
+    }
+
+    @Override
+    protected final void onQueued(QueuedMessage message) {
+        if (outage.isOn()) {
+            outage.onKept(message);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.weft.broker.internal.routing;
+
+import dev.weft.broker.internal.publisher.Publisher;
+import dev.weft.protocol.MessageNumber;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.SubjectTrie;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.sbe.Policy;
+import java.util.function.Predicate;
+import org.agrona.collections.ObjectHashSet;
+import org.jspecify.annotations.Nullable;
+
+/** A sink's wish for the subjects that match a pattern. A subscription or a group has one, and a peer many. */
+public final class Interest extends SubjectTrie.Value {
+    private static final int FEEDERS_BETWEEN_SWEEPS = 16;
+
+    public final Sink sink;
+    public final byte[] pattern;
+
+    /** Whether it gets every message, one share of them, or what it has room for. */
+    public final Policy policy;
+
+    /** The peer's bit if it is a peer's, and otherwise zero. */
+    final long peerBit;
+
+    /** Whether it is a store's. That wants no copies of requests, and nothing that is marked as stored. */
+    public boolean captures;
+
+    // The publishers whose messages have come here. Most interests have one, and so no set.
+    private @Nullable Publisher feeder;
+    private @Nullable ObjectHashSet<Publisher> earlierFeeders;
+
+    public Interest(Sink sink, byte[] pattern, Policy policy, long peerBit) {
+        this.sink = sink;
+        this.pattern = pattern;
+        this.policy = policy;
+        this.peerBit = peerBit;
+    }
+
+    boolean wants(MessageView message) {
+        return !captures || (message.kind() == Kind.PUBLISH && (message.callId() & MessageNumber.STORED) == 0);
+    }
+
+    public void onFedBy(Publisher publisher) {
+        Publisher last = feeder;
+        feeder = publisher;
+        if (last == null || last.equals(publisher)) {
+            return;
+        }
+        if (earlierFeeders == null) {
+            earlierFeeders = new ObjectHashSet<>();
+        }
+        if (earlierFeeders.add(last) && earlierFeeders.size() % FEEDERS_BETWEEN_SWEEPS == 0) {
+            earlierFeeders.removeIf(Publisher::hasGone);
+        }
+    }
+
+    public boolean isFedBy(Publisher publisher) {
+        return publisher.equals(feeder) || (earlierFeeders != null && earlierFeeders.contains(publisher));
+    }
+
+    public boolean isFedByAny(Predicate<Publisher> which) {
+        return (feeder != null && which.test(feeder))
+                || (earlierFeeders != null && earlierFeeders.stream().anyMatch(which));
+    }
+}

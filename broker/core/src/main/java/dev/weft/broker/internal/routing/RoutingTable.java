@@ -1,0 +1,230 @@
+package dev.weft.broker.internal.routing;
+
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.SubjectTrie;
+import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All interests, and a cache of the routes that senders have lately used.
+ *
+ * <p>A route is good while the sum of three counts is what it was: those of changes to everything, to patterns with its first token, and to
+ * its sender. So subscriptions that come and go cost the routes of unrelated subjects nothing.
+ */
+public final class RoutingTable {
+    /** Of one client. Each match may keep every message and hold every publisher, and no allowance pays for that. */
+    private static final int MAX_MATCHES = 1024;
+
+    private static final int MAX_ROUTES = 16 * 1024;
+    private static final int MAX_CACHED_INTERESTS = 1024 * 1024;
+    private static final int WAYS = 4;
+    private static final int TOKEN_SLOTS = 256;
+
+    /** Once the cache is full, most subjects that miss are not seen again soon, and would only push others out. */
+    private static final int MISSES_PER_ADMISSION = 16;
+
+    private final SubjectTrie<Interest> trie = new SubjectTrie<>();
+    private final Consumer<byte[]> beforeNewPattern;
+    private final long[] tokenVersions = new long[TOKEN_SLOTS];
+    private final Route uncached = new Route();
+    private final Matcher matcher = new Matcher();
+    private long[] keys = new long[16 * WAYS];
+    private @Nullable Route[] routes = new Route[keys.length];
+    private long version;
+    private long misses;
+    private long cachedInterests;
+    private boolean hasStaleRoutes;
+
+    private static final class Matcher implements Consumer<Interest> {
+        @Nullable
+        Endpoint sender;
+
+        @Nullable
+        Route route;
+
+        @Override
+        public void accept(Interest interest) {
+            Route found = Objects.requireNonNull(route);
+            if ((!found.isReserved || StreamSubjects.isReserved(interest.pattern, interest.pattern.length))
+                    && interest.sink.accepts(Objects.requireNonNull(sender), found)) {
+                found.add(interest);
+            }
+        }
+    }
+
+    public RoutingTable(Consumer<byte[]> beforeNewPattern) {
+        this.beforeNewPattern = beforeNewPattern;
+    }
+
+    public void add(Interest interest) {
+        beforeNewPattern.accept(interest.pattern);
+        trie.add(interest.pattern, interest);
+        invalidate(interest.pattern);
+    }
+
+    public void remove(Interest interest) {
+        trie.remove(interest.pattern, interest);
+        invalidate(interest.pattern);
+    }
+
+    /** Has the routes that match be looked up again. */
+    public void invalidate(byte[] pattern) {
+        if (pattern[0] == Subjects.ANY_TOKEN || pattern[0] == Subjects.ANY_REST) {
+            version++;
+        } else {
+            tokenVersions[tokenSlotOf(pattern, pattern.length)]++;
+        }
+        hasStaleRoutes = true;
+    }
+
+    public void invalidate(Endpoint sender) {
+        sender.ingress().version++;
+        hasStaleRoutes = true;
+    }
+
+    public void invalidateAll() {
+        version++;
+        hasStaleRoutes = true;
+    }
+
+    /** Passes on every interest that matches, whoever the sender. */
+    public void match(byte[] subject, Consumer<Interest> matches) {
+        trie.match(subject, subject.length, matches);
+    }
+
+    /** The route is good until the next call. */
+    public Route routeOf(Endpoint sender, MessageView message) {
+        Ingress from = sender.ingress();
+        Route route = from.latest;
+        if (route == null || !route.isFor(from, message)) {
+            route = find(from, message);
+            from.latest = route;
+        }
+        if (route.version != versionOf(from, route)) {
+            lookUp(sender, route);
+        }
+        return route;
+    }
+
+    /** Lets go of stale routes, which may be all that keeps an ended session in memory. */
+    public void tick() {
+        for (int i = 0; hasStaleRoutes && i < routes.length; i++) {
+            Route route = routes[i];
+            if (route != null && (route.sender == null || route.version != versionOf(route.sender, route))) {
+                route.clear();
+                route.sender = null;
+                routes[i] = null;
+            }
+        }
+        uncached.clear();
+        hasStaleRoutes = false;
+    }
+
+    static int tokenSlotOf(byte[] name, int length) {
+        int hash = 0;
+        for (int i = 0; i < length && name[i] != Subjects.SEPARATOR; i++) {
+            hash = 31 * hash + name[i];
+        }
+        return hash & (TOKEN_SLOTS - 1);
+    }
+
+    private long versionOf(Ingress from, Route route) {
+        return version + tokenVersions[route.tokenSlot] + from.version;
+    }
+
+    private Route find(Ingress from, MessageView message) {
+        long hash = message.subjectHash();
+        long key = hash + from.id * 0x9E3779B97F4A7C15L;
+        for (int i = bucketOf(key), end = i + WAYS; i < end; i++) {
+            Route route = routes[i];
+            if (keys[i] == key && route != null && route.isFor(from, message)) {
+                return route;
+            }
+        }
+        Route route = admit(key);
+        route.assign(from, message, hash);
+        return route;
+    }
+
+    private Route admit(long key) {
+        int slot = freeSlotFor(key);
+        while (slot < 0 && routes.length < MAX_ROUTES) {
+            grow();
+            slot = freeSlotFor(key);
+        }
+        if (slot < 0 && ++misses % MISSES_PER_ADMISSION != 0) {
+            return uncached;
+        }
+        slot = slot < 0 ? bucketOf(key) + (int) (misses / MISSES_PER_ADMISSION % WAYS) : slot;
+        Route route = Objects.requireNonNullElseGet(routes[slot], Route::new);
+        keys[slot] = key;
+        routes[slot] = route;
+        return route;
+    }
+
+    private int bucketOf(long key) {
+        return (int) (key >>> 32) & (routes.length - WAYS);
+    }
+
+    private int freeSlotFor(long key) {
+        for (int i = bucketOf(key), end = i + WAYS; i < end; i++) {
+            if (routes[i] == null) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private void grow() {
+        long[] oldKeys = keys;
+        @Nullable Route[] oldRoutes = routes;
+        keys = new long[2 * oldKeys.length];
+        routes = new Route[keys.length];
+        for (int i = 0; i < oldKeys.length; i++) {
+            if (oldRoutes[i] != null) {
+                int slot = freeSlotFor(oldKeys[i]);
+                keys[slot] = oldKeys[i];
+                routes[slot] = oldRoutes[i];
+            }
+        }
+    }
+
+    private void lookUp(Endpoint sender, Route route) {
+
+        route.clear();
+        matcher.sender = sender;
+        matcher.route = route;
+        trie.match(route.subject, route.subjectLength, matcher);
+        matcher.sender = null;
+        int matches = route.interests.size() + route.groups.size();
+        if (matches > MAX_MATCHES) {
+            cutOffMultipliers(route);
+        }
+        route.version = versionOf(sender.ingress(), route);
+        cachedInterests += route.equals(uncached) ? 0 : matches;
+        if (cachedInterests > MAX_CACHED_INTERESTS) {
+            cachedInterests = 0;
+            Arrays.fill(routes, null);
+        }
+    }
+
+    /** Their subscriptions leave the route at once, since their sessions are cleared up only at the end of the cycle. */
+    private static void cutOffMultipliers(Route route) {
+        var matches = new LinkedHashMap<Endpoint, Integer>();
+        Stream.concat(route.interests.stream(), route.groups.stream())
+                .map(interest -> interest.sink.owner())
+                .filter(Objects::nonNull)
+                .forEach(owner -> matches.merge(owner, 1, Integer::sum));
+        matches.values().removeIf(count -> count <= MAX_MATCHES);
+        matches.keySet()
+                .forEach(client -> client.cutOff("One message matched more than " + MAX_MATCHES
+                        + " of the client's subscriptions. Subscribe once, and share the messages in the client."));
+        route.interests.removeIf(interest -> matches.containsKey(interest.sink.owner()));
+    }
+}
