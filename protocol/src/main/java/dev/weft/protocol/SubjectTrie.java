@@ -176,8 +176,9 @@ public final class SubjectTrie<T extends SubjectTrie.Value> {
         Node<T> node = root;
         while (node != null && node.end < pattern.length) {
             node = node.child(pattern, probe);
+            node = node != null && node.sharedEnd(pattern) == node.end ? node : null;
         }
-        return node != null && Arrays.equals(node.path, 0, node.end, pattern, 0, pattern.length) ? node.first : null;
+        return node == null ? null : node.first;
     }
 
     boolean isEmpty() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -38,6 +39,11 @@ class SubjectTrieTest {
                 trie.remove(interest.pattern.clone(), interest);
             }
             byte[] subject = name(List.of("Aa", "BB", "A", "é")).getBytes(UTF_8);
+            byte[] sought = name(List.of("Aa", "A", "*")).getBytes(UTF_8);
+            Interest exact = trie.find(sought);
+            assertThat(exact == null ? null : exact.pattern)
+                    .isEqualTo(patterns.stream().anyMatch(each -> Arrays.equals(each.pattern, sought)) ? sought : null);
+
             var matches = new ArrayList<Interest>();
 
             trie.match(subject, subject.length, matches::add);

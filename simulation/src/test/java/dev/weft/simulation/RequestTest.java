@@ -11,6 +11,7 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -67,6 +68,21 @@ class RequestTest {
                         .map(subject -> world.await(requester.weft.request(subject, EMPTY))
                                 .text()))
                 .containsExactly("x.y", "x.*", ">");
+    }
+
+    @Test
+    void requestsSpreadEvenlyOverIdleRespondersOnOtherHosts() {
+        serve("b", "x", request -> Mono.just(Payload.of("b1")));
+        serve("b", "x", request -> Mono.just(Payload.of("b2")));
+        serve("c", "x", request -> Mono.just(Payload.of("c")));
+
+        var answers = new HashMap<String, Integer>();
+        for (int i = 0; i < 90; i++) {
+            world.run(Duration.ofMillis(50));
+            answers.merge(world.await(requester.weft.request("x", EMPTY)).text(), 1, Integer::sum);
+        }
+
+        assertThat(answers.values()).hasSize(3).allMatch(count -> count >= 28 && count <= 32);
     }
 
     @ParameterizedTest

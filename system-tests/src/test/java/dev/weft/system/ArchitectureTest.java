@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import dev.weft.system.lab.Lab;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -210,6 +211,27 @@ class ArchitectureTest {
                 .dependOnClassesThat(
                         resideInAnyPackage("dev.weft..internal..").and(describe("are foreign", own.negate())))
                 .check(loaded);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BROKER", "SDK"})
+    void internalPackagesHaveNoCycles(Part part) {
+        SlicesRuleDefinition.slices()
+                .matching("dev.weft.*.(internal**)")
+                .should()
+                .beFreeOfCycles()
+                .check(part.load());
+    }
+
+    @Test
+    void theRouterKnowsNoSessionAndNoKindOfEndpoint() {
+        classes()
+                .that()
+                .resideInAPackage("dev.weft.broker.internal.routing")
+                .should()
+                .onlyDependOnClassesThat(not(resideInAnyPackage("dev.weft.broker.internal.."))
+                        .or(resideInAnyPackage("..routing", "..flow", "..publisher", "..stats")))
+                .check(Part.BROKER.load());
     }
 
     @ParameterizedTest

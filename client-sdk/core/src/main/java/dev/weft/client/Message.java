@@ -2,7 +2,9 @@ package dev.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.client.internal.message.Headers;
 import java.util.Map;
+import java.util.Optional;
 
 /** A received message. It is the receiver's to keep, and needs no release. */
 public final class Message {
@@ -35,6 +37,11 @@ public final class Message {
     /** In the order in which they were set. */
     public Map<String, String> headers() {
         return headers;
+    }
+
+    /** The subject that its publisher gave to {@link Payload#withReplyTo}. */
+    public Optional<String> replyTo() {
+        return Optional.ofNullable(Headers.replyToOf(headers));
     }
 
     /** The payload, read as UTF-8. */

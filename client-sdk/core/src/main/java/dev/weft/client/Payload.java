@@ -2,14 +2,15 @@ package dev.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.client.internal.message.Headers;
 import dev.weft.fabric.Text;
-import dev.weft.protocol.Wire;
+import dev.weft.protocol.Subjects;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bytes to send, with headers. Each {@code with} method returns a changed copy. The bytes themselves are not copied, so
@@ -22,19 +23,20 @@ public final class Payload {
     private static final int MAX_NAME_LENGTH = 255;
     private static final int MAX_PARTS = 1024;
 
+    // Where it is one array, the list is empty.
+    private final byte @Nullable [] array;
     private final List<ByteBuffer> parts;
-    private final Map<String, String> headers;
-    private final int headersLength;
+    private final Headers headers;
 
-    private Payload(List<ByteBuffer> parts, Map<String, String> headers, int headersLength) {
+    private Payload(byte @Nullable [] array, List<ByteBuffer> parts, Headers headers) {
+        this.array = array;
         this.parts = parts;
         this.headers = headers;
-        this.headersLength = headersLength;
     }
 
     /** The whole array. */
     public static Payload of(byte[] bytes) {
-        return new Payload(List.of(ByteBuffer.wrap(bytes)), Map.of(), 0);
+        return new Payload(Objects.requireNonNull(bytes), List.of(), Headers.NONE);
     }
 
     /** The text in UTF-8. */
@@ -48,7 +50,7 @@ public final class Payload {
             throw new IllegalArgumentException(
                     "There are " + parts.length + " buffers. Give " + MAX_PARTS + " at most.");
         }
-        return new Payload(Arrays.stream(parts).map(ByteBuffer::slice).toList(), Map.of(), 0);
+        return new Payload(null, Arrays.stream(parts).map(ByteBuffer::slice).toList(), Headers.NONE);
     }
 
     /**
@@ -59,23 +61,23 @@ public final class Payload {
      * @throws IllegalArgumentException if the name breaks that rule, or the headers grow too long
      */
     public Payload withHeader(String name, String value) {
-        return withHeaders(Map.of(name, value));
+        return new Payload(array, parts, headers.with(requireName(name), value));
     }
 
     /** Like {@link #withHeader} for each of these. */
     public Payload withHeaders(Map<String, String> more) {
-        var all = new LinkedHashMap<>(headers);
-        long length = headersLength;
-        for (Map.Entry<String, String> header : more.entrySet()) {
-            String name = requireName(header.getKey());
-            String replaced = all.put(name, header.getValue());
-            length += length(name, header.getValue()) - (replaced == null ? 0 : length(name, replaced));
-        }
-        if (length > Wire.MAX_HEADERS_LENGTH) {
-            throw new IllegalArgumentException("The headers take " + length + " bytes, and the limit is "
-                    + Wire.MAX_HEADERS_LENGTH + ". Move the long ones to the payload.");
-        }
-        return new Payload(parts, Collections.unmodifiableMap(all), (int) length);
+        more.keySet().forEach(Payload::requireName);
+        return new Payload(array, parts, headers.withAll(more));
+    }
+
+    /**
+     * Names a subject to which receivers may publish an answer. It counts towards the length of the headers.
+     *
+     * @throws IllegalArgumentException if that is no subject
+     */
+    public Payload withReplyTo(String subject) {
+        Subjects.requireSubject(subject);
+        return new Payload(array, parts, headers.withReplyTo(subject));
     }
 
     /** Sets the header {@link #KEY}. */
@@ -90,22 +92,21 @@ public final class Payload {
 
     /** Views of the bytes, each from its start to its limit. */
     public List<ByteBuffer> parts() {
-        return parts.size() == 1
-                ? List.of(parts.get(0).duplicate())
+        return array != null
+                ? List.of(ByteBuffer.wrap(array))
                 : parts.stream().map(ByteBuffer::duplicate).toList();
     }
 
     private static String requireName(String name) {
-        if (name.isEmpty()
-                || name.length() > MAX_NAME_LENGTH
-                || !name.chars().allMatch(c -> c > ' ' && c < 0x7F && c != ':')) {
+        boolean isValid = !name.isEmpty() && name.length() <= MAX_NAME_LENGTH;
+        for (int i = 0; isValid && i < name.length(); i++) {
+            char next = name.charAt(i);
+            isValid = next > ' ' && next < 0x7F && next != ':';
+        }
+        if (!isValid) {
             throw new IllegalArgumentException("The header name " + Text.quoted(name) + " cannot be used. Choose 1 to "
                     + MAX_NAME_LENGTH + " visible ASCII characters with no colon.");
         }
         return name;
-    }
-
-    private static long length(String name, String value) {
-        return 2L * Short.BYTES + name.length() + value.getBytes(UTF_8).length;
     }
 }

@@ -4,7 +4,7 @@ import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
-import dev.weft.client.internal.HeaderCodec;
+import dev.weft.client.internal.message.HeaderCodec;
 import dev.weft.client.internal.stream.Batch;
 import dev.weft.protocol.stream.Slice;
 import java.lang.System.Logger.Level;

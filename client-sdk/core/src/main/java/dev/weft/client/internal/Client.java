@@ -13,7 +13,19 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.View;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.client.internal.connection.BrokerQueries;
+import dev.weft.client.internal.message.Outgoing;
+import dev.weft.client.internal.message.Topic;
+import dev.weft.client.internal.message.Topics;
+import dev.weft.client.internal.publish.ClaimingSender;
+import dev.weft.client.internal.publish.FluxPublish;
+import dev.weft.client.internal.publish.SinglePublish;
+import dev.weft.client.internal.request.RequestServer;
+import dev.weft.client.internal.request.SingleCall;
+import dev.weft.client.internal.request.StreamCall;
 import dev.weft.client.internal.stream.StreamsClient;
+import dev.weft.client.internal.subscribe.SubscriptionFlux;
+import dev.weft.client.internal.subscribe.ViewReceiver;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.MessageNumber;
@@ -33,10 +45,8 @@ import reactor.core.publisher.Mono;
 public sealed class Client implements Weft permits ObservedClient {
     private final ClientAgent agent;
     private final Runnable onClose;
+    private final Topics topics = new Topics();
     private volatile @Nullable Streams streams;
-
-    /** Publishers repeat subjects. A race here only encodes one twice, since a topic is immutable. */
-    private @Nullable Topic latestTopic;
 
     Client(ClientAgent agent, Runnable onClose) {
         this.agent = agent;
@@ -47,21 +57,20 @@ public sealed class Client implements Weft permits ObservedClient {
         Client client = agent.observations == null
                 ? new Client(agent, onClose)
                 : new ObservedClient(agent, onClose, agent.observations);
-        agent.change(() -> agent.capturedPublishes = () -> ((StreamsClient) client.streams()).captured());
+        agent.change(() -> agent.outbox.copies.sendThrough(() -> ((StreamsClient) client.streams()).captured()));
         return client;
     }
 
     @Override
     public Messages subscribe(String pattern, Subscribe options) {
-        return new SubscriptionFlux(agent, pattern, Objects.requireNonNull(options));
+        return new SubscriptionFlux(agent.subscriptions, agent.observations, pattern, Objects.requireNonNull(options));
     }
 
     @Override
     public Mono<Void> publish(String subject, byte[] payload) {
         Objects.requireNonNull(payload);
         try {
-            Topic topic = topic(subject);
-            return Mono.create(sink -> SinglePublish.start(agent, topic, Body.of(payload), sink));
+            return new SinglePublish(agent.outbox, topics.of(subject), Body.of(payload));
         } catch (WeftException e) {
             return Mono.error(e);
         }
@@ -70,8 +79,8 @@ public sealed class Client implements Weft permits ObservedClient {
     @Override
     public Mono<Void> publish(String subject, Payload payload) {
         try {
-            Outgoing message = topic(subject).carry(payload);
-            return Mono.create(sink -> SinglePublish.start(agent, message.topic(), message.body(), sink));
+            Outgoing message = topics.of(subject).carry(payload);
+            return new SinglePublish(agent.outbox, message.topic(), message.body());
         } catch (WeftException e) {
             return Mono.error(e);
         }
@@ -97,8 +106,8 @@ public sealed class Client implements Weft permits ObservedClient {
         Objects.requireNonNull(payload);
         Timeouts.require(timeout);
         try {
-            Topic topic = topic(subject);
-            return Mono.create(sink -> new SingleCall(agent, topic, timeout, sink).start(payload));
+            Topic topic = topics.of(subject);
+            return Mono.create(sink -> new SingleCall(agent.requests, topic, timeout, sink).start(payload));
         } catch (WeftException e) {
             return Mono.error(e);
         }
@@ -108,7 +117,10 @@ public sealed class Client implements Weft permits ObservedClient {
     public Flux<Message> requestStream(String subject, Payload payload) {
         try {
             return StreamCall.flux(
-                    agent, topic(subject), Objects.requireNonNull(payload), agent.options.requestTimeout());
+                    agent.requests,
+                    topics.of(subject),
+                    Objects.requireNonNull(payload),
+                    agent.options.requestTimeout());
         } catch (WeftException e) {
             return Flux.error(e);
         }
@@ -117,27 +129,35 @@ public sealed class Client implements Weft permits ObservedClient {
     @Override
     public Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
         byte[] wanted = SubscriptionFlux.pattern(pattern);
-        return new Server(agent, pattern, concurrency, Objects.requireNonNull(handler)).start(wanted);
+        return new RequestServer(
+                        agent,
+                        agent.inbox,
+                        agent.outbox,
+                        agent.responses,
+                        pattern,
+                        concurrency,
+                        Objects.requireNonNull(handler))
+                .start(agent.subscriptions, wanted);
     }
 
     @Override
     public Sender sender(String subject) {
-        return new ClaimingSender(agent, Topic.of(subject));
+        return new ClaimingSender(agent.outbox, Topic.of(subject));
     }
 
     @Override
     public Receiver receive(String pattern, Subscribe options, Consumer<View> handler) {
-        return receiver(pattern, options, false, handler);
+        return ViewReceiver.start(agent.subscriptions, pattern, options, false, handler);
     }
 
     @Override
     public PolledReceiver receivePolled(String pattern, Subscribe options, Consumer<View> handler) {
-        return receiver(pattern, options, true, handler);
+        return ViewReceiver.start(agent.subscriptions, pattern, options, true, handler);
     }
 
     @Override
     public Flux<ConnectionEvent> events() {
-        return agent.read(agent.events::flux);
+        return agent.read(agent.connections.events::flux);
     }
 
     @Override
@@ -165,12 +185,12 @@ public sealed class Client implements Weft permits ObservedClient {
 
     @Override
     public Mono<List<Peer>> peers() {
-        return Questions.peers(agent);
+        return BrokerQueries.peers(agent.connections);
     }
 
     @Override
     public Mono<String> report() {
-        return Questions.report(agent);
+        return BrokerQueries.report(agent.connections);
     }
 
     @Override
@@ -196,7 +216,7 @@ public sealed class Client implements Weft permits ObservedClient {
     /** For a store: passes what it has stored on to subscribers, with a call id so that no store captures it again. */
     public Mono<Void> passOn(String subject, Publisher<Payload> payloads) {
         Topic topic = Topic.of(subject).as(Kind.PUBLISH, MessageNumber.STORED, 0);
-        return Mono.create(sink -> new Feed(agent, topic, sink).start(payloads));
+        return Mono.create(sink -> new FluxPublish(agent.outbox, topic, sink).start(payloads));
     }
 
     @Override
@@ -222,27 +242,12 @@ public sealed class Client implements Weft permits ObservedClient {
         return !agent.read(agent::mayStore);
     }
 
-    private ViewReceiver receiver(String pattern, Subscribe options, boolean polled, Consumer<View> handler) {
-        byte[] wanted = SubscriptionFlux.pattern(pattern);
-        return new ViewReceiver(agent, pattern, options, polled, handler)
-                .start(account -> agent.subscriptions.add(wanted, options, account));
-    }
-
     private Mono<Void> feed(String subject, Publisher<?> payloads) {
         try {
-            Topic topic = topic(subject);
-            return Mono.create(sink -> new Feed(agent, topic, sink).start(payloads));
+            Topic topic = topics.of(subject);
+            return Mono.create(sink -> new FluxPublish(agent.outbox, topic, sink).start(payloads));
         } catch (WeftException e) {
             return Mono.error(e);
         }
-    }
-
-    private Topic topic(String subject) {
-        Topic topic = latestTopic;
-        if (topic == null || !topic.name.equals(subject)) {
-            topic = Topic.of(subject);
-            latestTopic = topic;
-        }
-        return topic;
     }
 }

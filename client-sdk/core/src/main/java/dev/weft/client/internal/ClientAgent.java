@@ -3,10 +3,22 @@ package dev.weft.client.internal;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
-import dev.weft.client.internal.stream.CapturedPublishes;
+import dev.weft.client.internal.connection.ConnectionManager;
+import dev.weft.client.internal.connection.Services;
+import dev.weft.client.internal.loop.EventLoop;
+import dev.weft.client.internal.message.MessageBatch;
+import dev.weft.client.internal.metrics.Meters;
+import dev.weft.client.internal.metrics.Observations;
+import dev.weft.client.internal.publish.Outbox;
+import dev.weft.client.internal.request.Requests;
+import dev.weft.client.internal.request.Responses;
+import dev.weft.client.internal.subscribe.Inbox;
+import dev.weft.client.internal.subscribe.LaneReaders;
+import dev.weft.client.internal.subscribe.Subscriptions;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Digest;
+import dev.weft.protocol.Identity;
 import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.Wire;
@@ -14,66 +26,36 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
-import java.util.random.RandomGenerator;
+import java.util.function.Consumer;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.MonoSink;
 
-/**
- * A whole client, as a duty cycle with no thread or clock of its own.
- *
- * <p>One lock guards all of it, the fabric included. The polling thread holds it for each cycle, and users' threads take
- * it to write straight to the link, which saves a message the hand-off. Users' code never runs under it.
- */
-public final class ClientAgent implements PollingLoop.DutyCycle {
+/** A whole client, as a duty cycle with no thread or clock of its own. It builds the parts, and runs them in order. */
+public final class ClientAgent extends EventLoop implements PollingLoop.DutyCycle, ConnectionManager.Listener {
     private static final int WINDOW = 4 * 1024 * 1024;
 
     /** The longest that a message waits in a part-filled frame when its source blocks in the middle of a run. */
     private static final long DEFERRAL_NS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    final WeftOptions options;
-    final Fabrics fabrics;
-    final NanoClock clock;
-    final Executor workers;
-
-    /** Runs subscribers, responders and the callbacks of requests. */
-    final Executor handlers;
-
-    final Intake intake;
-
-    /** Null without a registry. */
-    final @Nullable Meters meters;
-
     /** Null without a registry. */
     final @Nullable Observations observations;
 
-    /** Needs the lock, like the parts below. */
-    final RandomGenerator random;
-
+    // These need the lock.
     final Outbox outbox;
-    final Inbox inbox;
+    public final Inbox inbox;
     final Subscriptions subscriptions;
     final Requests requests;
     final Responses responses = new Responses();
-    final Lanes lanes = new Lanes(this);
-    final Completions completions = new Completions(this);
     final Drains drains;
-    final Events events;
+    final ConnectionManager connections;
 
-    /** Is set by the API over this agent, through which copies for streams are sent. */
-    Supplier<CapturedPublishes> capturedPublishes = () -> {
-        throw new IllegalStateException("The agent has no client.");
-    };
-
-    private final ReentrantLock lock = new SpinningLock();
+    private final Fabrics fabrics;
+    private final @Nullable Meters meters;
+    private final LaneReaders lanes;
+    private final Consumer<MessageBatch> onReplyByLane;
     private final long seed;
-    private final Roaming roaming;
-    private final @Nullable InlineTasks inline;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
-    private volatile int maxMessageLength = Wire.MAX_MESSAGE_LENGTH;
-    private @Nullable WeftException refusal;
     private boolean done;
     private boolean deferred;
     private boolean watchingDeferred;
@@ -87,12 +69,8 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
      * @throws dev.weft.fabric.FabricException if the options have something that is no URL
      */
     public ClientAgent(WeftOptions options, long seed, Fabrics fabrics, NanoClock clock, Executor workers) {
-        this.options = options;
+        super(options, fabrics.poller(), clock, workers);
         this.fabrics = fabrics;
-        this.clock = clock;
-        this.workers = workers;
-        inline = options.hasInlineHandlers() ? new InlineTasks(fabrics.poller(), workers) : null;
-        handlers = inline == null ? workers : inline;
         meters = options.metrics().isEmpty()
                 ? null
                 : new Meters(options.metrics().get(), clock);
@@ -100,20 +78,22 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
                 ? null
                 : new Observations(options.observations().get());
         this.seed = seed;
-        random = new SplittableRandom(nextKey());
+        var random = new SplittableRandom(nextKey());
         long quarter = options.memoryBudgetBytes() / 4;
-        intake = new Intake(
+        var intake = new Intake(
                 (int) Math.min(WINDOW, quarter / 4),
                 new MemoryPool(quarter),
                 new MemoryPool(2 * quarter),
                 Wire.MAX_MESSAGE_LENGTH);
-        outbox = new Outbox(this, quarter);
-        inbox = new Inbox(intake);
-        events = new Events(workers);
-        subscriptions = new Subscriptions(this);
-        requests = new Requests(this, random.nextLong());
-        drains = new Drains(this);
-        roaming = new Roaming(this);
+        outbox = new Outbox(this, meters, nextKey(), quarter);
+        inbox = new Inbox(this, meters, intake);
+        lanes = new LaneReaders(this);
+        subscriptions = new Subscriptions(inbox, lanes, random, responses::acceptOpenCalls);
+        requests = new Requests(this, outbox, inbox, meters, random.nextLong());
+        onReplyByLane = requests::onAnswer;
+        drains = new Drains(this, subscriptions, requests, responses, outbox);
+        var services = new Services(this, fabrics, intake, outbox, inbox, subscriptions, lanes, requests, responses);
+        connections = new ConnectionManager(services, meters, random, this::nextKey, this);
         lastTickNs = clock.nanoTime();
         watchEndNs = lastTickNs;
     }
@@ -128,17 +108,17 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         if (done) {
             return 0;
         }
-        int work = lanes.doWork() + fabrics.poll(nowNs);
+        int work = lanes.doWork(onReplyByLane) + fabrics.poll(nowNs);
         if (nowNs - lastTickNs >= Wire.TICK_NS) {
             long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
             lastTickNs = nowNs;
             responses.acceptOpenCalls();
             inbox.tick(elapsedNs);
-            roaming.tick(nowNs, elapsedNs);
+            connections.tick(nowNs, elapsedNs);
             outbox.tick(nowNs);
             drains.tick(nowNs);
         }
-        roaming.doWork(nowNs);
+        connections.doWork(nowNs);
         requests.expire(nowNs);
         inbox.signalArrivals();
         work += outbox.drain();
@@ -150,10 +130,10 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
             watchEndNs = deferred ? nowNs + DEFERRAL_NS : nowNs;
             deferred = false;
         }
-        if (!deferred || !outbox.isEmpty()) {
-            work += roaming.flush();
+        if (!deferred || outbox.hasReady()) {
+            work += connections.flush();
         }
-        completions.poll();
+        outbox.completions.poll();
         return work;
     }
 
@@ -183,123 +163,47 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         }
     }
 
-    int maxMessageLength() {
-        return maxMessageLength;
-    }
-
-    ReentrantLock lock() {
-        return lock;
-    }
-
-    /** Makes a change under the lock, and sends what it wrote. */
-    void change(Runnable change) {
-        lock.lock();
-        try {
-            change.run();
-            sendNow();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    <T> T read(Supplier<T> reading) {
-        lock.lock();
-        try {
-            return reading.get();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Starts something new under the lock and returns true, or else tells the sink why that is no longer possible. */
-    boolean begin(MonoSink<?> sink, Runnable start) {
-        return begin(sink, false, start);
-    }
-
-    /** Likewise, for what may have to go on while the client closes. */
-    boolean begin(MonoSink<?> sink, boolean isForStoring, Runnable start) {
-        WeftException cause;
-        lock.lock();
-        try {
-            cause = isForStoring && mayStore() ? null : refusal();
-            if (cause == null) {
-                start.run();
-                sendNow();
-            }
-        } finally {
-            lock.unlock();
-        }
-        if (cause != null) {
-            sink.error(cause);
-        }
-        return cause == null;
-    }
-
-    /** Why nothing new can start, or null while it can. Needs the lock, like all the methods below. */
-    @Nullable
-    WeftException refusal() {
-        // A copy, since Reactor adds to the exceptions that pass through it.
-        return refusal == null ? null : new WeftException(refusal.reason(), refusal.getMessage(), refusal.getCause());
-    }
-
-    /** Whether calls that store messages may be made. A client that closes must still get its copies to their streams. */
-    boolean mayStore() {
+    @Override
+    public boolean mayStore() {
         return refusal == null || (!done && outbox.copies.isInUse());
     }
 
-    /** Sends what the caller has written, and leaves to the polling thread whatever cannot go now. */
-    void sendNow() {
+    @Override
+    public void sendNow() {
         if (!done) {
             deferred = false;
-            roaming.flush();
-            completions.poll();
-            if (roaming.needsPolling() || outbox.hasTransfers()) {
-                fabrics.poller().wake();
+            connections.flush();
+            outbox.completions.poll();
+            if (connections.needsPolling() || outbox.hasTransfers()) {
+                wake();
             }
         }
     }
 
-    /**
-     * Leaves what the caller has written in its frame, for the messages that are about to follow. In case they do not,
-     * the polling thread sends it: at once the first time, and each millisecond while this keeps being called.
-     */
-    void sendSoon() {
+    @Override
+    public void sendSoon() {
         if (!deferred) {
             deferred = true;
             if (!watchingDeferred) {
-                fabrics.poller().wake();
+                wake();
             }
-        }
-    }
-
-    void countSent(Topic topic, int length) {
-        if (meters != null) {
-            meters.onSent(topic, length);
         }
     }
 
     /** Never zero. Unlike what {@link #random} gives, it cannot be worked out from the ids that others see. */
-    long nextKey() {
+    private long nextKey() {
         return Digest.of(seed, keys++);
     }
 
-    void wake() {
-        fabrics.poller().wake();
-    }
-
-    void onConnected(Line line) {
-        maxMessageLength = line.broker().maxMessageLength();
+    @Override
+    public void onConnected(Identity broker) {
+        maxMessageLength = broker.maxMessageLength();
         connected.complete(null);
     }
 
-    boolean isConnected() {
-        return roaming.present() != null;
-    }
-
-    /** Null while there is no broker. */
-    @Nullable
-    Line line() {
-        return roaming.present();
+    @Override
+    public boolean isConnected() {
+        return connections.isConnected();
     }
 
     /** A flush that is allowed while the client closes. The sink must not lead to users' code. */
@@ -318,13 +222,14 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
             refusal = new WeftException(Reason.CLOSED, "The client is closed. Connect again to use the broker.");
             subscriptions.completeAll();
             responses.abandonAll();
-            requests.failAll(refusal, call -> !(call.topic.isForStoring() && mayStore()));
+            requests.failAll(refusal, mayStore());
             outbox.stopFeeds(refusal);
         }
     }
 
     /** Ends the session, and fails all that is still open. */
-    void end(WeftException cause) {
+    @Override
+    public void end(WeftException cause) {
         if (done) {
             return;
         }
@@ -335,12 +240,12 @@ public final class ClientAgent implements PollingLoop.DutyCycle {
         connected.completeExceptionally(cause);
         subscriptions.failAll(cause);
         responses.cancelAll();
-        requests.failAll(cause, call -> true);
+        requests.failAll(cause, false);
         outbox.failAll(cause);
         drains.failAll(cause);
-        events.complete();
-        roaming.close();
-        completions.poll();
+        connections.events.complete();
+        connections.close();
+        outbox.completions.poll();
         wake();
     }
 }

@@ -5,6 +5,8 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.internal.loop.PollingThread;
+import dev.weft.client.internal.loop.Workers;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Polling;
@@ -22,7 +24,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.NonBlocking;
 
 /** Gives a {@link ClientAgent} its threads, and does the waiting at its start and end. */
 public final class ClientThreads {
@@ -37,13 +38,6 @@ public final class ClientThreads {
     private final Thread exitHook = new Thread(this::flushAtExit, "weft-exit");
     private final CompletableFuture<Void> flushedAtClose = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
-
-    /** Reactor refuses to block on it, which in an inline handler would be for ever. */
-    private static final class PollingThread extends Thread implements NonBlocking {
-        PollingThread(Runnable body) {
-            super(body, "weft-poller");
-        }
-    }
 
     private ClientThreads(WeftOptions options, Fabrics fabrics) {
         this.options = options;
@@ -68,10 +62,6 @@ public final class ClientThreads {
         return Client.of(threads.agent, threads::close);
     }
 
-    static boolean isPolling() {
-        return Thread.currentThread() instanceof PollingThread;
-    }
-
     private void connect() {
         poller.setDaemon(true);
         poller.start();
@@ -92,7 +82,7 @@ public final class ClientThreads {
         try {
             new PollingLoop(
                             fabrics,
-                            agent.lock(),
+                            agent.lock,
                             agent,
                             new Polling(options.profile() == Profile.LATENCY, options.core()))
                     .run();
@@ -139,7 +129,7 @@ public final class ClientThreads {
         if (failure != null) {
             ExitNotice.print(String.valueOf(failure.getMessage()));
         }
-        if (!agent.read(agent.outbox.feeds::isEmpty)) {
+        if (agent.read(agent.outbox::hasFeeds)) {
             ExitNotice.print(
                     "The process ends while a series of messages is being published, so its rest is not sent. Let that finish first.");
         }

@@ -2,7 +2,12 @@ package dev.weft.client.internal;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.loop.EventLoop;
+import dev.weft.client.internal.publish.Outbox;
+import dev.weft.client.internal.request.Requests;
+import dev.weft.client.internal.request.Responses;
 import dev.weft.client.internal.stream.Endless;
+import dev.weft.client.internal.subscribe.Subscriptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +20,11 @@ final class Drains {
 
     final Endless endless = new Endless();
 
-    private final ClientAgent agent;
+    private final EventLoop loop;
+    private final Subscriptions subscriptions;
+    private final Requests requests;
+    private final Responses responses;
+    private final Outbox outbox;
     private final List<Drain> open = new ArrayList<>();
     private long lastBusyNs;
 
@@ -30,31 +39,32 @@ final class Drains {
         }
     }
 
-    Drains(ClientAgent agent) {
-        this.agent = agent;
+    Drains(EventLoop loop, Subscriptions subscriptions, Requests requests, Responses responses, Outbox outbox) {
+        this.loop = loop;
+        this.subscriptions = subscriptions;
+        this.requests = requests;
+        this.responses = responses;
+        this.outbox = outbox;
     }
 
     void add(Drain drain) {
-        lastBusyNs = agent.clock.nanoTime();
-        drain.deadlineNs = lastBusyNs + agent.options.closeTimeout().toNanos();
+        lastBusyNs = loop.clock.nanoTime();
+        drain.deadlineNs = lastBusyNs + loop.options.closeTimeout().toNanos();
         open.add(drain);
-        agent.subscriptions.finishAll();
-        agent.workers.execute(endless::finishAll);
+        subscriptions.finishAll();
+        loop.workers.execute(endless::finishAll);
     }
 
     void tick(long nowNs) {
         if (open.isEmpty()) {
             return;
         }
-        boolean busy = !agent.subscriptions.isEmpty()
-                || !agent.responses.isEmpty()
-                || !agent.requests.isEmpty()
-                || !endless.isEmpty();
+        boolean busy = !subscriptions.isEmpty() || !responses.isEmpty() || !requests.isEmpty() || !endless.isEmpty();
         lastBusyNs = busy ? nowNs : lastBusyNs;
-        boolean idle = !busy && (agent.outbox.feeds.isEmpty() || nowNs - lastBusyNs >= FEED_GRACE_NS);
+        boolean idle = !busy && (!outbox.hasFeeds() || nowNs - lastBusyNs >= FEED_GRACE_NS);
         open.removeIf(drain -> {
             if (idle && drain.workIsDone) {
-                agent.workers.execute(drain.sink::success);
+                loop.workers.execute(drain.sink::success);
                 return true;
             }
             if (nowNs - drain.deadlineNs >= 0) {
@@ -63,7 +73,7 @@ final class Drains {
                         new WeftException(
                                 Reason.TIMEOUT,
                                 openWork(drain) + " still open after "
-                                        + agent.options.closeTimeout().toMillis()
+                                        + loop.options.closeTimeout().toMillis()
                                         + " ms of draining. Look for a stuck subscriber or an endless stream, or raise the close timeout."));
                 return true;
             }
@@ -77,19 +87,19 @@ final class Drains {
     }
 
     private String openWork(Drain drain) {
-        if (!agent.subscriptions.isEmpty()) {
+        if (!subscriptions.isEmpty()) {
             return "A subscription or responder was";
         }
-        if (!agent.responses.isEmpty()) {
+        if (!responses.isEmpty()) {
             return "An answer to a request was";
         }
         if (!endless.isEmpty()) {
             return "A consumer or reader of a stream was";
         }
-        return drain.workIsDone && !agent.requests.isEmpty() ? "A request was" : "Work was";
+        return drain.workIsDone && !requests.isEmpty() ? "A request was" : "Work was";
     }
 
     private void fail(Drain drain, WeftException cause) {
-        agent.workers.execute(() -> drain.sink.error(cause));
+        loop.workers.execute(() -> drain.sink.error(cause));
     }
 }

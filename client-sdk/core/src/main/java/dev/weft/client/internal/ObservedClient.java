@@ -3,6 +3,7 @@ package dev.weft.client.internal;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Responder;
+import dev.weft.client.internal.metrics.Observations;
 import io.micrometer.observation.transport.Kind;
 import java.time.Duration;
 import java.util.Objects;

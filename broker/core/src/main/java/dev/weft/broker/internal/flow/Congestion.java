@@ -16,6 +16,9 @@ public final class Congestion {
     /** Every sender gets the whole permit, so it is small. A subscriber that needs more soon reaches the low mark. */
     private static final int MAX_PERMIT = 64 * 1024;
 
+    /** A permit lets one message pass however small it is, so many patterns take turns instead of sharing it. */
+    private static final int LEAST_SHARE = 1024;
+
     /** For this long, a rise may be the effect of a permit, and following it would let the backlog creep up. */
     private static final int PERMIT_EFFECT_TICKS = 10;
 
@@ -30,6 +33,7 @@ public final class Congestion {
     private @Nullable ObjectHashSet<byte[]> patterns;
 
     private long level;
+    private int turn;
     private long lowMark;
     private long takenTick;
     private long taken;
@@ -108,10 +112,7 @@ public final class Congestion {
             steadyLoad = load; // what was already on its way when the hold began is still coming in
         } else if (drained && load < steadyLoad) {
             ticksSincePermit = 0;
-            int permit = (int) Math.min(MAX_PERMIT, steadyLoad - load);
-            for (int i = 0; i < held.size(); i++) {
-                held.get(i).permit(permit);
-            }
+            sharePermit((int) Math.min(MAX_PERMIT, steadyLoad - load));
         }
         drained = false;
         lastLoad = isHolding() ? load : 0;
@@ -138,6 +139,14 @@ public final class Congestion {
         level += bytes;
         if (isPooled && mayHold) {
             backlogs.add(bytes);
+        }
+    }
+
+    private void sharePermit(int bytes) {
+        int shares = Math.min(held.size(), Math.max(1, bytes / LEAST_SHARE));
+        for (int i = 0; i < shares; i++) {
+            turn = (turn + 1) % held.size();
+            held.get(turn).permit(bytes / shares);
         }
     }
 

@@ -157,7 +157,7 @@ final class Backups {
                         .read(Read.fromSequence(consumer.position()).filter(consumer.filter()));
                 calls.stream(
                                 StreamSubjects.USE + name,
-                                Progress.write(Member.takeRequest(options, 0), progress.get(i))
+                                Progress.write(ConsumerMember.takeRequest(options, 0), progress.get(i))
                                         .payload())
                         .blockLast();
             }

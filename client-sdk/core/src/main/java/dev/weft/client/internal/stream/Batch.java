@@ -3,7 +3,7 @@ package dev.weft.client.internal.stream;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.internal.HeaderCodec;
+import dev.weft.client.internal.message.HeaderCodec;
 import dev.weft.client.stream.Ids;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Wire;

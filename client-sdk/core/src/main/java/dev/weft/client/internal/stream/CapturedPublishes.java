@@ -2,7 +2,6 @@ package dev.weft.client.internal.stream;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.internal.HeaderCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

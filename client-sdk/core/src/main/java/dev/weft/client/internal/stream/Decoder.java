@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.client.Message;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.internal.HeaderCodec;
+import dev.weft.client.internal.message.Headers;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.stream.BlockReader;
@@ -22,7 +22,7 @@ public final class Decoder {
     public static Map<String, String> headersOf(Slice message) {
         return message.headersLength() == 0
                 ? Map.of()
-                : HeaderCodec.decode(Arrays.copyOfRange(message.array(), message.offset(), message.payloadOffset()));
+                : new Headers(Arrays.copyOfRange(message.array(), message.offset(), message.payloadOffset()));
     }
 
     /** Gives each message with the batch field of its block. */

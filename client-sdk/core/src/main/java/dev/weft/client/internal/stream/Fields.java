@@ -1,7 +1,7 @@
 package dev.weft.client.internal.stream;
 
 import dev.weft.client.Payload;
-import dev.weft.client.internal.HeaderCodec;
+import dev.weft.client.internal.message.HeaderCodec;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamInfo;

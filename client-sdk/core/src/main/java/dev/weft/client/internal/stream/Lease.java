@@ -14,7 +14,7 @@ import java.util.UUID;
 import reactor.core.publisher.Mono;
 
 /** A message that one member has for now. */
-record Lease(Member member, Verdicts verdicts, StoredMessage stored, int attempt) implements Delivery {
+record Lease(ConsumerMember member, Verdicts verdicts, StoredMessage stored, int attempt) implements Delivery {
     private static final String ORIGIN = "weft-origin";
     private static final int MAX_DOUBLINGS = 30;
 

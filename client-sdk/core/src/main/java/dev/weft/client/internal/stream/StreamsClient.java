@@ -158,7 +158,7 @@ public final class StreamsClient implements Streams {
     public Flux<Delivery> consume(String stream, Consume options) {
         Objects.requireNonNull(options);
         AtomicReference<@Nullable Membership> latest = new AtomicReference<>();
-        return endless.add(Flux.create(sink -> new Member(this, calls, stream, options, latest, sink).start()));
+        return endless.add(Flux.create(sink -> new ConsumerMember(this, calls, stream, options, latest, sink).start()));
     }
 
     /** Which consumer is meant is fixed first, so that asking again removes no newer one. */

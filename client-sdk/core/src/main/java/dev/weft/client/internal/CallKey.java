@@ -1,4 +1,0 @@
-package dev.weft.client.internal;
-
-/** Names a request, as one of its two ends sees it: by the client at the other end, and the id that the requester chose. */
-record CallKey(long partner, long id) {}

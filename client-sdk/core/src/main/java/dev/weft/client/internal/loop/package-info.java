@@ -1,0 +1,5 @@
+/** The client's lock and threads. */
+@NullMarked
+package dev.weft.client.internal.loop;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,103 @@
+package dev.weft.client.internal.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.client.Payload;
+import dev.weft.protocol.Envelope;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.zip.CRC32C;
+
+/** Headers as they lead a payload: each name and each value is a 16-bit length and that much UTF-8. */
+public final class HeaderCodec {
+    private static final byte[] NONE = {};
+    private static final byte[] KEY = Payload.KEY.getBytes(UTF_8);
+
+    private HeaderCodec() {}
+
+    public static byte[] encode(Map<String, String> headers) {
+        if (headers instanceof Headers encoded) {
+            return encoded.bytes;
+        }
+        if (headers.isEmpty()) {
+            return NONE;
+        }
+        var texts = new ArrayList<byte[]>();
+        headers.forEach((name, value) -> {
+            texts.add(name.getBytes(UTF_8));
+            texts.add(value.getBytes(UTF_8));
+        });
+        var out = new byte
+                [texts.stream().mapToInt(text -> Short.BYTES + text.length).sum()];
+        int at = 0;
+        for (byte[] text : texts) {
+            at = put(out, at, text);
+        }
+        return out;
+    }
+
+    /** A header that runs past the end is left out, so that no publisher can end a subscription. */
+    public static Map<String, String> decode(byte[] encoded) {
+        var headers = new LinkedHashMap<String, String>();
+        for (int at = 0, end = endOf(encoded, 0); end > 0; at = end, end = endOf(encoded, at)) {
+            headers.put(textAt(encoded, at), textAt(encoded, skip(encoded, at)));
+        }
+        return Collections.unmodifiableMap(headers);
+    }
+
+    /** Adds a header behind the others. */
+    static byte[] append(byte[] encoded, byte[] name, byte[] value) {
+        byte[] longer = Arrays.copyOf(encoded, encoded.length + 2 * Short.BYTES + name.length + value.length);
+        put(longer, put(longer, encoded.length, name), value);
+        return longer;
+    }
+
+    /** Where the value of the last header of this name is, or -1. */
+    static int find(byte[] encoded, byte[] name) {
+        int found = -1;
+        for (int at = 0, end = endOf(encoded, 0); end > 0; at = end, end = endOf(encoded, at)) {
+            int valueAt = skip(encoded, at);
+            if (valueAt - at - Short.BYTES == name.length
+                    && Arrays.equals(encoded, at + Short.BYTES, valueAt, name, 0, name.length)) {
+                found = valueAt;
+            }
+        }
+        return found;
+    }
+
+    static String textAt(byte[] encoded, int at) {
+        return new String(encoded, at + Short.BYTES, Envelope.payloadLength(encoded, at), UTF_8);
+    }
+
+    /** By which a keyed group chooses a member. Zero means that there is no key. */
+    static int keyHash(byte[] encoded) {
+        int at = find(encoded, KEY);
+        if (at < 0) {
+            return 0;
+        }
+        var crc = new CRC32C();
+        crc.update(encoded, at + Short.BYTES, Envelope.payloadLength(encoded, at));
+        return crc.getValue() == 0 ? 1 : (int) crc.getValue();
+    }
+
+    /** Where the header that starts here ends, or -1 if it is not whole. */
+    private static int endOf(byte[] encoded, int at) {
+        int valueAt = at + Short.BYTES > encoded.length ? encoded.length : skip(encoded, at);
+        int end = valueAt + Short.BYTES > encoded.length ? -1 : skip(encoded, valueAt);
+        return end > encoded.length ? -1 : end;
+    }
+
+    private static int skip(byte[] encoded, int at) {
+        return at + Short.BYTES + Envelope.payloadLength(encoded, at);
+    }
+
+    private static int put(byte[] encoded, int at, byte[] text) {
+        encoded[at] = (byte) text.length;
+        encoded[at + 1] = (byte) (text.length >> Byte.SIZE);
+        System.arraycopy(text, 0, encoded, at + Short.BYTES, text.length);
+        return at + Short.BYTES + text.length;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.weft.client.internal.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.protocol.Wire;
+import java.util.AbstractMap;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message's headers, which stay encoded until somebody reads them. It cannot be changed. The reply subject travels with them, under a name
+ * that no header can have, and is no entry of the map.
+ */
+public final class Headers extends AbstractMap<String, String> {
+    public static final Headers NONE = new Headers(new byte[0]);
+
+    private static final String REPLY_TO = ":reply";
+
+    /** Up to this length, to search the bytes for a name costs less than to decode them all. */
+    private static final int MOST_SEARCHED = 1024;
+
+    final byte[] bytes;
+
+    private volatile @Nullable Map<String, String> decoded;
+
+    /** Keeps the array itself. */
+    public Headers(byte[] encoded) {
+        bytes = encoded;
+    }
+
+    /** Null unless these are the headers of a message that has one. */
+    public static @Nullable String replyToOf(Map<String, String> headers) {
+        return headers instanceof Headers encoded ? encoded.search(REPLY_TO) : null;
+    }
+
+    public Headers withReplyTo(String subject) {
+        return with(REPLY_TO, subject);
+    }
+
+    /** A header that is there keeps its place. Throws an {@link IllegalArgumentException} if they grow too long. */
+    public Headers with(String name, String value) {
+        byte[] encodedName = name.getBytes(UTF_8);
+        return HeaderCodec.find(bytes, encodedName) < 0
+                ? limited(HeaderCodec.append(bytes, encodedName, value.getBytes(UTF_8)))
+                : withAll(Map.of(name, value));
+    }
+
+    public Headers withAll(Map<String, String> more) {
+        var all = new LinkedHashMap<>(HeaderCodec.decode(bytes));
+        all.putAll(more);
+        return limited(HeaderCodec.encode(all));
+    }
+
+    @Override
+    public @Nullable String get(@Nullable Object name) {
+        if (bytes.length > MOST_SEARCHED) {
+            return decoded().get(name);
+        }
+        return name instanceof String text && !text.equals(REPLY_TO) ? search(text) : null;
+    }
+
+    @Override
+    public boolean containsKey(@Nullable Object name) {
+        return get(name) != null;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return bytes.length == 0 || decoded().isEmpty();
+    }
+
+    @Override
+    public Set<Entry<String, String>> entrySet() {
+        return decoded().entrySet();
+    }
+
+    private @Nullable String search(String name) {
+        int at = HeaderCodec.find(bytes, name.getBytes(UTF_8));
+        return at < 0 ? null : HeaderCodec.textAt(bytes, at);
+    }
+
+    private Map<String, String> decoded() {
+        Map<String, String> known = decoded;
+        if (known == null) {
+            known = HeaderCodec.decode(bytes);
+            if (known.containsKey(REPLY_TO)) {
+                var others = new LinkedHashMap<>(known);
+                others.remove(REPLY_TO);
+                known = Collections.unmodifiableMap(others);
+            }
+            decoded = known;
+        }
+        return known;
+    }
+
+    private static Headers limited(byte[] encoded) {
+        if (encoded.length > Wire.MAX_HEADERS_LENGTH) {
+            throw new IllegalArgumentException("The headers take " + encoded.length + " bytes, and the limit is "
+                    + Wire.MAX_HEADERS_LENGTH + ". Move the long ones to the payload.");
+        }
+        return new Headers(encoded);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.weft.client.internal.message;
+
+import org.agrona.collections.Hashing;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that were lately published to. Any thread may use it: a race only encodes a subject twice. */
+public final class Topics {
+    private static final int PLACES = 8192;
+
+    private final @Nullable Topic[] known = new Topic[PLACES];
+
+    /** Throws a {@link WeftException} if the name is no subject. Each may be in one of two places, so that a collision does not always miss. */
+    public Topic of(String name) {
+        int place = Hashing.hash(name.hashCode(), PLACES - 1);
+        for (int way = 0; way < 2; way++) {
+            Topic topic = known[place ^ way];
+            if (topic != null && topic.subject.name.hashCode() == name.hashCode() && topic.subject.name.equals(name)) {
+                return topic;
+            }
+        }
+        Topic topic = Topic.of(name);
+        known[place ^ 1] = known[place] == null ? known[place ^ 1] : known[place];
+        known[place] = topic;
+        return topic;
+    }
+}

@@ -1,0 +1,5 @@
+/** Both ends of a call. */
+@NullMarked
+package dev.weft.client.internal.request;
+
+import org.jspecify.annotations.NullMarked;
