@@ -131,41 +131,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lostBrokers = new LostBrokers(mesh, subscriptions, journal, clock, incarnation);
         publishers = new Publishers(subscriptions, budget, mesh, groups, lostBrokers, readiness, messages, clock);
 
-        var spinners = new SpinningThreads(settings.tuning().polling().neverSleeps());
-        var forClients = new ClientEndpoint.Services(
-                table,
-                router,
-                subscriptions,
-                directory,
-                moves,
-                lanes,
-                spinners,
-                mesh,
-                publishers,
-                readiness,
-                captures,
-                queues,
-                settings.stallLimit());
-        var forPeers = new PeerEndpoint.Services(
-                table,
-                router,
-                journal,
-                holds,
-                subscriptions,
-                groups,
-                directory,
-                moves,
-                mesh,
-                gossip,
-                relays,
-                publishers,
-                lostBrokers,
-                captures,
-                queues,
-                clock);
-        var admission =
-                new Admission(identity, settings.maxClients(), sessions, accessControl, counters, forClients, forPeers);
-        connector = new Connector(fabrics, identity, admission, mesh);
+        connector = new Connector(fabrics, identity, newAdmission(identity, directory, journal), mesh);
         reporter = new Reporter(
                 settings, subscriptions, mesh, holds, budget, counters, latencies, clock, sessions, connector);
         shutdown = new Shutdown(sessions, mesh, groups, lanes, lostBrokers, readiness, queues, incarnation);
@@ -289,6 +255,42 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     @Override
     public boolean isDone() {
         return shutdown.isDone();
+    }
+
+    private Admission newAdmission(Identity identity, Directory directory, Journal journal) {
+        var spinners = new SpinningThreads(settings.tuning().polling().neverSleeps());
+        var forClients = new ClientEndpoint.Services(
+                table,
+                router,
+                subscriptions,
+                directory,
+                moves,
+                lanes,
+                spinners,
+                mesh,
+                publishers,
+                readiness,
+                captures,
+                queues,
+                settings.stallLimit());
+        var forPeers = new PeerEndpoint.Services(
+                table,
+                router,
+                journal,
+                holds,
+                subscriptions,
+                groups,
+                directory,
+                moves,
+                mesh,
+                gossip,
+                relays,
+                publishers,
+                lostBrokers,
+                captures,
+                queues,
+                clock);
+        return new Admission(identity, settings.maxClients(), sessions, accessControl, counters, forClients, forPeers);
     }
 
     private void tick(long nowNs) {

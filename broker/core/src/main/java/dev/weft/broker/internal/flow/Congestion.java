@@ -44,7 +44,10 @@ public final class Congestion {
     private boolean drained;
     private boolean mayHold = true;
 
-    /** @param isPooled whether there may be any number of such queues, which then share {@link Backlogs} */
+    /**
+     * Watches one queue.
+     *
+     * @param isPooled whether there may be any number of such queues, which then share {@link Backlogs} */
     public Congestion(Holds holds, Holds.Holder holder, boolean isPooled, boolean holdsPeers) {
         this.holder = holder;
         this.holds = holds;
@@ -70,6 +73,7 @@ public final class Congestion {
     }
 
     /** With no pattern, the message holds nobody. */
+    @SuppressWarnings("UndefinedEquals") // each interest has its own array
     public void onEnqueued(QueuedMessage message, byte @Nullable [] pattern) {
         change(weight(message));
         if (pattern == null || !mayHold || level <= highMark()) {

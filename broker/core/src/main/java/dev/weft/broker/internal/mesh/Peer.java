@@ -40,7 +40,8 @@ public abstract class Peer extends SessionEndpoint implements Sink {
     private final long joinedNs;
     private long inChainsFromNs;
 
-    /** @param wholeNs as in {@link Receipts} */
+    /** The time is until when it is known to have all, as in {@link Receipts}. */
+    @SuppressWarnings("this-escape") // its parts only keep it for later
     protected Peer(Handshake handshake, long wholeNs, Mesh mesh, SendQueues queues) {
         super(handshake, SubjectRules.ALL, queues);
         this.mesh = mesh;

@@ -84,7 +84,10 @@ public final class LostBrokers {
         return owes;
     }
 
-    /** @param isFromItself whether the others that were its peers should hear of it, since it may not have reached them all */
+    /**
+     * A broker has stopped, owing its peers nothing.
+     *
+     * @param isFromItself whether the others that were its peers should hear of it, since it may not have reached them all */
     public void onDischarged(long incarnation, boolean isFromItself) {
         remember(discharged, incarnation, true);
         suspects.remove(incarnation);
@@ -105,7 +108,10 @@ public final class LostBrokers {
         lostNs.remove(peer.remote.name());
     }
 
-    /** @param mayOwe whether it may have confirmed messages that it has not sent here. If it lives, it is soon back to say which */
+    /**
+     * Tells the other peers when it was last heard.
+     *
+     * @param mayOwe whether it may have confirmed messages that it has not sent here. If it lives, it is soon back to say which */
     public void onPeerLeft(Peer peer, boolean inOrder, long heardNs, long wholeNs, boolean mayOwe) {
         long incarnation = peer.remote.incarnation();
         Former known = former.get(incarnation);
@@ -122,7 +128,10 @@ public final class LostBrokers {
         passOn(incarnation, heardNs);
     }
 
-    /** @param isNews whether the peers have yet to hear of it */
+    /**
+     * Somebody has heard from a broker so long ago.
+     *
+     * @param isNews whether the peers have yet to hear of it */
     public void onSighting(long incarnation, long ageNs, boolean isNews) {
         long seenNs = clock.nanoTime() - ageNs;
         if (isNews) {

@@ -82,6 +82,7 @@ public abstract class SessionEndpoint implements Endpoint, RecordHandler {
         }
     }
 
+    @SuppressWarnings("this-escape") // its parts only keep it for later
     protected SessionEndpoint(Handshake handshake, SubjectRules maySendTo, SendQueues queues) {
         this.queues = queues;
         remote = handshake.remote();

@@ -20,6 +20,7 @@ public abstract class BrokerSession implements RecordHandler {
     public final PublishCredit credit = new PublishCredit();
     public final SendingRules rules = new SendingRules();
 
+    @SuppressWarnings("this-escape") // its parts only keep it for later
     protected BrokerSession(Intake intake, NanoClock clock) {
         channel = new Channel(1, Session.Type.CLIENT, intake, clock, this);
         control = channel.control();
