@@ -205,7 +205,8 @@ public final class MessageView {
                     * 0xBF58476D1CE4E5B9L;
             hash ^= hash >>> 32;
         }
-        return hash;
+        hash *= 0x94D049BB133111EBL;
+        return hash ^ (hash >>> 32);
     }
 
     public void copySubject(byte[] destination) {

@@ -49,6 +49,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole broker as one duty cycle. It has no thread and no clock of its own, so a simulation can drive it. */
 public final class BrokerAgent implements PollingLoop.DutyCycle {
+    private static final int STREAMING_FRAMES = 48;
+    private static final int MAX_POLLS = 8;
+
     private final BrokerSettings settings;
     private final Fabrics fabrics;
     private final long incarnation;
@@ -228,7 +231,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
             onOwnPause();
         }
         router.onCycle(nowNs);
-        int work = fabrics.poll(nowNs);
+        int work = pollFabrics(nowNs);
         if (readiness.poll(nowNs, connector)) {
             List.copyOf(sessions.clients()).forEach(ClientEndpoint::onBrokerReady);
         }
@@ -291,6 +294,17 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 queues,
                 clock);
         return new Admission(identity, settings.maxClients(), sessions, accessControl, counters, forClients, forPeers);
+    }
+
+    /** While frames stream in, it takes more before it wakes their receivers, since a wake-up costs as much as dozens of messages. */
+    private int pollFabrics(long nowNs) {
+        int work = 0;
+        int frames = STREAMING_FRAMES;
+        for (int polls = 0; polls < MAX_POLLS && frames >= STREAMING_FRAMES; polls++) {
+            frames = fabrics.poll(nowNs);
+            work += frames;
+        }
+        return work;
     }
 
     private void tick(long nowNs) {

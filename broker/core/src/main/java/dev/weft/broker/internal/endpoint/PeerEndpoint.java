@@ -444,6 +444,7 @@ public final class PeerEndpoint extends Peer {
             job.publisher = job.kind == Kind.PUBLISH && !group.isReserved
                     ? services.publishers.ofJob(MessageNumber.publisherOf(job.publisherId, job.callId))
                     : null;
+            job.isExclusive = true;
             group.onArrival(this, job);
         }
         job.release();

@@ -51,6 +51,9 @@ public final class QueuedMessage {
     @Nullable
     public Publisher publisher;
 
+    /** Whether one group alone has it, which may then change it instead of a copy. */
+    public boolean isExclusive;
+
     /** The group that it is for, or zero. */
     public long groupId;
 
@@ -173,6 +176,10 @@ public final class QueuedMessage {
         intake.small().take(references++ == 0 ? cost : REFERENCE_COST);
     }
 
+    public boolean isShared() {
+        return references > 1;
+    }
+
     public void release() {
         assert references > 0 : "a message is released twice";
         if (--references > 0) {
@@ -185,6 +192,7 @@ public final class QueuedMessage {
         }
         largePayload = null;
         relay = null;
+        isExclusive = false;
         policy = Policy.HOLD;
         publisher = null;
         pool.recycle(this);

@@ -60,7 +60,13 @@ public final class RunQueue {
     /** Removes the next message. The caller releases it. */
     public QueuedMessage take() {
         QueuedMessage run = runs.element();
-        QueuedMessage single = store.single(run, run.payloadsStart + headBytes, headMessages);
+        QueuedMessage single = run;
+        if (run.isExclusive && run.count == 1) {
+            run.serial = store.nextSerial();
+            run.retain();
+        } else {
+            single = store.single(run, run.payloadsStart + headBytes, headMessages);
+        }
         skip();
         return single;
     }

@@ -192,6 +192,7 @@ public final class Router {
                 boolean mayPass = route.isReserved && isStoreComing.getAsBoolean();
                 drop(kept, DropReason.NO_SUBSCRIBER, mayPass ? Kind.RESPONDER_LOST : Kind.NO_RESPONDER);
             } else {
+                kept.isExclusive = !kept.isShared();
                 route.responders.sink.enqueue(kept, route.responders);
             }
         } else if (route.interests.isEmpty() && route.groups.isEmpty()) {
@@ -200,6 +201,7 @@ public final class Router {
             for (int i = 0; i < route.groups.size(); i++) {
                 kept = kept == null ? keep(sender, message) : kept;
                 kept.publisher = publisher;
+                kept.isExclusive = i == route.groups.size() - 1 && !kept.isShared();
                 route.groups.get(i).sink.enqueue(kept, route.groups.get(i));
             }
         }

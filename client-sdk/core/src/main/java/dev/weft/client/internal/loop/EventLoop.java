@@ -5,7 +5,6 @@ import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Poller;
 import dev.weft.protocol.Wire;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ public abstract class EventLoop {
     /** Runs subscribers, responders and the callbacks of requests. */
     public final Executor handlers;
 
-    public final ReentrantLock lock = new SpinningLock();
+    public final SpinningLock lock = new SpinningLock();
 
     protected final @Nullable InlineTasks inline;
     protected volatile int maxMessageLength = Wire.MAX_MESSAGE_LENGTH;

@@ -3,7 +3,7 @@ package dev.weft.client.internal.loop;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A lock that is held for far less time than parking and unparking take, so a waiter tries for a while first. */
-final class SpinningLock extends ReentrantLock {
+public final class SpinningLock extends ReentrantLock {
     private static final long serialVersionUID = 1L;
     private static final int SPINS = 100;
 
@@ -16,5 +16,14 @@ final class SpinningLock extends ReentrantLock {
             Thread.onSpinWait();
         }
         super.lock();
+    }
+
+    /** Publishers that take turns on two cores pass the client's cache lines to and fro, so one that finds another here parks at once. */
+    public void lockToPublish() {
+        if (getOwner() instanceof PollingThread) {
+            lock();
+        } else {
+            super.lock();
+        }
     }
 }

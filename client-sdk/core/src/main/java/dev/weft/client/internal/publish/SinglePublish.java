@@ -77,7 +77,7 @@ public final class SinglePublish extends Mono<Void> {
 
     private Outcome tryAtOnce() {
         EventLoop loop = outbox.loop;
-        loop.lock.lock();
+        loop.lock.lockToPublish();
         try {
             if (loop.refusal() != null
                     || topic.refusalOf(payload, loop.maxMessageLength()) != null
