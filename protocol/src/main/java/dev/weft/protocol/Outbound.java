@@ -78,6 +78,11 @@ public final class Outbound {
         return allowance >= Wire.MAX_COST && session.hasRoom();
     }
 
+    /** Sets allowance aside for a message that is sent later, or with a negative cost gives it back. Requires {@link #hasRoom}. */
+    public void reserve(int cost) {
+        allowance -= cost;
+    }
+
     /** Whether one more large message can be offered now. */
     public boolean hasRoomForTransfer() {
         return hasRoom() && open.size() < Wire.MAX_TRANSFERS;

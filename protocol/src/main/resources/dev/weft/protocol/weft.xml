@@ -270,7 +270,7 @@
   <sbe:message name="LaneOffer" id="62" description="Asks a client to take a place at a lane">
     <field name="laneId" id="1" type="int64"/>
     <field name="slot" id="2" type="int32" description="The reader's number, or -1 for the writer"/>
-    <field name="subscriptionId" id="3" type="int32" description="Of a reader, unless it reads replies"/>
+    <field name="subscriptionId" id="3" type="int32" description="Of a reader, unless it reads replies. Since version 2, for the writer 1 if the broker needs a copy of each message"/>
     <field name="otherId" id="4" type="int64" description="To a reader the writer's id; to the writer the first reader's"/>
     <field name="kind" id="5" type="Kind" description="PUBLISH, REQUEST or REPLY"/>
     <data name="subject" id="6" type="bytes" description="Empty for replies"/>

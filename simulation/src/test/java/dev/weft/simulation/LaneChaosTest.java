@@ -87,6 +87,9 @@ class LaneChaosTest {
     @MethodSource("seeds")
     void aRestartInGoodOrderLosesNothingThatWasInALane(long seed) {
         try (World started = start(seed)) {
+            if (seed % 2 == 1) {
+                PATTERNS.forEach(pattern -> addReader(started.connect("b"), pattern));
+            }
             for (int round = 0; round < 2; round++) {
                 started.runUntil(
                         "a lane is open", () -> started.broker("a").counters().lanes() > 0);
@@ -131,7 +134,7 @@ class LaneChaosTest {
             case 5 -> {
                 World.Process visitor = world.connect("b");
                 addReader(visitor, world.pick(PATTERNS));
-                world.after(Duration.ofMillis(world.random.nextInt(500)), visitor::kill);
+                world.after(Duration.ofMillis(world.random.nextInt(4000)), visitor::kill);
             }
             case 6 -> {
                 Reader reader = world.pick(readers);

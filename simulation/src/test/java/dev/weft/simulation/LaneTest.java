@@ -134,7 +134,7 @@ class LaneTest {
     }
 
     @Test
-    void aSubscriberOnAnotherHostTakesTheRouteBackToTheBroker() {
+    void aSubscriberOnAnotherHostGetsAllThatPassesTheLane() {
         world.startBroker(World.settings("b"));
         world.awaitMesh();
         Reader near = reader(subscriber, "s.x");
@@ -143,8 +143,8 @@ class LaneTest {
 
         Reader far = reader(world.connect("b"), "s.x");
         far.expect(source);
-
-        assertNoLaneFor(Duration.ofSeconds(2));
+        awaitLanes(1);
+        assertServedWithoutTheBroker(near);
         assertWhole(source, List.of(near, far));
     }
 
@@ -154,7 +154,7 @@ class LaneTest {
 
     @ParameterizedTest
     @MethodSource("unfitForLanes")
-    void aSubscriptionThatALaneCannotServeKeepsTheRouteWithTheBroker(Subscribe options) {
+    void aSubscriptionThatALaneCannotServeGetsItsMessagesThroughTheBroker(Subscribe options) {
         Reader plain = reader(subscriber, "s.x");
         var received = new AtomicInteger();
         Messages unfit = subscriber.weft.subscribe("s.x", options);
@@ -162,9 +162,50 @@ class LaneTest {
         world.await(unfit.active());
         Source source = stream(List.of(plain));
 
-        assertNoLaneFor(Duration.ofSeconds(2));
+        awaitLanes(1);
+        assertServedWithoutTheBroker(plain);
         assertWhole(source, List.of(plain));
-        world.runUntil("it has them all", () -> received.get() == source.emitted);
+        world.run(Duration.ofMillis(300));
+        assertThat(received).hasValue(source.emitted);
+        assertThat(counters().messages("local", Direction.IN)).isEqualTo(source.emitted);
+    }
+
+    @Test
+    void aSlowSubscriberElsewhereSetsThePaceOfASharedLane() {
+        world.startBroker(World.settings("b"));
+        world.awaitMesh();
+        Reader near = reader(subscriber, "s.x");
+        Reader far = Reader.active(world, world.connect("b"), "s.x", 5000);
+        Source source = Source.flood(0, publisher, "s.x");
+        awaitLanes(1);
+        world.run(Duration.ofSeconds(3));
+
+        long before = near.received;
+        world.run(Duration.ofSeconds(10));
+
+        assertThat(near.received - before).isBetween(40_000L, 60_000L);
+        assertWhole(source, List.of(near, far));
+    }
+
+    @Test
+    void requestsInASharedLaneAreCarriedOutOnceAndAWatcherSeesEach() {
+        var served = new AtomicInteger();
+        serve(subscriber, served);
+        var watcher = new Worker(
+                world, world.connect("a"), "ask", Subscribe.defaults().overflow(Overflow.DROP_OLDEST), Duration.ZERO);
+        watcher.hurry();
+        var answered = new AtomicInteger();
+        List<Throwable> failures = keepAsking(answered);
+        awaitLanes(2);
+        world.run(Duration.ofMillis(500));
+        serve(world.connect("a"), served);
+        world.run(Duration.ofMillis(500));
+
+        world.actors.clear();
+        world.run(Duration.ofMillis(300));
+        assertThat(counters().laneMessages()).isGreaterThan(1000);
+        assertThat(failures).isEmpty();
+        assertThat(List.of(served.get(), answered.get(), watcher.jobs.size())).containsOnly(asked);
     }
 
     @Test
@@ -442,6 +483,16 @@ class LaneTest {
 
     private void awaitLanes(int count) {
         world.runUntil(count + " lanes are open", () -> counters().lanes() == count);
+    }
+
+    /** For as long as the session has room for the copies. */
+    private void assertServedWithoutTheBroker(Reader reader) {
+        world.run(Duration.ofMillis(100));
+        world.brokerProcess("a").pause(Duration.ofMillis(150));
+        world.run(Duration.ofMillis(10));
+        long before = reader.received;
+        world.run(Duration.ofMillis(40));
+        assertThat(reader.received).isGreaterThan(before + 60);
     }
 
     private void assertNoLaneFor(Duration time) {

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.LatencyListener;
+import dev.weft.client.Payload;
+import dev.weft.client.Subscribe;
+import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
@@ -13,9 +16,11 @@ import dev.weft.fabric.FabricUrl;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 
 class MeshTest {
     private final World world = new World(1);
@@ -283,5 +288,44 @@ class MeshTest {
                 .filter(link -> link.host.equals(from) && link.remote().equals(to))
                 .mapToLong(link -> link.bytesSent)
                 .sum();
+    }
+
+    @Test
+    void aReplySubjectCrossesTheMeshBesideHeaders() {
+        world.startMesh("a", "b");
+        var worker = new Worker(world, world.connect("b"), "x", Subscribe.group("g"), Duration.ZERO);
+
+        world.await(world.connect("a")
+                .weft
+                .publish("x", Payload.of("hi").withKey("k").withReplyTo("inbox.1")));
+
+        world.runUntil("it has come", () -> !worker.jobs.isEmpty());
+        assertThat(worker.jobs.get(0).replyTo()).contains("inbox.1");
+        assertThat(worker.jobs.get(0).headers()).isEqualTo(Map.of(Payload.KEY, "k"));
+    }
+
+    @Test
+    void cachedRoutesFollowEveryChangeAmongMoreSubjectsThanTheCacheHolds() {
+        world.startMesh("a", "b");
+        Weft publisher = world.connect("a").weft;
+        var workers = new ArrayList<Worker>();
+        for (String pattern : List.of("s.1.*", "*.2.*", "s.*.7", "t.>")) {
+            workers.add(new Worker(
+                    world,
+                    world.connect(workers.size() % 2 == 0 ? "a" : "b"),
+                    pattern,
+                    Subscribe.defaults(),
+                    Duration.ZERO));
+            workers.get(workers.size() - 1).hurry();
+            workers.forEach(worker -> worker.jobs.clear());
+            world.await(Flux.range(0, 20_000)
+                    .concatMap(i -> publisher.publish("s." + i % 4 + "." + i / 4, new byte[0]))
+                    .then(publisher.flush()));
+            world.run(Duration.ofMillis(500));
+
+            assertThat(workers)
+                    .extracting(worker -> worker.jobs.size())
+                    .isEqualTo(List.of(5000, 5000, 4, 0).subList(0, workers.size()));
+        }
     }
 }

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.agrona.BitUtil;
+import org.agrona.collections.IntIntConsumer;
 import org.agrona.concurrent.AtomicBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ public final class RingWriter {
     /** What the methods that reserve return in place of an offset. */
     public static final int NO_ROOM = -1;
 
+    /** How much of the ring it takes from the readers' caches at once. */
+    private static final int OWNED_AHEAD = 2048;
+
     private final Ring ring;
     private final AtomicBuffer memory;
     private final SleepMark ownMark;
@@ -33,6 +37,7 @@ public final class RingWriter {
     private long position;
     private long messages;
     private long bytes;
+    private long ownedTo;
     private long positionLimit;
     private long messageLimit;
     private boolean refused;
@@ -125,11 +130,9 @@ public final class RingWriter {
         long room = Math.min(memory.capacity() - at, positionLimit - LaneRecord.ALIGNMENT - position - length);
         long costOfMost = (messageLimit - messages - count) * envelopeCost;
         int cost = (int) Math.min(Math.min(room, costOfMost), Wire.MAX_COST - count * envelopeCost - payloadBytes());
-        // Takes the cache lines from the readers all at once. Otherwise each message would wait for its own.
+
         int likely = cost / (envelopeCost + payloadBytes() / count) * (length - LaneRecord.HEADER_LENGTH) / count;
-        for (int ahead = 0; ahead < Math.min(likely, cost); ahead += BitUtil.CACHE_LINE_LENGTH) {
-            memory.putByte(at + ahead, (byte) 0);
-        }
+        ownAhead(length + Math.min(likely, cost));
         borrower.begin(memory, at, envelopeCost, cost);
         lease = borrower;
     }
@@ -169,25 +172,49 @@ public final class RingWriter {
                 wakeReader.accept(slot);
             }
         }
+        if (ownedTo - position < 4 * BitUtil.CACHE_LINE_LENGTH) {
+            ownAhead(OWNED_AHEAD);
+        }
         return true;
     }
 
     /** Empties the open record, and returns copies of its payloads. */
     public List<byte[]> takeBack() {
         var payloads = new ArrayList<byte[]>(count);
-        for (int at = recordAt + LaneRecord.HEADER_LENGTH; count > 0; count--) {
-            var payload =
-                    new byte[isLarge ? length - LaneRecord.HEADER_LENGTH : memory.getChar(at, ByteOrder.LITTLE_ENDIAN)];
-            memory.getBytes(at + prefixLength(), payload);
-            payloads.add(payload);
-            at += prefixLength() + payload.length;
+        if (count > 0) {
+            forEachPayload((at, payloadLength) -> {
+                var payload = new byte[payloadLength];
+                memory.getBytes(at, payload);
+                payloads.add(payload);
+            });
         }
+        count = 0;
         return payloads;
+    }
+
+    /** Gives the offset and length of each payload of the open record, or of the one that was just committed. */
+    public void forEachPayload(IntIntConsumer payloads) {
+        for (int at = recordAt + LaneRecord.HEADER_LENGTH; at < recordAt + length; ) {
+            int payloadLength =
+                    isLarge ? length - LaneRecord.HEADER_LENGTH : memory.getChar(at, ByteOrder.LITTLE_ENDIAN);
+            payloads.accept(at + prefixLength(), payloadLength);
+            at += prefixLength() + payloadLength;
+        }
     }
 
     /** Asks the readers to ring when they have made room. The caller then looks for room once more. */
     public void awaitRoom() {
         ownMark.set(true);
+    }
+
+    /** Writes to the free cache lines up to so far past the committed records, all at once. Otherwise each message would wait for its own. */
+    private void ownAhead(int distance) {
+        long end = Math.min(position + distance, positionLimit);
+        long at = Math.max(ownedTo, position + (count == 0 ? Integer.BYTES : length));
+        for (; at < end; at += BitUtil.CACHE_LINE_LENGTH) {
+            memory.putByte(ring.offset(at), (byte) 0);
+        }
+        ownedTo = at;
     }
 
     private int add(int payloadLength) {

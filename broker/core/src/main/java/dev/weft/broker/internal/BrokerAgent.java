@@ -110,7 +110,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         queues = new SendQueues(budget, holds, counters, latencies, clock);
         var journal = new Journal(clock);
         lanes = new Lanes(settings.tuning().lanes(), messages, journal, counters, latencies);
-        table = new RoutingTable(lanes::onNewInterest);
+        table = new RoutingTable(lanes::onInterestChanged);
         mesh = new Mesh(meshSettings.silenceLimit(), table, budget, messages, counters, clock);
         relays = new Relays(mesh);
         gossip = new Gossip(fabrics, incarnation, this::onLearnt, this::onVacated);

@@ -56,6 +56,9 @@ public class Subscription implements Sink {
     private boolean isActive;
     private long activeSinceNs;
 
+    /** Until when it may have had messages that this broker has not seen, if it may have. */
+    private @Nullable Long unseenUntilNs;
+
     // The peers that did not know of it when it became active, as their bits, and the sync that brings their answers.
     private long latePeers;
     private long lateToken;
@@ -68,6 +71,7 @@ public class Subscription implements Sink {
         hasMovedHere = client.isArriving();
         continuesAnother = hasMovedHere || client.isResubscribing();
         startNs = subscriptions.clock.nanoTime();
+        unseenUntilNs = continuesAnother ? startNs : null;
         SubjectRules rules = client.access.rights.subscribe();
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         sendQueue = new SendQueue(client, id, credit);
@@ -130,11 +134,15 @@ public class Subscription implements Sink {
         return hasMovedHere && startNs - timeNs >= 0;
     }
 
+    public final void onLaneWriterLost() {
+        unseenUntilNs = subscriptions.clock.nanoTime();
+    }
+
     /** Takes a message from before its publisher's latest break, unless it may have had it. */
     @Override
     public final void onResent(
             QueuedMessage message, Interest matched, Publisher publisher, Publisher.Verdict verdict) {
-        boolean mayHaveHadIt = continuesAnother && startNs - publisher.resentSinceNs() > -RESEND_SKEW_NS;
+        boolean mayHaveHadIt = unseenUntilNs != null && unseenUntilNs - publisher.resentSinceNs() > -RESEND_SKEW_NS;
         if (verdict == Publisher.Verdict.RESENT && !mayHaveHadIt) {
             interest.onFedBy(publisher);
             enqueue(message, interest);

@@ -22,6 +22,7 @@ import dev.weft.broker.internal.recovery.Publishers;
 import dev.weft.broker.internal.routing.Route;
 import dev.weft.broker.internal.routing.Router;
 import dev.weft.broker.internal.routing.RoutingTable;
+import dev.weft.broker.internal.routing.Sink;
 import dev.weft.broker.internal.session.Handshake;
 import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.fabric.Capabilities;
@@ -39,6 +40,7 @@ import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on the records of one client. */
@@ -135,6 +137,11 @@ public final class ClientEndpoint extends Client {
         Publisher publisher = confirmations.onPublished(message.kind() == Kind.PUBLISH ? message.callId() : 0);
         publisher.onSentTo(route.peers);
         return publisher;
+    }
+
+    @Override
+    public @Nullable Set<Sink> servedDirectly(Route route) {
+        return busyRoutes == null ? null : services.lanes.readersOf(this, route);
     }
 
     @Override
@@ -292,12 +299,13 @@ public final class ClientEndpoint extends Client {
             return;
         }
         settling = true;
-        services.lanes.onLeft(this);
         services.moves.onSettle(this, moveId);
-        services.mesh.barrier(() -> {
-            settling = false;
-            control().settle(mustStay() ? -moveId : moveId);
-        });
+        services.lanes.onMoving(
+                this,
+                () -> services.mesh.barrier(() -> {
+                    settling = false;
+                    control().settle(mustStay() ? -moveId : moveId);
+                }));
     }
 
     @Override
@@ -331,7 +339,7 @@ public final class ClientEndpoint extends Client {
 
     @Override
     protected void onEnded(String reason) {
-        services.lanes.onLeft(this);
+        services.lanes.onEnded(this);
         confirmations.onEnded();
         services.spinners.remove(this);
         sendQueue.discard(DropReason.SUBSCRIBER_GONE);

@@ -13,9 +13,13 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.lane.Ring;
 import dev.weft.protocol.lane.RingKeeper;
 import dev.weft.protocol.sbe.Kind;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The life of one direct lane.
@@ -47,6 +51,10 @@ final class Lane {
     private final long reservedBytes;
     private final BitSet ready = new BitSet();
     private Stage stage = Stage.ASKING_READERS;
+
+    /** While the writer of a shared lane may have copies on their way, those who wait for the end of that. Otherwise null. */
+    private @Nullable List<Runnable> awaitingWriter;
+
     private int ticks;
     private int restTicks;
 
@@ -98,7 +106,7 @@ final class Lane {
 
     /** Whether its route may have a new lane. */
     boolean isForgotten() {
-        return stage == Stage.FREED && ticks >= restTicks;
+        return stage == Stage.FREED && ticks >= restTicks && !hasCopiesUnderWay();
     }
 
     long reservedBytes() {
@@ -115,6 +123,9 @@ final class Lane {
         }
         if (!isReady) {
             close();
+            if (isWriter) {
+                onWriterLeft(false);
+            }
         } else if (isWriter && stage == Stage.ASKING_WRITER) {
             open();
         } else if (!isWriter && stage == Stage.ASKING_READERS) {
@@ -123,10 +134,40 @@ final class Lane {
                 enter(Stage.ASKING_WRITER);
                 plan.writer()
                         .control()
-                        .laneOffer(
-                                new LaneOffer(id, LaneOffer.WRITER, 0, firstReaderId(), plan.kind(), plan.subject()));
+                        .laneOffer(new LaneOffer(
+                                id,
+                                LaneOffer.WRITER,
+                                plan.isShared() ? 1 : 0,
+                                firstReaderId(),
+                                plan.kind(),
+                                plan.subject()));
             }
         }
+    }
+
+    boolean hasCopiesUnderWay() {
+        return awaitingWriter != null;
+    }
+
+    void afterCopies(Runnable action) {
+        Objects.requireNonNull(awaitingWriter).add(action);
+    }
+
+    /** One that is lost may send again what the readers have had. */
+    void onWriterLeft(boolean isLost) {
+        List<Runnable> awaiting = awaitingWriter;
+        if (awaiting != null) {
+            awaitingWriter = null;
+            plan.writer().ingress().onRoutesChanged();
+            if (isLost) {
+                subscriptions().forEach(Subscription::onLaneWriterLost);
+            }
+            awaiting.forEach(Runnable::run);
+        }
+    }
+
+    Stream<Subscription> subscriptions() {
+        return plan.readers().stream().map(LanePlan.Reader::subscription).filter(Objects::nonNull);
     }
 
     void tick() {
@@ -180,6 +221,10 @@ final class Lane {
 
     private void open() {
         enter(Stage.OPEN);
+        if (plan.isShared()) {
+            awaitingWriter = new ArrayList<>();
+            plan.writer().ingress().onRoutesChanged();
+        }
         lanes.counters.countLanes(1);
         for (int slot = 0; slot < plan.readers().size(); slot++) {
             int place = slot;

@@ -40,8 +40,10 @@ final class LaneMeter {
         System.arraycopy(messagesWritten, 0, messagesWritten, 1, LAG_TICKS);
         messagesWritten[0] += messages;
         bytesWritten += bytes;
-        traffic.in().count(messages, bytes);
-        plan.writer().messagesIn += messages;
+        if (!plan.isShared()) {
+            traffic.in().count(messages, bytes);
+            plan.writer().messagesIn += messages;
+        }
         quietTicks = BusyRoutes.points(messages, bytes) < BusyRoutes.BUSY / 4 ? quietTicks + 1 : 0;
         for (int slot = 0; slot < messagesRead.length; slot++) {
             messages = Math.max(0, keeper.messagesRead(slot) - messagesRead[slot]);

@@ -8,6 +8,7 @@ import dev.weft.broker.internal.routing.Route;
 import dev.weft.broker.internal.session.SendQueue;
 import dev.weft.fabric.Commons;
 import dev.weft.protocol.Envelope;
+import dev.weft.protocol.Outbound;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.lane.Ring;
 import dev.weft.protocol.sbe.Kind;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param subject empty for replies
  * @param group of the responder, for requests
+ * @param isShared whether others than the readers want the messages, and get them through the broker
  * @param longest the longest payload that was seen on the route
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -31,6 +33,7 @@ record LanePlan(
         byte[] subject,
         List<Reader> readers,
         @Nullable Group group,
+        boolean isShared,
         int longest) {
     private static final int FOR_CALLS = 128 * 1024;
     private static final int FOR_PUBLICATIONS = 512 * 1024;
@@ -44,31 +47,42 @@ record LanePlan(
         }
     }
 
-    /**
-     * Returns null unless everything that wants the subject is a lossless subscription on this host, or the one responder
-     * there is.
-     */
+    /** Returns null unless there are lossless subscriptions that could read a lane, or the one responder there is. */
     static @Nullable LanePlan of(Client writer, BusyRoutes.Tally tally, Route route) {
-        byte[] subject = tally.subject();
         var readers = new ArrayList<Reader>();
         Group group = tally.kind == Kind.REQUEST && route.responders != null ? (Group) route.responders.sink : null;
-        if (group != null && route.interests.isEmpty() && group.onlyMember() instanceof Subscription responder) {
+        boolean isShared = !route.interests.isEmpty();
+        if (group != null && group.onlyMember() instanceof Subscription responder) {
             readers.add(new Reader(responder.client, responder));
-        } else if (tally.kind == Kind.PUBLISH && route.groups.isEmpty() && route.interests.size() <= Ring.MAX_READERS) {
+        } else if (tally.kind == Kind.PUBLISH) {
             for (Interest interest : route.interests) {
-                if (!(interest.sink instanceof Subscription taker) || taker.terms.policy() != Policy.HOLD) {
-                    return null;
+                if (interest.policy == Policy.HOLD
+                        && !interest.captures
+                        && interest.sink instanceof Subscription taker
+                        && taker.client.commons() != null) {
+                    readers.add(new Reader(taker.client, taker));
                 }
-                readers.add(new Reader(taker.client, taker));
             }
+            isShared = readers.size() < route.interests.size() + route.groups.size();
         }
-        return readers.isEmpty() ? null : new LanePlan(writer, tally.kind, subject, readers, group, tally.longest);
+        boolean mayShare = !writer.speaksVersion1()
+                && Outbound.fitsRecord(envelopeLength(tally.subject()), tally.longest)
+                && route.interests.stream().noneMatch(interest -> interest.captures);
+        return readers.isEmpty() || readers.size() > Ring.MAX_READERS || (isShared && !mayShare)
+                ? null
+                : new LanePlan(writer, tally.kind, tally.subject(), readers, group, isShared, tally.longest);
     }
 
     /** The way back for a lane of requests. */
     LanePlan forReplies() {
         return new LanePlan(
-                readers.get(0).client, Kind.REPLY, new byte[0], List.of(new Reader(writer, null)), null, longest);
+                readers.get(0).client,
+                Kind.REPLY,
+                new byte[0],
+                List.of(new Reader(writer, null)),
+                null,
+                false,
+                longest);
     }
 
     boolean isSameRoute(LanePlan other) {
@@ -99,7 +113,11 @@ record LanePlan(
 
     /** The most that the messages in the lane can cost, should the broker have to take them over. */
     long reservedBytes() {
-        int envelopeCost = Wire.cost(Envelope.of(kind, subject, 0, 0, 0, 0).length);
+        int envelopeCost = Wire.cost(envelopeLength(subject));
         return capacity() + (long) Ring.maxUnread(capacity()) * envelopeCost;
+    }
+
+    private static int envelopeLength(byte[] subject) {
+        return Envelope.of(Kind.PUBLISH, subject, 0, 0, 0, 0).length;
     }
 }

@@ -6,6 +6,7 @@ import dev.weft.broker.internal.client.Subscription;
 import dev.weft.broker.internal.flow.MessagePool;
 import dev.weft.broker.internal.routing.Journal;
 import dev.weft.broker.internal.routing.Route;
+import dev.weft.broker.internal.routing.Sink;
 import dev.weft.broker.internal.stats.Counters;
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.FabricException;
@@ -18,7 +19,10 @@ import dev.weft.protocol.sbe.Kind;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Gives busy routes direct lanes, from a bounded share of the budget, and closes each before its route changes. */
 public final class Lanes {
@@ -63,7 +67,7 @@ public final class Lanes {
         }
     }
 
-    public void onNewInterest(byte[] pattern) {
+    public void onInterestChanged(byte[] pattern) {
         closeIf(plan -> plan.kind() != Kind.REPLY && Subjects.matches(pattern, plan.subject()));
     }
 
@@ -71,9 +75,32 @@ public final class Lanes {
         closeIf(plan -> plan.readers().stream().anyMatch(reader -> subscription.equals(reader.subscription())));
     }
 
-    /** The client has gone, or is about to move. */
-    public void onLeft(Client client) {
+    public void onEnded(Client client) {
         closeIf(plan -> plan.involves(client));
+        all.stream()
+                .filter(lane -> lane.plan.writer().equals(client))
+                .toList()
+                .forEach(lane -> lane.onWriterLeft(true));
+    }
+
+    /** Closes the client's lanes, and acts once the broker has the copies of all that was in them. Its next session would get those again. */
+    public void onMoving(Client client, Runnable action) {
+        closeIf(plan -> plan.involves(client));
+        all.stream()
+                .filter(lane -> lane.hasCopiesUnderWay() && lane.plan.involves(client))
+                .findFirst()
+                .ifPresentOrElse(lane -> lane.afterCopies(() -> onMoving(client, action)), action);
+    }
+
+    /** The readers of the shared lane that the writer's messages on this route are copies from, if there is one. */
+    public @Nullable Set<Sink> readersOf(Client writer, Route route) {
+        for (int i = 0; i < all.size(); i++) {
+            Lane lane = all.get(i);
+            if (lane.hasCopiesUnderWay() && lane.plan.writer().equals(writer) && route.matches(lane.plan.subject())) {
+                return lane.subscriptions().collect(Collectors.toSet());
+            }
+        }
+        return null;
     }
 
     public void closeAll() {

@@ -3,6 +3,8 @@ package dev.weft.broker.internal.routing;
 import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.protocol.MessageView;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One party to the router: a client or a peer, in whatever protocol. It offers messages to the {@link Router}, and gets them by adding an
@@ -17,6 +19,11 @@ public interface Endpoint {
 
     /** The publisher of what it has just offered. */
     Publisher publisherOf(MessageView message, Route route);
+
+    /** If it gives its messages on this route to some receivers itself, and so carries out its own requests: the sinks of those. */
+    default @Nullable Set<Sink> servedDirectly(Route route) {
+        return null;
+    }
 
     /** Takes a message of a call that is addressed to one client, if it can go at once. */
     boolean tryDeliver(MessageView message, String fabric);

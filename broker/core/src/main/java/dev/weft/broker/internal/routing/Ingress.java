@@ -34,8 +34,9 @@ public final class Ingress {
         this.credit = credit;
     }
 
-    public boolean isRestricted() {
-        return rules != null;
+    /** Has its routes be looked up again. */
+    public void onRoutesChanged() {
+        version++;
     }
 
     public boolean lastSentTo(byte[] pattern) {

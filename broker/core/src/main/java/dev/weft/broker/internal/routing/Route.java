@@ -11,6 +11,7 @@ import dev.weft.protocol.stream.StreamSubjects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,10 @@ public final class Route {
     int subjectLength;
     int tokenSlot;
     long version = -1;
+
+    /** As {@link Endpoint#servedDirectly}. */
+    @Nullable
+    Set<Sink> servedDirectly;
 
     /** The publisher that its interests were last told of. */
     @Nullable
@@ -89,6 +94,7 @@ public final class Route {
         responders = null;
         peers = 0;
         feeder = null;
+        servedDirectly = null;
     }
 
     void add(Interest interest) {

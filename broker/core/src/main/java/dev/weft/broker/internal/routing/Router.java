@@ -187,15 +187,11 @@ public final class Router {
             }
         }
         if (message.kind() != Kind.PUBLISH && !sender.ingress().isPeer) {
-            kept = kept == null ? keep(sender, message) : kept;
-            if (route.responders == null) {
-                boolean mayPass = route.isReserved && isStoreComing.getAsBoolean();
-                drop(kept, DropReason.NO_SUBSCRIBER, mayPass ? Kind.RESPONDER_LOST : Kind.NO_RESPONDER);
-            } else {
-                kept.isExclusive = !kept.isShared();
-                route.responders.sink.enqueue(kept, route.responders);
+            if (route.servedDirectly == null) {
+                kept = kept == null ? keep(sender, message) : kept;
+                routeToResponder(kept, route);
             }
-        } else if (route.interests.isEmpty() && route.groups.isEmpty()) {
+        } else if (route.interests.isEmpty() && route.groups.isEmpty() && route.servedDirectly == null) {
             counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
         } else {
             for (int i = 0; i < route.groups.size(); i++) {
@@ -207,6 +203,16 @@ public final class Router {
         }
         if (kept != null) {
             kept.release();
+        }
+    }
+
+    private void routeToResponder(QueuedMessage request, Route route) {
+        if (route.responders == null) {
+            boolean mayPass = route.isReserved && isStoreComing.getAsBoolean();
+            drop(request, DropReason.NO_SUBSCRIBER, mayPass ? Kind.RESPONDER_LOST : Kind.NO_RESPONDER);
+        } else {
+            request.isExclusive = !request.isShared();
+            route.responders.sink.enqueue(request, route.responders);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.weft.protocol.stream.StreamSubjects;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class RoutingTable {
     private static final int MISSES_PER_ADMISSION = 16;
 
     private final SubjectTrie<Interest> trie = new SubjectTrie<>();
-    private final Consumer<byte[]> beforeNewPattern;
+    private final Consumer<byte[]> beforeChange;
     private final long[] tokenVersions = new long[TOKEN_SLOTS];
     private final Route uncached = new Route();
     private final Matcher matcher = new Matcher();
@@ -58,17 +59,18 @@ public final class RoutingTable {
         }
     }
 
-    public RoutingTable(Consumer<byte[]> beforeNewPattern) {
-        this.beforeNewPattern = beforeNewPattern;
+    public RoutingTable(Consumer<byte[]> beforeChange) {
+        this.beforeChange = beforeChange;
     }
 
     public void add(Interest interest) {
-        beforeNewPattern.accept(interest.pattern);
+        beforeChange.accept(interest.pattern);
         trie.add(interest.pattern, interest);
         invalidate(interest.pattern);
     }
 
     public void remove(Interest interest) {
+        beforeChange.accept(interest.pattern);
         trie.remove(interest.pattern, interest);
         invalidate(interest.pattern);
     }
@@ -84,7 +86,7 @@ public final class RoutingTable {
     }
 
     public void invalidate(Endpoint sender) {
-        sender.ingress().version++;
+        sender.ingress().onRoutesChanged();
         hasStaleRoutes = true;
     }
 
@@ -202,6 +204,11 @@ public final class RoutingTable {
         matcher.route = route;
         trie.match(route.subject, route.subjectLength, matcher);
         matcher.sender = null;
+        Set<Sink> served = sender.servedDirectly(route);
+        route.servedDirectly = served;
+        if (served != null) {
+            route.interests.removeIf(interest -> served.contains(interest.sink));
+        }
         int matches = route.interests.size() + route.groups.size();
         if (matches > MAX_MATCHES) {
             cutOffMultipliers(route);

@@ -286,7 +286,7 @@ final class BrokerConnection extends BrokerSession {
         }
         try {
             if (offer.slot() == LaneOffer.WRITER) {
-                services.outbox().lanes.onOffer(offer, commons, control);
+                services.outbox().lanes.onOffer(offer, commons, channel);
             } else {
                 services.lanes()
                         .onOffer(offer, services.subscriptions().find(offer.subscriptionId()), commons, control);

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.client.internal.message.Topic;
 import dev.weft.fabric.Commons;
 import dev.weft.protocol.Body;
+import dev.weft.protocol.Channel;
 import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.LaneOffer;
+import dev.weft.protocol.Outbound;
+import dev.weft.protocol.Wire;
 import dev.weft.protocol.lane.Ring;
 import dev.weft.protocol.lane.RingWriter;
 import dev.weft.protocol.sbe.Kind;
@@ -14,9 +17,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.agrona.CloseHelper;
+import org.agrona.collections.IntIntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** This client's place as the writer of a direct lane. Every method needs the client's lock. */
+/**
+ * This client's place as the writer of a direct lane. Every method needs the client's lock.
+ *
+ * <p>In a shared lane, each message that is committed also goes to the broker, for those that do not read the lane. The broker keeps such
+ * copies from the readers until the writer says that it has left.
+ */
 public final class LaneWriter {
     /** In place of an offset: the message has to wait. */
     public static final int WAIT = -1;
@@ -33,6 +42,11 @@ public final class LaneWriter {
 
     private final LaneWriters lanes;
     private final ControlWriter control;
+    private final Outbound outbound;
+    private final boolean isShared;
+    private final IntIntConsumer copier = this::copy;
+    private final Body copy = Body.of(new byte[0]);
+    private final byte[] copyBytes;
     private final Kind kind;
     private final Commons.Region region;
     private final List<Commons.Bell> bells = new ArrayList<>();
@@ -47,6 +61,8 @@ public final class LaneWriter {
     /** Whether a commit found a claim open. The next claim may follow so soon that every commit does. */
     private boolean commitIsOwed;
 
+    private int reservedCost;
+
     private enum Stage {
         OFFERED,
         ANSWERED,
@@ -54,9 +70,12 @@ public final class LaneWriter {
         ENDED
     }
 
-    LaneWriter(LaneWriters lanes, ControlWriter control, LaneOffer offer, Commons commons) {
+    LaneWriter(LaneWriters lanes, Channel channel, LaneOffer offer, Commons commons) {
         this.lanes = lanes;
-        this.control = control;
+        control = channel.control();
+        outbound = channel.outbound();
+        isShared = offer.isShared();
+        copyBytes = new byte[isShared ? Wire.MAX_RECORD_LENGTH : 0];
         id = offer.laneId();
         kind = offer.kind();
         key = kind == Kind.REPLY ? (Object) offer.otherId() : new String(offer.subject(), UTF_8);
@@ -72,6 +91,11 @@ public final class LaneWriter {
             region.close();
             throw e;
         }
+    }
+
+    /** Whether messages may be added to the open record without the lock. */
+    public boolean mayLend() {
+        return isOpen() && !isShared;
     }
 
     public boolean isOpen() {
@@ -94,7 +118,6 @@ public final class LaneWriter {
 
     /** Ends it, for a message that it cannot carry, and returns {@link #ENDED}. */
     public int decline() {
-        control.laneAnswer(id, LaneOffer.WRITER, false);
         end();
         return ENDED;
     }
@@ -144,12 +167,14 @@ public final class LaneWriter {
         recall();
         Topic sent = topic;
         commitIsOwed = claimed >= 0 && hasUncommitted();
-        if (writer.uncommitted() == 0 || claimed >= 0 || sent == null) {
+        if (claimed >= 0) {
             return;
         }
-        if (!writer.commit()) {
+        if (writer.uncommitted() == 0 || sent == null) {
+            unreserve();
+        } else if (!tryCommit()) {
             end();
-        } else if (kind == Kind.PUBLISH) {
+        } else if (kind == Kind.PUBLISH && !isShared) {
             lanes.owner.onCommitted(sent);
         }
     }
@@ -157,7 +182,7 @@ public final class LaneWriter {
     /** Like {@link #commit}, for the one message of a call, which stays with the caller if the lane has ended. */
     public boolean commitCall(Topic call) {
         long position = writer.position();
-        if (writer.commit()) {
+        if (tryCommit()) {
             call.laneId = id;
             call.lanePosition = position;
             return true;
@@ -173,6 +198,8 @@ public final class LaneWriter {
         }
         recall();
         stage = Stage.ENDED;
+        unreserve();
+        control.laneAnswer(id, LaneOffer.WRITER, false);
         lanes.forget(this);
         if (claimed >= 0) {
             writer.retract(claimed);
@@ -193,7 +220,9 @@ public final class LaneWriter {
     @SuppressWarnings("ReferenceEquality") // a miss only starts a new record
     private int reserve(Topic to, int length, long publishedNs) {
         recall();
-        if ((kind != Kind.REPLY && to.kind != kind) || length > writer.maxLength()) {
+        if ((kind != Kind.REPLY && to.kind != kind)
+                || length > writer.maxLength()
+                || (isShared && !Outbound.fitsRecord(to.length(), length))) {
             decline();
         } else if (writer.isClosed()) {
             end();
@@ -203,9 +232,43 @@ public final class LaneWriter {
             int at = to == topic && publishedNs == 0 && writer.uncommitted() > 0
                     ? writer.extend(length)
                     : RingWriter.NO_ROOM;
-            return at == RingWriter.NO_ROOM ? begin(to, length, publishedNs) : at;
+            at = at == RingWriter.NO_ROOM ? begin(to, length, publishedNs) : at;
+            return at < 0 || !isShared || reserveCopy(to, length) ? at : WAIT;
         }
         return stage == Stage.ENDED ? ENDED : WAIT;
+    }
+
+    private boolean reserveCopy(Topic to, int length) {
+        int cost = Wire.cost(to.length()) + length;
+        boolean isReserved = lanes.owner.tryReserve(to, cost);
+        if (isReserved) {
+            reservedCost += cost;
+        } else {
+            writer.retract(length);
+        }
+        return isReserved;
+    }
+
+    private void unreserve() {
+        outbound.reserve(-reservedCost);
+        reservedCost = 0;
+    }
+
+    private boolean tryCommit() {
+        if (!isShared) {
+            return writer.commit();
+        }
+        if (!lanes.owner.isSending() || !writer.commit()) {
+            return false;
+        }
+        unreserve();
+        writer.forEachPayload(copier);
+        return true;
+    }
+
+    private void copy(int at, int length) {
+        writer.memory().getBytes(at, copyBytes, 0, length);
+        lanes.owner.copy(Objects.requireNonNull(topic), copy.reuse(copyBytes, length));
     }
 
     private void recall() {

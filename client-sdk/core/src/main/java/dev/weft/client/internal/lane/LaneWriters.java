@@ -1,9 +1,10 @@
 package dev.weft.client.internal.lane;
 
+import dev.weft.client.internal.message.Subject;
 import dev.weft.client.internal.message.Topic;
 import dev.weft.fabric.Commons;
 import dev.weft.protocol.Body;
-import dev.weft.protocol.ControlWriter;
+import dev.weft.protocol.Channel;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.LaneOffer;
 import dev.weft.protocol.sbe.Kind;
@@ -19,11 +20,22 @@ public final class LaneWriters {
 
     private final Map<Object, LaneWriter> byKey = new HashMap<>();
     private final List<LaneWriter> all = new ArrayList<>();
+    private @Nullable Subject latestSubject;
+    private @Nullable LaneWriter latest;
 
     /** Who answers for the messages. */
     public interface Owner {
-        /** Messages that are published have become visible to the readers. */
+        /** Published messages have become visible to the readers of a lane that is not shared. */
         void onCommitted(Topic topic);
+
+        /** Whether the session takes messages, as it does not during a move. */
+        boolean isSending();
+
+        /** Sets room in the session aside for the copy of a message in a shared lane, if its subject may be sent to now. */
+        boolean tryReserve(Topic topic, int cost);
+
+        /** Sends the broker its copy of a message that the readers have. */
+        void copy(Topic topic, Body payload);
 
         /** Takes the messages that a lane could not commit, ahead of all that wait. */
         void putBack(Topic topic, List<byte[]> payloads);
@@ -33,8 +45,9 @@ public final class LaneWriters {
         this.owner = owner;
     }
 
-    public void onOffer(LaneOffer offer, Commons commons, ControlWriter control) {
-        var lane = new LaneWriter(this, control, offer, commons);
+    public void onOffer(LaneOffer offer, Commons commons, Channel channel) {
+        var lane = new LaneWriter(this, channel, offer, commons);
+        latestSubject = null;
         all.add(lane);
         byKey.put(lane.key, lane);
         if (offer.kind() == Kind.REPLY) {
@@ -60,7 +73,14 @@ public final class LaneWriters {
 
     /** The lane for messages that go by their subject. */
     public @Nullable LaneWriter to(Topic topic) {
-        return all.isEmpty() || Envelope.isDirect(topic.kind) ? null : byKey.get(topic.name());
+        if (all.isEmpty() || Envelope.isDirect(topic.kind)) {
+            return null;
+        }
+        if (!topic.subject.equals(latestSubject)) {
+            latestSubject = topic.subject;
+            latest = byKey.get(topic.name());
+        }
+        return latest;
     }
 
     /** Replies have no order among themselves, so one that does not fit now goes through the broker. */
@@ -88,6 +108,7 @@ public final class LaneWriters {
     }
 
     void forget(LaneWriter lane) {
+        latestSubject = null;
         all.remove(lane);
         byKey.remove(lane.key, lane);
     }

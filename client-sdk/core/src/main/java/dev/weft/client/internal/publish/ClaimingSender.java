@@ -268,7 +268,7 @@ public final class ClaimingSender implements Sender, PendingMessage.Sender {
             }
             if (moreFollows && !arrayWaits) {
                 loop.sendSoon();
-                if (lane != null && lane.isOpen() && outbox.isSettled()) {
+                if (lane != null && lane.mayLend() && outbox.isSettled()) {
                     lender = lane;
                     lane.writer.lend(lease);
                 }

@@ -2,6 +2,7 @@ package dev.weft.client.internal.publish;
 
 import dev.weft.client.internal.lane.LaneWriter;
 import dev.weft.client.internal.lane.LaneWriters;
+import dev.weft.client.internal.loop.EventLoop;
 import dev.weft.client.internal.message.Topic;
 import dev.weft.client.internal.session.BrokerSession;
 import dev.weft.protocol.Body;
@@ -11,8 +12,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the message that is next in its series to its lane or to the session, if it may go now. Every method needs the client's lock. */
-final class MessageWriter {
-    private final LaneWriters lanes;
+final class MessageWriter implements LaneWriters.Owner {
+    final LaneWriters lanes = new LaneWriters(this);
+
+    private final EventLoop loop;
     private final Sequencer sequencer;
     private final StreamCopies copies;
     private final PendingQueues queues;
@@ -26,18 +29,45 @@ final class MessageWriter {
 
     private long putBacks;
 
-    MessageWriter(LaneWriters lanes, Sequencer sequencer, StreamCopies copies, PendingQueues queues) {
-        this.lanes = lanes;
+    MessageWriter(EventLoop loop, Sequencer sequencer, StreamCopies copies, PendingQueues queues) {
+        this.loop = loop;
         this.sequencer = sequencer;
         this.copies = copies;
         this.queues = queues;
     }
 
-    void putBack(Topic topic, List<byte[]> payloads) {
+    @Override
+    public void putBack(Topic topic, List<byte[]> payloads) {
         for (int i = payloads.size() - 1; i >= 0; i--) {
             queues.putAhead(topic, Body.of(payloads.get(i)), PendingMessage.Sender.NOBODY);
         }
         putBacks++;
+        loop.wake();
+    }
+
+    @Override
+    public void onCommitted(Topic topic) {
+        sequencer.onSentWithNoCopy(topic);
+    }
+
+    @Override
+    public boolean isSending() {
+        return session != null;
+    }
+
+    @Override
+    public boolean tryReserve(Topic topic, int cost) {
+        BrokerSession out = session;
+        boolean passes = out != null && out.outbound.hasRoom() && tryPass(out, topic, cost, false);
+        if (passes) {
+            out.outbound.reserve(cost);
+        }
+        return passes;
+    }
+
+    @Override
+    public void copy(Topic topic, Body payload) {
+        write(Objects.requireNonNull(session), topic, payload, 0, sequencer.numberFor(topic), false, 0);
     }
 
     /** One that has a number already is sent again. A lane could not tell that, nor keep a message from its stream. */
@@ -60,13 +90,17 @@ final class MessageWriter {
             }
         }
         boolean needsCopy = oldNumber == 0 && copies.isNeeded(topic, payload);
-        if (topic.isLarge(payload) || !out.outbound.hasRoom() || !tryPass(out, topic, payload, needsCopy)) {
+        if (topic.isLarge(payload) || !out.outbound.hasRoom() || !tryPass(out, topic, topic.cost(payload), needsCopy)) {
             return false;
         }
-        long number = oldNumber == 0 ? sequencer.numberFor(topic) : oldNumber;
-        Topic marked = needsCopy ? topic.stored() : topic;
-        out.outbound.send(marked.envelope, payload, sequencer.callId(marked, number), publishedNs);
-        onWritten(out, topic, payload, ticket, number, needsCopy);
+        write(
+                out,
+                topic,
+                payload,
+                ticket,
+                oldNumber == 0 ? sequencer.numberFor(topic) : oldNumber,
+                needsCopy,
+                publishedNs);
         return true;
     }
 
@@ -81,7 +115,7 @@ final class MessageWriter {
             return false;
         }
         message.needsCopy = message.number == 0 && copies.isNeeded(topic, message.payload);
-        if (!tryPass(out, topic, message.payload, message.needsCopy)) {
+        if (!tryPass(out, topic, topic.cost(message.payload), message.needsCopy)) {
             return false;
         }
         Topic marked = message.needsCopy ? topic.stored() : topic;
@@ -111,11 +145,24 @@ final class MessageWriter {
         }
     }
 
-    private boolean tryPass(BrokerSession out, Topic topic, Body payload, boolean needsCopy) {
+    private boolean tryPass(BrokerSession out, Topic topic, int cost, boolean needsCopy) {
         return out.rules.permits(topic)
                 && !sequencer.holds(topic)
                 && !(needsCopy && copies.holds(topic))
-                && (!topic.canBeHeld() || out.credit.tryPass(topic.subject.flow, topic.cost(payload)));
+                && (!topic.canBeHeld() || out.credit.tryPass(topic.subject.flow, cost));
+    }
+
+    private void write(
+            BrokerSession out,
+            Topic topic,
+            Body payload,
+            long ticket,
+            long number,
+            boolean needsCopy,
+            long publishedNs) {
+        Topic marked = needsCopy ? topic.stored() : topic;
+        out.outbound.send(marked.envelope, payload, sequencer.callId(marked, number), publishedNs);
+        onWritten(out, topic, payload, ticket, number, needsCopy);
     }
 
     private void onWritten(BrokerSession out, Topic topic, Body payload, long ticket, long number, boolean needsCopy) {

@@ -29,12 +29,12 @@ import reactor.core.publisher.MonoSink;
  * The client's way out. A message that is held, has no room or is large waits in a queue for its subject or call, which keeps
  * that in order and lets the others pass. Every method needs the client's lock.
  */
-public final class Outbox implements LaneWriters.Owner, PendingQueues.Server {
+public final class Outbox implements PendingQueues.Server {
     public final Flushes flushes;
     public final Sequencer sequencer;
     public final StreamCopies copies;
     public final Completions completions;
-    public final LaneWriters lanes = new LaneWriters(this);
+    public final LaneWriters lanes;
 
     final EventLoop loop;
     final @Nullable Meters meters;
@@ -58,7 +58,8 @@ public final class Outbox implements LaneWriters.Owner, PendingQueues.Server {
         sequencer = new Sequencer(key, loop.clock, queues, flushes, maxSinglesBytes);
         copies = new StreamCopies(loop, flushes, queues);
         completions = new Completions(loop.workers, copies);
-        writer = new MessageWriter(lanes, sequencer, copies, queues);
+        writer = new MessageWriter(loop, sequencer, copies, queues);
+        lanes = writer.lanes;
         sampler = new Sampler(loop.clock);
     }
 
@@ -113,17 +114,6 @@ public final class Outbox implements LaneWriters.Owner, PendingQueues.Server {
     LaneWriter openLaneTo(Topic topic) {
         LaneWriter lane = writer.session == null ? null : lanes.to(topic);
         return lane != null && lane.isOpen() && !queues.has(topic) && !copies.isCaptured(topic) ? lane : null;
-    }
-
-    @Override
-    public void putBack(Topic topic, List<byte[]> payloads) {
-        writer.putBack(topic, payloads);
-        loop.wake();
-    }
-
-    @Override
-    public void onCommitted(Topic topic) {
-        sequencer.onSentWithNoCopy(topic);
     }
 
     /** Sends the one answer to a request through the lane to its requester, if there is one with room. */
