@@ -54,7 +54,7 @@ public final class Printer<T> extends BaseSubscriber<T> implements AutoCloseable
         dispose();
         output.close();
         IOException cause = failure;
-        if (cause != null && (jobs || !String.valueOf(cause.getMessage()).contains("Broken pipe"))) {
+        if (cause != null && (jobs || !Terminal.isPiped())) {
             throw CommandException.failure(
                     "Cannot write to standard output: " + cause.getMessage() + ". "
                             + (jobs

@@ -12,6 +12,13 @@ import java.nio.file.Path;
 
 /** Standard output, and whether a person or a program reads it. */
 public final class Terminal {
+    private static final Path STANDARD_OUTPUT = Path.of("/dev/fd/1");
+
+    // In a file's mode.
+    private static final int FILE_TYPE = 0xF000;
+    private static final int FIFO = 0x1000;
+    private static final int SOCKET = 0xC000;
+
     private Terminal() {}
 
     /** Whether output may have colours: on a terminal, unless the user has said no. */
@@ -23,19 +30,33 @@ public final class Terminal {
 
     /** Writes to standard output, and returns whether it is still read. A reader that has seen enough, like head, is no failure. */
     public static boolean write(String text) {
-        return write(text, new FileOutputStream(FileDescriptor.out));
+        return write(text, new FileOutputStream(FileDescriptor.out), STANDARD_OUTPUT);
     }
 
-    static boolean write(String text, OutputStream out) {
+    static boolean write(String text, OutputStream out, Path itsFile) {
         try {
             out.write(text.getBytes(UTF_8));
             return true;
         } catch (IOException e) {
-            if (String.valueOf(e.getMessage()).contains("Broken pipe")) {
+            if (isPipe(itsFile)) {
                 return false;
             }
             throw CommandException.failure(
                     "Cannot write to standard output: " + e.getMessage() + ". Send it somewhere else.", e);
+        }
+    }
+
+    /** Whether standard output is a pipe or a socket, to which a write fails only once the reader has gone. */
+    public static boolean isPiped() {
+        return isPipe(STANDARD_OUTPUT);
+    }
+
+    private static boolean isPipe(Path file) {
+        try {
+            int type = (Integer) Files.getAttribute(file, "unix:mode") & FILE_TYPE;
+            return type == FIFO || type == SOCKET;
+        } catch (IOException | UnsupportedOperationException e) {
+            return false;
         }
     }
 

@@ -6,11 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.client.Peer;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
-import java.nio.channels.Pipe;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -33,18 +38,20 @@ class PeersCommandTest {
     @Test
     void aListThatCannotBeWrittenIsAFailure() throws IOException {
         try (var full = new FileOutputStream("/dev/full")) {
-            assertThatThrownBy(() -> Terminal.write("[]\n", full))
+            assertThatThrownBy(() -> Terminal.write("[]\n", full, Path.of("/dev/full")))
                     .isInstanceOf(CommandException.class)
                     .hasMessageContaining("standard output");
         }
     }
 
     @Test
-    void aReaderThatHasSeenEnoughIsNoFailure() throws IOException {
-        Pipe pipe = Pipe.open();
-        pipe.source().close();
-        try (var out = Channels.newOutputStream(pipe.sink())) {
-            assertThat(Terminal.write("[]\n", out)).isFalse();
+    void aReaderThatHasSeenEnoughIsNoFailure(@TempDir Path directory) throws IOException {
+        Path socket = directory.resolve("out");
+        try (var server =
+                        ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
+                var out = Channels.newOutputStream(SocketChannel.open(server.getLocalAddress()))) {
+            server.accept().close();
+            assertThat(Terminal.write("[]\n", out, socket)).isFalse();
         }
     }
 

@@ -144,7 +144,7 @@ class ReportTest {
         assertThat(List.of(both.getT1(), both.getT2()))
                 .allSatisfy(json -> assertThat(json)
                         .startsWith("{\"name\":\"a\",\"mesh\":\"weft\",\"uptimeNs\":")
-                        .contains("\"subscriptions\":1011,", "\"name\":\"\\u0022\\u003cb>\\u005c\\u00e9\"")
+                        .contains("\"subscriptions\":1011,", "\"name\":\"\\\"\\u003cb>\\\\\\u00e9\"")
                         .endsWith("\"links\":[],\"unreached\":[]}")
                         .hasSizeGreaterThan(100_000));
     }

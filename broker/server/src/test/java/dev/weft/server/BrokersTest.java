@@ -131,7 +131,7 @@ class BrokersTest {
             @Override
             public FilterReply decide(
                     Marker marker, Logger logger, Level level, String text, Object[] values, Throwable error) {
-                if (logger.getName().equals("dev.weft.broker.internal.Parties") && level.equals(Level.WARN)) {
+                if (logger.getName().equals("dev.weft.broker.internal.Admission") && level.equals(Level.WARN)) {
                     reached.countDown();
                     fault.run();
                 }

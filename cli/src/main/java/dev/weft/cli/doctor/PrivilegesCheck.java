@@ -5,7 +5,8 @@ final class PrivilegesCheck {
     static final String OPEN_FILES = "open-files";
     static final String NET_RAW = "cap-net-raw";
 
-    private static final int FILES_PER_CLIENT = 3;
+    /** A client on the network takes one descriptor. A local one takes two more, and there can be only so many. */
+    private static final int MAX_LOCAL_CLIENTS = 1024;
 
     /** For jars, listeners, peers and HTTP. */
     private static final int OTHER_FILES = 256;
@@ -13,7 +14,7 @@ final class PrivilegesCheck {
     private PrivilegesCheck() {}
 
     static Finding openFiles(Privileges process, long maxClients, Account user) {
-        long needed = FILES_PER_CLIENT * maxClients + OTHER_FILES;
+        long needed = maxClients + 2 * Math.min(maxClients, MAX_LOCAL_CLIENTS) + OTHER_FILES;
         String detail = "%s may open %d files, and %s take up to %d."
                 .formatted(process.holder(), process.openFiles(), Words.count(maxClients, "client"), needed);
         if (process.openFiles() >= needed) {

@@ -3,6 +3,7 @@ package dev.weft.cli.omx;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.CommandException;
+import dev.weft.cli.Terminal;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.api.MxFrame;
 import java.io.BufferedWriter;
@@ -50,7 +51,7 @@ final class DecodeCommand implements Runnable {
         } catch (FileNotFoundException e) {
             throw CommandException.failure("Cannot open " + e.getMessage() + ". Name a capture that you may read.", e);
         } catch (IOException e) {
-            if (!String.valueOf(e.getMessage()).contains("Broken pipe")) {
+            if (!Terminal.isPiped()) {
                 throw CommandException.failure(
                         "Cannot write the output: " + e.getMessage() + ". Check where it goes.", e);
             }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands records to the JSON library, which knows only maps and lists. */
 @Internal
 public final class ReportJson {
-    private static final Pattern NOT_ASCII = Pattern.compile("[^ -~]");
+    private static final Pattern UNSAFE = Pattern.compile("[^ -~]|<");
 
     /** Reflection finds a record's accessors anew each time that it is asked. */
     private static final ClassValue<Method[]> ACCESSORS = new ClassValue<>() {
@@ -32,9 +32,9 @@ public final class ReportJson {
 
     private ReportJson() {}
 
-    /** Writes records, maps and lists. Keeping to ASCII leaves nothing for a terminal to act on. */
+    /** Writes records, maps and lists. Keeping to ASCII with no {@code <} leaves nothing for a terminal or a page to act on. */
     public static String of(Object value) {
-        return NOT_ASCII.matcher(JsonWriter.string(plain(value))).replaceAll(found -> {
+        return UNSAFE.matcher(JsonWriter.string(plain(value))).replaceAll(found -> {
             var escaped = new StringBuilder();
             found.group()
                     .chars()

@@ -24,11 +24,19 @@ public final class Headers extends AbstractMap<String, String> {
 
     final byte[] bytes;
 
+    /** As they were given, where the bytes may not say it all: encoding replaces half a surrogate pair, which a check must still see. */
+    private final @Nullable Map<String, String> given;
+
     private volatile @Nullable Map<String, String> decoded;
 
     /** Keeps the array itself. */
     public Headers(byte[] encoded) {
+        this(encoded, null);
+    }
+
+    private Headers(byte[] encoded, @Nullable Map<String, String> given) {
         bytes = encoded;
+        this.given = given;
     }
 
     /** Null unless these are the headers of a message that has one. */
@@ -43,20 +51,20 @@ public final class Headers extends AbstractMap<String, String> {
     /** A header that is there keeps its place. Throws an {@link IllegalArgumentException} if they grow too long. */
     public Headers with(String name, String value) {
         byte[] encodedName = name.getBytes(UTF_8);
-        return HeaderCodec.find(bytes, encodedName) < 0
-                ? limited(HeaderCodec.append(bytes, encodedName, value.getBytes(UTF_8)))
+        return given == null && !hasSurrogates(value) && HeaderCodec.find(bytes, encodedName) < 0
+                ? limited(HeaderCodec.append(bytes, encodedName, value.getBytes(UTF_8)), null)
                 : withAll(Map.of(name, value));
     }
 
     public Headers withAll(Map<String, String> more) {
-        var all = new LinkedHashMap<>(HeaderCodec.decode(bytes));
+        var all = new LinkedHashMap<>(withReplySubject());
         all.putAll(more);
-        return limited(HeaderCodec.encode(all));
+        return limited(HeaderCodec.encode(all), Collections.unmodifiableMap(all));
     }
 
     @Override
     public @Nullable String get(@Nullable Object name) {
-        if (bytes.length > MOST_SEARCHED) {
+        if (given != null || bytes.length > MOST_SEARCHED) {
             return decoded().get(name);
         }
         return name instanceof String text && !text.equals(REPLY_TO) ? search(text) : null;
@@ -85,7 +93,7 @@ public final class Headers extends AbstractMap<String, String> {
     private Map<String, String> decoded() {
         Map<String, String> known = decoded;
         if (known == null) {
-            known = HeaderCodec.decode(bytes);
+            known = withReplySubject();
             if (known.containsKey(REPLY_TO)) {
                 var others = new LinkedHashMap<>(known);
                 others.remove(REPLY_TO);
@@ -96,11 +104,24 @@ public final class Headers extends AbstractMap<String, String> {
         return known;
     }
 
-    private static Headers limited(byte[] encoded) {
+    private Map<String, String> withReplySubject() {
+        return given == null ? HeaderCodec.decode(bytes) : given;
+    }
+
+    private static boolean hasSurrogates(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Headers limited(byte[] encoded, @Nullable Map<String, String> given) {
         if (encoded.length > Wire.MAX_HEADERS_LENGTH) {
             throw new IllegalArgumentException("The headers take " + encoded.length + " bytes, and the limit is "
                     + Wire.MAX_HEADERS_LENGTH + ". Move the long ones to the payload.");
         }
-        return new Headers(encoded);
+        return new Headers(encoded, given);
     }
 }
