@@ -217,9 +217,17 @@ class ArchitectureTest {
     @EnumSource(names = {"BROKER", "SDK"})
     void internalPackagesHaveNoCycles(Part part) {
         SlicesRuleDefinition.slices()
-                .matching("dev.weft.*.(internal**)")
+                .matching("dev.weft.*.internal.(*)..")
                 .should()
                 .beFreeOfCycles()
+                .check(part.load());
+        // The package at the top builds the others.
+        noClasses()
+                .that()
+                .resideInAPackage("dev.weft.*.internal.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.weft.*.internal")
                 .check(part.load());
     }
 

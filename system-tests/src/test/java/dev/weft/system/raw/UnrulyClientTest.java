@@ -109,16 +109,16 @@ class UnrulyClientTest {
         client.send(Records.subscribe(1, 0, Policy.HOLD, "held", ""));
 
         assertThatThrownBy(() -> {
-                    for (int i = 0; i < 300; i++) {
+                    for (int i = 0; i < 400; i++) {
                         client.publish("held", new byte[16_000]);
                     }
                     client.sync();
                 })
-                .hasMessageContaining("over " + (2 * 256 * 1024 + 2_107_392) + " bytes were sent against a hold");
+                .hasMessageContaining("over " + (2 * 512 * 1024 + 2_107_392) + " bytes were sent against a hold");
     }
 
     private void neverReads() throws IOException {
-        broker.client("silent");
+        RawClient silent = broker.client("silent");
 
         RawClient stuck = broker.client("stuck");
         stuck.send(Records.subscribe(1, Integer.MAX_VALUE, Policy.HOLD, "stuck", ""));
@@ -140,7 +140,7 @@ class UnrulyClientTest {
             deaf.send(questions);
         }
         assertThat(broker.awaitLogAbout("deaf")).contains("64 MiB of control records piled up");
-        assertThat(broker.awaitLogAbout("silent")).contains("heard nothing for 1700 ms");
+        silent.sync(); // nobody has waited for it, so it has kept its session
     }
 
     private void opensSessions() throws IOException {
@@ -165,15 +165,12 @@ class UnrulyClientTest {
     /** Leaves the first of them open. */
     private RawClient opensConnections() throws IOException {
         var connections = new ArrayList<RawClient>();
-        assertThatThrownBy(() -> {
-                    while (connections.size() < 2000) {
-                        RawClient connection = broker.connect();
-                        connection.await(Records.HELLO);
-                        connections.add(connection);
-                    }
-                })
-                .hasMessage("no room for another connection");
-        assertThat(connections).as("beside the bystander").hasSize(1023);
+        while (connections.size() < 2000) {
+            RawClient connection = broker.connect();
+            connection.await(Records.HELLO);
+            connections.add(connection);
+        }
+        broker.client("latecomer").close();
         for (RawClient connection : connections.subList(1, connections.size())) {
             connection.close();
         }

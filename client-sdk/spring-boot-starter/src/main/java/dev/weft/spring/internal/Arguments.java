@@ -126,7 +126,7 @@ final class Arguments {
     private @Nullable Object convert(@Nullable String text, TypeDescriptor type, String what, boolean required) {
         Object value;
         try {
-            value = conversions.convert(text, TEXT, type);
+            value = type.getType() == String.class ? text : conversions.convert(text, TEXT, type);
         } catch (ConversionException e) {
             if (text != null) {
                 throw new WeftException(

@@ -5,6 +5,7 @@ import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
 import dev.weft.client.codec.Codecs;
 import io.micrometer.observation.Observation;
+import java.lang.reflect.InvocationTargetException;
 import java.time.Duration;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -12,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import reactor.core.publisher.Flux;
@@ -74,22 +76,21 @@ final class Calls {
         pool.shutdownNow();
     }
 
+    /** A blocking method's failure is reported now, and so even if the requester has given up meanwhile. */
     private Flux<Payload> callHere(Message message) {
-        Flux<Object> results;
         @Nullable Object[] values = null;
         try {
             values = arguments.read(message);
-            results = signature.call(values);
-        } catch (RuntimeException | Error e) {
-            results = Flux.error(e);
+            Object result = signature.call(values);
+            if (signature.isReactive() && result instanceof Publisher<?> results) {
+                return Flux.from(results).map(encoder).onErrorMap(error -> report(error, message, false));
+            }
+            return result == null ? Flux.empty() : Flux.just(encoder.apply(result));
+        } catch (InvocationTargetException e) {
+            return Flux.error(report(e.getTargetException(), message, false));
+        } catch (IllegalAccessException | RuntimeException | Error e) {
+            return Flux.error(report(e, message, values == null));
         }
-        boolean wasUnreadable = values == null;
-        Flux<Payload> replies = results.map(encoder).onErrorMap(error -> report(error, message, wasUnreadable));
-        if (signature.isReactive()) {
-            return replies;
-        }
-        // Now, so that a failure is reported even if the requester has given up meanwhile.
-        return Mono.fromFuture(replies.singleOrEmpty().toFuture()).flux();
     }
 
     /** Cancelling does not interrupt a call that has begun, since few blocking libraries survive that. */

@@ -3,8 +3,10 @@ package dev.weft.spring.internal;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import java.lang.reflect.InvocationTargetException;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -33,8 +35,9 @@ final class FluxListener extends Listener {
 
     private Mono<Void> callOnce() {
         long before = relay.taken();
-        return signature
-                .call(relay)
+        return Mono.fromCallable(() -> signature.call(relay))
+                .onErrorMap(InvocationTargetException.class, InvocationTargetException::getTargetException)
+                .flatMapMany(pipeline -> (Publisher<?>) pipeline)
                 .then(Mono.<Void>fromRunnable(() -> {
                     if (isFruitless(before)) {
                         throw new IllegalStateException("The listener's Mono completed without taking a message."

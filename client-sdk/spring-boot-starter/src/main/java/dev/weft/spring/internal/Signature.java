@@ -84,21 +84,15 @@ final class Signature {
         return parameters.stream().anyMatch(parameter -> parameter.getParameterType() == Flux.class);
     }
 
-    /** Calls the method now, and gives what it returned or threw. */
-    Flux<Object> call(@Nullable Object... arguments) {
-        try {
-            Object result = invocable.invoke(bean, arguments);
-            if (adapter != null) {
-                return Flux.from(adapter.toPublisher(Objects.requireNonNull(
-                        result, "The listener returned null. Return an empty Mono or Flux instead.")));
-            }
-            Object value = result instanceof Optional<?> optional ? optional.orElse(null) : result;
-            return value == null ? Flux.empty() : Flux.just(value);
-        } catch (InvocationTargetException e) {
-            return Flux.error(e.getTargetException());
-        } catch (IllegalAccessException | RuntimeException e) {
-            return Flux.error(e);
+    /** Calls the method now. Returns a Publisher if it is reactive, and otherwise its reply if it has one. */
+    @Nullable
+    Object call(@Nullable Object... arguments) throws InvocationTargetException, IllegalAccessException {
+        Object result = invocable.invoke(bean, arguments);
+        if (adapter != null) {
+            return adapter.toPublisher(Objects.requireNonNull(
+                    result, "The listener returned null. Return an empty Mono or Flux instead."));
         }
+        return result instanceof Optional<?> optional ? optional.orElse(null) : result;
     }
 
     private static Method invocable(Object bean, Class<?> owner, Method method) {

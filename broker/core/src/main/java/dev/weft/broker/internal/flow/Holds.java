@@ -50,6 +50,7 @@ public final class Holds {
         private List<Hold> samePattern = List.of();
         private @Nullable Hold older;
         private @Nullable Hold newer;
+        private int place;
         private long id;
         private byte[] pattern = {};
         private boolean forPeersToo;
@@ -102,6 +103,7 @@ public final class Holds {
         hold.holder = holder;
         hold.placedTick = ticks;
         hold.samePattern = table.add(pattern, hold).holds;
+        hold.place = hold.samePattern.size() - 1;
         hold.older = newest;
         if (newest != null) {
             newest.newer = hold;
@@ -227,8 +229,12 @@ public final class Holds {
     }
 
     private void unlink(Hold hold) {
-        boolean wasInForce = hold.samePattern.remove(hold);
-        assert wasInForce : "a hold is released twice";
+        assert hold.equals(hold.samePattern.get(hold.place)) : "a hold is released twice";
+        Hold last = hold.samePattern.remove(hold.samePattern.size() - 1);
+        if (!last.equals(hold)) {
+            last.place = hold.place;
+            hold.samePattern.set(last.place, last);
+        }
         if (hold.older != null) {
             hold.older.newer = hold.newer;
         }

@@ -168,6 +168,12 @@ public final class Group implements Sink {
     }
 
     @Override
+    public boolean isShared() {
+        return members.hosts.stream().anyMatch(host -> host.memberCount > 0)
+                || members.local.stream().anyMatch(member -> !member.owner().equals(owner()));
+    }
+
+    @Override
     public void onGap(QueuedMessage gap, Interest matched) {
         reportGap();
     }

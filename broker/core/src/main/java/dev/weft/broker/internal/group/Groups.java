@@ -231,6 +231,9 @@ public final class Groups {
         int kept = 0;
         for (int i = 0; i < awake.size(); i++) {
             Group group = awake.get(i);
+            if (!group.isAwake) {
+                continue; // it has been closed
+            }
             work += group.doWork();
             if (group.members.isEmpty() && (group.isOfResponders() || grace.isZero())) {
                 close(group);
@@ -279,7 +282,7 @@ public final class Groups {
             Group group = entry.getKey();
             if (group.members.isEmpty() && (nowNs - entry.getValue() >= 0 || vacant.size() > MAX_VACANT)) {
                 each.remove();
-                awake.remove(group);
+
                 close(group);
             }
         }

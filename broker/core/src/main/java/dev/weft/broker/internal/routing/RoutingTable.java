@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -232,6 +233,9 @@ public final class RoutingTable {
         matches.keySet()
                 .forEach(client -> client.cutOff("One message matched more than " + MAX_MATCHES
                         + " of the client's subscriptions. Subscribe once, and share the messages in the client."));
-        route.interests.removeIf(interest -> matches.containsKey(interest.sink.owner()));
+        Predicate<Interest> isCutOff =
+                interest -> matches.containsKey(interest.sink.owner()) && !interest.sink.isShared();
+        route.interests.removeIf(isCutOff);
+        route.groups.removeIf(isCutOff);
     }
 }

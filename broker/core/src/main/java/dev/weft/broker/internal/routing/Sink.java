@@ -26,4 +26,9 @@ public interface Sink {
     /** The client that answers for what it costs, if there is one. */
     @Nullable
     Endpoint owner();
+
+    /** Whether it has others to serve than its owner. */
+    default boolean isShared() {
+        return false;
+    }
 }
