@@ -142,12 +142,13 @@ final class ControlReader {
             case InterestDecoder.TEMPLATE_ID -> {
                 var in = new InterestDecoder();
                 byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
-                handler.onInterest(isSet(in.wantedRaw()), record.decode(in, InterestDecoder::policy), pattern);
+                handler.onInterest(
+                        isSet(in.wantedRaw()), record.decode(in, InterestDecoder::policy), in.bufferBytes(), pattern);
             }
             case ShedDecoder.TEMPLATE_ID -> {
                 var in = new ShedDecoder();
                 byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
-                handler.onShed(in.messages(), record.decode(in, ShedDecoder::policy), pattern);
+                handler.onShed(in.messages(), record.decode(in, ShedDecoder::policy), in.bufferBytes(), pattern);
             }
             case MembershipDecoder.TEMPLATE_ID -> {
                 var in = new MembershipDecoder();

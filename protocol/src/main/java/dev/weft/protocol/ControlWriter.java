@@ -160,16 +160,20 @@ public final class ControlWriter {
         out.write(list);
     }
 
-    public void interest(boolean wanted, Policy policy, byte[] pattern) {
+    public void interest(boolean wanted, Policy policy, int bufferBytes, byte[] pattern) {
         out.write(out.begin(new InterestEncoder())
                 .wanted(flag(wanted))
                 .policy(policy)
+                .bufferBytes(bufferBytes)
                 .putPattern(pattern, 0, pattern.length));
     }
 
-    public void shed(long messages, Policy policy, byte[] pattern) {
-        out.write(
-                out.begin(new ShedEncoder()).messages(messages).policy(policy).putPattern(pattern, 0, pattern.length));
+    public void shed(long messages, Policy policy, int bufferBytes, byte[] pattern) {
+        out.write(out.begin(new ShedEncoder())
+                .messages(messages)
+                .policy(policy)
+                .bufferBytes(bufferBytes)
+                .putPattern(pattern, 0, pattern.length));
     }
 
     public void demand(int subscriptionId, long taken, long wanted) {

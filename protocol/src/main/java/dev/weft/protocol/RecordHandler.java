@@ -70,11 +70,11 @@ public interface RecordHandler extends RecoveryHandler {
         throw unexpected("PeerList");
     }
 
-    default void onInterest(boolean wanted, Policy policy, byte[] pattern) {
+    default void onInterest(boolean wanted, Policy policy, int bufferBytes, byte[] pattern) {
         throw unexpected("Interest");
     }
 
-    default void onShed(long messages, Policy policy, byte[] pattern) {
+    default void onShed(long messages, Policy policy, int bufferBytes, byte[] pattern) {
         throw unexpected("Shed");
     }
 

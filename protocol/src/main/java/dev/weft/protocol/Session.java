@@ -20,15 +20,9 @@ import org.jspecify.annotations.Nullable;
  * owner reads {@link #endReason} in each cycle.
  */
 public final class Session {
-    /** Over a network. A pause of a second, this interval and two ticks must fit the default silence limit. */
-    private static final long ONLY_LINK_PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(300);
-
-    /** Where there is another link to change to. */
-    private static final long PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
-
-    private static final long SLOW_PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
     private static final long HOST_SILENCE_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
 
+    private static final long PROBE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(10);
     private static final int ACKNOWLEDGE_AFTER_FRAMES = 16;
     private static final int MAX_LINKS = 8;
 
@@ -42,6 +36,7 @@ public final class Session {
     private final FrameLog log = new FrameLog();
     private final Links links = new Links();
     private final RoundTrips roundTrips = new RoundTrips();
+    private final PingSchedule pings;
     private @Nullable String endReason;
     private @Nullable Runnable onWork;
     private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
@@ -49,6 +44,8 @@ public final class Session {
     private boolean cutOff;
     private boolean isSilent;
     private boolean isDormant;
+    private boolean probesWhileDormant;
+    private boolean isProbing;
     private boolean unflushed;
     private long remoteId;
     private long received;
@@ -57,8 +54,6 @@ public final class Session {
     private long silentNs;
     private long heardNs;
     private long lastTickNs;
-    private long lastPingNs;
-    private long lastSignNs;
 
     /** The two types of session. */
     public enum Type {
@@ -84,7 +79,7 @@ public final class Session {
         this.records = records;
         graceNs = type.resumable ? Wire.OUTAGE_LIMIT_NS : 0;
         lastTickNs = clock.nanoTime();
-        lastPingNs = lastTickNs - SLOW_PING_INTERVAL_NS;
+        pings = new PingSchedule(lastTickNs);
     }
 
     /** The link that frames are sent on, if there is one now. */
@@ -114,10 +109,10 @@ public final class Session {
 
     /** Whether the other end has missed a ping. */
     public boolean seemsPaused() {
-        return silentNs > SLOW_PING_INTERVAL_NS + 10 * Wire.TICK_NS;
+        return silentNs > PingSchedule.SLOW_INTERVAL_NS + 10 * Wire.TICK_NS;
     }
 
-    /** Whether the other end has passed the silence limit. A session between brokers then waits for it, like one that {@link #outlastSilence}. */
+    /** Whether the other end has passed the silence limit, and is waited for. */
     public boolean isSilent() {
         return isSilent;
     }
@@ -134,12 +129,20 @@ public final class Session {
 
     /** Whether it does without pings until either end has a record to send. Only its link then tells of the other end's death. */
     public boolean isDormant() {
-        return isDormant;
+        return isDormant || isProbing;
     }
 
-    /** Makes both ends {@linkplain #isDormant dormant}, if nothing is under way. It then needs no tick. */
+    /** For a client that could go elsewhere: pings now and then while it is dormant, since a paused broker keeps its link. */
+    public void probeWhileDormant() {
+        probesWhileDormant = true;
+    }
+
+    /** Makes both ends {@linkplain #isDormant dormant}, if nothing is under way, and the other has just been heard or counts as silent already. */
     public void tryDoze() {
-        if (links.current != null && !hasUnsent() && links.current.tellDormant()) {
+        if (links.current != null
+                && !hasUnsent()
+                && (isSilent || silentNs <= 2 * Wire.TICK_NS)
+                && links.current.tellDormant()) {
             onDormant(log.highestWritten());
         }
     }
@@ -242,6 +245,10 @@ public final class Session {
      * unless memory is reserved for it.
      */
     void tick(long nowNs, boolean keepsMemory) {
+        if (isDormant && probesWhileDormant && nowNs - lastTickNs >= PROBE_INTERVAL_NS) {
+            wake();
+            isProbing = true;
+        }
         if (isDormant) {
             return;
         }
@@ -271,16 +278,7 @@ public final class Session {
                 List.copyOf(links.all).forEach(connection -> connection.close(reason));
             }
         }
-        // Half a tick early, or a tick that comes a little sooner than the last would make a ping wait for the next.
-        long earlyNs = nowNs + Wire.TICK_NS / 2;
-        // On an only link any frame is a sign of life, so the answers to one end's pings spare the other its own.
-        long networkPingNs =
-                links.all.size() > 1 ? lastPingNs + PING_INTERVAL_NS : lastSignNs + ONLY_LINK_PING_INTERVAL_NS;
-        boolean pingDue = earlyNs - lastPingNs >= SLOW_PING_INTERVAL_NS || (!local && earlyNs - networkPingNs >= 0);
-        if (pingDue) {
-            lastPingNs = nowNs;
-            lastSignNs = nowNs;
-        }
+        boolean pingDue = pings.take(nowNs, local, links.all.size());
         for (int i = 0; i < links.all.size(); i++) {
             Connection connection = links.all.get(i);
             connection.unansweredNs += elapsedNs;
@@ -443,13 +441,14 @@ public final class Session {
     void onDormant(long framesReceived) {
         if (framesReceived == log.highestWritten() && !type.resumable) {
             isDormant = true;
-            silentNs = 0;
+            silentNs = isSilent ? silentNs : 0;
             log.trim();
         }
     }
 
     /** For an owner that has work for it. */
     public void wake() {
+        isProbing = false;
         if (isDormant) {
             isDormant = false;
             lastTickNs = clock.nanoTime();
@@ -462,10 +461,12 @@ public final class Session {
     }
 
     void onPingAnswered() {
-        lastSignNs = clock.nanoTime();
+        pings.onAnswered(clock.nanoTime());
     }
 
     void onPong(Connection connection, long sentNs) {
+        isDormant |= isProbing;
+        isProbing = false;
         connection.roundTripNs = Math.max(1, clock.nanoTime() - sentNs);
         if (connection.equals(links.current)) {
             roundTrips.add(connection.roundTripNs);

@@ -63,6 +63,41 @@ class IsolationTest {
         assertThat(rateOf(new Source(1, publisher, "quick", () -> 1000), quick)).isGreaterThan(0.9 * before);
         assertThat(slow).allMatch(worker -> !worker.ended.isDone() && !worker.jobs.isEmpty());
         assertThat(quick.breaches).isEmpty();
+
+        world.start("newcomer", WeftOptions.defaults().withUrls("slow://a"));
+        world.run(Duration.ofMillis(100));
+        assertThat(bytesSentTo("newcomer"))
+                .as("what an idle client is told of the holds")
+                .isBetween(1L, 10_000L);
+    }
+
+    @Test
+    void aGroupsKeptJobsLeaveOtherQueuesTheirBacklog() {
+        World.Process publisher = connect("a");
+        new Worker(world, connect("a"), "jobs", Subscribe.group("g"), Duration.ZERO).dispose();
+        world.run(Duration.ofMillis(100));
+        new Source(0, publisher, "jobs", () -> 10_000).publishFlux().finishAt(world, 4000);
+        new Worker(world, connect("a"), "jobs", Subscribe.group("g"), Duration.ofHours(1));
+
+        Reader.active(world, connect("a"), "other", 0);
+        new Source(1, publisher, "other", () -> 1000).publishFlux().finishAt(world, 500);
+
+        assertThat(world.status("a").holds()).isZero();
+    }
+
+    @Test
+    void aSubscriptionThatFailsOnOverflowHasItsWholeBufferBehindAPausedBroker() {
+        var far = new Worker(world, connect("b"), "x", Subscribe.defaults().overflow(Overflow.FAIL), Duration.ZERO);
+        far.hurry();
+        Reader.active(world, connect("b"), "y", 1e9);
+        World.Process publisher = connect("a");
+
+        world.brokerProcess("b").pause(Duration.ofSeconds(1));
+        Source.steady(1, world, publisher, "y");
+        new Source(0, publisher, "x", () -> 1000).publishFlux().finishAt(world, 5000);
+
+        world.runUntil("all have come", () -> far.jobs.size() == 5000 || far.ended.isDone());
+        assertThat(far.ended).isNotDone();
     }
 
     @ParameterizedTest(name = "{0}, {1} bytes")
@@ -76,7 +111,7 @@ class IsolationTest {
                 world,
                 connect("b"),
                 "x.*",
-                Subscribe.defaults().overflow(overflow).onDrop(count -> dropped[0] += count),
+                Subscribe.defaults().overflow(overflow).buffer(10_000, 1 << 20).onDrop(count -> dropped[0] += count),
                 Duration.ZERO);
         far.hurry();
         slowDownTheNetwork();
@@ -116,6 +151,13 @@ class IsolationTest {
 
     private World.Process connect(String host) {
         return world.connect(host, WeftOptions.defaults().withLanes(false));
+    }
+
+    private long bytesSentTo(String host) {
+        return world.network.links().stream()
+                .filter(link -> link.remote().equals(host))
+                .mapToLong(link -> link.bytesSent)
+                .sum();
     }
 
     private void slowDownTheNetwork() {

@@ -8,51 +8,23 @@ import dev.weft.broker.DropReason;
 import dev.weft.broker.LatencyListener;
 import dev.weft.client.Messages;
 import dev.weft.client.Overflow;
-import dev.weft.client.Payload;
 import dev.weft.client.PolledReceiver;
 import dev.weft.client.Sender;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.agrona.MutableDirectBuffer;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import reactor.core.publisher.Mono;
 
 /** A route that gets a direct lane, and loses it again, keeps every promise. */
-class LaneTest {
-    private static final WeftOptions ROOMY = WeftOptions.defaults().withMemoryBudget(4L * World.BUDGET);
-    private static final double FAST = 1e9;
-
-    private final World world = new World(1);
-    private SimulatedCommons commons;
-    private World.Process publisher;
-    private World.Process subscriber;
-    private int asked;
-
-    @BeforeEach
-    void start() {
-        world.startBroker(
-                World.settings("a").withMemoryBudget(8L * World.BUDGET).withStallLimit(Duration.ofSeconds(3)));
-        commons = world.network.commonsOn("a");
-        publisher = world.connect("a", ROOMY);
-        subscriber = world.connect("a", ROOMY);
-    }
-
-    @AfterEach
-    void stop() {
-        world.close();
-    }
-
+class LaneTest extends LaneScenario {
     @Test
     void oneWriteServesEverySubscriberWhileTheBrokerStandsStill() {
         List<Reader> readers =
@@ -185,27 +157,6 @@ class LaneTest {
 
         assertThat(near.received - before).isBetween(40_000L, 60_000L);
         assertWhole(source, List.of(near, far));
-    }
-
-    @Test
-    void requestsInASharedLaneAreCarriedOutOnceAndAWatcherSeesEach() {
-        var served = new AtomicInteger();
-        serve(subscriber, served);
-        var watcher = new Worker(
-                world, world.connect("a"), "ask", Subscribe.defaults().overflow(Overflow.DROP_OLDEST), Duration.ZERO);
-        watcher.hurry();
-        var answered = new AtomicInteger();
-        List<Throwable> failures = keepAsking(answered);
-        awaitLanes(2);
-        world.run(Duration.ofMillis(500));
-        serve(world.connect("a"), served);
-        world.run(Duration.ofMillis(500));
-
-        world.actors.clear();
-        world.run(Duration.ofMillis(300));
-        assertThat(counters().laneMessages()).isGreaterThan(1000);
-        assertThat(failures).isEmpty();
-        assertThat(List.of(served.get(), answered.get(), watcher.jobs.size())).containsOnly(asked);
     }
 
     @Test
@@ -393,123 +344,5 @@ class LaneTest {
 
         assertNoLaneFor(Duration.ofSeconds(1));
         assertWhole(source, List.of(reader));
-    }
-
-    @Test
-    void requestsAndRepliesPassAStoppedBrokerAndASecondResponderGetsItsShare() {
-        var first = new AtomicInteger();
-        var second = new AtomicInteger();
-        serve(subscriber, first);
-        var answered = new AtomicInteger();
-        List<Throwable> failures = keepAsking(answered);
-        awaitLanes(2);
-        world.run(Duration.ofMillis(50));
-
-        world.brokerProcess("a").pause(Duration.ofMillis(500));
-        int before = answered.get();
-        world.run(Duration.ofMillis(400));
-        assertThat(answered).hasValueGreaterThan(before + 500);
-
-        serve(world.connect("a"), second);
-        world.runUntil("the second has had its share", () -> second.get() > 200);
-        assertThat(failures).isEmpty();
-        assertThat(first.get() + second.get()).isBetween(answered.get(), answered.get() + 100);
-    }
-
-    @Test
-    void requestsInALaneFailAtOnceWhenTheResponderDies() {
-        boolean[] answers = {true};
-        world.await(subscriber
-                .weft
-                .serve("ask", request -> answers[0] ? Mono.just(Payload.of(request.payload())) : Mono.never())
-                .active());
-        var answered = new AtomicInteger();
-        List<Throwable> failures = keepAsking(answered);
-        awaitLanes(2);
-        answers[0] = false;
-        world.run(Duration.ofMillis(10));
-        subscriber.pause(Duration.ofSeconds(1));
-        world.run(Duration.ofMillis(10));
-        world.actors.clear();
-        int open = asked - answered.get();
-
-        subscriber.kill();
-        Duration took = world.runUntil("every request has ended", () -> answered.get() + failures.size() == asked);
-
-        assertThat(open).isGreaterThan(20);
-        assertThat(took).isLessThan(Duration.ofSeconds(1));
-        assertThat(failures)
-                .extracting(failure -> ((WeftException) failure).reason())
-                .containsOnly(Reason.RESPONDER_LOST, Reason.NO_RESPONDERS);
-    }
-
-    private void serve(World.Process client, AtomicInteger served) {
-        world.await(client.weft
-                .serve("ask", request -> {
-                    served.incrementAndGet();
-                    return Mono.just(Payload.of(request.payload()));
-                })
-                .active());
-    }
-
-    private List<Throwable> keepAsking(AtomicInteger answered) {
-        List<Throwable> failures = new ArrayList<>();
-        world.actors.add(() -> {
-            for (int i = 0; i < 4; i++) {
-                String text = Integer.toString(asked++);
-                publisher
-                        .weft
-                        .request("ask", Payload.of(text))
-                        .doOnNext(reply -> assertThat(reply.text()).isEqualTo(text))
-                        .subscribe(reply -> answered.incrementAndGet(), failures::add);
-            }
-        });
-        return failures;
-    }
-
-    private Reader reader(World.Process client, String pattern) {
-        return Reader.active(world, client, pattern, FAST);
-    }
-
-    private Source stream(List<Reader> readers) {
-        var source = new Source(0, publisher, "s.x", () -> 64);
-        readers.forEach(reader -> reader.expect(source));
-        return source.publishSteadily(world, 4);
-    }
-
-    private BrokerCounters counters() {
-        return world.broker("a").counters();
-    }
-
-    private void awaitLanes(int count) {
-        world.runUntil(count + " lanes are open", () -> counters().lanes() == count);
-    }
-
-    /** For as long as the session has room for the copies. */
-    private void assertServedWithoutTheBroker(Reader reader) {
-        world.run(Duration.ofMillis(100));
-        world.brokerProcess("a").pause(Duration.ofMillis(150));
-        world.run(Duration.ofMillis(10));
-        long before = reader.received;
-        world.run(Duration.ofMillis(40));
-        assertThat(reader.received).isGreaterThan(before + 60);
-    }
-
-    private void assertNoLaneFor(Duration time) {
-        Runnable check = () -> assertThat(counters().lanes()).isZero();
-        world.actors.add(check);
-        world.run(time);
-        world.actors.remove(check);
-    }
-
-    private void assertWhole(Source source, List<Reader> readers) {
-        source.limit(source.emitted);
-        world.runUntil("all has arrived", () -> readers.stream().allMatch(reader -> reader.hasAllOf(source)));
-        assertThat(source.failure).isNull();
-        for (Reader reader : readers) {
-            assertThat(reader.received).isPositive();
-            assertThat(reader.breaches).isEmpty();
-            assertThat(reader.failure).isNull();
-        }
     }
 }

@@ -62,6 +62,25 @@ class SilentClientTest {
         assertThat(((WeftException) reader.failure).reason()).isEqualTo(Reason.GAP);
     }
 
+    @ParameterizedTest(name = "beside {0} others")
+    @ValueSource(ints = {0, 200})
+    void asTheLastMemberThatNeverReturnsIsAGapForTheNextWhichTakesItsKeys(int others) {
+        IntStream.range(0, others).forEach(i -> connect());
+        Subscribe keyed = Subscribe.group("g").byKey();
+        var lost = new Worker(world, connect(), "x.*", keyed, Duration.ZERO);
+        World.Process publisher = world.connect("a");
+        world.run(Duration.ofSeconds(2));
+        lost.client.pause(Duration.ofHours(1));
+        publishJobs(publisher);
+        world.run(Duration.ofSeconds(1));
+
+        var next = new Worker(world, connect(), "x.*", keyed, Duration.ZERO);
+        publishJobs(publisher);
+        assertThat(next.jobs).hasSize(100);
+        lost.client.kill();
+        world.runUntil("it is told", () -> next.gaps == 1);
+    }
+
     @ParameterizedTest(name = "keyed {0}")
     @ValueSource(booleans = {false, true})
     void getsNoJobsUntilItIsBack(boolean keyed) {
@@ -114,20 +133,23 @@ class SilentClientTest {
         assertThat(readers.subList(0, 100)).allMatch(reader -> reader.received == 2 && reader.failure == null);
     }
 
-    @Test
-    void aDormantClientThatSendsNoticesThatItsBrokerIsSilent() {
+    @ParameterizedTest(name = "sending {0}")
+    @CsvSource({"true, 3", "false, 13"})
+    void aDormantClientNoticesThatItsBrokerIsSilent(boolean sends, int seconds) {
         world.startBroker(World.settings("b"));
         world.awaitMesh();
         IntStream.range(0, 200).forEach(i -> connect());
         World.Process client = world.start("c", WeftOptions.defaults().withUrls("slow://a,slow://b"));
-        world.run(Duration.ofSeconds(3));
-
+        world.step = Duration.ofMillis(20);
+        world.run(Duration.ofSeconds(15));
         world.brokerProcess("a").pause(Duration.ofMinutes(1));
-        client.weft.publish("x", new byte[1]).subscribe();
+        if (sends) {
+            client.weft.publish("x", new byte[1]).subscribe();
+        }
 
         assertThat(world.runUntil(
                         "it has gone to b", () -> client.latestEvent.url().equals("slow://b")))
-                .isLessThan(Duration.ofSeconds(3));
+                .isLessThan(Duration.ofSeconds(seconds));
     }
 
     private World.Process connect() {

@@ -190,7 +190,7 @@ public final class ClientAgent extends EventLoop implements PollingLoop.DutyCycl
         }
     }
 
-    /** Never zero. Unlike what {@link #random} gives, it cannot be worked out from the ids that others see. */
+    /** Never zero. Unlike a seeded random number, it cannot be worked out from the ids that others see. */
     private long nextKey() {
         return Digest.of(seed, keys++);
     }

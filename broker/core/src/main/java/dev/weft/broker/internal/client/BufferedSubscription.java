@@ -4,6 +4,7 @@ import dev.weft.broker.DropReason;
 import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.flow.RunQueue;
 import dev.weft.broker.internal.routing.Interest;
+import dev.weft.broker.internal.stats.Counters;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.Terms;
@@ -224,12 +225,7 @@ final class BufferedSubscription extends Subscription {
 
     private void onDropped(long messages) {
         noteDrops(messages);
-        DropReason reason = switch (terms.policy()) {
-            case FAIL -> DropReason.OVERFLOW_FAILED;
-            case LATEST -> DropReason.OVERFLOW_LATEST;
-            default -> DropReason.OVERFLOW_OLDEST;
-        };
-        subscriptions.counters.countDropped(reason, messages);
+        subscriptions.counters.countDropped(Counters.reasonToDrop(terms.policy()), messages);
     }
 
     private void noteDrops(long messages) {

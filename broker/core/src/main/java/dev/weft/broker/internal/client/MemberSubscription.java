@@ -33,6 +33,7 @@ public final class MemberSubscription extends Subscription implements GroupMembe
     /** The group that it has left for as long as its client is silent. */
     private @Nullable Group awayFrom;
 
+    private boolean wasLastWhenSilent;
     private long wanted;
     private long handed;
     private long lastProgressNs;
@@ -72,6 +73,7 @@ public final class MemberSubscription extends Subscription implements GroupMembe
         if (client.isSilent() && group != null) {
             awayFrom = group;
             group.remove(this);
+            wasLastWhenSilent = group.isVacant();
             group = null;
         } else if (!client.isSilent() && left != null && takesNew()) {
             join();
@@ -128,12 +130,12 @@ public final class MemberSubscription extends Subscription implements GroupMembe
         long lost = untaken.size() - sendQueue.size();
         giveBack(sendQueue.size(), reason);
         Group heir = subscriptions.groups.find(terms.groupId());
-        if (lost > 0 && heir != null && takesGaps()) {
+        if (lost > 0 && takesGaps()) {
             LOG.log(
                     Level.WARNING,
-                    () -> "Client " + client.remote.name() + " was lost with " + lost + " jobs of " + heir
-                            + ". It may have begun them, so they go to nobody else.");
-            if (heir.isVacant()) {
+                    () -> "Client " + client.remote.name() + " was lost with " + lost + " jobs of "
+                            + Group.describe(terms) + ". It may have begun them, so they go to nobody else.");
+            if (heir != null && (heir.isVacant() || wasLastWhenSilent)) {
                 heir.reportGap();
             }
         }
@@ -167,6 +169,7 @@ public final class MemberSubscription extends Subscription implements GroupMembe
     @Override
     void join() {
         awayFrom = null;
+        wasLastWhenSilent = false;
         group = subscriptions.groups.obtain(terms);
         group.add(this);
     }

@@ -262,12 +262,12 @@ public class Subscription implements Sink {
 
     void join() {
         subscriptions.table.add(interest);
-        subscriptions.mesh.want(Mesh.Wish.of(terms.policy(), terms.pattern()));
+        subscriptions.mesh.want(Mesh.Wish.of(terms));
     }
 
     void leave() {
         subscriptions.table.remove(interest);
-        subscriptions.mesh.stopWanting(Mesh.Wish.of(terms.policy(), terms.pattern()));
+        subscriptions.mesh.stopWanting(Mesh.Wish.of(terms));
     }
 
     /** Moves to its send queue whatever waits elsewhere for this subscription alone. */

@@ -111,7 +111,7 @@ public final class Subscriptions {
         client.own.put(id, subscription);
         byQueue.put(subscription.sendQueue, subscription);
         if (subscription instanceof BufferedSubscription) {
-            dropping.computeIfAbsent(wishOf(subscription), wish -> new LinkedHashSet<>())
+            dropping.computeIfAbsent(Mesh.Wish.of(subscription.terms), wish -> new LinkedHashSet<>())
                     .add(subscription);
         }
         subscription.start();
@@ -214,12 +214,9 @@ public final class Subscriptions {
         byQueue.remove(subscription.sendQueue);
         if (subscription instanceof BufferedSubscription) {
             dropping.computeIfPresent(
-                    wishOf(subscription), (wish, all) -> all.remove(subscription) && all.isEmpty() ? null : all);
+                    Mesh.Wish.of(subscription.terms),
+                    (wish, all) -> all.remove(subscription) && all.isEmpty() ? null : all);
         }
-    }
-
-    private static Mesh.Wish wishOf(Subscription subscription) {
-        return Mesh.Wish.of(subscription.terms.policy(), subscription.terms.pattern());
     }
 
     private int serveBuffers() {
@@ -231,7 +228,7 @@ public final class Subscriptions {
                         subscription,
                         DropReason.OVERFLOW_FAILED,
                         Trouble.OVERFLOW,
-                        "fell behind until its buffer was full, and was ended as it had asked. Make the subscriber keep up, or enlarge its buffer.");
+                        "fell behind, or the link to it did, until its buffer was full, and was ended as it had asked. Make the subscriber keep up, or enlarge its buffer.");
             }
             work += subscription.doWork();
             if (subscription.isEmpty()) {

@@ -112,7 +112,7 @@ public final class ClientEndpoint extends Client {
 
     @Override
     public boolean isIdle() {
-        return confirmations.isIdle() && !awaitsReport && super.isIdle();
+        return confirmations.isIdle() && !awaitsReport && !(isSilent() && mayOweReplies()) && super.isIdle();
     }
 
     @Override

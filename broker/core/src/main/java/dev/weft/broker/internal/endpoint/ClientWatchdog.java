@@ -36,7 +36,7 @@ final class ClientWatchdog {
         }
     }
 
-    /** It is awaited if others must be told of its death: it was publishing, or may have replies to send */
+    /** A client is awaited if others must be told of its death, because it was publishing or may have replies to send. */
     void tick(long elapsedNs, boolean memoryExhausted, boolean isAwaited) {
         noteSilence();
         SendQueue replies = client.sendQueue;

@@ -112,6 +112,13 @@ public final class PeerEndpoint extends Peer {
         return super.doWork();
     }
 
+    /** It must hear that a slow start is over even if it sends nothing, since its clients would go on with it. */
+    @Override
+    public void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {
+        super.tick(nowNs, elapsedNs, memoryExhausted);
+        tellHolds();
+    }
+
     @Override
     public Publisher publisherOf(MessageView message, Route route) {
         return services.publishers.of(this, MessageNumber.publisherOf(message.publisherId(), message.callId()));
@@ -135,24 +142,24 @@ public final class PeerEndpoint extends Peer {
 
     /** What waits for the peer may be dropped or not by what it wanted before, so a new subscription must begin behind that. */
     @Override
-    public void onInterest(boolean wanted, Policy policy, byte[] pattern) {
+    public void onInterest(boolean wanted, Policy policy, int bufferBytes, byte[] pattern) {
         mayHaveStaleMessages |= wanted ? sendQueue.droppableBytes() > 0 : !sendQueue.isEmpty();
         if (!wanted) {
-            interests.remove(policy, pattern);
+            interests.remove(policy, bufferBytes, pattern);
             return;
         }
-        interests.add(policy, pattern);
+        interests.add(policy, bufferBytes, pattern);
         if (!hasAskedFirst) {
             catchUp.onAsk(0, pattern);
         }
     }
 
     @Override
-    public void onShed(long messages, Policy policy, byte[] pattern) {
+    public void onShed(long messages, Policy policy, int bufferBytes, byte[] pattern) {
         if (messages < 1) {
             throw new ProtocolException("no message was shed");
         }
-        services.subscriptions.onShed(this, Mesh.Wish.of(policy, pattern), messages);
+        services.subscriptions.onShed(this, Mesh.Wish.of(policy, bufferBytes, pattern), messages);
     }
 
     @Override

@@ -19,6 +19,8 @@ public final class Congestion {
     /** A permit lets one message pass however small it is, so many patterns take turns instead of sharing it. */
     private static final int LEAST_SHARE = 1024;
 
+    private static final int LEAST_HIGH_MARK = 1024;
+
     /** For this long, a rise may be the effect of a permit, and following it would let the backlog creep up. */
     private static final int PERMIT_EFFECT_TICKS = 10;
 
@@ -66,7 +68,7 @@ public final class Congestion {
             return;
         }
         if (isPooled) {
-            backlogs.add(holding ? level : -level);
+            backlogs.add(holding ? pooled() : -pooled());
         }
         mayHold = holding;
         releaseAll();
@@ -128,7 +130,9 @@ public final class Congestion {
             return backlogs.highMark;
         }
         countTicks();
-        return Math.min(backlogs.highMark, Math.max(backlogs.free(), Math.max(taken, takenBefore) / 8));
+        return Math.min(
+                backlogs.highMark,
+                Math.max(Math.max(LEAST_HIGH_MARK, backlogs.free()), Math.max(taken, takenBefore) / 8));
     }
 
     private void countTicks() {
@@ -140,10 +144,16 @@ public final class Congestion {
     }
 
     private void change(long bytes) {
+        long before = pooled();
         level += bytes;
         if (isPooled && mayHold) {
-            backlogs.add(bytes);
+            backlogs.add(pooled() - before);
         }
+    }
+
+    /** What a group has kept while it had no member can be far more, and must not shrink the share of all others. */
+    private long pooled() {
+        return Math.min(level, 2 * backlogs.highMark);
     }
 
     private void sharePermit(int bytes) {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The credit of publishers. It has no limit until a queue holds a pattern, and is then what the hold permits.
  *
- * <p>A sender is told when it connects or next sends, so idle clients are not woken by a busy subscription's holds. What
- * it can send before it hears is bounded by its allowance, since the next grant travels behind the hold. A client that
+ * <p>A sender is told when it connects or next sends, so idle clients are not woken by a busy subscription's holds. Of very many,
+ * it hears only of those that it runs into. What it can send before it hears is bounded by its allowance, since the next grant travels behind the hold. A client that
  * sends far more than that ignores the hold, and is cut off.
  */
 public final class Holds {
@@ -27,6 +27,11 @@ public final class Holds {
 
     /** A sender that has not used its last permit gets a new one only this seldom, in case it has spent that on a message that it took back. */
     private static final int PERMITS_BETWEEN_REPEATS = 10;
+
+    // How many holds a client is told of before it has sent anything, and all clients together before they have run
+    // into them.
+    private static final int MOST_TOLD_AT_CONNECT = 64;
+    private static final int MOST_TOLD_AHEAD = 100_000;
 
     private static final int MAX_HELD_REPORTED = 16;
 
@@ -37,6 +42,7 @@ public final class Holds {
     private final ArrayDeque<Told> spareTolds = new ArrayDeque<>();
     private @Nullable Hold newest;
     private int size;
+    private int toldClients;
     private int peersShortOfMemory;
     private long lastId;
     private long ticks;
@@ -119,6 +125,7 @@ public final class Holds {
         for (int i = 0; i < hold.told.size(); i++) {
             Told each = hold.told.get(i);
             each.sender.told.remove(hold.id);
+            toldClients -= each.sender.isPeer ? 0 : 1;
             each.sender.release(hold.id);
             if (spareTolds.size() < MAX_SPARES) {
                 spareTolds.add(each);
@@ -147,9 +154,10 @@ public final class Holds {
         }
     }
 
-    /** Charges a client's message to the holds that it has been told of. */
+    /** Charges a client's message to the holds that it has been told of, and tells it of the others that match. */
     public void charge(PublisherCredit sender, byte[] subject, HoldTable.Matches<Hold> known, MessageView message) {
-        if (sender.isPeer || sender.told.isEmpty()) {
+        sender.hasSent = true;
+        if (sender.isPeer || size == 0) {
             return;
         }
         List<HoldTable.Entry<Hold>> patterns = table.match(subject, message.subjectLength(), known);
@@ -157,7 +165,9 @@ public final class Holds {
             List<Hold> holds = patterns.get(i).holds;
             for (int j = 0; j < holds.size(); j++) {
                 Told told = sender.told.get(holds.get(j).id);
-                if (told != null) {
+                if (told == null) {
+                    tell(sender, holds.get(j)).hasSentToIt = true;
+                } else {
                     charge(told, message.large() == null ? message.cost() : PublisherCredit.LARGE_COST);
                 }
             }
@@ -166,6 +176,7 @@ public final class Holds {
 
     public void forget(PublisherCredit sender) {
         sender.told.values().forEach(told -> told.hold.told.remove(told));
+        toldClients -= sender.isPeer ? 0 : sender.told.size();
         spareTolds.removeIf(told -> told.sender.equals(sender));
     }
 
@@ -203,20 +214,32 @@ public final class Holds {
     }
 
     private void tellNewHolds(PublisherCredit sender) {
-        for (Hold hold = newest; hold != null && hold.id > sender.lastHoldId; hold = hold.older) {
-            if (hold.forPeersToo || !sender.isPeer) {
-                Told told = spareTolds.isEmpty() ? new Told(hold, sender) : spareTolds.removeLast();
-                told.hold = hold;
-                told.sender = sender;
-                told.slack = sender.firstSlack;
-                told.hasSentToIt = sender.lastSentTo(hold.pattern);
-                told.hasUnusedPermit = false;
-                hold.told.add(told);
-                sender.told.put(hold.id, told);
-                sender.hold(hold.id, 0, hold.pattern);
+        for (Hold hold = newest;
+                hold != null && hold.id > sender.lastHoldId && mayTellAhead(sender);
+                hold = hold.older) {
+            if ((hold.forPeersToo || !sender.isPeer) && !sender.told.containsKey(hold.id)) {
+                tell(sender, hold).hasSentToIt = sender.lastSentTo(hold.pattern);
             }
         }
         sender.lastHoldId = lastId;
+    }
+
+    private boolean mayTellAhead(PublisherCredit sender) {
+        return sender.isPeer
+                || (toldClients < MOST_TOLD_AHEAD && (sender.hasSent || sender.told.size() < MOST_TOLD_AT_CONNECT));
+    }
+
+    private Told tell(PublisherCredit sender, Hold hold) {
+        Told told = spareTolds.isEmpty() ? new Told(hold, sender) : spareTolds.removeLast();
+        told.hold = hold;
+        told.sender = sender;
+        told.slack = sender.firstSlack;
+        told.hasUnusedPermit = false;
+        hold.told.add(told);
+        sender.told.put(hold.id, told);
+        toldClients += sender.isPeer ? 0 : 1;
+        sender.hold(hold.id, 0, hold.pattern);
+        return told;
     }
 
     private static void charge(Told told, int cost) {

@@ -18,6 +18,7 @@ public abstract class PublisherCredit {
     final Long2ObjectHashMap<Holds.Told> told = new Long2ObjectHashMap<>();
     long lastHoldId;
     boolean startsSlowly;
+    boolean hasSent;
 
     protected PublisherCredit(String name, boolean isPeer, Intake intake) {
         this.name = name;

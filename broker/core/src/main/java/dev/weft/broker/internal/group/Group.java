@@ -329,6 +329,10 @@ public final class Group implements Sink {
 
     @Override
     public String toString() {
+        return describe(terms);
+    }
+
+    public static String describe(Terms terms) {
         return "the group " + Text.quoted(new String(terms.group(), UTF_8)) + " on "
                 + Text.quoted(new String(terms.pattern(), UTF_8));
     }

@@ -8,6 +8,7 @@ import dev.weft.broker.internal.flow.MessagePool;
 import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.stats.Counters;
 import dev.weft.protocol.PeerEntry;
+import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.time.Duration;
@@ -51,18 +52,20 @@ public final class Mesh {
     private record Barrier(Set<Peer> awaited, boolean awaitsSilent, Runnable action) {}
 
     /** A pattern, and what a peer may do with its messages when the link is too slow. */
-    public record Wish(Policy policy, String pattern) {
+    public record Wish(Policy policy, int bufferBytes, String pattern) {
         /** Stores have flow control of their own, which would take a drop for a fault of the network. */
-        public static Wish of(Policy policy, byte[] pattern) {
+        public static Wish of(Policy policy, int bufferBytes, byte[] pattern) {
             boolean drops = (policy == Policy.DROP_OLDEST || policy == Policy.LATEST || policy == Policy.FAIL)
                     && !StreamSubjects.isReserved(pattern, pattern.length);
-            return new Wish(
-                    !drops ? Policy.HOLD : policy == Policy.LATEST ? policy : Policy.DROP_OLDEST,
-                    new String(pattern, UTF_8));
+            return new Wish(drops ? policy : Policy.HOLD, drops ? bufferBytes : 0, new String(pattern, UTF_8));
+        }
+
+        public static Wish of(Terms terms) {
+            return of(terms.policy(), terms.maxBytes(), terms.pattern());
         }
 
         private void tell(Peer peer, boolean wanted) {
-            peer.control().interest(wanted, policy, pattern.getBytes(UTF_8));
+            peer.control().interest(wanted, policy, bufferBytes, pattern.getBytes(UTF_8));
         }
     }
 

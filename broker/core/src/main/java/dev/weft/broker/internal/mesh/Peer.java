@@ -128,7 +128,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
         if (interest.policy == Policy.HOLD) {
             sendQueue.enqueue(message, interest.pattern);
         } else {
-            shedder.enqueue(message, interest.policy);
+            shedder.enqueue(message, interest);
         }
     }
 

@@ -19,9 +19,10 @@ public final class PeerInterests {
         this.table = table;
     }
 
-    public void add(Policy policy, byte[] pattern) {
+    public void add(Policy policy, int bufferBytes, byte[] pattern) {
         var interest = new Interest(peer, pattern, policy, peer.bit);
-        var wish = Mesh.Wish.of(policy, pattern);
+        interest.bufferBytes = bufferBytes;
+        var wish = Mesh.Wish.of(policy, bufferBytes, pattern);
         if (wish.policy() != policy
                 || all.size() >= Wire.MAX_BROKER_SUBSCRIPTIONS
                 || all.putIfAbsent(wish, interest) != null) {
@@ -30,8 +31,8 @@ public final class PeerInterests {
         table.add(interest);
     }
 
-    public void remove(Policy policy, byte[] pattern) {
-        Interest known = all.remove(Mesh.Wish.of(policy, pattern));
+    public void remove(Policy policy, int bufferBytes, byte[] pattern) {
+        Interest known = all.remove(Mesh.Wish.of(policy, bufferBytes, pattern));
         if (known == null) {
             throw new ProtocolException("an unknown interest is withdrawn");
         }

@@ -20,6 +20,9 @@ public final class Interest extends SubjectTrie.Value {
     /** Whether it gets every message, one share of them, or what it has room for. */
     public final Policy policy;
 
+    /** For a peer's that does not hold publishers: how much its subscriptions would let wait. */
+    public int bufferBytes;
+
     /** The peer's bit if it is a peer's, and otherwise zero. */
     final long peerBit;
 

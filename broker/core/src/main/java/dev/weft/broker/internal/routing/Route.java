@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one sender's messages to one subject go. The {@link RoutingTable} fills it, and uses it again for another. */
 public final class Route {
+    private static final List<Policy> FROM_LEAST_DROPPING =
+            List.of(Policy.HOLD, Policy.LATEST, Policy.FAIL, Policy.DROP_OLDEST);
+
     /** One for each subscription and each peer that gets a copy. */
     public final List<Interest> interests = new ArrayList<>(1);
 
@@ -113,7 +116,8 @@ public final class Route {
         for (int i = 0; i < interests.size(); i++) {
             Interest known = interests.get(i);
             if (known.sink.equals(interest.sink)) {
-                if (known.policy != Policy.HOLD && interest.policy != Policy.DROP_OLDEST) {
+                int order = FROM_LEAST_DROPPING.indexOf(known.policy) - FROM_LEAST_DROPPING.indexOf(interest.policy);
+                if (order > 0 || (order == 0 && interest.bufferBytes > known.bufferBytes)) {
                     interests.set(i, interest);
                 }
                 return true;

@@ -6,6 +6,7 @@ import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.Link;
+import dev.weft.protocol.sbe.Policy;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,6 +53,14 @@ public final class Counters implements BrokerCounters {
         for (DropReason reason : DropReason.values()) {
             dropped.put(reason, new AtomicLong());
         }
+    }
+
+    public static DropReason reasonToDrop(Policy overflow) {
+        return switch (overflow) {
+            case FAIL -> DropReason.OVERFLOW_FAILED;
+            case LATEST -> DropReason.OVERFLOW_LATEST;
+            default -> DropReason.OVERFLOW_OLDEST;
+        };
     }
 
     public Traffic traffic(String fabric) {

@@ -41,7 +41,7 @@ final class BrokerConnection extends BrokerSession {
 
     final long clientId;
 
-    final ReportQueries inspections;
+    final ReportQueries reports;
 
     /** What the broker has said of streams before it became the present one. */
     private @Nullable Map<Long, List<String>> captured = new HashMap<>();
@@ -81,8 +81,11 @@ final class BrokerConnection extends BrokerSession {
             channel.session().outlastSilence(Wire.OUTAGE_LIMIT_NS);
         }
 
-        inspections = new ReportQueries(control, services.loop().workers);
+        reports = new ReportQueries(control, services.loop().workers);
 
+        if (services.loop().options.urls().contains(",")) {
+            channel.session().probeWhileDormant();
+        }
         outbound.publishAs(clientId, services.outbox().sequencer.publisherId);
         if (role == Role.MOVER) {
             deferred = new ArrayList<>();
@@ -163,7 +166,7 @@ final class BrokerConnection extends BrokerSession {
         channel.inbound().close();
         peerQueries.forEach(answer -> answer.accept(null));
         peerQueries.clear();
-        inspections.close();
+        reports.close();
     }
 
     @Override
@@ -247,7 +250,7 @@ final class BrokerConnection extends BrokerSession {
 
     @Override
     public void onReport(byte[] part, boolean last, boolean denied) {
-        inspections.onPart(part, last, denied);
+        reports.onPart(part, last, denied);
     }
 
     @Override

@@ -30,7 +30,7 @@ public final class BrokerQueries {
     }
 
     public static Mono<String> report(ConnectionManager manager) {
-        return ask(manager, (connection, sink) -> connection.inspections.add(sink));
+        return ask(manager, (connection, sink) -> connection.reports.add(sink));
     }
 
     private static <T> Mono<T> ask(ConnectionManager manager, BiConsumer<BrokerConnection, MonoSink<T>> question) {

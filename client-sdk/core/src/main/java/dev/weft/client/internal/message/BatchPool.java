@@ -7,7 +7,7 @@ import org.agrona.BitUtil;
 /** The batches of a subscription that must not allocate. They come back in the order in which they left. Needs the client's lock. */
 public final class BatchPool {
     private static final int MAX_BYTES = 4 * 1024 * 1024;
-    private static final int PARCEL_OVERHEAD = 96;
+    private static final int BATCH_OVERHEAD = 96;
 
     private final ArrayDeque<MessageBatch> batches = new ArrayDeque<>();
     private int bytes;
@@ -16,7 +16,7 @@ public final class BatchPool {
         MessageBatch batch = batches.peek();
         if (batch != null && batch.isSpent) {
             batches.remove();
-            bytes -= PARCEL_OVERHEAD + batch.capacity();
+            bytes -= BATCH_OVERHEAD + batch.capacity();
             batch.isSpent = false;
         } else {
             batch = new MessageBatch();
@@ -29,7 +29,7 @@ public final class BatchPool {
             batch.reserve(capacity);
         }
         batches.add(batch);
-        bytes += PARCEL_OVERHEAD + batch.capacity();
+        bytes += BATCH_OVERHEAD + batch.capacity();
         return batch.fill(subject, run, null);
     }
 }

@@ -58,11 +58,11 @@ final class MessageWriter implements LaneWriters.Owner {
     @Override
     public boolean tryReserve(Topic topic, int cost) {
         BrokerSession out = session;
-        boolean passes = out != null && out.outbound.hasRoom() && tryPass(out, topic, cost, false);
-        if (passes) {
-            out.outbound.reserve(cost);
+        if (out == null || !out.outbound.hasRoom() || !tryPass(out, topic, cost, false)) {
+            return false;
         }
-        return passes;
+        out.outbound.reserve(cost);
+        return true;
     }
 
     @Override

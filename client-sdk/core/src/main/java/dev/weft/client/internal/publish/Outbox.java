@@ -280,7 +280,7 @@ public final class Outbox implements PendingQueues.Server {
             withdraw(message);
             var cause = new WeftException(
                     Reason.HELD,
-                    "The message to %s was held for %d ms by a slow subscriber, or a broker that is full or away, and was not sent. Try again, or raise the publish loop.options.publishTimeout()."
+                    "The message to %s was held for %d ms by a slow subscriber, or a broker that is full or away, and was not sent. Try again, or raise the publish timeout."
                             .formatted(
                                     Text.quoted(message.topic.name()),
                                     loop.options.publishTimeout().toMillis()));
