@@ -57,6 +57,7 @@ public final class Connection implements LinkHandler {
     private @Nullable Identity remote;
     private @Nullable List<Runnable> postponed;
     private int postponedBytes;
+    boolean isEndPostponed;
 
     /** How long this link has gone without proof that it works both ways. */
     long unansweredNs;
@@ -216,6 +217,7 @@ public final class Connection implements LinkHandler {
     @Override
     public void onClosed(String reason) {
         if (postponed != null) {
+            isEndPostponed = true;
             postponed.add(() -> onClosed(reason));
         } else if (closeReason == null) {
             closeReason = reason;

@@ -305,6 +305,11 @@ public final class Session {
         links.all.forEach(Connection::postpone);
     }
 
+    /** Whether the other end has closed its link meanwhile. */
+    public boolean isEndPostponed() {
+        return links.current != null && links.current.isEndPostponed;
+    }
+
     public void catchUp() {
         List.copyOf(links.all).forEach(Connection::catchUp);
     }

@@ -20,7 +20,11 @@ class PromiseTest {
     }
 
     @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 53071, 54630, 56308, 91241})
+    @ValueSource(
+            longs = {
+                6377, 12896, 26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 50240, 50763, 53071, 54630, 56308,
+                60235, 64507, 91241
+            })
     void racesThatFewSeedsBringAbout(long seed) {
         whatIsLostIsToldToThoseItTouchesAndToNobodyElse(seed);
     }

@@ -117,7 +117,7 @@ public abstract class Client extends SessionEndpoint {
         return hasReplied && !watched.isEmpty();
     }
 
-    final boolean hasMoved() {
+    public final boolean hasMoved() {
         return stage == Stage.MOVED;
     }
 

@@ -24,6 +24,9 @@ final class Move {
     /** The peers whose markers have not come. */
     final Set<Peer> awaited = new LinkedHashSet<>();
 
+    /** The peers that were silent when it began, and are not waited for. */
+    final Set<Peer> silent = new LinkedHashSet<>();
+
     boolean cutHere;
     boolean begun;
     int ticks;

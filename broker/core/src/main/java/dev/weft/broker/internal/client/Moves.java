@@ -9,6 +9,7 @@ import dev.weft.broker.internal.session.SessionEndpoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out this broker's part of every {@link Move} in the mesh. */
@@ -56,12 +57,17 @@ public final class Moves implements Router.Addresses {
         begin(move);
         move.cutHere = true;
         // A peer that the new broker lacks makes no cut. A newcomer that has sent nothing needs none, and one that is
-        // leaving is waited for. The messages of any other would have a hole, so the move must time out.
-        move.awaited.removeIf(peer -> newPlace.isPeer()
-                && !peer.equals(newPlace)
-                && !asked.contains(peer.remote.incarnation())
-                && !peer.hasSentMessages);
-        advance(move);
+        // leaving is waited for. The messages of any other would have a hole, so the move fails before they come.
+        Predicate<Peer> makesNoCut =
+                peer -> newPlace.isPeer() && !peer.equals(newPlace) && !asked.contains(peer.remote.incarnation());
+        move.awaited.removeIf(makesNoCut.and(peer -> !peer.hasSentMessages));
+        // So would those of a peer that makes its cut for the new broker, while this one cannot hear it.
+        if (move.awaited.stream().anyMatch(makesNoCut.and(peer -> !peer.isStopping))
+                || move.silent.stream().anyMatch(peer -> asked.contains(peer.remote.incarnation()))) {
+            abort(move);
+        } else {
+            advance(move);
+        }
     }
 
     public void onMarker(Peer peer, long moveId) {
@@ -117,9 +123,7 @@ public final class Moves implements Router.Addresses {
         if (!move.begun) {
             move.begun = true;
             mesh.tell(peer -> {
-                if (peer.isLive()) {
-                    move.awaited.add(peer);
-                }
+                (peer.isLive() ? move.awaited : move.silent).add(peer);
             });
         }
     }

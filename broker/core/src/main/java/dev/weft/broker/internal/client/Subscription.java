@@ -56,6 +56,9 @@ public class Subscription implements Sink {
     private boolean isActive;
     private long activeSinceNs;
 
+    /** In a move, when the peers that were silent at its start were last heard. */
+    private long owedSinceNs;
+
     /** Until when it may have had messages that this broker has not seen, if it may have. */
     private @Nullable Long unseenUntilNs;
 
@@ -71,6 +74,7 @@ public class Subscription implements Sink {
         hasMovedHere = client.isArriving();
         continuesAnother = hasMovedHere || client.isResubscribing();
         startNs = subscriptions.clock.nanoTime();
+        owedSinceNs = startNs;
         unseenUntilNs = continuesAnother ? startNs : null;
         SubjectRules rules = client.access.rights.subscribe();
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
@@ -83,6 +87,15 @@ public class Subscription implements Sink {
         joined = true;
         join();
         syncToken = subscriptions.mesh.requestSync();
+        for (int i = 0; hasMovedHere && terms.policy() != Policy.RESPONDER && i < subscriptions.mesh.size(); i++) {
+            Peer peer = subscriptions.mesh.peer(i);
+            if (!peer.isLive()) {
+                // It makes no cut, so if it is back at once, what it has kept for this broker has holes.
+                latePeers |= peer.bit;
+                lateToken = Long.MAX_VALUE;
+                owedSinceNs = earlier(owedSinceNs, peer.heardNs());
+            }
+        }
         if (continuesAnother && !hasMovedHere && !terms.isGroup()) {
             subscriptions.mesh.requestFence(); // what a peer has kept for this broker may be older than what it has had
         }
@@ -91,13 +104,15 @@ public class Subscription implements Sink {
     /** From now on it is owed all that is published. The peers that do not know of it yet are asked to say what it misses. */
     final void activate() {
         isActive = true;
-        activeSinceNs = subscriptions.clock.nanoTime();
+        long uncutPeers = latePeers;
+        latePeers = 0;
+        activeSinceNs = uncutPeers == 0 ? subscriptions.clock.nanoTime() : owedSinceNs;
         for (int i = 0; i < subscriptions.mesh.size(); i++) {
             Peer peer = subscriptions.mesh.peer(i);
-            if (peer.syncedToken() < syncToken) {
+            if (peer.syncedToken() < syncToken || (uncutPeers & peer.bit) != 0) {
                 askWhatItMisses(peer);
                 // Its last broker was promised what this peer has kept.
-                activeSinceNs = hasMovedHere && peer.heardNs() - activeSinceNs < 0 ? peer.heardNs() : activeSinceNs;
+                activeSinceNs = hasMovedHere ? earlier(activeSinceNs, peer.heardNs()) : activeSinceNs;
             }
         }
         client.control().subscribed(id);
@@ -283,6 +298,10 @@ public class Subscription implements Sink {
 
     final boolean takesNew() {
         return joined;
+    }
+
+    private static long earlier(long aNs, long bNs) {
+        return aNs - bNs < 0 ? aNs : bNs;
     }
 
     private void askWhatItMisses(Peer peer) {

@@ -1,8 +1,11 @@
 package dev.weft.broker.internal.discovery;
 
 import dev.weft.broker.internal.mesh.Mesh;
+import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.fabric.Loggers;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +43,11 @@ public final class Readiness {
     /** The sync that ends the wait after a pause, or zero. */
     private long syncToken;
 
+    /** The peers that it had at its last pause, and whether one of them has not answered since. */
+    private final List<Peer> asked = new ArrayList<>();
+
+    private boolean hasMissedPeer;
+
     public Readiness(Mesh mesh, NanoClock clock, boolean usesTls) {
         this.mesh = mesh;
         this.clock = clock;
@@ -49,6 +57,11 @@ public final class Readiness {
 
     public boolean isOpen() {
         return isOpen;
+    }
+
+    /** Whether it has gone on after a pause without word from a peer, to which its clients may have moved. */
+    public boolean hasMissedPeer() {
+        return hasMissedPeer;
     }
 
     public boolean isStopping() {
@@ -86,6 +99,7 @@ public final class Readiness {
         isOpen = false;
         startNs = clock.nanoTime();
         syncToken = mesh.requestSync();
+        mesh.tell(asked::add);
         return ready.isDone();
     }
 
@@ -98,6 +112,8 @@ public final class Readiness {
         isOpen = (mesh.hasSynced(syncToken) || waitedNs > RETRYING_NS)
                 && (ready.isDone() || hasMet(waitedNs, connector));
         if (isOpen) {
+            hasMissedPeer = asked.stream().anyMatch(peer -> peer.syncedToken() < syncToken);
+            asked.clear();
             ready.complete(null);
         }
         return isOpen;

@@ -93,6 +93,9 @@ public final class ClientEndpoint extends Client {
     }
 
     public void onBrokerReady() {
+        if (services.readiness.hasMissedPeer() && session().isEndPostponed() && confirmations.disownUnread()) {
+            session().end("It left while the broker was paused.");
+        }
         session().catchUp();
         if (!services.readiness.isStopping() && session().endReason() == null) {
             channel.inbound().resume();

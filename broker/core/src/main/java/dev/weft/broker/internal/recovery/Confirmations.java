@@ -137,6 +137,16 @@ public final class Confirmations {
         add(token);
     }
 
+    /**
+     * For a client that has left: returns whether what it sent last must stay unread, because it may have sent that again elsewhere. If it
+     * has not, that is a gap.
+     */
+    public boolean disownUnread() {
+        boolean disowns = isNumbered && client.hasPublished && isOnNetwork();
+        isStreaming |= disowns;
+        return disowns;
+    }
+
     /** Whether it waits for receipts. */
     public boolean isBusy() {
         return roundSerial != 0;
@@ -176,9 +186,10 @@ public final class Confirmations {
             return;
         }
         // On one host, all that a client has sent can still be read after its death.
-        boolean mayHaveLost =
-                client.session().wasCutOff() || client.link().capabilities().reach() != Capabilities.Reach.HOST;
-        boolean isLossy = isStreaming && mayHaveLost && !client.hasLeftInOrder();
+        boolean mayHaveLost = client.session().wasCutOff() || isOnNetwork();
+        // One that moves goes on elsewhere, but may die before its new broker hears that.
+        own.isMoving = client.hasMoved() && client.hasLeftInOrder();
+        boolean isLossy = isStreaming && (own.isMoving || (mayHaveLost && !client.hasLeftInOrder()));
         if (!client.hasPublished) {
             publishers.discard(own);
         } else if (hasUnstored || isLossy) {
@@ -191,6 +202,10 @@ public final class Confirmations {
         } else {
             publishers.onLeft(own);
         }
+    }
+
+    private boolean isOnNetwork() {
+        return client.link().capabilities().reach() != Capabilities.Reach.HOST;
     }
 
     private void add(long token) {

@@ -210,7 +210,7 @@ public final class Publishers {
 
     public void onDeparture(Peer from, long id, boolean lossy, boolean hasUnstored, long ageNs) {
         TrackedPublisher publisher = all.get(id);
-        if (publisher != null && !publisher.hasGone() && (publisher.source == null || from.equals(publisher.source))) {
+        if (publisher != null && publisher.wasLastAt(from)) {
             publisher.isLossy = lossy;
             publisher.hasUnstored = hasUnstored;
             end(publisher);
@@ -361,6 +361,7 @@ public final class Publishers {
         gone.remove(publisher);
         publisher.isLossy = false;
         publisher.hasUnstored = false;
+        publisher.isMoving = false;
         publisher.source = source;
         publisher.formerSource = null;
     }

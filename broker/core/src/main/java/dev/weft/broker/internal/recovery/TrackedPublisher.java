@@ -26,12 +26,21 @@ final class TrackedPublisher extends Publisher {
 
     boolean hasUnstored;
 
+    /** Whether it has left this broker in good order, for another that has yet to tell of it. */
+    boolean isMoving;
+
     /** What its broker has found out before it lets it send jobs again. */
     @Nullable
     Takeover takeover;
 
     TrackedPublisher(long id, MemoryPool pool) {
         super(id, pool);
+    }
+
+    /** If not, what that peer says of it is about an earlier session. */
+    boolean wasLastAt(SessionEndpoint peer) {
+        SessionEndpoint last = source == null ? formerSource : source;
+        return last != null && last.isPeer() && last.remote.incarnation() == peer.remote.incarnation();
     }
 
     @Override
@@ -41,7 +50,7 @@ final class TrackedPublisher extends Publisher {
 
     @Override
     public boolean isInDoubt() {
-        return formerSource != null || (source != null && source.isSilent());
+        return (formerSource != null && !isMoving) || (source != null && source.isSilent());
     }
 
     @Override
