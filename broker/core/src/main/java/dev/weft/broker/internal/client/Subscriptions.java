@@ -58,6 +58,8 @@ public final class Subscriptions {
     /** The buffered ones where messages wait. */
     private final Set<BufferedSubscription> buffering = new LinkedHashSet<>();
 
+    private boolean wasExhausted;
+
     public Subscriptions(
             Readiness readiness,
             SendQueues queues,
@@ -183,7 +185,11 @@ public final class Subscriptions {
         if (memoryExhausted) {
             buffering.forEach(BufferedSubscription::shed);
         }
-        for (SendQueue sendQueue : List.copyOf(memoryExhausted ? byQueue.keySet() : queues.backlogged())) {
+        List<SendQueue> suspects = memoryExhausted || wasExhausted
+                ? List.copyOf(byQueue.keySet())
+                : queues.backlogged().stream().filter(SendQueue::hasHeld).toList();
+        wasExhausted = memoryExhausted;
+        for (SendQueue sendQueue : suspects) {
             Subscription subscription = byQueue.get(sendQueue);
             if (subscription != null && subscription.hasStalled(elapsedNs, memoryExhausted)) {
                 endStalled(subscription);

@@ -74,12 +74,12 @@ public final class Congestion {
         releaseAll();
     }
 
-    /** With no pattern, the message holds nobody. */
+    /** Returns whether the message holds its publishers. With no pattern it holds nobody. */
     @SuppressWarnings("UndefinedEquals") // each interest has its own array
-    public void onEnqueued(QueuedMessage message, byte @Nullable [] pattern) {
+    public boolean onEnqueued(QueuedMessage message, byte @Nullable [] pattern) {
         change(weight(message));
         if (pattern == null || !mayHold || level <= highMark()) {
-            return;
+            return false;
         }
         if (patterns == null) {
             patterns = new ObjectHashSet<>();
@@ -88,6 +88,7 @@ public final class Congestion {
             lowMark = highMark() * 5 / 8;
             held.add(holds.place(pattern, holdsPeers, holder));
         }
+        return true;
     }
 
     public void onDequeued(QueuedMessage message) {

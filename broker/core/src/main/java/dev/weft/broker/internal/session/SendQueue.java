@@ -28,6 +28,7 @@ public final class SendQueue {
 
     boolean isScheduled;
     boolean isBacklogged;
+    boolean hasHeld;
 
     final SessionEndpoint endpoint;
 
@@ -123,6 +124,11 @@ public final class SendQueue {
         return small.isHolding() || large.isHolding();
     }
 
+    /** Whether it has held publishers since a tick last found it empty. The others need no tick. */
+    public boolean hasHeld() {
+        return hasHeld;
+    }
+
     public boolean hasFences() {
         return !fences.isEmpty();
     }
@@ -142,9 +148,11 @@ public final class SendQueue {
     }
 
     void tick() {
-        long overdraft = Math.max(0, -credit);
-        small.tick(overdraft);
-        large.tick(overdraft);
+        if (hasHeld) {
+            long overdraft = Math.max(0, -credit);
+            small.tick(overdraft);
+            large.tick(overdraft);
+        }
     }
 
     /** A number that changes whenever the receiver takes anything. */
@@ -187,7 +195,7 @@ public final class SendQueue {
         queuedBytes += message.weight();
         endpoint.waitingMessages++;
         if (message.policy == Policy.HOLD) {
-            congestionOf(message).onEnqueued(message, pattern);
+            hasHeld |= congestionOf(message).onEnqueued(message, pattern);
         } else {
             droppableBytes += message.weight();
         }

@@ -43,9 +43,10 @@ public final class SendQueues {
     public void tick() {
         backlogged.removeIf(queue -> {
             queue.isBacklogged = !queue.isEmpty();
+            queue.hasHeld &= queue.isBacklogged;
+            queue.tick();
             return !queue.isBacklogged;
         });
-        backlogged.forEach(SendQueue::tick);
     }
 
     void onEnqueued(SendQueue queue) {

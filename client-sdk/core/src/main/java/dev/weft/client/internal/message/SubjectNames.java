@@ -10,10 +10,14 @@ public final class SubjectNames {
     private static final int PLACES = 8192;
 
     private final @Nullable Name[] names = new Name[PLACES];
-    private Name latest = new Name(0, new byte[0], "");
+
+    /** Apart from the names, so that a miss does not fetch them from memory. */
+    private final long[] hashes = new long[PLACES];
+
+    private Name latest = new Name(new byte[0], "");
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Name(long hash, byte[] bytes, String text) {}
+    private record Name(byte[] bytes, String text) {}
 
     public String subjectOf(MessageView message) {
         if (!message.hasSubject(latest.bytes, latest.bytes.length)) {
@@ -27,15 +31,19 @@ public final class SubjectNames {
         long hash = message.subjectHash();
         int place = (int) hash & (PLACES - 1);
         for (int way = 0; way < 2; way++) {
-            Name name = names[place ^ way];
-            if (name != null && name.hash == hash && message.hasSubject(name.bytes, name.bytes.length)) {
+            Name name = hashes[place ^ way] == hash ? names[place ^ way] : null;
+            if (name != null && message.hasSubject(name.bytes, name.bytes.length)) {
                 return name;
             }
         }
         var bytes = new byte[message.subjectLength()];
         message.copySubject(bytes);
-        var name = new Name(hash, bytes, new String(bytes, UTF_8));
-        names[place ^ 1] = names[place] == null ? names[place ^ 1] : names[place];
+        var name = new Name(bytes, new String(bytes, UTF_8));
+        if (names[place] != null) {
+            names[place ^ 1] = names[place];
+            hashes[place ^ 1] = hashes[place];
+        }
+        hashes[place] = hash;
         names[place] = name;
         return name;
     }

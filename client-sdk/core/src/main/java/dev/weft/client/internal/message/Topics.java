@@ -9,17 +9,24 @@ public final class Topics {
 
     private final @Nullable Topic[] known = new Topic[PLACES];
 
+    /** Apart from the topics, so that a miss does not fetch them from memory. */
+    private final int[] hashes = new int[PLACES];
+
     /** Throws a {@link WeftException} if the name is no subject. Each may be in one of two places, so that a collision does not always miss. */
     public Topic of(String name) {
         int place = Hashing.hash(name.hashCode(), PLACES - 1);
         for (int way = 0; way < 2; way++) {
-            Topic topic = known[place ^ way];
-            if (topic != null && topic.subject.name.hashCode() == name.hashCode() && topic.subject.name.equals(name)) {
+            Topic topic = hashes[place ^ way] == name.hashCode() ? known[place ^ way] : null;
+            if (topic != null && topic.subject.name.equals(name)) {
                 return topic;
             }
         }
         Topic topic = Topic.of(name);
-        known[place ^ 1] = known[place] == null ? known[place ^ 1] : known[place];
+        if (known[place] != null) {
+            known[place ^ 1] = known[place];
+            hashes[place ^ 1] = hashes[place];
+        }
+        hashes[place] = name.hashCode();
         known[place] = topic;
         return topic;
     }
