@@ -22,8 +22,8 @@ class PromiseTest {
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(
             longs = {
-                6377, 12896, 26418, 26446, 29226, 35532, 36656, 42129, 43211, 45655, 50240, 50763, 53071, 54630, 56308,
-                60235, 64507, 91241
+                6377, 12896, 26418, 26446, 29226, 35532, 36656, 41478, 42129, 43211, 45655, 50240, 50763, 53071, 54630,
+                56308, 60235, 64507, 83480, 91241
             })
     void racesThatFewSeedsBringAbout(long seed) {
         whatIsLostIsToldToThoseItTouchesAndToNobodyElse(seed);

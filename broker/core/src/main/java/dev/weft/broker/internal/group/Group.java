@@ -247,6 +247,10 @@ public final class Group implements Sink {
             lastMissedNs = groups.journal.lastPublishedNs(terms.pattern());
         }
         members.forget(peer);
+        if (!inOrder && !dispatcher.isKnownAsHostBy(peer)) {
+            queue.own.removeIf(this::mayHaveBeenSentAgain);
+            queue.returned.removeIf(this::mayHaveBeenSentAgain);
+        }
         boolean hadJobs = host.wasSentTo && host.memberCount > 0 && !inOrder && !isOfResponders();
         if (hadJobs) {
             LOG.log(
@@ -345,6 +349,18 @@ public final class Group implements Sink {
             queue.addGap();
         }
         return isUncertain || publisher.isSuperseded(job.callId);
+    }
+
+    /** Whether its publisher may have gone on at a lost peer, which saw no reason to hold the job back. That is a gap. */
+    private boolean mayHaveBeenSentAgain(QueuedMessage job) {
+        Publisher publisher = job.publisher;
+        if (publisher == null || !publisher.isInDoubt() || !publisher.maySendAgain(job.callId)) {
+            return false;
+        }
+        if (publisher.isFirstGapFor(this)) {
+            queue.addGap();
+        }
+        return true;
     }
 
     private void onMembersChanged() {

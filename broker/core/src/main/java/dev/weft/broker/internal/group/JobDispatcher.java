@@ -37,6 +37,10 @@ final class JobDispatcher {
         }
     }
 
+    boolean isKnownAsHostBy(Peer peer) {
+        return !members.local.isEmpty() && peer.syncedToken() >= hostingToken;
+    }
+
     /** Whether messages may become free to go without the group being woken. */
     boolean needsPolling() {
         for (int i = 0; i < members.local.size(); i++) {
