@@ -8,6 +8,7 @@ import static dev.weft.protocol.RecordFields.pattern;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.sbe.AddressDecoder;
 import dev.weft.protocol.sbe.BarrierDecoder;
+import dev.weft.protocol.sbe.BufferedInterestDecoder;
 import dev.weft.protocol.sbe.ChainDecoder;
 import dev.weft.protocol.sbe.CreditDecoder;
 import dev.weft.protocol.sbe.CrowdedDecoder;
@@ -33,6 +34,7 @@ import dev.weft.protocol.sbe.MissedDecoder;
 import dev.weft.protocol.sbe.NoticeDecoder;
 import dev.weft.protocol.sbe.PartDecoder;
 import dev.weft.protocol.sbe.PeerListDecoder;
+import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.PresenceDecoder;
 import dev.weft.protocol.sbe.ReleaseDecoder;
 import dev.weft.protocol.sbe.ReportDecoder;
@@ -142,8 +144,16 @@ final class ControlReader {
             case InterestDecoder.TEMPLATE_ID -> {
                 var in = new InterestDecoder();
                 byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
+                handler.onInterest(isSet(in.wantedRaw()), Policy.HOLD, 0, pattern);
+            }
+            case BufferedInterestDecoder.TEMPLATE_ID -> {
+                var in = new BufferedInterestDecoder();
+                byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
                 handler.onInterest(
-                        isSet(in.wantedRaw()), record.decode(in, InterestDecoder::policy), in.bufferBytes(), pattern);
+                        isSet(in.wantedRaw()),
+                        record.decode(in, BufferedInterestDecoder::policy),
+                        in.bufferBytes(),
+                        pattern);
             }
             case ShedDecoder.TEMPLATE_ID -> {
                 var in = new ShedDecoder();

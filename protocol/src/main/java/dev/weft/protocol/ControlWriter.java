@@ -6,6 +6,7 @@ import dev.weft.protocol.sbe.AcceptEncoder;
 import dev.weft.protocol.sbe.AddressEncoder;
 import dev.weft.protocol.sbe.AllowanceEncoder;
 import dev.weft.protocol.sbe.BarrierEncoder;
+import dev.weft.protocol.sbe.BufferedInterestEncoder;
 import dev.weft.protocol.sbe.ChainEncoder;
 import dev.weft.protocol.sbe.CreditEncoder;
 import dev.weft.protocol.sbe.CrowdedEncoder;
@@ -161,7 +162,11 @@ public final class ControlWriter {
     }
 
     public void interest(boolean wanted, Policy policy, int bufferBytes, byte[] pattern) {
-        out.write(out.begin(new InterestEncoder())
+        if (policy == Policy.HOLD) {
+            out.write(out.begin(new InterestEncoder()).wanted(flag(wanted)).putPattern(pattern, 0, pattern.length));
+            return;
+        }
+        out.write(out.begin(new BufferedInterestEncoder())
                 .wanted(flag(wanted))
                 .policy(policy)
                 .bufferBytes(bufferBytes)

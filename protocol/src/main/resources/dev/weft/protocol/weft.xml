@@ -291,13 +291,17 @@
   </sbe:message>
 
   <!-- Between brokers. -->
-  <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern with this policy came, or its last left">
+  <sbe:message name="Interest" id="40" description="The sender's first subscriber to a pattern came, or its last left">
     <field name="wanted" id="1" type="Flag"/>
-    <field name="policy" id="3" type="Policy"/>
-    <field name="bufferBytes" id="4" type="int32" description="Of a policy that drops or fails, and otherwise 0"/>
     <data name="pattern" id="2" type="bytes"/>
   </sbe:message>
-  <sbe:message name="Shed" id="90" description="The link could not keep up, and so many messages for this Interest were dropped">
+  <sbe:message name="BufferedInterest" id="92" description="Likewise, of the subscribers with this buffer and a policy that drops or fails">
+    <field name="wanted" id="1" type="Flag"/>
+    <field name="policy" id="3" type="Policy"/>
+    <field name="bufferBytes" id="4" type="int32"/>
+    <data name="pattern" id="2" type="bytes"/>
+  </sbe:message>
+  <sbe:message name="Shed" id="90" description="The link could not keep up, and so many messages for this BufferedInterest were dropped">
     <field name="messages" id="1" type="int64"/>
     <field name="policy" id="2" type="Policy"/>
     <field name="bufferBytes" id="4" type="int32"/>
