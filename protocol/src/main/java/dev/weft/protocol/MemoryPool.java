@@ -2,7 +2,7 @@ package dev.weft.protocol;
 
 /** A share of a memory budget. It only counts: the memory itself is taken from the heap when it is needed. */
 public final class MemoryPool {
-    private final long limit;
+    private long limit;
     private long used;
     private boolean refused;
 
@@ -12,6 +12,11 @@ public final class MemoryPool {
 
     public long limit() {
         return limit;
+    }
+
+    /** Takes so much from the limit, for another use, or with a negative number gives it back. */
+    public void cede(long bytes) {
+        limit -= bytes;
     }
 
     public long used() {

@@ -2,6 +2,10 @@ package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
+import dev.weft.protocol.stream.Slice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -243,5 +247,28 @@ public final class MessageView {
         var payloads = new byte[payloadsLength];
         buffer().getBytes(offset + length - payloadsLength, payloads);
         return payloads;
+    }
+
+    /** Copies each message of the run, with its headers. */
+    public List<Slice> copyMessages() {
+        if (large != null) {
+            return List.of(new Slice(
+                    Arrays.copyOf(large.bytes, large.length),
+                    0,
+                    large.length,
+                    Math.min(large.length, headersLength())));
+        }
+        byte[] payloads = copyPayloads();
+        var messages = new ArrayList<Slice>(count);
+        for (int at = 0; at < payloads.length; ) {
+            int payloadLength = Envelope.payloadLength(payloads, at);
+            messages.add(new Slice(
+                    payloads,
+                    at + Wire.PAYLOAD_PREFIX_LENGTH,
+                    payloadLength,
+                    Math.min(payloadLength, headersLength())));
+            at += Wire.PAYLOAD_PREFIX_LENGTH + payloadLength;
+        }
+        return messages;
     }
 }

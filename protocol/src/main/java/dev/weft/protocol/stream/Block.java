@@ -2,8 +2,9 @@ package dev.weft.protocol.stream;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * A view of the unit in which messages are stored, replicated, read and backed up: some that follow each other and have the same
@@ -19,45 +20,49 @@ import org.agrona.concurrent.UnsafeBuffer;
  * </pre>
  */
 public final class Block {
-    /** With the header of an Aeron frame, 16 KiB. */
     public static final int MAX_LENGTH = 16 * 1024 - 32;
-
     public static final int HEADER_LENGTH = 48;
     public static final int MESSAGE_HEADER_LENGTH = 8;
 
     static final byte VERSION = 1;
     static final int LENGTH_AT = 4;
-    static final int VERSION_AT = 8;
-    static final int FLAGS_AT = 9;
-    static final int SUBJECT_LENGTH_AT = 10;
     static final int COUNT_AT = 12;
-    static final int SEQUENCE_AT = 16;
-    static final int TIME_AT = 24;
-    static final int PRODUCER_AT = 32;
-    static final int BATCH_AT = 40;
     static final int CONTINUES = 1;
-    static final int ENDS_COMMIT = 2;
 
-    private final UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
+    private static final int VERSION_AT = 8;
+    private static final int FLAGS_AT = 9;
+    private static final int SUBJECT_LENGTH_AT = 10;
+    private static final int SEQUENCE_AT = 16;
+    private static final int TIME_AT = 24;
+    private static final int PRODUCER_AT = 32;
+    private static final int BATCH_AT = 40;
+
     private final CRC32C crc = new CRC32C();
     private byte[] array = {};
     private int at;
 
     /** Points the view at a block, and returns whether a whole and undamaged one of this version is there. */
     public boolean tryWrap(byte[] bytes, int offset, int limit) {
-        wrap(bytes, offset);
-        if (limit - at < HEADER_LENGTH || length() > Math.min(MAX_LENGTH, limit - at) || length() < bodyOffset() - at) {
-            return false;
-        }
-        return array[at + VERSION_AT] == VERSION && buffer.getInt(at, LITTLE_ENDIAN) == checksum();
+        return wrap(bytes, offset).fits(limit) && isSound();
     }
 
-    /** For a block that has been checked. */
+    /** Checks nothing. */
     public Block wrap(byte[] bytes, int offset) {
         array = bytes;
         at = offset;
-        buffer.wrap(bytes);
         return this;
+    }
+
+    /** Whether its length is one that a block can have, and ends within the limit. */
+    public boolean fits(int limit) {
+        return limit - at >= HEADER_LENGTH
+                && length() <= Math.min(MAX_LENGTH, limit - at)
+                && length() >= bodyOffset() - at;
+    }
+
+    /** For one that fits. */
+    public boolean isSound() {
+        return array[at + VERSION_AT] == VERSION && ByteReader.intAt(array, at) == checksum();
     }
 
     public byte[] array() {
@@ -69,69 +74,64 @@ public final class Block {
     }
 
     public int length() {
-        return buffer.getInt(at + LENGTH_AT, LITTLE_ENDIAN);
+        return ByteReader.intAt(array, at + LENGTH_AT);
     }
 
     public long sequence() {
-        return buffer.getLong(at + SEQUENCE_AT, LITTLE_ENDIAN);
+        return ByteReader.longAt(array, at + SEQUENCE_AT);
     }
 
     /** Zero if its message goes on in the next block. */
     public int count() {
-        return buffer.getInt(at + COUNT_AT, LITTLE_ENDIAN);
+        return ByteReader.intAt(array, at + COUNT_AT);
     }
 
-    /** The sequence number that the next block has. */
+    /** The sequence number that the next block has, unless messages are left out there. */
     public long end() {
         return sequence() + count();
     }
 
     public long timeMs() {
-        return buffer.getLong(at + TIME_AT, LITTLE_ENDIAN);
+        return ByteReader.longAt(array, at + TIME_AT);
     }
 
     public long producer() {
-        return buffer.getLong(at + PRODUCER_AT, LITTLE_ENDIAN);
+        return ByteReader.longAt(array, at + PRODUCER_AT);
     }
 
     public long batch() {
-        return buffer.getLong(at + BATCH_AT, LITTLE_ENDIAN);
+        return ByteReader.longAt(array, at + BATCH_AT);
+    }
+
+    public int flags() {
+        return array[at + FLAGS_AT];
     }
 
     /** Whether its message began in an earlier block. */
     public boolean continues() {
-        return (array[at + FLAGS_AT] & CONTINUES) != 0;
+        return (flags() & CONTINUES) != 0;
     }
 
-    /** Whether it is the last of those that are stored all or not at all. */
-    public boolean endsCommit() {
-        return (array[at + FLAGS_AT] & ENDS_COMMIT) != 0;
-    }
-
-    public void markEndOfCommit() {
-        array[at + FLAGS_AT] |= ENDS_COMMIT;
-        seal();
+    public int subjectOffset() {
+        return at + HEADER_LENGTH;
     }
 
     public byte[] subject() {
-        var subject = new byte[bodyOffset() - at - HEADER_LENGTH];
-        buffer.getBytes(at + HEADER_LENGTH, subject);
-        return subject;
+        return Arrays.copyOfRange(array, subjectOffset(), bodyOffset());
     }
 
-    int bodyOffset() {
-        return at + HEADER_LENGTH + (array[at + SUBJECT_LENGTH_AT] & 0xFF);
+    public int bodyOffset() {
+        return subjectOffset() + (array[at + SUBJECT_LENGTH_AT] & 0xFF);
     }
 
-    int intAt(int index) {
-        return buffer.getInt(index, LITTLE_ENDIAN);
+    /** The block as it would be with another time. */
+    public byte[] copyWithTime(long timeMs) {
+        byte[] copy = Arrays.copyOfRange(array, at, at + length());
+        ByteBuffer out = ByteBuffer.wrap(copy).order(LITTLE_ENDIAN).putLong(TIME_AT, timeMs);
+        return out.putInt(0, new Block().wrap(copy, 0).checksum()).array();
     }
 
-    void seal() {
-        buffer.putInt(at, checksum(), LITTLE_ENDIAN);
-    }
-
-    private int checksum() {
+    int checksum() {
         crc.reset();
         crc.update(array, at + LENGTH_AT, length() - LENGTH_AT);
         return (int) crc.getValue();

@@ -2,6 +2,8 @@ package dev.weft.protocol.stream;
 
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Wire;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,18 +20,33 @@ public final class BlockReader {
     }
 
     /**
-     * Checks and visits the blocks from an offset to the array's end.
+     * Checks and visits the blocks.
      *
      * @throws ProtocolException at one that is damaged
      */
-    public static void forEach(byte[] blocks, int offset, Consumer<Block> visitor) {
+    public static void forEach(Bytes blocks, Consumer<Block> visitor) {
         var block = new Block();
-        for (int at = offset; at < blocks.length; at += block.length()) {
-            if (!block.tryWrap(blocks, at, blocks.length)) {
+        for (int at = blocks.offset(); at < blocks.limit(); at += block.length()) {
+            if (!block.tryWrap(blocks.array(), at, blocks.limit())) {
                 throw new ProtocolException("a block of messages fails its checksum");
             }
             visitor.accept(block);
         }
+    }
+
+    /** Cuts blocks, between two of them, into parts of up to this length, or of one block. */
+    public static List<Bytes> split(Bytes blocks, int maxLength) {
+        var parts = new ArrayList<Bytes>();
+        var block = new Block();
+        int start = blocks.offset();
+        for (int at = start; at < blocks.limit(); at += block.length()) {
+            if (at + block.wrap(blocks.array(), at).length() - start > maxLength && at > start) {
+                parts.add(new Bytes(blocks.array(), start, at - start));
+                start = at;
+            }
+        }
+        parts.add(new Bytes(blocks.array(), start, blocks.limit() - start));
+        return parts;
     }
 
     /** Throws a {@link ProtocolException} if the block's messages do not add up. */
@@ -43,8 +60,8 @@ public final class BlockReader {
         large = null;
         for (int i = 0; i < Math.max(1, block.count()); i++) {
             require(limit - at >= Block.MESSAGE_HEADER_LENGTH);
-            int length = block.intAt(at);
-            int headersLength = block.intAt(at + Integer.BYTES);
+            int length = ByteReader.intAt(block.array(), at);
+            int headersLength = ByteReader.intAt(block.array(), at + Integer.BYTES);
             at += Block.MESSAGE_HEADER_LENGTH;
             require(headersLength >= 0 && headersLength <= Math.min(length, Wire.MAX_HEADERS_LENGTH));
             require(block.count() == 0 ? length - headersLength <= Wire.MAX_MESSAGE_LENGTH : length <= limit - at);

@@ -1,58 +1,52 @@
 package dev.weft.protocol.stream;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
 import java.util.Arrays;
-import org.agrona.ExpandableArrayBuffer;
 
 /** Packs messages into {@link Block}s, one behind the other. */
 public final class BlockWriter {
-    private final ExpandableArrayBuffer out;
+    /** So much, with a reply's own fields, fits one frame. */
+    public static final int FULL_LENGTH = 15_600;
+
+    private final ByteWriter out;
     private final Block block = new Block();
-    private Label label = new Label(new byte[0], 0, 0, 0);
+    private long producer;
+    private long batch;
 
-    /** Where the latest block begins, or -1. */
-    private int latest = -1;
+    /** Where the open block begins, or -1. */
+    private int open = -1;
 
-    private boolean isOpen;
+    private byte[] subject = {};
+    private long timeMs;
     private int count;
-    private int length;
     private long nextSequence;
 
-    /** What the messages of a block have in common. */
-    @SuppressWarnings("ArrayRecordComponent") // compared by hand
-    public record Label(byte[] subject, long timeMs, long producer, long batch) {
-        boolean isSame(Label other) {
-            return timeMs == other.timeMs
-                    && producer == other.producer
-                    && batch == other.batch
-                    && Arrays.equals(subject, other.subject);
-        }
+    public BlockWriter(int expectedLength) {
+        out = new ByteWriter(expectedLength);
     }
 
-    /** Leaves some bytes free in front, for the caller's own header. */
-    public BlockWriter(int reserved, int expectedLength) {
-        out = new ExpandableArrayBuffer(reserved + expectedLength);
-        length = reserved;
-    }
-
-    public boolean isEmpty() {
-        return latest < 0;
+    /** For all its blocks. */
+    public BlockWriter from(long ofProducer, long ofBatch) {
+        producer = ofProducer;
+        batch = ofBatch;
+        return this;
     }
 
     public int length() {
-        return length;
+        return out.length();
     }
 
-    public void add(long sequence, Label next, Slice message) {
+    public void add(long sequence, byte[] ofSubject, long atMs, Slice message) {
         int needed = Block.MESSAGE_HEADER_LENGTH + message.length();
-        if (!isOpen || sequence != nextSequence || room() < needed || !label.isSame(next)) {
-            label = next;
+        if (open < 0
+                || sequence != nextSequence
+                || room() < needed
+                || atMs != timeMs
+                || !Arrays.equals(subject, ofSubject)) {
+            subject = ofSubject;
+            timeMs = atMs;
             begin(sequence, 0);
         }
-        out.putInt(length, message.length(), LITTLE_ENDIAN);
-        out.putInt(length + Integer.BYTES, message.headersLength(), LITTLE_ENDIAN);
-        length += Block.MESSAGE_HEADER_LENGTH;
+        out.putInt(message.length()).putInt(message.headersLength());
         int written = copy(message, 0);
         boolean isInPieces = written < message.length();
         while (written < message.length()) {
@@ -66,53 +60,51 @@ public final class BlockWriter {
         }
     }
 
-    /** Ends the commit, and returns all that was written. */
-    public byte[] finish() {
-        return Arrays.copyOf(finishInPlace(), length);
+    /** Adds a block as it lies. */
+    public void add(Block whole) {
+        close();
+        out.put(whole.array(), whole.offset(), whole.length());
     }
 
-    /** Likewise with no copy, so the array may be longer than {@link #length}. */
-    public byte[] finishInPlace() {
+    /** All that was written, which is good until the next write. */
+    public Bytes finish() {
         close();
-        if (latest >= 0) {
-            block.wrap(out.byteArray(), latest).markEndOfCommit();
-        }
-        return out.byteArray();
+        return out.view();
+    }
+
+    public void clear() {
+        open = -1;
+        out.truncate(0);
     }
 
     private int room() {
-        return Block.MAX_LENGTH - (length - latest);
+        return FULL_LENGTH - (out.length() - open);
     }
 
     private int copy(Slice message, int from) {
         int piece = Math.min(room(), message.length() - from);
-        out.putBytes(length, message.array(), message.offset() + from, piece);
-        length += piece;
+        out.put(message.array(), message.offset() + from, piece);
         return piece;
     }
 
     private void begin(long sequence, int flags) {
         close();
-        latest = length;
-        isOpen = true;
+        open = out.length();
         count = 0;
-        out.putLong(latest + Block.SEQUENCE_AT, sequence, LITTLE_ENDIAN);
-        out.putLong(latest + Block.TIME_AT, label.timeMs, LITTLE_ENDIAN);
-        out.putLong(latest + Block.PRODUCER_AT, label.producer, LITTLE_ENDIAN);
-        out.putLong(latest + Block.BATCH_AT, label.batch, LITTLE_ENDIAN);
-        out.putByte(latest + Block.VERSION_AT, Block.VERSION);
-        out.putByte(latest + Block.FLAGS_AT, (byte) flags);
-        out.putByte(latest + Block.SUBJECT_LENGTH_AT, (byte) label.subject.length);
-        out.putBytes(latest + Block.HEADER_LENGTH, label.subject);
-        length += Block.HEADER_LENGTH + label.subject.length;
+        out.putLong(0)
+                .putByte(Block.VERSION)
+                .putByte(flags)
+                .putShort(subject.length)
+                .putInt(0);
+        out.putLong(sequence).putLong(timeMs).putLong(producer).putLong(batch).put(subject);
     }
 
     private void close() {
-        if (isOpen) {
-            isOpen = false;
-            out.putInt(latest + Block.LENGTH_AT, length - latest, LITTLE_ENDIAN);
-            out.putInt(latest + Block.COUNT_AT, count, LITTLE_ENDIAN);
-            block.wrap(out.byteArray(), latest).seal();
+        if (open >= 0) {
+            out.setInt(open + Block.LENGTH_AT, out.length() - open);
+            out.setInt(open + Block.COUNT_AT, count);
+            out.setInt(open, block.wrap(out.array(), open).checksum());
+            open = -1;
         }
     }
 }

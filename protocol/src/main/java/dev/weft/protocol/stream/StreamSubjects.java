@@ -3,7 +3,9 @@ package dev.weft.protocol.stream;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weft.fabric.Text;
+import dev.weft.protocol.Subjects;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 
 /** The subjects on which stores are asked. They are reserved: only a pattern that itself begins so matches them. */
 public final class StreamSubjects {
@@ -20,6 +22,9 @@ public final class StreamSubjects {
     public static final String LIST = PREFIX + "list";
     public static final String FIND = PREFIX + "find";
 
+    public static final int MAX_CAPTURED_LENGTH = Subjects.MAX_LENGTH - PUT.length();
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_-]{0,63}");
     private static final byte[] PREFIX_BYTES = PREFIX.getBytes(US_ASCII);
     private static final byte[] PUT_BYTES = PUT.getBytes(US_ASCII);
 
@@ -35,7 +40,26 @@ public final class StreamSubjects {
     }
 
     public static boolean isName(String name) {
-        return name.matches("[A-Za-z0-9_][A-Za-z0-9_-]{0,63}");
+        return NAME.matcher(name).matches();
+    }
+
+    /** Of a stream or a consumer. Throws an {@link IllegalArgumentException} if it is none. */
+    public static String requireName(String name) {
+        if (!isName(name)) {
+            throw new IllegalArgumentException("The name " + Text.quoted(name)
+                    + " cannot be used. Choose 1 to 64 ASCII letters, digits, _ and -, with no - in front.");
+        }
+        return name;
+    }
+
+    /** For a valid subject or pattern. */
+    public static boolean canCapture(byte[] name) {
+        return name.length <= MAX_CAPTURED_LENGTH && !isReserved(name, name.length);
+    }
+
+    /** The subject that follows {@link #PUT}. */
+    public static byte[] subjectOfPut(byte[] subject) {
+        return Arrays.copyOfRange(subject, PUT_BYTES.length, subject.length);
     }
 
     private static boolean startsWith(byte[] name, int length, byte[] prefix) {

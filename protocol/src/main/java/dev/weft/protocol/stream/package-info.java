@@ -1,4 +1,4 @@
-/** The subjects and the blocks of durable streams, which the SDK and the store both know. */
+/** What the SDK and a store of durable streams both know: subjects, blocks of messages, and the records of their calls. */
 @NullMarked
 package dev.weft.protocol.stream;
 
