@@ -9,16 +9,14 @@ import dev.weft.fabric.LogQueue;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
-import dev.weft.protocol.Subjects;
+import dev.weft.protocol.store.StorePort;
 import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.protocol.tls.TlsProvider;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.ReentrantLock;
@@ -57,7 +55,7 @@ public final class Broker implements AutoCloseable {
         return start(settings, LatencyListener.NONE, false);
     }
 
-    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. One that gets a store is not ready before {@link #onCatalog}. */
+    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. One that gets a store is not ready before that has announced the streams. */
     @Internal
     public static Broker start(BrokerSettings settings, LatencyListener latencies, boolean getsStore) {
         requireHeap(settings.memoryBudgetBytes());
@@ -123,17 +121,10 @@ public final class Broker implements AutoCloseable {
         return betweenCycles(agent::report);
     }
 
-    /** The secret name under which a store of streams connects to this broker, with every right. */
+    /** Gives a store of streams its place at the router. A broker has one at a time. */
     @Internal
-    public String storeName() {
-        return betweenCycles(agent::storeName);
-    }
-
-    /** For a store of streams: whether anyone in the mesh, other than itself, may want messages with this subject now. */
-    @Internal
-    public boolean hasAudience(String subject) {
-        byte[] bytes = Subjects.requireSubject(subject);
-        return betweenCycles(() -> agent.hasAudience(bytes));
+    public StorePort attachStore() {
+        return betweenCycles(() -> agent.attachStore(new SecureRandom().nextLong() | 1, fabrics.poller()::wake));
     }
 
     /**
@@ -143,18 +134,6 @@ public final class Broker implements AutoCloseable {
     @Internal
     public void expectStore(BooleanSupplier isComing) {
         agent.expectStore(isComing);
-    }
-
-    /** For a store of streams: the patterns of all that it knows of, by id, and the ids of those that are no more. */
-    @Internal
-    public void onCatalog(Map<Long, List<String>> patterns, Set<Long> gone) {
-        betweenCycles(() -> {
-            if (!agent.isDone()) {
-                agent.onCatalog(patterns, gone);
-                fabrics.poller().wake();
-            }
-            return this;
-        });
     }
 
     /** Its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. */
@@ -219,10 +198,12 @@ public final class Broker implements AutoCloseable {
             new PollingLoop(fabrics, lock, agent, polling).run();
         } catch (RuntimeException | Error e) {
             Loggers.of(Broker.class).log(System.Logger.Level.ERROR, "The broker failed.", e);
+            agent.onStopped();
             log.close();
             stopped.completeExceptionally(e);
             return;
         }
+        agent.onStopped();
         log.close();
         stopped.complete(null);
     }

@@ -87,16 +87,12 @@ final class Admission implements Connection.Greeter {
         if (remote.role() == Role.BROKER) {
             endpoint = new PeerEndpoint(handshake(connection, remote), forPeers);
         } else {
-            boolean isStore = accessControl.isStore(remote);
-            ClientAccess access = isStore
-                    ? new ClientAccess(AccessControl.STORE, AccessControl.STORE, Rights.ALL, accessControl)
-                    : admit(connection, remote);
+            ClientAccess access = admit(connection, remote);
             if (access == null) {
                 return null;
             }
-            Identity shown =
-                    isStore ? Identity.ofClient(Role.CLIENT, remote.incarnation(), AccessControl.STORE) : remote;
-            endpoint = new ClientEndpoint(handshake(connection, shown), access, forClients);
+
+            endpoint = new ClientEndpoint(handshake(connection, remote), access, forClients);
         }
         sessions.add(endpoint);
         endpoint.tellHolds();

@@ -31,6 +31,7 @@ import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.broker.internal.stats.Counters;
 import dev.weft.broker.internal.stats.LatencyHistogram;
+import dev.weft.broker.internal.store.StoreEndpoint;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
@@ -38,10 +39,9 @@ import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Identity;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Role;
+import dev.weft.protocol.store.StorePort;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.NanoClock;
@@ -79,6 +79,8 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Shutdown shutdown;
     private final List<FabricUrl> urls;
     private final Sessions sessions = new Sessions();
+    private final StoreEndpoint.Services forStore;
+    private @Nullable StoreEndpoint store;
     private long lastTickNs;
 
     /**
@@ -118,7 +120,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         var directory = new Directory(mesh);
         moves = new Moves(mesh, directory, table);
         captures = new Captures(mesh, directory);
-        router = new Router(table, moves, messages, holds, journal, counters, relays);
+        router = new Router(moves, messages, holds, journal, counters, relays);
         groups = new Groups(settings, mesh, table, router, journal, messages, holds, budget, counters, clock);
         subscriptions = new Subscriptions(
                 readiness,
@@ -139,6 +141,20 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 settings, subscriptions, mesh, holds, budget, counters, latencies, clock, sessions, connector);
         shutdown = new Shutdown(sessions, mesh, groups, lanes, lostBrokers, readiness, queues, incarnation);
 
+        forStore = new StoreEndpoint.Services(
+                table,
+                router,
+                moves,
+                directory,
+                subscriptions,
+                groups,
+                mesh,
+                holds,
+                captures,
+                readiness,
+                budget,
+                messages,
+                clock);
         urls = settings.listen().stream()
                 .map(url -> fabrics.listen(url, connector))
                 .toList();
@@ -179,16 +195,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         return refusal == null ? connector.trouble() : refusal;
     }
 
-    /** Keeps it from being ready until {@link #onCatalog}. Call it before the first cycle. */
+    /** Keeps it from being ready until its store has announced the streams. Call it before the first cycle. */
     public void awaitCatalog() {
         readiness.awaitCatalog(true);
-    }
-
-    /** From its store: the patterns of the streams that it knows of, by id, and the ids of those that are no more. */
-    public void onCatalog(Map<Long, List<String>> patterns, Set<Long> gone) {
-        gone.forEach(id -> captures.onTold(id, List.of()));
-        patterns.forEach(captures::onTold);
-        readiness.awaitCatalog(false);
     }
 
     /**
@@ -204,12 +213,20 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lostBrokers.onSighting(debtor, age.toNanos(), true);
     }
 
-    public String storeName() {
-        return accessControl.storeName();
+    /** Gives the broker's one store its place. The action ends the broker's sleep. */
+    public StorePort attachStore(long id, Runnable wake) {
+        if (store != null && !store.isClosed()) {
+            throw new IllegalStateException("The broker has a store already.");
+        }
+        store = new StoreEndpoint(settings, forStore, id, wake);
+        return store;
     }
 
-    public boolean hasAudience(byte[] subject) {
-        return router.hasAudience(subject);
+    /** Its thread has ended. */
+    public void onStopped() {
+        if (store != null) {
+            store.abandon();
+        }
     }
 
     public void expectStore(BooleanSupplier isComing) {
@@ -239,6 +256,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
             tick(nowNs);
         }
         work += sessions.drainQueues();
+        work += store == null ? 0 : store.doWork();
         work += publishers.doWork();
         work += groups.doWork();
         work += relays.doWork();
@@ -318,6 +336,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         lostBrokers.tick(nowNs);
         queues.tick();
         relays.tick();
+        if (store != null) {
+            store.tick(nowNs);
+        }
         budget.tick();
         groups.tick(elapsedNs, memoryExhausted);
         subscriptions.tick(elapsedNs, memoryExhausted);

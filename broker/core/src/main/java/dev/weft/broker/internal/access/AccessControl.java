@@ -7,8 +7,6 @@ import dev.weft.fabric.Certified;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
-import dev.weft.protocol.Identity;
-import dev.weft.protocol.sbe.Role;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.FileSystems;
@@ -16,13 +14,10 @@ import java.nio.file.attribute.UserPrincipal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Finds who is at the other end of a link and what they may do, and keeps the record of what was denied. */
 public final class AccessControl {
-    /** The identity, and the name, of the broker's own store of streams. */
-    public static final String STORE = "weft-streams";
 
     private static final System.Logger LOG = Loggers.of(AccessControl.class);
     private static final String USER = "user:";
@@ -38,7 +33,7 @@ public final class AccessControl {
     private final Map<UserPrincipal, Rights> byUser = new HashMap<>();
 
     private final Counters counters;
-    private @Nullable String storeName;
+
     private String lastLine = "";
     private int lines;
     private int ticks;
@@ -55,18 +50,6 @@ public final class AccessControl {
         if (permissions.isEmpty()) {
             byIdentity.put("*", Rights.DEFAULT);
         }
-    }
-
-    /** A client's name that has a secret in it, and every right. */
-    public String storeName() {
-        if (storeName == null) {
-            storeName = STORE + ":" + UUID.randomUUID();
-        }
-        return storeName;
-    }
-
-    public boolean isStore(Identity remote) {
-        return remote.role() == Role.CLIENT && remote.name().equals(storeName);
     }
 
     public Visitor identify(Link link) {

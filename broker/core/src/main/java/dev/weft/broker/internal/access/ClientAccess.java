@@ -4,30 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.Denial;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.Envelope;
+import dev.weft.protocol.MessageView;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
+import dev.weft.protocol.stream.PutBatch;
+import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StreamSubjects;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one client to its rights. Each refusal is counted, and is a line that names the cause and the remedy. */
 public final class ClientAccess {
+    private static final byte[] ANY_SUBJECT = {Subjects.ANY_REST};
+
     public final String identity;
     public final Rights rights;
 
     private final String client;
     private final AccessControl accessControl;
+
+    /** Whether there are ordinary subjects that it may not publish to. */
+    public final boolean isRestricted;
+
     private long denials;
 
     public ClientAccess(String client, String identity, Rights rights, AccessControl accessControl) {
         this.client = client;
         this.identity = identity;
         this.rights = rights;
+        isRestricted = !rights.publish().admits(ANY_SUBJECT) || rights.publish().deniesPartOf(ANY_SUBJECT);
         this.accessControl = accessControl;
-    }
-
-    public boolean isStore() {
-        return identity.equals(AccessControl.STORE);
     }
 
     public long denials() {
@@ -70,6 +79,23 @@ public final class ClientAccess {
 
     public String denyPublishing(byte[] subject) {
         return deny(Denial.PUBLISH, StreamSubjects.denial(new String(subject, UTF_8)));
+    }
+
+    /** A batch of durable messages has more subjects than that of its request. Throws a {@link ProtocolException} if it is malformed. */
+    @Nullable
+    public String refusalOfPut(byte[] subject, MessageView request) {
+        if (!isRestricted || !StreamSubjects.isPut(subject, subject.length) || !Envelope.isRequest(request.kind())) {
+            return null;
+        }
+        for (Slice body : request.copyMessages()) {
+            for (PutBatch.Item item : PutBatch.decode(StreamSubjects.subjectOfPut(subject), body.payload())
+                    .items()) {
+                if (!rights.publish().permits(item.subject(), item.subject().length)) {
+                    return denyPublishing(item.subject());
+                }
+            }
+        }
+        return null;
     }
 
     public String denyInspecting() {

@@ -13,8 +13,6 @@ import java.util.stream.Stream;
  * a store is asked. Whoever could use the others, or subscribe to any, could read the replicated log, vote, or pose as a store.
  */
 public record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold, boolean inspect) {
-    /** A store's. */
-    public static final Rights ALL = new Rights(SubjectRules.ALL, SubjectRules.ALL, true, true);
 
     /** Those of every client, where there are no permissions. */
     public static final Rights DEFAULT = of(new Permission(

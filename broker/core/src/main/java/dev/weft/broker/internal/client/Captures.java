@@ -13,8 +13,8 @@ import java.util.Set;
  * stream itself, and so can wait for a stream that is away. A stream's id is never used again, so its end is final.
  */
 public final class Captures {
-    /** As many as a full mesh can keep. */
-    private static final int MAX = 65 * 128;
+    /** Twice the streams that a mesh may have, since the new patterns of one come before the end of its old ones. */
+    private static final int MAX = 2 * 65_536;
 
     private final Mesh mesh;
     private final Directory directory;

@@ -7,7 +7,6 @@ import dev.weft.broker.internal.session.Handshake;
 import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.broker.internal.session.SessionEndpoint;
 import dev.weft.fabric.Commons;
-import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Role;
 import java.util.Collection;
 import java.util.HashSet;
@@ -103,15 +102,6 @@ public abstract class Client extends SessionEndpoint {
         }
     }
 
-    /** A store learns by a gap that it has missed the news of other stores. */
-    public final void onPeerMet() {
-        if (access.isStore()) {
-            own.values().stream()
-                    .filter(each -> each.terms.policy() == Policy.HOLD && !each.takesGaps())
-                    .forEach(each -> each.reportGap("Two brokers have met."));
-        }
-    }
-
     /** Whether another may wait for the rest of its replies. */
     protected final boolean mayOweReplies() {
         return hasReplied && !watched.isEmpty();
@@ -127,7 +117,7 @@ public abstract class Client extends SessionEndpoint {
     }
 
     final boolean takesCaptures() {
-        return !speaksVersion1() && !access.isStore();
+        return !speaksVersion1();
     }
 
     /** Whether its subscriptions get this sender's messages now. */

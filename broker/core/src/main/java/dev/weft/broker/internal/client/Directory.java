@@ -2,6 +2,7 @@ package dev.weft.broker.internal.client;
 
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.session.SessionEndpoint;
 import dev.weft.protocol.sbe.Role;
 import java.util.HashMap;
@@ -25,6 +26,17 @@ public final class Directory {
     private final Set<Client> local = new LinkedHashSet<>();
     private final Map<Long, Set<Client>> watchers = new HashMap<>();
 
+    private @Nullable Resident resident;
+
+    /** A party to calls that lives in this broker, with no session: its store. */
+    public interface Resident extends Endpoint {
+        long id();
+
+        void onClientGone(long clientId);
+
+        void onPeerMet();
+    }
+
     public Directory(Mesh mesh) {
         this.mesh = mesh;
     }
@@ -37,6 +49,29 @@ public final class Directory {
 
     public int size() {
         return places.size();
+    }
+
+    public @Nullable Resident residentOf(long clientId) {
+        return resident != null && resident.id() == clientId ? resident : null;
+    }
+
+    public void settle(Resident newcomer) {
+        resident = newcomer;
+        mesh.tell(peer -> peer.control().presence(newcomer.id(), true));
+    }
+
+    /** Its end is told behind its last replies. */
+    public void unsettle() {
+        long id = Objects.requireNonNull(resident).id();
+        resident = null;
+        tellWatchers(id);
+        mesh.tell(peer -> peer.sendQueue.fence(() -> peer.control().presence(id, false)));
+    }
+
+    public void onPeerMet() {
+        if (resident != null) {
+            resident.onPeerMet();
+        }
     }
 
     /** A client that is moving here is placed by its cut instead. */
@@ -68,7 +103,7 @@ public final class Directory {
     }
 
     void watch(Client watcher, long clientId) {
-        if (find(clientId) == null) {
+        if (find(clientId) == null && residentOf(clientId) == null) {
             watcher.onGone(clientId);
         } else if (watcher.watched.add(clientId)) {
             watchers.computeIfAbsent(clientId, id -> new LinkedHashSet<>()).add(watcher);
@@ -96,12 +131,17 @@ public final class Directory {
             place(clientId, second);
         } else if (from.equals(places.get(clientId))) {
             places.remove(clientId);
-            Objects.requireNonNullElse(watchers.remove(clientId), Set.<Client>of())
-                    .forEach(client -> client.onGone(clientId));
+            tellWatchers(clientId);
+            if (resident != null) {
+                resident.onClientGone(clientId);
+            }
         }
     }
 
     public void onPeerJoined(Peer peer) {
+        if (resident != null) {
+            peer.control().presence(resident.id(), true);
+        }
         for (Client client : local) {
             if (client.equals(find(client.id()))) {
                 peer.control().presence(client.id(), true);
@@ -122,5 +162,10 @@ public final class Directory {
         if (!inOrder) {
             local.forEach(Client::onPeerLost);
         }
+    }
+
+    private void tellWatchers(long clientId) {
+        Objects.requireNonNullElse(watchers.remove(clientId), Set.<Client>of())
+                .forEach(client -> client.onGone(clientId));
     }
 }

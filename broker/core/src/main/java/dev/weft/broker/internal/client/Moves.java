@@ -88,7 +88,8 @@ public final class Moves implements Router.Addresses {
                 return move.from;
             }
         }
-        return directory.find(clientId);
+        Endpoint place = directory.find(clientId);
+        return place == null ? directory.residentOf(clientId) : place;
     }
 
     public void onPeerLeft(Peer peer) {

@@ -80,7 +80,6 @@ public class Subscription implements Sink {
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         sendQueue = new SendQueue(client, id, credit);
         interest = new Interest(this, terms.pattern(), terms.policy(), 0);
-        interest.captures = client.access.isStore();
     }
 
     final void start() {

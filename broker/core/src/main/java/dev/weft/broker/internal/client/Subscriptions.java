@@ -8,6 +8,7 @@ import dev.weft.broker.internal.flow.MessagePool;
 import dev.weft.broker.internal.group.Groups;
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.routing.Interest;
 import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.session.SendQueue;
 import dev.weft.broker.internal.session.SendQueues;
@@ -39,6 +40,8 @@ public final class Subscriptions {
 
     private static final System.Logger LOG = Loggers.of(Subscriptions.class);
 
+    public final Set<Capture> captures = new LinkedHashSet<>();
+
     final RoutingTable table;
     final Mesh mesh;
     final Groups groups;
@@ -59,6 +62,13 @@ public final class Subscriptions {
     private final Set<BufferedSubscription> buffering = new LinkedHashSet<>();
 
     private boolean wasExhausted;
+
+    /** A store's interest in a stream's pattern, which has gaps as a subscription does. */
+    public interface Capture {
+        Interest interest();
+
+        void reportGap(String detail);
+    }
 
     public Subscriptions(
             Readiness readiness,
@@ -120,11 +130,7 @@ public final class Subscriptions {
         if (becomingActive.size() > 2 * MAX) {
             becomingActive.removeIf(each -> each.ended);
         }
-        if (subscription.client.access.isStore() && !readiness.isOpen()) {
-            subscription.activate(); // the broker is not ready before its store is
-        } else {
-            becomingActive.add(subscription);
-        }
+        becomingActive.add(subscription);
     }
 
     /** Ends it at the client's wish. The client has taken this many of the messages that it was sent. */
@@ -161,6 +167,10 @@ public final class Subscriptions {
             counters.countGap();
             touched.forEach(subscription -> subscription.reportGap(detail));
         }
+    }
+
+    public void reportGapToCaptures(Predicate<Interest> isTouched, String detail) {
+        captures.stream().filter(each -> isTouched.test(each.interest())).forEach(each -> each.reportGap(detail));
     }
 
     public void reportGapToInactive(Predicate<Subscription> isTouched, String detail) {

@@ -86,7 +86,7 @@ public final class ClientEndpoint extends Client {
             tellOfMesh();
         }
         services.captures.tell(this);
-        if (!services.readiness.isOpen() && !access.isStore()) {
+        if (!services.readiness.isOpen()) {
             channel.inbound().pause();
         }
         services.directory.add(this);
@@ -155,7 +155,9 @@ public final class ClientEndpoint extends Client {
         }
         String refusal = route == null
                 ? access.refusalOf(message.kind())
-                : route.isPermitted ? null : access.denyPublishing(route.subject());
+                : !route.isPermitted
+                        ? access.denyPublishing(route.subject())
+                        : route.isReserved ? access.refusalOfPut(route.subject(), message) : null;
         if (refusal != null) {
             cutOff(refusal); // it was told the rules
             return;

@@ -371,7 +371,7 @@ public final class PeerEndpoint extends Peer {
     public void onSynced(long token) {
         catchUp.onSynced(syncedToken == 0);
         if (syncedToken == 0) {
-            services.directory.tellClients(Client::onPeerMet);
+            services.directory.onPeerMet();
             services.lostBrokers.onPeerSynced(this);
             services.publishers.onSuccessor(this);
             LOG.log(Level.INFO, () -> "Peer " + remote.name() + " joined at " + status().address() + ".");

@@ -57,7 +57,6 @@ record LanePlan(
         } else if (tally.kind == Kind.PUBLISH) {
             for (Interest interest : route.interests) {
                 if (interest.policy == Policy.HOLD
-                        && !interest.captures
                         && interest.sink instanceof Subscription taker
                         && taker.client.commons() != null) {
                     readers.add(new Reader(taker.client, taker));

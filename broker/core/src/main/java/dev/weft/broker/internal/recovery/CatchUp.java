@@ -85,10 +85,12 @@ public final class CatchUp {
     /** Is called ahead of the peer's own note of the answer. */
     public void onSynced(boolean isFirst) {
         if (!missedNs.isEmpty()) {
-            subscriptions.reportGap(
-                    each -> (isFirst || each.isLateAt(peer)) && hasMissed(each),
-                    "Messages from broker " + Text.quoted(peer.remote.name())
-                            + " may be missing. They were published while the two brokers were apart.");
+            String detail = "Messages from broker " + Text.quoted(peer.remote.name())
+                    + " may be missing. They were published while the two brokers were apart.";
+            subscriptions.reportGap(each -> (isFirst || each.isLateAt(peer)) && hasMissed(each), detail);
+            missedNs.keySet().removeAll(captured);
+            subscriptions.reportGapToCaptures(
+                    each -> isFirst && missedNs.containsKey(new String(each.pattern, UTF_8)), detail);
             missedNs.clear();
         }
         if (isFirst) {
@@ -100,8 +102,6 @@ public final class CatchUp {
         Terms terms = subscription.terms;
         String pattern = new String(terms.pattern(), UTF_8);
         Long lastNs = missedNs.get(terms.isGroup() ? terms.groupId() : pattern);
-        return lastNs != null
-                && !(subscription.interest.captures && captured.contains(pattern))
-                && subscription.wasActiveAt(lastNs);
+        return lastNs != null && subscription.wasActiveAt(lastNs);
     }
 }

@@ -8,7 +8,6 @@ import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Resume;
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
 import java.util.Arrays;
@@ -25,7 +24,6 @@ public final class Confirmations {
     private static final int MAX_OPEN_SYNCS = 200_000;
 
     private static final int MAX_SIGHTINGS = 16;
-    private static final byte[] ANY_SUBJECT = {Subjects.ANY_REST};
 
     private final Client client;
     private final Publishers publishers;
@@ -71,7 +69,7 @@ public final class Confirmations {
 
     /** It has just sent something that is published. */
     public Publisher onPublished(long callId) {
-        hasUnstored |= (callId & MessageNumber.STORED) != 0 && !client.access.isStore();
+        hasUnstored |= (callId & MessageNumber.STORED) != 0;
 
         client.hasPublished = true;
         isStreaming = true;
@@ -109,9 +107,7 @@ public final class Confirmations {
         if (++lostBrokers > MAX_SIGHTINGS || !isNumbered) {
             throw new ProtocolException("a Sighting record is out of place");
         }
-        if (client.hasPublished
-                && client.access.rights.publish().admits(ANY_SUBJECT)
-                && !client.access.rights.publish().deniesPartOf(ANY_SUBJECT)) {
+        if (client.hasPublished && !client.access.isRestricted) {
             publishers.lostBrokers.onSighting(incarnation, ageNs, true);
         }
     }

@@ -226,10 +226,9 @@ public final class Publishers {
             work++;
         }
         if (!lost.isEmpty() || !unstored.isEmpty()) {
-            subscriptions.reportGap(
-                    each -> each.isFedBy(lost::contains)
-                            || (each.interest.captures && each.isFedBy(unstored::contains)),
-                    GAP);
+            subscriptions.reportGap(each -> each.isFedBy(lost::contains), GAP);
+            subscriptions.reportGapToCaptures(
+                    each -> each.isFedByAny(lost::contains) || each.isFedByAny(unstored::contains), GAP);
             unstored.clear();
             groups.reportGapIfVacant(lost::contains);
             lost.clear();

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Router {
     private static final byte[] NO_SUBJECT = {};
 
-    private final RoutingTable table;
     private final Addresses addresses;
     private final MessagePool messages;
     private final Holds holds;
@@ -47,14 +46,13 @@ public final class Router {
     }
 
     public Router(
-            RoutingTable table,
             Addresses addresses,
             MessagePool messages,
             Holds holds,
             Journal journal,
             Counters counters,
             RelayPlanner relays) {
-        this.table = table;
+
         this.addresses = addresses;
         this.messages = messages;
         this.holds = holds;
@@ -72,12 +70,9 @@ public final class Router {
         cycleNs = nowNs;
     }
 
-    /** Whether a subscription or a peer would get what a store passes on. */
-    public boolean hasAudience(byte[] subject) {
-        journal.onPublished(subject); // for the peers that this broker does not know yet
-        boolean[] found = {false};
-        table.match(subject, interest -> found[0] |= !interest.captures);
-        return found[0];
+    /** In place of routing a message that nobody wants, which a peer that this broker does not know yet may have wanted. */
+    public void noteUnheard(Route route) {
+        journal.onPublished(route.subject, route.subjectLength, route.journalEntry, cycleNs);
     }
 
     /** For a message that goes by its subject, with the route that the table has just given for it. */
