@@ -114,6 +114,7 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-client</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>weft-broker-streams</artifactId>
-  <description>Durable streams, on Aeron Archive and Aeron Cluster.</description>
+  <description>The store of durable streams, which Aeron Cluster replicates.</description>
 
   <properties>
     <!-- Its tests mostly wait, and other modules wait for them. -->
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
     </dependency>
     <dependency>
       <groupId>io.aeron</groupId>

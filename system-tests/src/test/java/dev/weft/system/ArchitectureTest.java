@@ -62,11 +62,10 @@ class ArchitectureTest {
                 "broker/streams",
                 17,
                 "dev.weft.streams..",
-                List.of(SPI, PROTOCOL, BROKER, SDK),
+                List.of(SPI, PROTOCOL, BROKER),
                 "org.agrona..",
                 "io.aeron..",
-                "reactor..",
-                "org.reactivestreams.."),
+                "org.roaringbitmap.."),
         STARTER(
                 "client-sdk/spring-boot-starter",
                 17,
@@ -194,8 +193,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @EnumSource
     void usesOnlyWhatLiesBelowItAndNoInternalsOfOthers(Part part) {
-        // A store is the other end of what the SDK says about streams, so the two share that code.
-        var own = resideInAnyPackage(part.packages, part == Part.STREAMS ? Part.SDK.packages : part.packages);
+        var own = resideInAnyPackage(part.packages);
         JavaClasses loaded = part.load();
 
         classes().should().resideInAPackage(part.packages).check(loaded);

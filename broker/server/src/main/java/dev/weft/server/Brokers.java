@@ -2,9 +2,9 @@ package dev.weft.server;
 
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
-import dev.weft.client.WeftException;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.OpenFiles;
+import dev.weft.streams.StoreException;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,7 +113,7 @@ final class Brokers implements AutoCloseable {
     private static void onBehalfOf(PartitionSettings settings, Runnable step) {
         try {
             LogLines.within(settings.name(), step);
-        } catch (FabricException | IllegalArgumentException | ServerException | WeftException e) {
+        } catch (FabricException | IllegalArgumentException | ServerException | StoreException e) {
             throw ServerException.failure(
                     (settings.isMain() ? "" : "Partition " + settings.name() + ": ") + e.getMessage(), e);
         }

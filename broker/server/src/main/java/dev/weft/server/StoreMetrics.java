@@ -2,8 +2,8 @@ package dev.weft.server;
 
 import static dev.weft.server.Series.labels;
 
-import dev.weft.client.stream.ConsumerInfo;
-import dev.weft.client.stream.StreamInfo;
+import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.streams.StoreStatus;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Comparator;
@@ -16,7 +16,7 @@ final class StoreMetrics {
 
     private StoreMetrics() {}
 
-    private record Named(Labels labels, ConsumerInfo info) {}
+    private record Named(Labels labels, ConsumerFacts info) {}
 
     static void add(StoreWatch store, Series series) {
         series.gauge("weft_store_silent_seconds", "How long ago the store's thread last answered")
@@ -36,21 +36,21 @@ final class StoreMetrics {
         });
     }
 
-    private static void addStreams(List<StreamInfo> streams, Series series) {
+    private static void addStreams(List<StreamFacts> streams, Series series) {
         var bytes = series.gauge("weft_stream_bytes", "What the stream's messages take on one disk");
         var messages = series.gauge("weft_stream_messages", "Messages that the stream keeps");
         var stored = series.counter("weft_stream_stored", "Messages that the stream has ever stored");
         var gaps = series.counter("weft_stream_gaps", "How often plain messages may have passed uncaptured");
-        for (StreamInfo stream : streams) {
-            Labels labels = labels("stream", stream.spec().name());
+        for (StreamFacts stream : streams) {
+            Labels labels = labels("stream", stream.config().name());
             bytes.add((double) stream.bytes(), labels);
             messages.add((double) stream.messages(), labels);
-            stored.add((double) stream.lastSequence(), labels);
+            stored.add((double) stream.last(), labels);
             gaps.add((double) stream.gaps(), labels);
         }
     }
 
-    private static void addConsumers(List<StreamInfo> streams, Series series) {
+    private static void addConsumers(List<StreamFacts> streams, Series series) {
         var lag = series.gauge("weft_consumer_lag_messages", "Messages that the consumer is not done with")
                 .upTo(MAX_CONSUMERS);
         var out = series.gauge("weft_consumer_unacknowledged_messages", "Of those, the delivered ones")
@@ -61,7 +61,8 @@ final class StoreMetrics {
                 .upTo(MAX_CONSUMERS);
         streams.stream()
                 .flatMap(stream -> stream.consumers().stream()
-                        .map(info -> new Named(labels("stream", stream.spec().name(), "consumer", info.name()), info)))
+                        .map(info ->
+                                new Named(labels("stream", stream.config().name(), "consumer", info.name()), info)))
                 .sorted(Comparator.comparingLong(each -> -each.info.lag()))
                 .forEachOrdered(each -> {
                     lag.add((double) each.info.lag(), each.labels);

@@ -3,9 +3,9 @@ package dev.weft.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.weft.client.stream.ConsumerInfo;
-import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
+import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.streams.StoreStatus;
 import dev.weft.streams.StoreStatus.Replica;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -41,7 +41,7 @@ class StoreMetricsTest {
 
     @Test
     void aLeadersSeriesGoWithItsLeadership() throws InterruptedException {
-        answer(LEADER, orders(List.of(new ConsumerInfo("billing", ">", 25, 6, 2, 3))));
+        answer(LEADER, orders(List.of(new ConsumerFacts(1, "billing", ">", 25, 6, 2, 3, false, false, new long[0]))));
 
         String billing = "{consumer=\"billing\",stream=\"orders\"} ";
         assertThat(scrape())
@@ -116,7 +116,7 @@ class StoreMetricsTest {
         answer(
                 LEADER,
                 orders(IntStream.range(0, 2050)
-                        .mapToObj(lag -> new ConsumerInfo("c" + lag, ">", 1, lag, 0, 0))
+                        .mapToObj(lag -> new ConsumerFacts(1, "c" + lag, ">", 1, lag, 0, 0, false, false, new long[0]))
                         .toList()));
 
         assertThat(scrape())
@@ -125,8 +125,9 @@ class StoreMetricsTest {
                 .noneMatch(line -> line.contains("\"c1\""));
     }
 
-    private static StreamInfo orders(List<ConsumerInfo> consumers) {
-        return new StreamInfo(StreamSpec.of("orders", "orders.>"), "a", 11, 30, 8000, 4, consumers, "");
+    private static StreamFacts orders(List<ConsumerFacts> consumers) {
+        return new StreamFacts(
+                1, 0, StreamSpec.of("orders", "orders.>").config(), "a", 11, 30, 20, 8000, 0, 4, consumers, "", false);
     }
 
     private CompletableFuture<StoreStatus> ask() {
@@ -135,7 +136,7 @@ class StoreMetricsTest {
         return question;
     }
 
-    private void answer(Replica replica, StreamInfo... streams) throws InterruptedException {
+    private void answer(Replica replica, StreamFacts... streams) throws InterruptedException {
         var status = new StoreStatus(List.of(streams), 9000, 70_000, 5, replica);
         questions.take().complete(status);
         await().pollInterval(Duration.ofMillis(5)).until(() -> watch.status().equals(Optional.of(status)));

@@ -1,6 +1,6 @@
 package dev.weft.streams;
 
-import dev.weft.client.stream.StreamInfo;
+import dev.weft.protocol.stream.StreamFacts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param replica null unless it is a storage broker
  */
 public record StoreStatus(
-        List<StreamInfo> streams,
+        List<StreamFacts> streams,
         long bytes,
         long freeBytes,
         long damages,

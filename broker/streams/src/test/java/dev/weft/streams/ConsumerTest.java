@@ -6,6 +6,7 @@ import static dev.weft.streams.Texts.numbered;
 import static dev.weft.streams.Texts.put;
 import static dev.weft.streams.Texts.putEach;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.client.Message;
 import dev.weft.client.Weft;
@@ -29,7 +30,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -58,8 +58,8 @@ class ConsumerTest extends OnOneSite {
         }
         put(streams, "orders.eu", numbered(0, 20_000));
 
-        Await.until(() ->
-                assertThat(info().consumers()).containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0)));
+        Await.until(() -> assertThat(info().consumers())
+                .containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0, false, false, 2)));
         assertThat(takers).hasSize(20_000).containsValues(1, 2);
         assertThat(deliveries).hasValue(20_000);
     }
@@ -318,25 +318,24 @@ class ConsumerTest extends OnOneSite {
     }
 
     @Test
-    void aConsumerWhosePositionIsDamagedStopsUntilItIsRemoved() throws IOException {
-        putEach(streams, "orders.eu", "billed");
+    void aPositionOutlivesDamageToOneCopyAndTheStoreDoesNotStartWithoutIt() throws IOException {
+        putEach(streams, "orders.eu", "billed", "new");
         streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
-        site.stopStore();
-        try (Stream<Path> files = Files.walk(site.data)) {
-            for (Path file : files.filter(each -> each.getFileName().toString().startsWith("billing."))
-                    .toList()) {
-                Files.writeString(file, "damaged");
-            }
-        }
-        site.startStore();
+        Path own = site.segments().get(0).getParent();
+        for (String copy : List.of("state.0", "state.1")) {
+            site.stopStore();
+            Files.writeString(own.resolve(copy), "damaged");
+            site.startStore();
 
-        assertFails(streams.consume("orders", BILLING), Reason.STORAGE, "billing", "damaged");
-        streams.removeConsumer("orders", "billing").block(LIMIT);
-        assertThat(streams.consume("orders", BILLING)
-                        .blockFirst(LIMIT)
-                        .message()
-                        .text())
-                .isEqualTo("billed");
+            assertThat(info().consumers().get(0).position()).isEqualTo(2);
+        }
+        site.stopStore();
+        Files.writeString(own.resolve("state.0"), "damaged");
+        Files.writeString(own.resolve("state.1"), "damaged");
+
+        assertThatThrownBy(site::startStore)
+                .isInstanceOf(StoreException.class)
+                .hasMessageContainingAll(own.toString(), "backup");
     }
 
     private static BaseSubscriber<Delivery> askingForOne(Consumer<Delivery> handler) {

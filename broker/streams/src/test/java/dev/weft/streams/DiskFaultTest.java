@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
-import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
@@ -60,9 +59,10 @@ class DiskFaultTest extends OnOneSite {
         Messages live = weft.subscribe("orders.>");
         live.subscribe(message -> heard.incrementAndGet());
         live.active().block(LIMIT);
+        disk.journalSyncs.set(0);
         disk.gate = new CountDownLatch(1);
         var first = streams.publish("orders.eu", new byte[1]).toFuture();
-        Await.until(() -> assertThat(disk.segmentSyncs).hasValue(1));
+        Await.until(() -> assertThat(disk.journalSyncs).hasValue(1));
         var rest = Flux.range(0, 100)
                 .flatMap(i -> streams.publish("orders." + i, new byte[1]))
                 .count()
@@ -74,7 +74,7 @@ class DiskFaultTest extends OnOneSite {
 
         assertThat(first).succeedsWithin(LIMIT).isEqualTo(1L);
         assertThat(rest).succeedsWithin(LIMIT).isEqualTo(100L);
-        assertThat(disk.segmentSyncs).hasValueLessThan(50);
+        assertThat(disk.journalSyncs).hasValueLessThan(50);
     }
 
     @Test
@@ -86,8 +86,7 @@ class DiskFaultTest extends OnOneSite {
             assertThat(read(after.start().connect().streams(), "weak")).isEmpty();
         }
         disk.gate.countDown();
-        Await.until(() -> assertThat(disk.segmentSyncs).hasPositiveValue());
-        info();
+        Await.until(() -> assertThat(disk.hasSynced("early")).isTrue());
         try (Site after = afterPowerCut("c")) {
             assertThat(read(after.start().connect().streams(), "weak")).containsExactly("early");
         }
@@ -111,7 +110,7 @@ class DiskFaultTest extends OnOneSite {
     void aTornTailIsLeftOutAndItsNumbersAreUsedAgain() throws IOException {
         putEach(streams, "orders.eu", "whole", "x".repeat(40_000) + "torn here" + "x".repeat(20_000));
         try (Site after = afterPowerCut("b")) {
-            after.flipBitIn("torn here");
+            after.flipBitIn("torn here", after.journal());
             Streams kept = after.start().connect().streams();
             assertThat(kept.publish("orders.eu", Payload.of("next")).block(LIMIT))
                     .isEqualTo(2);
@@ -128,7 +127,7 @@ class DiskFaultTest extends OnOneSite {
         Path file = site.flipBitIn("victim");
         site.startStore();
 
-        assertFails(streams.read("orders"), Reason.GAP, "Messages 2 to 2", "damaged", file + " at byte 128");
+        assertFails(streams.read("orders"), Reason.GAP, "Messages 2 to 2", "damaged", file + " at byte 71");
         assertThat(read(streams, "orders", Read.fromStart().onGap(gap -> {}))).containsExactly("before", "after");
         assertFails(streams.backup("orders", directory.resolve("backup")), Reason.GAP, "damaged");
         assertThat(info().trouble()).contains(file.toString());
@@ -170,7 +169,7 @@ class DiskFaultTest extends OnOneSite {
     void aSecondStoreCannotUseTheDirectory() throws IOException {
         try (var second = new Site(site.data)) {
             assertThatThrownBy(second::start)
-                    .isInstanceOf(WeftException.class)
+                    .isInstanceOf(StoreException.class)
                     .hasMessageContaining("Give each its own directory");
         }
     }

@@ -1,7 +1,8 @@
 package dev.weft.streams;
 
-import dev.weft.streams.storage.Disk;
+import dev.weft.streams.disk.RealDisk;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -14,8 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Remembers what has been synced, so that a test can see what a power cut would leave. It can also stall, fail and fill up. */
-final class ForgetfulDisk implements Disk {
-    final AtomicInteger segmentSyncs = new AtomicInteger();
+final class ForgetfulDisk extends RealDisk {
+    final AtomicInteger journalSyncs = new AtomicInteger();
     volatile CountDownLatch gate = new CountDownLatch(0);
     volatile boolean fails;
     volatile long freeBytes = Long.MAX_VALUE;
@@ -29,8 +30,8 @@ final class ForgetfulDisk implements Disk {
 
     @Override
     public void sync(Path path) throws IOException {
-        if (path.toString().endsWith(".rec")) {
-            segmentSyncs.incrementAndGet();
+        if (path.getFileName().toString().startsWith("entries.")) {
+            journalSyncs.incrementAndGet();
             try {
                 gate.await();
             } catch (InterruptedException e) {
@@ -56,6 +57,11 @@ final class ForgetfulDisk implements Disk {
     @Override
     public long freeBytes(Path directory) {
         return freeBytes;
+    }
+
+    boolean hasSynced(String text) {
+        return contents.values().stream()
+                .anyMatch(bytes -> new String(bytes, StandardCharsets.ISO_8859_1).contains(text));
     }
 
     /** Copies a directory with only the names and contents that were synced. */

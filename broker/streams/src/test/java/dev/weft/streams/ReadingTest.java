@@ -12,13 +12,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
-import dev.weft.client.internal.stream.Fields;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.tck.Await;
+import dev.weft.protocol.stream.MeshRequest;
+import dev.weft.protocol.stream.Records;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -185,7 +186,7 @@ class ReadingTest extends OnOneSite {
         putKibibytes(streams, "orders.eu", 10);
         Path file = directory.resolve("orders.weft");
         streams.backup("orders", file).then(streams.remove("orders")).block(LIMIT);
-        Payload begin = new Fields().putSpec(ORDERS).put("restoring", true).payload();
+        Payload begin = Payload.of(Records.encode(MeshRequest.class, new MeshRequest.Add(ORDERS.config(), true)));
         weft.request(StreamSubjects.ADD + "orders", begin).block(LIMIT);
 
         assertFails(streams.read("orders", Read.fromStart().untilEnd()), Reason.CONFLICT, "being restored");

@@ -5,7 +5,8 @@ import dev.weft.broker.BrokerSettings;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricUrl;
-import dev.weft.streams.storage.Disk;
+import dev.weft.streams.disk.Disk;
+import dev.weft.streams.disk.RealDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -20,6 +21,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
+import org.agrona.concurrent.EpochClock;
 
 /** A real broker with a store, which a test can stop and start again. Its clients are closed with it. */
 final class Site implements AutoCloseable {
@@ -28,7 +30,8 @@ final class Site implements AutoCloseable {
     final Path data;
     final Path sharedMemory;
     UnaryOperator<BrokerSettings> change = UnaryOperator.identity();
-    Disk disk = Disk.REAL;
+    Disk disk = new RealDisk();
+    EpochClock clock = System::currentTimeMillis;
     List<String> replicas = List.of();
     int self;
     Broker broker;
@@ -62,7 +65,7 @@ final class Site implements AutoCloseable {
 
     void startStore() {
         store = StreamStore.start(
-                broker, new StoreSettings(data, sharedMemory.resolve("streams"), replicas, self, 1 << 20), disk);
+                broker, new StoreSettings(data, sharedMemory.resolve("streams"), replicas, self, 1 << 20), disk, clock);
     }
 
     void stopStore() {
@@ -98,8 +101,8 @@ final class Site implements AutoCloseable {
     }
 
     List<Path> segments() throws IOException {
-        try (Stream<Path> files = Files.walk(data.resolve("archives"))) {
-            return files.filter(file -> file.toString().endsWith(".rec"))
+        try (Stream<Path> files = Files.walk(data)) {
+            return files.filter(file -> file.getFileName().toString().matches("[0-9]+\\.log"))
                     .sorted()
                     .toList();
         }
@@ -107,16 +110,24 @@ final class Site implements AutoCloseable {
 
     /** Changes one bit of the stored message that has this text, and returns its file. */
     Path flipBitIn(String text) throws IOException {
-        for (Path segment : segments()) {
-            int at = new String(Files.readAllBytes(segment), StandardCharsets.ISO_8859_1).indexOf(text);
+        return flipBitIn(text, segments());
+    }
+
+    Path flipBitIn(String text, List<Path> files) throws IOException {
+        for (Path each : files) {
+            int at = new String(Files.readAllBytes(each), StandardCharsets.ISO_8859_1).indexOf(text);
             if (at >= 0) {
-                try (FileChannel file = FileChannel.open(segment, StandardOpenOption.WRITE)) {
+                try (FileChannel file = FileChannel.open(each, StandardOpenOption.WRITE)) {
                     file.write(ByteBuffer.wrap(new byte[] {(byte) (text.charAt(0) ^ 1)}), at);
                 }
-                return segment;
+                return each;
             }
         }
-        throw new AssertionError("No segment has " + text);
+        throw new AssertionError("No file has " + text);
+    }
+
+    List<Path> journal() {
+        return List.of(data.resolve("journal/entries.0"), data.resolve("journal/entries.1"));
     }
 
     @Override

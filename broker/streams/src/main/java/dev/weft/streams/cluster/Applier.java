@@ -30,6 +30,8 @@ final class Applier implements AutoCloseable {
     private volatile @Nullable Lead announced;
     private volatile boolean closed;
     private byte @Nullable [] refused;
+    private @Nullable CompletableFuture<Replica.Snapshot> taking;
+    private long askedAt;
     private long nextSnapshotNs = System.nanoTime();
 
     Applier(Replica replica, LogDirectory.Log files, long start, Snapshot snapshot, long trimBytes, Faults faults) {
@@ -98,7 +100,8 @@ final class Applier implements AutoCloseable {
     private void run() {
         try (log) {
             try {
-                replica.restore(snapshot.state().clone());
+                replica.restore(new Replica.Snapshot(
+                        snapshot.position(), snapshot.state().clone()));
                 while (!closed) {
                     step();
                 }
@@ -121,14 +124,16 @@ final class Applier implements AutoCloseable {
                 replica.onLeading(true);
             }
         }
-        if (refused == null && commands.isBetweenCommands() && isSnapshotDue()) {
-            takeSnapshot();
-            return;
+        if (taking != null && taking.isDone()) {
+            store(taking.exceptionally(failure -> null).join());
+        } else if (taking == null && refused == null && commands.isBetweenCommands() && isSnapshotDue()) {
+            askedAt = commands.position();
+            taking = replica.snapshot().whenComplete((taken, failure) -> LockSupport.unpark(thread));
         }
         long before = commands.position();
         byte[] command = refused != null ? refused : commands.next(limit);
         if (command != null) {
-            refused = replica.apply(command) ? null : command;
+            refused = replica.apply(command, commands.position()) ? null : command;
         }
         if (refused != null) {
             LockSupport.parkNanos(BUSY_NS);
@@ -151,22 +156,15 @@ final class Applier implements AutoCloseable {
         return commands.position() >= due && System.nanoTime() - nextSnapshotNs >= 0;
     }
 
-    private void takeSnapshot() throws IOException {
-        CompletableFuture<byte[]> state = replica.snapshot();
-        var finished = state.handle((bytes, e) -> bytes).whenComplete((bytes, e) -> LockSupport.unpark(thread));
-        while (!state.isDone() && !closed) {
-            if (!Objects.equals(elected, announced)) {
-                resign();
-            }
-            LockSupport.parkNanos(IDLE_NS);
-        }
-        byte[] bytes = state.isDone() ? finished.join() : null;
-        if (bytes == null) {
+    /** Between the replica's position and that at which it was asked there is no command. */
+    private void store(Replica.@Nullable Snapshot given) throws IOException {
+        taking = null;
+        if (given == null) {
             nextSnapshotNs = System.nanoTime() + IDLE_NS;
-        } else if (bytes.length > Snapshot.MAX_STATE_LENGTH) {
-            throw new IOException("A snapshot of " + bytes.length + " bytes is over the limit of 256 MiB.");
+        } else if (given.state().length > Snapshot.MAX_STATE_LENGTH) {
+            throw new IOException("A snapshot of " + given.state().length + " bytes is over the limit of 256 MiB.");
         } else {
-            var taken = new Snapshot(commands.position(), bytes);
+            var taken = new Snapshot(Math.max(askedAt, given.position()), given.state());
             taken.write(snapshotFile);
             snapshot = taken;
         }

@@ -1,6 +1,6 @@
 package dev.weft.streams.cluster;
 
-import dev.weft.broker.Broker;
+import dev.weft.protocol.store.StorePort;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -31,6 +31,7 @@ final class MemberAgent implements ReplicatedLog {
     private final Thread thread = new Thread(this::run, "weft-log");
     private volatile @Nullable ConsensusNode node;
     private volatile boolean closed;
+    private volatile boolean mustReplay;
     private volatile List<Integer> fullAndNeeded = List.of();
     private Report own = Report.of(Report.State.FAILED, false);
     private long nowNs = System.nanoTime();
@@ -38,23 +39,23 @@ final class MemberAgent implements ReplicatedLog {
     private long movedNs = nowNs;
     private long flushedNs = nowNs;
 
-    private MemberAgent(ClusterSettings settings, Broker broker, Replica replica, LogDirectory directory)
+    private MemberAgent(ClusterSettings settings, StorePort port, Replica replica, LogDirectory directory)
             throws IOException {
         this.settings = settings;
         this.replica = replica;
         this.directory = directory;
         roster = new Roster(settings.members().size(), settings.self());
         space = new FreeSpace(settings.directory());
-        transport = new Transport(settings, broker, doorbell);
+        transport = new Transport(settings, port, doorbell);
         mailbox = new Mailbox(transport);
         refill = new LogRecovery(settings, roster, mailbox);
         reporter = new StatusReporter(settings, roster, transport, directory.acceptLoss());
     }
 
-    static MemberAgent start(ClusterSettings settings, Broker broker, Replica replica) throws IOException {
+    static MemberAgent start(ClusterSettings settings, StorePort port, Replica replica) throws IOException {
         var directory = new LogDirectory(settings.directory());
         try {
-            var member = new MemberAgent(settings, broker, replica, directory);
+            var member = new MemberAgent(settings, port, replica, directory);
             member.thread.setDaemon(true);
             member.thread.start();
             return member;
@@ -81,6 +82,12 @@ final class MemberAgent implements ReplicatedLog {
     public Status status() {
         ConsensusNode running = node;
         return reporter.status(running != null && running.isServing());
+    }
+
+    @Override
+    public void replay() {
+        mustReplay = true;
+        doorbell.ring();
     }
 
     @Override
@@ -126,7 +133,7 @@ final class MemberAgent implements ReplicatedLog {
         }
     }
 
-    /** Returns when the member is closed, or has a new log to start on. */
+    /** Returns when the member is closed, or is to start again. */
     private void serve() throws IOException {
         refill.cancel();
         if (closed) {
@@ -162,10 +169,11 @@ final class MemberAgent implements ReplicatedLog {
 
     private LogRecovery.@Nullable Result runNode() throws IOException {
         var watchdog = new Watchdog();
+        mustReplay = false;
         try (var running = new ConsensusNode(settings, directory.current(), replica, roster, space, this::launch)) {
             node = running;
             LogRecovery.Result result = null;
-            while (!closed && result == null) {
+            while (!closed && !mustReplay && result == null) {
                 int work = receive();
                 work += step(running);
                 result = refill.withLog(own, nowNs);

@@ -6,25 +6,25 @@ import java.util.concurrent.CompletableFuture;
  * What a {@link ReplicatedLog} feeds. Calls come from one thread at a time and never wait, since that would stop the
  * member's heartbeats.
  *
- * <p>A replica keeps its own data on disk, which may be ahead of the snapshot that it is given, or behind it. It skips the
- * commands that it has applied before, and fetches from other replicas what the snapshot names and it lacks.
+ * <p>A replica keeps its own data on disk, which may be ahead of the snapshot that it is given, or behind it. Applying a command again does
+ * it no harm, and it fetches from other replicas what the snapshot names and it lacks.
  */
 public interface Replica {
-    /**
-     * Comes first each time that the log starts, in this process too. The commands after the snapshot follow.
-     *
-     * @param snapshot empty if there has been none
-     */
-    void restore(byte[] snapshot);
+    /** The state after the commands up to a position. It is empty if there has been none. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    record Snapshot(long position, byte[] state) {}
 
-    /** Takes a committed command, and keeps the array. Returns false if it is busy; the log then offers it again soon. */
-    boolean apply(byte[] command);
+    /** Comes first each time that the log starts, in this process too. The commands after the snapshot follow. */
+    void restore(Snapshot snapshot);
+
+    /** Takes a committed command that ends at this position, and keeps the array. Returns false if it is busy; the log then offers it again soon. */
+    boolean apply(byte[] command, long end);
 
     /**
-     * Gives the state after the commands so far, once their effects are on disk. No command is applied meanwhile. If it
-     * fails, the log keeps what it has.
+     * Gives the state after the commands so far or some later one, once their effects are on disk. Commands go on meanwhile. If it
+     * fails, the log keeps what it has. If the log starts again first, it may never complete.
      */
-    CompletableFuture<byte[]> snapshot();
+    CompletableFuture<Snapshot> snapshot();
 
     /**
      * With true, this member leads, and every command of earlier leaders that will ever be applied has been given to

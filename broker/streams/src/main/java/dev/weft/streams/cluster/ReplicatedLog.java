@@ -1,6 +1,6 @@
 package dev.weft.streams.cluster;
 
-import dev.weft.broker.Broker;
+import dev.weft.protocol.store.StorePort;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -18,17 +18,17 @@ public interface ReplicatedLog extends AutoCloseable {
     record Status(String role, String detail, int leader, List<Long> lagBytes) {}
 
     /** The longest command, in bytes. */
-    int MAX_COMMAND_LENGTH = (1 << 30) + (1 << 20);
+    int MAX_COMMAND_LENGTH = (1 << 30) + (1 << 26);
 
     /**
      * Starts a member, which from then on looks after itself until it is closed.
      *
-     * @param broker in this process, through whose mesh it reaches the others
+     * @param port through whose mesh it reaches the others
      * @throws UncheckedIOException if the directory cannot be made, or another member uses it
      */
-    static ReplicatedLog start(ClusterSettings settings, Broker broker, Replica replica) {
+    static ReplicatedLog start(ClusterSettings settings, StorePort port, Replica replica) {
         try {
-            return MemberAgent.start(settings, broker, replica);
+            return MemberAgent.start(settings, port, replica);
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "Cannot keep the replicated log in " + settings.directory() + ": " + Faults.describe(e), e);
@@ -37,6 +37,9 @@ public interface ReplicatedLog extends AutoCloseable {
 
     /** Queues a command, and keeps the array. It is dropped if this member does not lead. The caller bounds what is open. */
     void offer(byte[] command);
+
+    /** Has the replica restored from its snapshot, and given the commands since then again. A leader first gives up its lead. */
+    void replay();
 
     Status status();
 

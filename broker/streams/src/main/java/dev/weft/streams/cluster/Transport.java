@@ -1,20 +1,15 @@
 package dev.weft.streams.cluster;
 
-import dev.weft.broker.Broker;
-import dev.weft.client.Overflow;
-import dev.weft.client.Subscribe;
-import dev.weft.client.View;
-import dev.weft.client.Weft;
+import dev.weft.protocol.store.StorePort;
+import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,14 +33,11 @@ final class Transport implements AutoCloseable {
     private static final int PACKET_HEADER_LENGTH = 3 * Short.BYTES;
     /** Fits one frame of the mesh. A longer message would first have to be offered and accepted. */
     private static final int MAX_MESSAGE_LENGTH = 16_000;
-    /** For each member. That is far more than Aeron's flow control lets out. */
-    private static final int MAX_UNSENT_MESSAGES = 64;
 
     private static final int MAX_UNREAD_PACKETS = 4096;
-    private static final int MAX_UNREAD_BYTES = 1 << 20;
-    private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(200);
 
-    private final Weft mesh;
+    private final StorePort port;
+    private final StorePort.Registration listening;
     private final Doorbell doorbell;
     private final ClusterSettings settings;
     private final long run = new SecureRandom().nextLong();
@@ -54,26 +46,17 @@ final class Transport implements AutoCloseable {
     private final Queue<Packet> frames = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
     private volatile long strangerNs = System.nanoTime() - MemberLiveness.LIFETIME_NS;
 
-    private record Peer(String subject, MemberLiveness liveness, ByteBuffer batch, AtomicInteger unsent) {}
+    private record Peer(String subject, MemberLiveness liveness, ByteBuffer batch) {}
 
-    Transport(ClusterSettings settings, Broker broker, Doorbell doorbell) {
+    Transport(ClusterSettings settings, StorePort port, Doorbell doorbell) {
         this.settings = settings;
+        this.port = port;
         this.doorbell = doorbell;
         for (int member = 0; member < settings.members().size(); member++) {
             var batch = ByteBuffer.allocate(MAX_MESSAGE_LENGTH - HEADER_LENGTH);
-            peers.add(new Peer(SUBJECT + member, new MemberLiveness(System.nanoTime()), batch, new AtomicInteger()));
+            peers.add(new Peer(SUBJECT + member, new MemberLiveness(System.nanoTime()), batch));
         }
-        Subscribe lossy = Subscribe.defaults()
-                .overflow(Overflow.DROP_OLDEST)
-                .buffer(MAX_UNREAD_PACKETS, MAX_UNREAD_BYTES)
-                .onDrop(count -> {})
-                .onGap(gap -> {});
-        // A client of its own, so that neither the store's traffic nor its drain holds up a heartbeat.
-        mesh = Weft.connect(StoreClient.optionsFor(broker)
-                .withInlineHandlers(true)
-                .withPublishTimeout(Duration.ofNanos(MemberLiveness.LIFETIME_NS))
-                .withCloseTimeout(CLOSE_TIMEOUT));
-        mesh.receive(SUBJECT + settings.self(), lossy, this::onMessage);
+        listening = port.listen(SUBJECT + settings.self(), this::onMessage);
     }
 
     /** Copies the packet, which leaves by the next {@link #flush}. A silent member gets mail alone, so little piles up for it. */
@@ -131,35 +114,27 @@ final class Transport implements AutoCloseable {
                 publish(peers.get(member));
             }
         }
-        mesh.close();
+        listening.cancel();
     }
 
     private void publish(Peer peer) {
-        if (peer.unsent.get() < MAX_UNSENT_MESSAGES) {
-            var message = new byte[HEADER_LENGTH + peer.batch.position()];
-            ByteBuffer.wrap(message)
-                    .put(VERSION)
-                    .putInt(settings.id())
-                    .put((byte) settings.self())
-                    .putLong(run)
-                    .putLong(run + System.nanoTime())
-                    .putLong(peer.liveness.stamp())
-                    .put(peer.batch.flip());
-            peer.unsent.incrementAndGet();
-            mesh.publish(peer.subject, message)
-                    .onErrorComplete()
-                    .doOnTerminate(peer.unsent::decrementAndGet)
-                    .subscribe();
-        }
+        var message = new byte[HEADER_LENGTH + peer.batch.position()];
+        ByteBuffer.wrap(message)
+                .put(VERSION)
+                .putInt(settings.id())
+                .put((byte) settings.self())
+                .putLong(run)
+                .putLong(run + System.nanoTime())
+                .putLong(peer.liveness.stamp())
+                .put(peer.batch.flip());
+        port.broadcast(peer.subject, message);
         peer.batch.clear();
     }
 
-    private void onMessage(View view) {
-        var message = new byte[view.payload().capacity()];
-        view.payload().getBytes(0, message);
+    private void onMessage(Slice message) {
         long nowNs = System.nanoTime();
         try {
-            open(ByteBuffer.wrap(message), nowNs);
+            open(ByteBuffer.wrap(message.array(), message.payloadOffset(), message.payloadLength()), nowNs);
         } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
             strangerNs = nowNs;
         }

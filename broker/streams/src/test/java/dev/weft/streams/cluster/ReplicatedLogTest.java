@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.broker.Broker;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.protocol.store.StorePort;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ class ReplicatedLogTest {
 
     private final List<String> members = List.of("a", "b", "c");
     private final List<Broker> brokers = new ArrayList<>();
+    private final List<StorePort> ports = new ArrayList<>();
     private final ReplicatedLog[] logs = new ReplicatedLog[3];
     private final Tally[] replicas = new Tally[3];
     private Tally.State expected = new Tally.State(0, 0);
@@ -45,6 +47,7 @@ class ReplicatedLogTest {
             List<FabricUrl> earlier =
                     brokers.stream().map(each -> each.urls().get(0)).toList();
             brokers.add(ToyMember.startBroker(name, "127.0.0.1:0", earlier));
+            ports.add(brokers.get(brokers.size() - 1).attachStore());
         }
 
         formsOnlyOnceAllAreUp();
@@ -75,7 +78,11 @@ class ReplicatedLogTest {
         int leader = awaitLeader();
         int copied = (leader + 1) % 3;
         var settings = new ClusterSettings(members, copied, home.resolve("twin"), home.resolve("twin-shm"), MIB);
-        try (var twin = ReplicatedLog.start(settings, brokers.get(copied), new Tally())) {
+        try (Broker second = ToyMember.startBroker(
+                        "second",
+                        "127.0.0.1:0",
+                        brokers.stream().map(each -> each.urls().get(0)).toList());
+                var twin = ReplicatedLog.start(settings, second.attachStore(), new Tally())) {
             awaitDetail(leader, "Two brokers run as the storage broker " + members.get(copied));
             commit(MIB);
             assertThat(twin.status().detail()).contains("No answer from", members.get(leader));
@@ -183,7 +190,7 @@ class ReplicatedLogTest {
         var settings =
                 new ClusterSettings(members, member, home.resolve("log" + member), home.resolve("shm" + member), MIB);
         var replica = new Tally();
-        logs[member] = ReplicatedLog.start(settings, brokers.get(member), replica);
+        logs[member] = ReplicatedLog.start(settings, ports.get(member), replica);
         replicas[member] = replica;
     }
 

@@ -21,6 +21,7 @@ class Tally implements Replica {
     volatile boolean leading;
     volatile boolean busy;
     volatile long restoredCount;
+    volatile long position;
     volatile String violation = "";
 
     static byte[] command(long number, int length) {
@@ -38,14 +39,16 @@ class Tally implements Replica {
     }
 
     @Override
-    public void restore(byte[] snapshot) {
+    public void restore(Snapshot given) {
+        byte[] snapshot = given.state();
+        position = given.position();
         var bytes = ByteBuffer.wrap(snapshot);
         state = snapshot.length == 0 ? new State(0, 0) : new State(bytes.getLong(), bytes.getLong());
         restoredCount = state.count();
     }
 
     @Override
-    public boolean apply(byte[] command) {
+    public boolean apply(byte[] command, long end) {
         if (busy) {
             return false;
         }
@@ -54,13 +57,15 @@ class Tally implements Replica {
             violation = "command " + number + " came after " + state.count();
         }
         state = after(state, command);
+        position = end;
         return true;
     }
 
     @Override
-    public CompletableFuture<byte[]> snapshot() {
+    public CompletableFuture<Snapshot> snapshot() {
         var bytes = ByteBuffer.allocate(SNAPSHOT_LENGTH).putLong(state.count()).putLong(state.hash());
-        return CompletableFuture.supplyAsync(bytes::array);
+        var taken = new Snapshot(position, bytes.array());
+        return CompletableFuture.supplyAsync(() -> taken);
     }
 
     @Override

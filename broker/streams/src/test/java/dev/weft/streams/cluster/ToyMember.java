@@ -50,7 +50,7 @@ final class ToyMember extends Tally {
                 .map(member -> FabricUrl.parse("tcp://" + member))
                 .toList();
         Broker broker = startBroker("m" + settings.self(), "0.0.0.0:7500", others);
-        ReplicatedLog log = ReplicatedLog.start(settings, broker, toy);
+        ReplicatedLog log = ReplicatedLog.start(settings, broker.attachStore(), toy);
         toy.log.complete(log);
         String printed = "";
         while (true) {
@@ -66,9 +66,9 @@ final class ToyMember extends Tally {
     }
 
     @Override
-    public synchronized boolean apply(byte[] command) {
+    public synchronized boolean apply(byte[] command, long end) {
         busy = random.nextInt(100) == 0;
-        boolean applied = super.apply(command);
+        boolean applied = super.apply(command, end);
         if (applied) {
             System.out.println("applied " + state.count() + " " + state.hash());
         }

@@ -1,0 +1,294 @@
+package dev.weft.streams.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Subjects;
+import dev.weft.protocol.store.Call;
+import dev.weft.protocol.stream.Block;
+import dev.weft.protocol.stream.BlockWriter;
+import dev.weft.protocol.stream.ByteReader;
+import dev.weft.protocol.stream.ByteWriter;
+import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.ManageRequest;
+import dev.weft.protocol.stream.PutBatch;
+import dev.weft.protocol.stream.Refusal;
+import dev.weft.protocol.stream.Refusal.Code;
+import dev.weft.protocol.stream.Reply;
+import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.StoreHeaders;
+import dev.weft.protocol.stream.StreamConfig;
+import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.protocol.stream.UseRequest;
+import dev.weft.streams.consumer.Consumers;
+import dev.weft.streams.journal.Journal;
+import dev.weft.streams.log.Cursor;
+import dev.weft.streams.log.SequenceSet;
+import dev.weft.streams.log.StoredMessage;
+import dev.weft.streams.serve.Appender;
+import dev.weft.streams.serve.Importer;
+import dev.weft.streams.serve.Reader;
+import dev.weft.streams.serve.Retention;
+import dev.weft.streams.serve.ServedStream;
+import dev.weft.streams.serve.Shared;
+import dev.weft.streams.state.Command;
+import dev.weft.streams.state.ConsumerState;
+import dev.weft.streams.state.Settings;
+import dev.weft.streams.state.StoredStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Answers the requests to one stream, under one edition of its settings. */
+final class StreamServer {
+    private static final int MAX_READERS = 65_536;
+
+    final ServedStream served;
+    final Settings settings;
+
+    private final StoredStream stream;
+    private final Appender appender;
+    private final Consumers consumers;
+    private final Importer importer;
+    private final Set<Reader> readers = new LinkedHashSet<>();
+
+    StreamServer(Shared shared, Journal journal, StoredStream stream, long inheritedUntil) {
+        this.stream = stream;
+        settings = stream.settings();
+        served = new ServedStream(shared, journal, stream);
+        consumers = new Consumers(served);
+        appender = new Appender(served, consumers::isWanted, inheritedUntil);
+        importer = new Importer(served);
+        if (settings.phase() == Settings.Phase.OPEN) {
+            appender.retention().start();
+        }
+    }
+
+    Importer importer() {
+        return importer;
+    }
+
+    List<ConsumerFacts> consumers(String from, int most) throws IOException {
+        return consumers.facts(from, most);
+    }
+
+    void tick() throws IOException {
+        served.views.tick();
+        if (settings.phase() == Settings.Phase.OPEN) {
+            consumers.tick();
+        }
+    }
+
+    void failCalls(Refusal why) {
+        List.copyOf(readers).forEach(reader -> reader.fail(why));
+        consumers.failMembers(why);
+    }
+
+    void close() {
+        Refusal why = Refusal.notNow("The stream has changed, moved or gone.");
+        failCalls(why);
+        consumers.close(why);
+        appender.retention().close();
+        served.close();
+    }
+
+    void onPut(Call call) throws IOException {
+        prepare();
+        appender.onPut(call);
+    }
+
+    /** Throws a {@link Refusal} if some are not stored. */
+    void onCaptured(List<PutBatch.Item> items) throws IOException {
+        prepare();
+        List<PutBatch.Item> fitting = items.stream()
+                .filter(item -> stream.captures(item.subject()))
+                .map(item -> served.shared.headers.read(item.message()).hasOptions()
+                        ? new PutBatch.Item(item.subject(), StoreHeaders.withoutOptions(item.message()))
+                        : item)
+                .toList();
+        if (!fitting.isEmpty() && appender.store(fitting, false).endsFull()) {
+            throw new Refusal(Code.LIMIT, "The stream is full.");
+        }
+    }
+
+    void onUse(UseRequest request, Call call) throws IOException {
+        prepare();
+        if (request instanceof UseRequest.Settle settle) {
+            served.end(call, consumers.onSettle(settle));
+        } else if (request instanceof UseRequest.Get get) {
+            onGet(get, call);
+        } else if (request instanceof UseRequest.Join join) {
+            consumers.onJoin(join, call);
+        } else if (request instanceof UseRequest.Leave leave) {
+            consumers.onLeave(leave);
+            served.end(call, new Reply.Done(0));
+        } else if (readers.size() >= MAX_READERS) {
+            throw new Refusal(Code.LIMIT, "A stream may have " + MAX_READERS + " reads open. End some.");
+        } else {
+            Reader.start(served, (UseRequest.Read) request, call, readers);
+        }
+    }
+
+    /** Returns the value of the answer. */
+    long onManage(ManageRequest request) throws IOException {
+        if (request instanceof ManageRequest.Load || request instanceof ManageRequest.LoadImage) {
+            return onRestore(request);
+        }
+        prepare();
+        if (request instanceof ManageRequest.Purge purge) {
+            return purge(purge);
+        } else if (request instanceof ManageRequest.RemoveConsumer remove) {
+            consumers.remove(remove);
+        } else if (request instanceof ManageRequest.PauseConsumer pause) {
+            consumers.pause(pause);
+        } else {
+            consumers.reset((ManageRequest.ResetConsumer) request);
+        }
+        return 0;
+    }
+
+    /** The request has a message for one consumer, behind two headers that name that and the subject. */
+    void onRedrive(Slice request) throws IOException {
+        prepare();
+        var in = new ByteReader(request.headers());
+        var texts = new String[4];
+        Arrays.setAll(
+                texts,
+                i -> new String(
+                        in.take(in.getByte() | in.getByte() << Byte.SIZE).copy(), UTF_8));
+        byte[] subject = Subjects.requireSubject(texts[3]);
+        byte[] headers = new ByteWriter(0)
+                .put(StoreHeaders.encode(StoreHeaders.Option.FOR.header, "1"))
+                .put(in.take(in.remaining()))
+                .toArray();
+        if (!texts[0].equals(ManageRequest.REDRIVE_CONSUMER)
+                || !texts[2].equals(ManageRequest.REDRIVE_SUBJECT)
+                || !StreamSubjects.canCapture(subject)) {
+            throw new ProtocolException("it names no consumer and subject");
+        }
+        ConsumerState consumer = consumers.require(texts[1]);
+        long sequence = appender.storeForOne(subject, Slice.of(Bytes.of(headers), request.payload()));
+        if (sequence == PutBatch.FULL) {
+            throw new Refusal(
+                    Code.LIMIT,
+                    "The stream " + stream.name() + " is full. Let its consumers catch up, or raise its limits.");
+        } else if (sequence > 0) {
+            consumers.add(consumer, sequence);
+        }
+    }
+
+    /** Throws a {@link Refusal} if the stream would drop messages at once under these settings. */
+    void requireNoDrop(StreamConfig config) throws IOException {
+        prepare();
+        Retention retention = appender.retention();
+        if (retention.keptFrom(config) > stream.first()
+                || !retention.beyondSubjectLimit(config).isEmpty()
+                || (config.keeping() == StreamConfig.Keeping.INTEREST
+                        && !consumers.unwanted().isEmpty())) {
+            throw new Refusal(
+                    Code.CONFLICT,
+                    "The stream " + stream.name()
+                            + " would drop messages under the new settings, so they are not applied. If that is meant, apply them with 'weft stream edit'.");
+        }
+    }
+
+    /** Changes the settings, and drops what they do not allow. */
+    void configure(Settings changed) throws IOException {
+        prepare();
+        served.journal.apply(new Command.Configure(changed), true);
+        enforce();
+    }
+
+    private void enforce() throws IOException {
+        if (served.isReady()) {
+            appender.retention().enforce();
+            if (stream.config().keeping() == StreamConfig.Keeping.INTEREST) {
+                served.delete(consumers.unwanted(), false);
+            }
+        }
+    }
+
+    /** What a restore has loaded so far would pass for the whole, in a backup too. */
+    private void prepare() throws IOException {
+        if (stream.settings().phase() == Settings.Phase.RESTORING) {
+            throw StreamResponder.restoring(stream);
+        } else if (!stream.settings().equals(settings) || settings.phase() != Settings.Phase.OPEN) {
+            throw Refusal.notNow("The stream is being changed.");
+        }
+        served.requireReady();
+        consumers.openIfTheyEndMessages();
+    }
+
+    /** A leader that has just been cut off would answer with an old value, so it first makes sure that it leads. */
+    private void onGet(UseRequest.Get get, Call call) throws IOException {
+        if (!call.hasRoom()) {
+            throw Refusal.notNow("Too many answers wait for this client.");
+        }
+        appender.retention().expireIfDue(served.shared.clock.nowMs());
+        served.requireReady();
+        served.journal.confirmLead(stream.id);
+        long sequence = get.sequence() > 0
+                ? get.sequence()
+                : stream.content.queries.last(Subjects.requirePattern(get.pattern()));
+        Cursor cursor = stream.content.log.cursor();
+        StoredMessage message = stream.holdings.live.contains(sequence) ? stream.content.read(cursor, sequence) : null;
+        if (message != null) {
+            var out = new BlockWriter(message.body().length() + Block.MAX_LENGTH / 32);
+            out.add(sequence, message.subject(), stream.timeline().timeOf(sequence, message.timeMs()), message.body());
+            Bytes blocks = out.finish();
+            boolean fits = blocks.length() < served.shared.mesh.port().maxMessageBytes() - Block.MAX_LENGTH;
+            served.end(call, new Reply.Blocks(sequence, fits ? blocks : Bytes.NONE));
+        } else if (stream.holdings.live.contains(sequence)) {
+            Reply.Gap gap = served.lost(sequence);
+            throw gap == null
+                    ? Refusal.notNow("The message is being mended.")
+                    : new Refusal(Code.STORAGE, gap.detail());
+        } else {
+            served.end(call, new Reply.Blocks(0, Bytes.NONE));
+        }
+    }
+
+    private long purge(ManageRequest.Purge purge) throws IOException {
+        byte[] filter = Subjects.requirePattern(purge.filter());
+        long until = Math.max(0, Math.min(stream.next(), purge.until()));
+        long from = Math.max(0, purge.from());
+        SequenceSet hidden = stream.holdings.hidden.between(from, until);
+        long before = stream.holdings.live.size() + stream.holdings.hidden.size();
+        if (stream.isCoveredBy(filter) && from == 0) {
+            served.dropBefore(until, hidden, true);
+        } else if (stream.isCoveredBy(filter)) {
+            served.delete(stream.keptBetween(from, until), true);
+        } else {
+            var matching = new SequenceSet();
+            stream.content.queries.forEach(filter, from, (sequence, rank) -> matching.add(sequence));
+            Cursor cursor = stream.content.log.cursor();
+            for (long next = hidden.first(); next != SequenceSet.NONE; next = hidden.ceiling(next + 1)) {
+                if (cursor.moveTo(next) && Subjects.matches(filter, cursor.subject())) {
+                    matching.add(next);
+                }
+            }
+            served.delete(matching.between(from, until), true);
+        }
+        served.journal.hurry(stream);
+        return before - stream.holdings.live.size() - stream.holdings.hidden.size();
+    }
+
+    /** The last piece of the image may come twice. */
+    private long onRestore(ManageRequest request) throws IOException {
+        if (stream.settings().phase() != Settings.Phase.RESTORING) {
+            if (request instanceof ManageRequest.LoadImage image
+                    && image.piece().isLast()) {
+                return 0;
+            }
+            throw new Refusal(Code.CONFLICT, "The stream " + stream.name() + " exists. Remove it first.");
+        } else if (request instanceof ManageRequest.Load load) {
+            importer.load(load.blocks());
+        } else if (importer.load(((ManageRequest.LoadImage) request).piece(), settings.in(Settings.Phase.OPEN))) {
+            enforce();
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,215 @@
+package dev.weft.streams.state;
+
+import dev.weft.streams.log.SequenceSet;
+import java.util.Arrays;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.LongArrayList;
+
+/**
+ * How far one consumer has got. It is done with each message before {@code next} that is neither leased nor parked. The leader changes it in
+ * place, and {@link #takeProgress} gives what the other replicas must then do.
+ */
+public final class ConsumerState {
+    // In the place of a message's attempts.
+    private static final long DONE = -1;
+    private static final long PARKED = -2;
+
+    public final long id;
+    public final String name;
+    public final String filter;
+    public final Long2ObjectHashMap<Lease> leases = new Long2ObjectHashMap<>();
+
+    /** The messages that wait behind others of their keys, or have been driven here again. */
+    public final SequenceSet parked;
+
+    /** Tells a repeat of the order that last reset it. */
+    public final long resetToken;
+
+    /** The first message that it has not looked at. */
+    public long next;
+
+    public long missed;
+    public long ackWaitMs;
+    public boolean byKey;
+    public boolean isPaused;
+
+    private final LongArrayList changed = new LongArrayList();
+
+    /** Its fields, and the state of some messages, in four arrays of one length. Attempts count twice, and one more if the last has been begun. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Progress(
+            long next,
+            long missed,
+            long ackWaitMs,
+            boolean byKey,
+            boolean isPaused,
+            long[] sequences,
+            long[] attempts,
+            long[] members,
+            long[] keys) {
+        /** With these messages due at once, after so many attempts. */
+        public static Progress of(long next, long missed, long[] sequences, long[] attempts) {
+            return new Progress(
+                    next,
+                    missed,
+                    0,
+                    false,
+                    false,
+                    sequences,
+                    Arrays.stream(attempts).map(each -> 2 * each).toArray(),
+                    new long[sequences.length],
+                    new long[sequences.length]);
+        }
+    }
+
+    /** The progress has all its leases. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    public record Saved(long id, String name, String filter, long resetToken, byte[] parked, Progress progress) {
+        Saved withoutMembers() {
+            Progress was = progress;
+            return new Saved(
+                    id,
+                    name,
+                    filter,
+                    resetToken,
+                    parked,
+                    new Progress(
+                            was.next,
+                            was.missed,
+                            was.ackWaitMs,
+                            was.byKey,
+                            was.isPaused,
+                            was.sequences,
+                            was.attempts,
+                            new long[was.members.length],
+                            was.keys));
+        }
+    }
+
+    ConsumerState(Saved saved) {
+        id = saved.id;
+        name = saved.name;
+        filter = saved.filter;
+        resetToken = saved.resetToken;
+        parked = SequenceSet.decode(saved.parked);
+        apply(saved.progress);
+    }
+
+    /** The first message that it has looked at and is not done with, or else {@link SequenceSet#NONE}. */
+    public long firstOpen() {
+        long first = parked.first();
+        for (Lease lease : leases.values()) {
+            first = Math.min(first, lease.sequence);
+        }
+        return first;
+    }
+
+    public boolean isDoneWith(long sequence) {
+        return sequence < next && !leases.containsKey(sequence) && !parked.contains(sequence);
+    }
+
+    /** Finds or makes the message's lease, which the caller is about to change. */
+    public Lease lease(long sequence) {
+        onChanged(sequence);
+        parked.remove(sequence);
+        Lease lease = leases.get(sequence);
+        if (lease == null) {
+            lease = new Lease(sequence);
+            leases.put(sequence, lease);
+        }
+        return lease;
+    }
+
+    public void park(long sequence) {
+        onChanged(sequence);
+        leases.remove(sequence);
+        parked.add(sequence);
+    }
+
+    public void finish(long sequence) {
+        onChanged(sequence);
+        leases.remove(sequence);
+        parked.remove(sequence);
+    }
+
+    public boolean hasChanged() {
+        return !changed.isEmpty();
+    }
+
+    /** What has changed since the last call. */
+    public Progress takeProgress() {
+        Progress progress = progressOf(changed.toLongArray());
+        changed.clear();
+        return progress;
+    }
+
+    /** What it would be if it began anew at this message. */
+    public Saved resetTo(long sequence, long token) {
+        var none = new long[0];
+        return new Saved(
+                id,
+                name,
+                filter,
+                token,
+                new byte[0],
+                new Progress(sequence, missed, ackWaitMs, byKey, isPaused, none, none, none, none));
+    }
+
+    Saved save() {
+        return new Saved(
+                id,
+                name,
+                filter,
+                resetToken,
+                parked.encode(),
+                progressOf(leases.values().stream()
+                        .mapToLong(lease -> lease.sequence)
+                        .sorted()
+                        .toArray()));
+    }
+
+    void apply(Progress progress) {
+        next = progress.next;
+        missed = progress.missed;
+        ackWaitMs = progress.ackWaitMs;
+        byKey = progress.byKey;
+        isPaused = progress.isPaused;
+        for (int i = 0; i < progress.sequences.length; i++) {
+            if (progress.attempts[i] == DONE) {
+                finish(progress.sequences[i]);
+            } else if (progress.attempts[i] == PARKED) {
+                park(progress.sequences[i]);
+            } else {
+                Lease lease = lease(progress.sequences[i]);
+                lease.attempts = (int) (progress.attempts[i] / 2);
+                lease.isBegun = progress.attempts[i] % 2 == 1;
+                lease.member = progress.members[i];
+                lease.key = progress.keys[i];
+            }
+        }
+        changed.clear();
+    }
+
+    private Progress progressOf(long[] sequences) {
+        var attempts = new long[sequences.length];
+        var members = new long[sequences.length];
+        var keys = new long[sequences.length];
+        for (int i = 0; i < sequences.length; i++) {
+            Lease lease = leases.get(sequences[i]);
+            if (lease == null) {
+                attempts[i] = parked.contains(sequences[i]) ? PARKED : DONE;
+            } else {
+                attempts[i] = 2L * lease.attempts + (lease.isBegun ? 1 : 0);
+                members[i] = lease.member;
+                keys[i] = lease.key;
+            }
+        }
+        return new Progress(next, missed, ackWaitMs, byKey, isPaused, sequences, attempts, members, keys);
+    }
+
+    private void onChanged(long sequence) {
+        if (changed.isEmpty() || changed.getLong(changed.size() - 1) != sequence) {
+            changed.addLong(sequence);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package dev.weft.streams.state;
+
+import dev.weft.protocol.stream.ByteReader;
+import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.Records;
+import dev.weft.streams.disk.Disk;
+import dev.weft.streams.disk.SafeFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The streams in one directory, which the commands of one journal change. Each has a directory of its own. */
+public final class StreamTable implements AutoCloseable {
+    /** On a stream's directory while it is being made or removed. */
+    public static final String UNFINISHED = ".unfinished";
+
+    private static final String STATE = "state";
+
+    public final Storage storage;
+
+    final Set<StoredStream> changed = new LinkedHashSet<>();
+    final Set<StoredStream> untended = new LinkedHashSet<>();
+
+    private final Path directory;
+    private final Disk disk;
+    private final boolean isReplicated;
+    private final Listener listener;
+    private final Map<Long, StoredStream> streams = new LinkedHashMap<>();
+
+    /** What the disk had free when it was last asked, less what has been written since. */
+    private long freeBytes;
+
+    /** Hears of streams that commands make, change and remove. */
+    public interface Listener {
+        Listener NONE = new Listener() {};
+
+        default void onConfigured(StoredStream stream) {}
+
+        /** It may not have been here. */
+        default void onRemoved(long id, boolean hasMoved) {}
+    }
+
+    /** Opens every stream, or none: one that is quietly missing could be made anew, and its consumers would skip what it had. */
+    public StreamTable(Path directory, Storage storage, boolean isReplicated, Listener listener) throws IOException {
+        this.directory = directory;
+        this.storage = storage;
+        this.isReplicated = isReplicated;
+        this.listener = listener;
+        disk = storage.disk();
+        // Its last owner may have died between a change and the sync.
+        disk.sync(directory);
+        for (Path each : disk.list(directory)) {
+            if (each.toString().endsWith(UNFINISHED)) {
+                disk.delete(each);
+            } else if (each.getFileName().toString().matches(".+\\.[0-9a-f]{16}\\.[0-9]+")) {
+                open(each);
+            }
+        }
+        measureRoom();
+    }
+
+    public Collection<StoredStream> streams() {
+        return streams.values();
+    }
+
+    public @Nullable StoredStream find(long id) {
+        return streams.get(id);
+    }
+
+    /** How much more may be stored, as of the last {@link #measureRoom}. */
+    public long room() {
+        return Math.max(0, freeBytes - storage.limits().reserveBytes());
+    }
+
+    public void measureRoom() {
+        freeBytes = disk.freeBytes(directory);
+    }
+
+    /** Applies an entry of a journal, and has the upkeep watch the memory of the indexes. */
+    public void apply(Bytes entry, Upkeep upkeep) throws IOException {
+        measureRoom();
+        var in = new ByteReader(entry);
+        if (in.getByte() != Command.FORMAT) {
+            throw new IOException("the journal is of a later version of Weft");
+        }
+        while (in.remaining() > 0) {
+            Command command = Records.read(in, Command.class);
+            apply(command, false);
+            StoredStream stream = streams.get(command.stream());
+            if (stream != null && command instanceof Command.Append) {
+                upkeep.onGrown(stream);
+            }
+        }
+    }
+
+    /**
+     * A command for a stream that has gone does nothing.
+     *
+     * @param isLeaders whether this store has worked it out, and so has looked for room
+     */
+    public void apply(Command command, boolean isLeaders) throws IOException {
+        StoredStream stream = streams.get(command.stream());
+        if (command instanceof Command.Remove remove) {
+            remove(stream, remove);
+        } else if (stream == null && command instanceof Command.Configure configure) {
+            listener.onConfigured(create(configure.settings(), 0));
+        } else if (stream != null) {
+            touch(stream);
+            change(stream, command, isLeaders);
+        }
+    }
+
+    /** Brings a stream into line with a snapshot, which it may be ahead of or behind. */
+    public void restore(Settings settings, Image image) throws IOException {
+        apply(new Command.Configure(settings), false);
+        StoredStream stream = Objects.requireNonNull(streams.get(settings.id()));
+        touch(stream);
+        stream.adopt(image, stream.next());
+    }
+
+    /** Ends the loading of a stream. Those of the image's messages that it has not been given are missing. */
+    public void adoptWhole(StoredStream stream, Image image) {
+        touch(stream);
+        stream.adopt(image, 0);
+    }
+
+    /** The stream has been changed other than by a command. */
+    public void touch(StoredStream stream) {
+        changed.add(stream);
+        untended.add(stream);
+    }
+
+    /** The ids of its messages count from this time at the earliest. */
+    public StoredStream create(Settings settings, long idsSinceMs) throws IOException {
+        Path whole = directory.resolve(
+                settings.config().name() + "." + HexFormat.of().toHexDigits(settings.id()) + "." + settings.edition());
+        Path unfinished = unfinished(whole);
+        disk.delete(unfinished);
+        disk.createDirectory(unfinished);
+        new SafeFile(unfinished.resolve(STATE), disk)
+                .write(Records.encode(StoredStream.Saved.class, StoredStream.Saved.empty(settings, idsSinceMs)));
+        disk.move(unfinished, whole);
+        disk.sync(directory);
+        return open(whole);
+    }
+
+    @Override
+    public void close() {
+        disk.awaitBackground();
+        storage.openFiles().removeIf(path -> path.startsWith(directory));
+        storage.reads().forget();
+    }
+
+    private void change(StoredStream stream, Command command, boolean isLeaders) throws IOException {
+        if (command instanceof Command.Append append) {
+            // What a leader has stored may take half of the reserve, or a replica with a like disk would lack the last
+            // of it.
+            boolean hasRoom = isLeaders
+                    || !isReplicated
+                    || freeBytes - storage.limits().reserveBytes() / 2
+                            > append.blocks().length();
+            stream.append(append, hasRoom);
+            freeBytes -= 2L * append.blocks().length(); // the journal has them too
+        } else if (command instanceof Command.Advance advance) {
+            ConsumerState consumer = stream.consumers.get(advance.name());
+            if (consumer != null) {
+                consumer.apply(advance.progress());
+            }
+        } else if (command instanceof Command.Delete delete) {
+            stream.delete(delete);
+        } else if (command instanceof Command.PutConsumer put) {
+            stream.putConsumer(put.consumer());
+        } else if (command instanceof Command.RemoveConsumer remove) {
+            stream.consumers.remove(remove.name());
+        } else if (command instanceof Command.SetClock clock) {
+            stream.setClock(clock);
+        } else if (command instanceof Command.Adopt adopt) {
+            boolean isNews = stream.configure(adopt.settings());
+            stream.adopt(adopt.image(), isNews ? 0 : stream.next());
+            listener.onConfigured(stream);
+        } else {
+            stream.configure(((Command.Configure) command).settings());
+            listener.onConfigured(stream);
+        }
+    }
+
+    private StoredStream open(Path own) throws IOException {
+        var file = new SafeFile(own.resolve(STATE), disk);
+        byte[] saved = file.readAndMend();
+        if (saved == null) {
+            throw new IOException("both copies of " + own.resolve(STATE)
+                    + " are damaged. Move that directory away, and restore the stream from a backup.");
+        }
+        var stream =
+                new StoredStream(own, storage, file, Records.decode(StoredStream.Saved.class, saved), isReplicated);
+        stream.content.tidy(disk);
+        streams.put(stream.id, stream);
+        untended.add(stream);
+        return stream;
+    }
+
+    private void remove(@Nullable StoredStream stream, Command.Remove command) throws IOException {
+        if (stream != null) {
+            disk.awaitBackground();
+            Path own = stream.content.files.directory;
+            stream.content.files.close();
+            disk.move(own, unfinished(own));
+            disk.sync(directory);
+            streams.remove(stream.id);
+            changed.remove(stream);
+            untended.remove(stream);
+            disk.delete(unfinished(own));
+        }
+        listener.onRemoved(command.stream(), command.hasMoved());
+    }
+
+    private static Path unfinished(Path stream) {
+        return stream.resolveSibling(stream.getFileName() + UNFINISHED);
+    }
+}
