@@ -3,6 +3,7 @@ package dev.weft.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.internal.message.Headers;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import java.nio.ByteBuffer;
@@ -37,6 +38,12 @@ public final class Payload {
     /** The whole array. */
     public static Payload of(byte[] bytes) {
         return new Payload(Objects.requireNonNull(bytes), List.of(), Headers.NONE);
+    }
+
+    /** With headers that are encoded already. */
+    @Internal
+    public static Payload of(byte[] bytes, byte[] encodedHeaders) {
+        return new Payload(bytes, List.of(), encodedHeaders.length == 0 ? Headers.NONE : new Headers(encodedHeaders));
     }
 
     /** The text in UTF-8. */

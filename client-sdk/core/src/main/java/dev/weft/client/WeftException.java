@@ -48,7 +48,11 @@ public final class WeftException extends RuntimeException {
         /** The connection to the broker is lost. */
         DISCONNECTED,
         /** The client is closed. */
-        CLOSED
+        CLOSED,
+        /** The stream or subject does not end at the sequence number that a publish expected. The message was not stored. */
+        WRONG_SEQUENCE,
+        /** The stream is at its limit, and refuses new messages. */
+        FULL
     }
 
     /** With no cause. */

@@ -2,6 +2,7 @@ package dev.weft.test;
 
 import dev.weft.broker.Broker;
 import dev.weft.client.WeftException;
+import dev.weft.streams.StoreException;
 import dev.weft.streams.StoreSettings;
 import dev.weft.streams.StreamStore;
 import java.nio.file.Path;
@@ -69,6 +70,8 @@ final class LazyStore implements AutoCloseable {
                 store = StreamStore.start(
                         broker, StoreSettings.of(data == null ? own.resolve("data") : data, own.resolve("buffers")));
             }
+        } catch (StoreException e) {
+            throw new WeftException(WeftException.Reason.STORAGE, e.getMessage(), e);
         } finally {
             isSettled = true;
         }

@@ -28,8 +28,6 @@ import dev.weft.client.internal.subscribe.SubscriptionFlux;
 import dev.weft.client.internal.subscribe.ViewReceiver;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Body;
-import dev.weft.protocol.MessageNumber;
-import dev.weft.protocol.sbe.Kind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -206,17 +204,12 @@ public sealed class Client implements Weft permits ObservedClient {
                                     agent.options,
                                     agent.workers,
                                     this::hasEnded,
+                                    agent.outbox.streamRoutes(),
                                     agent.drains.endless,
                                     this::traceDurable);
                     streams = made;
                     return made;
                 });
-    }
-
-    /** For a store: passes what it has stored on to subscribers, with a call id so that no store captures it again. */
-    public Mono<Void> passOn(String subject, Publisher<Payload> payloads) {
-        Topic topic = Topic.of(subject).as(Kind.PUBLISH, MessageNumber.STORED, 0);
-        return Mono.create(sink -> new FluxPublish(agent.outbox, topic, sink).start(payloads));
     }
 
     @Override

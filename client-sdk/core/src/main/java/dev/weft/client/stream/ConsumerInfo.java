@@ -4,8 +4,25 @@ package dev.weft.client.stream;
  * A named consumer at one moment.
  *
  * @param position the sequence number before which every message is done with
- * @param lag how many messages are not done with. Those ahead count whether or not they match the filter
+ * @param lag how many messages that match its filter are not done with
  * @param unacknowledged how many of those have been delivered
  * @param missed how many were removed or damaged before it was done with them
+ * @param byKey whether it keeps the messages of each key in order
+ * @param isPaused whether it gives out no messages
+ * @param members how many take part in it now
  */
-public record ConsumerInfo(String name, String filter, long position, long lag, int unacknowledged, long missed) {}
+public record ConsumerInfo(
+        String name,
+        String filter,
+        long position,
+        long lag,
+        int unacknowledged,
+        long missed,
+        boolean byKey,
+        boolean isPaused,
+        int members) {
+    /** Of one that has no order and no members, and is not paused. */
+    public ConsumerInfo(String name, String filter, long position, long lag, int unacknowledged, long missed) {
+        this(name, filter, position, lag, unacknowledged, missed, false, false, 0);
+    }
+}

@@ -31,7 +31,9 @@ public record Read(
         /** At a time. */
         TIME,
         /** After the newest message. */
-        NOW
+        NOW,
+        /** With the newest message of each subject. */
+        LAST_PER_SUBJECT
     }
 
     @Internal
@@ -78,6 +80,11 @@ public record Read(
     /** What is stored after the stream has heard of the read. */
     public static Read fromNow() {
         return new Read(Origin.NOW, 0, ">", false, null);
+    }
+
+    /** The newest message of each subject, in the order of the stream, and then each new one. With an end, it ends when it has caught up. */
+    public static Read lastPerSubject() {
+        return new Read(Origin.LAST_PER_SUBJECT, 0, ">", false, null);
     }
 
     /** Only the messages whose subjects match. */

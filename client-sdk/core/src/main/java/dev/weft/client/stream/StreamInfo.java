@@ -11,6 +11,8 @@ import java.util.List;
  * @param bytes what the messages take on disk
  * @param gaps how often, since this broker began to serve it, plain messages may have passed without being captured
  * @param trouble for people: what is wrong and what to do, or else empty
+ * @param messages how many are kept. Deletions leave holes in the numbers
+ * @param delayed how many more wait for their time, or have been driven again to one consumer
  */
 public record StreamInfo(
         StreamSpec spec,
@@ -20,9 +22,29 @@ public record StreamInfo(
         long bytes,
         long gaps,
         List<ConsumerInfo> consumers,
-        String trouble) {
-    /** How many are kept. */
-    public long messages() {
-        return lastSequence + 1 - firstSequence;
+        String trouble,
+        long messages,
+        long delayed) {
+    /** Of one that has no holes and no delayed messages. */
+    public StreamInfo(
+            StreamSpec spec,
+            String broker,
+            long firstSequence,
+            long lastSequence,
+            long bytes,
+            long gaps,
+            List<ConsumerInfo> consumers,
+            String trouble) {
+        this(
+                spec,
+                broker,
+                firstSequence,
+                lastSequence,
+                bytes,
+                gaps,
+                consumers,
+                trouble,
+                lastSequence + 1 - firstSequence,
+                0);
     }
 }

@@ -1,7 +1,10 @@
 package dev.weft.client.stream;
 
 import dev.weft.client.Payload;
+import dev.weft.client.WeftException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -16,11 +19,21 @@ import reactor.core.publisher.Mono;
  * as long as it takes.
  */
 public interface Streams {
-    /** The header that makes publishing a message again harmless: up to 128 bytes, not blank, and unique within its stream. */
+    /** The header that makes publishing a message again harmless, within its stream's {@linkplain StreamSpec#idWindow window}: up to 128 bytes, not blank, and unique within its stream. */
     String ID = "weft-id";
 
     /** Makes a stream, or finds that it exists with the same settings. */
     Mono<StreamInfo> add(StreamSpec spec);
+
+    /** Makes a stream, or gives it these settings. Fails with {@code CONFLICT}, and changes nothing, if it would drop messages at once under them. */
+    default Mono<StreamInfo> declare(StreamSpec spec) {
+        return Mono.error(new UnsupportedOperationException("declare"));
+    }
+
+    /** Changes a stream's settings, but for its name, while it is in use. It drops at once what the new ones do not allow. For another number of replicas the stream is copied, which goes on even if this is cancelled. */
+    default Mono<StreamInfo> edit(String stream, UnaryOperator<StreamSpec> change) {
+        return Mono.error(new UnsupportedOperationException("edit"));
+    }
 
     /** By name. One that cannot be reached has a {@linkplain StreamInfo#trouble trouble}, and no figures. */
     Flux<StreamInfo> list();
@@ -30,6 +43,16 @@ public interface Streams {
 
     /** Drops the messages. The stream, its numbering and its consumers stay. */
     Mono<Void> purge(String stream);
+
+    /** Deletes the messages whose subjects match, and gives their number. Unless that is all subjects, those who have yet to read them get no gap. */
+    default Mono<Long> purge(String stream, String filter) {
+        return Mono.error(new UnsupportedOperationException("purge"));
+    }
+
+    /** Deletes one message, and gives whether it was there. */
+    default Mono<Boolean> delete(String stream, long sequence) {
+        return Mono.error(new UnsupportedOperationException("delete"));
+    }
 
     /** Drops the stream, with its messages and consumers. */
     Mono<Void> remove(String stream);
@@ -65,8 +88,23 @@ public interface Streams {
      */
     Mono<Long> publish(String subject, Payload payload);
 
+    /** Like {@link #publish(String, Payload)}, with a condition, a delay or a time to live. */
+    default Mono<Long> publish(String subject, Payload payload, Publish options) {
+        return Mono.error(new UnsupportedOperationException("publish"));
+    }
+
     /** Gives each payload's sequence number, in order. Many share a sync, so this is the fastest way. It ends at the first failure. */
     Flux<Long> publishAll(String subject, Publisher<Payload> payloads);
+
+    /** The message of this number. It is empty if that is not kept. */
+    default Mono<StoredMessage> get(String stream, long sequence) {
+        return Mono.error(new UnsupportedOperationException("get"));
+    }
+
+    /** The newest message whose subject matches. It is empty if there is none. */
+    default Mono<StoredMessage> last(String stream, String pattern) {
+        return Mono.error(new UnsupportedOperationException("last"));
+    }
 
     /** From the oldest message on, and then each new one. */
     default Flux<StoredMessage> read(String stream) {
@@ -82,11 +120,46 @@ public interface Streams {
      */
     Flux<Delivery> consume(String stream, Consume options);
 
+    /** Like {@link #consume}, with the messages that are at hand in lists of 1 to this size, which is up to 8,192. It never waits to fill one. Under {@link Consume#byKey} a list has at most one message of a key. */
+    default Flux<List<Delivery>> consumeBatches(String stream, Consume options, int maxSize) {
+        return Flux.error(new UnsupportedOperationException("consumeBatches"));
+    }
+
     /** Forgets a consumer's position. Its members fail with {@code CONFLICT}, also if they subscribe to the same Flux again. */
     Mono<Void> removeConsumer(String stream, String consumer);
 
-    /** Writes the settings, the messages up to now and the consumers' positions to a new file, and gives the number of messages. */
+    /** Has a consumer give out no messages until it is resumed, through restarts too. Its members stay, and finish what they have. */
+    default Mono<Void> pauseConsumer(String stream, String consumer) {
+        return Mono.error(new UnsupportedOperationException("pauseConsumer"));
+    }
+
+    /** Has a paused consumer go on. */
+    default Mono<Void> resumeConsumer(String stream, String consumer) {
+        return Mono.error(new UnsupportedOperationException("resumeConsumer"));
+    }
+
+    /** Has a consumer go on from where this read would begin, back or ahead, and forget what it has out. It keeps its filter and its members. */
+    default Mono<Void> resetConsumer(String stream, String consumer, Read from) {
+        return Mono.error(new UnsupportedOperationException("resetConsumer"));
+    }
+
+    /** Gives a consumer again, and no other, the messages that it has made dead letters of, and deletes those from the stream that has them. Gives their number. */
+    default Mono<Long> redrive(String stream, String consumer, String deadLetters) {
+        return Mono.error(new UnsupportedOperationException("redrive"));
+    }
+
+    /** The bucket of this name, which is made by adding the {@linkplain BucketSpec#stream stream of its settings}. */
+    default KeyValue keyValue(String bucket) {
+        throw new UnsupportedOperationException("keyValue");
+    }
+
+    /** Writes the settings, the messages and the consumers to a new file, as they are when it ends, and gives the number of messages. If it was cut off, it goes on where it was when it is run again. Damaged messages fail it with {@code GAP}. */
     Mono<Long> backup(String stream, Path file);
+
+    /** Likewise, but it tells the handler of damaged messages, and goes on without them. */
+    default Mono<Long> backup(String stream, Path file, Consumer<WeftException> onDamage) {
+        return Mono.error(new UnsupportedOperationException("backup"));
+    }
 
     /** Checks a backup, and makes its stream again, with the same sequence numbers and times. No stream may have its name. */
     default Mono<StreamInfo> restore(Path file) {

@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's headers, which stay encoded until somebody reads them. It cannot be changed. The reply subject travels with them, under a name
- * that no header can have, and is no entry of the map.
+ * A message's headers, which stay encoded until somebody reads them. It cannot be changed. The reply subject, and the options of a durable publish, travel with them, under names that
+ * no header can have, and are no entries of the map.
  */
 public final class Headers extends AbstractMap<String, String> {
     public static final Headers NONE = new Headers(new byte[0]);
@@ -57,7 +57,7 @@ public final class Headers extends AbstractMap<String, String> {
     }
 
     public Headers withAll(Map<String, String> more) {
-        var all = new LinkedHashMap<>(withReplySubject());
+        var all = new LinkedHashMap<>(withHidden());
         all.putAll(more);
         return limited(HeaderCodec.encode(all), Collections.unmodifiableMap(all));
     }
@@ -67,7 +67,7 @@ public final class Headers extends AbstractMap<String, String> {
         if (given != null || bytes.length > MOST_SEARCHED) {
             return decoded().get(name);
         }
-        return name instanceof String text && !text.equals(REPLY_TO) ? search(text) : null;
+        return name instanceof String text && !isHidden(text) ? search(text) : null;
     }
 
     @Override
@@ -93,10 +93,10 @@ public final class Headers extends AbstractMap<String, String> {
     private Map<String, String> decoded() {
         Map<String, String> known = decoded;
         if (known == null) {
-            known = withReplySubject();
-            if (known.containsKey(REPLY_TO)) {
+            known = withHidden();
+            if (known.keySet().stream().anyMatch(Headers::isHidden)) {
                 var others = new LinkedHashMap<>(known);
-                others.remove(REPLY_TO);
+                others.keySet().removeIf(Headers::isHidden);
                 known = Collections.unmodifiableMap(others);
             }
             decoded = known;
@@ -104,7 +104,7 @@ public final class Headers extends AbstractMap<String, String> {
         return known;
     }
 
-    private Map<String, String> withReplySubject() {
+    private Map<String, String> withHidden() {
         return given == null ? HeaderCodec.decode(bytes) : given;
     }
 
@@ -123,5 +123,9 @@ public final class Headers extends AbstractMap<String, String> {
                     + Wire.MAX_HEADERS_LENGTH + ". Move the long ones to the payload.");
         }
         return new Headers(encoded, given);
+    }
+
+    private static boolean isHidden(String name) {
+        return name.startsWith(":");
     }
 }

@@ -10,6 +10,7 @@ import dev.weft.client.internal.message.Topic;
 import dev.weft.client.internal.metrics.Meters;
 import dev.weft.client.internal.session.BrokerSession;
 import dev.weft.client.internal.session.SendingRules;
+import dev.weft.client.internal.stream.StreamRoutes;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Body;
 import dev.weft.protocol.Envelope;
@@ -385,5 +386,10 @@ public final class Outbox implements PendingQueues.Server {
 
     private static boolean hasLeft(PendingMessage message) {
         return message.transfer != null && message.transfer.isDone();
+    }
+
+    /** Without a session it cannot tell what it may publish to, and knows no route. */
+    public StreamRoutes streamRoutes() {
+        return copies.routes(subject -> writer.session != null && writer.session.rules.permits(subject));
     }
 }

@@ -6,18 +6,17 @@ import dev.weft.client.internal.loop.EventLoop;
 import dev.weft.client.internal.message.Subject;
 import dev.weft.client.internal.message.Topic;
 import dev.weft.client.internal.stream.CapturedPublishes;
+import dev.weft.client.internal.stream.StreamRoutes;
 import dev.weft.protocol.Body;
-import dev.weft.protocol.Subjects;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +38,7 @@ public final class StreamCopies {
     private final EventLoop loop;
     private final Flushes flushes;
     private final PendingQueues queues;
-    private final Map<Long, List<byte[]>> patternsByStream = new HashMap<>();
-
-    /** Those that only an earlier broker has told of. One that has restarted may not have heard of a stream that is away. */
-    private final Set<Long> unconfirmed = new HashSet<>();
+    private final CapturedPatterns patterns = new CapturedPatterns();
 
     private final Map<String, Open> openBySubject = new HashMap<>();
 
@@ -51,7 +47,7 @@ public final class StreamCopies {
 
     private @Nullable CapturedPublishes store;
     private @Nullable Supplier<CapturedPublishes> storeSupplier;
-    private Object version = new Object();
+
     private long outcomes;
 
     /** The copies of one subject that are on their way. */
@@ -99,24 +95,28 @@ public final class StreamCopies {
     }
 
     public void onConnected(Map<Long, List<String>> told, boolean isInMesh) {
-        version = new Object();
-        if (!isInMesh) {
-            patternsByStream.clear();
-        }
-        unconfirmed.clear();
-        unconfirmed.addAll(patternsByStream.keySet());
-        told.forEach(this::onCaptured);
+        patterns.onConnected(isInMesh);
+        told.forEach(patterns::put);
         told.clear();
     }
 
-    public void onCaptured(long streamId, List<String> patterns) {
-        version = new Object();
-        unconfirmed.remove(streamId);
-        patternsByStream.compute(
-                streamId,
-                (id, old) -> patterns.isEmpty()
-                        ? null
-                        : patterns.stream().map(Subjects::requirePattern).toList());
+    public void onCaptured(long streamId, List<String> told) {
+        patterns.put(streamId, told);
+    }
+
+    /** The test says whether the client may publish to a subject, and is asked under its lock. */
+    public StreamRoutes routes(Predicate<byte[]> isPermitted) {
+        return new StreamRoutes() {
+            @Override
+            public Object version() {
+                return patterns.version();
+            }
+
+            @Override
+            public long streamOf(byte[] subject) {
+                return loop.read(() -> isPermitted.test(subject) ? patterns.streamOf(subject) : 0);
+            }
+        };
     }
 
     /** Whether a new message needs a copy. One that no durable publish could carry is left to the stream's own subscription. */
@@ -125,14 +125,13 @@ public final class StreamCopies {
     }
 
     boolean isCaptured(Topic topic) {
-        if (patternsByStream.isEmpty() || !topic.isNumbered || topic.callId() != 0) {
+        if (patterns.isEmpty() || !topic.isNumbered || topic.callId() != 0) {
             return false;
         }
         Subject subject = topic.subject;
-        if (!version.equals(subject.capturedAsOf)) {
-            subject.capturedAsOf = version;
-            subject.isCaptured =
-                    patternsByStream.values().stream().anyMatch(patterns -> captures(patterns, subject.bytes));
+        if (!patterns.version().equals(subject.capturedAsOf)) {
+            subject.capturedAsOf = patterns.version();
+            subject.isCaptured = patterns.streamOf(subject.bytes) != 0;
         }
         return subject.isCaptured;
     }
@@ -199,11 +198,7 @@ public final class StreamCopies {
                     loop.workers.execute(() -> LOG.log(System.Logger.Level.WARNING, failure.getMessage()));
                 }
             }
-            version = new Object();
-            patternsByStream
-                    .entrySet()
-                    .removeIf(each ->
-                            unconfirmed.contains(each.getKey()) && captures(each.getValue(), topic.subject.bytes));
+            patterns.doubt(topic.subject.bytes);
         }
         if (!queues.isEmpty() || flushes.areBehindMessages()) {
             loop.wake();
@@ -215,9 +210,5 @@ public final class StreamCopies {
             store = Objects.requireNonNull(storeSupplier).get();
         }
         return store;
-    }
-
-    private static boolean captures(List<byte[]> patterns, byte[] subject) {
-        return patterns.stream().anyMatch(pattern -> Subjects.matches(pattern, subject));
     }
 }

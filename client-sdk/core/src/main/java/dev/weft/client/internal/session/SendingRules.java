@@ -40,6 +40,10 @@ public final class SendingRules {
         return subject.permittedBy != null;
     }
 
+    public boolean permits(byte[] subject) {
+        return version == null || rules.permits(subject, subject.length);
+    }
+
     public static WeftException denial(Topic topic) {
         return new WeftException(
                 Reason.DENIED, "Permission denied: this client may not " + StreamSubjects.denial(topic.name()));

@@ -6,12 +6,22 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.stream.ManageRequest;
+import dev.weft.protocol.stream.MeshRequest;
+import dev.weft.protocol.stream.Records;
+import dev.weft.protocol.stream.Refusal;
+import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.protocol.stream.UseRequest;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
@@ -19,6 +29,8 @@ import reactor.util.retry.Retry;
 /** Asks stores, and asks again while a stream that exists is away. */
 final class Calls {
     private static final long PAUSE_MS = 100;
+    private static final Set<Reason> PASSING =
+            EnumSet.of(Reason.NO_RESPONDERS, Reason.RESPONDER_LOST, Reason.DISCONNECTED, Reason.TIMEOUT, Reason.HELD);
 
     final Weft weft;
     final Duration timeout;
@@ -31,25 +43,22 @@ final class Calls {
 
     private volatile long metStoreNs;
 
-    /** What a call is about: the field is {@code name}, {@code subject} or {@link #COPY}, or empty for no stream in particular. */
-    record Target(String field, String value) {
-        /** A subject that a stream is known to capture. That one counts as away until a store knows that it is gone. */
-        static final String COPY = "copy";
-
-        static final Target ANY = new Target("", "");
+    /** What a call is about. */
+    record Target(MeshRequest.By by, String value) {
+        static final Target ANY = new Target(MeshRequest.By.NOTHING, "");
 
         static Target stream(String name) {
             if (!StreamSubjects.isName(name)) {
                 throw new WeftException(Reason.NO_STREAM, Text.quoted(name) + " is no stream's name. Check it.");
             }
-            return new Target("name", name);
+            return new Target(MeshRequest.By.NAME, name);
         }
 
         String describe() {
-            return switch (field) {
-                case "name" -> "The stream " + Text.quoted(value);
-                case "subject", COPY -> "The stream for " + Text.quoted(value);
-                default -> "The store of streams";
+            return switch (by) {
+                case NAME -> "The stream " + Text.quoted(value);
+                case SUBJECT, CAPTURED_SUBJECT -> "The stream for " + Text.quoted(value);
+                case NOTHING -> "The store of streams";
             };
         }
     }
@@ -61,16 +70,58 @@ final class Calls {
         this.hasEnded = hasEnded;
     }
 
+    static boolean is(Throwable error, Reason reason) {
+        return error instanceof WeftException weft && weft.reason() == reason;
+    }
+
+    static <T> Payload payloadOf(Class<T> type, T request) {
+        return Payload.of(Records.encode(type, request));
+    }
+
+    static <R extends Reply> R replyOf(Message message, Class<R> type) {
+        try {
+            return type.cast(Records.decode(Reply.class, message.payload()));
+        } catch (ProtocolException | ClassCastException e) {
+            throw new WeftException(
+                    Reason.RESPONDER_FAILED,
+                    "The store's answer cannot be read. Give the client and the broker the same version.",
+                    e);
+        }
+    }
+
+    <R extends Reply> Mono<R> use(String stream, UseRequest request, Class<R> type) {
+        return Mono.defer(() ->
+                        ask(Target.stream(stream), StreamSubjects.USE + stream, payloadOf(UseRequest.class, request)))
+                .map(reply -> replyOf(reply, type));
+    }
+
+    Mono<Long> manage(String stream, ManageRequest request) {
+        return Mono.defer(() -> ask(
+                        Target.stream(stream), StreamSubjects.MANAGE + stream, payloadOf(ManageRequest.class, request)))
+                .map(reply -> replyOf(reply, Reply.Done.class).value());
+    }
+
+    /** For what any store can do about the stream of this name. */
+    <R extends Reply> Mono<R> order(String stream, MeshRequest request, Class<R> type) {
+        return Mono.defer(() -> ask(
+                        Target.ANY,
+                        StreamSubjects.ADD + Target.stream(stream).value(),
+                        payloadOf(MeshRequest.class, request)))
+                .map(reply -> replyOf(reply, type));
+    }
+
     Mono<Message> once(String subject, Payload request) {
         return weft.request(subject, request, timeout).single().map(this::checked);
     }
 
     Mono<Message> ask(Target target, String subject, Payload request) {
-        return retrying(target, true, once(subject, request).flux()).single();
+        Mono<Message> attempt = once(subject, request);
+        return attempt.onErrorResume(error -> beforeRetry(target, error, true, System.nanoTime())
+                .then(retrying(target, true, attempt.flux()).single()));
     }
 
-    Flux<Message> stream(String subject, Payload request) {
-        return weft.requestStream(subject, request).map(this::checked);
+    Flux<Reply> stream(String subject, Payload request) {
+        return weft.requestStream(subject, request).map(reply -> replyOf(checked(reply), Reply.class));
     }
 
     /** Subscribes again after each failure that may pass; if it is limited, only for the timeout after the first of a row. */
@@ -79,67 +130,74 @@ final class Calls {
             long[] sinceNs = {0};
             return signals.map(Retry.RetrySignal::copy).concatMap(signal -> {
                 sinceNs[0] = signal.totalRetriesInARow() == 0 ? System.nanoTime() : sinceNs[0];
-                boolean isLate = isLimited && System.nanoTime() - sinceNs[0] > timeout.toNanos();
-                return signal.failure() instanceof WeftException error && !hasEnded.getAsBoolean()
-                        ? afterFailure(target, error, isLimited, isLate)
-                        : Mono.error(signal.failure());
+                return beforeRetry(target, signal.failure(), isLimited, sinceNs[0]);
             });
         }));
     }
 
-    private Message checked(Message reply) {
-        if (!hasMetStore) {
-            metStoreNs = System.nanoTime();
-            hasMetStore = true;
+    /** Gives a value when it is time to ask again, or else the error that ends the call. The time is that of the first failure in a row. */
+    Mono<Long> beforeRetry(Target target, Throwable failure, boolean isLimited, long sinceNs) {
+        if (!(failure instanceof WeftException error) || !PASSING.contains(error.reason()) || hasEnded.getAsBoolean()) {
+            return Mono.error(failure);
         }
-        return Replies.checked(reply);
-    }
-
-    private Mono<Long> afterFailure(Target target, WeftException error, boolean isLimited, boolean isLate) {
-        Reason reason = error.reason();
-        if (reason != Reason.NO_RESPONDERS
-                && reason != Reason.RESPONDER_LOST
-                && reason != Reason.DISCONNECTED
-                && reason != Reason.TIMEOUT
-                && reason != Reason.HELD) {
-            return Mono.error(error);
-        }
-        if (isLate || (isLimited && (reason == Reason.TIMEOUT || reason == Reason.HELD))) {
+        if (isLimited
+                && (System.nanoTime() - sinceNs > timeout.toNanos()
+                        || error.reason() == Reason.TIMEOUT
+                        || error.reason() == Reason.HELD)) {
             return Mono.error(new WeftException(
                     Reason.TIMEOUT,
                     "%s did not answer in %d ms, and what was asked may or may not have been done. Check its broker, or a majority of its replicas. If they are gone for good, see 'weft stream forget'."
                             .formatted(target.describe(), timeout.toMillis()),
                     error));
         }
-        return reason == Reason.NO_RESPONDERS
+        return error.reason() == Reason.NO_RESPONDERS
                 ? requireExisting(target, isLimited).then(pause())
                 : pause();
+    }
+
+    Mono<Long> pause() {
+        return Mono.create(sink -> after(PAUSE_MS, () -> sink.success(0L)));
+    }
+
+    /** Not on Reactor's timer, whose threads would outlive the client, and on which users' code may not block. */
+    void after(long delayMs, Runnable task) {
+        CompletableFuture.delayedExecutor(delayMs, TimeUnit.MILLISECONDS, workers)
+                .execute(task);
+    }
+
+    /** Throws the refusal that the reply tells of, if any. */
+    private Message checked(Message reply) {
+        if (!hasMetStore) {
+            metStoreNs = System.nanoTime();
+            hasMetStore = true;
+        }
+        String code = reply.headers().isEmpty() ? null : reply.headers().get(Refusal.HEADER);
+        if (code == null) {
+            return reply;
+        }
+        throw new WeftException(
+                Stream.of(Reason.values())
+                        .filter(known -> known.name().equals(code))
+                        .findAny()
+                        .orElse(Reason.RESPONDER_FAILED),
+                Text.printable(reply.text()));
     }
 
     private Mono<Void> requireExisting(Target target, boolean isLimited) {
         long sinceMs = hasMetStore ? TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - metStoreNs) : 0;
         return once(
                         StreamSubjects.FIND,
-                        new Fields()
-                                .put(target.field, target.value)
-                                .put("since", sinceMs)
-                                .payload())
+                        payloadOf(MeshRequest.class, new MeshRequest.Find(target.by, target.value, sinceMs)))
                 .onErrorResume(WeftException.class, error -> switch (error.reason()) {
                     case NO_STREAM -> Mono.error(error);
                     case STORAGE -> isLimited ? Mono.error(error) : Mono.empty();
                     case NO_RESPONDERS ->
-                        hasMetStore || target.field.equals(Target.COPY)
+                        hasMetStore || target.by == MeshRequest.By.CAPTURED_SUBJECT
                                 ? Mono.empty()
                                 : Mono.error(new WeftException(
                                         Reason.NO_STREAM, "No broker keeps streams. Start one with --data DIR."));
                     default -> Mono.empty();
                 })
                 .then();
-    }
-
-    /** Not Reactor's timer, whose threads would outlive the client, and on which users' code may not block. */
-    private Mono<Long> pause() {
-        return Mono.create(sink -> CompletableFuture.delayedExecutor(PAUSE_MS, TimeUnit.MILLISECONDS, workers)
-                .execute(() -> sink.success(0L)));
     }
 }

@@ -2,6 +2,7 @@ package dev.weft.client.internal.stream;
 
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * blocks, takes the client's lock or runs users' code.
  */
 public final class CapturedPublishes {
-    /** Each subject with copies on their way has a request open, of which a client and a stream may have only so many. */
-    private static final int MAX_SUBJECTS = 1024;
 
     /** What keeping a copy costs, besides its bytes. */
     private static final int OVERHEAD = 192;
@@ -76,16 +75,15 @@ public final class CapturedPublishes {
         this.maxBytes = maxBytes;
     }
 
-    /** Whether a durable publish could have such a subject, and so many bytes with its headers. */
+    /** Whether a durable publish could have such a subject, and so many bytes with its headers among them. */
     public boolean canCarry(int subjectLength, int length) {
-        return subjectLength <= Producer.MAX_SUBJECT_LENGTH
-                && length <= Batch.Item.maxLength(calls.weft.maxMessageBytes());
+        return subjectLength <= StreamSubjects.MAX_CAPTURED_LENGTH
+                && length <= Item.maxPayload(calls.weft.maxMessageBytes());
     }
 
     /** While it is false, publishers should be held. It is false only while some outcome is still to come. */
     public boolean hasRoom() {
-        long open = openBytes.get();
-        return open == 0 || (open < maxBytes && producer.busySubjects() < MAX_SUBJECTS);
+        return openBytes.get() < maxBytes;
     }
 
     /**
@@ -97,14 +95,10 @@ public final class CapturedPublishes {
      *     was removed, and else why it may not be stored
      */
     public void add(String subject, byte[] headers, byte[] payload, Consumer<@Nullable WeftException> outcome) {
-        Producer.requireSubject(subject);
-        Batch.Item item = Batch.Item.of(
-                headers,
-                List.of(ByteBuffer.wrap(payload)),
-                (long) headers.length + payload.length,
-                calls.weft.maxMessageBytes());
+        producer.routeOf(subject);
+        Item item = Item.of(headers, List.of(ByteBuffer.wrap(payload)), payload.length, calls.weft.maxMessageBytes());
         var copy = new Copy(item.size() + OVERHEAD, outcome);
         openBytes.addAndGet(copy.cost);
-        producer.add(subject, item, copy);
+        producer.add(subject, item, copy, true);
     }
 }

@@ -1,191 +1,273 @@
 package dev.weft.client.internal.stream;
 
-import dev.weft.client.Message;
-import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
-import dev.weft.client.stream.Streams;
+import dev.weft.client.stream.StoredMessage;
+import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.protocol.stream.UseRequest;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Operators;
 
-/** One subscriber's part in a named consumer. It takes what is asked for, and no more than it has lately got through in a moment. */
-final class ConsumerMember {
-    private static final int MAX_TAKEN = 1024;
+/**
+ * One subscriber's part in a named consumer. It asks ahead for as many messages as the subscriber has lately got through in a moment, and gives
+ * back those that have had to wait, so that a slow message delays no other for long. Its state is guarded by itself.
+ *
+ * @param <T> a delivery, or a list of them
+ */
+final class ConsumerMember<T> implements Subscription {
+    private static final int MOST_AHEAD = 8192;
+    private static final int MOST_BYTES_AHEAD = 4 << 20;
+    private static final long TICK_MS = 20;
     private static final long BRISK_NS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long STALE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private static final long LEAVING_NS = TimeUnit.MILLISECONDS.toNanos(250);
+    /** The store waits twice as long for a message to be begun. */
+    private static final long EXPIRED_NS = TimeUnit.SECONDS.toNanos(1);
 
-    final Streams streams;
-    final Calls calls;
-    final String stream;
-    final Consume options;
+    private final Calls calls;
+    private final Consume options;
+    private final Verdicts verdicts;
+    private final CoreSubscriber<? super T> subscriber;
+    private final int unit;
+    private final Function<List<Delivery>, T> packer;
+    private final Disposable.Swap joining = Disposables.swap();
+    private final Runnable drain = this::drain;
 
-    private final Calls.Target target;
-    private final FluxSink<Delivery> sink;
+    /** Leases, and gaps and an end in their places. */
+    private final ArrayDeque<Object> buffer = new ArrayDeque<>();
 
-    /** Shared by all subscriptions to one Flux, so that a retry does not make a removed consumer anew. */
-    private final AtomicReference<@Nullable Membership> latest;
+    private long demand;
+    private int ahead;
+    private int averageBytes = 1;
+    private long filledNs;
+    private long handedLately;
+    private long countedSinceNs;
+    private boolean isDraining;
+    private boolean isTicking;
+    private boolean hasLeft;
 
-    private final Disposable.Swap taking = Disposables.swap();
-    private final AtomicBoolean isBusy = new AtomicBoolean();
-    private volatile long askedNs;
-    private volatile boolean hasLeft;
-    private int pace = 1;
-
-    /** Null until it has joined. */
-    private volatile @Nullable Verdicts verdicts;
-
+    /** The unit is how many messages the subscriber takes at once. */
     ConsumerMember(
-            Streams streams,
-            Calls calls,
-            String stream,
-            Consume options,
-            AtomicReference<@Nullable Membership> latest,
-            FluxSink<Delivery> sink) {
-        this.streams = streams;
-        this.calls = calls;
-        this.stream = stream;
-        this.options = options;
-        this.sink = sink;
-        target = Calls.Target.stream(stream);
-        this.latest = latest;
-    }
-
-    /** With a count of zero, it only makes or finds the consumer. */
-    static Fields takeRequest(Consume options, long count) {
-        return Fields.op("take")
-                .put("consumer", options.name())
-                .putRead(options.read())
-                .put("count", count)
-                .put("ackWaitMs", options.ackWait().toMillis());
+            Verdicts verdicts, CoreSubscriber<? super T> subscriber, int unit, Function<List<Delivery>, T> packer) {
+        this.verdicts = verdicts;
+        this.subscriber = subscriber;
+        this.unit = unit;
+        this.packer = packer;
+        calls = verdicts.calls;
+        options = verdicts.options;
     }
 
     void start() {
-        sink.onDispose(this::leave);
-        sink.onRequest(count -> takeIfWanted());
+        subscriber.onSubscribe(this);
+        Flux<Reply> attempt = Flux.defer(() -> {
+            UseRequest.Join join = rejoin();
+            var decoder = new Decoder();
+            return join == null
+                    ? Flux.empty()
+                    : calls.stream(StreamSubjects.USE + verdicts.stream, Calls.payloadOf(UseRequest.class, join))
+                            .doOnNext(reply -> onReply(reply, join.session(), decoder));
+        });
+        joining.replace(Flux.defer(() -> calls.retrying(Calls.Target.stream(verdicts.stream), false, attempt))
+                .subscribe(null, this::fail));
     }
 
-    /** The answer to a recent take may be on its way. It is waited for and given back, or its messages would sit out the ack wait. */
-    private void leave() {
-        hasLeft = true;
-        long leftNs = askedNs + LEAVING_NS - System.nanoTime();
-        if (sink.isCancelled() && isBusy.get() && leftNs > 0) {
-            CompletableFuture.delayedExecutor(leftNs, TimeUnit.NANOSECONDS, Runnable::run)
-                    .execute(taking::dispose);
-        } else {
-            taking.dispose();
+    @Override
+    public void request(long count) {
+        if (Operators.validate(count)) {
+            synchronized (this) {
+                demand = Operators.addCap(demand, count);
+                if (isDraining) {
+                    return;
+                }
+                startDrain();
+            }
+            verdicts.sendIfDue();
         }
     }
 
-    private void takeIfWanted() {
-        if (sink.requestedFromDownstream() > 0 && !hasLeft && isBusy.compareAndSet(false, true)) {
-            askedNs = System.nanoTime();
-            Verdicts joined = verdicts;
-            Fields request = joined == null ? joinRequest() : takeRequest(joined.membership);
-            Flux<List<Message>> attempt = calls.stream(StreamSubjects.USE + stream, request.payload())
-                    .collectList()
-                    .flux();
-            // The slot comes first, since the reply may start the next take before subscribe has returned.
-            Disposable.Swap slot = Disposables.swap();
-            taking.replace(slot);
-            slot.replace(calls.retrying(target, false, attempt)
-                    .subscribe(joined == null ? this::onJoined : replies -> onTaken(joined, replies), this::fail));
-        }
-    }
-
-    private Fields joinRequest() {
-        Fields request = takeRequest(options, 0).put("joins", true);
-        Membership before = latest.get();
-        return before == null
-                ? request
-                : request.put("wasOf", before.streamId()).put(Verdict.CONSUMER_ID, before.consumerId());
-    }
-
-    private Fields takeRequest(Membership membership) {
-        return takeRequest(options, Math.max(1, Math.min(pace, sink.requestedFromDownstream())))
-                .put("id", membership.streamId())
-                .put(Verdict.CONSUMER_ID, membership.consumerId());
-    }
-
-    private void onJoined(List<Message> replies) {
-        for (Message reply : replies) {
-            Fields ids = Fields.of(reply.payload());
-            if (!ids.has(Verdict.CONSUMER_ID)) {
-                fail(new WeftException(
-                        WeftException.Reason.RESPONDER_FAILED,
-                        "The broker of the stream " + stream + " is older than this client. Upgrade it."));
+    @Override
+    public void cancel() {
+        synchronized (this) {
+            if (hasLeft) {
                 return;
             }
-            var membership = new Membership(ids.number("id"), ids.number(Verdict.CONSUMER_ID));
-            latest.set(membership);
-            verdicts = new Verdicts(calls, target, options.name(), membership);
+            hasLeft = true;
+            buffer.clear();
         }
-        isBusy.set(false);
-        takeIfWanted();
+        verdicts.leave();
+        joining.dispose();
     }
 
-    private void onTaken(Verdicts joined, List<Message> replies) {
-        long startNs = System.nanoTime();
-        var leases = new ArrayList<Lease>();
-        var decoder = new Decoder();
-        for (Message reply : replies) {
-            if (reply.headers().containsKey(Replies.GAP)) {
-                onGap(Reading.gap(reply));
-            } else if (reply.headers().containsKey(Replies.NEXT)) {
-                decoder.decode(
-                        reply.payload(),
-                        (message, attempt) -> leases.add(new Lease(this, joined, message, (int) attempt)));
+    /** What it has not begun is the store's again. */
+    private synchronized UseRequest.@Nullable Join rejoin() {
+        buffer.removeIf(Lease.class::isInstance);
+        return hasLeft ? null : verdicts.rejoin(wanted());
+    }
+
+    private void onReply(Reply reply, int session, Decoder decoder) {
+        List<StoredMessage> messages =
+                reply instanceof Reply.Deliveries some ? decoder.decode(some.blocks()) : List.of();
+        long nowNs = System.nanoTime();
+        synchronized (this) {
+            if (hasLeft || !verdicts.onReply(reply, session, messages.size())) {
+                return;
             }
+            filledNs = buffer.isEmpty() && !isDraining ? nowNs : filledNs;
+            if (reply instanceof Reply.Deliveries some && !messages.isEmpty()) {
+                for (int i = 0; i < messages.size(); i++) {
+                    buffer.add(new Lease(verdicts, messages.get(i), (int) some.attempts()[i], nowNs));
+                }
+                averageBytes = Math.max(
+                        messages.get(0).message().payload().length,
+                        Math.max(some.blocks().length() / messages.size(), averageBytes - averageBytes / 8));
+                ahead = Math.min(ahead, MOST_BYTES_AHEAD / averageBytes);
+                tickSoon();
+            } else if (reply instanceof Reply.Gap) {
+                buffer.add(reply);
+            }
+            startDrain();
         }
-        leases.forEach(this::hand);
-        if (System.nanoTime() - startNs > BRISK_NS) {
-            pace = Math.max(1, pace / 4);
-        } else if (leases.size() == pace) {
-            pace = Math.min(MAX_TAKEN, 2 * pace);
-        }
-        isBusy.set(false);
-        takeIfWanted();
-    }
-
-    private void hand(Lease lease) {
-        if (hasLeft) {
-            lease.giveBack()
-                    .onErrorComplete()
-                    .subscribe(); // or else it comes again after the wait for its acknowledgement
-        } else if (lease.attempt() > options.maxAttempts()) {
-            lease.reject().subscribe(null, this::fail);
-        } else {
-            sink.next(lease);
-        }
-    }
-
-    private void onGap(WeftException gap) {
-        Consumer<WeftException> handler = options.read().gapHandler();
-        if (handler == null) {
-            fail(gap);
-        } else {
-            handler.accept(gap);
-        }
+        verdicts.sendIfDue();
     }
 
     /** Like a subscription, it completes when the client is closed. */
-    private void fail(Throwable error) {
-        hasLeft = true;
-        if (error instanceof WeftException weft && weft.reason() == WeftException.Reason.CLOSED) {
-            sink.complete();
-        } else if (!sink.isCancelled()) {
-            sink.error(error);
+    private synchronized void fail(Throwable error) {
+        buffer.removeIf(Lease.class::isInstance);
+        buffer.add(error);
+        startDrain();
+    }
+
+    /** Not on the thread that brings the replies, which must see those that come while the subscriber blocks. */
+    private void startDrain() {
+        if (!isDraining && canHand()) {
+            isDraining = true;
+            calls.workers.execute(drain);
         }
+        verdicts.want(wanted(), ahead);
+    }
+
+    private boolean canHand() {
+        return !hasLeft && !buffer.isEmpty() && (demand > 0 || !(buffer.peek() instanceof Lease));
+    }
+
+    /** How many more messages it wants than it has got. */
+    private long wanted() {
+        return (demand > 0 && !isDraining ? unit : 0) + (long) ahead - buffer.size();
+    }
+
+    private void drain() {
+        for (Object next = take(); next != null; next = take()) {
+            if (next instanceof List<?> deliveries) {
+                @SuppressWarnings("unchecked") // it has made the list
+                T item = packer.apply((List<Delivery>) deliveries);
+                subscriber.onNext(item);
+            } else if (next instanceof Lease spent) {
+                spent.bury("It was not acknowledged in time.", spent.attempt() - 1)
+                        .subscribe(null, this::fail);
+            } else if (next instanceof Reply.Gap gap) {
+                onGap(gap);
+            } else if (next instanceof Throwable error) {
+                end(error);
+            }
+        }
+        verdicts.sendIfDue();
+    }
+
+    /** Returns what the subscriber gets next, or a lease that has had all its attempts; or null at the end of the drain. */
+    private synchronized @Nullable Object take() {
+        long nowNs = System.nanoTime();
+        if (buffer.peek() instanceof Lease oldest && nowNs - oldest.receivedNs > EXPIRED_NS) {
+            giveBack(nowNs);
+        }
+        if (!canHand()) {
+            isDraining = false;
+            if (buffer.isEmpty() && verdicts.hasGotAll() && nowNs - filledNs < BRISK_NS) {
+                ahead = Math.min(Math.min(MOST_AHEAD, MOST_BYTES_AHEAD / averageBytes), 2 * ahead + unit);
+            }
+            verdicts.want(wanted(), ahead);
+            return null;
+        }
+        if (!(buffer.peek() instanceof Lease first) || first.attempt() > options.maxAttempts()) {
+            return buffer.peek() instanceof Lease spent ? begin(spent, nowNs) : buffer.remove();
+        }
+        demand -= demand == Long.MAX_VALUE ? 0 : 1;
+        var deliveries = new ArrayList<Delivery>(Math.min(unit, buffer.size()));
+        while (deliveries.size() < unit
+                && buffer.peek() instanceof Lease lease
+                && lease.attempt() <= options.maxAttempts()) {
+            deliveries.add(begin(lease, nowNs));
+        }
+        verdicts.want(wanted(), ahead);
+        return deliveries;
+    }
+
+    private Lease begin(Lease lease, long nowNs) {
+        buffer.remove();
+        handedLately++;
+        verdicts.onBegun(lease, nowNs);
+        tickSoon();
+        return lease;
+    }
+
+    private void onGap(Reply.Gap gap) {
+        try {
+            Reading.onGap(gap, options.read().gapHandler());
+            verdicts.renewCredit();
+        } catch (RuntimeException e) {
+            end(e);
+        }
+    }
+
+    private void end(Throwable error) {
+        cancel();
+        if (Calls.is(error, Reason.CLOSED)) {
+            subscriber.onComplete();
+        } else {
+            subscriber.onError(error);
+        }
+    }
+
+    private void tickSoon() {
+        if (!isTicking) {
+            isTicking = true;
+            calls.after(TICK_MS, this::tick);
+        }
+    }
+
+    private void tick() {
+        long nowNs = System.nanoTime();
+        synchronized (this) {
+            isTicking = false;
+            if (buffer.peek() instanceof Lease oldest && nowNs - oldest.receivedNs > STALE_NS) {
+                giveBack(nowNs);
+                verdicts.want(wanted(), ahead);
+            }
+            if (nowNs - countedSinceNs > 2 * STALE_NS) {
+                countedSinceNs = nowNs;
+                handedLately = 0;
+            }
+            if (!buffer.isEmpty() && !hasLeft) {
+                tickSoon();
+            }
+        }
+        verdicts.reportBegun();
+    }
+
+    /** From then on it asks for what it has got through in a brisk moment. */
+    private void giveBack(long nowNs) {
+        ahead = (int) Math.min(ahead / 2, handedLately * BRISK_NS / Math.max(STALE_NS, nowNs - countedSinceNs));
+        buffer.removeIf(item -> item instanceof Lease lease && verdicts.giveBack(lease));
     }
 }

@@ -1,92 +1,110 @@
 package dev.weft.client.internal.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weft.client.Message;
-import dev.weft.client.Payload;
-import dev.weft.client.WeftException;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
-import dev.weft.client.stream.Streams;
+import dev.weft.protocol.stream.Verdict;
 import java.time.Duration;
-import java.util.UUID;
+import java.util.List;
 import reactor.core.publisher.Mono;
 
-/** A message that one member has for now. */
-record Lease(ConsumerMember member, Verdicts verdicts, StoredMessage stored, int attempt) implements Delivery {
-    private static final String ORIGIN = "weft-origin";
+/** One attempt at a message. */
+final class Lease implements Delivery {
     private static final int MAX_DOUBLINGS = 30;
+
+    final long receivedNs;
+
+    // Guarded by the verdicts.
+    long heardNs;
+    boolean isAnswered;
+
+    private final Verdicts verdicts;
+    private final StoredMessage stored;
+    private final int attempt;
+
+    Lease(Verdicts verdicts, StoredMessage stored, int attempt, long receivedNs) {
+        this.verdicts = verdicts;
+        this.stored = stored;
+        this.attempt = attempt;
+        this.receivedNs = receivedNs;
+        heardNs = receivedNs;
+    }
+
+    /** For a delivery, or a list of them, that was on its way to a subscriber when that left. */
+    static void onDiscarded(Object item) {
+        if (item instanceof Lease lease) {
+            lease.verdicts
+                    .tell(lease, Verdict.RETURN, Duration.ZERO)
+                    .onErrorComplete()
+                    .subscribe();
+        } else if (item instanceof List<?> leases) {
+            leases.forEach(Lease::onDiscarded);
+        }
+    }
+
+    @Override
+    public StoredMessage stored() {
+        return stored;
+    }
+
+    @Override
+    public int attempt() {
+        return attempt;
+    }
 
     @Override
     public Mono<Void> ack() {
-        return tell(Verdict.ACK, Duration.ZERO);
+        return verdicts.tell(this, Verdict.ACK, Duration.ZERO);
     }
 
     @Override
     public Mono<Void> retry() {
-        Consume options = member.options;
-        if (attempt >= options.maxAttempts()) {
-            return reject();
-        }
-        Duration backoff = options.firstBackoff().multipliedBy(1L << Math.min(MAX_DOUBLINGS, attempt - 1));
-        return tell(Verdict.WAIT, backoff.compareTo(options.longestBackoff()) < 0 ? backoff : options.longestBackoff());
+        return retry("It failed.");
+    }
+
+    @Override
+    public Mono<Void> retry(Throwable cause) {
+        return retry(String.valueOf(cause));
     }
 
     @Override
     public Mono<Void> reject() {
-        String subject = member.options.deadLetter();
-        return subject == null ? ack() : Mono.defer(() -> bury(subject)).then(ack());
+        return bury("It was rejected.", attempt);
+    }
+
+    @Override
+    public Mono<Void> reject(Throwable cause) {
+        return bury(String.valueOf(cause), attempt);
     }
 
     @Override
     public Mono<Void> extend() {
-        return tell(Verdict.WAIT, member.options.ackWait());
+        return hold().onErrorComplete(Verdicts.Superseded.class);
     }
 
-    Mono<Void> giveBack() {
-        return tell(Verdict.RETURN, Duration.ZERO);
+    /** Only the attempt that holds the message makes a dead letter of it. */
+    Mono<Void> bury(String cause, int attempts) {
+        String subject = verdicts.options.deadLetter();
+        return subject == null
+                ? ack()
+                : hold().then(Mono.defer(() -> DeadLetters.bury(verdicts, stored, subject, cause, attempts)))
+                        .then(ack())
+                        .onErrorComplete(Verdicts.Superseded.class);
     }
 
-    /** Under the member's own permissions. */
-    private Mono<Void> bury(String subject) {
-        Message message = message();
-        String consumer = member.options.name();
-        Payload letter = Payload.of(message.payload())
-                .withHeaders(message.headers())
-                .withHeader(ORIGIN, member.stream + " " + consumer + " " + stored.sequence() + " " + message.subject())
-                .withHeader(Streams.ID, letterId(consumer, subject));
-        return member.streams
-                .publish(subject, letter)
-                .then()
-                .onErrorMap(
-                        WeftException.class,
-                        error -> new WeftException(
-                                error.reason(),
-                                "Message " + stored.sequence() + " cannot become a dead letter, and stays. "
-                                        + error.getMessage(),
-                                error));
+    private Mono<Void> retry(String cause) {
+        Consume options = verdicts.options;
+        if (attempt >= options.maxAttempts()) {
+            return bury(cause, attempt);
+        }
+        Duration backoff = options.firstBackoff().multipliedBy(1L << Math.min(MAX_DOUBLINGS, attempt - 1));
+        return verdicts.tell(
+                this,
+                Verdict.RETRY,
+                backoff.compareTo(options.longestBackoff()) < 0 ? backoff : options.longestBackoff());
     }
 
-    /**
-     * Names the message that failed first, and who buries it where. So it is harmless if two members do this, and dead letters that
-     * come back to their consumers cannot breed for ever.
-     */
-    private String letterId(String consumer, String subject) {
-        String id = message().headers().getOrDefault(Streams.ID, "");
-        String ending = "@" + digest(message().subject());
-        boolean isLetter = message().headers().containsKey(ORIGIN) && id.endsWith(ending) && id.contains("/");
-        String first = isLetter
-                ? id.substring(0, id.indexOf('/'))
-                : Long.toHexString(verdicts.membership.streamId()) + ":" + stored.sequence();
-        return first + "/" + digest(member.stream + " " + consumer) + "@" + digest(subject);
-    }
-
-    private static UUID digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
-    }
-
-    private Mono<Void> tell(Verdict verdict, Duration time) {
-        return verdicts.send(verdict, stored.sequence(), time);
+    private Mono<Void> hold() {
+        return verdicts.tell(this, Verdict.WORKING, Duration.ZERO);
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.client.internal.stream;
 
 import dev.weft.client.Payload;
+import dev.weft.client.stream.Publish;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -11,10 +12,11 @@ import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.FluxSink;
 
-/** Stores a Flux of payloads. It takes enough of them to fill the next batch while one is on its way, and no more than are asked for. */
+/** Stores a Flux of payloads. It takes enough of them to keep the way to the store full, and no more than are asked for. */
 final class Pipeline extends BaseSubscriber<Payload> implements Producer.Listener {
     private static final int WINDOW_BYTES = 3 * 1024 * 1024;
     private static final int FIRST_WINDOW = 16;
+    private static final int MOST_AHEAD = 16_384;
 
     private final Producer producer;
     private final String subject;
@@ -59,12 +61,12 @@ final class Pipeline extends BaseSubscriber<Payload> implements Producer.Listene
 
     @Override
     protected void hookOnNext(Payload payload) {
-        Batch.Item item = producer.prepare(payload);
+        Item item = producer.prepare(payload, Publish.defaults());
         synchronized (this) {
             taken++;
             largest = Math.max(item.size(), largest - largest / 1024);
         }
-        producer.add(subject, item, this);
+        producer.add(subject, item, this, true);
     }
 
     @Override
@@ -80,12 +82,14 @@ final class Pipeline extends BaseSubscriber<Payload> implements Producer.Listene
 
     @Override
     public synchronized void onStored(long sequence) {
-        stored.add(sequence);
+        if (!givenUp) {
+            stored.add(sequence);
+        }
     }
 
     @Override
     public synchronized void onFailed(Throwable error) {
-        failure = error;
+        failure = givenUp ? failure : error;
         givenUp = true;
     }
 
@@ -128,9 +132,7 @@ final class Pipeline extends BaseSubscriber<Payload> implements Producer.Listene
 
     /** On a worker, since the source may block. */
     private synchronized void askForMore() {
-        long window = largest == 0
-                ? FIRST_WINDOW
-                : Math.max(2, Math.min(3 * Producer.MAX_BATCH_MESSAGES, WINDOW_BYTES / largest));
+        long window = largest == 0 ? FIRST_WINDOW : Math.max(2, Math.min(MOST_AHEAD, WINDOW_BYTES / largest));
         long more = Math.min(window, sink.requestedFromDownstream()) - (asked - emitted);
         if (hasBegun && !sourceEnded && more > 0) {
             asked += more;

@@ -1,40 +1,36 @@
 package dev.weft.client.internal.stream;
 
-import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.stream.Publish;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StreamSubjects;
-import java.nio.LongBuffer;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends durable messages. One batch for each subject is on its way at a time, and what comes meanwhile makes the next. That keeps
- * the order, and lets the store know a repeat by the batch's number alone.
+ * Sends durable messages. Those for one stream share a {@link Series} whatever their subjects. A subject whose stream is not known has one of its
+ * own, and a subject changes its series only while it has no message on its way, which keeps its order.
  */
 final class Producer {
-    /** The reply to so many fits the smallest max-message that a store allows. */
-    static final int MAX_BATCH_MESSAGES = 4096;
+    private static final int LEAST_ROUTES_KEPT = 16_384;
 
-    private static final int MAX_BATCH_BYTES = 1024 * 1024;
-    static final int MAX_SUBJECT_LENGTH = Subjects.MAX_LENGTH - StreamSubjects.PUT.length();
+    final Calls calls;
 
-    private final Calls calls;
+    private final StreamRoutes streams;
     private final long maxWaitingBytes;
-    private final Map<String, Series> bySubject = new HashMap<>();
+    private final Map<String, Route> routes = new ConcurrentHashMap<>();
 
-    /** Ids are used again, since a store remembers only so many. */
-    private final ArrayDeque<Series> idle = new ArrayDeque<>();
-
+    // Guarded by this, as each series is.
+    private final Map<Long, Series> byStream = new HashMap<>();
+    private int sweepAt = LEAST_ROUTES_KEPT;
     private long waitingBytes;
 
     /** Hears of its messages in order. Only {@link #signal} may run users' code, so that none delays the next batch. */
@@ -54,144 +50,143 @@ final class Producer {
         }
     }
 
-    private record Entry(Batch.Item item, Listener listener, long sinceNs) {}
+    /** Where one subject's messages go. */
+    static final class Route {
+        final String subject;
+        final byte[] bytes;
 
-    private static final class Series {
-        final long id = ThreadLocalRandom.current().nextLong() | 1;
-        final ArrayDeque<Entry> waiting = new ArrayDeque<>();
-        long number;
+        /** The stream that it was last looked up to have, and the version of the routes then. */
+        volatile long stream;
+
+        volatile @Nullable Object version;
+
+        // Guarded by the producer.
+        @Nullable
+        Series series;
+
+        int open;
+        boolean isGone;
+
+        Route(String subject, byte[] bytes) {
+            this.subject = subject;
+            this.bytes = bytes;
+        }
     }
 
-    Producer(Calls calls, long maxWaitingBytes) {
+    record Entry(Route route, Item item, Listener listener, long sinceNs) {}
+
+    Producer(Calls calls, StreamRoutes streams, long maxWaitingBytes) {
         this.calls = calls;
+        this.streams = streams;
         this.maxWaitingBytes = maxWaitingBytes;
     }
 
-    static void requireSubject(String subject) {
-        try {
-            byte[] bytes = Subjects.requireSubject(subject);
-            if (bytes.length > MAX_SUBJECT_LENGTH || StreamSubjects.isReserved(bytes, bytes.length)) {
-                throw new IllegalArgumentException(
-                        "No stream can capture " + Text.quoted(subject) + ". Choose a subject of up to "
-                                + MAX_SUBJECT_LENGTH + " bytes that does not begin with " + StreamSubjects.PREFIX);
-            }
-        } catch (IllegalArgumentException e) {
-            throw new WeftException(Reason.BAD_SUBJECT, e.getMessage());
+    /** Throws a {@link WeftException} if no stream can have the subject. */
+    Route routeOf(String subject) {
+        Route route = routes.get(subject);
+        if (route == null) {
+            route = routes.computeIfAbsent(subject, name -> new Route(name, requireSubject(name)));
         }
+        Object version = streams.version();
+        if (!version.equals(route.version)) {
+            route.stream = streams.streamOf(route.bytes);
+            route.version = version;
+        }
+        return route;
     }
 
     /** Throws a {@link WeftException} if the message is too large. */
-    Batch.Item prepare(Payload payload) {
-        return Batch.Item.of(payload, calls.weft.maxMessageBytes());
+    Item prepare(Payload payload, Publish options) {
+        return Item.of(payload, options, calls.weft.maxMessageBytes());
     }
 
-    /** Throws a {@link WeftException} if this message would be too much, for a sender who has no limit of its own. */
-    synchronized void requireRoom(Batch.Item item) {
-        if (waitingBytes > 0 && waitingBytes + item.size() > maxWaitingBytes) {
-            throw new WeftException(
-                    Reason.HELD,
-                    waitingBytes
-                            + " bytes already wait to be stored, so the message was not sent. Wait for earlier ones, or use publishAll.");
-        }
-    }
-
-    synchronized int busySubjects() {
-        return bySubject.size();
-    }
-
-    /** A copy comes under the client's lock, so a worker sends it. */
-    void add(String subject, Batch.Item item, Listener listener) {
-        Series started = enqueue(subject, new Entry(item, listener, System.nanoTime()));
-        if (started != null && listener.isCopy()) {
-            calls.workers.execute(() -> sendNext(subject, started));
-        } else if (started != null) {
-            sendNext(subject, started);
-        }
-    }
-
-    /** Returns the subject's series if it was idle. */
-    private synchronized @Nullable Series enqueue(String subject, Entry entry) {
-        Series started = null;
-        Series series = bySubject.get(subject);
-        if (series == null) {
-            started = idle.isEmpty() ? new Series() : idle.removeLast();
-            series = started;
-            bySubject.put(subject, series);
-        }
-        series.waiting.add(entry);
-        waitingBytes += entry.item.size();
-        return started;
-    }
-
-    private void sendNext(String subject, Series series) {
-        List<Entry> batch = takeBatch(subject, series);
-        if (batch.isEmpty()) {
-            return;
-        }
-        Payload request = Payload.of(Batch.encode(
-                series.id, ++series.number, batch.stream().map(Entry::item).toList()));
-        boolean areCopies = batch.get(0).listener.isCopy();
-        calls.ask(
-                        new Calls.Target(areCopies ? Calls.Target.COPY : "subject", subject),
-                        StreamSubjects.PUT + subject,
-                        areCopies ? request.withHeader(Batch.COPIES, "") : request)
-                .map(reply -> sequences(reply, batch.size()))
-                .subscribe(
-                        sequences -> settle(subject, series, batch, listener -> listener.onStored(sequences.get())),
-                        error -> settle(
-                                subject,
-                                series,
-                                withOverdue(batch, series, error),
-                                listener -> listener.onFailed(error)));
-    }
-
-    /** Those that have waited as long behind a batch that timed out fail with it, or each further batch would wait that long again. */
-    private synchronized List<Entry> withOverdue(List<Entry> batch, Series series, Throwable error) {
-        var failed = new ArrayList<>(batch);
-        boolean isTimeout = error instanceof WeftException weft && weft.reason() == Reason.TIMEOUT;
-        long limitNs = System.nanoTime() - calls.timeout.toNanos();
-        while (isTimeout && !series.waiting.isEmpty() && series.waiting.element().sinceNs - limitNs < 0) {
-            waitingBytes -= series.waiting.element().item.size();
-            failed.add(series.waiting.remove());
-        }
-        return failed;
-    }
-
-    private void settle(String subject, Series series, List<Entry> batch, Consumer<Listener> outcome) {
-        batch.forEach(entry -> outcome.accept(entry.listener));
-        sendNext(subject, series);
-        batch.stream().map(Entry::listener).distinct().forEach(Listener::signal);
-    }
-
-    private synchronized List<Entry> takeBatch(String subject, Series series) {
-        var batch = new ArrayList<Entry>();
-        long room = Math.min(MAX_BATCH_BYTES, calls.weft.maxMessageBytes() - Batch.HEADER_LENGTH);
-        for (Entry next = series.waiting.peek(); next != null; next = series.waiting.peek()) {
-            if (!batch.isEmpty()
-                    && (batch.size() == MAX_BATCH_MESSAGES
-                            || next.item.size() > room
-                            || next.listener.isCopy() != batch.get(0).listener.isCopy())) {
-                break;
-            }
-            waitingBytes -= series.waiting.remove().item.size();
-            if (!next.listener.hasGivenUp()) {
-                batch.add(next);
-                room -= next.item.size();
+    /**
+     * A copy comes under the client's lock, so a worker sends it.
+     *
+     * @param isBounded whether the sender has a limit of its own. If not, it throws a {@link WeftException} if too much waits
+     */
+    void add(String subject, Item item, Listener listener, boolean isBounded) {
+        long nowNs = System.nanoTime();
+        Series series = null;
+        boolean sendsNow = false;
+        while (series == null) {
+            Route route = routeOf(subject);
+            synchronized (this) {
+                if (!isBounded && waitingBytes > 0 && waitingBytes + item.size() > maxWaitingBytes) {
+                    throw new WeftException(
+                            Reason.HELD,
+                            waitingBytes
+                                    + " bytes already wait to be stored, so the message was not sent. Wait for earlier ones, or use publishAll.");
+                } else if (!route.isGone) {
+                    series = seriesOf(route);
+                    route.open++;
+                    waitingBytes += item.size();
+                    sendsNow = series.add(new Entry(route, item, listener, nowNs));
+                }
             }
         }
-        if (batch.isEmpty()) {
-            bySubject.remove(subject);
-            idle.add(series);
+        if (sendsNow) {
+            series.send();
         }
-        return batch;
     }
 
-    private static LongBuffer sequences(Message reply, int count) {
-        if (reply.payload().length != count * Long.BYTES) {
-            throw new WeftException(
-                    Reason.RESPONDER_FAILED,
-                    "The answer is not a store's. Let nobody else serve " + StreamSubjects.PREFIX + ">.");
+    /** Needs the lock. */
+    void onEnded(Entry entry) {
+        entry.route.open--;
+        waitingBytes -= entry.item.size();
+    }
+
+    /** Needs the lock. The stream is not what it was thought to be, so each subject goes its own way. Returns the series that have got messages. */
+    Set<Series> scatter(Series series, List<Entry> entries) {
+        byStream.values().remove(series);
+        var heirs = new LinkedHashSet<Series>();
+        for (Entry entry : entries) {
+            Route route = entry.route;
+            route.stream = 0;
+            Series heir = route.series == null || series.equals(route.series) ? new Series(this, 0) : route.series;
+            route.series = heir;
+            heir.add(entry);
+            heirs.add(heir);
         }
-        return Batch.littleEndian(reply.payload()).asLongBuffer();
+        return heirs;
+    }
+
+    private Series seriesOf(Route route) {
+        Series series = route.series;
+        if (series == null || (route.open == 0 && (series.stream != route.stream || series.isScattered))) {
+            if (routes.size() > sweepAt) {
+                sweep(route);
+            }
+            series = route.stream == 0
+                    ? new Series(this, 0)
+                    : byStream.computeIfAbsent(route.stream, id -> new Series(this, id));
+            route.series = series;
+        }
+        return series;
+    }
+
+    private void sweep(Route spared) {
+        routes.values().removeIf(route -> {
+            route.isGone = route.open == 0 && !route.equals(spared);
+            return route.isGone;
+        });
+        sweepAt = Math.max(LEAST_ROUTES_KEPT, 2 * routes.size());
+        if (byStream.size() > LEAST_ROUTES_KEPT) {
+            byStream.clear();
+        }
+    }
+
+    private static byte[] requireSubject(String subject) {
+        try {
+            byte[] bytes = Subjects.requireSubject(subject);
+            if (!StreamSubjects.canCapture(bytes)) {
+                throw new IllegalArgumentException("No stream can capture " + Text.quoted(subject)
+                        + ". Choose a subject of up to " + StreamSubjects.MAX_CAPTURED_LENGTH
+                        + " bytes that does not begin with " + StreamSubjects.PREFIX);
+            }
+            return bytes;
+        } catch (IllegalArgumentException e) {
+            throw new WeftException(Reason.BAD_SUBJECT, e.getMessage());
+        }
     }
 }

@@ -1,97 +1,115 @@
 package dev.weft.client.internal.stream;
 
-import dev.weft.client.Message;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.Reply;
+import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.StreamSubjects;
-import java.util.ArrayList;
+import dev.weft.protocol.stream.UseRequest;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.SynchronousSink;
 
 /** One subscriber's read. It knows how far it has got, and after a break asks for the rest. */
 final class Reading {
-    private static final int REPLIES_AHEAD = 16;
+    static final int REPLIES_AHEAD = 64;
 
-    private final Read options;
-    private final Decoder decoder = new Decoder();
+    private final Calls calls;
+    private final String stream;
+    private UseRequest.Read request;
 
-    /** The store's first reply: the stream's id, and the sequence numbers that the read is from and until. */
-    private @Nullable Fields terms;
+    /** The cause of a gap where messages are damaged, and not just dropped. */
+    static final class Damage extends Exception {
+        private static final long serialVersionUID = 1L;
 
-    private long next;
-
-    /** An end, which waits its turn behind the messages that came before it. */
-    private record Failure(Throwable error) {}
-
-    private Reading(Read options) {
-        this.options = options;
+        private Damage() {
+            super("Stored messages fail their checksum.", null, false, false);
+        }
     }
 
-    static Flux<StoredMessage> of(Calls calls, String stream, Read options) {
+    Reading(Calls calls, String stream, UseRequest.Read request) {
+        this.calls = calls;
+        this.stream = stream;
+        this.request = request;
+    }
+
+    static Start startOf(Read options) {
+        return new Start(Start.Origin.valueOf(options.origin().name()), options.start());
+    }
+
+    /** With a stream's id of zero, it is whichever has the name. An error waits its turn behind the messages that came before it. */
+    static Flux<StoredMessage> of(Calls calls, String stream, long streamId, Read options) {
+        long until = !options.ends()
+                ? UseRequest.Read.ENDLESS
+                : options.origin() == Read.Origin.LAST_PER_SUBJECT
+                        ? UseRequest.Read.UNTIL_CAUGHT_UP
+                        : UseRequest.Read.UNTIL_PRESENT_END;
         return Flux.defer(() -> {
-            var reading = new Reading(options);
-            Calls.Target target = Calls.Target.stream(stream);
-            Flux<List<Object>> attempt = Flux.defer(() -> calls.stream(
-                            StreamSubjects.USE + stream, reading.request().payload()))
-                    .map(reading::itemsOf);
-            return calls.retrying(target, options.ends(), attempt)
-                    .onErrorResume(error -> Mono.just(List.of(new Failure(error))))
-                    .concatMapIterable(items -> items, REPLIES_AHEAD)
-                    .handle(reading::emit);
+            var decoder = new Decoder();
+            return new Reading(
+                            calls,
+                            stream,
+                            new UseRequest.Read(streamId, startOf(options), options.filter(), until, 0, false))
+                    .replies()
+                    .cast(Object.class)
+                    .onErrorResume(Mono::just)
+                    .concatMapIterable(item -> messagesOf(item, decoder, options), REPLIES_AHEAD);
         });
     }
 
-    static WeftException gap(Message reply) {
-        return new WeftException(Reason.GAP, Text.printable(reply.text()));
+    static WeftException errorOf(Reply.Gap gap) {
+        return new WeftException(Reason.GAP, Text.printable(gap.detail()), gap.isDamage() ? new Damage() : null);
     }
 
-    private Fields request() {
-        Fields request = Fields.op("read").putRead(options);
-        return terms == null
-                ? request
-                : request.put("origin", Read.Origin.SEQUENCE)
-                        .put("start", next)
-                        .put("id", terms.text("id"))
-                        .put("until", terms.text("until"));
+    /** Tells the handler, or throws if there is none. */
+    static void onGap(Reply.Gap gap, @Nullable Consumer<WeftException> handler) {
+        if (handler == null) {
+            throw errorOf(gap);
+        }
+        handler.accept(errorOf(gap));
     }
 
-    private List<Object> itemsOf(Message reply) {
-        String reached = reply.headers().get(Replies.NEXT);
-        var items = new ArrayList<Object>();
-        if (reached == null) {
-            terms = Fields.of(reply.payload());
-            next = terms.number("from");
-            return items;
-        }
-        if (reply.headers().containsKey(Replies.GAP)) {
-            items.add(gap(reply));
-        } else {
-            long first = next;
-            decoder.decode(reply.payload(), (message, batch) -> {
-                if (message.sequence() >= first) {
-                    items.add(message);
-                }
-            });
-        }
-        next = Long.parseLong(reached);
-        return items;
+    Flux<Reply> replies() {
+        return calls.retrying(
+                Calls.Target.stream(stream),
+                request.until() != UseRequest.Read.ENDLESS,
+                Flux.defer(() -> calls.stream(StreamSubjects.USE + stream, Calls.payloadOf(UseRequest.class, request)))
+                        .doOnNext(this::note));
     }
 
-    private void emit(Object item, SynchronousSink<StoredMessage> sink) {
-        Consumer<WeftException> gapHandler = options.gapHandler();
-        if (item instanceof StoredMessage message) {
-            sink.next(message);
-        } else if (item instanceof WeftException gap && gapHandler != null) {
-            gapHandler.accept(gap);
-        } else {
-            sink.error(item instanceof Failure failure ? failure.error : (WeftException) item);
+    private void note(Reply reply) {
+        if (reply instanceof Reply.Opened opened) {
+            request = new UseRequest.Read(
+                    opened.streamId(),
+                    opened.start(),
+                    request.filter(),
+                    opened.until(),
+                    opened.from(),
+                    request.exports());
+        } else if (reply instanceof Reply.Blocks blocks) {
+            goOnAt(blocks.next());
+        } else if (reply instanceof Reply.Gap gap) {
+            goOnAt(gap.next());
         }
+    }
+
+    private void goOnAt(long next) {
+        request = new UseRequest.Read(
+                request.streamId(), request.start(), request.filter(), request.until(), next, request.exports());
+    }
+
+    private static List<StoredMessage> messagesOf(Object item, Decoder decoder, Read options) {
+        if (item instanceof Throwable error) {
+            throw Exceptions.propagate(error);
+        } else if (item instanceof Reply.Gap gap) {
+            onGap(gap, options.gapHandler());
+        }
+        return item instanceof Reply.Blocks blocks ? decoder.decode(blocks.blocks()) : List.of();
     }
 }

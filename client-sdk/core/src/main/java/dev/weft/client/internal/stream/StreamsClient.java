@@ -1,6 +1,5 @@
 package dev.weft.client.internal.stream;
 
-import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
@@ -8,28 +7,43 @@ import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.KeyValue;
+import dev.weft.client.stream.Publish;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
-import dev.weft.protocol.stream.StreamSubjects;
+import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.ManageRequest;
+import dev.weft.protocol.stream.MeshRequest;
+import dev.weft.protocol.stream.Reply;
+import dev.weft.protocol.stream.Start;
+import dev.weft.protocol.stream.UseRequest;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** {@link Streams} as requests to the stores. */
 public final class StreamsClient implements Streams {
+    private static final int MAX_BATCH = 8192;
+
     private final Calls calls;
+    private final Administration administration;
     private final Producer producer;
     private final CapturedPublishes captured;
     private final Endless endless;
@@ -40,12 +54,14 @@ public final class StreamsClient implements Streams {
             WeftOptions options,
             Executor workers,
             BooleanSupplier hasEnded,
+            StreamRoutes routes,
             Endless endless,
             Tracer tracer) {
         this.endless = endless;
         this.tracer = tracer;
         calls = new Calls(weft, options.publishTimeout(), workers, hasEnded);
-        producer = new Producer(calls, options.memoryBudgetBytes() / 4);
+        administration = new Administration(calls);
+        producer = new Producer(calls, routes, options.memoryBudgetBytes() / 4);
         captured = new CapturedPublishes(producer, calls, options.memoryBudgetBytes() / 8);
     }
 
@@ -55,160 +71,227 @@ public final class StreamsClient implements Streams {
 
     @Override
     public Mono<StreamInfo> add(StreamSpec spec) {
-        return calls.ask(
-                        Calls.Target.ANY,
-                        StreamSubjects.ADD + spec.name(),
-                        new Fields().putSpec(spec).payload())
-                .then(info(spec.name()));
+        return administration.add(spec);
+    }
+
+    @Override
+    public Mono<StreamInfo> declare(StreamSpec spec) {
+        return add(spec)
+                .onErrorResume(
+                        error -> Calls.is(error, Reason.CONFLICT),
+                        conflict -> administration
+                                .edit(spec.name(), old -> spec, false)
+                                .onErrorMap(error -> Calls.is(error, Reason.NO_STREAM), error -> conflict));
+    }
+
+    @Override
+    public Mono<StreamInfo> edit(String stream, UnaryOperator<StreamSpec> change) {
+        return administration.edit(stream, change, true);
     }
 
     @Override
     public Flux<StreamInfo> list() {
-        Flux<Message> listed = calls.stream(StreamSubjects.LIST, new Fields().payload());
-        return calls.retrying(Calls.Target.ANY, true, listed.collectList().flux())
-                .concatMapIterable(replies -> replies)
-                .map(StreamsClient::infoOf)
-                .flatMapSequential(unreached -> calls.once(
-                                StreamSubjects.USE + unreached.spec().name(),
-                                Fields.op("info").payload())
-                        .map(StreamsClient::infoOf)
-                        .onErrorReturn(WeftException.class, unreached));
+        return administration.list();
     }
 
     @Override
     public Mono<StreamInfo> info(String stream) {
-        return facts(stream, false).map(Fields::info);
+        return administration.info(stream);
     }
 
-    /** The stream and its end are fixed first, so that asking again drops nothing newer. */
     @Override
     public Mono<Void> purge(String stream) {
-        return facts(stream, true)
-                .flatMap(facts -> ask(
-                        StreamSubjects.MANAGE,
-                        stream,
-                        Fields.op("purge").put("id", facts.text("id")).put("until", facts.number("last") + 1)))
-                .then();
+        return purge(stream, ">").then();
     }
 
-    /** The answer may go with the stream, and then asking again finds none. */
+    @Override
+    public Mono<Long> purge(String stream, String filter) {
+        return administration.purge(stream, filter);
+    }
+
+    @Override
+    public Mono<Boolean> delete(String stream, long sequence) {
+        return administration.delete(stream, sequence);
+    }
+
     @Override
     public Mono<Void> remove(String stream) {
-        return facts(stream, false)
-                .flatMap(facts -> ask(
-                                StreamSubjects.MANAGE,
-                                stream,
-                                Fields.op("remove").put("id", facts.text("id")))
-                        .onErrorComplete(
-                                error -> error instanceof WeftException weft && weft.reason() == Reason.NO_STREAM))
-                .then();
+        return administration.remove(stream);
     }
 
     @Override
     public Mono<Void> forget(String stream) {
-        return askAnyStore(stream, Fields.op("forget")).then();
+        return calls.order(stream, new MeshRequest.Forget(), Reply.Done.class).then();
     }
 
     @Override
     public Flux<StreamInfo> resolve(String stream, @Nullable String keeper) {
-        return askAnyStore(stream, Fields.op("resolve").put("keeper", Objects.requireNonNullElse(keeper, "")))
-                .flatMapIterable(reply -> Fields.of(reply.payload()).each("changed", in -> in.text("name")))
+        return calls.order(stream, new MeshRequest.Resolve(Objects.requireNonNullElse(keeper, "")), Reply.Names.class)
+                .flatMapIterable(Reply.Names::names)
                 .concatMap(this::info);
     }
 
     @Override
     public Mono<Long> publish(String subject, Payload payload) {
+        return publish(subject, payload, Publish.defaults());
+    }
+
+    @Override
+    public Mono<Long> publish(String subject, Payload payload, Publish options) {
         Objects.requireNonNull(payload);
-        Publisher<Long> stored = tracer.send(subject, trace -> put(subject, trace.apply(payload)));
+        Objects.requireNonNull(options);
+        Publisher<Long> stored = tracer.send(
+                subject,
+                trace -> Mono.create(sink -> producer.add(
+                        subject, producer.prepare(trace.apply(payload), options), new SinglePut(sink), false)));
         // Mono.from would cancel at the value.
         return stored instanceof Mono<Long> untraced
                 ? untraced
                 : Flux.from(stored).single();
     }
 
-    private Mono<Long> put(String subject, Payload payload) {
-        return Mono.create(sink -> {
-            Producer.requireSubject(subject);
-            Batch.Item item = producer.prepare(payload);
-            producer.requireRoom(item);
-            producer.add(subject, item, new SinglePut(sink));
-        });
-    }
-
     @Override
     public Flux<Long> publishAll(String subject, Publisher<Payload> payloads) {
         Flux<Payload> all = Flux.from(payloads);
-        return Flux.from(tracer.send(subject, trace -> putAll(subject, all.map(trace))));
+        return Flux.from(tracer.send(
+                subject,
+                trace -> Flux.create(sink -> {
+                    producer.routeOf(subject);
+                    new Pipeline(producer, subject, calls.workers, sink).start(all.map(trace));
+                })));
     }
 
-    private Flux<Long> putAll(String subject, Publisher<Payload> payloads) {
-        return Flux.create(sink -> {
-            Producer.requireSubject(subject);
-            new Pipeline(producer, subject, calls.workers, sink).start(payloads);
-        });
+    @Override
+    public Mono<StoredMessage> get(String stream, long sequence) {
+        return sequence < 1
+                ? administration.facts(stream).then(Mono.empty())
+                : get(stream, new UseRequest.Get(0, sequence, ">"));
+    }
+
+    @Override
+    public Mono<StoredMessage> last(String stream, String pattern) {
+        Subjects.requirePattern(pattern);
+        return get(stream, new UseRequest.Get(0, 0, pattern));
     }
 
     @Override
     public Flux<StoredMessage> read(String stream, Read options) {
-        Flux<StoredMessage> messages = Reading.of(calls, stream, options);
+        Flux<StoredMessage> messages = Reading.of(calls, stream, 0, options);
         return options.ends() ? messages : endless.add(messages);
     }
 
     @Override
     public Flux<Delivery> consume(String stream, Consume options) {
-        Objects.requireNonNull(options);
-        AtomicReference<@Nullable Membership> latest = new AtomicReference<>();
-        return endless.add(Flux.create(sink -> new ConsumerMember(this, calls, stream, options, latest, sink).start()));
+        return join(stream, options, 1, deliveries -> deliveries.get(0));
     }
 
-    /** Which consumer is meant is fixed first, so that asking again removes no newer one. */
+    @Override
+    public Flux<List<Delivery>> consumeBatches(String stream, Consume options, int maxSize) {
+        if (maxSize < 1 || maxSize > MAX_BATCH) {
+            throw new IllegalArgumentException(
+                    "A batch would have " + maxSize + " messages. Make it 1 to " + MAX_BATCH + ".");
+        }
+        return join(stream, options, maxSize, deliveries -> deliveries);
+    }
+
     @Override
     public Mono<Void> removeConsumer(String stream, String consumer) {
-        String name = Consume.named(consumer).name();
-        return ask(StreamSubjects.USE, stream, Fields.op("consumer").put("consumer", name))
-                .map(reply -> Fields.of(reply.payload()))
-                .flatMap(facts -> {
-                    Fields request = Fields.op("remove-consumer").put("consumer", name);
-                    if (facts.has(Verdict.CONSUMER_ID)) {
-                        request.put(Verdict.CONSUMER_ID, facts.text(Verdict.CONSUMER_ID));
-                    }
-                    return ask(StreamSubjects.MANAGE, stream, request);
-                })
-                .then();
+        return administration.manageConsumer(
+                stream, consumer, (facts, found) -> new ManageRequest.RemoveConsumer(facts.id(), consumer, found.id()));
+    }
+
+    @Override
+    public Mono<Void> pauseConsumer(String stream, String consumer) {
+        return administration.manageConsumer(
+                stream, consumer, (facts, found) -> new ManageRequest.PauseConsumer(facts.id(), consumer, true));
+    }
+
+    @Override
+    public Mono<Void> resumeConsumer(String stream, String consumer) {
+        return administration.manageConsumer(
+                stream, consumer, (facts, found) -> new ManageRequest.PauseConsumer(facts.id(), consumer, false));
+    }
+
+    @Override
+    public Mono<Void> resetConsumer(String stream, String consumer, Read from) {
+        Start start = Reading.startOf(Consume.named(consumer).read(from).read());
+        return administration.manageConsumer(
+                stream,
+                consumer,
+                (facts, found) -> new ManageRequest.ResetConsumer(
+                        facts.id(), consumer, start, ThreadLocalRandom.current().nextLong() | 1));
+    }
+
+    @Override
+    public Mono<Long> redrive(String stream, String consumer, String deadLetters) {
+        return administration
+                .consumerOf(stream, consumer)
+                .then(administration.facts(deadLetters))
+                .flatMap(letters -> DeadLetters.redrive(calls, letters, stream, consumer));
+    }
+
+    @Override
+    public KeyValue keyValue(String bucket) {
+        return new Bucket(this, bucket);
     }
 
     @Override
     public Mono<Long> backup(String stream, Path file) {
-        return facts(stream, true).flatMap(facts -> onWorker(() -> new Backups(calls).write(facts.info(), file)));
+        return backUp(stream, file, null);
+    }
+
+    @Override
+    public Mono<Long> backup(String stream, Path file, Consumer<WeftException> onDamage) {
+        return backUp(stream, file, Objects.requireNonNull(onDamage));
     }
 
     @Override
     public Mono<StreamInfo> restore(Path file, UnaryOperator<StreamSpec> change) {
-        return onWorker(() -> new Backups(calls).restore(file, change)).flatMap(this::info);
+        return onWorker(() -> Restore.run(calls, file, change)).flatMap(this::info);
     }
 
-    /** A leader that is still copying the stream knows only a part of them. */
-    private Mono<Fields> facts(String stream, boolean mustBeWhole) {
-        return ask(StreamSubjects.USE, stream, Fields.op("info").put("whole", mustBeWhole))
-                .map(reply -> Fields.of(reply.payload()));
+    /** A message that is too large for one reply is read. If it has gone by then, another may be the last. */
+    private Mono<StoredMessage> get(String stream, UseRequest.Get request) {
+        return calls.use(stream, request, Reply.Blocks.class)
+                .flatMap(reply -> reply.next() == 0 || reply.blocks().length() > 0
+                        ? Mono.justOrEmpty(
+                                new Decoder().decode(reply.blocks()).stream().findAny())
+                        : Reading.of(
+                                        calls,
+                                        stream,
+                                        0,
+                                        Read.fromSequence(reply.next())
+                                                .untilEnd()
+                                                .onGap(gap -> {}))
+                                .next()
+                                .filter(found -> found.sequence() == reply.next())
+                                .switchIfEmpty(Mono.defer(() -> get(stream, request))));
     }
 
-    private Mono<Message> ask(String verb, String stream, Fields request) {
-        return Mono.defer(() -> calls.ask(Calls.Target.stream(stream), verb + stream, request.payload()));
+    private <T> Flux<T> join(String stream, Consume options, int unit, Function<List<Delivery>, T> packer) {
+        Objects.requireNonNull(options);
+        var latest = new AtomicReference<>(new Reply.Joined(0, 0));
+        return endless.add(new Flux<T>() {
+                    @Override
+                    public void subscribe(CoreSubscriber<? super T> subscriber) {
+                        new ConsumerMember<>(
+                                        new Verdicts(StreamsClient.this, calls, stream, options, latest),
+                                        subscriber,
+                                        unit,
+                                        packer)
+                                .start();
+                    }
+                })
+                .doOnDiscard(Object.class, Lease::onDiscarded);
     }
 
-    private Mono<Message> askAnyStore(String stream, Fields request) {
-        return Mono.defer(() -> calls.ask(
-                Calls.Target.ANY,
-                StreamSubjects.ADD + Calls.Target.stream(stream).value(),
-                request.payload()));
+    private Mono<Long> backUp(String stream, Path file, @Nullable Consumer<WeftException> onDamage) {
+        return administration
+                .facts(stream)
+                .flatMap(facts -> onWorker(() -> new BackupWriter(calls, facts, onDamage).write(file)));
     }
 
     private <T> Mono<T> onWorker(Supplier<T> work) {
         return Mono.fromFuture(() -> CompletableFuture.supplyAsync(work, calls.workers));
-    }
-
-    private static StreamInfo infoOf(Message reply) {
-        return Fields.of(reply.payload()).info();
     }
 }
