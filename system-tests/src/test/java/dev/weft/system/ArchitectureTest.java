@@ -81,7 +81,7 @@ class ArchitectureTest {
                 "client-sdk/spring-cloud-stream-binder",
                 17,
                 "dev.weft.binder..",
-                List.of(SPI, PROTOCOL, SDK),
+                List.of(SPI, PROTOCOL, SDK, STARTER),
                 "reactor..",
                 "org.reactivestreams..",
                 "org.springframework..",

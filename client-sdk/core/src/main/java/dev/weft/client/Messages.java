@@ -36,4 +36,10 @@ public abstract class Messages extends Flux<Message> {
     public <T> Flux<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
         return Flux.defer(() -> work.apply(message));
     }
+
+    /** Whether {@link #process} does more than call the work. */
+    @Internal
+    public boolean isObserved() {
+        return false;
+    }
 }

@@ -5,6 +5,8 @@ import dev.weft.client.WeftOptions;
 import dev.weft.client.codec.Codecs;
 import dev.weft.client.codec.JsonCodec;
 import dev.weft.client.proxy.WeftClients;
+import dev.weft.client.stream.BucketSpec;
+import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
 import dev.weft.spring.internal.DeclaredStreams;
@@ -16,6 +18,7 @@ import dev.weft.spring.internal.WeftLifecycle;
 import dev.weft.spring.internal.WeftProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -24,6 +27,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProp
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
@@ -35,8 +39,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Connects to Weft as the {@code weft.*} properties say, and runs the {@link WeftListener}s. Its {@link WeftOptions},
- * {@link Weft}, {@link Streams}, {@link Codecs}, {@link WeftClients} and {@link WeftErrorHandler} give way to the application's
- * own. Each {@link StreamSpec} bean is added at the start.
+ * {@link Weft}, {@link Streams}, {@link KeyValue}, {@link Codecs}, {@link WeftClients} and {@link WeftErrorHandler} give way to the application's
+ * own. Each {@link StreamSpec} and {@link BucketSpec} bean is {@linkplain Streams#declare declared} at the start.
  */
 @AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @EnableConfigurationProperties(WeftProperties.class)
@@ -73,6 +77,13 @@ public final class WeftAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(BucketSpec.class)
+    KeyValue weftKeyValue(Streams streams, BucketSpec bucket) {
+        return streams.keyValue(bucket.name());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
     WeftClients weftClients(Weft weft, Codecs codecs, Environment environment) {
         return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
     }
@@ -90,12 +101,13 @@ public final class WeftAutoConfiguration {
             Codecs codecs,
             WeftErrorHandler errors,
             ObjectProvider<StreamSpec> specs,
+            ObjectProvider<BucketSpec> buckets,
             ConfigurableListableBeanFactory beans,
             Environment environment) {
         return new WeftLifecycle(
                 weft,
                 options.connectTimeout(),
-                new DeclaredStreams(weft, specs),
+                new DeclaredStreams(weft, Stream.concat(specs.stream(), buckets.stream().map(BucketSpec::stream)).toList()),
                 new ListenerFinder(beans, environment, codecs, errors));
     }
 

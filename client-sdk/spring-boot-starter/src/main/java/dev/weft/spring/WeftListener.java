@@ -42,13 +42,13 @@ public @interface WeftListener {
     boolean broadcast() default false;
 
     /**
-     * In a group, messages with the same key go to the same instance, and are handled one at a time and in order whatever the
-     * concurrency. Not for a method that replies.
+     * Messages with the same key are handled one at a time and in order, whatever the concurrency. In a group they go to the same
+     * instance. A stream's go to any, and a key whose message is slow or fails delays no other. Not for a method that replies.
      */
     boolean byKey() default false;
 
     /**
-     * How many calls may be unfinished at once: 1 to 1,024, or to 65,536 for a reactive method that is not {@link #byKey}. For
+     * How many calls may be unfinished at once: 1 to 1,024, or to 65,536 for a reactive method, unless a group is {@link #byKey}. For
      * publications the default is 1, which keeps their order. For requests it is 16, or 1,024 for a reactive method. Not for a
      * method that takes a {@code Flux}.
      */
@@ -77,4 +77,10 @@ public @interface WeftListener {
 
     /** How long after this instance has died the messages that it had go to another, from 1 s to a day. By default 30s. */
     String ackWait() default "";
+
+    /**
+     * Gives the method a stream's messages in lists of up to so many, from 1 to 8,192. Its only parameter is a {@code List} of payloads
+     * or of messages. It never waits for a list to fill. If a call fails, each of its messages is tried in a list of its own.
+     */
+    String batch() default "";
 }

@@ -1,5 +1,12 @@
 package dev.weft.spring;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.weft.client.stream.BucketSpec;
+import java.util.stream.IntStream;
+import dev.weft.client.stream.KeyValue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Set;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,6 +39,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -118,6 +127,9 @@ class DurableListenerTest extends WithBroker {
                             .toIterable())
                     .map(letter -> letter.message().text())
                     .containsExactlyInAnyOrder("{\"item\":\"bad\",\"unitCount\":1}", "no JSON");
+            assertThat(streams.read("orders", Read.fromStart().filter("orders.dead.c").untilEnd()).toIterable())
+                    .map(letter -> letter.message().headers().get("weft-cause"))
+                    .contains("java.lang.IllegalStateException: no");
             assertThat(failures).hasSize(7).allMatch(failure -> failure.message() != null);
         });
     }
@@ -201,14 +213,121 @@ class DurableListenerTest extends WithBroker {
     }
 
     @Test
-    void aStreamThatExistsWithOtherSettingsStopsTheStart() {
+    void aChangedBeanIsAppliedUnlessItsStreamWouldDropMessages() {
         streams.add(ORDERS.withMaxBytes(1 << 30)).block();
+        streams.publishAll("orders.eu", Flux.just("a", "b").map(Payload::of)).blockLast();
+        StreamSpec changed = ORDERS.withMaxMessages(2).withIdWindow(Duration.ofHours(1));
 
-        withOrders()
+        application().withBean(StreamSpec.class, () -> changed).run(context -> assertThat(context).hasNotFailed());
+        application().withBean(StreamSpec.class, () -> changed.withMaxMessages(1))
                 .run(context -> assertThat(context)
                         .getFailure()
-                        .hasStackTraceContaining(
-                                "The stream orders cannot be added. The stream orders exists with other settings"));
+                        .hasStackTraceContaining("The stream orders would drop messages")
+                        .hasStackTraceContaining("weft stream edit"));
+
+        assertThat(streams.info("orders").block().spec()).isEqualTo(changed);
+        assertThat(streams.info("orders").block().messages()).isEqualTo(2);
+    }
+
+    @Test
+    void aBucketThatIsABeanIsAddedAndCanBeInjected() {
+        application().withBean(BucketSpec.class, () -> BucketSpec.of("carts")).run(context -> {
+            context.getBean(KeyValue.class).put("ann", new byte[] {7}).block();
+
+            assertThat(streams.keyValue("carts").get("ann").block().value()).containsExactly(7);
+        });
+    }
+
+    static class Keyed {
+        final Map<String, List<Integer>> billed = new ConcurrentHashMap<>();
+        final CountDownLatch mayEnd = new CountDownLatch(1);
+        final Set<String> failed = ConcurrentHashMap.newKeySet();
+
+        @WeftListener(value = "orders.{customer}", stream = "orders", consumer = "c", byKey = true, concurrency = "${threads}", backoff = "10ms")
+        void on(@Token String customer, int number) throws InterruptedException {
+            if (customer.equals("slow")) {
+                mayEnd.await();
+            }
+            if (number % 7 == 0 && failed.add(customer + number)) {
+                throw new IllegalStateException("once");
+            }
+            billed.computeIfAbsent(customer, key -> new CopyOnWriteArrayList<>()).add(number);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 40})
+    void twoInstancesKeepEachKeyInOrderThroughFailuresAndASlowKeyDelaysNoOther(int threads) {
+        var keyed = new Keyed();
+        ApplicationContextRunner instance = withOrders().withBean(Keyed.class, () -> keyed).withPropertyValues("threads=" + threads);
+        List<Integer> numbers = IntStream.range(0, 20).boxed().toList();
+        List<String> customers = List.of("slow", "a", "b", "c", "d", "e", "f", "g", "h");
+        instance.run(first -> instance.run(second -> {
+            for (String customer : customers) {
+                streams.publishAll("orders." + customer, Flux.fromIterable(numbers).map(number -> Payload.of(number.toString())))
+                        .blockLast();
+            }
+            until(() -> consumer().lag() == numbers.size());
+            assertThat(keyed.billed).doesNotContainKey("slow");
+
+            keyed.mayEnd.countDown();
+            until(() -> consumer().lag() == 0);
+            assertThat(keyed.billed).containsOnlyKeys(customers).allSatisfy((customer, billed) -> assertThat(billed).isEqualTo(numbers));
+        }));
+    }
+
+    static class Bulk {
+        final List<List<Integer>> lists = new CopyOnWriteArrayList<>();
+
+        @WeftListener(value = "orders.*", stream = "orders", consumer = "c", batch = "10", attempts = "1", deadLetter = "orders.dead.c")
+        void on(List<Integer> numbers) {
+            if (numbers.contains(13)) {
+                throw new IllegalStateException("unlucky");
+            }
+            lists.add(numbers);
+        }
+    }
+
+    @Test
+    void aListenerTakesListsAndABadMessageTakesNoOthersWithIt() {
+        streams.add(ORDERS).block();
+        streams.publishAll("orders.eu", Flux.range(0, 50).map(number -> Payload.of(number == 25 ? "no JSON" : number.toString())))
+                .blockLast();
+
+        withOrders(Bulk.class).run(context -> {
+            until(() -> consumer().lag() == 0);
+
+            List<List<Integer>> lists = context.getBean(Bulk.class).lists;
+            assertThat(lists).allMatch(list -> list.size() <= 10).anyMatch(list -> list.size() == 10);
+            assertThat(lists.stream().flatMap(List::stream))
+                    .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 50).filter(number -> number != 13 && number != 25).boxed().toList());
+            assertThat(streams.read("orders", Read.fromStart().filter("orders.dead.c").untilEnd()).toIterable())
+                    .map(letter -> letter.message().text())
+                    .containsExactlyInAnyOrder("13", "no JSON");
+        });
+    }
+
+    static class Counting {
+        final AtomicInteger calls = new AtomicInteger();
+
+        @WeftListener(value = "orders.*", stream = "orders", consumer = "c")
+        void on() {
+            calls.incrementAndGet();
+            LockSupport.parkNanos(1);
+        }
+    }
+
+    @Test
+    void aStopInTheMidstOfABacklogSettlesAllThatWasHandled() {
+        int count = 100_000;
+        streams.add(ORDERS).block();
+        streams.publishAll("orders.eu", Flux.range(0, count).map(number -> Payload.of(""))).blockLast();
+        var counting = new Counting();
+
+        withOrders().withBean(Counting.class, () -> counting).run(context -> until(() -> counting.calls.get() > 1000));
+
+        assertThat(consumer().lag()).isEqualTo(count - counting.calls.get());
+        assertThat(failures).isEmpty();
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.weft.spring;
 
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.proxy.Header;
@@ -146,11 +148,23 @@ class MistakeTest extends WithBroker {
         void on() {}
     }
 
+    static class BatchOfOne {
+        @WeftListener(value = "a", stream = "s", consumer = "c", batch = "10")
+        void on(String text) {}
+    }
+
+    static class HugeBatch {
+        @WeftListener(value = "a", stream = "s", consumer = "c", batch = "8193")
+        void on(List<String> texts) {}
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 Arguments.of(NoConsumer.class, "both a stream and a consumer"),
                 Arguments.of(DurableGroup.class, "Remove group"),
                 Arguments.of(DurableFlux.class, "Take one message at a time"),
+ Arguments.of(BatchOfOne.class, "its only parameter must be a List"),
+ Arguments.of(HugeBatch.class, "from 1 to 8192"),
                 Arguments.of(NowhereToGo.class, "Give a deadLetter subject"),
                 Arguments.of(OddBackoff.class, "Write a time like"),
                 Arguments.of(Neither.class, "neither a group nor broadcast. Say group ="),

@@ -168,6 +168,8 @@ class BindingTest extends WithBroker {
         assertThat(next(5, shop.seen)).containsExactly("bad", "bad", "bad", "hopeless", "good");
         assertThat(next(2, shop.errors)).map(Throwable::getMessage).containsExactly("bad", "hopeless");
         assertThat(stored("error_jobs_g-c0bf214f", "error.jobs.g", 2)).containsExactly("bad", "hopeless");
+        assertThat(streams.read("error_jobs_g-c0bf214f").blockFirst().message().headers())
+                .containsEntry("weft-cause", "java.lang.IllegalStateException: bad");
         until(() -> consumerOf("jobs").lag() == 0);
     }
 
@@ -192,7 +194,7 @@ class BindingTest extends WithBroker {
         Awaitility.await()
                 .during(Duration.ofMillis(200))
                 .untilAsserted(() ->
-                        assertThat(consumerOf("numbers")).isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0)));
+                        assertThat(consumerOf("numbers")).isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0, false, false, 1)));
     }
 
     @Test

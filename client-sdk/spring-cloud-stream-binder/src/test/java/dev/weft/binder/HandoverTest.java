@@ -1,5 +1,10 @@
 package dev.weft.binder;
 
+import java.util.zip.CRC32;
+import dev.weft.client.stream.Consume;
+import dev.weft.client.stream.Read;
+import java.nio.charset.StandardCharsets;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.Payload;
@@ -16,36 +21,26 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** A group's settings or consumers change, and no message is handled twice. */
 class HandoverTest extends WithBroker {
+    private static final String GROUP = "a.group.whose.name.is.so.long.that.its.consumers.have.it.cut.short";
+
     @Test
-    void anotherInstanceCountGoesOnWhereEachOldInstanceStoppedEvenInARollingDeploy() throws InterruptedException {
+    void aGroupThatHadAConsumerForEachInstanceGoesOnWhereEachStopped() throws InterruptedException {
         streams.add(StreamSpec.of("orders", "orders")).block();
-        publishNumbers(0, 4);
-        try (var even = startInstance(0, 2)) {
-            assertThat(next(2, even.getBean(Shop.class).seen)).containsExactly("0", "2");
-            until(() -> consumerOf("orders").lag() == 0);
-        }
-        publishNumbers(4, 8);
+        publishNumbers(0, 10);
+        leaveConsumer(0, 3);
+        leaveConsumer(1, 7);
 
-        // The old instance for odd numbers works beside the new one.
-        var odd = startInstance(1, 2);
-        until(() -> consumers("orders").size() == 2);
-        try (odd;
-                var whole = startInstance(0, 1, ".weft.default.consumer.start-offset=latest")) {
-            var seen = whole.getBean(Shop.class).seen;
-            assertThat(next(2, seen)).containsExactly("4", "6");
-            publishNumbers(8, 12);
-            assertThat(next(2, seen)).containsExactly("8", "10");
-            assertThat(next(6, odd.getBean(Shop.class).seen)).containsExactly("1", "3", "5", "7", "9", "11");
-
-            odd.close();
-            publishNumbers(12, 14);
-            assertThat(next(2, seen)).containsExactly("12", "13");
+        try (var whole = startInstance(".weft.default.consumer.start-offset=latest")) {
+            assertThat(next(5, whole.getBean(Shop.class).seen)).containsExactly("2", "4", "6", "7", "8");
+            assertThat(next(1, whole.getBean(Shop.class).seen)).containsExactly("9");
         }
 
-        // Back at the old count, its consumer is still there, and far behind.
-        publishNumbers(14, 16);
-        try (var even = startInstance(0, 2)) {
-            assertThat(next(1, even.getBean(Shop.class).seen)).containsExactly("14");
+        // A new consumer's name would now have the destination in it.
+        streams.edit("orders", spec -> spec.withSubjects(List.of("orders", "returns"))).block();
+        publishNumbers(10, 11);
+        try (var whole = startInstance(".instance-count=2\n.instance-index=1")) {
+            assertThat(next(1, whole.getBean(Shop.class).seen)).containsExactly("10");
+            assertThat(consumers("orders")).hasSize(3).filteredOn(ConsumerInfo::byKey).hasSize(1);
         }
     }
 
@@ -85,15 +80,23 @@ class HandoverTest extends WithBroker {
         }
     }
 
-    private ConfigurableApplicationContext startInstance(int index, int count, String... more) {
+    private ConfigurableApplicationContext startInstance(String more) {
         return Shop.start(broker.url(), "watch", """
-                .weft.default.consumer.ack-wait=3s
-                .instance-index=%d
-                .instance-count=%d
                 .bindings.watch-in-0.destination=orders
-                .bindings.watch-in-0.group=a.group.whose.name.is.so.long.that.its.consumers.have.it.cut.short
+                .bindings.watch-in-0.group=%s
                 .bindings.watch-in-0.consumer.partitioned=true
-                """.formatted(index, count) + String.join("\n", more));
+                """.formatted(GROUP) + more);
+    }
+
+    /** The consumer of one of two instances, under the name that is on disk. */
+    private void leaveConsumer(int index, long position) {
+        var checksum = new CRC32();
+        checksum.update((GROUP + " " + index + " of 2").getBytes(StandardCharsets.UTF_8));
+        String name = "%s-%08x".formatted(GROUP.replace('.', '_').substring(0, 55), checksum.getValue());
+        streams.consume("orders", Consume.named(name).read(Read.fromSequence(position - 1).filter("orders")))
+                .blockFirst()
+                .ack()
+                .block();
     }
 
     /** Each is its own partition. */

@@ -1,5 +1,8 @@
 package dev.weft.binder;
 
+import java.util.Collections;
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,19 +21,8 @@ import org.springframework.cloud.stream.function.StreamBridge;
 import org.springframework.messaging.support.MessageBuilder;
 
 class LifecycleTest extends WithBroker {
-    private static final String PARTITIONED = """
-            .instance-count=2
-            .bindings.out.destination=orders
-            .bindings.out.producer.partition-key-expression=headers.customer
-            .bindings.out.producer.partition-selector-expression=#root
-            .bindings.out.producer.partition-count=4
-            .bindings.receive-in-0.destination=orders
-            .bindings.receive-in-0.group=g
-            .bindings.receive-in-0.consumer.partitioned=true
-            """;
-
     @Test
-    void groupsGoOnWhereTheyStoppedAndPartitionsStayWithTheirInstance() throws Exception {
+    void groupsGoOnWhereTheyStopped() throws Exception {
         streams.add(StreamSpec.of("jobs", "jobs")).block();
         publish("jobs", "before the group");
         String jobs = """
@@ -40,20 +32,8 @@ class LifecycleTest extends WithBroker {
                 .weft.default.consumer.ack-wait=1s
                 .weft.bindings.slow-in-0.consumer.start-offset=latest
                 """;
-        try (var first = Shop.start(broker.url(), "slow;receive", jobs + PARTITIONED + ".instance-index=0")) {
+        try (var first = Shop.start(broker.url(), "slow", jobs)) {
             Shop shop = first.getBean(Shop.class);
-            for (int customer = 0; customer < 6; customer++) {
-                first.getBean(StreamBridge.class)
-                        .send(
-                                "out",
-                                MessageBuilder.withPayload(new Order("wool", customer))
-                                        .setHeader("customer", customer)
-                                        .build());
-            }
-            assertThat(next(3, shop.received))
-                    .map(order -> order.getPayload().count())
-                    .containsExactly(0, 2, 4);
-
             publish("jobs", "a");
             assertThat(next(1, shop.seen)).containsExactly("a");
             assertThat(shop.seen.poll(1300, TimeUnit.MILLISECONDS))
@@ -69,13 +49,10 @@ class LifecycleTest extends WithBroker {
         }
         broker.restart();
 
-        try (var second = Shop.start(broker.url(), "slow;receive", jobs + PARTITIONED + ".instance-index=1")) {
+        try (var second = Shop.start(broker.url(), "slow", jobs)) {
             Shop shop = second.getBean(Shop.class);
             shop.mayEnd.countDown();
 
-            assertThat(next(3, shop.received))
-                    .map(order -> order.getPayload().count())
-                    .containsExactly(1, 3, 5);
             until(() -> consumerOf("jobs").lag() == 0);
             assertThat(shop.seen).containsExactly("c");
         }
@@ -98,8 +75,23 @@ class LifecycleTest extends WithBroker {
 
     @Test
     void aSettingThatCannotWorkStopsTheStart() {
-        assertThatThrownBy(() -> Shop.start(broker.url(), "watch", ".bindings.watch-in-0.consumer.batch-mode=true"))
-                .hasStackTraceContaining("The binding 'watch-in-0' cannot be used. Weft has no batch-mode.");
+        assertThatThrownBy(() -> Shop.start(broker.url(), "watch", ".bindings.watch-in-0.consumer.multiplex=true"))
+                .hasStackTraceContaining("The binding 'watch-in-0' cannot be used. Weft needs no multiplex");
+    }
+
+    @Test
+    void changedSettingsAreGivenToTheBindersStreamUnlessItWouldDropMessages() {
+        StreamSpec spec = StreamSpec.of("logs", "logs").withIdWindow(Duration.ofHours(1)).withMaxBytes(1 << 30);
+        streams.add(spec).block();
+        publish("logs", Collections.nCopies(40, "x".repeat(100_000)).toArray(String[]::new));
+        String binding = ".bindings.watch-in-0.destination=logs\n";
+
+        Shop.start(broker.url(), "watch", binding + ".weft.binder.max-age=7d").close();
+        assertThatThrownBy(() -> Shop.start(broker.url(), "watch", binding + ".weft.binder.max-size=1MB"))
+                .hasStackTraceContaining("The stream logs would drop messages");
+
+        assertThat(streams.info("logs").block().spec()).isEqualTo(spec.withMaxAge(Duration.ofDays(7)));
+        assertThat(streams.info("logs").block().messages()).isEqualTo(40);
     }
 
     @ParameterizedTest

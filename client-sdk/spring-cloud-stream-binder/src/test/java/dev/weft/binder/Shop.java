@@ -35,6 +35,7 @@ class Shop {
     final BlockingQueue<String> seen = new LinkedBlockingQueue<>();
     final BlockingQueue<Throwable> errors = new LinkedBlockingQueue<>();
     final BlockingQueue<Delivery> unsettled = new LinkedBlockingQueue<>();
+    final BlockingQueue<Message<List<Order>>> lists = new LinkedBlockingQueue<>();
     final CountDownLatch mayEnd = new CountDownLatch(1);
 
     record Order(String item, int count) {}
@@ -141,6 +142,31 @@ class Shop {
     Consumer<Flux<Message<String>>> careful() {
         return messages ->
                 messages.subscribe(message -> unsettled.add(message.getHeaders().get("weft_delivery", Delivery.class)));
+    }
+
+    @Bean
+    Function<Order, Order> relay() {
+        return order -> order;
+    }
+
+    @Bean
+    Consumer<Order> bill() {
+        return order -> {
+            if (order.item().equals("stuck") && mayEnd.getCount() > 0) {
+                throw new IllegalStateException("not yet");
+            }
+            seen.add(order.item() + " " + order.count());
+        };
+    }
+
+    @Bean
+    Consumer<Message<List<Order>>> bulk() {
+        return orders -> {
+            if (orders.getPayload().contains(new Order("bad", 1))) {
+                throw new IllegalStateException("bad");
+            }
+            lists.add(orders);
+        };
     }
 
     @Bean

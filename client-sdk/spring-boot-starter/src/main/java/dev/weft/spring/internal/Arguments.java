@@ -8,6 +8,7 @@ import dev.weft.client.codec.Codecs;
 import dev.weft.client.proxy.Header;
 import dev.weft.client.proxy.SubjectTemplate;
 import dev.weft.client.proxy.Token;
+import dev.weft.client.stream.Delivery;
 import dev.weft.fabric.Text;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
@@ -23,7 +24,7 @@ import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
 
-/** Reads the arguments of a listener's method from a message. For a Flux parameter, it reads one element. */
+/** Reads the arguments of a listener's method from a message. For a Flux or a batch, it reads one element. */
 final class Arguments {
     private static final TypeDescriptor TEXT = TypeDescriptor.valueOf(String.class);
 
@@ -38,12 +39,20 @@ final class Arguments {
         Object read(Message message);
     }
 
-    Arguments(Signature signature, SubjectTemplate template, Codecs codecs) {
+    Arguments(Signature signature, SubjectTemplate template, Codecs codecs, boolean isBatch) {
         this.template = template;
         this.codecs = codecs;
         if (signature.takesFlux() && signature.parameters().size() > 1) {
             throw new IllegalArgumentException(
                     "It takes a Flux and more. Take only a Flux<Message>, which has the subjects and headers.");
+        }
+        if (isBatch
+                && (signature.parameters().size() != 1
+                        || signature.parameters().get(0).getParameterType() != List.class
+                        || signature.parameters().get(0).hasParameterAnnotation(Token.class)
+                        || signature.parameters().get(0).hasParameterAnnotation(Header.class))) {
+            throw new IllegalArgumentException("It has a batch, so its only parameter must be a List. Take one of"
+                    + " payloads, or a List<Message>, which has the subjects and headers.");
         }
         for (MethodParameter parameter : signature.parameters()) {
             Token token = parameter.getParameterAnnotation(Token.class);
@@ -57,7 +66,7 @@ final class Arguments {
             } else {
                 ResolvableType type = ResolvableType.forType(
                         GenericTypeResolver.resolveType(parameter.getGenericParameterType(), signature.owner()));
-                readers.add(payload(parameter, signature.takesFlux() ? type.getGeneric() : type));
+                readers.add(payload(parameter, signature.takesFlux() || isBatch ? type.getGeneric() : type));
             }
         }
     }
@@ -70,6 +79,15 @@ final class Arguments {
             arguments[i] = readers.get(i).read(message);
         }
         return arguments;
+    }
+
+    /** Likewise, for a method that takes a batch. */
+    Object[] readAll(List<Delivery> batch) {
+        var elements = new ArrayList<@Nullable Object>(batch.size());
+        for (Delivery delivery : batch) {
+            elements.add(readers.get(0).read(delivery.message()));
+        }
+        return new Object[] {elements};
     }
 
     private Reader payload(MethodParameter parameter, ResolvableType resolvable) {

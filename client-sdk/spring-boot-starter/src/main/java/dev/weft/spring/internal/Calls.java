@@ -4,9 +4,9 @@ import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
 import dev.weft.client.codec.Codecs;
+import dev.weft.spring.Crew;
 import io.micrometer.observation.Observation;
 import java.lang.reflect.InvocationTargetException;
-import java.time.Duration;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +24,6 @@ import reactor.core.scheduler.Schedulers;
 /** Calls a listener's method for one message at a time, on a thread that suits it, and reports its failures. */
 final class Calls {
     private static final String OBSERVATION_KEY = "micrometer.observation";
-    private static final Duration IDLE_POLL = Duration.ofMillis(10);
 
     private final Signature signature;
     private final Arguments arguments;
@@ -44,7 +43,7 @@ final class Calls {
         this.arguments = arguments;
         this.failures = failures;
         encoder = encoder(signature, codecs);
-        oneAtATime = terms.durable() == null && terms.concurrencyOfMember() == 1;
+        oneAtATime = terms.concurrencyOfMember() == 1;
         var threads = new CustomizableThreadFactory(
                 "weft-listener-" + signature.owner().getSimpleName() + "-");
         threads.setDaemon(true);
@@ -64,12 +63,7 @@ final class Calls {
 
     /** Completes when no blocking call is running, not even one that nobody waits for any more. */
     Mono<Void> idle() {
-        return Mono.defer(() -> unfinished.get() == 0
-                        ? Mono.just(true)
-                        : Mono.delay(IDLE_POLL).thenReturn(false))
-                .repeat()
-                .any(isIdle -> isIdle)
-                .then();
+        return Crew.until(() -> unfinished.get() == 0);
     }
 
     void close() {

@@ -17,7 +17,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
-/** Adds the streams that the application has as beans, and keeps trying until they exist. */
+/** Adds the streams that the application has as beans, or gives them those settings, and keeps trying until that is done. */
 public final class DeclaredStreams {
     private static final Log LOG = LogFactory.getLog(Weft.class);
 
@@ -74,7 +74,7 @@ public final class DeclaredStreams {
     }
 
     private Mono<?> add(Declared declared) {
-        return Mono.defer(() -> weft.streams().add(declared.spec))
+        return Mono.defer(() -> weft.streams().declare(declared.spec))
                 .doOnNext(info -> {
                     declared.exists = true;
                     declared.tried.complete(null);
@@ -93,7 +93,7 @@ public final class DeclaredStreams {
     }
 
     private static String describe(Declared declared, Throwable error) {
-        return "The stream " + declared.spec.name() + " cannot be added. "
+        return "The stream " + declared.spec.name() + " cannot be given the settings of its bean. "
                 + Text.printable(String.valueOf(error.getMessage()));
     }
 }

@@ -6,104 +6,138 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
+import dev.weft.spring.Crew;
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import reactor.core.Disposable;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Calls a method for each message of a named consumer, and tells the stream how that went. */
+/** Calls a method for each message of a named consumer, or each list of them, and tells the stream how that went. */
 final class DurableListener extends Listener {
-    private static final int EXTENSIONS_PER_WAIT = 3;
-
-    /** Calls do not wait for the disk, so acknowledgements share its syncs. */
-    private static final int MAX_SETTLING = 256;
-
     private final Weft weft;
     private final DurableTerms terms;
     private final DeclaredStreams declared;
-    private final Calls calls;
+    private final Signature signature;
+    private final Arguments arguments;
     private final int concurrency;
 
     /** Never subscribed to: it names the observations. */
     private final Messages observed;
 
-    private record Result(Delivery delivery, boolean succeeded) {}
-
     DurableListener(
-            Weft weft, DurableTerms terms, int concurrency, DeclaredStreams declared, Calls calls, Failures failures) {
+            Weft weft,
+            DurableTerms terms,
+            int concurrency,
+            DeclaredStreams declared,
+            Signature signature,
+            Arguments arguments,
+            Failures failures) {
         super(failures);
         this.weft = weft;
         this.terms = terms;
         this.concurrency = concurrency;
         this.declared = declared;
-        this.calls = calls;
+        this.signature = signature;
+        this.arguments = arguments;
         observed = weft.subscribe(
                 terms.options().read().filter(), Subscribe.group(terms.options().name()));
     }
 
     @Override
     Mono<Void> run() {
-        return reopening(Flux.defer(this::open))
-                .takeUntilOther(finishing())
-                .flatMap(this::call, concurrency, 1)
-                .flatMap(this::settle, MAX_SETTLING, 1)
-                .then();
+        return Mono.using(
+                () -> new Crew(
+                        concurrency,
+                        !signature.isReactive(),
+                        terms.options().ackWait(),
+                        (error, delivery) -> failures.report(error, delivery.message())),
+                crew -> reopening(Mono.defer(() -> open(crew)))
+                        .takeUntilOther(finishing())
+                        .then(crew.finish()));
     }
 
-    @Override
-    void close() {
-        super.close();
-        calls.close();
-    }
-
-    private Flux<Delivery> open() {
-        Consume options = terms.options();
+    private Mono<Void> open(Crew crew) {
+        Consume options = terms.options().read(terms.options().read().onGap(gap -> failures.report(gap, null)));
         var opened = new CompletableFuture<Void>();
         onOpened(Mono.fromFuture(opened));
         return declared.tried()
                 .then(Mono.defer(() -> weft.streams().info(terms.stream())))
                 .doOnNext(terms::requireFitting)
                 .doOnError(opened::completeExceptionally)
-                .flatMapMany(info -> {
+                .flatMap(info -> {
                     opened.complete(null);
-                    return weft.streams()
-                            .consume(
-                                    terms.stream(),
-                                    options.read(options.read().onGap(gap -> failures.report(gap, null))))
+                    return crew.run(
+                                    weft.streams().consumeBatches(terms.stream(), options, Math.max(1, terms.batch())),
+                                    taken -> handle(crew, taken))
                             .onErrorResume(WeftException.class, this::endAtConflict);
                 });
     }
 
     /** The consumer was removed, or is no longer the same. Joining it again would repeat all its work. */
-    private Mono<Delivery> endAtConflict(WeftException error) {
+    private Mono<Void> endAtConflict(WeftException error) {
         if (error.reason() != WeftException.Reason.CONFLICT) {
             return Mono.error(error);
         }
+        onOpened(Mono.error(error));
         failures.report(error, null);
         return Mono.empty();
     }
 
-    private Mono<Result> call(Delivery delivery) {
-        var succeeded = new AtomicBoolean();
-        Mono<Void> call = processSafely(
-                observed, delivery.message(), same -> calls.call(same).doOnComplete(() -> succeeded.set(true)));
-        return Mono.using(() -> keep(delivery), kept -> call, Disposable::dispose)
-                .then(Mono.fromSupplier(() -> new Result(delivery, succeeded.get())));
+    private Mono<Void> handle(Crew crew, List<Delivery> taken) {
+        Mono<Void> call = signature.isReactive() || observed.isObserved() ? callObserved(taken) : call(taken);
+        if (Crew.DONE.equals(call)) {
+            acknowledge(crew, taken);
+            return Crew.DONE;
+        }
+        return call.doOnSuccess(none -> acknowledge(crew, taken)).onErrorResume(error -> onFailure(crew, taken, error));
     }
 
-    private Mono<Void> settle(Result result) {
-        Delivery delivery = result.delivery;
-        return (result.succeeded ? delivery.ack() : delivery.retry())
-                .doOnError(error -> failures.report(error, delivery.message()))
-                .onErrorComplete();
+    /** Calls the method now. */
+    private Mono<Void> call(List<Delivery> taken) {
+        try {
+            Object result = signature.call(
+                    terms.batch() > 0
+                            ? arguments.readAll(taken)
+                            : arguments.read(taken.get(0).message()));
+            return result instanceof Publisher<?> rest ? Flux.from(rest).then() : Crew.DONE;
+        } catch (InvocationTargetException e) {
+            return Mono.error(e.getTargetException());
+        } catch (IllegalAccessException | RuntimeException | Error e) {
+            return Mono.error(e);
+        }
     }
 
-    /** However long a call takes, its message goes to no other member. If an extension fails, it may only be repeated. */
-    private Disposable keep(Delivery delivery) {
-        return Flux.interval(terms.options().ackWait().dividedBy(EXTENSIONS_PER_WAIT))
-                .onBackpressureDrop()
-                .concatMap(tick -> delivery.extend().onErrorComplete(), 0)
-                .subscribe();
+    /** It also signals the errors that Reactor would throw, such as a StackOverflowError. */
+    private Mono<Void> callObserved(List<Delivery> taken) {
+        return Mono.create(sink -> {
+            try {
+                sink.onCancel(observed.process(taken.get(0).message(), first -> call(taken))
+                        .subscribe(null, sink::error, sink::success));
+            } catch (RuntimeException | Error e) {
+                sink.error(e);
+            }
+        });
+    }
+
+    private static void acknowledge(Crew crew, List<Delivery> taken) {
+        for (Delivery delivery : taken) {
+            crew.settle(delivery, delivery.ack());
+        }
+    }
+
+    /** The messages of a list are tried one by one, so that a bad one takes no others with it. */
+    private Mono<Void> onFailure(Crew crew, List<Delivery> taken, Throwable error) {
+        if (taken.size() > 1) {
+            failures.report(error, null);
+            return Flux.fromIterable(taken)
+                    .concatMap(each -> handle(crew, List.of(each)), 0)
+                    .then();
+        }
+        Delivery delivery = taken.get(0);
+        failures.report(error, delivery.message());
+        crew.settle(delivery, delivery.retry(error));
+        return Crew.DONE;
     }
 }

@@ -14,8 +14,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 
-/** The attributes of a {@link WeftListener} that takes a stream's messages, resolved and checked. */
-record DurableTerms(String stream, Consume options) {
+/** The attributes of a {@link WeftListener} that takes a stream's messages, resolved and checked. The batch is 0 if it takes no lists. */
+record DurableTerms(String stream, Consume options, int batch) {
+    private static final int MAX_BATCH = 8192;
     private static final int DEFAULT_ATTEMPTS = 5;
 
     /** Null if the listener is not durable. */
@@ -29,7 +30,8 @@ record DurableTerms(String stream, Consume options) {
                 + annotation.maxBackoff()
                 + annotation.deadLetter()
                 + annotation.attempts()
-                + annotation.ackWait();
+                + annotation.ackWait()
+                + annotation.batch();
         if (all.isEmpty()) {
             return null;
         }
@@ -37,19 +39,20 @@ record DurableTerms(String stream, Consume options) {
             throw new IllegalArgumentException(
                     "It has an attribute of durable listeners. Give it both a stream and a consumer.");
         }
-        if (!annotation.group().isEmpty() || annotation.broadcast() || annotation.byKey()) {
+        if (!annotation.group().isEmpty() || annotation.broadcast()) {
             throw new IllegalArgumentException(
-                    "A consumer shares its messages already. Remove group, broadcast and byKey.");
+                    "A consumer shares its messages already. Remove group and broadcast.");
         }
         if (signature.replies() || signature.takesFlux()) {
             throw new IllegalArgumentException(
                     "A stream's message is acknowledged when its call succeeds. Take one message"
-                            + " at a time, and return void or Mono<Void>.");
+                            + " at a time, or a batch, and return void or Mono<Void>.");
         }
         Consume.named(stream); // Streams and consumers have one rule for names.
         Consume options = timed(Consume.named(consumer).read(Read.fromStart().filter(pattern)), annotation, resolve);
+        options = limited(options, resolve.apply(annotation.deadLetter()), resolve.apply(annotation.attempts()));
         return new DurableTerms(
-                stream, limited(options, resolve.apply(annotation.deadLetter()), resolve.apply(annotation.attempts())));
+                stream, annotation.byKey() ? options.byKey() : options, batch(resolve.apply(annotation.batch())));
     }
 
     /** Throws if the listener would get nothing from this stream, or would get its own dead letters. */
@@ -79,6 +82,15 @@ record DurableTerms(String stream, Consume options) {
                                 + ". Use that pattern, choose another name, or remove the consumer.");
             }
         }
+    }
+
+    private static int batch(String text) {
+        int size = text.strip().matches("[0-9]{1,9}") ? Integer.parseInt(text.strip()) : 0;
+        if (!text.isEmpty() && (size < 1 || size > MAX_BATCH)) {
+            throw new IllegalArgumentException(
+                    "Its batch is " + Text.quoted(text) + ". Make it a number from 1 to " + MAX_BATCH + ".");
+        }
+        return size;
     }
 
     private static Consume timed(Consume options, WeftListener annotation, UnaryOperator<String> resolve) {

@@ -84,16 +84,17 @@ public final class ListenerFinder {
         try {
             var signature = new Signature(bean, type, method);
             var terms = ListenerTerms.of(annotation, signature, environment);
-            var arguments = new Arguments(signature, terms.template(), codecs);
+            DurableTerms durable = terms.durable();
+            var arguments = new Arguments(signature, terms.template(), codecs, durable != null && durable.batch() > 0);
             LOG.info(failures.listener() + " " + describe(terms, signature));
             if (signature.takesFlux()) {
                 return List.of(new FluxListener(weft, terms, signature, arguments, failures));
             }
-            var calls = new Calls(signature, arguments, codecs, terms, failures);
-            DurableTerms durable = terms.durable();
             if (durable != null) {
-                return List.of(new DurableListener(weft, durable, terms.concurrency(), declared, calls, failures));
+                return List.of(new DurableListener(
+                        weft, durable, terms.concurrency(), declared, signature, arguments, failures));
             }
+            var calls = new Calls(signature, arguments, codecs, terms, failures);
             if (signature.replies()) {
                 return List.of(new RequestListener(weft, terms, calls, failures));
             }

@@ -21,7 +21,7 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
         private StartOffset startOffset = StartOffset.EARLIEST;
         private boolean enableDlq = true;
         private String dlqName = "";
-        private int prefetch = 1;
+        private int batchSize = 256;
         private boolean manualAck;
         private boolean earlyAck;
         private Duration ackWait = Duration.ofSeconds(30);
@@ -50,12 +50,17 @@ public final class BindingSettings implements BinderSpecificPropertiesProvider {
             this.dlqName = dlqName;
         }
 
-        public int getPrefetch() {
-            return prefetch;
+        public int getBatchSize() {
+            return batchSize;
         }
 
+        public void setBatchSize(int batchSize) {
+            this.batchSize = batchSize;
+        }
+
+        /** Another name for the batch size. */
         public void setPrefetch(int prefetch) {
-            this.prefetch = prefetch;
+            batchSize = prefetch;
         }
 
         public boolean isManualAck() {

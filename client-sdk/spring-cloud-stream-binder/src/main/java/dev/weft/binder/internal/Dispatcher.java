@@ -3,39 +3,38 @@ package dev.weft.binder.internal;
 import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
+import dev.weft.client.codec.Codec;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
-import java.time.Duration;
+import dev.weft.spring.Crew;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.retry.RetryException;
 import org.springframework.core.retry.RetryTemplate;
 import org.springframework.integration.IntegrationMessageHeaderAccessor;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
+import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.support.ErrorMessage;
 import org.springframework.messaging.support.GenericMessage;
-import reactor.core.Disposable;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Gives messages to the application, on the binding's threads, and settles each by how that went. */
+/** Gives messages to the application, on the caller's thread, and settles each by how that went. */
 final class Dispatcher {
     static final String NO_SUBSCRIBER =
             "Its function takes no messages, as when a Flux has failed. Restart the service, and handle errors in the pipeline.";
 
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
-    private static final int EXTENSIONS_PER_WAIT = 3;
-    private static final int MAX_SETTLING = 256;
-    private static final Duration POLL = Duration.ofMillis(50);
 
     private final Provisioner provisioner;
     private final InboundTerms terms;
@@ -43,19 +42,14 @@ final class Dispatcher {
     private final MessageChannel channel;
     private final MessageChannel errors;
     private final CompletableFuture<?> stopping;
-    private final Semaphore settling = new Semaphore(MAX_SETTLING);
 
     /** Never subscribed to: it names the observations. */
     private final Messages observed;
 
-    private enum Outcome {
-        DONE,
-        FAILED,
-        /** It has not had its attempts, because the binding is stopping. */
-        LEFT,
-        /** The function's Flux has ended, at this message or before it. Each time is one attempt. */
-        ENDED
-    }
+    final Crew crew;
+
+    /** The delivery is null if the binding has no group. */
+    private record Taken(StoredMessage stored, @Nullable Delivery delivery) {}
 
     Dispatcher(
             Weft weft,
@@ -74,156 +68,209 @@ final class Dispatcher {
         observed = weft.subscribe(
                 terms.pattern(),
                 terms.group().isEmpty() ? Subscribe.defaults() : Subscribe.group(Names.of(terms.group())));
+        crew = new Crew(terms.common().getConcurrency(), true, terms.own().getAckWait(), this::onUnsettled);
     }
 
     boolean hasSubscriber() {
         return Subscribers.anyOn(channel);
     }
 
-    /** Completes when another message may be taken in its place. */
-    Mono<Void> take(Delivery delivery, Handover handover, Executor threads) {
-        return Mono.using(
-                        () -> keep(delivery),
-                        keeping -> run(() -> handle(delivery, handover, keeping), threads),
-                        Disposable::dispose)
-                .then(subscribed());
-    }
-
-    Mono<Void> takeAnonymously(StoredMessage stored, Executor threads) {
-        return subscribed()
-                .then(run(
-                        () -> {
-                            if (dispatch(stored, Headers.read(stored)) != Outcome.DONE) {
-                                LOG.error(describe(stored)
-                                        + " is skipped, since the binding has no group. It is still in the stream.");
-                            }
-                        },
-                        threads));
-    }
-
-    /** Returns whether the stream has heard of every call that has ended. */
-    boolean awaitSettled(long timeoutNs) throws InterruptedException {
-        return settling.tryAcquire(MAX_SETTLING, timeoutNs, TimeUnit.NANOSECONDS);
-    }
-
-    private Mono<Void> run(Runnable task, Executor threads) {
-        return Mono.fromFuture(() -> CompletableFuture.runAsync(task, threads).exceptionally(error -> {
-            LOG.error("The consumer of " + terms.describe() + " failed", error);
-            return null;
-        }));
-    }
-
-    /** The next call does not wait for the disk, so acknowledgements share its syncs. */
-    private void handle(Delivery delivery, Handover handover, Disposable keeping) {
-        StoredMessage stored = delivery.stored();
-        Map<String, Object> headers = Headers.read(stored);
-        if (terms.own().isManualAck()) {
-            headers.put(Headers.DELIVERY, delivery);
+    /** Makes the call, and gives what completes when others may be taken in their place. */
+    Mono<Void> take(List<Delivery> deliveries, Handover handover) {
+        var ours = new ArrayList<Taken>(deliveries.size());
+        for (Delivery delivery : deliveries) {
+            if (handover.wasHandled(delivery.stored())) {
+                crew.settle(delivery, delivery.ack());
+            } else {
+                ours.add(new Taken(delivery.stored(), delivery));
+            }
         }
-        Handover.Duty duty = handover.dutyFor(stored, stopping::isDone);
-        Outcome outcome = switch (duty) {
-            case OURS -> dispatch(stored, headers);
-            case NOT_OURS -> Outcome.DONE;
-            case UNKNOWN -> Outcome.LEFT;
-        };
-        keeping.dispose();
-        if (outcome != Outcome.DONE) {
-            logged(giveUp(delivery, outcome), stored).block();
-        } else if (duty != Handover.Duty.OURS || !terms.own().isManualAck()) {
-            settling.acquireUninterruptibly();
-            logged(delivery.ack(), stored).doFinally(end -> settling.release()).subscribe();
+        handle(ours);
+        return subscribed();
+    }
+
+    void takeAnonymously(List<StoredMessage> messages) {
+        handle(messages.stream().map(stored -> new Taken(stored, null)).toList());
+    }
+
+    /** Holds a message's place, so that none is taken that nothing would handle. */
+    Mono<Void> subscribed() {
+        return hasSubscriber() ? Crew.DONE : Crew.until(() -> hasSubscriber() || stopping.isDone());
+    }
+
+    /** The messages of a list that fails are tried one by one, so that a bad one takes no others with it. */
+    private void handle(List<Taken> all) {
+        if (all.size() > 1 && haveOneContentType(all)) {
+            try {
+                settle(all, attempt(all, new AtomicInteger(1)));
+                return;
+            } catch (RuntimeException | Error e) {
+                LOG.warn("A list of " + all.size() + " messages of " + terms.describe()
+                        + " failed, so each is tried alone: " + Text.printable(causeOf(e).toString()));
+            }
+        }
+        for (Taken each : all) {
+            handleAlone(List.of(each));
         }
     }
 
-    private Mono<Void> logged(Mono<Void> verdict, StoredMessage stored) {
-        return verdict.doOnError(error -> LOG.error(
-                        describe(stored) + " will come again. " + Text.printable(String.valueOf(error.getMessage()))))
-                .onErrorComplete();
-    }
-
-    /** For now, or for good. */
-    private Mono<Void> giveUp(Delivery delivery, Outcome outcome) {
-        String deadLetter = terms.deadLetter();
-
-        boolean isSpent = outcome == Outcome.FAILED
-                || (outcome == Outcome.ENDED
-                        && delivery.attempt() >= terms.common().getMaxAttempts());
-        if (!isSpent || deadLetter == null) {
-            return delivery.retry();
+    private void handleAlone(List<Taken> one) {
+        Delivery keyed = terms.isByKey() ? one.get(0).delivery : null;
+        var attempts = new AtomicInteger(keyed == null ? 1 : keyed.attempt());
+        try {
+            settle(one, attempt(one, attempts));
+        } catch (RuntimeException | Error first) {
+            if (keyed == null) {
+                retryHere(one, attempts, first);
+            } else if (keyed.attempt() < terms.common().getMaxAttempts()
+                    && retries.getRetryPolicy().shouldRetry(first)) {
+                // The store holds the key's later messages back meanwhile, and this thread goes on with other keys.
+                crew.settle(keyed, keyed.retry(causeOf(first)));
+            } else {
+                onSpent(one, attempts, first);
+            }
         }
-        return provisioner
-                .storing(deadLetter, delivery.reject())
-                .doOnSuccess(done ->
-                        LOG.error(describe(delivery.stored()) + " has gone to " + Text.quoted(deadLetter) + "."));
     }
 
     /** Attempts are made here and not by the broker, so that the messages behind wait their turn, as with other binders. */
-    private Outcome dispatch(StoredMessage stored, Map<String, Object> headers) {
-        var attempts = new AtomicInteger();
-        headers.put(IntegrationMessageHeaderAccessor.DELIVERY_ATTEMPT, attempts);
+    private void retryHere(List<Taken> one, AtomicInteger attempts, Throwable first) {
+        attempts.set(0);
         try {
-            return retries.execute(() ->
-                    attempts.getAndIncrement() > 0 && stopping.isDone() ? Outcome.LEFT : attempt(stored, headers));
-        } catch (RetryException e) {
-            if (stopping.isDone()) {
-                LOG.warn(describe(stored) + " failed while its binding was stopping", e.getCause());
-                return Outcome.LEFT;
+            Boolean isHandled = retries.execute(() -> {
+                if (attempts.incrementAndGet() == 1) {
+                    throw first;
+                }
+                return stopping.isDone() ? null : attempt(one, attempts);
+            });
+            if (isHandled == null) {
+                giveUp(one.get(0), first, false);
+            } else {
+                settle(one, isHandled);
             }
-            report(stored, new GenericMessage<>(stored.message().payload(), headers), e.getCause());
-            return Outcome.FAILED;
+        } catch (RetryException e) {
+            onSpent(one, attempts, e.getCause());
         }
     }
 
-    private Outcome attempt(StoredMessage stored, Map<String, Object> headers) {
+    /** Returns false if the function's Flux has ended, at this message or before it. */
+    private boolean attempt(List<Taken> all, AtomicInteger attempts) {
+        Message<?> message = messageOf(all, attempts);
         try {
-            observed.process(stored.message(), same -> {
-                        channel.send(new GenericMessage<>(same.payload().clone(), headers));
-                        return Mono.empty();
-                    })
-                    .blockLast();
+            if (observed.isObserved()) {
+                observed.process(all.get(0).stored.message(), same -> Mono.just(channel.send(message)))
+                        .blockLast();
+            } else {
+                channel.send(message);
+            }
         } catch (RuntimeException e) {
             if (hasSubscriber()) {
                 throw e;
             }
         }
-        if (hasSubscriber()) {
-            return Outcome.DONE;
-        }
-        LOG.error(describe(stored) + " was not handled. " + NO_SUBSCRIBER
-                + (terms.own().isManualAck()
-                        ? ""
-                        : " Any that its operators held were acknowledged, which manual-ack prevents."));
-        return Outcome.ENDED;
+        return hasSubscriber();
     }
 
-    private void report(StoredMessage stored, Message<?> message, Throwable error) {
-        LOG.error(describe(stored) + " failed: "
-                + Text.printable(
-                        NestedExceptionUtils.getMostSpecificCause(error).toString()));
+    private Message<?> messageOf(List<Taken> all, AtomicInteger attempts) {
+        Map<String, Object> headers;
+        Object payload;
+        if (terms.common().isBatchMode()) {
+            List<Map<String, Object>> ofEach = all.stream().map(this::headersOf).toList();
+            headers = new HashMap<>(Map.of(Headers.BATCH, ofEach));
+            headers.compute(MessageHeaders.CONTENT_TYPE, (name, none) -> ofEach.get(0).get(name));
+            payload = all.stream().map(Dispatcher::payloadOf).toList();
+        } else {
+            headers = headersOf(all.get(0));
+            payload = payloadOf(all.get(0));
+        }
+        headers.put(IntegrationMessageHeaderAccessor.DELIVERY_ATTEMPT, attempts);
+        return new GenericMessage<>(payload, headers);
+    }
+
+    private Map<String, Object> headersOf(Taken taken) {
+        Map<String, Object> headers = Headers.read(taken.stored);
+        if (terms.own().isManualAck() && taken.delivery != null) {
+            headers.put(Headers.DELIVERY, taken.delivery);
+        }
+        return headers;
+    }
+
+    /** Each end of the function's Flux is one attempt. */
+    private void settle(List<Taken> all, boolean isHandled) {
+        for (Taken taken : all) {
+            Delivery delivery = taken.delivery;
+            if (!isHandled) {
+                LOG.error(describe(taken.stored) + " was not handled. " + NO_SUBSCRIBER
+                        + (terms.own().isManualAck()
+                                ? ""
+                                : " Any that its operators held were acknowledged, which manual-ack prevents."));
+                giveUp(
+                        taken,
+                        new IllegalStateException("The function's Flux has ended."),
+                        delivery != null && delivery.attempt() >= terms.common().getMaxAttempts());
+            } else if (delivery != null && !terms.own().isManualAck()) {
+                crew.settle(delivery, delivery.ack());
+            }
+        }
+    }
+
+    private void onSpent(List<Taken> one, AtomicInteger attempts, Throwable error) {
+        Taken taken = one.get(0);
+        if (stopping.isDone()) {
+            LOG.warn(describe(taken.stored) + " failed while its binding was stopping", error);
+            giveUp(taken, error, false);
+            return;
+        }
+        LOG.error(describe(taken.stored) + " failed: " + Text.printable(causeOf(error).toString()));
         try {
-            errors.send(new ErrorMessage(error, message));
+            errors.send(new ErrorMessage(error, messageOf(one, attempts)));
         } catch (RuntimeException second) {
             LOG.error("The error handler failed on that error", second);
         }
+        giveUp(taken, error, true);
     }
 
-    /** However long a call takes, its message goes to no other member. If an extension fails, it may only be repeated. */
-    private Disposable keep(Delivery delivery) {
-        return Flux.interval(terms.own().getAckWait().dividedBy(EXTENSIONS_PER_WAIT))
-                .onBackpressureDrop()
-                .concatMap(tick -> delivery.extend().onErrorComplete(), 0)
-                .subscribe();
+    /** For now, or for good. It waits, so that dead letters are in order. */
+    private void giveUp(Taken taken, Throwable error, boolean isSpent) {
+        Delivery delivery = taken.delivery;
+        String deadLetter = terms.deadLetter();
+        if (delivery == null) {
+            LOG.error(describe(taken.stored) + " is skipped, since the binding has no group. It is still in the stream.");
+        } else if (!isSpent || deadLetter == null) {
+            crew.settle(delivery, delivery.retry(causeOf(error)));
+        } else {
+            provisioner
+                    .storing(deadLetter, delivery.reject(causeOf(error)))
+                    .doOnSuccess(
+                            done -> LOG.error(describe(taken.stored) + " has gone to " + Text.quoted(deadLetter) + "."))
+                    .doOnError(second -> onUnsettled(second, delivery))
+                    .onErrorComplete()
+                    .block();
+        }
     }
 
-    /** Holds a message's place, so that none is taken that nothing would handle. */
-    private Mono<Void> subscribed() {
-        return Mono.fromSupplier(() -> hasSubscriber() || stopping.isDone())
-                .filter(isOver -> isOver)
-                .repeatWhenEmpty(tries -> tries.concatMap(each -> Mono.delay(POLL), 0))
-                .then();
+    private void onUnsettled(Throwable error, Delivery delivery) {
+        LOG.error(
+                describe(delivery.stored()) + " will come again. " + Text.printable(String.valueOf(error.getMessage())));
     }
 
     private String describe(StoredMessage stored) {
         return "Message " + stored.sequence() + " of " + terms.describe();
+    }
+
+    /** Spring converts all of a list by one. */
+    private static boolean haveOneContentType(List<Taken> all) {
+        String first = all.get(0).stored.message().headers().get(Codec.CONTENT_TYPE);
+        return all.stream()
+                .allMatch(each ->
+                        Objects.equals(first, each.stored.message().headers().get(Codec.CONTENT_TYPE)));
+    }
+
+    /** A copy, since the function may change it before it fails. */
+    private static byte[] payloadOf(Taken taken) {
+        return taken.stored.message().payload().clone();
+    }
+
+    private static Throwable causeOf(Throwable error) {
+        return NestedExceptionUtils.getMostSpecificCause(error);
     }
 }

@@ -1,25 +1,26 @@
 package dev.weft.binder.internal;
 
+import dev.weft.client.Payload;
 import dev.weft.client.codec.Codec;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
-import org.springframework.cloud.stream.binder.BinderHeaders;
 import org.springframework.integration.IntegrationMessageHeaderAccessor;
 import org.springframework.messaging.MessageHeaders;
 
 /** Turns Spring's headers into Weft's, which are text, and back. */
 final class Headers {
     static final String DELIVERY = "weft_delivery";
+    static final String BATCH = "weft_batchHeaders";
     static final String PARTITION = "weft-partition";
 
     /** Like {@code count:Integer due:Instant}. */
@@ -86,31 +87,37 @@ final class Headers {
         if (types.length() > 0) {
             written.put(TYPES, types.toString());
         }
-        if (headers.get(BinderHeaders.PARTITION_HEADER) instanceof Integer partition) {
-            written.put(PARTITION, partition.toString());
+        String key = PartitionKeys.of(headers);
+        if (key != null) {
+            written.put(Payload.KEY, key);
         }
         return written;
     }
 
     static Map<String, Object> read(StoredMessage stored) {
-        Map<String, String> texts = stored.message().headers();
-        var headers = new LinkedHashMap<String, Object>(texts);
-        for (String typed : texts.getOrDefault(TYPES, "").split(" ", -1)) {
-            String[] nameAndType = typed.split(":", 2);
-            if (nameAndType.length == 2 && texts.containsKey(nameAndType[0])) {
-                headers.put(nameAndType[0], parse(Objects.requireNonNull(texts.get(nameAndType[0])), nameAndType[1]));
+        var headers = new HashMap<String, Object>();
+        String types = null;
+        for (Map.Entry<String, String> header : stored.message().headers().entrySet()) {
+            String name = header.getKey();
+            switch (name) {
+                case TYPES -> types = header.getValue();
+                case Codec.CONTENT_TYPE -> headers.put(MessageHeaders.CONTENT_TYPE, header.getValue());
+                // Under its own name, it would make the stream drop all but one of a function's results as repeats.
+                case Streams.ID -> headers.put(RECEIVED + "id", header.getValue());
+                default -> {
+                    if (isCarried(name)) {
+                        headers.putIfAbsent(name, header.getValue());
+                    }
+                }
             }
         }
-        headers.keySet().removeIf(name -> !isCarried(name));
-        Object contentType = headers.remove(Codec.CONTENT_TYPE);
-        if (contentType != null) {
-            headers.put(MessageHeaders.CONTENT_TYPE, contentType);
-        }
-        // Passed on under its own name, the id would make the stream drop all but one of a function's results as
-        // repeats.
-        Object id = headers.remove(Streams.ID);
-        if (id != null) {
-            headers.put(RECEIVED + "id", id);
+        if (types != null) {
+            for (String typed : types.split(" ", -1)) {
+                String[] nameAndType = typed.split(":", 2);
+                if (nameAndType.length == 2) {
+                    headers.computeIfPresent(nameAndType[0], (name, text) -> parse(text.toString(), nameAndType[1]));
+                }
+            }
         }
         headers.put(RECEIVED + "subject", stored.message().subject());
         headers.put(RECEIVED + "sequence", stored.sequence());

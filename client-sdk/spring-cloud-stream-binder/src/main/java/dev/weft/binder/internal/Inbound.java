@@ -4,10 +4,13 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.fabric.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +32,7 @@ import reactor.util.retry.Retry;
 final class Inbound implements MessageProducer, Lifecycle {
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final Duration LINGER = Duration.ofMillis(5);
     private static final String OPENING = "It has not reached its stream yet.";
 
     private final Weft weft;
@@ -107,7 +111,7 @@ final class Inbound implements MessageProducer, Lifecycle {
         private final int concurrency = terms.common().getConcurrency();
         private final Dispatcher dispatcher;
 
-        /** No daemons, since a service with no web server has no other thread to keep it alive. */
+        /** They make the calls of a binding with no group. No daemons, since a service with no web server has no other thread to keep it alive. */
         private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
                 concurrency, concurrency, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
                     var thread = new Thread(task, "weft-binding-" + Names.of(terms.pattern()));
@@ -133,7 +137,8 @@ final class Inbound implements MessageProducer, Lifecycle {
                                     && !Provisioner.is(error, Reason.DISCONNECTED)))
                     .onErrorComplete()
                     .takeUntilOther(Mono.fromFuture(stopping, true))
-                    .flatMap(task -> task, terms.window(), 1)
+                    .flatMap(task -> task, concurrency, 1)
+                    .then(dispatcher.crew.finish())
                     .doFinally(end -> {
                         trouble = "The Weft client has given up or was closed. Restart the service.";
                         threads.shutdown();
@@ -144,10 +149,8 @@ final class Inbound implements MessageProducer, Lifecycle {
 
         void stop() {
             stopping.complete(true);
-            long deadlineNs = System.nanoTime() + closeTimeout.toNanos();
             try {
-                if (!threads.awaitTermination(closeTimeout.toNanos(), TimeUnit.NANOSECONDS)
-                        || !dispatcher.awaitSettled(deadlineNs - System.nanoTime())) {
+                if (!threads.awaitTermination(closeTimeout.toNanos(), TimeUnit.NANOSECONDS)) {
                     LOG.error("The consumer of " + terms.describe()
                             + " did not finish its calls in time. Look for a stuck one, or raise weft.close-timeout.");
                 }
@@ -155,6 +158,7 @@ final class Inbound implements MessageProducer, Lifecycle {
                 Thread.currentThread().interrupt();
             } finally {
                 threads.shutdownNow();
+                dispatcher.crew.close();
             }
         }
 
@@ -174,17 +178,17 @@ final class Inbound implements MessageProducer, Lifecycle {
         }
 
         private Flux<Mono<Void>> consume(StreamInfo stream) {
-            var handover = new Handover(weft.streams(), terms, stream);
-            return weft.streams()
-                    .consume(stream.spec().name(), terms.consume(stream, handover.start(), this::onGap))
-                    .map(delivery -> dispatcher.take(delivery, handover, threads))
+            var handover = new Handover(terms, stream);
+            Flux<List<Delivery>> consumer = weft.streams()
+                    .consumeBatches(stream.spec().name(), terms.consume(stream, handover, this::onGap), terms.batchSize());
+            return dispatcher.crew.run(consumer, taken -> dispatcher.take(taken, handover))
                     // The consumer was removed, or is no longer the same. Joining it again would repeat all its work,
-                    // and
-                    // so would an end of the threads, after which a service exits and is restarted.
+                    // and so would an end of the threads, after which a service exits and is restarted.
                     .onErrorResume(error -> Provisioner.is(error, Reason.CONFLICT), error -> {
                         onFailure(error);
-                        return Flux.never();
-                    });
+                        return Mono.never();
+                    })
+                    .thenMany(Flux.empty());
         }
 
         private Flux<Mono<Void>> read(StreamInfo stream) {
@@ -195,7 +199,15 @@ final class Inbound implements MessageProducer, Lifecycle {
                             Read.fromSequence(next).filter(terms.pattern()).onGap(this::onGap))
                     .doOnNext(stored -> next = stored.sequence() + 1)
                     .doOnError(error -> next = Provisioner.is(error, Reason.NO_STREAM) ? 0 : next)
-                    .map(stored -> dispatcher.takeAnonymously(stored, threads));
+                    .transform(all -> terms.batchSize() == 1 ? all.map(List::of) : all.bufferTimeout(terms.batchSize(), LINGER, true))
+                    .map(taken -> dispatcher.subscribed().then(Mono.fromFuture(() -> callAnonymously(taken))));
+        }
+
+        private CompletableFuture<Void> callAnonymously(List<StoredMessage> taken) {
+            return CompletableFuture.runAsync(() -> dispatcher.takeAnonymously(taken), threads).exceptionally(error -> {
+                LOG.error("The consumer of " + terms.describe() + " failed", error);
+                return null;
+            });
         }
 
         private void onFailure(Throwable error) {

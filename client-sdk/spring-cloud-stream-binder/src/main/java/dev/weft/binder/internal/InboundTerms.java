@@ -10,10 +10,10 @@ import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
 import java.time.Duration;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.stream.binder.ConsumerProperties;
 
@@ -26,14 +26,11 @@ import org.springframework.cloud.stream.binder.ConsumerProperties;
 record InboundTerms(
         String pattern, String group, Set<String> destinationsOfGroup, ConsumerProperties common, ForConsumer own) {
     private static final int MAX_CONCURRENCY = 1024;
-    private static final int MAX_WINDOW = 2048;
+    private static final int MAX_BATCH = 8192;
     private static final Duration LONGEST = Duration.ofDays(1);
 
     InboundTerms {
         Subjects.requirePattern(pattern);
-        require(
-                !common.isBatchMode(),
-                "Weft has no batch-mode. Take one message at a time, or buffer a Flux with manual-ack.");
         require(!common.isMultiplex(), "Weft needs no multiplex to read several destinations. Remove that setting.");
         require(
                 common.getConcurrency() <= MAX_CONCURRENCY,
@@ -43,21 +40,12 @@ record InboundTerms(
                         && own.getAckWait().compareTo(LONGEST) <= 0,
                 "Its ack-wait is out of range. Set it from 1 s to a day.");
         require(
-                own.getPrefetch() >= 1 && (long) own.getPrefetch() * common.getConcurrency() <= MAX_WINDOW,
-                "Its prefetch is out of range. Make it 1 or more, and " + MAX_WINDOW
-                        + " at most for all threads together.");
+                own.getBatchSize() >= 1 && own.getBatchSize() <= MAX_BATCH,
+                "Its batch-size or prefetch is out of range. Make it 1 to " + MAX_BATCH + ".");
         require(
                 !group.isEmpty() || !own.isManualAck(),
                 "Only a group acknowledges. Give it one, or remove manual-ack.");
         require(!own.isManualAck() || !own.isEarlyAck(), "It has both manual-ack and early-ack. Remove one.");
-        require(
-                !common.isPartitioned() || common.getInstanceCount() <= Share.MAX_COUNT,
-                "Its instance-count is too high. Make it " + Share.MAX_COUNT + " at most.");
-        require(
-                !common.isPartitioned()
-                        || Stream.concat(Stream.of(common.getInstanceIndex()), common.getInstanceIndexList().stream())
-                                .allMatch(index -> index < common.getInstanceCount()),
-                "Its instance-index is too high. Keep it below instance-count.");
         String deadLetter = deadLetter(pattern, group, own);
         require(
                 deadLetter == null
@@ -71,35 +59,36 @@ record InboundTerms(
     }
 
     /** The binder counts attempts itself, so that a message is given up only by a member that has seen it fail. */
-    Consume consume(StreamInfo stream, OptionalLong start, Consumer<WeftException> onGap) {
+    Consume consume(StreamInfo stream, Handover handover, Consumer<WeftException> onGap) {
+        OptionalLong start = handover.start();
         Read read = start.isPresent() || startsAtLatest()
                 ? Read.fromSequence(start.orElse(stream.lastSequence() + 1))
                 : Read.fromStart();
-        Consume options = Consume.named(consumerIn(stream.spec()))
+        Consume options = Consume.named(handover.consumer())
                 .read(read.filter(pattern).onGap(onGap))
                 .ackWait(own.getAckWait())
                 .backoff(pause(common.getBackOffInitialInterval()), pause(common.getBackOffMaxInterval()));
+        options = isByKey() ? options.byKey() : options;
         String deadLetter = deadLetter();
         return deadLetter == null ? options : options.deadLetter(deadLetter, Integer.MAX_VALUE);
     }
 
-    Share share() {
-        return common.isPartitioned() && common.getInstanceCount() > 1
-                ? new Share(common.getInstanceIndex(), common.getInstanceCount())
-                : Share.WHOLE;
+    boolean isByKey() {
+        return common.isPartitioned();
     }
 
-    String consumerIn(StreamSpec stream) {
-        return share().consumerName(group, pattern, stream);
+    /** A consumer has one filter. */
+    String newConsumerIn(StreamSpec stream) {
+        return Names.of(stream.subjects().equals(List.of(pattern)) ? group : group + " " + pattern);
     }
 
     boolean startsAtLatest() {
         return own.getStartOffset() == StartOffset.LATEST;
     }
 
-    /** How many messages it may have at once. With no group, the read itself fetches ahead. */
-    int window() {
-        return common.getConcurrency() * (group.isEmpty() ? 1 : own.getPrefetch());
+    /** The most messages in one call. */
+    int batchSize() {
+        return common.isBatchMode() ? own.getBatchSize() : 1;
     }
 
     String describe() {

@@ -26,12 +26,14 @@ import org.springframework.cloud.stream.provisioning.ConsumerDestination;
 import org.springframework.cloud.stream.provisioning.ProducerDestination;
 import org.springframework.cloud.stream.provisioning.ProvisioningProvider;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** Finds or adds the stream of a destination. Binding never fails for want of one: senders and consumers ask again. */
 final class Provisioner
         implements ProvisioningProvider<
                 ExtendedConsumerProperties<ForConsumer>, ExtendedProducerProperties<ForProducer>> {
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
 
     private final Weft weft;
     private final Duration patience;
@@ -88,6 +90,33 @@ final class Provisioner
         return once.onErrorResume(error -> is(error, Reason.CONFLICT), error -> once);
     }
 
+    /**
+     * Gives the binder's settings to the stream that it has added for a destination. Without a broker that is done later, and a refusal is
+     * only logged.
+     *
+     * @throws IllegalArgumentException if they are refused, as when the stream would drop messages
+     */
+    void update(String pattern) {
+        if (!settings.changesStreams() || covering(declared, pattern).isPresent()) {
+            return;
+        }
+        CompletableFuture<?> updated = streamOf(pattern)
+                .filter(spec -> List.of(Names.of(pattern), Names.withChecksum(pattern)).contains(spec.name())
+                        && spec.subjects().equals(List.of(pattern))
+                        && !settings.applyTo(spec).equals(spec))
+                .flatMap(spec -> weft.streams().declare(settings.applyTo(spec))
+                        .onErrorMap(error -> is(error, Reason.CONFLICT) || is(error, Reason.DENIED), error -> new IllegalArgumentException(
+                                "The stream " + spec.name() + " cannot be given the settings under spring.cloud.stream.weft.binder. "
+                                        + Text.printable(String.valueOf(error.getMessage())), error)))
+                .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, PAUSE).filter(error -> is(error, Reason.TIMEOUT) || is(error, Reason.NO_STREAM)))
+                .doOnError(error -> LOG.error(Text.printable(String.valueOf(error.getMessage()))))
+                .toFuture();
+        awaitUnlessWithoutBroker(updated);
+        if (updated.handle((value, error) -> error).getNow(null) instanceof IllegalArgumentException refusal) {
+            throw refusal;
+        }
+    }
+
     /** Makes a call that stores a message, and once more if there was no stream for it. */
     <T> Mono<T> storing(String subject, Mono<T> call) {
         return call.onErrorResume(
@@ -125,13 +154,13 @@ final class Provisioner
                     "No stream captures " + Text.quoted(pattern)
                             + ". Add one, or set spring.cloud.stream.weft.binder.add-streams to true."));
         }
-        if (spec == null) {
+        if (spec != null) {
+            return weft.streams().declare(spec).map(StreamInfo::spec);
+        }
             String name = Names.of(pattern);
             boolean isTaken = Stream.concat(existing.stream(), declared.stream())
                     .anyMatch(other -> other.name().equals(name));
-            spec = settings.spec(isTaken ? Names.withChecksum(pattern) : name, pattern);
-        }
-        return weft.streams().add(spec).map(StreamInfo::spec);
+        return weft.streams().add(settings.spec(isTaken ? Names.withChecksum(pattern) : name, pattern)).map(StreamInfo::spec);
     }
 
     private static Optional<StreamSpec> covering(List<StreamSpec> specs, String pattern) {

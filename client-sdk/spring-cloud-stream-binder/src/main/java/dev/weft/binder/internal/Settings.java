@@ -3,6 +3,7 @@ package dev.weft.binder.internal;
 import dev.weft.client.stream.StreamSpec;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -20,21 +21,33 @@ final class Settings {
 
     private final Binder properties;
 
-    /** How the streams that the binder adds are kept. Zero is no limit. */
+    /** How the streams that the binder adds are kept. Zero is no limit, and what is not set is left as it is. */
     record ForStreams(
             @DefaultValue("true") boolean addStreams,
-            @DefaultValue("1") int replicas,
-            @DefaultValue("0") Duration maxAge,
-            @DefaultValue("0") DataSize maxSize) {
+            @Nullable Integer replicas,
+            @Nullable Duration maxAge,
+            @Nullable DataSize maxSize) {
         ForStreams {
-            StreamSpec.of("check", "check")
-                    .withReplicas(replicas)
-                    .withMaxAge(maxAge)
-                    .withMaxBytes(maxSize.toBytes());
+            apply(StreamSpec.of("check", "check"), replicas, maxAge, maxSize);
+        }
+
+        boolean changesStreams() {
+            return addStreams && (replicas != null || maxAge != null || maxSize != null);
         }
 
         StreamSpec spec(String name, String pattern) {
-            return new StreamSpec(name, List.of(pattern), maxAge, maxSize.toBytes(), replicas, true);
+            return applyTo(StreamSpec.of(name, pattern));
+        }
+
+        StreamSpec applyTo(StreamSpec spec) {
+            return apply(spec, replicas, maxAge, maxSize);
+        }
+
+        private static StreamSpec apply(
+                StreamSpec spec, @Nullable Integer replicas, @Nullable Duration maxAge, @Nullable DataSize maxSize) {
+            return spec.withReplicas(replicas == null ? spec.replicas() : replicas)
+                    .withMaxAge(maxAge == null ? spec.maxAge() : maxAge)
+                    .withMaxBytes(maxSize == null ? spec.maxBytes() : maxSize.toBytes());
         }
     }
 

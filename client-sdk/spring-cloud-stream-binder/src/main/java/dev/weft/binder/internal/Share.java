@@ -2,14 +2,15 @@ package dev.weft.binder.internal;
 
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.StoredMessage;
-import dev.weft.client.stream.StreamSpec;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** What one of a group's consumers handles: the partitions whose number, modulo the count, is its index. */
+/**
+ * What one of a group's consumers has handled: the partitions whose number, modulo the count, is its index. The binder makes only whole
+ * ones, and finds the others in streams whose groups had a consumer for each instance.
+ */
 record Share(int index, int count) {
-    static final int MAX_COUNT = 1024;
+    private static final int MAX_COUNT = 1024;
     static final Share WHOLE = new Share(0, 1);
 
     /** Empty if the consumer is not this group's. A long name keeps only a checksum of its share, so each is tried. */
@@ -40,11 +41,6 @@ record Share(int index, int count) {
         String text = stored.message().headers().getOrDefault(Headers.PARTITION, "");
         int partition = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
         return partition % count == index;
-    }
-
-    /** A consumer has one filter. The count is in its name, since under another count it would have passed over other messages. */
-    String consumerName(String group, String pattern, StreamSpec stream) {
-        return Names.of(stream.subjects().equals(List.of(pattern)) ? textFor(group) : textFor(group) + " " + pattern);
     }
 
     private String textFor(String group) {

@@ -57,6 +57,7 @@ final class WeftBinder
             check(
                     binding,
                     () -> terms(destination.strip(), all.getGroup(binding), all.getConsumerProperties(binding), own));
+            check(binding, () -> provisioningProvider.update(destination.strip()));
         }
         if (StringUtils.hasText(all.getGroup(binding))) {
             check(binding, () -> functions.requireFitting(binding, own));
@@ -66,9 +67,10 @@ final class WeftBinder
 
     @Override
     public ForProducer getExtendedProducerProperties(String binding) {
-        check(
-                binding,
-                () -> Subjects.requireSubject(getBindingServiceProperties().getBindingDestination(binding)));
+        BindingServiceProperties all = getBindingServiceProperties();
+        check(binding, () -> Subjects.requireSubject(all.getBindingDestination(binding)));
+        check(binding, () -> provisioningProvider.update(all.getBindingDestination(binding)));
+        PartitionKeys.noteIn(all.getProducerProperties(binding));
         return settings.binding(binding).getProducer();
     }
 

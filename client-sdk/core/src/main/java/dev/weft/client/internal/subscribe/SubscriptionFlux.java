@@ -63,6 +63,11 @@ public final class SubscriptionFlux extends Messages {
                         Kind.CONSUMER, name, options.groupName().orElse(""), message, work));
     }
 
+    @Override
+    public boolean isObserved() {
+        return observations != null;
+    }
+
     private Delivery delivery(boolean forSubscriber) {
         Delivery delivery;
         synchronized (monitor) {
