@@ -35,6 +35,23 @@
       <artifactId>weft-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-spring-cloud-stream-binder</artifactId>
+    </dependency>
+    <dependency>
+      <!-- The server of the same version is fetched when it is measured, through src/main/kafka. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>4.4.0</version>
+      <exclusions>
+        <exclusion>
+          <!-- Nothing is compressed. -->
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-queue</artifactId>
       <version>2026.4</version>

@@ -1,118 +1,204 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.harness.bench.BenchException;
-import dev.weft.harness.bench.Content;
 import io.nats.client.Connection;
-import io.nats.client.Dispatcher;
+import io.nats.client.ConsumeOptions;
+import io.nats.client.ConsumerContext;
 import io.nats.client.JetStream;
 import io.nats.client.JetStreamApiException;
-import io.nats.client.JetStreamManagement;
-import io.nats.client.JetStreamSubscription;
+import io.nats.client.Message;
+import io.nats.client.MessageConsumer;
 import io.nats.client.Nats;
 import io.nats.client.Options;
-import io.nats.client.PushSubscribeOptions;
-import io.nats.client.api.PublishAck;
+import io.nats.client.api.AckPolicy;
+import io.nats.client.api.ClusterInfo;
+import io.nats.client.api.ConsumerConfiguration;
+import io.nats.client.api.ConsumerInfo;
+import io.nats.client.api.KeyValueConfiguration;
+import io.nats.client.api.OrderedConsumerConfiguration;
 import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
-import io.nats.client.impl.ErrorListenerLoggerImpl;
+import io.nats.client.api.StreamInfo;
+import io.nats.client.api.StreamState;
+import io.nats.client.impl.Headers;
 import java.io.IOException;
-import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A JetStream stream in files, with the default settings. Its replay is an ordered consumer, which needs no acknowledgements. */
+/**
+ * JetStream's streams and buckets, in files. The key-value calls of jnats block, so their requests are sent through its asynchronous
+ * calls here.
+ */
 final class JetStreamLog implements Log {
-    /** A little more than Weft's SDK has on its way. */
-    private static final int IN_FLIGHT = 4096;
+    private static final int PULL = 4096;
+    private static final int MAX_UNACKNOWLEDGED = 65_536;
 
-    private static final long LIMIT_S = 120;
+    private final Map<String, Connection> connections = new HashMap<>();
+    private final int replicas;
+    private Connection connection;
 
-    private final Content content = new Content(MESSAGE_BYTES);
-    private final Connection connection;
-    private final JetStream stream;
-    private final JetStreamManagement management;
-
-    JetStreamLog(String url) throws IOException, InterruptedException {
-        connection = Nats.connect(Options.builder()
-                .server(url)
-                .noReconnect()
-                .errorListener(new ErrorListenerLoggerImpl() {
-                    @Override
-                    public void flowControlProcessed(
-                            Connection from,
-                            JetStreamSubscription subscription,
-                            String subject,
-                            FlowControlSource source) {
-                        // Routine, and logging it would slow the replay.
-                    }
-                })
-                .bufferSize(1 << 20)
-                .maxMessagesInOutgoingQueue(50_000)
-                .build());
-        stream = connection.jetStream();
-        management = connection.jetStreamManagement();
-    }
-
-    @Override
-    public void reset() throws IOException, JetStreamApiException {
-        if (!management.getStreamNames().isEmpty()) {
-            management.deleteStream("bench");
+    /** The URLs are by the names of their servers. */
+    JetStreamLog(Map<String, String> urls, int replicas) throws IOException, InterruptedException {
+        this.replicas = replicas;
+        for (var each : urls.entrySet()) {
+            connections.put(
+                    each.getKey(),
+                    Nats.connect(Options.builder()
+                            .server(each.getValue())
+                            .noReconnect()
+                            .bufferSize(1 << 20)
+                            .maxMessagesInOutgoingQueue(MAX_UNACKNOWLEDGED)
+                            .build()));
         }
-        management.addStream(StreamConfiguration.builder()
-                .name("bench")
-                .subjects("bench")
-                .storageType(StorageType.File)
-                .build());
+        connection = connections.values().iterator().next();
     }
 
     @Override
-    public void publishPipelined(int count) {
-        var open = new ArrayDeque<CompletableFuture<PublishAck>>();
-        for (int sent = 0, acknowledged = 0; acknowledged < count; ) {
-            if (sent < count && open.size() < IN_FLIGHT) {
-                open.add(stream.publishAsync("bench", content.array(++sent)));
-            } else {
-                Log.require(++acknowledged, open.remove().join().getSeqno());
+    public void create(Load load) throws Exception {
+        long startNs = System.nanoTime();
+        while (true) {
+            try {
+                add(load);
+                ClusterInfo cluster = info(load).getClusterInfo();
+                if (replicas > 1) {
+                    connection = Objects.requireNonNull(
+                            connections.get(Objects.requireNonNull(cluster).getLeader()));
+                }
+                return;
+            } catch (IOException | JetStreamApiException e) {
+                // A new cluster refuses until it has chosen its leader.
+                if (replicas == 1 || System.nanoTime() - startNs > TimeUnit.SECONDS.toNanos(LIMIT_S)) {
+                    throw e;
+                }
+                Thread.sleep(100);
             }
         }
     }
 
     @Override
-    public void publishOne(long sequence) throws IOException, JetStreamApiException {
-        Log.require(sequence, stream.publish("bench", content.array(sequence)).getSeqno());
+    public void remove(Load load) throws IOException, JetStreamApiException {
+        connection.jetStreamManagement().deleteStream(name(load));
     }
 
     @Override
-    public void replay(int count) throws Exception {
-        var done = new CompletableFuture<Long>();
-        long[] received = {0};
-        Dispatcher dispatcher = connection.createDispatcher();
-        dispatcher.setPendingLimits(0, 0);
-        stream.subscribe(
-                "bench",
-                dispatcher,
-                message -> {
-                    try {
-                        Log.require(++received[0], content.check(message.getData()));
-                        if (received[0] == count) {
-                            done.complete(received[0]);
-                        }
-                    } catch (BenchException e) {
-                        done.completeExceptionally(e);
-                    }
-                },
-                false,
-                PushSubscribeOptions.builder().ordered(true).build());
-        done.get(LIMIT_S, TimeUnit.SECONDS);
-        connection.closeDispatcher(dispatcher);
+    public void write(Load load, int count, int window) throws Exception {
+        var messages = new Messages(prefix(load), Messages.SUBJECTS);
+        JetStream stream = connection.jetStream();
+        var headers = new Headers();
+        if (!load.isKeyValue()) {
+            Messages.HEADERS.forEach(headers::put);
+        }
+        var shared = new Headers(headers, true);
+        Log.inFlight(
+                count,
+                window,
+                number -> stream.publishAsync(messages.subject(number), shared, Messages.CONTENT.array(number)),
+                (ack, number) -> Log.require("The sequence number", number, ack.getSeqno()));
     }
 
     @Override
-    public void seek(long sequence) throws IOException, JetStreamApiException {
-        Log.require(
-                sequence,
-                content.check(Objects.requireNonNull(
-                        management.getMessage("bench", sequence).getData())));
+    public long written(Load load) throws IOException, JetStreamApiException {
+        StreamState state = info(load).getStreamState();
+        return load.isKeyValue() ? state.getLastSequence() : state.getMsgCount();
+    }
+
+    @Override
+    public long read(Load load, int count) throws Exception {
+        return switch (load) {
+            case KV_GET -> getValues(load, count);
+            case REPLAY -> replay(load, count);
+            default -> consume(load, count);
+        };
+    }
+
+    private long consume(Load load, int count) throws Exception {
+        var arrivals = new Arrivals(count);
+        long startNs = System.nanoTime();
+        ConsumerContext consumer = connection
+                .getStreamContext(name(load))
+                .createOrUpdateConsumer(ConsumerConfiguration.builder()
+                        .durable("bench")
+                        .ackPolicy(AckPolicy.Explicit)
+                        .maxAckPending(MAX_UNACKNOWLEDGED)
+                        .build());
+        MessageConsumer member = consumer.consume(pulls(), message -> {
+            accept(arrivals, message);
+            message.ack();
+        });
+        arrivals.await(LIMIT_S);
+        Log.awaitSettled(() -> {
+            ConsumerInfo info = consumer.getConsumerInfo();
+            return info.getNumPending() + info.getNumAckPending();
+        });
+        long tookNs = System.nanoTime() - startNs;
+        member.close();
+        connection.jetStreamManagement().deleteConsumer(name(load), "bench");
+        return tookNs;
+    }
+
+    /** An ordered consumer needs no acknowledgements. */
+    private long replay(Load load, int count) throws Exception {
+        var arrivals = new Arrivals(count);
+        long startNs = System.nanoTime();
+        try (var _ = connection
+                .getStreamContext(name(load))
+                .createOrderedConsumer(new OrderedConsumerConfiguration())
+                .consume(pulls(), message -> accept(arrivals, message))) {
+            arrivals.await(LIMIT_S);
+            return System.nanoTime() - startNs;
+        }
+    }
+
+    private long getValues(Load load, int count) throws Exception {
+        var requests = new Messages("$JS.API.DIRECT.GET." + name(load) + "." + prefix(load), Messages.SUBJECTS);
+        long startNs = System.nanoTime();
+        Log.inFlight(
+                count,
+                load.window,
+                number -> connection.request(requests.subject(number), null),
+                (reply, number) -> Log.requireValue(number, reply.getData()));
+        return System.nanoTime() - startNs;
+    }
+
+    private void add(Load load) throws IOException, JetStreamApiException {
+        if (load.isKeyValue()) {
+            connection
+                    .keyValueManagement()
+                    .create(KeyValueConfiguration.builder()
+                            .name(load.stream())
+                            .storageType(StorageType.File)
+                            .build());
+        } else {
+            connection
+                    .jetStreamManagement()
+                    .addStream(StreamConfiguration.builder()
+                            .name(name(load))
+                            .subjects(prefix(load) + ".*")
+                            .storageType(StorageType.File)
+                            .replicas(replicas)
+                            .build());
+        }
+    }
+
+    private StreamInfo info(Load load) throws IOException, JetStreamApiException {
+        return connection.jetStreamManagement().getStreamInfo(name(load));
+    }
+
+    private static ConsumeOptions pulls() {
+        return ConsumeOptions.builder().batchSize(PULL).build();
+    }
+
+    /** The sequence number is left unread, since jnats would parse it from text. */
+    private static void accept(Arrivals arrivals, Message message) {
+        arrivals.accept(0, message.getHeaders().getFirst(Messages.READ_HEADER), message.getData());
+    }
+
+    private static String name(Load load) {
+        return load.isKeyValue() ? "KV_" + load.stream() : load.stream();
+    }
+
+    private static String prefix(Load load) {
+        return load.isKeyValue() ? "$KV." + load.stream() + "." + load.stream() : load.stream();
     }
 }

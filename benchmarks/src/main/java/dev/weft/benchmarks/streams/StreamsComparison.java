@@ -1,20 +1,20 @@
 package dev.weft.benchmarks.streams;
 
-import dev.weft.benchmarks.streams.StreamWorker.Task;
-import dev.weft.harness.bench.Jvm;
+import dev.weft.benchmarks.Target;
+import dev.weft.benchmarks.peers.KafkaServer;
+import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.harness.bench.Table;
-import dev.weft.harness.process.HarnessException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.agrona.IoUtil;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -23,31 +23,55 @@ import picocli.CommandLine.Option;
 /** Runs the systems in interleaved rounds, and then Weft with a little and with much stored. */
 @Command(
         name = "streams",
-        description = "Measure durable streams beside NATS JetStream and the bare disk.",
+        description = "Measure durable streams beside NATS JetStream, Kafka and the bare disk.",
         sortOptions = false)
 public final class StreamsComparison implements Callable<Integer> {
-    private static final String DISK = "The bare disk: a sync for each 1 MiB, or each message";
-    private static final int MESSAGES_PER_SYNC = 1024;
     private static final int GROWTH = 10;
 
+    /** The passes and warm-ups of growth are this much shorter, since each is of many single calls. */
+    private static final int BRIEFER = 4;
+
     @Option(
-            names = "--messages",
-            paramLabel = "N",
-            description = "Of 1 KiB, in each round. Ten times as many must fit the disk. Default: 400000.")
-    private int messages = 400_000;
-
-    @Option(names = "--rounds", paramLabel = "N", description = "Default: 5.")
-    private int rounds = 5;
-
-    @Option(names = "--warm-up", paramLabel = "N", description = "Rounds that are discarded first. Default: 4.")
-    private int warmUp = 4;
+            names = "--loads",
+            split = ",",
+            paramLabel = "LOAD",
+            description = "Some of ${COMPLETION-CANDIDATES}. Default: all.")
+    private List<Load> loads = List.of(Load.values());
 
     @Option(
             names = "--cases",
             split = ",",
             paramLabel = "CASE",
-            description = "Some of ${COMPLETION-CANDIDATES}. SYNCED brings the test of growth.")
+            description = "Some of ${COMPLETION-CANDIDATES}. Default: all.")
     private List<Keeper> keepers = List.of(Keeper.values());
+
+    @Option(names = "--rounds", paramLabel = "N", description = "1 to 100. Default: 3.")
+    private int rounds = 3;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "S",
+            description = "What a pass should take, with up to 2 million messages: 0.01 to 20. Default: 0.7.")
+    private double seconds = 0.7;
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "S",
+            description = "Of each load on each system, and up to four times that while it gets faster: 0.01 to 600."
+                    + " Default: 3.")
+    private double warmUp = 3;
+
+    @Option(
+            names = "--stored",
+            paramLabel = "N",
+            description = "The messages that growth begins with, up to 10 million. Default: 200000.")
+    private int stored = 200_000;
+
+    @Option(
+            names = "--subjects",
+            paramLabel = "N",
+            description = "The subjects that growth begins with, up to a tenth of --stored. Default: 1000.")
+    private int subjects = Messages.SUBJECTS;
 
     @Option(
             names = "--data",
@@ -59,160 +83,129 @@ public final class StreamsComparison implements Callable<Integer> {
     @Option(names = "--help", usageHelp = true, description = "Show this.")
     private boolean help;
 
-    private final Figures figures = new Figures();
+    private final List<Trial> trials = new ArrayList<>();
+    private final Table heaps = new Table("Growth", List.of("Messages", "Subjects", "Broker's live heap, MiB"));
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (messages < 1000
-                || messages > 10_000_000
-                || rounds < 1
-                || rounds > 100
-                || warmUp < 0
-                || warmUp > 100
-                || !Files.isDirectory(parent)) {
-            System.err.println(
-                    "Out of range. Give --messages 1000 to 10000000, --rounds 1 to 100, --warm-up 0 to 100 and a --data that exists.");
+        if (!isInRange() || !Files.isDirectory(parent)) {
+            System.err.println("A number is out of range, or --data does not exist. See --help for the ranges.");
             return ExitCode.USAGE;
         }
-        Path data = Files.createTempDirectory(parent, "weft-bench-");
-        try {
-            measureRates(data);
-            if (keepers.contains(Keeper.SYNCED)) {
-                measureGrowth(data);
-            }
-            System.out.printf(
-                    Locale.ROOT,
-                    "%,d messages of 1 KiB a round, medians of %d interleaved rounds, %d cores, on %s.%n%n%s%n%s%n%s",
-                    messages,
-                    rounds,
-                    Runtime.getRuntime().availableProcessors(),
-                    Files.getFileStore(data).type(),
-                    rates(),
-                    growth(),
-                    ratios());
-            return ExitCode.OK;
-        } catch (HarnessException e) {
-            System.err.println(e.getMessage());
-            return ExitCode.SOFTWARE;
-        } finally {
-            IoUtil.delete(data.toFile(), true);
+        keepers = EnumSet.copyOf(keepers).stream()
+                .filter(keeper -> loads.stream().anyMatch(load -> load.runsOn(keeper)))
+                .toList();
+        if (keepers.isEmpty()) {
+            System.err.println("None of these --cases runs any of these --loads. Add the case weft, which runs all.");
+            return ExitCode.USAGE;
         }
+        String heading = heading();
+        Path data = Files.createTempDirectory(parent.toAbsolutePath(), "weft-bench-");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> IoUtil.delete(data.toFile(), true)));
+        measureRates(data);
+        if (keepers.contains(Keeper.WEFT)) {
+            measureGrowth(data);
+        }
+        var report = new StreamReport(trials);
+        System.out.println(heading);
+        List.of(StreamReport.systems(keepers.stream()), report.figures(), heaps, Target.table(report.targets()))
+                .forEach(table -> System.out.print(table.isEmpty() ? "" : "\n" + table));
+        List<String> failures =
+                trials.stream().map(Trial::failure).filter(text -> !text.isEmpty()).toList();
+        failures.forEach(failure -> System.out.println("\n" + failure));
+        return failures.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private boolean isInRange() {
+        return within(rounds, 1, 100)
+                && within(seconds, 0.01, 20)
+                && within(warmUp, 0.01, 600)
+                && within(stored, 1, 10_000_000)
+                && within(subjects, 1, (double) stored / GROWTH);
+    }
+
+    private static boolean within(double value, double least, double most) {
+        return value >= least && value <= most;
+    }
+
+    private String heading() throws IOException {
+        boolean hasNats = keepers.contains(Keeper.JETSTREAM) || keepers.contains(Keeper.JETSTREAM_3);
+        return String.format(
+                Locale.ROOT,
+                "%d bytes, two headers, %,d subjects. Medians of %d interleaved rounds, on %d cores and %s.%s%s",
+                Messages.BYTES,
+                Messages.SUBJECTS,
+                rounds,
+                Runtime.getRuntime().availableProcessors(),
+                Files.getFileStore(parent).type(),
+                hasNats ? " nats-server " + NatsServer.newest().version() + "." : "",
+                keepers.contains(Keeper.KAFKA) ? " Kafka " + KafkaServer.version() + "." : "");
     }
 
     private void measureRates(Path data) throws IOException, InterruptedException {
         Map<Keeper, StreamRig> rigs = new EnumMap<>(Keeper.class);
-        int singly = messages / 200;
-        try {
-            for (Keeper keeper : EnumSet.copyOf(keepers)) {
-                var rig = new StreamRig(keeper, data.resolve(keeper.name()));
-                rigs.put(keeper, rig);
-                rig.start();
-            }
-            for (int round = -warmUp; round < rounds; round++) {
-                Figures into = round < 0 ? new Figures() : figures;
-                for (var each : rigs.entrySet()) {
-                    // Replay is next, and last comes a small stream, so that no system leaves the disk work for the
-                    // next.
-                    into.add(
-                            each.getKey(), Task.PIPELINED, 1e9 / each.getValue().run(Task.PIPELINED, messages));
-                    into.add(each.getKey(), Task.REPLAY, 1e9 / each.getValue().run(Task.REPLAY, messages));
-                    into.add(each.getKey(), Task.ONE_AT_A_TIME, each.getValue().run(Task.ONE_AT_A_TIME, singly) / 1e3);
+        List<Trial> some = new ArrayList<>();
+        for (Load load : EnumSet.copyOf(loads)) {
+            for (Keeper keeper : keepers) {
+                if (load.kind != Load.Kind.GROWTH && load.runsOn(keeper)) {
+                    StreamRig rig = rigs.computeIfAbsent(
+                            keeper, _ -> new StreamRig(keeper, data.resolve(keeper.name()), Messages.SUBJECTS));
+                    some.add(new Trial(load, keeper.title, rig, 0));
                 }
-                into.add(DISK, Task.PIPELINED, 1e9 / BareDisk.write(data.resolve("bare"), messages, MESSAGES_PER_SYNC));
-                into.add(DISK, Task.ONE_AT_A_TIME, BareDisk.write(data.resolve("bare"), singly, 1) / 1e3);
             }
+        }
+        try {
+            measure(some, 1);
         } finally {
-            rigs.values().forEach(StreamRig::close);
+            for (StreamRig rig : rigs.values()) {
+                rig.close();
+            }
         }
     }
 
     private void measureGrowth(Path data) throws IOException, InterruptedException {
-        try (var little = new StreamRig(Keeper.SYNCED, data.resolve("little"));
-                var much = new StreamRig(Keeper.SYNCED, data.resolve("much"))) {
-            Map<Integer, StreamRig> rigs = new TreeMap<>(Map.of(messages, little, GROWTH * messages, much));
-            for (var each : rigs.entrySet()) {
-                each.getValue().start();
-                each.getValue().run(Task.PIPELINED, each.getKey());
-            }
-            for (int round = 0; round < rounds; round++) {
-                for (var each : rigs.entrySet()) {
-                    StreamRig rig = each.getValue();
-                    figures.add(each.getKey(), "start", rig.restart() / 1e6);
-                    for (int i = 0; i < warmUp; i++) {
-                        rig.run(Task.SEEK, each.getKey());
-                    }
-                    figures.add(each.getKey(), Task.SEEK, rig.run(Task.SEEK, each.getKey()) / 1e3);
-                    figures.add(each.getKey(), "heap", Jvm.liveHeapBytes(rig.server()) / (1024.0 * 1024));
+        record Store(String title, int messages, int subjects) {}
+        Map<Store, StreamRig> rigs = new LinkedHashMap<>();
+        for (Store store : List.of(
+                new Store(StreamReport.BASE, stored, subjects),
+                new Store(StreamReport.MORE_DATA, GROWTH * stored, subjects),
+                new Store(StreamReport.MORE_SUBJECTS, stored, GROWTH * subjects))) {
+            rigs.put(store, new StreamRig(Keeper.WEFT, data.resolve("growth" + rigs.size()), store.subjects()));
+        }
+        try {
+            // Load by load, so that the restarts are over before anything is warmed up.
+            for (Load load : EnumSet.copyOf(loads)) {
+                if (load.kind == Load.Kind.GROWTH) {
+                    List<Trial> some = new ArrayList<>();
+                    rigs.forEach((store, rig) -> some.add(new Trial(load, store.title(), rig, store.messages())));
+                    measure(some, BRIEFER);
                 }
             }
+            for (var each : rigs.entrySet()) {
+                Store store = each.getKey();
+                if (each.getValue().isRunning()) {
+                    String heap = Table.number(each.getValue().liveHeapBytes() / (1024.0 * 1024));
+                    heaps.add(
+                            store.title(),
+                            List.of(Table.number(store.messages()), Table.number(store.subjects()), heap));
+                }
+            }
+        } finally {
+            for (StreamRig rig : rigs.values()) {
+                rig.close();
+            }
         }
     }
 
-    private Table rates() {
-        var table = new Table(
-                "1 KiB",
-                List.of(
-                        "Pipelined, msg/s",
-                        "Range of rounds",
-                        "Replay, msg/s",
-                        "Range of rounds",
-                        "One at a time, µs"));
-        Stream.concat(keepers.stream(), Stream.of(DISK))
-                .forEach(row -> table.add(
-                        row instanceof Keeper keeper ? keeper.title : DISK,
-                        List.of(
-                                Table.number(figures.median(row, Task.PIPELINED)),
-                                figures.range(row, Task.PIPELINED),
-                                Table.number(figures.median(row, Task.REPLAY)),
-                                figures.range(row, Task.REPLAY),
-                                Table.number(figures.median(row, Task.ONE_AT_A_TIME)))));
-        return table;
-    }
-
-    private Table growth() {
-        var table =
-                new Table("Messages stored", List.of("Start after a kill, ms", "Seek, µs", "Broker's live heap, MiB"));
-        for (int count : List.of(messages, GROWTH * messages)) {
-            table.add(
-                    Table.number(count),
-                    Stream.of("start", Task.SEEK, "heap")
-                            .map(column -> Table.number(figures.median(count, column)))
-                            .toList());
+    private void measure(List<Trial> some, int briefer) throws IOException, InterruptedException {
+        trials.addAll(some);
+        for (Trial trial : some) {
+            trial.warmUp(warmUp / briefer, seconds / briefer);
         }
-        return table;
-    }
-
-    private Table ratios() {
-        var table = Table.ofText("Ratio", "Target", "Measured");
-        addRatio(
-                table,
-                "Pipelined, `--no-sync`, over JetStream",
-                "at least 2",
-                Keeper.NO_SYNC,
-                Keeper.JETSTREAM,
-                Task.PIPELINED);
-        addRatio(
-                table,
-                "Pipelined, synced, over JetStream",
-                "at least 0.5, or the next",
-                Keeper.SYNCED,
-                Keeper.JETSTREAM,
-                Task.PIPELINED);
-        addRatio(
-                table,
-                "Pipelined, synced, over the bare disk",
-                "at least 0.7, or the last",
-                Keeper.SYNCED,
-                DISK,
-                Task.PIPELINED);
-        addRatio(table, "Replay over JetStream's", "at least 3", Keeper.SYNCED, Keeper.JETSTREAM, Task.REPLAY);
-        addRatio(table, "Start, with ten times the data", "under 2", GROWTH * messages, messages, "start");
-        addRatio(table, "Seek, likewise", "under 2", GROWTH * messages, messages, Task.SEEK);
-        addRatio(table, "Live heap, likewise", "about 1", GROWTH * messages, messages, "heap");
-        return table;
-    }
-
-    private void addRatio(Table table, String title, String target, Object row, Object other, Object column) {
-        table.add(title, List.of(target, Table.number(figures.median(row, column) / figures.median(other, column))));
+        for (int round = 0; round < rounds; round++) {
+            for (Trial trial : some) {
+                trial.measure();
+            }
+        }
     }
 }

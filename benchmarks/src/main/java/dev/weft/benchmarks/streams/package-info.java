@@ -1,4 +1,4 @@
-/** Durable streams beside NATS JetStream and the bare disk. */
+/** Durable streams beside NATS JetStream, Kafka and the bare disk. */
 @NullMarked
 package dev.weft.benchmarks.streams;
 
