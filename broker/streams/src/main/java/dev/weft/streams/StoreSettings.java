@@ -17,6 +17,9 @@ public record StoreSettings(Path data, Path sharedMemory, List<String> replicas,
     public StoreSettings {
         replicas = List.copyOf(replicas);
         if (!replicas.isEmpty()) {
+            if (replicas.size() != 3 && replicas.size() != 5) {
+                throw new IllegalArgumentException("List 3 or 5 storage brokers, not " + replicas.size() + ".");
+            }
             cluster(data, sharedMemory, replicas, self, logBytes);
         }
     }

@@ -15,6 +15,7 @@ final class Applier implements AutoCloseable {
 
     private static final long BUSY_NS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long IDLE_NS = TimeUnit.SECONDS.toNanos(1);
+    private static final long ABANDONED_NS = TimeUnit.SECONDS.toNanos(5);
 
     private final Replica replica;
     private final LogReader log;
@@ -22,19 +23,23 @@ final class Applier implements AutoCloseable {
     private final Path snapshotFile;
     private final long trimBytes;
     private final Faults faults;
+    private final int lineupNumber;
     private final Thread thread = new Thread(this::run, "weft-log-applier");
     private volatile Snapshot snapshot;
     private volatile long committed;
     private volatile long snapshotWanted;
     private volatile @Nullable Lead elected;
     private volatile @Nullable Lead announced;
+    private volatile @Nullable Lineup decided;
+    private volatile long polledNs = System.nanoTime();
     private volatile boolean closed;
     private byte @Nullable [] refused;
     private @Nullable CompletableFuture<Replica.Snapshot> taking;
     private long askedAt;
     private long nextSnapshotNs = System.nanoTime();
 
-    Applier(Replica replica, LogDirectory.Log files, long start, Snapshot snapshot, long trimBytes, Faults faults) {
+    Applier(Replica replica, LogDirectory.Log files, long start, Snapshot snapshot, long trimBytes, int lineupNumber, Faults faults) {
+        this.lineupNumber = lineupNumber;
         this.replica = replica;
         this.snapshot = snapshot;
         this.trimBytes = trimBytes;
@@ -63,6 +68,13 @@ final class Applier implements AutoCloseable {
     @Nullable
     Lead announced() {
         return announced;
+    }
+
+    /** The member's thread shows that it runs. Gives the next lineup once the log has decided it. Nothing behind that is applied in this run. */
+    @Nullable
+    Lineup poll(long nowNs) {
+        polledNs = nowNs;
+        return decided;
     }
 
     void onNewStart(long start) {
@@ -102,7 +114,7 @@ final class Applier implements AutoCloseable {
             try {
                 replica.restore(new Replica.Snapshot(
                         snapshot.position(), snapshot.state().clone()));
-                while (!closed) {
+                while (!closed && decided == null) {
                     step();
                 }
             } finally {
@@ -114,6 +126,9 @@ final class Applier implements AutoCloseable {
     }
 
     private void step() throws IOException {
+        if (announced != null && System.nanoTime() - polledNs > ABANDONED_NS) {
+            throw new IOException("It stood still for 5 s while it led. Check the disk and the load.");
+        }
         // Read first: if it holds a later leader's commands, the end of this member's lead is seen below.
         long limit = committed;
         Lead lead = elected;
@@ -132,7 +147,10 @@ final class Applier implements AutoCloseable {
         }
         long before = commands.position();
         byte[] command = refused != null ? refused : commands.next(limit);
-        if (command != null) {
+        if (command != null && commands.isLineup()) {
+            Lineup next = Lineup.decode(command);
+            decided = next.number() > lineupNumber ? next : null;
+        } else if (command != null) {
             refused = replica.apply(command, commands.position()) ? null : command;
         }
         if (refused != null) {

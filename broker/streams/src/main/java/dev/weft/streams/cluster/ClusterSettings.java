@@ -7,7 +7,7 @@ import java.util.Set;
 /**
  * One member's view of the cluster.
  *
- * @param members their names, in the same order everywhere
+ * @param members their names. A new cluster needs the same order everywhere. One that exists changes to these.
  * @param self this member's place in that list
  * @param directory on disk, for the log alone
  * @param sharedMemory a directory that it may make and delete, for Aeron's media driver
@@ -17,9 +17,6 @@ public record ClusterSettings(List<String> members, int self, Path directory, Pa
     /** Checks the settings. */
     public ClusterSettings {
         members = List.copyOf(members);
-        if (members.size() != 3 && members.size() != 5) {
-            throw new IllegalArgumentException("List 3 or 5 storage brokers, not " + members.size() + ".");
-        }
         if (self < 0 || self >= members.size()) {
             throw new IllegalArgumentException("This broker must be in the list of storage brokers.");
         }
@@ -31,8 +28,12 @@ public record ClusterSettings(List<String> members, int self, Path directory, Pa
         }
     }
 
-    /** Tells this list of members from another. */
-    public int id() {
-        return String.join(",", members).hashCode();
+    /** This member's. */
+    public String name() {
+        return members.get(self);
+    }
+
+    ClusterSettings among(List<String> lineup) {
+        return new ClusterSettings(lineup, lineup.indexOf(name()), directory, sharedMemory, trimBytes);
     }
 }

@@ -11,6 +11,7 @@ final class CommandReader {
     private final LogReader log;
     private byte @Nullable [] command;
     private int filled;
+    private boolean isLineup;
 
     CommandReader(LogReader log) {
         this.log = log;
@@ -18,6 +19,11 @@ final class CommandReader {
 
     long position() {
         return log.position();
+    }
+
+    /** Whether the last command is a {@link Lineup}, and not the replica's. */
+    boolean isLineup() {
+        return isLineup;
     }
 
     boolean isBetweenCommands() {
@@ -55,10 +61,11 @@ final class CommandReader {
         }
         int total = bytes.getInt(at + Frames.TOTAL_OFFSET);
         int length = bytes.getInt(at) - Frames.PIECE_OFFSET;
-        boolean first = bytes.getShort(at + Frames.KIND_OFFSET) == Frames.FIRST;
-        if (first && total >= 0 && total <= ReplicatedLog.MAX_COMMAND_LENGTH) {
+        short kind = bytes.getShort(at + Frames.KIND_OFFSET);
+        if (kind != Frames.NEXT && total >= 0 && total <= ReplicatedLog.MAX_COMMAND_LENGTH) {
             command = new byte[total];
             filled = 0;
+            isLineup = kind == Frames.LINEUP;
         }
         if (command == null || command.length != total || length < 0 || length > total - filled) {
             throw log.damage("the frame there is no part of a command");

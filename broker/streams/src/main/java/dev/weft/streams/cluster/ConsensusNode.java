@@ -18,6 +18,8 @@ final class ConsensusNode implements AutoCloseable {
 
     private final ClusterSettings settings;
     private final Roster roster;
+    private final Lineups lineups;
+    private final int lineupNumber;
     private final FreeSpace space;
     private final Faults faults;
     private final ArchivingDriver engine;
@@ -30,6 +32,7 @@ final class ConsensusNode implements AutoCloseable {
     private long start;
     private long synced;
     private long joinedTerm = -1;
+    private long proposedTerm = -1;
     private int syncedCounter = CountersReader.NULL_COUNTER_ID;
     private long choresNs = System.nanoTime();
 
@@ -38,10 +41,13 @@ final class ConsensusNode implements AutoCloseable {
             LogDirectory.Log log,
             Replica replica,
             Roster roster,
+            Lineups lineups,
             FreeSpace space,
             ArchivingDriver.Launcher launcher)
             throws IOException {
         this.space = space;
+        this.lineups = lineups;
+        lineupNumber = lineups.current().confirmed().number();
         this.settings = settings;
         this.roster = roster;
         faults = new Faults();
@@ -50,7 +56,7 @@ final class ConsensusNode implements AutoCloseable {
         TermsCheck.verify(log.consensus());
         start = extent.start();
         synced = extent.end();
-        applier = new Applier(replica, log, start, snapshot, settings.trimBytes(), faults);
+        applier = new Applier(replica, log, start, snapshot, settings.trimBytes(), lineupNumber, faults);
         extension = new ConsensusExtension(snapshot.position(), applier);
         engine = launcher.launch(log, faults);
         try {
@@ -79,7 +85,7 @@ final class ConsensusNode implements AutoCloseable {
     void offer(byte[] command) {
         Applier.Lead lead = applier.announced();
         if (lead != null) {
-            appender.offer(lead.term(), command);
+            appender.offer(lead.term(), Frames.FIRST, command);
         }
     }
 
@@ -111,6 +117,11 @@ final class ConsensusNode implements AutoCloseable {
         if (nowNs - choresNs >= 0) {
             choresNs = nowNs + CHORES_NS;
             doChores();
+            keepLineup();
+        }
+        Lineup decided = applier.poll(nowNs);
+        if (decided != null) {
+            lineups.adopt(decided);
         }
         if (work > 0) {
             engine.wakeArchive();
@@ -118,7 +129,7 @@ final class ConsensusNode implements AutoCloseable {
         return work;
     }
 
-    Report report() {
+    Report report(boolean isFit) {
         ExclusivePublication log = extension.log();
         Report.State following = extension.term() < 0 ? Report.State.ELECTING : Report.State.FOLLOWER;
         return new Report(
@@ -129,7 +140,8 @@ final class ConsensusNode implements AutoCloseable {
                 log != null ? Math.max(synced, log.position()) : synced,
                 synced,
                 applier.committed(),
-                space.isFull());
+                space.isFull(),
+                isFit);
     }
 
     @Override
@@ -169,9 +181,27 @@ final class ConsensusNode implements AutoCloseable {
             known = Math.min(known, roster.syncedByMajority(term, synced));
             applier.commit(known >= extension.firstPosition() ? known : 0);
         } else {
-            int leader = roster.leader();
-            Report lead = leader == Roster.NOBODY ? null : roster.of(leader);
+            Report lead = roster.leaderReport();
             applier.commit(lead != null && lead.term() == term ? Math.min(known, lead.committed()) : 0);
+        }
+    }
+
+    /** A leader proposes the next lineup only once it has committed in this one, which the last can therefore no longer outvote. */
+    private void keepLineup() throws IOException {
+        long term = extension.term();
+        if (term >= 0) {
+            lineups.adopt(lineups.current().confirmed());
+            lineups.save();
+        }
+        Applier.Lead lead = applier.announced();
+        boolean isCurrent = lineups.current().number() == lineupNumber;
+        Lineup next = isCurrent && lead != null && lead.term() == term && term != proposedTerm
+                ? lineups.next(name -> name.equals(settings.name())
+                        || roster.backs(settings.members().indexOf(name), term))
+                : null;
+        if (next != null) {
+            proposedTerm = term;
+            appender.offer(term, Frames.LINEUP, next.encode());
         }
     }
 

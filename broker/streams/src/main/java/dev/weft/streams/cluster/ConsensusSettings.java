@@ -17,7 +17,7 @@ final class ConsensusSettings {
 
     private static final long BALLOT_MS = 500;
 
-    /** The slowest follower sets the pace, or it would fall out of so short a buffer. A silent one soon does not. */
+    /** {@link LogFlowControl} sets the pace, and waits so long for a silent follower. */
     private static final String LOG_CHANNEL =
             "aeron:udp?fc=min,t:500ms|term-length=" + Frames.TERM_LENGTH + "|mtu=" + Frames.MTU;
 

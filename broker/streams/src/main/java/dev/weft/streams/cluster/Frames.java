@@ -12,7 +12,7 @@ import org.agrona.BitUtil;
  *
  * <pre>
  *  0 Aeron's header (32 bytes)
- * 32 0 (u16)   34 FIRST or NEXT (u16)   36 SCHEMA (u16)   38 VERSION (u16)
+ * 32 0 (u16)   34 the kind (u16)   36 SCHEMA (u16)   38 VERSION (u16)
  * 40 the length of the whole command (i32)
  * 44 a piece of the command
  * </pre>
@@ -40,6 +40,8 @@ final class Frames {
     static final short VERSION = 1;
     static final short FIRST = 1;
     static final short NEXT = 2;
+    /** In place of FIRST, where the command is a {@link Lineup}. */
+    static final short LINEUP = 3;
 
     private static final int SESSION = DataHeaderFlyweight.SESSION_ID_FIELD_OFFSET;
     private static final int TERM_ID = DataHeaderFlyweight.TERM_ID_FIELD_OFFSET;

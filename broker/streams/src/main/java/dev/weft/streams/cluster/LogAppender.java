@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts the offered commands into frames, and appends them to the leader's log. */
 final class LogAppender {
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Offer(long term, byte[] command) {}
+    private record Offer(long term, short kind, byte[] command) {}
 
     private static final int MAX_PIECE_LENGTH = Frames.MTU - Frames.PIECE_OFFSET;
     private static final int MAX_FRAMES_AT_ONCE = 1024;
@@ -22,15 +22,15 @@ final class LogAppender {
     private int sent;
 
     /** Safe from any thread. The command is dropped unless the member still leads in that term. */
-    void offer(long term, byte[] command) {
-        offers.add(new Offer(term, command));
+    void offer(long term, short kind, byte[] command) {
+        offers.add(new Offer(term, kind, command));
     }
 
     int poll(@Nullable ExclusivePublication log, long term) {
         int frames = 0;
         for (Offer offer = offers.peek(); offer != null && frames < MAX_FRAMES_AT_ONCE; offer = offers.peek()) {
             boolean wanted = log != null && offer.term() == term;
-            if (log != null && wanted && !appendPiece(log, offer.command())) {
+            if (log != null && wanted && !appendPiece(log, offer.kind(), offer.command())) {
                 break;
             }
             frames++;
@@ -42,7 +42,7 @@ final class LogAppender {
         return frames;
     }
 
-    private boolean appendPiece(ExclusivePublication log, byte[] command) {
+    private boolean appendPiece(ExclusivePublication log, short kind, byte[] command) {
         int length = Math.min(MAX_PIECE_LENGTH, command.length - sent);
         long result;
         do {
@@ -54,7 +54,7 @@ final class LogAppender {
         MutableDirectBuffer frame = claim.buffer();
         int at = claim.offset() - Frames.HEADER;
         frame.putShort(at + Frames.HEADER, (short) 0);
-        frame.putShort(at + Frames.KIND_OFFSET, sent == 0 ? Frames.FIRST : Frames.NEXT, ByteOrder.LITTLE_ENDIAN);
+        frame.putShort(at + Frames.KIND_OFFSET, sent == 0 ? kind : Frames.NEXT, ByteOrder.LITTLE_ENDIAN);
         frame.putShort(at + Frames.SCHEMA_OFFSET, Frames.SCHEMA, ByteOrder.LITTLE_ENDIAN);
         frame.putShort(at + Frames.VERSION_OFFSET, Frames.VERSION, ByteOrder.LITTLE_ENDIAN);
         frame.putInt(at + Frames.TOTAL_OFFSET, command.length, ByteOrder.LITTLE_ENDIAN);

@@ -65,6 +65,11 @@ final class LogDirectory implements AutoCloseable {
         return root.resolve("accept-loss");
     }
 
+    /** It outlasts the log. */
+    Path lineup() {
+        return root.resolve("members");
+    }
+
     void discard() throws IOException {
         if (hasLog()) {
             SyncedFiles.deleteTree(discarded);

@@ -6,31 +6,33 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.agrona.CloseHelper;
+import java.util.function.BooleanSupplier;
 import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A member's own thread. It runs a {@link ConsensusNode} while it has a log, gets one when not, and starts again after faults. */
-final class MemberAgent implements ReplicatedLog {
+/** A member's duty cycle in one {@link Lineup}. It runs a {@link ConsensusNode} while it has a log, gets one when not, and starts again after faults. */
+final class MemberAgent {
     private static final long REPORT_NS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long FLUSH_NS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long MIN_BACKOFF_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long MAX_BACKOFF_NS = TimeUnit.SECONDS.toNanos(5);
     private static final long HEALTHY_NS = TimeUnit.SECONDS.toNanos(10);
+    private static final long STAND_BACK_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final ClusterSettings settings;
     private final Replica replica;
     private final LogDirectory directory;
-    private final Doorbell doorbell = new Doorbell();
+    private final Lineups lineups;
+    private final Doorbell doorbell;
+    private final BooleanSupplier isOver;
+    private final Fitness fitness;
     private final Transport transport;
     private final Mailbox mailbox;
     private final Roster roster;
     private final FreeSpace space;
     private final LogRecovery refill;
     private final StatusReporter reporter;
-    private final Thread thread = new Thread(this::run, "weft-log");
     private volatile @Nullable ConsensusNode node;
-    private volatile boolean closed;
     private volatile boolean mustReplay;
     private volatile List<Integer> fullAndNeeded = List.of();
     private Report own = Report.of(Report.State.FAILED, false);
@@ -39,38 +41,24 @@ final class MemberAgent implements ReplicatedLog {
     private long movedNs = nowNs;
     private long flushedNs = nowNs;
 
-    private MemberAgent(ClusterSettings settings, StorePort port, Replica replica, LogDirectory directory)
-            throws IOException {
+    MemberAgent(ClusterSettings settings, StorePort port, Replica replica, LogDirectory directory, Lineups lineups, Doorbell doorbell, BooleanSupplier isOver) {
+        this.lineups = lineups;
+        this.doorbell = doorbell;
+        this.isOver = isOver;
         this.settings = settings;
         this.replica = replica;
         this.directory = directory;
         roster = new Roster(settings.members().size(), settings.self());
         space = new FreeSpace(settings.directory());
-        transport = new Transport(settings, port, doorbell);
+        fitness = new Fitness(replica, space);
+        transport = new Transport(settings, lineups.current().id(), port, doorbell);
         mailbox = new Mailbox(transport);
         refill = new LogRecovery(settings, roster, mailbox);
-        reporter = new StatusReporter(settings, roster, transport, directory.acceptLoss());
+        reporter = new StatusReporter(settings, roster, transport, lineups, directory.acceptLoss());
     }
 
-    static MemberAgent start(ClusterSettings settings, StorePort port, Replica replica) throws IOException {
-        var directory = new LogDirectory(settings.directory());
-        try {
-            var member = new MemberAgent(settings, port, replica, directory);
-            member.thread.setDaemon(true);
-            member.thread.start();
-            return member;
-        } catch (IOException | RuntimeException e) {
-            CloseHelper.close(e::addSuppressed, directory);
-            throw e;
-        }
-    }
-
-    @Override
-    public void offer(byte[] command) {
-        if (command.length > MAX_COMMAND_LENGTH) {
-            throw new IllegalArgumentException(
-                    "A command of " + command.length + " bytes is over the limit of " + MAX_COMMAND_LENGTH + ".");
-        }
+    /** Safe from any thread, like the next three. */
+    void offer(byte[] command) {
         ConsensusNode running = node;
         if (running != null) {
             running.offer(command);
@@ -78,68 +66,62 @@ final class MemberAgent implements ReplicatedLog {
         }
     }
 
-    @Override
-    public Status status() {
+    ReplicatedLog.Status status() {
         ConsensusNode running = node;
         return reporter.status(running != null && running.isServing());
     }
 
-    @Override
-    public void replay() {
+    void replay() {
         mustReplay = true;
         doorbell.ring();
     }
 
-    @Override
-    public List<String> fullDisks() {
+    List<String> fullDisks() {
         return fullAndNeeded.stream().map(settings.members()::get).toList();
     }
 
-    @Override
-    public void close() {
-        closed = true;
-        doorbell.ring();
-        try {
-            thread.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void run() {
+    void run() {
         long backoffNs = 0;
-        while (!closed) {
+        boolean standsBack = false;
+        while (!isOver.getAsBoolean()) {
             long startedNs = System.nanoTime() + backoffNs;
             try {
-                pause(startedNs);
+                pause(startedNs, standsBack);
                 serve();
                 backoffNs = 0;
+                standsBack = mustReplay && own.state() == Report.State.LEADER;
             } catch (Throwable e) { // Aeron throws checked exceptions that it does not declare.
                 reporter.onFault(e);
                 boolean wasHealthy = System.nanoTime() - startedNs > HEALTHY_NS;
                 backoffNs = wasHealthy ? MIN_BACKOFF_NS : Math.min(MAX_BACKOFF_NS, 2 * backoffNs + MIN_BACKOFF_NS);
+                standsBack = true;
             }
         }
-        reporter.onClosed();
-        CloseHelper.closeAll(e -> Faults.LOG.log(System.Logger.Level.DEBUG, "While closing", e), transport, directory);
+        transport.close();
     }
 
-    private void pause(long untilNs) {
-        while (!closed && System.nanoTime() - untilNs < 0) {
+    /** A member that has failed often has the longest log, and would win again. So it lets the others elect first, if they can. */
+    private void pause(long untilNs, boolean standsBack) {
+        while (!isOver.getAsBoolean()) {
             receive();
+            boolean othersElect = standsBack && roster.leader() == Roster.NOBODY && roster.hasFitMajority();
+            if (nowNs - untilNs >= (othersElect ? STAND_BACK_NS : 0)) {
+                return;
+            }
             tell(Report.of(Report.State.FAILED, space.isFull()));
             transport.flush();
             doorbell.sleep(MIN_BACKOFF_NS);
         }
     }
 
-    /** Returns when the member is closed, or is to start again. */
+    /** Returns when it is over, or the member is to start again. */
     private void serve() throws IOException {
         refill.cancel();
-        if (closed) {
+        if (isOver.getAsBoolean()) {
             return;
         }
         space.requireEnoughToStart();
+        lineups.save();
         LogRecovery.Result result;
         try {
             result = directory.hasLog() ? runNode() : awaitSeed();
@@ -156,7 +138,7 @@ final class MemberAgent implements ReplicatedLog {
         boolean blank = !directory.hadLog();
         roster.forget();
         LogRecovery.Result result = null;
-        while (!closed && result == null) {
+        while (!isOver.getAsBoolean() && result == null) {
             doorbell.sleep(MIN_BACKOFF_NS / 2);
             receive();
             tell(Report.of(blank ? Report.State.BLANK : Report.State.LOST, space.isFull()));
@@ -170,15 +152,15 @@ final class MemberAgent implements ReplicatedLog {
     private LogRecovery.@Nullable Result runNode() throws IOException {
         var watchdog = new Watchdog();
         mustReplay = false;
-        try (var running = new ConsensusNode(settings, directory.current(), replica, roster, space, this::launch)) {
+        try (var running = new ConsensusNode(settings, directory.current(), replica, roster, lineups, space, this::launch)) {
             node = running;
             LogRecovery.Result result = null;
-            while (!closed && !mustReplay && result == null) {
+            while (!isOver.getAsBoolean() && !mustReplay && result == null) {
                 int work = receive();
                 work += step(running);
                 result = refill.withLog(own, nowNs);
                 reporter.update(own, refill.donor(), nowNs);
-                String complaint = watchdog.check(own, running.replayed(), roster, nowNs);
+                String complaint = watchdog.check(own, running.replayed(), fitness.trouble(), roster, nowNs);
                 if (complaint != null) {
                     String last = running.faults().latest();
                     throw new IOException(complaint + (last.isEmpty() ? "" : " Aeron last said: " + last));
@@ -201,7 +183,7 @@ final class MemberAgent implements ReplicatedLog {
     private int step(ConsensusNode running) throws IOException {
         try {
             int work = running.poll(nowNs);
-            tell(running.report());
+            tell(running.report(fitness.trouble().isEmpty()));
             return work;
         } finally {
             // A fault in another thread is the cause of whatever this one has run into.
@@ -223,6 +205,7 @@ final class MemberAgent implements ReplicatedLog {
     private int receive() {
         nowNs = System.nanoTime();
         roster.setTime(nowNs);
+        lineups.poll(fitness.isWhole(), nowNs);
         return mailbox.poll(this::onMail);
     }
 
@@ -237,7 +220,7 @@ final class MemberAgent implements ReplicatedLog {
         } else if (kind == Mailbox.SEED_PIECE) {
             refill.onPiece(body, nowNs);
         } else if (kind == Mailbox.SEED_REQUEST && running != null) {
-            running.seeds().onRequest(sender, body, running.report(), mailbox);
+            running.seeds().onRequest(sender, body, running.report(own.fit()), mailbox);
         }
     }
 
@@ -254,7 +237,7 @@ final class MemberAgent implements ReplicatedLog {
         }
         if (due) {
             reportedNs = nowNs;
-            space.measure();
+            fitness.measure(report, roster, nowNs);
         }
         fullAndNeeded = roster.fullAndNeeded(report.full());
         movedNs = changed ? nowNs : movedNs;

@@ -14,6 +14,17 @@ public interface Replica {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     record Snapshot(long position, byte[] state) {}
 
+    /**
+     * How it is doing.
+     *
+     * @param trouble why another member should lead, or else empty
+     * @param isWhole whether it needs nothing from other replicas
+     */
+    record Health(String trouble, boolean isWhole) {}
+
+    /** It is asked a few times a second, by a thread other than that of the calls below. */
+    Health health();
+
     /** Comes first each time that the log starts, in this process too. The commands after the snapshot follow. */
     void restore(Snapshot snapshot);
 

@@ -12,7 +12,7 @@ public interface ReplicatedLog extends AutoCloseable {
      *
      * @param role {@code leader}, {@code follower}, {@code electing}, {@code refilling} or {@code failed}
      * @param detail for people: the cause and the remedy if something is wrong, or else empty
-     * @param leader a place in the list of members, or -1
+     * @param leader a place in {@link #members}, or -1
      * @param lagBytes known to a leader alone: how far each member is behind, or -1 for one that does not answer
      */
     record Status(String role, String detail, int leader, List<Long> lagBytes) {}
@@ -28,7 +28,7 @@ public interface ReplicatedLog extends AutoCloseable {
      */
     static ReplicatedLog start(ClusterSettings settings, StorePort port, Replica replica) {
         try {
-            return MemberAgent.start(settings, port, replica);
+            return Member.start(settings, port, replica);
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "Cannot keep the replicated log in " + settings.directory() + ": " + Faults.describe(e), e);
@@ -45,6 +45,9 @@ public interface ReplicatedLog extends AutoCloseable {
 
     /** The members whose disks are full, if there is no majority without them. Offer only what frees space then. */
     List<String> fullDisks();
+
+    /** The names of those that vote now. They differ from the settings while the storage brokers change. */
+    List<String> members();
 
     @Override
     void close();

@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param synced how far its log is on its disk
  * @param committed how far it knows the log to be on a majority's disks
  * @param full whether its disk has room for little more than the log's own upkeep
+ * @param fit whether it is well enough to lead
  */
 record Report(
-        State state, long term, long votedTerm, long start, long appended, long synced, long committed, boolean full) {
+        State state, long term, long votedTerm, long start, long appended, long synced, long committed, boolean full, boolean fit) {
     /** Sent by its place in this list. */
     enum State {
         /** It has no log, and no sign of ever having had one. */
@@ -29,7 +30,7 @@ record Report(
     }
 
     static Report of(State state, boolean full) {
-        return new Report(state, -1, -1, 0, 0, 0, 0, full);
+        return new Report(state, -1, -1, 0, 0, 0, 0, full, false);
     }
 
     static @Nullable Report take(ByteBuffer in) {
@@ -45,13 +46,14 @@ record Report(
                 in.getLong(),
                 in.getLong(),
                 in.getLong(),
+                in.get() != 0,
                 in.get() != 0);
     }
 
     @SuppressWarnings("EnumOrdinal") // the order is part of the format
     ByteBuffer put(ByteBuffer out) {
         out.put((byte) state.ordinal()).putLong(term).putLong(votedTerm).putLong(start);
-        return out.putLong(appended).putLong(synced).putLong(committed).put((byte) (full ? 1 : 0));
+        return out.putLong(appended).putLong(synced).putLong(committed).put((byte) (full ? 1 : 0)).put((byte) (fit ? 1 : 0));
     }
 
     /** Whether its log is a part of that leader's, and it has promised nothing to a later one. */

@@ -65,6 +65,22 @@ final class Roster {
         return best(report -> report.state() == Report.State.LEADER, Comparator.comparingLong(Report::term));
     }
 
+    @Nullable
+    Report leaderReport() {
+        int leader = leader();
+        return leader == NOBODY ? null : of(leader);
+    }
+
+    boolean backs(int member, long term) {
+        Report report = of(member);
+        return report != null && report.backs(term);
+    }
+
+    /** Whether the others make a majority that is well enough to go on without this member. */
+    boolean hasFitMajority() {
+        return count(Report::fit) >= majority();
+    }
+
     /** The other member with the longest log among those that pass. */
     int longest(Predicate<Report> test) {
         return best(test.and(Report::hasLog), Comparator.comparingLong(Report::synced));
@@ -75,9 +91,8 @@ final class Roster {
      * part of, so the leader's log has all that was committed with this one's help.
      */
     int provenLeader() {
-        int leader = leader();
-        Report lead = leader == NOBODY ? null : of(leader);
-        return lead != null && count(report -> report.backs(lead.term())) >= majority() ? leader : NOBODY;
+        Report lead = leaderReport();
+        return lead != null && count(report -> report.backs(lead.term())) >= majority() ? leader() : NOBODY;
     }
 
     /** Every other member must say so: one that is silent may hold the only copy of a log. */

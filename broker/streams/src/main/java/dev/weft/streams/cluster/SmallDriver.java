@@ -70,6 +70,7 @@ public final class SmallDriver {
                         (channel, indicator, context) -> new MeshSendEndpoint(channel, indicator, context, ports))
                 .receiveChannelEndpointSupplier((channel, dispatcher, indicator, context) ->
                         new MeshReceiveEndpoint(channel, dispatcher, indicator, context, ports))
+                .multicastFlowControlSupplier((channel, stream, id) -> new LogFlowControl(ports.members()))
                 .receiverPortManager(MeshReceiveEndpoint.UNUSED_SOCKETS)
                 .errorHandler(faults::note)
                 .publicationTermBufferLength(ArchivingDriver.SMALL_TERM)

@@ -44,14 +44,10 @@ record Snapshot(long position, byte[] state) {
         return bytes.putLong(position).put(state);
     }
 
-    /** Replaces the file whole, or not at all. */
     void write(Path file) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".new");
-        Files.write(
-                draft,
+        SyncedFiles.replace(
+                file,
                 ChecksummedBytes.finish(
                         put(ChecksummedBytes.start(HEADER_LENGTH + state.length).putInt(VERSION))));
-        SyncedFiles.sync(draft);
-        SyncedFiles.rename(draft, file);
     }
 }

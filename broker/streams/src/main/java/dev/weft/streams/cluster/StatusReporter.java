@@ -14,6 +14,7 @@ final class StatusReporter {
     private final ClusterSettings settings;
     private final Roster roster;
     private final Transport transport;
+    private final Lineups lineups;
     private final Path acceptLoss;
     private volatile ReplicatedLog.Status status = leaderless("electing", "Starting.");
     private Report.State state = Report.State.FAILED;
@@ -21,7 +22,8 @@ final class StatusReporter {
     private String fault = "";
     private long updatedNs = System.nanoTime();
 
-    StatusReporter(ClusterSettings settings, Roster roster, Transport transport, Path acceptLoss) {
+    StatusReporter(ClusterSettings settings, Roster roster, Transport transport, Lineups lineups, Path acceptLoss) {
+        this.lineups = lineups;
         this.settings = settings;
         this.roster = roster;
         this.transport = transport;
@@ -49,10 +51,6 @@ final class StatusReporter {
         status = leaderless("failed", text);
     }
 
-    void onClosed() {
-        status = leaderless("failed", "It is closed.");
-    }
-
     void update(Report own, @Nullable String newDonor, long nowNs) {
         if (newDonor != null && !newDonor.equals(donor)) {
             Faults.LOG.log(System.Logger.Level.INFO, "The replicated log refills from " + newDonor);
@@ -65,6 +63,7 @@ final class StatusReporter {
         fault = own.term() >= 0 ? "" : fault;
         String notes = (silent()
                         + transport.trouble(nowNs)
+ + lineups.trouble()
                         + (fault.isEmpty() ? "" : " It restarted because: " + fault))
                 .strip();
         status = switch (state) {
@@ -103,7 +102,7 @@ final class StatusReporter {
         return names.isEmpty() ? "" : "No answer from " + names + ".";
     }
 
-    private static ReplicatedLog.Status leaderless(String role, String detail) {
+    static ReplicatedLog.Status leaderless(String role, String detail) {
         return new ReplicatedLog.Status(role, detail, Roster.NOBODY, List.of());
     }
 }

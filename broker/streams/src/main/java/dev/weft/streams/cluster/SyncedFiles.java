@@ -30,6 +30,13 @@ final class SyncedFiles {
         sync(to.resolveSibling("."));
     }
 
+    /** Replaces the file whole, or not at all. */
+    static void replace(Path file, byte[] content) throws IOException {
+        Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), content);
+        sync(draft);
+        rename(draft, file);
+    }
+
     static void deleteTree(Path root) throws IOException {
         if (Files.exists(root)) {
             for (Path path : leavesFirst(root)) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Carries packets between members as messages of the mesh, on subjects that only stores may use. So they have the mesh's TLS and
  * fabrics. Like datagrams they may be lost, and nobody waits for them. It is safe from any thread.
  *
- * <p>A message is, big-endian: version (i8), hash of the list of members (i32), sender (i8), its run (i64), its clock (i64), the
+ * <p>A message is, big-endian: version (i8), {@link Lineup#id} (i64), sender (i8), its run (i64), its clock (i64), the
  * {@linkplain MemberLiveness echo} of the receiver's clock (i64), and packets. A packet is: source port (u16), target port (u16), length
  * (u16), bytes. A message with no packet says that its sender leaves.
  */
@@ -27,9 +27,9 @@ final class Transport implements AutoCloseable {
     /** The port of the {@link Mailbox}. All others are the media driver's. */
     static final int MAIL_PORT = 0;
 
-    private static final String SUBJECT = StreamSubjects.PREFIX + "replica.";
-    private static final byte VERSION = 2;
-    private static final int HEADER_LENGTH = 30;
+    static final String SUBJECT = StreamSubjects.PREFIX + "replica.";
+    private static final byte VERSION = 3;
+    private static final int HEADER_LENGTH = 34;
     private static final int PACKET_HEADER_LENGTH = 3 * Short.BYTES;
     /** Fits one frame of the mesh. A longer message would first have to be offered and accepted. */
     private static final int MAX_MESSAGE_LENGTH = 16_000;
@@ -40,15 +40,16 @@ final class Transport implements AutoCloseable {
     private final StorePort.Registration listening;
     private final Doorbell doorbell;
     private final ClusterSettings settings;
+    private final long lineupId;
     private final long run = new SecureRandom().nextLong();
     private final List<Peer> peers = new ArrayList<>();
     private final Queue<Packet> mail = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
     private final Queue<Packet> frames = new ArrayBlockingQueue<>(MAX_UNREAD_PACKETS);
-    private volatile long strangerNs = System.nanoTime() - MemberLiveness.LIFETIME_NS;
 
     private record Peer(String subject, MemberLiveness liveness, ByteBuffer batch) {}
 
-    Transport(ClusterSettings settings, StorePort port, Doorbell doorbell) {
+    Transport(ClusterSettings settings, long lineupId, StorePort port, Doorbell doorbell) {
+        this.lineupId = lineupId;
         this.settings = settings;
         this.port = port;
         this.doorbell = doorbell;
@@ -93,9 +94,6 @@ final class Transport implements AutoCloseable {
     /** The causes and remedies of what is wrong with the brokers that call, or nothing. */
     String trouble(long nowNs) {
         var notes = new StringBuilder();
-        if (nowNs - strangerNs < MemberLiveness.LIFETIME_NS) {
-            notes.append(" A broker with another list of storage brokers calls. Give all the same list.");
-        }
         for (int member = 0; member < peers.size(); member++) {
             if (peers.get(member).liveness.hasTwin(nowNs)) {
                 notes.append(" Two brokers run as the storage broker ")
@@ -121,7 +119,7 @@ final class Transport implements AutoCloseable {
         var message = new byte[HEADER_LENGTH + peer.batch.position()];
         ByteBuffer.wrap(message)
                 .put(VERSION)
-                .putInt(settings.id())
+                .putLong(lineupId)
                 .put((byte) settings.self())
                 .putLong(run)
                 .putLong(run + System.nanoTime())
@@ -136,15 +134,14 @@ final class Transport implements AutoCloseable {
         try {
             open(ByteBuffer.wrap(message.array(), message.payloadOffset(), message.payloadLength()), nowNs);
         } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
-            strangerNs = nowNs;
+            Faults.LOG.log(System.Logger.Level.DEBUG, "A storage broker's message is cut short.", e);
         }
         doorbell.ring();
     }
 
     private void open(ByteBuffer message, long nowNs) {
-        int sender = message.get() == VERSION && message.getInt() == settings.id() ? message.get() : -1;
+        int sender = message.get() == VERSION && message.getLong() == lineupId ? message.get() : -1;
         if (sender < 0 || sender >= peers.size() || sender == settings.self()) {
-            strangerNs = nowNs;
             return;
         }
         MemberLiveness liveness = peers.get(sender).liveness;

@@ -54,6 +54,10 @@ final class VirtualPorts {
         return hostOf(member) + ":" + CATCH_UP;
     }
 
+    int members() {
+        return hosts.length;
+    }
+
     int free() {
         int port;
         do {

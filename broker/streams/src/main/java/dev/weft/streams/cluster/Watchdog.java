@@ -13,15 +13,17 @@ final class Watchdog {
 
     /** Gives the reason to restart, or null. */
     @Nullable
-    String check(Report own, long replayed, Roster roster, long nowNs) {
-        int leader = roster.leader();
-        Report lead = leader == Roster.NOBODY ? null : roster.of(leader);
+    String check(Report own, long replayed, String unfitness, Roster roster, long nowNs) {
+        Report lead = roster.leaderReport();
         boolean majorityUp = roster.count(Report::hasLog) + 1 >= roster.majority();
         long limitNs = BEHIND_LEADER_NS;
         String complaint = null;
         if (own.state() == Report.State.LEADER) {
             if (roster.count(report -> report.term() == own.term() && !report.backs(own.term())) > 0) {
                 return "A follower has voted in a later term, so there must be a new election.";
+            }
+            if (!unfitness.isEmpty() && roster.hasFitMajority()) {
+                return "It hands the lead over. " + unfitness;
             }
             complaint = majorityUp ? null : "It leads, but no majority reports to it.";
         } else if (lead != null && (own.term() != lead.term() || own.synced() < lead.synced())) {

@@ -20,6 +20,7 @@ import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +37,7 @@ public final class Healer {
     private final ReplicatedJournal journal;
     private final Mesh mesh;
     private final Loop loop;
-    private final ClusterSettings cluster;
+    private final String self;
     private final Map<Long, Repair> repairs = new LinkedHashMap<>();
     private @Nullable Repair active;
 
@@ -51,7 +52,8 @@ public final class Healer {
         final StoredStream stream;
         final ByteWriter received = new ByteWriter(0);
         SequenceSet asked = new SequenceSet();
-        int donor = cluster.self();
+        List<String> donors = List.of();
+        int donor;
 
         /** How many donors in a row have answered that they lack the first message, and the least that those have looked at. */
         int denials;
@@ -66,9 +68,12 @@ public final class Healer {
 
         void nextDonor() {
             received.truncate(0);
-            do {
-                donor = (donor + 1) % cluster.members().size();
-            } while (donor == cluster.self());
+            List<String> others = journal.log().members().stream()
+                    .filter(name -> !name.equals(self))
+                    .toList();
+            denials = others.equals(donors) ? denials : 0;
+            donors = others;
+            donor = (donor + 1) % donors.size();
         }
     }
 
@@ -76,8 +81,8 @@ public final class Healer {
         this.journal = journal;
         this.mesh = mesh;
         loop = mesh.loop();
-        this.cluster = cluster;
-        mesh.serve(subjectOf(cluster.self()), this::onFetch);
+        self = cluster.name();
+        mesh.serve(subjectOf(self), this::onFetch);
     }
 
     public long missingMessages() {
@@ -151,7 +156,7 @@ public final class Healer {
                             repair.denials > 0 ? Math.min(MESSAGES_AT_ONCE, repair.asked.size()) : MESSAGES_AT_ONCE));
         }
         mesh.ask(
-                subjectOf(repair.donor),
+                subjectOf(repair.donors.get(repair.donor)),
                 Records.encode(
                         Fetch.class, new Fetch(repair.stream.id, repair.asked.encode(), repair.received.length())),
                 TIMEOUT_MS,
@@ -187,8 +192,9 @@ public final class Healer {
         repair.failure = "";
         if (stream.holdings.wanted.contains(repair.asked.first())) {
             repair.deniedUntil = repair.denials == 0 ? fetched.until : Math.min(repair.deniedUntil, fetched.until);
+            repair.denials++;
             repair.nextDonor();
-            if (++repair.denials == cluster.members().size() - 1) {
+            if (repair.denials == repair.donors.size()) {
                 stream.content.giveUp(repair.asked.between(0, repair.deniedUntil));
             }
         }
@@ -251,7 +257,7 @@ public final class Healer {
         return repair.stream.equals(journal.find(repair.stream.id));
     }
 
-    private String subjectOf(int member) {
-        return Mesh.subjectOf("fill", cluster.members().get(member));
+    private static String subjectOf(String member) {
+        return Mesh.subjectOf("fill", member);
     }
 }

@@ -125,6 +125,11 @@ public final class ReplicatedJournal extends Journal {
         drop(Refusal.notNow("The store has stopped."));
     }
 
+    Replica.Health health() {
+        return new Replica.Health(
+                failure, position > 0 && streams().stream().allMatch(stream -> stream.holdings.wanted.isEmpty()));
+    }
+
     void restore(byte[] snapshot, long at) throws IOException {
         if (!isIdle()) {
             drop(Refusal.notNow("The leader has changed."));

@@ -80,13 +80,13 @@ final class StreamCreator {
                     server.requireNoDrop(config);
                 }
                 int replicas = stream.config().replicas();
-                boolean moves = config.replicas() != replicas;
-                if (moves) {
+                boolean moves = (config.replicas() > 1) != (replicas > 1);
+                if (config.replicas() != replicas) {
                     requireStorageBrokers(config.replicas());
                 }
                 gossip.claim(claim);
                 server.configure(stream.settings()
-                        .with(config.withReplicas(replicas))
+                        .with(moves ? config.withReplicas(replicas) : config)
                         .movingTo(moves ? config.replicas() : 0, moves ? shared.mesh.broker() : ""));
                 responder.journal.whenCommitted(stream.id, announcing(responder.journal, claim, call, 1));
             });

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReplicatedLogTest {
     private static final int MIB = 1 << 20;
 
-    private final List<String> members = List.of("a", "b", "c");
+    private List<String> members = List.of("a", "b", "c");
     private final List<Broker> brokers = new ArrayList<>();
     private final List<StorePort> ports = new ArrayList<>();
     private final ReplicatedLog[] logs = new ReplicatedLog[3];
@@ -56,6 +56,8 @@ class ReplicatedLogTest {
         anEmptyMemberGivesNoMajority();
         aMemberRejoinsAfterTheLogWasTrimmedPastIt();
         aFlippedBitIsReportedAndHealed();
+        anUnfitLeaderHandsOver();
+        aMemberIsReplacedButNotAMajority();
 
         closeAll();
         Await.until(
@@ -153,6 +155,36 @@ class ReplicatedLogTest {
         start(victim);
         awaitDetail(victim, segment + " is damaged at byte " + frame);
         commit(10);
+    }
+
+    private void anUnfitLeaderHandsOver() {
+        Tally unfit = replicas[awaitLeader()];
+        unfit.health = new Replica.Health("It is unwell.", true);
+        Await.until(() -> Stream.of(replicas).anyMatch(each -> each != unfit && each.leading), this::describe);
+        commit(10);
+        unfit.health = new Replica.Health("", true);
+    }
+
+    private void aMemberIsReplacedButNotAMajority() throws IOException {
+        stop(2);
+        SyncedFiles.deleteTree(home.resolve("log2"));
+        members = List.of("a", "e", "d");
+        stop(0);
+        start(0);
+        awaitDetail(0, "The list a, e, d is refused, since it leaves out a majority");
+        commit(10);
+
+        members = List.of("a", "b", "d");
+        start(2);
+        stop(0);
+        start(0);
+        awaitDetail(2, "become a, b, d once that list is also given to b.");
+        assertThat(logs[0].members()).containsExactly("a", "b", "c");
+        stop(1);
+        start(1);
+        Await.until(() -> logs[2].status().role().equals("follower"), this::describe);
+        commit(10);
+        assertThat(logs).allMatch(log -> log.members().equals(members));
     }
 
     /** Offers commands of these lengths, and waits until all members that are up and not busy have all so far. */

@@ -18,6 +18,7 @@ class Tally implements Replica {
     private static final int DIGITS = 12;
 
     volatile State state = new State(0, 0);
+    volatile Health health = new Health("", true);
     volatile boolean leading;
     volatile boolean busy;
     volatile long restoredCount;
@@ -36,6 +37,11 @@ class Tally implements Replica {
         var crc = new CRC32C();
         crc.update(command);
         return new State(state.count() + 1, state.hash() * 1_000_003 + crc.getValue());
+    }
+
+    @Override
+    public Health health() {
+        return health;
     }
 
     @Override
