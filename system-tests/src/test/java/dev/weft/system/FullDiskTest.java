@@ -33,14 +33,14 @@ class FullDiskTest {
         Site site = storage.sites.getFirst();
         List<String> stored = publishUntilRefused();
 
-        takeEveryByte(site);
+        site.takeEveryByte();
         site.restart().awaitLog("ready");
 
         assertRefused("nothing was stored");
         assertLiveMessagesPass(site, site);
         assertThat(read()).isEqualTo(stored);
         storage.stream("purge", "orders");
-        giveBack(site);
+        site.giveSpaceBack();
         publish("again");
         assertThat(read()).containsExactly("again");
         Outcomes.assertNoStackTrace(site.broker());
@@ -58,7 +58,8 @@ class FullDiskTest {
         publish("purged");
 
         List<Site> followers = storage.others(storage.leader());
-        followers.forEach(FullDiskTest::takeEveryByte);
+        followers.forEach(FullDiskTest::awaitSpaceOfThePurge);
+        followers.forEach(Site::takeEveryByte);
         Wait.patiently("the leader to hear of it")
                 .until(() -> storage.outside
                                 .weft("pub", "orders.probe", "x", "--durable")
@@ -73,7 +74,7 @@ class FullDiskTest {
                 .until(() -> storage.sites.stream().noneMatch(Site::leads));
         assertRefused("no leader");
         assertLiveMessagesPass(followers.getFirst(), followers.getLast());
-        giveBack(followers.getFirst());
+        followers.getFirst().giveSpaceBack();
         Wait.patiently("room").until(() -> pub("freed").awaitExit() == 0);
         assertThat(read()).containsExactly("purged", "freed");
         storage.sites.forEach(site -> Outcomes.assertNoStackTrace(site.broker()));
@@ -126,15 +127,11 @@ class FullDiskTest {
         }
     }
 
-    private static void takeEveryByte(Site site) {
-        site.host.run(
-                "sh",
-                "-c",
-                "! cat /dev/zero > \"$0\"",
-                site.data.resolve("filler").toString());
-    }
-
-    private static void giveBack(Site site) {
-        site.host.run("rm", site.data.resolve("filler").toString());
+    private static void awaitSpaceOfThePurge(Site site) {
+        String streams = site.data.resolve("replicated").toString();
+        Wait.patiently("the purge to free the disk of " + site)
+                .until(() -> site.host
+                        .run("find", streams, "-ignore_readdir_race", "-size", "+1M")
+                        .isBlank());
     }
 }

@@ -83,7 +83,7 @@ class ReplicaFaultsTest {
         switch (fault) {
             case PAUSE -> victim.broker().signal("STOP");
             case CUT_OFF -> victim.cable.cut(Cable.Fault.SILENCE);
-            case SPLIT -> split(victim);
+            case SPLIT -> storage.split(victim);
             case KILL -> kill(victim);
         }
         long afterNs = System.nanoTime();
@@ -108,7 +108,7 @@ class ReplicaFaultsTest {
         switch (fault) {
             case PAUSE -> victim.broker().signal("CONT");
             case CUT_OFF -> victim.cable.mend();
-            case SPLIT -> victim.host.run("nft", "delete table ip cut");
+            case SPLIT -> victim.rejoin();
             case KILL -> victim.start().awaitLog("ready");
         }
     }
@@ -153,7 +153,7 @@ class ReplicaFaultsTest {
             Wait.patiently("the first messages and commands to be deleted from " + site)
                     .until(() -> !site.host
                             .run("sh", "-c", "grep -rlsF \"$0\" \"$1\" || true", mark + ":0 ", site.data.toString())
-                            .contains(".rec"));
+                            .matches("(?s).*\\.(rec|log)\n.*"));
         }
         return IntStream.range(BULK_LINES - 5, BULK_LINES)
                 .mapToObj(line -> mark + ":" + line + "\n")
@@ -163,12 +163,7 @@ class ReplicaFaultsTest {
     /** Until it takes part again, so that the next fault is the only one. */
     private void awaitInStep(Site site) {
         load.awaitWrites(System.nanoTime());
-        long nowMs = System.currentTimeMillis();
-        Wait.patiently(site + " to store messages again")
-                .until(() -> Stream.of(site.data.resolve("archives").toFile().listFiles())
-                        .flatMap(archive ->
-                                Stream.ofNullable(archive.listFiles()).flatMap(Stream::of))
-                        .anyMatch(file -> file.getName().endsWith(".rec") && file.lastModified() > nowMs));
+        storage.awaitInStep(site);
     }
 
     private static void kill(Site site) {
@@ -176,13 +171,4 @@ class ReplicaFaultsTest {
         Outcomes.assertNoStackTrace(site.broker());
     }
 
-    private void split(Site site) {
-        String others =
-                storage.others(site).stream().map(other -> other.address).collect(Collectors.joining(", "));
-        site.host.run("nft", """
-            add table ip cut
-            add chain ip cut in { type filter hook input priority 0; ip saddr { %1$s } drop; }
-            add chain ip cut out { type filter hook postrouting priority 0; ip daddr { %1$s } drop; }
-            """.formatted(others));
-    }
 }

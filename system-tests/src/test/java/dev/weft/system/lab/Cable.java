@@ -28,7 +28,12 @@ public final class Cable {
 
     /** Gives the host's end an IP address in a network of 256. */
     public void address(String address) {
-        host.run("ip", "address", "add", address + "/24", "dev", device);
+        if (address.contains(":")) {
+            host.run("sh", "-c", "echo 0 > /proc/sys/net/ipv6/conf/" + device + "/disable_ipv6");
+            host.run("ip", "address", "add", address + "/64", "dev", device, "nodad");
+        } else {
+            host.run("ip", "address", "add", address + "/24", "dev", device);
+        }
     }
 
     public void cut(Fault fault) {
