@@ -1,5 +1,7 @@
 package dev.weft.cli;
 
+import dev.weft.client.stream.KeyValueEntry;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.Message;
@@ -36,12 +38,33 @@ public enum BodyFormat {
         return render(stored.message(), first);
     }
 
-    private byte[] render(Message message, Map<String, Object> firstMembers) {
+    /** As JSON it has its key, revision and time too. */
+    public byte[] render(KeyValueEntry entry) {
+        Map<String, Object> first = new LinkedHashMap<>();
+        first.put("key", entry.key());
+        first.put("revision", entry.revision());
+        first.put("time", entry.time().toString());
+        first.put("deleted", entry.isDeleted());
+        return render(entry.value(), first);
+    }
+
+    private byte[] render(Message message, Map<String, Object> members) {
         byte[] body = message.payload();
+        if (this == JSON_LINE) {
+            members.put("subject", message.subject());
+            members.put("size", body.length);
+            if (!message.headers().isEmpty()) {
+                members.put("headers", message.headers());
+            }
+        }
+        return render(body, members);
+    }
+
+    private byte[] render(byte[] body, Map<String, Object> firstMembers) {
         return switch (this) {
             case RAW, LINE -> body;
             case PRINTABLE_LINE -> Text.printable(new String(body, UTF_8)).getBytes(UTF_8);
-            case JSON_LINE -> json(message, firstMembers).getBytes(UTF_8);
+            case JSON_LINE -> json(body, firstMembers).getBytes(UTF_8);
         };
     }
 
@@ -49,13 +72,7 @@ public enum BodyFormat {
         return this != RAW;
     }
 
-    private static String json(Message message, Map<String, Object> object) {
-        byte[] body = message.payload();
-        object.put("subject", message.subject());
-        object.put("size", body.length);
-        if (!message.headers().isEmpty()) {
-            object.put("headers", message.headers());
-        }
+    private static String json(byte[] body, Map<String, Object> object) {
         String text = new String(body, UTF_8);
         if (text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), body)) {
             object.put("text", text);

@@ -1,5 +1,9 @@
 package dev.weft.cli;
 
+import dev.weft.client.stream.Publish;
+
+import picocli.CommandLine.Mixin;
+import reactor.core.scheduler.Schedulers;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
@@ -23,8 +27,11 @@ final class DurablePub {
             names = "--id",
             paramLabel = "ID",
             description =
-                    "With --durable: store it only once if this is run again. Lines get ID:1, ID:2 and so on. A stream remembers its latest 65,536 ids.")
+                    "With --durable: store it only once if this is run again. Lines get ID:1, ID:2 and so on. A stream knows an id for 10 minutes, or for its --id-window.")
     private @Nullable String id;
+
+    @Mixin
+    private PublishOptions options = new PublishOptions();
 
     @Option(
             names = "--timeout",
@@ -34,12 +41,20 @@ final class DurablePub {
     private Duration timeout = Duration.ofSeconds(60);
 
     private final AtomicLong acknowledged = new AtomicLong();
+    private Publish publish = Publish.defaults();
 
     /** Returns whether it was asked for. A hook writes the count, so that it comes last, and after a signal too. */
     boolean begin(Map<String, String> headers, boolean lines) {
         if (id != null && !durable) {
             throw CommandException.usage("--id is for durable messages. Add --durable.");
         }
+        if (options.areGiven() && !durable) {
+            throw CommandException.usage("A delay, a time to live and a condition are for durable messages. Add --durable.");
+        }
+        if (options.isConditional() && lines) {
+            throw CommandException.usage("A condition can hold for one message only. Leave out --lines.");
+        }
+        publish = options.publish();
         WeftException refusal = id == null ? null : Ids.refusalOf(id);
         if (refusal != null) {
             throw CommandException.usage("--id cannot be used. " + refusal.getMessage());
@@ -56,8 +71,8 @@ final class DurablePub {
         return durable;
     }
 
-    WeftOptions adjust(WeftOptions options) {
-        return options.withPublishTimeout(timeout).withFlushAtExit(!durable);
+    WeftOptions adjust(WeftOptions client) {
+        return client.withPublishTimeout(timeout).withFlushAtExit(!durable);
     }
 
     void publish(Streams streams, String subject, Flux<Payload> payloads, boolean lines) {
@@ -66,8 +81,13 @@ final class DurablePub {
                 ? payloads
                 : payloads.index((index, payload) ->
                         payload.withHeader(Streams.ID, lines ? chosen + ":" + (index + 1) : chosen));
-        streams.publishAll(subject, named)
-                .doOnNext(_ -> acknowledged.incrementAndGet())
-                .blockLast();
+        // Reading the input blocks, which the thread that brings the acknowledgements must not.
+        Flux<Long> stored = options.areGiven()
+                ? named.subscribeOn(Schedulers.boundedElastic()).flatMapSequential(payload -> streams.publish(subject, payload, publish))
+                : streams.publishAll(subject, named);
+        Long sequence = stored.doOnNext(_ -> acknowledged.incrementAndGet()).blockLast();
+        if (options.isConditional()) {
+            Terminal.write(sequence + "\n");
+        }
     }
 }

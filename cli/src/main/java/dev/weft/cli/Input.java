@@ -16,7 +16,7 @@ import reactor.core.publisher.Flux;
  * What a command sends: BODY, a file or standard input. It is left for the exit to close, since closing could wait for a
  * read that is still blocked.
  */
-final class Input {
+public final class Input {
     private final InputStream in;
     private final long knownBytes;
 
@@ -25,7 +25,7 @@ final class Input {
         this.knownBytes = knownBytes;
     }
 
-    static Input open(@Nullable String body, @Nullable File file) {
+    public static Input open(@Nullable String body, @Nullable File file) {
         Usage.notBoth(body != null && file != null, "BODY", "--file");
         if (file == null) {
             return new Input(body == null ? System.in : new ByteArrayInputStream(body.getBytes(UTF_8)), 0);
@@ -37,7 +37,7 @@ final class Input {
         }
     }
 
-    byte[] whole(int maxBytes) {
+    public byte[] whole(int maxBytes) {
         try {
             if (knownBytes <= maxBytes) {
                 byte[] bytes = in.readNBytes(maxBytes);

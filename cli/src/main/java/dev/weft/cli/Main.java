@@ -1,5 +1,7 @@
 package dev.weft.cli;
 
+import dev.weft.cli.kv.KvCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
@@ -55,6 +57,7 @@ public final class Main {
             SendCommand.class,
             ReceiveCommand.class,
             StreamCommand.class,
+KvCommand.class,
             PeersCommand.class,
             TopCommand.class,
             ClientsCommand.class,

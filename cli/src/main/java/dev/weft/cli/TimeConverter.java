@@ -19,6 +19,14 @@ public final class TimeConverter implements ITypeConverter<Duration> {
             "h", ChronoUnit.HOURS,
             "d", ChronoUnit.DAYS);
 
+    /** Streams keep messages for longer than anything waits. */
+    public static final class Lasting implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return parse(text, 36_500);
+        }
+    }
+
     @Override
     public Duration convert(String text) {
         return parse(text, 365);

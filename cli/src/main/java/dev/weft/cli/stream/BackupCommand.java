@@ -1,5 +1,9 @@
 package dev.weft.cli.stream;
 
+import java.util.concurrent.atomic.AtomicLong;
+import dev.weft.cli.CommandException;
+import dev.weft.cli.Notices;
+
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,7 +14,7 @@ final class BackupCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
 
-    @Parameters(index = "1", paramLabel = "FILE", description = "A new file.")
+    @Parameters(index = "1", paramLabel = "FILE", description = "A new file. If the backup is cut off, the same command goes on where it was.")
     private Path file = Path.of("");
 
     @Mixin
@@ -18,6 +22,13 @@ final class BackupCommand implements Runnable {
 
     @Override
     public void run() {
-        connection.order(streams -> streams.backup(name, file).map(count -> "Messages in the backup: " + count + "."));
+        var damages = new AtomicLong();
+        connection.order(streams -> streams.backup(name, file, damage -> {
+                    damages.incrementAndGet();
+                    Notices.print("Passing over damage. " + damage.getMessage());
+                }).map(count -> "Messages in the backup: " + count + "."));
+        if (damages.get() > 0) {
+            throw CommandException.failure("The backup is written and can be restored, but lacks what is named above. Keep an older one too.");
+        }
     }
 }

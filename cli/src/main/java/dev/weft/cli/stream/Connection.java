@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import reactor.core.publisher.Mono;
 
 /** The options of the commands that ask one thing of the streams, and end. */
-final class Connection {
+public final class Connection {
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
@@ -23,18 +23,18 @@ final class Connection {
     @Mixin
     private ClientOptions client = new ClientOptions();
 
-    Weft open() {
+    public Weft open() {
         return Weft.connect(client.options().withPublishTimeout(timeout).withReconnectLimit(timeout));
     }
 
-    <T> T ask(Function<Streams, Mono<T>> question) {
+    public <T> T ask(Function<Streams, Mono<T>> question) {
         try (Weft weft = open()) {
             return question.apply(weft.streams()).blockOptional().orElseThrow();
         }
     }
 
     /** Says on standard error what was done. */
-    void order(Function<Streams, Mono<String>> order) {
+    public void order(Function<Streams, Mono<String>> order) {
         Notices.print(ask(order));
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.cli.stream;
 
+import picocli.CommandLine.Option;
 import dev.weft.cli.BodyFormat;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Usage;
@@ -23,6 +24,9 @@ final class ConsumeCommand implements Runnable {
             description = "It is made if it is new, and then begins at --from.")
     private String consumer = "";
 
+    @Option(names = "--by-key", description = "Keep the messages of each key in order across all members. It then holds for the consumer.")
+    private boolean byKey;
+
     @Mixin
     private Selection selection = new Selection();
 
@@ -36,7 +40,7 @@ final class ConsumeCommand implements Runnable {
         long limit = selection.limit();
         try (Weft weft = connection.open()) {
             weft.streams()
-                    .consume(name, terms)
+                    .consume(name, byKey ? terms.byKey() : terms)
                     .take(limit)
                     .doOnNext(delivery -> write(delivery, format))
                     .flatMap(Delivery::ack)

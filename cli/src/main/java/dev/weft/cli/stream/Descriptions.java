@@ -42,28 +42,38 @@ final class Descriptions {
                 "Greatest age",
                 spec.maxAge().isZero() ? "none" : Figures.age(spec.maxAge().toMillis()));
         facts.add("Greatest size", spec.maxBytes() == 0 ? "none" : Figures.bytes((double) spec.maxBytes()));
+        facts.add("Most messages", limit(spec.maxMessages()));
+        facts.add("Most per subject", limit(spec.maxPerSubject()));
+        facts.add("When full", spec.refusesWhenFull() ? "refuse" : "drop");
+        facts.add("Retention", Keeping.nameOf(spec.retention()));
+        facts.add("Id window", Figures.age(spec.idWindow().toMillis()));
         facts.add(
                 "Messages",
                 Figures.count(info.messages())
                         + (info.messages() == 0
                                 ? ""
                                 : ", numbered " + info.firstSequence() + " to " + info.lastSequence()));
+        facts.add("Delayed", Figures.count(info.delayed()));
         facts.add("Size", Figures.bytes((double) info.bytes()));
         facts.add("Gaps in capture", Figures.count(info.gaps()));
         if (!info.trouble().isEmpty()) {
             facts.add("Trouble", info.trouble());
         }
-        var consumers = new Columns().text("CONSUMER", "FILTER").figures("POSITION", "LAG", "UNACKNOWLEDGED", "MISSED");
-        for (ConsumerInfo each : info.consumers()) {
+        return facts + (info.consumers().isEmpty() ? "" : "\n" + consumers(info.consumers()));
+    }
+
+    static String consumers(List<ConsumerInfo> all) {
+        var consumers = new Columns().text("CONSUMER", "FILTER").figures("POSITION", "LAG", "UNACKNOWLEDGED", "MISSED", "MEMBERS").text("ORDER", "STATE");
+        for (ConsumerInfo each : all) {
             consumers.add(
                     each.name(),
                     each.filter(),
                     Long.toString(each.position()),
                     Figures.count(each.lag()),
                     Figures.count(each.unacknowledged()),
-                    Figures.count(each.missed()));
+                    Figures.count(each.missed()), Figures.count(each.members()), each.byKey() ? "by key" : "-", each.isPaused() ? "paused" : "active");
         }
-        return facts + (info.consumers().isEmpty() ? "" : "\n" + consumers);
+        return consumers.toString();
     }
 
     static Map<String, Object> json(StreamInfo info) {
@@ -73,11 +83,17 @@ final class Descriptions {
                 .value("subjects", spec.subjects())
                 .value("maxAgeMs", spec.maxAge().toMillis())
                 .value("maxBytes", spec.maxBytes())
-                .value("replicas", spec.replicas())
+                .value("maxMessages", spec.maxMessages())
+.value("maxPerSubject", spec.maxPerSubject())
+.value("refusesWhenFull", spec.refusesWhenFull())
+.value("retention", Keeping.nameOf(spec.retention()))
+.value("idWindowMs", spec.idWindow().toMillis())
+.value("replicas", spec.replicas())
                 .value("sync", spec.sync())
                 .value("broker", info.broker())
                 .value("messages", info.messages())
-                .value("firstSequence", info.firstSequence())
+                .value("delayed", info.delayed())
+.value("firstSequence", info.firstSequence())
                 .value("lastSequence", info.lastSequence())
                 .value("bytes", info.bytes())
                 .value("gaps", info.gaps())
@@ -88,7 +104,7 @@ final class Descriptions {
                 .done();
     }
 
-    private static Map<String, Object> json(ConsumerInfo consumer) {
+    static Map<String, Object> json(ConsumerInfo consumer) {
         return JsonObject.builder()
                 .value("name", consumer.name())
                 .value("filter", consumer.filter())
@@ -96,6 +112,13 @@ final class Descriptions {
                 .value("lag", consumer.lag())
                 .value("unacknowledged", consumer.unacknowledged())
                 .value("missed", consumer.missed())
+.value("members", consumer.members())
+.value("byKey", consumer.byKey())
+.value("paused", consumer.isPaused())
                 .done();
+    }
+
+    private static String limit(long count) {
+        return count == 0 ? "none" : Figures.count(count);
     }
 }

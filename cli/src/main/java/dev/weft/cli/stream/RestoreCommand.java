@@ -29,9 +29,6 @@ final class RestoreCommand implements Runnable {
             description = "What it captures from now on. Repeatable.")
     private List<String> subjects = new ArrayList<>();
 
-    @Option(names = "--sync", description = "Acknowledge only what the disk has, even if it did not before.")
-    private boolean sync;
-
     @Mixin
     private Keeping keeping = new Keeping();
 
@@ -40,18 +37,11 @@ final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
-        Usage.notBoth(sync && keeping.isUnsynced(), "--sync", "--no-sync");
         connection.order(streams -> streams.restore(file, spec -> keeping.applyTo(changed(spec)))
                 .map(info -> "Restored the stream " + info.spec().name() + ". Messages: " + info.messages() + "."));
     }
 
     private StreamSpec changed(StreamSpec spec) {
-        return Usage.checked(() -> new StreamSpec(
-                Objects.requireNonNullElse(name, spec.name()),
-                subjects.isEmpty() ? spec.subjects() : subjects,
-                spec.maxAge(),
-                spec.maxBytes(),
-                spec.replicas(),
-                sync || spec.sync()));
+        return Usage.checked(() -> spec.withName(Objects.requireNonNullElse(name, spec.name())).withSubjects(subjects.isEmpty() ? spec.subjects() : subjects));
     }
 }

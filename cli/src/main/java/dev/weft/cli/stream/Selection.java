@@ -38,7 +38,7 @@ final class Selection {
     private final AtomicLong gaps = new AtomicLong();
 
     Read read() {
-        return Usage.checked(() -> origin().filter(filter)).onGap(gap -> {
+        return Usage.checked(() -> origin("--from", from).filter(filter)).onGap(gap -> {
             gaps.incrementAndGet();
             Notices.gap(String.valueOf(gap.getMessage()));
         });
@@ -59,7 +59,8 @@ final class Selection {
         }
     }
 
-    private Read origin() {
+    /** Where a read begins, by the value of an option. */
+    static Read origin(String option, String from) {
         try {
             return switch (from) {
                 case "start" -> Read.fromStart();
@@ -70,10 +71,10 @@ final class Selection {
                     Read.fromTime(OffsetDateTime.parse(time).toInstant());
                 default -> Read.fromTime(Instant.now().minus(TimeConverter.parse(from, 36_500)));
             };
-        } catch (DateTimeParseException | TypeConversionException | ArithmeticException e) {
+        } catch (DateTimeParseException | TypeConversionException | ArithmeticException | IllegalArgumentException e) {
             throw CommandException.usage(
-                    "--from is " + Text.quoted(from)
-                            + ". Write start, now, a sequence number, a time with its zone like 2030-01-31T12:00Z, or an age like 10m.");
+                    option + " is " + Text.quoted(from)
+                            + ". Write start, now, a sequence number from 1, a time with its zone like 2030-01-31T12:00Z, or an age like 10m.");
         }
     }
 }

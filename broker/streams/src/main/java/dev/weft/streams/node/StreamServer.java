@@ -191,7 +191,7 @@ final class StreamServer {
             throw new Refusal(
                     Code.CONFLICT,
                     "The stream " + stream.name()
-                            + " would drop messages under the new settings, so they are not applied. If that is meant, apply them with 'weft stream edit'.");
+                            + " would drop messages under the new settings, so they are not applied. If that is meant, apply them with 'weft stream edit --allow-drop'.");
         }
     }
 

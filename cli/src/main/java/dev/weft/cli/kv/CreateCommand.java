@@ -1,0 +1,26 @@
+package dev.weft.cli.kv;
+
+import java.time.Duration;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import dev.weft.cli.stream.Connection;
+
+@Command(name = "create", description = "Set the value of a key that has none, and write its revision.")
+final class CreateCommand implements Runnable {
+    @Mixin
+    private Bucket bucket = new Bucket();
+
+    @Mixin
+    private Value value = new Value();
+
+    @Mixin
+    private Connection connection = new Connection();
+
+    @Override
+    public void run() {
+
+        Duration ttl = value.ttl;
+        value.store(connection, (streams, bytes) -> ttl == null ? bucket.in(streams).create(value.key, bytes) : bucket.in(streams).create(value.key, bytes, ttl));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.weft.cli.kv;
+
+import dev.weft.client.stream.Streams;
+import dev.weft.client.Weft;
+
+import java.util.function.BiFunction;
+import java.time.Duration;
+import java.io.File;
+import dev.weft.cli.Input;
+import dev.weft.cli.Terminal;
+import dev.weft.cli.TimeConverter;
+import dev.weft.cli.Usage;
+
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import dev.weft.cli.stream.Connection;
+
+/** What {@code put} and {@code create} share: a key, its value, and how long that lasts. */
+final class Value {
+    @Parameters(index = "1", paramLabel = "KEY", description = "Written as a subject is, like users.42.name.")
+    String key = "";
+
+    @Parameters(index = "2", arity = "0..1", paramLabel = "VALUE", description = "Default: standard input. Put -- before one that begins with -.")
+    private @Nullable String text;
+
+    @Option(names = "--file", paramLabel = "FILE", description = "Read the value from this file.")
+    private @Nullable File file;
+
+    @Option(names = "--ttl", paramLabel = "TIME", converter = TimeConverter.Lasting.class, description = "The value goes after this time, and the key's history goes now.")
+    @Nullable Duration ttl;
+
+    /** Reads the value, has it stored, and writes its revision. */
+    void store(Connection connection, BiFunction<Streams, byte[], Mono<Long>> change) {
+        Usage.notBoth(text != null && file != null, "VALUE", "--file");
+        Input input = Input.open(text, file);
+        try (Weft weft = connection.open()) {
+            Terminal.write(change.apply(weft.streams(), input.whole(weft.maxMessageBytes())).block() + "\n");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code weft kv}. */
+@NullMarked
+package dev.weft.cli.kv;
+
+import org.jspecify.annotations.NullMarked;

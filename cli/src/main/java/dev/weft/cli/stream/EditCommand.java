@@ -1,0 +1,52 @@
+package dev.weft.cli.stream;
+
+import dev.weft.client.stream.StreamSpec;
+
+import java.util.ArrayList;
+import java.util.List;
+import dev.weft.cli.Notices;
+import dev.weft.cli.Usage;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Mono;
+
+@Command(name = "edit", description = "Change the settings that are named, while the stream is in use.")
+final class EditCommand implements Runnable {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
+    private String name = "";
+
+
+    @Option(names = "--subjects", split = ",", paramLabel = "PATTERN", description = "All that it captures from now on. Repeatable.")
+    private List<String> subjects = new ArrayList<>();
+
+    @Mixin
+    private Keeping keeping = new Keeping();
+
+    @Option(names = "--allow-drop", description = "Go ahead even if the new settings drop messages at once.")
+    private boolean mayDrop;
+
+    @Mixin
+    private Connection connection = new Connection();
+
+    @Override
+    public void run() {
+
+        connection.order(streams -> streams.info(name).flatMap(before -> {
+            StreamSpec wanted = changed(before.spec());
+            if (wanted.equals(before.spec())) {
+                return Mono.just("The stream " + name + " has these settings already.");
+            } else if (wanted.replicas() != before.spec().replicas()) {
+                Notices.print("Copying the stream. That goes on even if this command is stopped.");
+            }
+            return (mayDrop ? streams.edit(name, this::changed) : streams.declare(wanted))
+                    .map(after -> "Changed the stream " + name + ". Messages: " + after.messages() + ".");
+        }));
+    }
+
+    private StreamSpec changed(StreamSpec spec) {
+        return keeping.applyTo(subjects.isEmpty() ? spec : Usage.checked(() -> spec.withSubjects(subjects)));
+    }
+}
