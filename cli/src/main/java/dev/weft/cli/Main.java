@@ -1,5 +1,7 @@
 package dev.weft.cli;
 
+import dev.weft.cli.inspect.DisconnectCommand;
+
 import dev.weft.cli.kv.KvCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -61,6 +63,7 @@ KvCommand.class,
             PeersCommand.class,
             TopCommand.class,
             ClientsCommand.class,
+DisconnectCommand.class,
             SubscriptionsCommand.class,
             LinksCommand.class,
             DoctorCommand.class,

@@ -1,5 +1,8 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.sbe.DisconnectDecoder;
+import dev.weft.protocol.sbe.DisconnectedDecoder;
+import dev.weft.protocol.sbe.LagDecoder;
 import static dev.weft.protocol.RecordFields.bytes;
 import static dev.weft.protocol.RecordFields.isSet;
 import static dev.weft.protocol.RecordFields.numbers;
@@ -233,6 +236,17 @@ final class ControlReader {
                 byte[] text = record.decode(in, all -> bytes(all.partLength(), all::getPart));
                 handler.onReport(text, isSet(in.lastRaw()), isSet(in.deniedRaw()));
             }
+            case DisconnectDecoder.TEMPLATE_ID -> {
+                var in = new DisconnectDecoder();
+                String reason = record.decode(in, DisconnectDecoder::reason);
+                handler.onDisconnect(in.clientId(), reason);
+            }
+            case DisconnectedDecoder.TEMPLATE_ID -> {
+                var in = new DisconnectedDecoder();
+                String denial = record.decode(in, DisconnectedDecoder::denial);
+                handler.onDisconnected(isSet(in.foundRaw()), denial);
+            }
+            case LagDecoder.TEMPLATE_ID -> handler.onLag(record.decode(new LagDecoder(), all -> bytes(all.consumerLength(), all::getConsumer)));
             default -> readAboutLanes(record);
         }
     }

@@ -1,5 +1,8 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.sbe.DisconnectEncoder;
+import dev.weft.protocol.sbe.DisconnectedEncoder;
+import dev.weft.protocol.sbe.LagEncoder;
 import static dev.weft.protocol.RecordAppender.flag;
 
 import dev.weft.protocol.sbe.AcceptEncoder;
@@ -310,6 +313,18 @@ public final class ControlWriter {
                     .denied(flag(denied))
                     .putPart(text, at, length));
         }
+    }
+
+    public void disconnect(long clientId, String reason) {
+        out.write(out.begin(new DisconnectEncoder()).clientId(clientId).reason(reason));
+    }
+
+    public void disconnected(boolean found, String denial) {
+        out.write(out.begin(new DisconnectedEncoder()).found(flag(found)).denial(denial));
+    }
+
+    public void lag(byte[] consumer) {
+        out.write(out.begin(new LagEncoder()).putConsumer(consumer, 0, consumer.length));
     }
 
     public void synced(long token) {

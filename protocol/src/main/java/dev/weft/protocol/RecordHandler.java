@@ -183,6 +183,18 @@ public interface RecordHandler extends RecoveryHandler {
         throw unexpected("Inspect");
     }
 
+    default void onDisconnect(long clientId, String reason) {
+        throw unexpected("Disconnect");
+    }
+
+    default void onDisconnected(boolean found, String denial) {
+        throw unexpected("Disconnected");
+    }
+
+    default void onLag(byte[] consumer) {
+        throw unexpected("Lag");
+    }
+
     default void onReport(byte[] part, boolean last, boolean denied) {
         throw unexpected("Report");
     }

@@ -56,6 +56,9 @@ public final class Wire {
     /** The most that one record may cost, which also limits the length of a run. */
     public static final int MAX_COST = MAX_RECORD_LENGTH + MESSAGE_OVERHEAD;
 
+    /** In characters, of what an operator tells a client on disconnecting it. */
+    public static final int MAX_DISCONNECT_REASON = 200;
+
     private Wire() {}
 
     /** The time between two ticks, less what was this process's own pause, which is no evidence against anyone else. */

@@ -233,6 +233,17 @@
     <field name="denied" id="2" type="Flag" description="If so, the text says why, and is no report"/>
     <data name="part" id="3" type="bytes"/>
   </sbe:message>
+  <sbe:message name="Disconnect" id="100" description="Asks the broker to end the session of another of its clients">
+    <field name="clientId" id="1" type="int64"/>
+    <data name="reason" id="2" type="text" description="What that client is told"/>
+  </sbe:message>
+  <sbe:message name="Disconnected" id="101" description="The answer to Disconnect">
+    <field name="found" id="1" type="Flag"/>
+    <data name="denial" id="2" type="text" description="Why it was denied, or else empty"/>
+  </sbe:message>
+  <sbe:message name="Lag" id="102" description="To a peer whose clients are members of a consumer that does not keep up">
+    <data name="consumer" id="1" type="bytes" description="A row of the report. An empty one takes back all the earlier ones"/>
+  </sbe:message>
 
   <!-- A client's move to another broker. -->
   <sbe:message name="Leave" id="51" description="From a broker that is about to stop, to its peers too; sent back by a client that cannot move"/>

@@ -1,5 +1,6 @@
 package dev.weft.simulation;
 
+import dev.weft.client.ConnectionEvent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,7 +31,7 @@ class PermissionTest {
     private static final WeftOptions ROOMY = WeftOptions.defaults().withMemoryBudget(4L * World.BUDGET);
     private static final Patterns ORDERS = new Patterns(List.of("orders.>"), List.of("orders.secret.*"));
     private static final Permission ADMIN =
-            new Permission(List.of("user:boss"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL);
+            new Permission(List.of("user:boss"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true);
     private static final List<Permission> PERMISSIONS = List.of(
             ADMIN,
             new Permission(List.of("user:shop", "cert:shop"), ORDERS, ORDERS, true, false),
@@ -188,6 +189,32 @@ class PermissionTest {
     }
 
     @Test
+    void onlyThoseWithThePermissionDisconnectAClientWhichIsToldWhy() {
+        String shopId = idOf("a", "user:shop");
+        var told = shop.weft.events().filter(event -> event.type() == ConnectionEvent.Type.DISCONNECTED).next().cache();
+        told.subscribe();
+
+        assertDenied(shop.weft.disconnect(idOf("a", "user:boss"), ""), "Grant 'disconnect'");
+        assertThat(counters().denied(Denial.DISCONNECT)).isOne();
+        assertThat(world.await(connect("b", "boss").weft.disconnect(shopId, ""))).as("a client of another broker").isFalse();
+        assertThat(world.await(boss.weft.disconnect(idOf("a", "user:boss"), ""))).as("itself").isFalse();
+        assertThatIllegalArgumentException().isThrownBy(() -> boss.weft.disconnect(shopId, "x".repeat(201)));
+
+        assertThat(world.await(boss.weft.disconnect(shopId, "it hangs\n"))).isTrue();
+        assertThat(world.await(told).detail()).contains("'user:boss' has disconnected this client: it hangs").doesNotContain("\n");
+    }
+
+    @Test
+    void anAnonymousClientDisconnectsNobodyEvenWithoutPermissions() {
+        start("c", List.of());
+        connect("c", "shop");
+        Weft stranger = world.connect("c", Network.SLOW, ROOMY).weft;
+
+        assertDenied(stranger.disconnect(idOf("c", "user:shop"), ""), "'anonymous' may not disconnect");
+        assertThat(world.await(connect("c", "boss").weft.disconnect(idOf("c", "user:shop"), ""))).isTrue();
+    }
+
+    @Test
     void permissionsThatCannotWorkAreRefused() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> new Permission(List.of("billing"), ORDERS, ORDERS, true, true))
@@ -220,6 +247,10 @@ class PermissionTest {
         } finally {
             world.network.caller = null;
         }
+    }
+
+    private String idOf(String host, String identity) {
+        return world.broker(host).report().clients().stream().filter(client -> client.identity().equals(identity)).findAny().orElseThrow().id();
     }
 
     private BrokerCounters counters() {

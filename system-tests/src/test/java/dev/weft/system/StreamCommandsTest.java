@@ -1,5 +1,7 @@
 package dev.weft.system;
 
+import static dev.weft.system.Typist.type;
+import static dev.weft.system.Typist.succeed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
@@ -122,14 +124,5 @@ class StreamCommandsTest {
                 .contains(why)
                 .endsWith("\nacknowledged 0\n")
                 .hasLineCount(2);
-    }
-
-    private static Child succeed(Host host, String line) {
-        return type(host, line).awaitSuccess();
-    }
-
-    private static Child type(Host host, String line) {
-        String[] words = line.split(" ");
-        return host.weft(words[0], Arrays.copyOfRange(words, 1, words.length));
     }
 }

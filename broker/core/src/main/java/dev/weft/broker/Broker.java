@@ -1,5 +1,7 @@
 package dev.weft.broker;
 
+import dev.weft.broker.report.ConsumerReport;
+
 import dev.weft.broker.internal.BrokerAgent;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
@@ -119,6 +121,17 @@ public final class Broker implements AutoCloseable {
     @Internal
     public Report report() {
         return betweenCycles(agent::report);
+    }
+
+    /** Takes the worst of the consumers that its store has, and the number of all, for its own report and those of their members' brokers. */
+    @Internal
+    public void onConsumers(List<ConsumerReport> worst, int count) {
+        betweenCycles(() -> {
+            if (!agent.isDone()) {
+                agent.onConsumers(worst, count);
+            }
+            return this;
+        });
     }
 
     /** Gives a store of streams its place at the router. A broker has one at a time. */

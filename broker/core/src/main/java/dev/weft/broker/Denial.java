@@ -14,5 +14,7 @@ public enum Denial {
     /** A subscription that could have held publishers. */
     HOLD,
     /** The broker's report. */
-    INSPECT
+    INSPECT,
+    /** An order to disconnect another client. */
+    DISCONNECT
 }

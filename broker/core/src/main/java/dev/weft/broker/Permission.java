@@ -17,9 +17,10 @@ import java.util.Set;
  * @param hold whether their slow subscriptions may slow publishers
  * @param inspect whether they may read the broker's report
  * @param streams what they may do with durable streams, besides publishing to them
+ * @param disconnect whether they may disconnect other clients. An anonymous client never may
  */
 public record Permission(
-        List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams) {
+        List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams, boolean disconnect) {
     /** How many identities a permission may have, and how many patterns each of its lists. */
     private static final int MAX_ITEMS = 256;
 
@@ -33,6 +34,11 @@ public record Permission(
                     "A permission has " + identities.size() + " identities. Give it from 1 to " + MAX_ITEMS + ".");
         }
         identities.forEach(Permission::requireIdentity);
+    }
+
+    /** With no right to disconnect others. */
+    public Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams) {
+        this(identities, publish, subscribe, hold, inspect, streams, false);
     }
 
     /** With no right to any stream. */

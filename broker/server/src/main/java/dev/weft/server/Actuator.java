@@ -82,7 +82,7 @@ final class Actuator implements AutoCloseable {
             SpringApplication application = application(address, probes);
             application.addInitializers(starting -> addRoutes(starting.getBeanFactory(), settings, brokers));
             ConfigurableApplicationContext context = application.run();
-            metrics.register(brokers.all(), probes.stores(), context.getBean(PrometheusMeterRegistry.class));
+            metrics.register(brokers.all(), brokers.stores(), context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {
             probes.close();

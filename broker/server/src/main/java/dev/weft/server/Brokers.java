@@ -1,5 +1,8 @@
 package dev.weft.server;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.FabricException;
@@ -16,6 +19,7 @@ import java.util.function.Function;
 /** The main broker and the partitions, which start and stop together. */
 final class Brokers implements AutoCloseable {
     private final List<NamedBroker> running = new ArrayList<>();
+    private final Map<String, StoreWatch> stores = new HashMap<>();
     private volatile boolean stopping;
 
     private Brokers() {}
@@ -35,6 +39,7 @@ final class Brokers implements AutoCloseable {
             for (PartitionSettings each : ClientLimits.fit(all, OpenFiles.ofThisProcess())) {
                 onBehalfOf(each, () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
             }
+            brokers.running.forEach(brokers::watch);
             return brokers;
         } catch (RuntimeException e) {
             brokers.close();
@@ -44,6 +49,11 @@ final class Brokers implements AutoCloseable {
 
     List<NamedBroker> all() {
         return List.copyOf(running);
+    }
+
+    /** By partition. */
+    Map<String, StoreWatch> stores() {
+        return Map.copyOf(stores);
     }
 
     boolean isStopping() {
@@ -84,10 +94,16 @@ final class Brokers implements AutoCloseable {
     @Override
     public void close() {
         stopping = true;
+        stores.values().forEach(StoreWatch::close);
         try (var threads = Executors.newThreadPerTaskExecutor(
                 Thread.ofPlatform().name("weft-stop").factory())) {
             running.forEach(each -> threads.execute(() -> LogLines.within(each.partition(), () -> stop(each))));
         }
+    }
+
+    private void watch(NamedBroker named) {
+        var judge = new ConsumerJudge(named.broker()::onConsumers, System::nanoTime);
+        named.store().ifPresent(store -> stores.put(named.partition(), new StoreWatch(store::status, judge, System::nanoTime)));
     }
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {

@@ -24,7 +24,7 @@ final class PartitionSections {
 
     /** The directory's group has chosen these already. Without this, every client from a network would get in too. */
     private static final List<Permission> LOCAL_USERS =
-            List.of(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL));
+            List.of(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true));
 
     private PartitionSections() {}
 

@@ -46,6 +46,10 @@ final class PermissionSections {
         if (identities.isEmpty()) {
             throw item.bad("has no identity. Add one, like 'identity: cert:billing'.");
         }
+        boolean disconnect = section.value(Setting.DISCONNECT, Values::truth);
+        if (disconnect && identities.contains("anonymous")) {
+            throw item.bad("gives disconnect to 'anonymous', which could be anyone. Give it to a user or a certificate.");
+        }
         return new Permission(
                 identities,
                 patterns(section.branch(Setting.PUBLISH)),
@@ -54,7 +58,7 @@ final class PermissionSections {
                 section.value(Setting.INSPECT, Values::truth),
                 new Permission.Streams(
                         section.list(Setting.READ_STREAMS, PermissionSections::stream),
-                        section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)));
+                        section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)), disconnect);
     }
 
     private static Patterns patterns(Optional<Branch> branch) {

@@ -15,13 +15,14 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 final class Probes implements AutoCloseable {
     private final List<Pulse> pulses = new ArrayList<>();
     private final Map<String, HealthIndicator> threads = new LinkedHashMap<>();
-    private final Map<String, StoreWatch> stores = new LinkedHashMap<>();
+    private final Map<String, StoreWatch> stores;
     private final HealthIndicator serving;
 
     /** By partition, as of its last pulse: a probe must not wait for a broker's thread. */
     private final Map<String, Optional<String>> refusals = new ConcurrentHashMap<>();
 
     Probes(Brokers brokers) {
+        stores = brokers.stores();
         for (NamedBroker each : brokers.all()) {
             var pulse =
                     new Pulse(() -> refusals.put(each.partition(), each.broker().refusal()), System::nanoTime);
@@ -29,8 +30,6 @@ final class Probes implements AutoCloseable {
             threads.put(
                     each.partition().equals(NamedBroker.MAIN) ? "broker" : "partition-" + each.partition(),
                     new BrokerHealth(each.broker().stopped(), pulse));
-            each.store()
-                    .ifPresent(store -> stores.put(each.partition(), new StoreWatch(store::status, System::nanoTime)));
         }
         CompletableFuture<Void> ready = brokers.ready();
         serving = () -> {
@@ -39,11 +38,6 @@ final class Probes implements AutoCloseable {
                     refusal.ifPresent(reason -> health.down().withDetail(partition, reason)));
             return health.build();
         };
-    }
-
-    /** By partition. */
-    Map<String, StoreWatch> stores() {
-        return Map.copyOf(stores);
     }
 
     /** Streams are in neither group: a restart mends no disk, and live messages need no replica. */
@@ -72,6 +66,5 @@ final class Probes implements AutoCloseable {
     @Override
     public void close() {
         pulses.forEach(Pulse::close);
-        stores.values().forEach(StoreWatch::close);
     }
 }

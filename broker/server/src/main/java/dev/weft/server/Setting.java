@@ -76,6 +76,7 @@ public enum Setting {
     SUBSCRIBE(Scope.PERMISSION, "subscribe", Form.SECTION, Default.like("nothing")),
     HOLD(Scope.PERMISSION, "hold", Form.ONE, Default.of("true")),
     INSPECT(Scope.PERMISSION, "inspect", Form.ONE, Default.of("false")),
+    DISCONNECT(Scope.PERMISSION, "disconnect", Form.ONE, Default.of("false")),
     READ_STREAMS(Scope.PERMISSION, "read-streams", Form.LIST, Default.NONE),
     MANAGE_STREAMS(Scope.PERMISSION, "manage-streams", Form.LIST, Default.NONE),
 

@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import java.util.function.Consumer;
 import dev.weft.streams.StoreStatus;
 import java.time.Duration;
 import java.util.Optional;
@@ -9,10 +10,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.agrona.concurrent.NanoClock;
 
-/** Asks a store for its status from a thread of its own, so that neither a scrape nor a probe waits for a disk. */
+/** Asks a store for its status from a thread of its own, so that no scrape, probe or report waits for a disk. */
 final class StoreWatch implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(StoreWatch.class.getName());
-    private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final long LEAST_PAUSE_MS = 500;
+    private static final long LONGEST_PAUSE_MS = 4000;
+
     private static final long STALE_NS = TimeUnit.SECONDS.toNanos(10);
 
     private final NanoClock clock;
@@ -21,10 +24,10 @@ final class StoreWatch implements AutoCloseable {
 
     private record Answer(Optional<StoreStatus> status, long atNs) {}
 
-    StoreWatch(Supplier<CompletionStage<StoreStatus>> store, NanoClock clock) {
+    StoreWatch(Supplier<CompletionStage<StoreStatus>> store, Consumer<StoreStatus> listener, NanoClock clock) {
         this.clock = clock;
         latest = new Answer(Optional.empty(), clock.nanoTime());
-        thread = Thread.ofPlatform().daemon().name("weft-store-watch").unstarted(() -> run(store));
+        thread = Thread.ofPlatform().daemon().name("weft-store-watch").unstarted(() -> run(store, listener));
         thread.start();
     }
 
@@ -56,16 +59,25 @@ final class StoreWatch implements AutoCloseable {
         return (replica.role().equals("leader") || replica.role().equals("follower")) && replica.missingMessages() == 0;
     }
 
-    private void run(Supplier<CompletionStage<StoreStatus>> store) {
+    /** An answer takes the store's thread for as long as a look at each stream and consumer, so with thousands it is asked less often. */
+    private static long pauseMsAfter(StoreStatus status) {
+        long items = status.streams().stream().mapToLong(stream -> 1L + stream.consumers().size()).sum();
+        return Math.clamp(items / 4, LEAST_PAUSE_MS, LONGEST_PAUSE_MS);
+    }
+
+    private void run(Supplier<CompletionStage<StoreStatus>> store, Consumer<StoreStatus> listener) {
         try {
             while (true) {
+                long pauseMs = LEAST_PAUSE_MS;
                 try {
-                    latest = new Answer(
-                            Optional.of(store.get().toCompletableFuture().get()), clock.nanoTime());
+                    StoreStatus status = store.get().toCompletableFuture().get();
+                    latest = new Answer(Optional.of(status), clock.nanoTime());
+                    listener.accept(status);
+                    pauseMs = pauseMsAfter(status);
                 } catch (ExecutionException e) {
                     LOG.log(System.Logger.Level.DEBUG, "The store has no status.", e);
                 }
-                Thread.sleep(INTERVAL);
+                Thread.sleep(pauseMs);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -37,11 +37,11 @@ class StoreMetricsTest {
     private final BlockingQueue<CompletableFuture<StoreStatus>> questions = new LinkedBlockingQueue<>();
 
     @AutoClose
-    private final StoreWatch watch = new StoreWatch(this::ask, clock);
+    private final StoreWatch watch = new StoreWatch(this::ask, _ -> {}, clock);
 
     @Test
     void aLeadersSeriesGoWithItsLeadership() throws InterruptedException {
-        answer(LEADER, orders(List.of(new ConsumerFacts(1, "billing", ">", 25, 6, 2, 3, false, false, new long[0]))));
+        answer(LEADER, orders(List.of(new ConsumerFacts(1, "billing", ">", 25, 6, 2, 3, false, true, new long[0]))));
 
         String billing = "{consumer=\"billing\",stream=\"orders\"} ";
         assertThat(scrape())
@@ -57,7 +57,8 @@ class StoreMetricsTest {
                         "weft_consumer_lag_messages" + billing + "6.0",
                         "weft_consumer_unacknowledged_messages" + billing + "2.0",
                         "weft_consumer_missed_total" + billing + "3.0",
-                        "weft_replica_role{role=\"leader\"} 1.0",
+                        "weft_consumer_paused" + billing + "1.0", "weft_store_streams 1.0", "weft_store_consumers 1.0",
+"weft_replica_role{role=\"leader\"} 1.0",
                         "weft_replicas_absent 1.0",
                         "weft_replica_lag_bytes 4096.0");
         assertThat(collect())

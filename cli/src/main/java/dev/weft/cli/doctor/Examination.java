@@ -73,6 +73,7 @@ final class Examination {
             findings.add(Finding.notChecked(SubscribersCheck.NAME, "That takes a broker's report."));
         } else {
             findings.addAll(SubscribersCheck.judge(report));
+            findings.addAll(ConsumersCheck.judge(report));
             peers.addAll(LinksCheck.judge(report, !setup.interfaces().isEmpty()));
         }
         peers.addAll(ofNamedPeers(report));

@@ -1,5 +1,7 @@
 package dev.weft.cli.inspect;
 
+import java.util.Map;
+
 import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.Report;
@@ -10,7 +12,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 
 /** {@code weft clients}. */
-@Command(name = "clients", description = "List the broker's clients: who is slow, and who is held by whom.")
+@Command(name = "clients", description = "List the broker's clients: who is slow or behind, and who is held by whom.")
 public final class ClientsCommand extends ListCommand {
     @Override
     Columns table(Report report) {
@@ -18,7 +20,7 @@ public final class ClientsCommand extends ListCommand {
         var table = new Columns()
                 .text("NAME", "IDENTITY", "FABRIC")
                 .figures("SUBS", "IN", "OUT", "QUEUED", "DENIED", "ROUND TRIP")
-                .text("STATE");
+                .text("ID", "STATE");
         for (ClientReport client : report.clients()) {
             table.add(
                     client.name(),
@@ -30,7 +32,7 @@ public final class ClientsCommand extends ListCommand {
                     Figures.bytes((double) client.queuedBytes()),
                     Figures.count(client.denied()),
                     Figures.time(client.roundTripNs()),
-                    holds.state(client));
+                    client.id(), holds.state(client));
         }
         return table;
     }
@@ -42,6 +44,7 @@ public final class ClientsCommand extends ListCommand {
                 .map(client -> Reports.object(client)
                         .value("slowOn", holds.slowOn(client))
                         .value("heldBy", holds.on(client))
+.value("behindOn", holds.laggingWith(client).stream().map(each -> Map.of("stream", each.stream(), "consumer", each.name(), "state", each.state(), "lag", each.lag())).toList())
                         .done())
                 .toList();
     }

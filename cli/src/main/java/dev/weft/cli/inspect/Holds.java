@@ -1,5 +1,9 @@
 package dev.weft.cli.inspect;
 
+import dev.weft.broker.report.ConsumerReport;
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.LinkReport;
@@ -11,9 +15,23 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Works out from a report who is slow and who is held by whom, and puts it in words. */
-record Holds(Report report) {
+final class Holds {
     static final String OK = "ok";
     static final long STALLED_MS = 1000;
+
+    private static final int MAX_CONSUMERS_NAMED = 3;
+
+    private final Report report;
+    private final Map<String, List<ConsumerReport>> lagging = new HashMap<>();
+
+    Holds(Report report) {
+        this.report = report;
+        for (ConsumerReport consumer : report.consumers()) {
+            if (!consumer.keepsUp()) {
+                consumer.clientIds().forEach(id -> lagging.computeIfAbsent(id, _ -> new ArrayList<>()).add(consumer));
+            }
+        }
+    }
 
     static String holder(HoldReport hold) {
         return switch (hold.cause()) {
@@ -30,6 +48,11 @@ record Holds(Report report) {
                 .map(SubscriptionReport::pattern)
                 .distinct()
                 .toList();
+    }
+
+    /** The consumers that it is a member of, and that do not keep up. */
+    List<ConsumerReport> laggingWith(ClientReport client) {
+        return lagging.getOrDefault(client.id(), List.of());
     }
 
     /** The holds that name it. Names are all that a hold has, so clients that share one cannot be told apart. */
@@ -63,6 +86,12 @@ record Holds(Report report) {
         List<String> patterns = slowOn(client);
         if (!patterns.isEmpty()) {
             states.add("slow on " + String.join(", ", patterns));
+        }
+        List<ConsumerReport> lagging = laggingWith(client);
+        lagging.stream().limit(MAX_CONSUMERS_NAMED).forEach(each -> states.add(Figures.count(each.lag()) + " behind on " + each.fullName()
+                + (each.state().equals(ConsumerReport.PAUSED) ? ", which is paused" : "")));
+        if (lagging.size() > MAX_CONSUMERS_NAMED) {
+            states.add("and on " + Figures.count(lagging.size() - MAX_CONSUMERS_NAMED) + " more");
         }
         on(client).forEach(hold -> states.add("held by " + holder(hold) + " on " + hold.pattern()));
         return states.isEmpty() ? OK : String.join("; ", states);

@@ -23,13 +23,17 @@ public final class Reports {
     private Reports() {}
 
     public static Report ask(Weft weft, Duration patience) {
-        return parse(weft.report()
+        return parse(await(weft.report(), patience));
+    }
+
+    static <T> T await(Mono<T> answer, Duration patience) {
+        return answer
                 .timeout(
                         patience,
                         Mono.error(() -> CommandException.failure("The broker has not answered in "
                                 + patience.toSeconds() + " s. See whether it is stopped or overloaded.")))
                 .blockOptional()
-                .orElseThrow());
+                .orElseThrow();
     }
 
     static Report parse(String json) {

@@ -9,9 +9,6 @@ import dev.weft.cli.stream.Connection;
 @Command(name = "create", description = "Set the value of a key that has none, and write its revision.")
 final class CreateCommand implements Runnable {
     @Mixin
-    private Bucket bucket = new Bucket();
-
-    @Mixin
     private Value value = new Value();
 
     @Mixin
@@ -21,6 +18,6 @@ final class CreateCommand implements Runnable {
     public void run() {
 
         Duration ttl = value.ttl;
-        value.store(connection, (streams, bytes) -> ttl == null ? bucket.in(streams).create(value.key, bytes) : bucket.in(streams).create(value.key, bytes, ttl));
+        value.store(connection, (values, bytes) -> ttl == null ? values.create(value.key, bytes) : values.create(value.key, bytes, ttl));
     }
 }

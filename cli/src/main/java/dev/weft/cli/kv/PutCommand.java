@@ -15,9 +15,6 @@ import dev.weft.cli.stream.Connection;
 @Command(name = "put", description = "Set a key's value, and write its revision.")
 final class PutCommand implements Runnable {
     @Mixin
-    private Bucket bucket = new Bucket();
-
-    @Mixin
     private Value value = new Value();
 
     @Option(names = "--if-revision", paramLabel = "N", description = "Compare and set: fail unless the key's latest change has this revision.")
@@ -31,7 +28,7 @@ final class PutCommand implements Runnable {
     @Override
     public void run() {
 
-        value.store(connection, (streams, bytes) -> Usage.checked(() -> put(bucket.in(streams), bytes)));
+        value.store(connection, (values, bytes) -> Usage.checked(() -> put(values, bytes)));
     }
 
     private Mono<Long> put(KeyValue values, byte[] bytes) {

@@ -1,5 +1,8 @@
 package dev.weft.cli.kv;
 
+import dev.weft.client.stream.KeyValue;
+
+import picocli.CommandLine.Mixin;
 import dev.weft.client.stream.Streams;
 import dev.weft.client.Weft;
 
@@ -17,8 +20,11 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import dev.weft.cli.stream.Connection;
 
-/** What {@code put} and {@code create} share: a key, its value, and how long that lasts. */
+/** What {@code put} and {@code create} share: a bucket, a key, its value, and how long that lasts. */
 final class Value {
+    @Mixin
+    private Bucket bucket = new Bucket();
+
     @Parameters(index = "1", paramLabel = "KEY", description = "Written as a subject is, like users.42.name.")
     String key = "";
 
@@ -32,11 +38,11 @@ final class Value {
     @Nullable Duration ttl;
 
     /** Reads the value, has it stored, and writes its revision. */
-    void store(Connection connection, BiFunction<Streams, byte[], Mono<Long>> change) {
+    void store(Connection connection, BiFunction<KeyValue, byte[], Mono<Long>> change) {
         Usage.notBoth(text != null && file != null, "VALUE", "--file");
         Input input = Input.open(text, file);
         try (Weft weft = connection.open()) {
-            Terminal.write(change.apply(weft.streams(), input.whole(weft.maxMessageBytes())).block() + "\n");
+            Terminal.write(change.apply(bucket.in(weft.streams()), input.whole(weft.maxMessageBytes())).block() + "\n");
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.weft.cli.doctor;
 
+import java.util.Collections;
+import dev.weft.broker.report.ConsumerReport;
+
 import static dev.weft.cli.doctor.Finding.Status.FAILURE;
 import static dev.weft.cli.doctor.Finding.Status.OK;
 import static dev.weft.cli.doctor.Finding.Status.WARNING;
@@ -19,6 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class ReportChecksTest {
     private final List<SubscriptionReport> subscriptions = new ArrayList<>();
+    private final List<ConsumerReport> consumers = new ArrayList<>();
     private final List<HoldReport> holds = new ArrayList<>();
     private final List<LinkReport> links = new ArrayList<>();
     private final List<Unreached> unreached = new ArrayList<>();
@@ -54,6 +58,23 @@ class ReportChecksTest {
         assertThat(findings).hasSize(11);
         assertFound(findings.getFirst(), FAILURE, "'stuck'", "");
         assertFound(findings.getLast(), WARNING, "21 more", "");
+    }
+
+    @Test
+    void consumerThatDoesNotKeepUpIsAWarningThatSaysWhy() {
+        assertThat(ConsumersCheck.judge(report())).isEmpty();
+        consumers.add(consumer(ConsumerReport.OK));
+        assertFound(ConsumersCheck.judge(report()), OK, "1 consumer, and none is behind", "");
+
+        consumers.set(0, consumer(ConsumerReport.BEHIND));
+        assertFound(ConsumersCheck.judge(report()), WARNING, "2,478 behind, and a message has waited 12 s", "");
+        consumers.set(0, consumer(ConsumerReport.UNATTENDED));
+        assertFound(ConsumersCheck.judge(report()), WARNING, "has no members", "");
+        consumers.set(0, consumer(ConsumerReport.PAUSED));
+        assertFound(ConsumersCheck.judge(report()), WARNING, "paused", "weft stream resume orders billing");
+
+        consumers.addAll(Collections.nCopies(30, consumer(ConsumerReport.BEHIND)));
+        assertThat(ConsumersCheck.judge(report())).hasSize(11).last().matches(rest -> rest.detail().startsWith("21 more"));
     }
 
     @Test
@@ -118,7 +139,11 @@ class ReportChecksTest {
         var totals = new Totals(3, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, usedMib * Words.MIB, 100 * Words.MIB);
         var latencies = new Latencies(List.of(), List.of());
         return new Report(
-                "north", "weft", 1, stopping, totals, latencies, List.of(), subscriptions, holds, links, unreached);
+                "north", "weft", 1, stopping, totals, latencies, List.of(), subscriptions, holds, links, unreached, consumers, consumers.size());
+    }
+
+    private static ConsumerReport consumer(String state) {
+        return new ConsumerReport("orders", "billing", state, 2478, 64, 12_000, 1, List.of("1"));
     }
 
     private static SubscriptionReport subscription(String client, boolean holding, long stalledMs) {

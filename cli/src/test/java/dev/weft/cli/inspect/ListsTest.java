@@ -1,5 +1,9 @@
 package dev.weft.cli.inspect;
 
+import dev.weft.broker.report.ConsumerReport;
+import java.time.Instant;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,14 +19,34 @@ class ListsTest {
     @Test
     void clientsSayWhoIsSlowAndWhoIsHeldByWhom() {
         assertThat(new ClientsCommand().table(REPORT).toString()).startsWith("""
-                NAME      IDENTITY   FABRIC  SUBS     IN  OUT   QUEUED  DENIED  ROUND TRIP  STATE
-                billing   user:ann   ipc        1      0    9  1.0 MiB       0           -  slow on orders.>
-                checkout  cert:shop  tcp        0  1,500    0      0 B       3     41.0 µs  \
+                NAME      IDENTITY   FABRIC  SUBS     IN  OUT   QUEUED  DENIED  ROUND TRIP  ID    STATE
+                billing   user:ann   ipc        1      0    9  1.0 MiB       0           -  1     slow on orders.>
+                checkout  cert:shop  tcp        0  1,500    0      0 B       3     41.0 µs  2     \
                 held by billing on orders.>; held by peer south on logs.*
                 """);
         JsonNode json = json(new ClientsCommand());
         assertThat(json.at("/0/slowOn/0").asString()).isEqualTo("orders.>");
         assertThat(json.at("/1/heldBy/1/holder").asString()).isEqualTo("south");
+    }
+
+    @Test
+    void aMemberOfAConsumerThatLagsIsNotOk() {
+        Report report = Samples.report(1, 1500, List.of(
+                new ConsumerReport("orders", "packing", ConsumerReport.BEHIND, 2478, 64, 12_000, 1, List.of("i3")),
+                new ConsumerReport("orders", "audit", ConsumerReport.OK, 3, 3, 0, 1, List.of("i4"))), 0L, 0L, 0L);
+
+        assertThat(new ClientsCommand().table(report).toString()).containsPattern("i3 +2,478 behind on orders/packing\n.* i4 +ok\n");
+        assertThat(Reports.line(new ClientsCommand().objects(report))).containsOnlyOnce("\"lag\":2478").doesNotContain("audit");
+        assertThat(TopView.lines(new Frame.Seen(Instant.EPOCH, report, null), 120, 40))
+                .anyMatch(line -> line.text().matches("orders/packing +2,478 +12 s +64 +1 +behind") && line.style() == Line.Style.WARNING);
+        assertThat(Reports.parse(report.toJson())).isEqualTo(report);
+    }
+
+    @Test
+    void aNameMustBeOfOneClientToDisconnectIt() {
+        assertThat(DisconnectCommand.idOf("checkout", REPORT)).isEqualTo("2");
+        assertThatThrownBy(() -> DisconnectCommand.idOf("idle", REPORT)).hasMessageContainingAll("998 clients", "i2 (h:2)");
+        assertThatThrownBy(() -> DisconnectCommand.idOf("check", REPORT)).hasMessageContaining("no client 'check'");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.weft.cli.inspect;
 
+import dev.weft.broker.report.ConsumerReport;
+
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.Latencies;
@@ -17,6 +19,10 @@ final class Samples {
 
     /** Of its idle clients there are 5,000, and as many are listed as a report takes. */
     static Report report(long seconds, long messages, Long... latencies) {
+        return report(seconds, messages, List.of(), latencies);
+    }
+
+    static Report report(long seconds, long messages, List<ConsumerReport> consumers, Long... latencies) {
         List<ClientReport> clients = new ArrayList<>(List.of(
                 new ClientReport("1", "billing", "user:ann", "ipc", "pid 7", 1, 0, 9, 1 << 20, 0, 0),
                 new ClientReport("2", "checkout", "cert:shop", "tcp", "h:1", 0, messages, 0, 0, 3, 41_000)));
@@ -45,6 +51,6 @@ final class Samples {
                                 messages),
                         new LinkReport(
                                 "south", "tcp", "s:7400", false, "fastest", true, 0, -1, -1, -1, 0, 1, 0, messages)),
-                List.of(new Unreached("tcp://w:7400", "refused")));
+                List.of(new Unreached("tcp://w:7400", "refused")), consumers, consumers.size());
     }
 }

@@ -166,6 +166,18 @@ public interface Weft extends AutoCloseable {
      */
     Mono<String> report();
 
+    /**
+     * Ends the session of another client of this broker, and gives whether there was one. That client is told the reason, loses what it held
+     * as a member of groups and consumers, and may connect again. Needs the permission {@code disconnect}, which no anonymous client has.
+     *
+     * @param clientId as in the {@link #report}: 16 hexadecimal digits
+     * @param reason up to 200 characters, or empty
+     * @throws IllegalArgumentException if either has another form
+     */
+    default Mono<Boolean> disconnect(String clientId, String reason) {
+        return Mono.error(new UnsupportedOperationException("disconnect"));
+    }
+
     /** The latest change in the connection, and then each new one. A subscriber that lags by 256 misses the oldest. */
     Flux<ConnectionEvent> events();
 

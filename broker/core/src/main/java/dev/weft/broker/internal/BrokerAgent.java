@@ -1,5 +1,8 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.internal.client.ConsumerLags;
+import dev.weft.broker.report.ConsumerReport;
+
 import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -72,6 +75,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Subscriptions subscriptions;
     private final Moves moves;
     private final Captures captures;
+    private final ConsumerLags lags;
     private final Lanes lanes;
     private final LostBrokers lostBrokers;
     private final Publishers publishers;
@@ -120,6 +124,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         var directory = new Directory(mesh);
         moves = new Moves(mesh, directory, table);
         captures = new Captures(mesh, directory);
+        lags = new ConsumerLags(directory, clock);
         router = new Router(moves, messages, holds, journal, counters, relays);
         groups = new Groups(settings, mesh, table, router, journal, messages, holds, budget, counters, clock);
         subscriptions = new Subscriptions(
@@ -138,7 +143,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
         connector = new Connector(fabrics, identity, newAdmission(identity, directory, journal), mesh);
         reporter = new Reporter(
-                settings, subscriptions, mesh, holds, budget, counters, latencies, clock, sessions, connector);
+                settings, subscriptions, mesh, holds, budget, counters, latencies, clock, sessions, connector, lags);
         shutdown = new Shutdown(sessions, mesh, groups, lanes, lostBrokers, readiness, queues, incarnation);
 
         forStore = new StoreEndpoint.Services(
@@ -233,6 +238,10 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         router.expectStore(isComing);
     }
 
+    public void onConsumers(List<ConsumerReport> worst, int count) {
+        lags.onOwn(worst, count);
+    }
+
     public Report report() {
         return reporter.report(shutdown.hasBegun());
     }
@@ -309,6 +318,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 publishers,
                 lostBrokers,
                 captures,
+                lags,
                 queues,
                 clock);
         return new Admission(identity, settings.maxClients(), sessions, accessControl, counters, forClients, forPeers);

@@ -1,5 +1,7 @@
 package dev.weft.broker.internal;
 
+import dev.weft.broker.internal.client.ConsumerLags;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.BrokerSettings;
@@ -50,6 +52,7 @@ final class Reporter {
     private final NanoClock clock;
     private final Sessions sessions;
     private final Connector connector;
+    private final ConsumerLags lags;
     private final long startedNs;
 
     Reporter(
@@ -62,7 +65,8 @@ final class Reporter {
             LatencyHistogram latencies,
             NanoClock clock,
             Sessions sessions,
-            Connector connector) {
+            Connector connector, ConsumerLags lags) {
+        this.lags = lags;
         this.settings = settings;
         this.subscriptions = subscriptions;
         this.mesh = mesh;
@@ -104,7 +108,7 @@ final class Reporter {
                 subscriptions(),
                 holds.report().limit(Report.MAX_ROWS).toList(),
                 links(),
-                connector.unreached().limit(Report.MAX_ROWS).toList());
+                connector.unreached().limit(Report.MAX_ROWS).toList(), lags.worstFirst(), lags.count());
     }
 
     private Totals totals() {

@@ -12,6 +12,8 @@ import java.util.List;
  * @param subscriptions those with the most waiting first
  * @param links one for each link to a peer, in use or standing by
  * @param unreached addresses of peers that it dials in vain
+ * @param consumers the worst first: those of the streams that it serves, and those elsewhere that do not keep up and have a member here
+ * @param consumerCount how many those are, listed or not
  */
 @Internal
 public record Report(
@@ -25,7 +27,7 @@ public record Report(
         List<SubscriptionReport> subscriptions,
         List<HoldReport> holds,
         List<LinkReport> links,
-        List<Unreached> unreached) {
+        List<Unreached> unreached, List<ConsumerReport> consumers, int consumerCount) {
     /** The limit of each list. */
     public static final int MAX_ROWS = 1000;
 

@@ -35,6 +35,7 @@ function draw() {
   patch(byId("tiles"), tiles(interval));
   patch(byId("holds"), holds(report));
   patch(byId("slow"), slowSubscribers(report));
+  patch(byId("consumers"), consumers(report));
   patch(byId("links"), links(interval));
   patch(byId("clients"), clients(interval));
   drawMesh(report);

@@ -53,6 +53,18 @@ function slowSubscribers(report) {
   return table(columns, rows, 10, "Every subscriber keeps up.");
 }
 
+/** @type {(report: BrokerReport) => Element[]} */
+function consumers(report) {
+  const rows = report.consumers.slice(0, 15).map((each) => {
+    const figures = [each.members, each.lag, each.unacknowledged].map(count);
+    const state = pill(each.state === "ok" ? "good" : "warning", each.state);
+    return [named(each.stream), named(each.name), ...figures, each.waitedMs < 1000 ? "–" : age(each.waitedMs), state];
+  });
+  const figure = "figure minor";
+  const columns = { Stream: "minor", Consumer: "", Members: figure, Lag: "figure", Unacknowledged: figure, Waited: figure, State: "figure" };
+  return [...table(columns, rows, rows.length, "There are none here."), ...more(report.consumerCount - rows.length)];
+}
+
 /** @type {(interval: Interval) => Element[]} */
 function links(interval) {
   const states = { used: ["good", "in use"], standby: ["", "standing by"], down: ["fault", "silent"] };
@@ -76,12 +88,13 @@ function clients(interval) {
   const earlier = new Map(interval.before?.clients.map((client) => [client.id, client]));
   const slow = new Set(report.subscriptions.filter(isSlow).map((subscription) => subscription.clientId));
   const held = new Set(report.holds.flatMap((hold) => hold.held));
+  const behind = new Set(report.consumers.filter((each) => each.state === "behind").flatMap((each) => each.clientIds));
   const rows = report.clients
     .map((client) => ({ client, rates: interval.inAndOut(earlier.get(client.id), client) }))
     .map((row) => ({ ...row, both: row.rates[0] + row.rates[1] || 0 }))
     .sort((one, other) => other.both - one.both || one.client.name.localeCompare(other.client.name))
     .map(({ client, rates }) => {
-      const troubles = [slow.has(client.id) && "slow", held.has(client.name) && "held"].filter(Boolean).join(", ");
+      const troubles = [slow.has(client.id) && "slow", held.has(client.name) && "held", behind.has(client.id) && "behind"].filter(Boolean).join(", ");
       const state = troubles ? pill("warning", troubles) : pill("good", "ok");
       return [named(client.name), named(client.identity), client.fabric, count(client.subscriptions), ...rates.map(count), bytes(client.queuedBytes), state];
     });

@@ -17,6 +17,19 @@ interface BrokerReport {
   holds: HoldReport[];
   links: LinkReport[];
   unreached: { url: string; reason: string }[];
+  consumers: ConsumerReport[];
+  consumerCount: number;
+}
+
+interface ConsumerReport {
+  stream: string;
+  name: string;
+  state: string;
+  lag: number;
+  unacknowledged: number;
+  waitedMs: number;
+  members: number;
+  clientIds: string[];
 }
 
 interface Traffic {

@@ -192,6 +192,11 @@ public sealed class Client implements Weft permits ObservedClient {
     }
 
     @Override
+    public Mono<Boolean> disconnect(String clientId, String reason) {
+        return BrokerQueries.disconnect(agent.connections, clientId, reason);
+    }
+
+    @Override
     public Streams streams() {
         Streams known = streams;
         return known != null

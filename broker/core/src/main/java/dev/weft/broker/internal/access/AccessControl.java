@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class AccessControl {
 
     private static final System.Logger LOG = Loggers.of(AccessControl.class);
+    static final String ANONYMOUS = "anonymous";
+
     private static final String USER = "user:";
 
     /** A client can be denied without end, so only so many lines are logged in ten seconds. */
@@ -58,7 +60,7 @@ public final class AccessControl {
             return visitor("cert:" + certified.name(), null, "cert:*");
         }
         UserPrincipal user = link.user();
-        return user == null ? visitor("anonymous", null, "*") : visitor(USER + user.getName(), user, "user:*");
+        return user == null ? visitor(ANONYMOUS, null, "*") : visitor(USER + user.getName(), user, "user:*");
     }
 
     /** Counts and logs it, and returns what to tell the client. */

@@ -102,6 +102,15 @@ public final class ClientAccess {
         return deny(Denial.INSPECT, "inspect the broker. Grant 'inspect' in the broker's permissions.");
     }
 
+    /** Whatever the permissions say, only a client that has proved who it is may disconnect another. */
+    @Nullable
+    public String refusalOfDisconnecting() {
+        if (identity.equals(AccessControl.ANONYMOUS)) {
+            return deny(Denial.DISCONNECT, "disconnect a client. Connect on the broker's host, or with a certificate.");
+        }
+        return rights.disconnect() ? null : deny(Denial.DISCONNECT, "disconnect a client. Grant 'disconnect' in the broker's permissions.");
+    }
+
     private String deny(Denial denial, String what) {
         denials++;
         return accessControl.deny(denial, client, identity, what);

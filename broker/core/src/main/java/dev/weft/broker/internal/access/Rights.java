@@ -12,18 +12,18 @@ import java.util.stream.Stream;
  * A {@link Permission}, ready for matching. Of the {@linkplain StreamSubjects reserved subjects} it grants only those on which
  * a store is asked. Whoever could use the others, or subscribe to any, could read the replicated log, vote, or pose as a store.
  */
-public record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold, boolean inspect) {
+public record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold, boolean inspect, boolean disconnect) {
 
     /** Those of every client, where there are no permissions. */
     public static final Rights DEFAULT = of(new Permission(
-            List.of("*"), Permission.Patterns.ALL, Permission.Patterns.ALL, true, true, Permission.Streams.ALL));
+            List.of("*"), Permission.Patterns.ALL, Permission.Patterns.ALL, true, true, Permission.Streams.ALL, true));
 
     static Rights of(Permission permission) {
         return new Rights(
                 rules(permission.publish(), streamSubjects(permission)),
                 rules(permission.subscribe(), Stream.empty()),
                 permission.hold(),
-                permission.inspect());
+                permission.inspect(), permission.disconnect());
     }
 
     /** Whether it could be a responder to anything. */

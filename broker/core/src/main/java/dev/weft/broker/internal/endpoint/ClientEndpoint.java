@@ -1,5 +1,7 @@
 package dev.weft.broker.internal.endpoint;
 
+import dev.weft.fabric.Text;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.DropReason;
@@ -189,6 +191,20 @@ public final class ClientEndpoint extends Client {
             awaitsReport = true;
         } else {
             control().report(access.denyInspecting().getBytes(UTF_8), true);
+        }
+    }
+
+    @Override
+    public void onDisconnect(long clientId, String reason) {
+        if (reason.length() > Wire.MAX_DISCONNECT_REASON) {
+            throw new ProtocolException("the reason for a disconnect is too long");
+        }
+        String refusal = access.refusalOfDisconnecting();
+        if (refusal == null && clientId != id() && services.directory.find(clientId) instanceof Client other) {
+            other.cutOff("The operator " + Text.quoted(access.identity) + " has disconnected this client" + (reason.isEmpty() ? "." : ": " + Text.printable(reason)));
+            control().disconnected(true, "");
+        } else {
+            control().disconnected(false, refusal == null ? "" : refusal);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.weft.broker.internal.endpoint;
 
+import dev.weft.broker.internal.client.ConsumerLags;
+
 import dev.weft.broker.DropReason;
 import dev.weft.broker.internal.client.Captures;
 import dev.weft.broker.internal.client.Client;
@@ -72,6 +74,7 @@ public final class PeerEndpoint extends Peer {
             Publishers publishers,
             LostBrokers lostBrokers,
             Captures captures,
+            ConsumerLags lags,
             SendQueues queues,
             NanoClock clock) {}
 
@@ -208,6 +211,11 @@ public final class PeerEndpoint extends Peer {
         } else if (group != null) {
             group.interest.onFedBy(services.publishers.of(this, publisherId));
         }
+    }
+
+    @Override
+    public void onLag(byte[] consumer) {
+        services.lags.onRecord(this, consumer);
     }
 
     @Override

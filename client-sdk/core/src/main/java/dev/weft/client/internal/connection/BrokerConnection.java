@@ -249,6 +249,11 @@ final class BrokerConnection extends BrokerSession {
     }
 
     @Override
+    public void onDisconnected(boolean found, String denial) {
+        reports.onDisconnected(found, denial);
+    }
+
+    @Override
     public void onReport(byte[] part, boolean last, boolean denied) {
         reports.onPart(part, last, denied);
     }

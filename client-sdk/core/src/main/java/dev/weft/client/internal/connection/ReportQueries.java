@@ -1,5 +1,7 @@
 package dev.weft.client.internal.connection;
 
+import java.util.ArrayDeque;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.WeftException;
@@ -13,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import reactor.core.publisher.MonoSink;
 
-/** Asks one broker for its report, one at a time. Those who ask meanwhile share the next. Needs the client's lock. */
+/** Asks one broker for its report, one at a time. Those who ask meanwhile share the next. It also passes on orders to disconnect a client. Needs the client's lock. */
 final class ReportQueries {
     private static final int MAX_REPORT_BYTES = 32 * 1024 * 1024;
 
@@ -21,6 +23,7 @@ final class ReportQueries {
     private final Executor workers;
     private final List<MonoSink<String>> asked = new ArrayList<>();
     private final List<MonoSink<String>> next = new ArrayList<>();
+    private final ArrayDeque<MonoSink<Boolean>> disconnects = new ArrayDeque<>();
     private ByteArrayOutputStream parts = new ByteArrayOutputStream();
 
     ReportQueries(ControlWriter control, Executor workers) {
@@ -57,7 +60,22 @@ final class ReportQueries {
         askIfFree();
     }
 
+    void disconnect(long clientId, String reason, MonoSink<Boolean> sink) {
+        disconnects.add(sink);
+        control.disconnect(clientId, reason);
+    }
+
+    void onDisconnected(boolean found, String denial) {
+        MonoSink<Boolean> sink = disconnects.poll();
+        if (sink == null) {
+            throw new ProtocolException("a Disconnected record came unasked");
+        }
+        workers.execute(denial.isEmpty() ? () -> sink.success(found) : () -> sink.error(new WeftException(Reason.DENIED, Text.printable(denial))));
+    }
+
     void close() {
+        disconnects.forEach(sink -> workers.execute(() -> sink.error(noBroker())));
+        disconnects.clear();
         asked.addAll(next);
         asked.forEach(sink -> workers.execute(() -> sink.error(noBroker())));
         asked.clear();

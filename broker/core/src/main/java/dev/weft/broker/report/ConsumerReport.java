@@ -1,0 +1,37 @@
+package dev.weft.broker.report;
+
+import java.util.Comparator;
+import java.util.List;
+
+import dev.weft.fabric.Internal;
+
+/**
+ * A consumer of a stream.
+ *
+ * @param state {@value #OK}, {@value #BEHIND}, {@value #UNATTENDED} while messages wait, or {@value #PAUSED}
+ * @param lag how many messages it is not done with
+ * @param unacknowledged how many of those have been delivered
+ * @param waitedMs how long the oldest of them has waited, at least
+ * @param clientIds of its members, as in {@link ClientReport#id}
+ */
+@Internal
+public record ConsumerReport(String stream, String name, String state, long lag, int unacknowledged, long waitedMs, int members, List<String> clientIds) {
+    public static final String OK = "ok";
+    public static final String BEHIND = "behind";
+    public static final String UNATTENDED = "no members";
+    public static final String PAUSED = "paused";
+
+    private static final List<String> STATES = List.of(BEHIND, UNATTENDED, PAUSED, OK);
+
+    /** By state, so that many abandoned consumers cannot hide one that is at work and behind, and then by lag. */
+    public static final Comparator<ConsumerReport> WORST_FIRST = Comparator.comparingInt((ConsumerReport each) -> STATES.indexOf(each.state))
+            .thenComparingLong(each -> -each.lag);
+
+    public boolean keepsUp() {
+        return state.equals(OK);
+    }
+
+    public String fullName() {
+        return stream + "/" + name;
+    }
+}
