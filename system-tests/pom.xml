@@ -139,6 +139,14 @@
     </dependency>
     <dependency>
       <groupId>com.example</groupId>
+      <artifactId>billing</artifactId>
+      <version>1.0-SNAPSHOT</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.example</groupId>
       <artifactId>shipping</artifactId>
       <version>1.0-SNAPSHOT</version>
       <type>pom</type>

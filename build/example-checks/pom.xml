@@ -47,6 +47,7 @@
             <configuration>
               <sources>
                 <source>${weft.root}/examples/plain/src/main/java</source>
+                <source>${weft.root}/examples/shop/billing/src/main/java</source>
                 <source>${weft.root}/examples/shop/common/src/main/java</source>
                 <source>${weft.root}/examples/shop/gateway/src/main/java</source>
                 <source>${weft.root}/examples/shop/orders/src/main/java</source>

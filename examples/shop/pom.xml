@@ -15,6 +15,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>billing</module>
     <module>common</module>
     <module>gateway</module>
     <module>orders</module>

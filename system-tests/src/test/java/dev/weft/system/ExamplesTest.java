@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -31,11 +32,14 @@ class ExamplesTest {
     final Lab lab = new Lab();
 
     @Test
-    void theShopWorksAcrossTwoHostsInOneTrace() throws IOException {
+    void theShopWorksAcrossTwoHostsInOneTrace(@TempDir Path data) throws IOException {
         Segment segment = lab.segment();
         Host a = segment.host("a");
         Host b = segment.host("b");
-        segment.startBrokers();
+        a.broker("--interface", Segment.INTERFACE, "--insecure").awaitLog("ready");
+        b.broker("--interface", Segment.INTERFACE, "--insecure", "--data", data.toString()).awaitLog("ready");
+        a.awaitPeers(List.of(b));
+        b.awaitPeers(List.of(a));
         // Both requests of an order cross the wire. A group prefers the publisher's host, so the warehouses share one.
         Child gateway = service(a, "gateway");
         Child orders = service(b, "orders");
@@ -111,7 +115,7 @@ class ExamplesTest {
                             .awaitSuccess()
                             .output())
                     .contains("\"cents\":900");
-            script.awaitOutput("has left warehouse");
+            script.awaitOutput("has left warehouse").awaitOutput("to ann, who owes 900 cents");
             assertThat(host.run("ss", "-Hltn").lines())
                     .singleElement()
                     .asString()
@@ -138,7 +142,7 @@ class ExamplesTest {
         assertThat(Path.of(url.substring("ipc://".length())).getParent()).doesNotExist();
     }
 
-    private static Child service(Host host, String module, String... more) throws IOException {
+    static Child service(Host host, String module, String... more) throws IOException {
         var arguments = new ArrayList<>(List.of("-jar", SHOP + "/" + module + "/target/" + module + ".jar"));
         arguments.addAll(
                 List.of("--shop.spans=true", "--management.opentelemetry.tracing.export.schedule-delay=100ms"));
@@ -147,7 +151,7 @@ class ExamplesTest {
     }
 
     private static Host.Answer order(Host host, String item, int count) {
-        String json = "{\"item\":\"%s\",\"count\":%d}".formatted(item, count);
+        String json = "{\"customer\":\"ann\",\"item\":\"%s\",\"count\":%d}".formatted(item, count);
         return host.http("/orders", "-H", "content-type: application/json", "-d", json);
     }
 

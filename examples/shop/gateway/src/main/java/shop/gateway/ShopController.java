@@ -41,6 +41,9 @@ class ShopController {
         if (order.count() < 1) {
             throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "The count must be 1 or more.");
         }
+        if (!order.customer().matches("[A-Za-z0-9]{1,64}")) {
+            throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "The customer must be 1 to 64 letters and digits.");
+        }
         return orders.place(order)
                 .switchIfEmpty(Mono.error(
                         () -> new ResponseStatusException(HttpStatus.NOT_FOUND, "No such item. See /catalog.")));
