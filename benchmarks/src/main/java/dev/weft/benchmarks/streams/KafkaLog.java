@@ -40,11 +40,7 @@ final class KafkaLog implements Log {
     KafkaLog(String address) {
         admin = Admin.create(Map.of("bootstrap.servers", address));
         producer = new KafkaProducer<>(
-                Map.of(
-                        "bootstrap.servers", address,
-                        "batch.size", 512 << 10,
-                        "linger.ms", 5,
-                        "send.buffer.bytes", -1),
+                Map.of("bootstrap.servers", address, "batch.size", 512 << 10, "linger.ms", 5, "send.buffer.bytes", -1),
                 new StringSerializer(),
                 new ByteArraySerializer());
         consumer = new KafkaConsumer<>(
@@ -99,7 +95,8 @@ final class KafkaLog implements Log {
         consumer.seek(partition(load), 0);
         while (!arrivals.isOver() && System.nanoTime() - startNs < TimeUnit.SECONDS.toNanos(LIMIT_S)) {
             for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
-                byte[] tenant = record.headers().lastHeader(Messages.READ_HEADER).value();
+                byte[] tenant =
+                        record.headers().lastHeader(Messages.READ_HEADER).value();
                 arrivals.accept(record.offset() + 1, new String(tenant, UTF_8), record.value());
             }
         }

@@ -110,8 +110,10 @@ public final class StreamsComparison implements Callable<Integer> {
         System.out.println(heading);
         List.of(StreamReport.systems(keepers.stream()), report.figures(), heaps, Target.table(report.targets()))
                 .forEach(table -> System.out.print(table.isEmpty() ? "" : "\n" + table));
-        List<String> failures =
-                trials.stream().map(Trial::failure).filter(text -> !text.isEmpty()).toList();
+        List<String> failures = trials.stream()
+                .map(Trial::failure)
+                .filter(text -> !text.isEmpty())
+                .toList();
         failures.forEach(failure -> System.out.println("\n" + failure));
         return failures.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
     }

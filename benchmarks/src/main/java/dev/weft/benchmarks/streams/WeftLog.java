@@ -11,9 +11,9 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
-import java.util.HashMap;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
@@ -187,7 +187,8 @@ final class WeftLog implements Log, AutoCloseable {
             tookNs += System.nanoTime() - startNs;
             long number = Messages.CONTENT.check(found.message().payload());
             switch (load) {
-                case SEEK_BY_TIME -> Log.require("The time", timeMs, found.time().toEpochMilli());
+                case SEEK_BY_TIME ->
+                    Log.require("The time", timeMs, found.time().toEpochMilli());
                 case GET_LAST -> Log.require("The last", stored - (stored - sequence) % subjects, number);
                 default -> Log.require("The sequence number", sequence, found.sequence());
             }
