@@ -1,10 +1,9 @@
 package dev.weft.cli;
 
-import dev.weft.client.stream.KeyValueEntry;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.Message;
+import dev.weft.client.stream.KeyValueEntry;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import java.util.Arrays;

@@ -1,20 +1,19 @@
 package dev.weft.cli;
 
-import dev.weft.client.stream.Publish;
-
-import picocli.CommandLine.Mixin;
-import reactor.core.scheduler.Schedulers;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.stream.Ids;
+import dev.weft.client.stream.Publish;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
 
 /** The options and the work of {@code weft pub --durable}. */
 final class DurablePub {
@@ -49,7 +48,8 @@ final class DurablePub {
             throw CommandException.usage("--id is for durable messages. Add --durable.");
         }
         if (options.areGiven() && !durable) {
-            throw CommandException.usage("A delay, a time to live and a condition are for durable messages. Add --durable.");
+            throw CommandException.usage(
+                    "A delay, a time to live and a condition are for durable messages. Add --durable.");
         }
         if (options.isConditional() && lines) {
             throw CommandException.usage("A condition can hold for one message only. Leave out --lines.");
@@ -83,7 +83,8 @@ final class DurablePub {
                         payload.withHeader(Streams.ID, lines ? chosen + ":" + (index + 1) : chosen));
         // Reading the input blocks, which the thread that brings the acknowledgements must not.
         Flux<Long> stored = options.areGiven()
-                ? named.subscribeOn(Schedulers.boundedElastic()).flatMapSequential(payload -> streams.publish(subject, payload, publish))
+                ? named.subscribeOn(Schedulers.boundedElastic())
+                        .flatMapSequential(payload -> streams.publish(subject, payload, publish))
                 : streams.publishAll(subject, named);
         Long sequence = stored.doOnNext(_ -> acknowledged.incrementAndGet()).blockLast();
         if (options.isConditional()) {

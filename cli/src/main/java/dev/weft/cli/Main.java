@@ -1,9 +1,5 @@
 package dev.weft.cli;
 
-import dev.weft.cli.inspect.DisconnectCommand;
-
-import dev.weft.cli.kv.KvCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.bench.BenchCommand;
@@ -12,10 +8,12 @@ import dev.weft.cli.doctor.DoctorCommand;
 import dev.weft.cli.files.ReceiveCommand;
 import dev.weft.cli.files.SendCommand;
 import dev.weft.cli.inspect.ClientsCommand;
+import dev.weft.cli.inspect.DisconnectCommand;
 import dev.weft.cli.inspect.LinksCommand;
 import dev.weft.cli.inspect.SubscriptionsCommand;
 import dev.weft.cli.inspect.TopCommand;
 import dev.weft.cli.keygen.KeygenCommand;
+import dev.weft.cli.kv.KvCommand;
 import dev.weft.cli.omx.OmxCommand;
 import dev.weft.cli.stream.StreamCommand;
 import dev.weft.client.WeftException;
@@ -59,11 +57,11 @@ public final class Main {
             SendCommand.class,
             ReceiveCommand.class,
             StreamCommand.class,
-KvCommand.class,
+            KvCommand.class,
             PeersCommand.class,
             TopCommand.class,
             ClientsCommand.class,
-DisconnectCommand.class,
+            DisconnectCommand.class,
             SubscriptionsCommand.class,
             LinksCommand.class,
             DoctorCommand.class,

@@ -31,7 +31,10 @@ final class PubCommand implements Runnable {
     @Mixin
     private HeaderOptions headerOptions = new HeaderOptions();
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Set the header by which a keyed group or consumer keeps order.")
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "Set the header by which a keyed group or consumer keeps order.")
     private @Nullable String key;
 
     @Option(

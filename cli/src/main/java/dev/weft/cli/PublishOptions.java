@@ -1,24 +1,37 @@
 package dev.weft.cli;
 
 import dev.weft.client.stream.Publish;
-
 import java.time.Duration;
-
-import picocli.CommandLine.Option;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The delay, time to live and conditions of {@code weft pub --durable}. */
 final class PublishOptions {
-    @Option(names = "--delay", paramLabel = "TIME", converter = TimeConverter.Lasting.class, description = "With --durable: store it now, and let it enter the stream after this time.")
+    @Option(
+            names = "--delay",
+            paramLabel = "TIME",
+            converter = TimeConverter.Lasting.class,
+            description = "With --durable: store it now, and let it enter the stream after this time.")
     private @Nullable Duration delay;
 
-    @Option(names = "--ttl", paramLabel = "TIME", converter = TimeConverter.Lasting.class, description = "With --durable: drop it so long after it has entered the stream.")
+    @Option(
+            names = "--ttl",
+            paramLabel = "TIME",
+            converter = TimeConverter.Lasting.class,
+            description = "With --durable: drop it so long after it has entered the stream.")
     private @Nullable Duration ttl;
 
-    @Option(names = "--if-last-sequence", paramLabel = "N", description = "With --durable: store it only if this is the stream's last number, or 0 for none. Writes the new number.")
+    @Option(
+            names = "--if-last-sequence",
+            paramLabel = "N",
+            description =
+                    "With --durable: store it only if this is the stream's last number, or 0 for none. Writes the new number.")
     private @Nullable Long last;
 
-    @Option(names = "--if-last-of-subject", paramLabel = "N", description = "Likewise, for the newest message of its subject.")
+    @Option(
+            names = "--if-last-of-subject",
+            paramLabel = "N",
+            description = "Likewise, for the newest message of its subject.")
     private @Nullable Long lastOfSubject;
 
     boolean isConditional() {

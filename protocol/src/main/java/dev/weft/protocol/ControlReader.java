@@ -1,8 +1,5 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.DisconnectDecoder;
-import dev.weft.protocol.sbe.DisconnectedDecoder;
-import dev.weft.protocol.sbe.LagDecoder;
 import static dev.weft.protocol.RecordFields.bytes;
 import static dev.weft.protocol.RecordFields.isSet;
 import static dev.weft.protocol.RecordFields.numbers;
@@ -18,6 +15,8 @@ import dev.weft.protocol.sbe.CrowdedDecoder;
 import dev.weft.protocol.sbe.CutDecoder;
 import dev.weft.protocol.sbe.DemandDecoder;
 import dev.weft.protocol.sbe.DeniedDecoder;
+import dev.weft.protocol.sbe.DisconnectDecoder;
+import dev.weft.protocol.sbe.DisconnectedDecoder;
 import dev.weft.protocol.sbe.DroppedDecoder;
 import dev.weft.protocol.sbe.FinishDecoder;
 import dev.weft.protocol.sbe.GoodbyeDecoder;
@@ -25,6 +24,7 @@ import dev.weft.protocol.sbe.GroupStalledDecoder;
 import dev.weft.protocol.sbe.HoldDecoder;
 import dev.weft.protocol.sbe.InspectDecoder;
 import dev.weft.protocol.sbe.InterestDecoder;
+import dev.weft.protocol.sbe.LagDecoder;
 import dev.weft.protocol.sbe.LaneAnswerDecoder;
 import dev.weft.protocol.sbe.LaneClosedDecoder;
 import dev.weft.protocol.sbe.LaneOfferDecoder;
@@ -246,7 +246,8 @@ final class ControlReader {
                 String denial = record.decode(in, DisconnectedDecoder::denial);
                 handler.onDisconnected(isSet(in.foundRaw()), denial);
             }
-            case LagDecoder.TEMPLATE_ID -> handler.onLag(record.decode(new LagDecoder(), all -> bytes(all.consumerLength(), all::getConsumer)));
+            case LagDecoder.TEMPLATE_ID ->
+                handler.onLag(record.decode(new LagDecoder(), all -> bytes(all.consumerLength(), all::getConsumer)));
             default -> readAboutLanes(record);
         }
     }

@@ -1,8 +1,5 @@
 package dev.weft.protocol;
 
-import dev.weft.protocol.sbe.DisconnectEncoder;
-import dev.weft.protocol.sbe.DisconnectedEncoder;
-import dev.weft.protocol.sbe.LagEncoder;
 import static dev.weft.protocol.RecordAppender.flag;
 
 import dev.weft.protocol.sbe.AcceptEncoder;
@@ -16,6 +13,8 @@ import dev.weft.protocol.sbe.CrowdedEncoder;
 import dev.weft.protocol.sbe.CutEncoder;
 import dev.weft.protocol.sbe.DemandEncoder;
 import dev.weft.protocol.sbe.DeniedEncoder;
+import dev.weft.protocol.sbe.DisconnectEncoder;
+import dev.weft.protocol.sbe.DisconnectedEncoder;
 import dev.weft.protocol.sbe.DroppedEncoder;
 import dev.weft.protocol.sbe.FinishEncoder;
 import dev.weft.protocol.sbe.GoodbyeEncoder;
@@ -23,6 +22,7 @@ import dev.weft.protocol.sbe.GroupStalledEncoder;
 import dev.weft.protocol.sbe.HoldEncoder;
 import dev.weft.protocol.sbe.InspectEncoder;
 import dev.weft.protocol.sbe.InterestEncoder;
+import dev.weft.protocol.sbe.LagEncoder;
 import dev.weft.protocol.sbe.LaneAnswerEncoder;
 import dev.weft.protocol.sbe.LaneClosedEncoder;
 import dev.weft.protocol.sbe.LaneOfferEncoder;

@@ -56,6 +56,9 @@ public final class Wire {
     /** The most that one record may cost, which also limits the length of a run. */
     public static final int MAX_COST = MAX_RECORD_LENGTH + MESSAGE_OVERHEAD;
 
+    /** How the Refusal begins that an operator has asked for. A client that gets it gives up its consumers' messages. */
+    public static final String BY_OPERATOR = "An operator has disconnected this client";
+
     /** In characters, of what an operator tells a client on disconnecting it. */
     public static final int MAX_DISCONNECT_REASON = 200;
 

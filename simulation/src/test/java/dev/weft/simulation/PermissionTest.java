@@ -1,6 +1,5 @@
 package dev.weft.simulation;
 
-import dev.weft.client.ConnectionEvent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.Denial;
 import dev.weft.broker.Permission;
 import dev.weft.broker.Permission.Patterns;
+import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Overflow;
 import dev.weft.client.Payload;
 import dev.weft.client.Sender;
@@ -191,17 +191,27 @@ class PermissionTest {
     @Test
     void onlyThoseWithThePermissionDisconnectAClientWhichIsToldWhy() {
         String shopId = idOf("a", "user:shop");
-        var told = shop.weft.events().filter(event -> event.type() == ConnectionEvent.Type.DISCONNECTED).next().cache();
+        var told = shop.weft
+                .events()
+                .filter(event -> event.type() == ConnectionEvent.Type.DISCONNECTED)
+                .next()
+                .cache();
         told.subscribe();
 
         assertDenied(shop.weft.disconnect(idOf("a", "user:boss"), ""), "Grant 'disconnect'");
         assertThat(counters().denied(Denial.DISCONNECT)).isOne();
-        assertThat(world.await(connect("b", "boss").weft.disconnect(shopId, ""))).as("a client of another broker").isFalse();
-        assertThat(world.await(boss.weft.disconnect(idOf("a", "user:boss"), ""))).as("itself").isFalse();
+        assertThat(world.await(connect("b", "boss").weft.disconnect(shopId, "")))
+                .as("a client of another broker")
+                .isFalse();
+        assertThat(world.await(boss.weft.disconnect(idOf("a", "user:boss"), "")))
+                .as("itself")
+                .isFalse();
         assertThatIllegalArgumentException().isThrownBy(() -> boss.weft.disconnect(shopId, "x".repeat(201)));
 
         assertThat(world.await(boss.weft.disconnect(shopId, "it hangs\n"))).isTrue();
-        assertThat(world.await(told).detail()).contains("'user:boss' has disconnected this client: it hangs").doesNotContain("\n");
+        assertThat(world.await(told).detail())
+                .contains("An operator has disconnected this client, as 'user:boss': it hangs")
+                .doesNotContain("\n");
     }
 
     @Test
@@ -211,7 +221,8 @@ class PermissionTest {
         Weft stranger = world.connect("c", Network.SLOW, ROOMY).weft;
 
         assertDenied(stranger.disconnect(idOf("c", "user:shop"), ""), "'anonymous' may not disconnect");
-        assertThat(world.await(connect("c", "boss").weft.disconnect(idOf("c", "user:shop"), ""))).isTrue();
+        assertThat(world.await(connect("c", "boss").weft.disconnect(idOf("c", "user:shop"), "")))
+                .isTrue();
     }
 
     @Test
@@ -250,7 +261,11 @@ class PermissionTest {
     }
 
     private String idOf(String host, String identity) {
-        return world.broker(host).report().clients().stream().filter(client -> client.identity().equals(identity)).findAny().orElseThrow().id();
+        return world.broker(host).report().clients().stream()
+                .filter(client -> client.identity().equals(identity))
+                .findAny()
+                .orElseThrow()
+                .id();
     }
 
     private BrokerCounters counters() {

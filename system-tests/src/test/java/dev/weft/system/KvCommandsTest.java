@@ -1,17 +1,17 @@
 package dev.weft.system;
 
+import static dev.weft.system.Typist.fail;
+import static dev.weft.system.Typist.succeed;
+import static dev.weft.system.Typist.type;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
 import dev.weft.system.lab.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.weft.system.Typist.type;
-import static dev.weft.system.Typist.succeed;
-import static dev.weft.system.Typist.fail;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code weft kv} as people type it. */
 class KvCommandsTest {
@@ -23,7 +23,11 @@ class KvCommandsTest {
         Host host = withBucket("");
         assertThat(succeed(host, "kv put flags dark.mode on").output()).isEqualTo("1\n");
         Child watch = type(host, "kv watch flags --count 2").awaitOutput("1 put dark.mode on\n");
-        type(host, "kv put flags motd").tell("two").tell("9 put lines").endInput().awaitSuccess();
+        type(host, "kv put flags motd")
+                .tell("two")
+                .tell("9 put lines")
+                .endInput()
+                .awaitSuccess();
 
         assertThat(watch.awaitSuccess().output()).hasLineCount(2).contains("2 put motd two");
         assertThat(succeed(host, "kv get flags dark.mode").output()).isEqualTo("on\n");
@@ -40,7 +44,8 @@ class KvCommandsTest {
         assertThat(fail(host, "kv put flags a stale --if-revision 1", 1)).contains("2");
         assertThat(succeed(host, "kv put flags a two --if-revision 2").output()).isEqualTo("3\n");
         assertThat(succeed(host, "kv get flags a --json").output()).contains("\"revision\":3", "\"text\":\"two\"");
-        Wait.patiently("the lock's end").until(() -> succeed(host, "kv keys flags").output().equals("a\n"));
+        Wait.patiently("the lock's end")
+                .until(() -> succeed(host, "kv keys flags").output().equals("a\n"));
 
         succeed(host, "kv delete flags a --if-revision 3");
         assertThat(succeed(host, "kv history flags a").output()).isEqualTo("2 put a one\n3 put a two\n4 delete a\n");

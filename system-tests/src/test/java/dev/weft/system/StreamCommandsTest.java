@@ -1,7 +1,7 @@
 package dev.weft.system;
 
-import static dev.weft.system.Typist.type;
 import static dev.weft.system.Typist.succeed;
+import static dev.weft.system.Typist.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.lab.Child;
@@ -12,7 +12,6 @@ import dev.weft.system.lab.Segment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;

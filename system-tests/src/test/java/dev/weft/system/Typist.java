@@ -1,9 +1,8 @@
 package dev.weft.system;
 
-import java.util.Arrays;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Host;
-
+import java.util.Arrays;
 
 /** Types command lines, whose words are parted by spaces. */
 final class Typist {

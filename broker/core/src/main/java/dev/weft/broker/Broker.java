@@ -1,8 +1,7 @@
 package dev.weft.broker;
 
-import dev.weft.broker.report.ConsumerReport;
-
 import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;

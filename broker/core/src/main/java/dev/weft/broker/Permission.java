@@ -20,7 +20,13 @@ import java.util.Set;
  * @param disconnect whether they may disconnect other clients. An anonymous client never may
  */
 public record Permission(
-        List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams, boolean disconnect) {
+        List<String> identities,
+        Patterns publish,
+        Patterns subscribe,
+        boolean hold,
+        boolean inspect,
+        Streams streams,
+        boolean disconnect) {
     /** How many identities a permission may have, and how many patterns each of its lists. */
     private static final int MAX_ITEMS = 256;
 
@@ -37,7 +43,13 @@ public record Permission(
     }
 
     /** With no right to disconnect others. */
-    public Permission(List<String> identities, Patterns publish, Patterns subscribe, boolean hold, boolean inspect, Streams streams) {
+    public Permission(
+            List<String> identities,
+            Patterns publish,
+            Patterns subscribe,
+            boolean hold,
+            boolean inspect,
+            Streams streams) {
         this(identities, publish, subscribe, hold, inspect, streams, false);
     }
 

@@ -1,8 +1,5 @@
 package dev.weft.server;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.FabricException;
@@ -10,7 +7,9 @@ import dev.weft.fabric.OpenFiles;
 import dev.weft.streams.StoreException;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
@@ -103,7 +102,9 @@ final class Brokers implements AutoCloseable {
 
     private void watch(NamedBroker named) {
         var judge = new ConsumerJudge(named.broker()::onConsumers, System::nanoTime);
-        named.store().ifPresent(store -> stores.put(named.partition(), new StoreWatch(store::status, judge, System::nanoTime)));
+        named.store()
+                .ifPresent(
+                        store -> stores.put(named.partition(), new StoreWatch(store::status, judge, System::nanoTime)));
     }
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {

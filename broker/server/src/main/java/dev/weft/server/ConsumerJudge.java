@@ -1,21 +1,20 @@
 package dev.weft.server;
 
+import dev.weft.broker.report.ConsumerReport;
+import dev.weft.broker.report.Report;
+import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.StreamFacts;
+import dev.weft.streams.StoreStatus;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.weft.protocol.stream.ConsumerFacts;
-import dev.weft.broker.report.ConsumerReport;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import dev.weft.streams.StoreStatus;
-import dev.weft.protocol.stream.StreamFacts;
 import java.util.concurrent.TimeUnit;
-
-import org.agrona.concurrent.NanoClock;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Consumer;
-import dev.weft.broker.report.Report;
+import java.util.function.ObjIntConsumer;
+import org.agrona.concurrent.NanoClock;
 
 /** Works out from one status of a store after another which consumers keep up. Only one thread may use it. */
 final class ConsumerJudge implements Consumer<StoreStatus> {
@@ -64,15 +63,29 @@ final class ConsumerJudge implements Consumer<StoreStatus> {
         }
         marks = next;
         if (hadConsumers || !all.isEmpty()) {
-            listener.accept(all.stream().sorted(ConsumerReport.WORST_FIRST).limit(Report.MAX_ROWS).toList(), all.size());
+            listener.accept(
+                    all.stream()
+                            .sorted(ConsumerReport.WORST_FIRST)
+                            .limit(Report.MAX_ROWS)
+                            .toList(),
+                    all.size());
         }
         hadConsumers = !all.isEmpty();
     }
 
     private static ConsumerReport describe(StreamFacts stream, ConsumerFacts consumer, long waitedNs, boolean wasLate) {
-        return new ConsumerReport(stream.config().name(), consumer.name(), stateOf(consumer, wasLate || waitedNs >= BEHIND_NS),
-                consumer.lag(), consumer.unacknowledged(), TimeUnit.NANOSECONDS.toMillis(waitedNs), consumer.clients().length,
-                Arrays.stream(consumer.clients()).distinct().mapToObj(HexFormat.of()::toHexDigits).toList());
+        return new ConsumerReport(
+                stream.config().name(),
+                consumer.name(),
+                stateOf(consumer, wasLate || waitedNs >= BEHIND_NS),
+                consumer.lag(),
+                consumer.unacknowledged(),
+                TimeUnit.NANOSECONDS.toMillis(waitedNs),
+                consumer.clients().length,
+                Arrays.stream(consumer.clients())
+                        .distinct()
+                        .mapToObj(HexFormat.of()::toHexDigits)
+                        .toList());
     }
 
     private static String stateOf(ConsumerFacts consumer, boolean isLate) {
@@ -81,6 +94,8 @@ final class ConsumerJudge implements Consumer<StoreStatus> {
         } else if (consumer.lag() > 0 && consumer.clients().length == 0) {
             return ConsumerReport.UNATTENDED;
         }
-        return isLate || consumer.lag() - consumer.unacknowledged() >= BEHIND_MESSAGES ? ConsumerReport.BEHIND : ConsumerReport.OK;
+        return isLate || consumer.lag() - consumer.unacknowledged() >= BEHIND_MESSAGES
+                ? ConsumerReport.BEHIND
+                : ConsumerReport.OK;
     }
 }

@@ -23,8 +23,8 @@ final class PartitionSections {
     private static final int MAX_PARTITIONS = 16;
 
     /** The directory's group has chosen these already. Without this, every client from a network would get in too. */
-    private static final List<Permission> LOCAL_USERS =
-            List.of(new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true));
+    private static final List<Permission> LOCAL_USERS = List.of(
+            new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true));
 
     private PartitionSections() {}
 

@@ -48,7 +48,8 @@ final class PermissionSections {
         }
         boolean disconnect = section.value(Setting.DISCONNECT, Values::truth);
         if (disconnect && identities.contains("anonymous")) {
-            throw item.bad("gives disconnect to 'anonymous', which could be anyone. Give it to a user or a certificate.");
+            throw item.bad(
+                    "gives disconnect to 'anonymous', which could be anyone. Give it to a user or a certificate.");
         }
         return new Permission(
                 identities,
@@ -58,7 +59,8 @@ final class PermissionSections {
                 section.value(Setting.INSPECT, Values::truth),
                 new Permission.Streams(
                         section.list(Setting.READ_STREAMS, PermissionSections::stream),
-                        section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)), disconnect);
+                        section.list(Setting.MANAGE_STREAMS, PermissionSections::stream)),
+                disconnect);
     }
 
     private static Patterns patterns(Optional<Branch> branch) {

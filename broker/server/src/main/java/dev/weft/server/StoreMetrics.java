@@ -28,8 +28,14 @@ final class StoreMetrics {
                     .add((double) status.freeBytes(), Labels.EMPTY);
             series.gauge("weft_store_damages", "Damaged places met in the streams since the start")
                     .add((double) status.damages(), Labels.EMPTY);
-            series.gauge("weft_store_streams", "Streams that it serves, whether or not they have series").add(status.streams().size(), Labels.EMPTY);
-            series.gauge("weft_store_consumers", "Their consumers, likewise").add(status.streams().stream().mapToInt(stream -> stream.consumers().size()).sum(), Labels.EMPTY);
+            series.gauge("weft_store_streams", "Streams that it serves, whether or not they have series")
+                    .add(status.streams().size(), Labels.EMPTY);
+            series.gauge("weft_store_consumers", "Their consumers, likewise")
+                    .add(
+                            status.streams().stream()
+                                    .mapToInt(stream -> stream.consumers().size())
+                                    .sum(),
+                            Labels.EMPTY);
             addStreams(status.streams(), series);
             addConsumers(status.streams(), series);
             if (status.replica() != null) {
@@ -44,7 +50,8 @@ final class StoreMetrics {
         var stored = series.counter("weft_stream_stored", "Messages that the stream has ever stored");
         var gaps = series.counter("weft_stream_gaps", "How often plain messages may have passed uncaptured");
         // Those that an alert may be about come first, since only so many get series.
-        var order = Comparator.comparing((StreamFacts stream) -> stream.gaps() == 0).thenComparingLong(stream -> -stream.bytes());
+        var order = Comparator.comparing((StreamFacts stream) -> stream.gaps() == 0)
+                .thenComparingLong(stream -> -stream.bytes());
         for (StreamFacts stream : streams.stream().sorted(order).toList()) {
             Labels labels = labels("stream", stream.config().name());
             bytes.add((double) stream.bytes(), labels);
@@ -63,20 +70,22 @@ final class StoreMetrics {
                 .upTo(MAX_CONSUMERS);
         var missed = series.counter("weft_consumer_missed", "Messages that went before it was done with them")
                 .upTo(MAX_CONSUMERS);
-        var paused = series.gauge("weft_consumer_paused", "1 while the consumer is paused, and else absent").upTo(MAX_CONSUMERS);
+        var paused = series.gauge("weft_consumer_paused", "1 while the consumer is paused, and else absent")
+                .upTo(MAX_CONSUMERS);
         streams.stream()
                 .flatMap(stream -> stream.consumers().stream()
                         .map(info ->
                                 new Named(labels("stream", stream.config().name(), "consumer", info.name()), info)))
-                .sorted(Comparator.comparing((Named each) -> each.info.missed() == 0).thenComparingLong(each -> -each.info.lag()))
+                .sorted(Comparator.comparing((Named each) -> each.info.missed() == 0)
+                        .thenComparingLong(each -> -each.info.lag()))
                 .forEachOrdered(each -> {
                     lag.add((double) each.info.lag(), each.labels);
                     out.add(each.info.unacknowledged(), each.labels);
                     position.add((double) each.info.position(), each.labels);
                     missed.add((double) each.info.missed(), each.labels);
-if (each.info.isPaused()) {
-paused.add(1, each.labels);
-}
+                    if (each.info.isPaused()) {
+                        paused.add(1, each.labels);
+                    }
                 });
     }
 

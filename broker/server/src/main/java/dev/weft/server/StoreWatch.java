@@ -1,12 +1,11 @@
 package dev.weft.server;
 
-import java.util.function.Consumer;
 import dev.weft.streams.StoreStatus;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.agrona.concurrent.NanoClock;
 
@@ -61,7 +60,9 @@ final class StoreWatch implements AutoCloseable {
 
     /** An answer takes the store's thread for as long as a look at each stream and consumer, so with thousands it is asked less often. */
     private static long pauseMsAfter(StoreStatus status) {
-        long items = status.streams().stream().mapToLong(stream -> 1L + stream.consumers().size()).sum();
+        long items = status.streams().stream()
+                .mapToLong(stream -> 1L + stream.consumers().size())
+                .sum();
         return Math.clamp(items / 4, LEAST_PAUSE_MS, LONGEST_PAUSE_MS);
     }
 

@@ -1,18 +1,18 @@
 package dev.weft.server;
 
-import java.util.Arrays;
-import dev.weft.protocol.stream.ConsumerFacts;
-import dev.weft.broker.report.ConsumerReport;
-import java.time.Duration;
-import java.util.List;
-import dev.weft.streams.StoreStatus;
-import dev.weft.protocol.stream.StreamFacts;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.agrona.concurrent.CachedNanoClock;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.client.stream.StreamSpec;
+import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.StreamFacts;
+import dev.weft.streams.StoreStatus;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.agrona.concurrent.CachedNanoClock;
+import org.junit.jupiter.api.Test;
 
 class ConsumerJudgeTest {
     private static final long[] ONE_MEMBER = {0xab};
@@ -26,7 +26,8 @@ class ConsumerJudgeTest {
     void manyMessagesThatWaitAreBehindAtOnceButThoseAtWorkAreNot() {
         assertThat(after(0, 2478, consumer(1, 1, 2478, 64, false, ONE_MEMBER))).isEqualTo("behind");
         assertThat(worst.getFirst().clientIds()).containsExactly("00000000000000ab");
-        assertThat(after(1, 2478, consumer(1, 1, 2478, 2000, false, ONE_MEMBER))).isEqualTo("ok");
+        assertThat(after(1, 2478, consumer(1, 1, 2478, 2000, false, ONE_MEMBER)))
+                .isEqualTo("ok");
     }
 
     @Test
@@ -69,7 +70,20 @@ class ConsumerJudgeTest {
     /** Gives the state of the worst. */
     private String after(int seconds, long last, ConsumerFacts... consumers) {
         clock.advance(Duration.ofSeconds(seconds).toNanos());
-        var stream = new StreamFacts(1, 0, StreamSpec.of("orders", "orders.>").config(), "a", 1, last, last, 0, 0, 0, List.of(consumers), "", false);
+        var stream = new StreamFacts(
+                1,
+                0,
+                StreamSpec.of("orders", "orders.>").config(),
+                "a",
+                1,
+                last,
+                last,
+                0,
+                0,
+                0,
+                List.of(consumers),
+                "",
+                false);
         judge.accept(new StoreStatus(List.of(stream), 0, 0, 0, null));
         return worst.getFirst().state();
     }

@@ -129,7 +129,20 @@ class ReportMetricsTest {
         reports++;
         var totals = new Totals(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
         var latencies = new Latencies(List.of(), List.of());
-        return new Report("a", "weft", 0, false, totals, latencies, List.of(), subscriptions, holds, links, unreached, List.of(), 0);
+        return new Report(
+                "a",
+                "weft",
+                0,
+                false,
+                totals,
+                latencies,
+                List.of(),
+                subscriptions,
+                holds,
+                links,
+                unreached,
+                List.of(),
+                0);
     }
 
     private List<String> scrape(String prefix) {

@@ -57,8 +57,10 @@ class StoreMetricsTest {
                         "weft_consumer_lag_messages" + billing + "6.0",
                         "weft_consumer_unacknowledged_messages" + billing + "2.0",
                         "weft_consumer_missed_total" + billing + "3.0",
-                        "weft_consumer_paused" + billing + "1.0", "weft_store_streams 1.0", "weft_store_consumers 1.0",
-"weft_replica_role{role=\"leader\"} 1.0",
+                        "weft_consumer_paused" + billing + "1.0",
+                        "weft_store_streams 1.0",
+                        "weft_store_consumers 1.0",
+                        "weft_replica_role{role=\"leader\"} 1.0",
                         "weft_replicas_absent 1.0",
                         "weft_replica_lag_bytes 4096.0");
         assertThat(collect())

@@ -1,12 +1,11 @@
 package dev.weft.cli.doctor;
 
-import java.util.ArrayList;
 import dev.weft.broker.report.ConsumerReport;
-import dev.weft.cli.Figures;
-import java.util.List;
-import dev.weft.fabric.Text;
-
 import dev.weft.broker.report.Report;
+import dev.weft.cli.Figures;
+import dev.weft.fabric.Text;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Which consumers of streams do not keep up. */
 final class ConsumersCheck {
@@ -18,25 +17,50 @@ final class ConsumersCheck {
 
     /** It says nothing of a broker that knows of no consumer. */
     static List<Finding> judge(Report report) {
-        List<ConsumerReport> lagging = report.consumers().stream().filter(each -> !each.keepsUp()).toList();
+        List<ConsumerReport> lagging =
+                report.consumers().stream().filter(each -> !each.keepsUp()).toList();
         if (lagging.isEmpty()) {
-            return report.consumerCount() == 0 ? List.of() : List.of(Finding.ok(NAME, "The broker has " + Words.count(report.consumerCount(), "consumer") + ", and none is behind."));
+            return report.consumerCount() == 0
+                    ? List.of()
+                    : List.of(Finding.ok(
+                            NAME,
+                            "The broker has " + Words.count(report.consumerCount(), "consumer")
+                                    + ", and none is behind."));
         }
-        var findings = new ArrayList<>(lagging.stream().limit(MAX_SHOWN).map(ConsumersCheck::lagging).toList());
+        var findings = new ArrayList<>(
+                lagging.stream().limit(MAX_SHOWN).map(ConsumersCheck::lagging).toList());
         if (lagging.size() > MAX_SHOWN) {
-            findings.add(Finding.warning(NAME, (lagging.size() == Report.MAX_ROWS ? "At least " : "") + (lagging.size() - MAX_SHOWN) + " more do not keep up.", "See 'weft top' and 'weft stream consumers' for them."));
+            findings.add(Finding.warning(
+                    NAME,
+                    (lagging.size() == Report.MAX_ROWS ? "At least " : "") + (lagging.size() - MAX_SHOWN)
+                            + " more do not keep up.",
+                    "See 'weft top' and 'weft stream consumers' for them."));
         }
         return findings;
     }
 
     private static Finding lagging(ConsumerReport consumer) {
-        String detail = "The consumer " + Text.quoted(consumer.name()) + " of the stream " + Text.quoted(consumer.stream()) + " is " + Figures.count(consumer.lag()) + " behind";
+        String detail = "The consumer " + Text.quoted(consumer.name()) + " of the stream "
+                + Text.quoted(consumer.stream()) + " is " + Figures.count(consumer.lag()) + " behind";
         return switch (consumer.state()) {
-            case ConsumerReport.PAUSED -> Finding.warning(NAME, detail + ", and paused.", "Resume it once the reason for the pause is gone.")
-                    .by("weft stream resume " + Words.shell(consumer.stream()) + " " + Words.shell(consumer.name()));
-            case ConsumerReport.UNATTENDED -> Finding.warning(NAME, detail + ", and has no members.", "Start its service, or remove a consumer that is no longer used with 'weft stream remove --consumer'.");
-            default -> Finding.warning(NAME, detail + (consumer.waitedMs() < 1000 ? "." : ", and a message has waited " + Figures.age(consumer.waitedMs()) + " or more."),
-                    "Speed it up or run more members. If it does not move, look in their logs for a message that keeps failing.");
+            case ConsumerReport.PAUSED ->
+                Finding.warning(NAME, detail + ", and paused.", "Resume it once the reason for the pause is gone.")
+                        .by("weft stream resume " + Words.shell(consumer.stream()) + " "
+                                + Words.shell(consumer.name()));
+            case ConsumerReport.UNATTENDED ->
+                Finding.warning(
+                        NAME,
+                        detail + ", and has no members.",
+                        "Start its service, or remove a consumer that is no longer used with 'weft stream remove --consumer'.");
+            default ->
+                Finding.warning(
+                        NAME,
+                        detail
+                                + (consumer.waitedMs() < 1000
+                                        ? "."
+                                        : ", and a message has waited " + Figures.age(consumer.waitedMs())
+                                                + " or more."),
+                        "Speed it up or run more members. If it does not move, look in their logs for a message that keeps failing.");
         };
     }
 }

@@ -1,13 +1,12 @@
 package dev.weft.cli.inspect;
 
-import java.util.Map;
-
 import com.grack.nanojson.JsonObject;
 import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.Columns;
 import dev.weft.cli.Figures;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -32,7 +31,8 @@ public final class ClientsCommand extends ListCommand {
                     Figures.bytes((double) client.queuedBytes()),
                     Figures.count(client.denied()),
                     Figures.time(client.roundTripNs()),
-                    client.id(), holds.state(client));
+                    client.id(),
+                    holds.state(client));
         }
         return table;
     }
@@ -44,7 +44,19 @@ public final class ClientsCommand extends ListCommand {
                 .map(client -> Reports.object(client)
                         .value("slowOn", holds.slowOn(client))
                         .value("heldBy", holds.on(client))
-.value("behindOn", holds.laggingWith(client).stream().map(each -> Map.of("stream", each.stream(), "consumer", each.name(), "state", each.state(), "lag", each.lag())).toList())
+                        .value(
+                                "behindOn",
+                                holds.laggingWith(client).stream()
+                                        .map(each -> Map.of(
+                                                "stream",
+                                                each.stream(),
+                                                "consumer",
+                                                each.name(),
+                                                "state",
+                                                each.state(),
+                                                "lag",
+                                                each.lag()))
+                                        .toList())
                         .done())
                 .toList();
     }

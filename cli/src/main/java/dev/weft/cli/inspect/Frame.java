@@ -93,8 +93,8 @@ sealed interface Frame {
                     .value("unreached", report.unreached())
                     .value("slow", slow())
                     .value("holds", report.holds())
-.value("consumers", report.consumers())
-.value("consumerCount", report.consumerCount())
+                    .value("consumers", report.consumers())
+                    .value("consumerCount", report.consumerCount())
                     .done();
         }
 

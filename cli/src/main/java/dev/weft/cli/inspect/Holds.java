@@ -1,17 +1,16 @@
 package dev.weft.cli.inspect;
 
-import dev.weft.broker.report.ConsumerReport;
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.weft.broker.report.ClientReport;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
 import dev.weft.broker.report.SubscriptionReport;
 import dev.weft.cli.Figures;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Works out from a report who is slow and who is held by whom, and puts it in words. */
@@ -28,7 +27,9 @@ final class Holds {
         this.report = report;
         for (ConsumerReport consumer : report.consumers()) {
             if (!consumer.keepsUp()) {
-                consumer.clientIds().forEach(id -> lagging.computeIfAbsent(id, _ -> new ArrayList<>()).add(consumer));
+                consumer.clientIds()
+                        .forEach(id -> lagging.computeIfAbsent(id, _ -> new ArrayList<>())
+                                .add(consumer));
             }
         }
     }
@@ -88,8 +89,10 @@ final class Holds {
             states.add("slow on " + String.join(", ", patterns));
         }
         List<ConsumerReport> lagging = laggingWith(client);
-        lagging.stream().limit(MAX_CONSUMERS_NAMED).forEach(each -> states.add(Figures.count(each.lag()) + " behind on " + each.fullName()
-                + (each.state().equals(ConsumerReport.PAUSED) ? ", which is paused" : "")));
+        lagging.stream()
+                .limit(MAX_CONSUMERS_NAMED)
+                .forEach(each -> states.add(Figures.count(each.lag()) + " behind on " + each.fullName()
+                        + (each.state().equals(ConsumerReport.PAUSED) ? ", which is paused" : "")));
         if (lagging.size() > MAX_CONSUMERS_NAMED) {
             states.add("and on " + Figures.count(lagging.size() - MAX_CONSUMERS_NAMED) + " more");
         }

@@ -27,8 +27,7 @@ public final class Reports {
     }
 
     static <T> T await(Mono<T> answer, Duration patience) {
-        return answer
-                .timeout(
+        return answer.timeout(
                         patience,
                         Mono.error(() -> CommandException.failure("The broker has not answered in "
                                 + patience.toSeconds() + " s. See whether it is stopped or overloaded.")))

@@ -22,7 +22,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code weft top}. */
-@Command(name = "top", description = "Watch the broker: rates, latency, links, and who is slow or behind. q or Ctrl-C ends it.")
+@Command(
+        name = "top",
+        description = "Watch the broker: rates, latency, links, and who is slow or behind. q or Ctrl-C ends it.")
 public final class TopCommand implements Callable<Integer> {
     private static final Duration SHORTEST = Duration.ofMillis(100);
     private static final int PLAIN_WIDTH = 200;

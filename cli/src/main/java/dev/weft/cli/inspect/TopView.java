@@ -1,12 +1,11 @@
 package dev.weft.cli.inspect;
 
-import dev.weft.broker.report.ConsumerReport;
-
 import static dev.weft.cli.Figures.bytes;
 import static dev.weft.cli.Figures.count;
 import static dev.weft.cli.Figures.time;
 
 import dev.weft.broker.report.ClientReport;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
@@ -39,7 +38,8 @@ final class TopView {
                 });
         lines.replaceAll(line -> new Line(Columns.cut(Text.printable(line.text()), width), line.style()));
         if (frame instanceof Frame.Seen seen) {
-            List<Section> sections = List.of(holds(seen.report()), slow(seen), consumers(seen.report()), links(seen), clients(seen));
+            List<Section> sections =
+                    List.of(holds(seen.report()), slow(seen), consumers(seen.report()), links(seen), clients(seen));
             lines.addAll(Section.layOut(sections, width, height - lines.size()));
         }
         return lines.subList(0, Math.min(height, lines.size()));
@@ -73,7 +73,8 @@ final class TopView {
         String memory = bytes((double) totals.memoryUsedBytes()) + " of " + bytes((double) totals.memoryBudgetBytes())
                 + " (" + percent + "%)";
         String serving = "clients " + count(totals.clients()) + "   subscriptions " + count(totals.subscriptions())
-                + "   peers " + count(totals.peers()) + "   lanes " + count(totals.lanes()) + (report.consumerCount() == 0 ? "" : "   consumers " + count(report.consumerCount()));
+                + "   peers " + count(totals.peers()) + "   lanes " + count(totals.lanes())
+                + (report.consumerCount() == 0 ? "" : "   consumers " + count(report.consumerCount()));
         return List.of(
                 title(seen.time(), broker, report.stopping() ? Style.WARNING : Style.TITLE),
                 new Line("Messages  " + messages, Style.PLAIN),
@@ -110,10 +111,19 @@ final class TopView {
     }
 
     private static Section consumers(Report report) {
-        var section = new Section("CONSUMER", columns -> columns.figures("LAG", "WAITED", "UNACKED", "MEMBERS").text("STATE"));
+        var section = new Section(
+                "CONSUMER",
+                columns ->
+                        columns.figures("LAG", "WAITED", "UNACKED", "MEMBERS").text("STATE"));
         for (ConsumerReport each : report.consumers()) {
-            section.add(warnIf(!each.keepsUp()), each.fullName(), count(each.lag()), each.waitedMs() < 1000 ? "-" : Figures.age(each.waitedMs()),
-                    count(each.unacknowledged()), count(each.members()), each.state());
+            section.add(
+                    warnIf(!each.keepsUp()),
+                    each.fullName(),
+                    count(each.lag()),
+                    each.waitedMs() < 1000 ? "-" : Figures.age(each.waitedMs()),
+                    count(each.unacknowledged()),
+                    count(each.members()),
+                    each.state());
         }
         return section;
     }

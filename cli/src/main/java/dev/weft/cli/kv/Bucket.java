@@ -1,11 +1,9 @@
 package dev.weft.cli.kv;
 
+import dev.weft.cli.Usage;
 import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.Streams;
-
-import dev.weft.cli.Usage;
-
 import picocli.CommandLine.Parameters;
 
 /** The first argument of the commands that act on a bucket. */

@@ -1,15 +1,14 @@
 package dev.weft.cli.kv;
 
-import dev.weft.client.stream.KeyValueEntry;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.cli.BodyFormat;
 import dev.weft.cli.Lifetime;
 import dev.weft.cli.Printer;
+import dev.weft.client.stream.KeyValueEntry;
 import dev.weft.fabric.Text;
-
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Flux;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Writes the changes of keys for {@code history} and {@code watch}. */
 final class Changes {
@@ -17,7 +16,8 @@ final class Changes {
     private boolean json;
 
     void print(Flux<KeyValueEntry> entries) {
-        try (var printer = new Printer<KeyValueEntry>(json ? BodyFormat.JSON_LINE::render : Changes::line, true, false)) {
+        try (var printer =
+                new Printer<KeyValueEntry>(json ? BodyFormat.JSON_LINE::render : Changes::line, true, false)) {
             entries.subscribe(printer);
             Lifetime.join(printer.ended());
         }

@@ -1,10 +1,9 @@
 package dev.weft.cli.kv;
 
+import dev.weft.cli.stream.Connection;
 import java.time.Duration;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "create", description = "Set the value of a key that has none, and write its revision.")
 final class CreateCommand implements Runnable {
@@ -18,6 +17,9 @@ final class CreateCommand implements Runnable {
     public void run() {
 
         Duration ttl = value.ttl;
-        value.store(connection, (values, bytes) -> ttl == null ? values.create(value.key, bytes) : values.create(value.key, bytes, ttl));
+        value.store(
+                connection,
+                (values, bytes) ->
+                        ttl == null ? values.create(value.key, bytes) : values.create(value.key, bytes, ttl));
     }
 }

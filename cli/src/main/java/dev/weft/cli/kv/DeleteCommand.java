@@ -1,17 +1,15 @@
 package dev.weft.cli.kv;
 
-import dev.weft.client.stream.KeyValue;
-
 import dev.weft.cli.Terminal;
 import dev.weft.cli.Usage;
-
+import dev.weft.cli.stream.Connection;
+import dev.weft.client.stream.KeyValue;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "delete", description = "Take a key's value away, and write the revision of that.")
 final class DeleteCommand implements Runnable {
@@ -21,9 +19,11 @@ final class DeleteCommand implements Runnable {
     @Parameters(index = "1", paramLabel = "KEY", description = "Like users.42.name.")
     private String key = "";
 
-    @Option(names = "--if-revision", paramLabel = "N", description = "Compare and set: fail unless the key's latest change has this revision.")
+    @Option(
+            names = "--if-revision",
+            paramLabel = "N",
+            description = "Compare and set: fail unless the key's latest change has this revision.")
     private @Nullable Long revision;
-
 
     @Option(names = "--purge", description = "Take its history away too.")
     private boolean purge;

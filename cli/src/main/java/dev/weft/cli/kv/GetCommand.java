@@ -1,18 +1,16 @@
 package dev.weft.cli.kv;
 
-import dev.weft.client.stream.KeyValueEntry;
-
 import dev.weft.cli.BodyFormat;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.OutputOptions;
 import dev.weft.cli.Printer;
+import dev.weft.cli.stream.Connection;
+import dev.weft.client.stream.KeyValueEntry;
 import dev.weft.fabric.Text;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Mono;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "get", description = "Write a key's value, and with --json its revision. Fails if there is none.")
 final class GetCommand implements Runnable {
@@ -32,8 +30,10 @@ final class GetCommand implements Runnable {
     public void run() {
 
         BodyFormat format = output.format();
-        KeyValueEntry entry = connection.ask(streams -> bucket.in(streams).get(key)
-                .switchIfEmpty(Mono.error(() -> CommandException.failure("The key " + Text.quoted(key) + " has no value. Set one with 'weft kv put'."))));
+        KeyValueEntry entry = connection.ask(streams -> bucket.in(streams)
+                .get(key)
+                .switchIfEmpty(Mono.error(() -> CommandException.failure(
+                        "The key " + Text.quoted(key) + " has no value. Set one with 'weft kv put'."))));
         try (var printer = new Printer<KeyValueEntry>(format::render, format.endsWithNewline(), false)) {
             Mono.just(entry).subscribe(printer);
         }

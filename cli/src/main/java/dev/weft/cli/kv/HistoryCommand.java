@@ -1,11 +1,10 @@
 package dev.weft.cli.kv;
 
+import dev.weft.cli.stream.Connection;
 import dev.weft.client.Weft;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "history", description = "Write the changes that are kept of a key, the oldest first.")
 final class HistoryCommand implements Runnable {

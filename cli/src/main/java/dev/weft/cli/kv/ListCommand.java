@@ -1,21 +1,19 @@
 package dev.weft.cli.kv;
 
-import dev.weft.client.stream.BucketSpec;
-import dev.weft.client.stream.StreamInfo;
-import dev.weft.client.stream.StreamSpec;
-
+import com.grack.nanojson.JsonObject;
 import dev.weft.cli.Columns;
 import dev.weft.cli.Figures;
 import dev.weft.cli.JsonLine;
+import dev.weft.cli.Terminal;
+import dev.weft.cli.stream.Connection;
+import dev.weft.client.stream.BucketSpec;
+import dev.weft.client.stream.StreamInfo;
+import dev.weft.client.stream.StreamSpec;
 import java.util.List;
 import java.util.Map;
-import dev.weft.cli.Terminal;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import com.grack.nanojson.JsonObject;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "list", description = "List the mesh's buckets.")
 final class ListCommand implements Runnable {
@@ -29,17 +27,28 @@ final class ListCommand implements Runnable {
     @Override
     public void run() {
 
-        List<StreamInfo> all = connection.ask(streams -> streams.list().filter(info -> info.spec().name().startsWith(BucketSpec.STREAM_PREFIX)).collectList());
+        List<StreamInfo> all = connection.ask(streams -> streams.list()
+                .filter(info -> info.spec().name().startsWith(BucketSpec.STREAM_PREFIX))
+                .collectList());
         Terminal.write(json ? JsonLine.of(all.stream().map(ListCommand::object).toList()) + "\n" : table(all));
     }
 
     private static String table(List<StreamInfo> buckets) {
-        var table = new Columns().text("BUCKET", "BROKER").figures("REPLICAS", "HISTORY", "TTL", "ENTRIES", "SIZE").text("TROUBLE");
+        var table = new Columns()
+                .text("BUCKET", "BROKER")
+                .figures("REPLICAS", "HISTORY", "TTL", "ENTRIES", "SIZE")
+                .text("TROUBLE");
         for (StreamInfo info : buckets) {
             StreamSpec spec = info.spec();
-            table.add(nameOf(info), info.broker(), Figures.count(spec.replicas()), Figures.count(spec.maxPerSubject()),
+            table.add(
+                    nameOf(info),
+                    info.broker(),
+                    Figures.count(spec.replicas()),
+                    Figures.count(spec.maxPerSubject()),
                     spec.maxAge().isZero() ? "none" : Figures.age(spec.maxAge().toMillis()),
-                    Figures.count(info.messages()), Figures.bytes((double) info.bytes()), info.trouble());
+                    Figures.count(info.messages()),
+                    Figures.bytes((double) info.bytes()),
+                    info.trouble());
         }
         return table.toString();
     }

@@ -1,26 +1,25 @@
 package dev.weft.cli.kv;
 
-import dev.weft.client.stream.KeyValue;
-
-import java.time.Duration;
 import dev.weft.cli.Usage;
-
+import dev.weft.cli.stream.Connection;
+import dev.weft.client.stream.KeyValue;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "put", description = "Set a key's value, and write its revision.")
 final class PutCommand implements Runnable {
     @Mixin
     private Value value = new Value();
 
-    @Option(names = "--if-revision", paramLabel = "N", description = "Compare and set: fail unless the key's latest change has this revision.")
+    @Option(
+            names = "--if-revision",
+            paramLabel = "N",
+            description = "Compare and set: fail unless the key's latest change has this revision.")
     private @Nullable Long revision;
-
-
 
     @Mixin
     private Connection connection = new Connection();
@@ -36,6 +35,8 @@ final class PutCommand implements Runnable {
         if (revision == null) {
             return ttl == null ? values.put(value.key, bytes) : values.put(value.key, bytes, ttl);
         }
-        return ttl == null ? values.compareAndSet(value.key, revision, bytes) : values.compareAndSet(value.key, revision, bytes, ttl);
+        return ttl == null
+                ? values.compareAndSet(value.key, revision, bytes)
+                : values.compareAndSet(value.key, revision, bytes, ttl);
     }
 }

@@ -1,10 +1,9 @@
 package dev.weft.cli.kv;
 
+import dev.weft.cli.stream.Connection;
 import dev.weft.client.stream.BucketSpec;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import dev.weft.cli.stream.Connection;
 
 @Command(name = "remove", description = "Drop a bucket with all its keys.")
 final class RemoveCommand implements Runnable {
@@ -18,6 +17,7 @@ final class RemoveCommand implements Runnable {
     public void run() {
 
         BucketSpec spec = bucket.spec();
-        connection.order(streams -> streams.remove(spec.stream().name()).thenReturn("Removed the bucket " + spec.name() + "."));
+        connection.order(
+                streams -> streams.remove(spec.stream().name()).thenReturn("Removed the bucket " + spec.name() + "."));
     }
 }

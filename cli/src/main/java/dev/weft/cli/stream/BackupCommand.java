@@ -1,10 +1,9 @@
 package dev.weft.cli.stream;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Notices;
-
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -14,7 +13,10 @@ final class BackupCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
 
-    @Parameters(index = "1", paramLabel = "FILE", description = "A new file. If the backup is cut off, the same command goes on where it was.")
+    @Parameters(
+            index = "1",
+            paramLabel = "FILE",
+            description = "A new file. If the backup is cut off, the same command goes on where it was.")
     private Path file = Path.of("");
 
     @Mixin
@@ -26,9 +28,11 @@ final class BackupCommand implements Runnable {
         connection.order(streams -> streams.backup(name, file, damage -> {
                     damages.incrementAndGet();
                     Notices.print("Passing over damage. " + damage.getMessage());
-                }).map(count -> "Messages in the backup: " + count + "."));
+                })
+                .map(count -> "Messages in the backup: " + count + "."));
         if (damages.get() > 0) {
-            throw CommandException.failure("The backup is written and can be restored, but lacks what is named above. Keep an older one too.");
+            throw CommandException.failure(
+                    "The backup is written and can be restored, but lacks what is named above. Keep an older one too.");
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.weft.cli.stream;
 
-import picocli.CommandLine.Option;
 import dev.weft.cli.BodyFormat;
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Usage;
@@ -9,6 +8,7 @@ import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -24,7 +24,9 @@ final class ConsumeCommand implements Runnable {
             description = "It is made if it is new, and then begins at --from.")
     private String consumer = "";
 
-    @Option(names = "--by-key", description = "Keep the messages of each key in order across all members. It then holds for the consumer.")
+    @Option(
+            names = "--by-key",
+            description = "Keep the messages of each key in order across all members. It then holds for the consumer.")
     private boolean byKey;
 
     @Mixin

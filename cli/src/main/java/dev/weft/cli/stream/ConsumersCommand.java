@@ -1,11 +1,9 @@
 package dev.weft.cli.stream;
 
-import dev.weft.client.stream.ConsumerInfo;
-
 import dev.weft.cli.JsonLine;
-import java.util.List;
 import dev.weft.cli.Terminal;
-
+import dev.weft.client.stream.ConsumerInfo;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,7 +13,6 @@ import picocli.CommandLine.Parameters;
 final class ConsumersCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
-
 
     @Option(names = "--json", description = "Write an array of objects.")
     private boolean json;
@@ -27,6 +24,7 @@ final class ConsumersCommand implements Runnable {
     public void run() {
 
         List<ConsumerInfo> all = connection.ask(streams -> streams.info(name)).consumers();
-        Terminal.write(json ? JsonLine.of(all.stream().map(Descriptions::json).toList()) + "\n" : Descriptions.consumers(all));
+        Terminal.write(
+                json ? JsonLine.of(all.stream().map(Descriptions::json).toList()) + "\n" : Descriptions.consumers(all));
     }
 }

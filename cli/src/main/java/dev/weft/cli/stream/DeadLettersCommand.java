@@ -1,28 +1,30 @@
 package dev.weft.cli.stream;
 
-import dev.weft.client.stream.Read;
-import dev.weft.client.stream.StoredMessage;
-
-import java.time.temporal.ChronoUnit;
 import dev.weft.cli.Columns;
-import java.util.List;
-import java.util.Map;
 import dev.weft.cli.Notices;
 import dev.weft.cli.Terminal;
-
+import dev.weft.client.stream.Read;
+import dev.weft.client.stream.StoredMessage;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "dead-letters", description = "List the dead letters in a stream: who gave each up, after how many attempts, and why.")
+@Command(
+        name = "dead-letters",
+        description = "List the dead letters in a stream: who gave each up, after how many attempts, and why.")
 final class DeadLettersCommand implements Runnable {
     private static final String ORIGIN = "weft-origin";
     private static final int MAX_ROWS = 1000;
 
-    @Parameters(index = "0", paramLabel = "LETTERS", description = "The stream that captures the consumers' dead-letter subject.")
+    @Parameters(
+            index = "0",
+            paramLabel = "LETTERS",
+            description = "The stream that captures the consumers' dead-letter subject.")
     private String name = "";
-
 
     @Option(names = "--from", paramLabel = "START", description = "Where to begin, as in 'weft stream read'.")
     private String from = "start";
@@ -33,13 +35,20 @@ final class DeadLettersCommand implements Runnable {
     @Override
     public void run() {
 
-        Read read = Selection.origin("--from", from).untilEnd().onGap(gap -> Notices.gap(String.valueOf(gap.getMessage())));
+        Read read =
+                Selection.origin("--from", from).untilEnd().onGap(gap -> Notices.gap(String.valueOf(gap.getMessage())));
         List<String[]> rows = connection.ask(streams -> streams.read(name, read)
                 .filter(stored -> stored.message().headers().containsKey(ORIGIN))
                 .take(MAX_ROWS + 1)
                 .map(DeadLettersCommand::row)
                 .collectList());
-        var table = new Columns().figures("SEQUENCE").text("TIME", "STREAM", "CONSUMER").figures("MESSAGE").text("SUBJECT").figures("ATTEMPTS").text("CAUSE");
+        var table = new Columns()
+                .figures("SEQUENCE")
+                .text("TIME", "STREAM", "CONSUMER")
+                .figures("MESSAGE")
+                .text("SUBJECT")
+                .figures("ATTEMPTS")
+                .text("CAUSE");
         rows.stream().limit(MAX_ROWS).forEach(table::add);
         Terminal.write(table.toString());
         if (rows.size() > MAX_ROWS) {
@@ -54,7 +63,10 @@ final class DeadLettersCommand implements Runnable {
         return new String[] {
             Long.toString(letter.sequence()),
             letter.time().truncatedTo(ChronoUnit.SECONDS).toString(),
-            origin[0], origin[1], origin[2], origin[3].strip(),
+            origin[0],
+            origin[1],
+            origin[2],
+            origin[3].strip(),
             headers.getOrDefault("weft-attempts", "-"),
             headers.getOrDefault("weft-cause", "-")
         };

@@ -2,7 +2,6 @@ package dev.weft.cli.stream;
 
 import dev.weft.cli.CommandException;
 import dev.weft.cli.Notices;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -11,7 +10,6 @@ import picocli.CommandLine.Parameters;
 final class DeleteCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
-
 
     @Parameters(index = "1", paramLabel = "SEQUENCE", description = "Its number, which 'read --json' shows.")
     private long sequence;
@@ -23,7 +21,8 @@ final class DeleteCommand implements Runnable {
     public void run() {
 
         if (!connection.ask(streams -> streams.delete(name, sequence))) {
-            throw CommandException.failure("The stream " + name + " has no message " + sequence + ". Look its number up with 'weft stream read " + name + " --json'.");
+            throw CommandException.failure("The stream " + name + " has no message " + sequence
+                    + ". Look its number up with 'weft stream read " + name + " --json'.");
         }
         Notices.print("Deleted message " + sequence + " of the stream " + name + ".");
     }

@@ -63,7 +63,10 @@ final class Descriptions {
     }
 
     static String consumers(List<ConsumerInfo> all) {
-        var consumers = new Columns().text("CONSUMER", "FILTER").figures("POSITION", "LAG", "UNACKNOWLEDGED", "MISSED", "MEMBERS").text("ORDER", "STATE");
+        var consumers = new Columns()
+                .text("CONSUMER", "FILTER")
+                .figures("POSITION", "LAG", "UNACKNOWLEDGED", "MISSED", "MEMBERS")
+                .text("ORDER", "STATE");
         for (ConsumerInfo each : all) {
             consumers.add(
                     each.name(),
@@ -71,7 +74,10 @@ final class Descriptions {
                     Long.toString(each.position()),
                     Figures.count(each.lag()),
                     Figures.count(each.unacknowledged()),
-                    Figures.count(each.missed()), Figures.count(each.members()), each.byKey() ? "by key" : "-", each.isPaused() ? "paused" : "active");
+                    Figures.count(each.missed()),
+                    Figures.count(each.members()),
+                    each.byKey() ? "by key" : "-",
+                    each.isPaused() ? "paused" : "active");
         }
         return consumers.toString();
     }
@@ -84,16 +90,16 @@ final class Descriptions {
                 .value("maxAgeMs", spec.maxAge().toMillis())
                 .value("maxBytes", spec.maxBytes())
                 .value("maxMessages", spec.maxMessages())
-.value("maxPerSubject", spec.maxPerSubject())
-.value("refusesWhenFull", spec.refusesWhenFull())
-.value("retention", Keeping.nameOf(spec.retention()))
-.value("idWindowMs", spec.idWindow().toMillis())
-.value("replicas", spec.replicas())
+                .value("maxPerSubject", spec.maxPerSubject())
+                .value("refusesWhenFull", spec.refusesWhenFull())
+                .value("retention", Keeping.nameOf(spec.retention()))
+                .value("idWindowMs", spec.idWindow().toMillis())
+                .value("replicas", spec.replicas())
                 .value("sync", spec.sync())
                 .value("broker", info.broker())
                 .value("messages", info.messages())
                 .value("delayed", info.delayed())
-.value("firstSequence", info.firstSequence())
+                .value("firstSequence", info.firstSequence())
                 .value("lastSequence", info.lastSequence())
                 .value("bytes", info.bytes())
                 .value("gaps", info.gaps())
@@ -112,9 +118,9 @@ final class Descriptions {
                 .value("lag", consumer.lag())
                 .value("unacknowledged", consumer.unacknowledged())
                 .value("missed", consumer.missed())
-.value("members", consumer.members())
-.value("byKey", consumer.byKey())
-.value("paused", consumer.isPaused())
+                .value("members", consumer.members())
+                .value("byKey", consumer.byKey())
+                .value("paused", consumer.isPaused())
                 .done();
     }
 

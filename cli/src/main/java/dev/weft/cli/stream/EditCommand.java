@@ -1,12 +1,10 @@
 package dev.weft.cli.stream;
 
-import dev.weft.client.stream.StreamSpec;
-
-import java.util.ArrayList;
-import java.util.List;
 import dev.weft.cli.Notices;
 import dev.weft.cli.Usage;
-
+import dev.weft.client.stream.StreamSpec;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,8 +16,11 @@ final class EditCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
 
-
-    @Option(names = "--subjects", split = ",", paramLabel = "PATTERN", description = "All that it captures from now on. Repeatable.")
+    @Option(
+            names = "--subjects",
+            split = ",",
+            paramLabel = "PATTERN",
+            description = "All that it captures from now on. Repeatable.")
     private List<String> subjects = new ArrayList<>();
 
     @Mixin

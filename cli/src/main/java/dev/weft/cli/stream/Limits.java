@@ -1,12 +1,11 @@
 package dev.weft.cli.stream;
 
-import java.time.Duration;
-import dev.weft.fabric.Text;
 import dev.weft.cli.TimeConverter;
-
+import dev.weft.fabric.Text;
+import dev.weft.server.Sizes;
+import java.time.Duration;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
-import dev.weft.server.Sizes;
 
 /** Reads the limits of streams and buckets. Where one can be lifted, {@code none} gives zero. */
 public final class Limits {
@@ -37,7 +36,8 @@ public final class Limits {
         @Override
         public Long convert(String text) {
             if (!text.matches(NONE + "|[1-9]\\d{0,17}")) {
-                throw new TypeConversionException(Text.quoted(text) + " is no count. Write a number from 1, of up to 18 digits, or none");
+                throw new TypeConversionException(
+                        Text.quoted(text) + " is no count. Write a number from 1, of up to 18 digits, or none");
             }
             return text.equals(NONE) ? 0 : Long.parseLong(text);
         }

@@ -1,9 +1,7 @@
 package dev.weft.cli.stream;
 
-import dev.weft.client.stream.Consume;
-
 import dev.weft.cli.Usage;
-
+import dev.weft.client.stream.Consume;
 import picocli.CommandLine.Parameters;
 
 /** The arguments of the commands that act on a consumer which exists. */

@@ -15,6 +15,7 @@ final class PauseCommand implements Runnable {
     public void run() {
 
         String name = consumer.name();
-        connection.order(streams -> streams.pauseConsumer(consumer.stream, name).thenReturn("Paused the consumer " + name + "."));
+        connection.order(streams ->
+                streams.pauseConsumer(consumer.stream, name).thenReturn("Paused the consumer " + name + "."));
     }
 }

@@ -1,8 +1,7 @@
 package dev.weft.cli.stream;
 
-import dev.weft.protocol.Subjects;
 import dev.weft.cli.Usage;
-
+import dev.weft.protocol.Subjects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -13,8 +12,10 @@ final class PurgeCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";
 
-
-    @Option(names = {"--filter", "--subject"}, paramLabel = "PATTERN", description = "Only the messages whose subjects match.")
+    @Option(
+            names = {"--filter", "--subject"},
+            paramLabel = "PATTERN",
+            description = "Only the messages whose subjects match.")
     private String filter = ">";
 
     @Mixin
@@ -24,6 +25,7 @@ final class PurgeCommand implements Runnable {
     public void run() {
 
         Usage.checked(() -> Subjects.requirePattern(filter));
-        connection.order(streams -> streams.purge(name, filter).map(count -> "Purged the stream " + name + ". Messages dropped: " + count + "."));
+        connection.order(streams -> streams.purge(name, filter)
+                .map(count -> "Purged the stream " + name + ". Messages dropped: " + count + "."));
     }
 }

@@ -9,8 +9,10 @@ final class RedriveCommand implements Runnable {
     @Mixin
     private NamedConsumer consumer = new NamedConsumer();
 
-
-    @Parameters(index = "2", paramLabel = "LETTERS", description = "The stream that has the dead letters. They are deleted from it.")
+    @Parameters(
+            index = "2",
+            paramLabel = "LETTERS",
+            description = "The stream that has the dead letters. They are deleted from it.")
     private String letters = "";
 
     @Mixin
@@ -20,6 +22,7 @@ final class RedriveCommand implements Runnable {
     public void run() {
 
         String name = consumer.name();
-        connection.order(streams -> streams.redrive(consumer.stream, name, letters).map(count -> "Dead letters given back to the consumer " + name + ": " + count + "."));
+        connection.order(streams -> streams.redrive(consumer.stream, name, letters)
+                .map(count -> "Dead letters given back to the consumer " + name + ": " + count + "."));
     }
 }

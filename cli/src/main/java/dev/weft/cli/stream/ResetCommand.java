@@ -1,7 +1,6 @@
 package dev.weft.cli.stream;
 
 import dev.weft.client.stream.Read;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -11,8 +10,11 @@ final class ResetCommand implements Runnable {
     @Mixin
     private NamedConsumer consumer = new NamedConsumer();
 
-
-    @Option(names = "--to", required = true, paramLabel = "START", description = "start, now, a sequence number, a time like 2030-01-31T12:00Z, or an age like 10m.")
+    @Option(
+            names = "--to",
+            required = true,
+            paramLabel = "START",
+            description = "start, now, a sequence number, a time like 2030-01-31T12:00Z, or an age like 10m.")
     private String to = "";
 
     @Mixin
@@ -23,6 +25,7 @@ final class ResetCommand implements Runnable {
 
         String name = consumer.name();
         Read start = Selection.origin("--to", to);
-        connection.order(streams -> streams.resetConsumer(consumer.stream, name, start).thenReturn("Reset the consumer " + name + "."));
+        connection.order(streams ->
+                streams.resetConsumer(consumer.stream, name, start).thenReturn("Reset the consumer " + name + "."));
     }
 }

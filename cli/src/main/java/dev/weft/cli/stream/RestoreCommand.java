@@ -42,6 +42,7 @@ final class RestoreCommand implements Runnable {
     }
 
     private StreamSpec changed(StreamSpec spec) {
-        return Usage.checked(() -> spec.withName(Objects.requireNonNullElse(name, spec.name())).withSubjects(subjects.isEmpty() ? spec.subjects() : subjects));
+        return Usage.checked(() -> spec.withName(Objects.requireNonNullElse(name, spec.name()))
+                .withSubjects(subjects.isEmpty() ? spec.subjects() : subjects));
     }
 }

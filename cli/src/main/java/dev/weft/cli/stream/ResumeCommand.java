@@ -15,6 +15,7 @@ final class ResumeCommand implements Runnable {
     public void run() {
 
         String name = consumer.name();
-        connection.order(streams -> streams.resumeConsumer(consumer.stream, name).thenReturn("Resumed the consumer " + name + "."));
+        connection.order(streams ->
+                streams.resumeConsumer(consumer.stream, name).thenReturn("Resumed the consumer " + name + "."));
     }
 }

@@ -1,14 +1,12 @@
 package dev.weft.cli.doctor;
 
-import java.util.Collections;
-import dev.weft.broker.report.ConsumerReport;
-
 import static dev.weft.cli.doctor.Finding.Status.FAILURE;
 import static dev.weft.cli.doctor.Finding.Status.OK;
 import static dev.weft.cli.doctor.Finding.Status.WARNING;
 import static dev.weft.cli.doctor.Found.assertFound;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.Latencies;
 import dev.weft.broker.report.LinkReport;
@@ -17,6 +15,7 @@ import dev.weft.broker.report.SubscriptionReport;
 import dev.weft.broker.report.Totals;
 import dev.weft.broker.report.Unreached;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -74,7 +73,10 @@ class ReportChecksTest {
         assertFound(ConsumersCheck.judge(report()), WARNING, "paused", "weft stream resume orders billing");
 
         consumers.addAll(Collections.nCopies(30, consumer(ConsumerReport.BEHIND)));
-        assertThat(ConsumersCheck.judge(report())).hasSize(11).last().matches(rest -> rest.detail().startsWith("21 more"));
+        assertThat(ConsumersCheck.judge(report()))
+                .hasSize(11)
+                .last()
+                .matches(rest -> rest.detail().startsWith("21 more"));
     }
 
     @Test
@@ -139,7 +141,19 @@ class ReportChecksTest {
         var totals = new Totals(3, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, usedMib * Words.MIB, 100 * Words.MIB);
         var latencies = new Latencies(List.of(), List.of());
         return new Report(
-                "north", "weft", 1, stopping, totals, latencies, List.of(), subscriptions, holds, links, unreached, consumers, consumers.size());
+                "north",
+                "weft",
+                1,
+                stopping,
+                totals,
+                latencies,
+                List.of(),
+                subscriptions,
+                holds,
+                links,
+                unreached,
+                consumers,
+                consumers.size());
     }
 
     private static ConsumerReport consumer(String state) {

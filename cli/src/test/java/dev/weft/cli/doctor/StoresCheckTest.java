@@ -57,7 +57,19 @@ class StoresCheckTest {
 
     private static Report report(LinkReport... links) {
         return new Report(
-                "a", "weft", 0, false, null, null, List.of(), List.of(), List.of(), List.of(links), List.of(), List.of(), 0);
+                "a",
+                "weft",
+                0,
+                false,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(links),
+                List.of(),
+                List.of(),
+                0);
     }
 
     private static LinkReport link(String peer, boolean answering) {

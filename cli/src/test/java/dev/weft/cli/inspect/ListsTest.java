@@ -1,14 +1,13 @@
 package dev.weft.cli.inspect;
 
-import dev.weft.broker.report.ConsumerReport;
-import java.time.Instant;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.CommandException;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -31,21 +30,33 @@ class ListsTest {
 
     @Test
     void aMemberOfAConsumerThatLagsIsNotOk() {
-        Report report = Samples.report(1, 1500, List.of(
-                new ConsumerReport("orders", "packing", ConsumerReport.BEHIND, 2478, 64, 12_000, 1, List.of("i3")),
-                new ConsumerReport("orders", "audit", ConsumerReport.OK, 3, 3, 0, 1, List.of("i4"))), 0L, 0L, 0L);
+        Report report = Samples.report(
+                1,
+                1500,
+                List.of(
+                        new ConsumerReport(
+                                "orders", "packing", ConsumerReport.BEHIND, 2478, 64, 12_000, 1, List.of("i3")),
+                        new ConsumerReport("orders", "audit", ConsumerReport.OK, 3, 3, 0, 1, List.of("i4"))),
+                0L,
+                0L,
+                0L);
 
-        assertThat(new ClientsCommand().table(report).toString()).containsPattern("i3 +2,478 behind on orders/packing\n.* i4 +ok\n");
-        assertThat(Reports.line(new ClientsCommand().objects(report))).containsOnlyOnce("\"lag\":2478").doesNotContain("audit");
+        assertThat(new ClientsCommand().table(report).toString())
+                .containsPattern("i3 +2,478 behind on orders/packing\n.* i4 +ok\n");
+        assertThat(Reports.line(new ClientsCommand().objects(report)))
+                .containsOnlyOnce("\"lag\":2478")
+                .doesNotContain("audit");
         assertThat(TopView.lines(new Frame.Seen(Instant.EPOCH, report, null), 120, 40))
-                .anyMatch(line -> line.text().matches("orders/packing +2,478 +12 s +64 +1 +behind") && line.style() == Line.Style.WARNING);
+                .anyMatch(line -> line.text().matches("orders/packing +2,478 +12 s +64 +1 +behind")
+                        && line.style() == Line.Style.WARNING);
         assertThat(Reports.parse(report.toJson())).isEqualTo(report);
     }
 
     @Test
     void aNameMustBeOfOneClientToDisconnectIt() {
         assertThat(DisconnectCommand.idOf("checkout", REPORT)).isEqualTo("2");
-        assertThatThrownBy(() -> DisconnectCommand.idOf("idle", REPORT)).hasMessageContainingAll("998 clients", "i2 (h:2)");
+        assertThatThrownBy(() -> DisconnectCommand.idOf("idle", REPORT))
+                .hasMessageContainingAll("998 clients", "i2 (h:2)");
         assertThatThrownBy(() -> DisconnectCommand.idOf("check", REPORT)).hasMessageContaining("no client 'check'");
     }
 

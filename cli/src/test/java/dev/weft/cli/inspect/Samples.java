@@ -1,8 +1,7 @@
 package dev.weft.cli.inspect;
 
-import dev.weft.broker.report.ConsumerReport;
-
 import dev.weft.broker.report.ClientReport;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.Latencies;
 import dev.weft.broker.report.LinkReport;
@@ -51,6 +50,8 @@ final class Samples {
                                 messages),
                         new LinkReport(
                                 "south", "tcp", "s:7400", false, "fastest", true, 0, -1, -1, -1, 0, 1, 0, messages)),
-                List.of(new Unreached("tcp://w:7400", "refused")), consumers, consumers.size());
+                List.of(new Unreached("tcp://w:7400", "refused")),
+                consumers,
+                consumers.size());
     }
 }

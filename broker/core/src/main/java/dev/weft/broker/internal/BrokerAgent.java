@@ -1,8 +1,5 @@
 package dev.weft.broker.internal;
 
-import dev.weft.broker.internal.client.ConsumerLags;
-import dev.weft.broker.report.ConsumerReport;
-
 import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.BrokerStatus;
@@ -10,6 +7,7 @@ import dev.weft.broker.LatencyListener;
 import dev.weft.broker.MeshSettings;
 import dev.weft.broker.internal.access.AccessControl;
 import dev.weft.broker.internal.client.Captures;
+import dev.weft.broker.internal.client.ConsumerLags;
 import dev.weft.broker.internal.client.Directory;
 import dev.weft.broker.internal.client.Moves;
 import dev.weft.broker.internal.client.SpinningThreads;
@@ -35,6 +33,7 @@ import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.broker.internal.stats.Counters;
 import dev.weft.broker.internal.stats.LatencyHistogram;
 import dev.weft.broker.internal.store.StoreEndpoint;
+import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;

@@ -1,7 +1,5 @@
 package dev.weft.broker.internal;
 
-import dev.weft.broker.internal.client.ConsumerLags;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.BrokerSettings;
@@ -9,6 +7,7 @@ import dev.weft.broker.Denial;
 import dev.weft.broker.Direction;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.internal.client.Client;
+import dev.weft.broker.internal.client.ConsumerLags;
 import dev.weft.broker.internal.client.Subscription;
 import dev.weft.broker.internal.client.Subscriptions;
 import dev.weft.broker.internal.discovery.Connector;
@@ -65,7 +64,8 @@ final class Reporter {
             LatencyHistogram latencies,
             NanoClock clock,
             Sessions sessions,
-            Connector connector, ConsumerLags lags) {
+            Connector connector,
+            ConsumerLags lags) {
         this.lags = lags;
         this.settings = settings;
         this.subscriptions = subscriptions;
@@ -108,7 +108,9 @@ final class Reporter {
                 subscriptions(),
                 holds.report().limit(Report.MAX_ROWS).toList(),
                 links(),
-                connector.unreached().limit(Report.MAX_ROWS).toList(), lags.worstFirst(), lags.count());
+                connector.unreached().limit(Report.MAX_ROWS).toList(),
+                lags.worstFirst(),
+                lags.count());
     }
 
     private Totals totals() {

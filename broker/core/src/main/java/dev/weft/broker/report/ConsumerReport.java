@@ -1,9 +1,8 @@
 package dev.weft.broker.report;
 
+import dev.weft.fabric.Internal;
 import java.util.Comparator;
 import java.util.List;
-
-import dev.weft.fabric.Internal;
 
 /**
  * A consumer of a stream.
@@ -15,7 +14,15 @@ import dev.weft.fabric.Internal;
  * @param clientIds of its members, as in {@link ClientReport#id}
  */
 @Internal
-public record ConsumerReport(String stream, String name, String state, long lag, int unacknowledged, long waitedMs, int members, List<String> clientIds) {
+public record ConsumerReport(
+        String stream,
+        String name,
+        String state,
+        long lag,
+        int unacknowledged,
+        long waitedMs,
+        int members,
+        List<String> clientIds) {
     public static final String OK = "ok";
     public static final String BEHIND = "behind";
     public static final String UNATTENDED = "no members";
@@ -24,7 +31,8 @@ public record ConsumerReport(String stream, String name, String state, long lag,
     private static final List<String> STATES = List.of(BEHIND, UNATTENDED, PAUSED, OK);
 
     /** By state, so that many abandoned consumers cannot hide one that is at work and behind, and then by lag. */
-    public static final Comparator<ConsumerReport> WORST_FIRST = Comparator.comparingInt((ConsumerReport each) -> STATES.indexOf(each.state))
+    public static final Comparator<ConsumerReport> WORST_FIRST = Comparator.comparingInt(
+                    (ConsumerReport each) -> STATES.indexOf(each.state))
             .thenComparingLong(each -> -each.lag);
 
     public boolean keepsUp() {

@@ -27,7 +27,9 @@ public record Report(
         List<SubscriptionReport> subscriptions,
         List<HoldReport> holds,
         List<LinkReport> links,
-        List<Unreached> unreached, List<ConsumerReport> consumers, int consumerCount) {
+        List<Unreached> unreached,
+        List<ConsumerReport> consumers,
+        int consumerCount) {
     /** The limit of each list. */
     public static final int MAX_ROWS = 1000;
 

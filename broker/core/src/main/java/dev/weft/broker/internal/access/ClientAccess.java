@@ -108,7 +108,9 @@ public final class ClientAccess {
         if (identity.equals(AccessControl.ANONYMOUS)) {
             return deny(Denial.DISCONNECT, "disconnect a client. Connect on the broker's host, or with a certificate.");
         }
-        return rights.disconnect() ? null : deny(Denial.DISCONNECT, "disconnect a client. Grant 'disconnect' in the broker's permissions.");
+        return rights.disconnect()
+                ? null
+                : deny(Denial.DISCONNECT, "disconnect a client. Grant 'disconnect' in the broker's permissions.");
     }
 
     private String deny(Denial denial, String what) {

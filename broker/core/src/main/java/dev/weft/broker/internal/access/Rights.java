@@ -23,7 +23,8 @@ public record Rights(SubjectRules publish, SubjectRules subscribe, boolean hold,
                 rules(permission.publish(), streamSubjects(permission)),
                 rules(permission.subscribe(), Stream.empty()),
                 permission.hold(),
-                permission.inspect(), permission.disconnect());
+                permission.inspect(),
+                permission.disconnect());
     }
 
     /** Whether it could be a responder to anything. */

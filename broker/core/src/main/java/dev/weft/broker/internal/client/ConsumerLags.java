@@ -1,19 +1,18 @@
 package dev.weft.broker.internal.client;
 
-import java.util.ArrayList;
+import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.broker.report.ConsumerReport;
+import dev.weft.broker.report.Report;
+import dev.weft.protocol.stream.Records;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.weft.broker.internal.mesh.Peer;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-
+import java.util.stream.Stream;
 import org.agrona.concurrent.NanoClock;
-import dev.weft.protocol.stream.Records;
-import dev.weft.broker.report.Report;
 
 /** What the report says of consumers. A stream may be on another broker than its consumers' members, so brokers tell each other of those that lag. */
 public final class ConsumerLags {
@@ -49,7 +48,9 @@ public final class ConsumerLags {
         told.forEach(peer -> news.put(peer, new ArrayList<>()));
         for (ConsumerReport row : worst) {
             if (!row.keepsUp()) {
-                membersByPeer(row).forEach((peer, ids) -> news.computeIfAbsent(peer, key -> new ArrayList<>()).add(withMembers(row, ids)));
+                membersByPeer(row)
+                        .forEach((peer, ids) -> news.computeIfAbsent(peer, key -> new ArrayList<>())
+                                .add(withMembers(row, ids)));
             }
         }
         news.forEach(ConsumerLags::tell);
@@ -76,7 +77,9 @@ public final class ConsumerLags {
     }
 
     private Stream<ConsumerReport> rows() {
-        return Stream.concat(Stream.of(own), heard.values().stream()).filter(rows -> !isStale(rows)).flatMap(rows -> rows.all.stream());
+        return Stream.concat(Stream.of(own), heard.values().stream())
+                .filter(rows -> !isStale(rows))
+                .flatMap(rows -> rows.all.stream());
     }
 
     private boolean isStale(Rows rows) {
@@ -94,14 +97,23 @@ public final class ConsumerLags {
     }
 
     private static ConsumerReport withMembers(ConsumerReport row, List<String> ids) {
-        return new ConsumerReport(row.stream(), row.name(), row.state(), row.lag(), row.unacknowledged(), row.waitedMs(), row.members(), ids.subList(0, Math.min(ids.size(), MAX_IDS_IN_ROW)));
+        return new ConsumerReport(
+                row.stream(),
+                row.name(),
+                row.state(),
+                row.lag(),
+                row.unacknowledged(),
+                row.waitedMs(),
+                row.members(),
+                ids.subList(0, Math.min(ids.size(), MAX_IDS_IN_ROW)));
     }
 
     /** A full link is spared this, which comes again soon. */
     private static void tell(Peer peer, List<ConsumerReport> rows) {
         if (peer.isLive() && peer.channel.outbound().hasRoom()) {
             peer.control().lag(TAKE_BACK);
-            rows.stream().limit(MAX_ROWS_OF_PEER)
+            rows.stream()
+                    .limit(MAX_ROWS_OF_PEER)
                     .takeWhile(row -> peer.channel.outbound().hasRoom())
                     .forEach(row -> peer.control().lag(Records.encode(ConsumerReport.class, row)));
         }

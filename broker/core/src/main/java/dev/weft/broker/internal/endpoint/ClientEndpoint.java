@@ -1,7 +1,5 @@
 package dev.weft.broker.internal.endpoint;
 
-import dev.weft.fabric.Text;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.broker.DropReason;
@@ -30,6 +28,7 @@ import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.Loggers;
+import dev.weft.fabric.Text;
 import dev.weft.protocol.Digest;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
@@ -201,7 +200,8 @@ public final class ClientEndpoint extends Client {
         }
         String refusal = access.refusalOfDisconnecting();
         if (refusal == null && clientId != id() && services.directory.find(clientId) instanceof Client other) {
-            other.cutOff("The operator " + Text.quoted(access.identity) + " has disconnected this client" + (reason.isEmpty() ? "." : ": " + Text.printable(reason)));
+            other.cutOff(Wire.BY_OPERATOR + ", as " + Text.quoted(access.identity)
+                    + (reason.isEmpty() ? "." : ": " + Text.printable(reason)));
             control().disconnected(true, "");
         } else {
             control().disconnected(false, refusal == null ? "" : refusal);

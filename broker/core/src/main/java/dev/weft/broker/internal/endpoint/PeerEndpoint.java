@@ -1,10 +1,9 @@
 package dev.weft.broker.internal.endpoint;
 
-import dev.weft.broker.internal.client.ConsumerLags;
-
 import dev.weft.broker.DropReason;
 import dev.weft.broker.internal.client.Captures;
 import dev.weft.broker.internal.client.Client;
+import dev.weft.broker.internal.client.ConsumerLags;
 import dev.weft.broker.internal.client.Directory;
 import dev.weft.broker.internal.client.Moves;
 import dev.weft.broker.internal.client.Subscriptions;

@@ -1,12 +1,11 @@
 package dev.weft.client.internal.connection;
 
-import java.util.HexFormat;
-import dev.weft.fabric.Text;
-import dev.weft.protocol.Wire;
-
 import dev.weft.client.Peer;
+import dev.weft.fabric.Text;
 import dev.weft.protocol.PeerEntry;
+import dev.weft.protocol.Wire;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
 import reactor.core.publisher.Mono;
@@ -39,11 +38,16 @@ public final class BrokerQueries {
 
     public static Mono<Boolean> disconnect(ConnectionManager manager, String clientId, String reason) {
         if (!clientId.matches("\\p{XDigit}{16}")) {
-            throw new IllegalArgumentException(Text.quoted(clientId) + " is no client's id. Give its 16 hexadecimal digits.");
+            throw new IllegalArgumentException(
+                    Text.quoted(clientId) + " is no client's id. Give its 16 hexadecimal digits.");
         } else if (reason.length() > Wire.MAX_DISCONNECT_REASON) {
-            throw new IllegalArgumentException("The reason has " + reason.length() + " characters. Shorten it to " + Wire.MAX_DISCONNECT_REASON + ".");
+            throw new IllegalArgumentException("The reason has " + reason.length() + " characters. Shorten it to "
+                    + Wire.MAX_DISCONNECT_REASON + ".");
         }
-        return ask(manager, (connection, sink) -> connection.reports.disconnect(HexFormat.fromHexDigitsToLong(clientId), reason, sink));
+        return ask(
+                manager,
+                (connection, sink) ->
+                        connection.reports.disconnect(HexFormat.fromHexDigitsToLong(clientId), reason, sink));
     }
 
     private static <T> Mono<T> ask(ConnectionManager manager, BiConsumer<BrokerConnection, MonoSink<T>> question) {

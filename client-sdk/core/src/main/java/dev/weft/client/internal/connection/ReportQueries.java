@@ -1,7 +1,5 @@
 package dev.weft.client.internal.connection;
 
-import java.util.ArrayDeque;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.WeftException;
@@ -10,6 +8,7 @@ import dev.weft.fabric.Text;
 import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.ProtocolException;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -70,7 +69,10 @@ final class ReportQueries {
         if (sink == null) {
             throw new ProtocolException("a Disconnected record came unasked");
         }
-        workers.execute(denial.isEmpty() ? () -> sink.success(found) : () -> sink.error(new WeftException(Reason.DENIED, Text.printable(denial))));
+        workers.execute(
+                denial.isEmpty()
+                        ? () -> sink.success(found)
+                        : () -> sink.error(new WeftException(Reason.DENIED, Text.printable(denial))));
     }
 
     void close() {

@@ -1,9 +1,11 @@
 package dev.weft.client.internal.stream;
 
+import dev.weft.client.ConnectionEvent;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
+import dev.weft.protocol.Wire;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
@@ -79,8 +81,17 @@ final class ConsumerMember<T> implements Subscription {
                     : calls.stream(StreamSubjects.USE + verdicts.stream, Calls.payloadOf(UseRequest.class, join))
                             .doOnNext(reply -> onReply(reply, join.session(), decoder));
         });
-        joining.replace(Flux.defer(() -> calls.retrying(Calls.Target.stream(verdicts.stream), false, attempt))
-                .subscribe(null, this::fail));
+        // Work goes on through a lost connection, but an operator cuts one because the work hangs.
+        Disposable evictions = calls.weft
+                .events()
+                .filter(event -> event.type() == ConnectionEvent.Type.DISCONNECTED
+                        && event.detail().contains(Wire.BY_OPERATOR))
+                .onErrorComplete()
+                .subscribe(event -> verdicts.giveUpAll());
+        joining.replace(Disposables.composite(
+                evictions,
+                Flux.defer(() -> calls.retrying(Calls.Target.stream(verdicts.stream), false, attempt))
+                        .subscribe(null, this::fail)));
     }
 
     @Override

@@ -164,6 +164,14 @@ final class Verdicts {
         });
     }
 
+    /** Hands the messages that have been begun to any member, as if their ack wait had run out. An answer that is given already comes first. */
+    void giveUpAll() {
+        synchronized (this) {
+            open.values().forEach(lease -> waiting.add(new Entry(lease, Verdict.RETRY, 0, null)));
+        }
+        sendIfDue();
+    }
+
     /** Starts the ack wait of the messages that have been begun and not answered. */
     void reportBegun() {
         synchronized (this) {
