@@ -10,6 +10,8 @@ import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import dev.weft.system.services.Contenders;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -27,7 +29,7 @@ class LinearizabilityTest {
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS) // each wait has a limit
-    void everyCallTakesEffectAtOneMoment() {
+    void everyCallTakesEffectAtOneMoment() throws IOException {
         Prerequisites.requireProgram("nft");
         var storage = new Storage(lab, 3, 0, "--silence-limit", "30s");
         contenders = storage.outside.service(
@@ -61,9 +63,7 @@ class LinearizabilityTest {
         awaitChanges();
         contenders.cue().awaitSuccess();
 
-        List<History.Call> calls = contenders
-                .errors()
-                .lines()
+        List<History.Call> calls = Files.readAllLines(contenders.errorFile()).stream()
                 .filter(line -> line.matches("@\\S+ call .*"))
                 .map(line -> History.Call.parse(line.split(" ", 3)[2]))
                 .toList();
