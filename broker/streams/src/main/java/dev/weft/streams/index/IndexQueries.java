@@ -20,6 +20,7 @@ public final class IndexQueries {
     private final StreamIndex index;
     private final StreamIndex.Owner owner;
     private final SequenceSet live;
+    private final SequenceSet unindexed;
     private final LongArrayList sequences = new LongArrayList();
 
     /** A message that expires, or enters its stream, at a time. */
@@ -32,8 +33,9 @@ public final class IndexQueries {
         void visit(long sequence, long rank);
     }
 
-    /** The set has the messages that readers see. */
-    public IndexQueries(StreamIndex index, StreamIndex.Owner owner, SequenceSet live) {
+    /** The sets have the messages that readers see, and those of them whose subjects are not known. */
+    public IndexQueries(StreamIndex index, StreamIndex.Owner owner, SequenceSet live, SequenceSet unindexed) {
+        this.unindexed = unindexed;
         this.index = index;
         this.owner = owner;
         this.live = live;
@@ -80,7 +82,7 @@ public final class IndexQueries {
         });
     }
 
-    /** The newest live message that matches, or zero. */
+    /** The newest live message that matches or may match, or zero. */
     public long last(byte[] pattern) throws IOException {
         long[] found = {0};
         if (Keys.isWholeSubject(Keys.patternPrefix(pattern))) {
@@ -91,7 +93,7 @@ public final class IndexQueries {
         } else {
             forEach(pattern, 0, (sequence, rank) -> found[0] = Math.max(found[0], sequence));
         }
-        return found[0];
+        return Math.max(found[0], unindexed.last());
     }
 
     /** Visits the live messages that match, from a number on: subject by subject, and of each the newest first. */

@@ -30,6 +30,10 @@ public final class LocalJournal extends Journal {
     private @Nullable Background checkpoint;
     private boolean isSyncing;
     private boolean isClosed;
+
+    /** Since the last tick. A disk that fails again is not tried without a pause. */
+    private boolean hasFailed;
+
     private long stateBytes;
     private long damages;
 
@@ -74,6 +78,7 @@ public final class LocalJournal extends Journal {
                             "Repaired a torn tail: the last entry of " + file + " was not finished, and is left out.");
                 }
             });
+
             new Checkpoint(table).write();
             opened.forgetBefore(opened.nextEpoch());
         } catch (IOException | RuntimeException e) {
@@ -143,6 +148,7 @@ public final class LocalJournal extends Journal {
 
     @Override
     protected void onTick() throws IOException {
+        hasFailed = false;
         reopen();
         WriteAheadLog open = log;
         if (open == null) {
@@ -171,9 +177,10 @@ public final class LocalJournal extends Journal {
         checkpoint = null;
         isSyncing = false;
         failure = why;
-        if (wasOpen) {
+        if (wasOpen && !hasFailed) {
             loop.soon(this::reopen);
         }
+        hasFailed = true;
     }
 
     private void reopen() {
@@ -200,10 +207,13 @@ public final class LocalJournal extends Journal {
         }
         awaitCheckpoint();
         var taken = new Checkpoint(Objects.requireNonNull(table()));
+        // A start would replay only some of the entries over a state that has them all, unless they are synced first.
+        IoTask sync = open.hasUnsynced() ? open.syncTask() : () -> {};
         WriteAheadLog.Start covered = open.nextEpoch();
         stateBytes = taken.stateBytes();
         checkpoint = inBackground(
                 () -> {
+                    sync.run();
                     taken.write();
                     open.forgetBefore(covered);
                 },

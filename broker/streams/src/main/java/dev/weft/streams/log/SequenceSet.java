@@ -106,8 +106,9 @@ public final class SequenceSet {
     }
 
     public void remove(long from, long until) {
-        size -= count(from, until);
+        long removed = count(from, until);
         forRange(from, until, (high, part, start, end) -> part.remove(start, end));
+        size -= removed;
         parts.values().removeIf(RoaringBitmap::isEmpty);
     }
 
@@ -211,11 +212,17 @@ public final class SequenceSet {
         void visit(long high, RoaringBitmap part, long start, long end);
     }
 
+    /** Each range is cut to what its part has, since the library visits every 65,536 numbers of it. */
     private void forRange(long from, long until, RangeVisitor visitor) {
         if (from < until && size > 0) {
             parts.subMap(from >>> LOW_BITS, true, (until - 1) >>> LOW_BITS, true)
-                    .forEach((high, part) -> visitor.visit(
-                            high, part, Math.max(0, from - high * SPAN), Math.min(SPAN, until - high * SPAN)));
+                    .forEach((high, part) -> {
+                        long start = Math.max(part.first(), from - high * SPAN);
+                        long end = Math.min(part.last() + 1L, until - high * SPAN);
+                        if (start < end) {
+                            visitor.visit(high, part, start, end);
+                        }
+                    });
         }
     }
 

@@ -100,7 +100,7 @@ public final class WriteAheadLog implements Closeable {
     }
 
     /**
-     * Gives the entries that no checkpoint covers. The caller then makes a checkpoint, and {@linkplain #forgetBefore forgets} all before the
+     * Gives the entries that no checkpoint covers, and syncs them. The caller then makes a checkpoint, and {@linkplain #forgetBefore forgets} all before the
      * {@link #nextEpoch}. It writes nothing before that.
      *
      * @param limit the position from which entries are known to have failed
@@ -123,6 +123,8 @@ public final class WriteAheadLog implements Closeable {
         if (position < limit && (found != null || reader.endsTorn())) {
             replay.onTornTail(path(start.epoch));
         }
+        disk.sync(path(0));
+        disk.sync(path(1));
         epoch = start.epoch + 1;
         synced = position;
         toldSynced = position;

@@ -84,10 +84,10 @@ final class StreamCreator {
                 if (config.replicas() != replicas) {
                     requireStorageBrokers(config.replicas());
                 }
-                gossip.claim(claim);
                 server.configure(stream.settings()
                         .with(moves ? config.withReplicas(replicas) : config)
                         .movingTo(moves ? config.replicas() : 0, moves ? shared.mesh.broker() : ""));
+                gossip.claim(claim);
                 responder.journal.whenCommitted(stream.id, announcing(responder.journal, claim, call, 1));
             });
         });

@@ -183,6 +183,7 @@ final class StreamResponder {
         void handle(Call call) throws IOException;
     }
 
+    /** A leader that has just been cut off would answer from an old state, so each answer waits until it is known to lead. */
     private StorePort.Registration serve(String pattern, Handler handler) {
         return shared.mesh
                 .port()
@@ -192,6 +193,7 @@ final class StreamResponder {
                             if (refusal != null) {
                                 throw refusal;
                             }
+                            journal.confirmLead(stream.id);
                             handler.handle(call);
                         })));
     }

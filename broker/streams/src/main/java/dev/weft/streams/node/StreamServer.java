@@ -222,14 +222,13 @@ final class StreamServer {
         consumers.openIfTheyEndMessages();
     }
 
-    /** A leader that has just been cut off would answer with an old value, so it first makes sure that it leads. */
     private void onGet(UseRequest.Get get, Call call) throws IOException {
         if (!call.hasRoom()) {
             throw Refusal.notNow("Too many answers wait for this client.");
         }
         appender.retention().expireIfDue(served.shared.clock.nowMs());
         served.requireReady();
-        served.journal.confirmLead(stream.id);
+
         long sequence = get.sequence() > 0
                 ? get.sequence()
                 : stream.content.queries.last(Subjects.requirePattern(get.pattern()));
@@ -245,7 +244,7 @@ final class StreamServer {
             Reply.Gap gap = served.lost(sequence);
             throw gap == null
                     ? Refusal.notNow("The message is being mended.")
-                    : new Refusal(Code.STORAGE, gap.detail());
+                    : new Refusal(Code.STORAGE, gap.detail() + " To do without the message, delete it.");
         } else {
             served.end(call, new Reply.Blocks(0, Bytes.NONE));
         }

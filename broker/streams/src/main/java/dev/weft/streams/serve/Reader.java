@@ -57,6 +57,7 @@ public final class Reader {
                     newest.add(sequence);
                 }
             });
+            newest.addAll(stream.holdings.unindexed);
         } else if (from == 0) {
             from = exports ? 1 : served.sequenceOf(start);
         }

@@ -25,6 +25,9 @@ public final class ServedStream {
 
     private boolean isClosed;
 
+    /** The last message whose repair it has hastened. Others wait for the next tick. */
+    private long awaited;
+
     public ServedStream(Shared shared, Journal journal, StoredStream stream) {
         this.shared = shared;
         this.journal = journal;
@@ -175,7 +178,10 @@ public final class ServedStream {
     public Reply.@Nullable Gap lost(long from) {
         SequenceSet lost = stream.holdings.lost;
         if (!lost.contains(from)) {
-            journal.listener.onStreamChanged(journal, stream.id);
+            if (from > awaited) {
+                awaited = from;
+                journal.listener.onStreamChanged(journal, stream.id);
+            }
             return null;
         }
         long until = from + 1;

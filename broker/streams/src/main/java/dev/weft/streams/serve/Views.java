@@ -133,6 +133,7 @@ public final class Views {
         SequenceSet matching = view.matching;
         if (matching != null && from < view.from) {
             stream.content.queries.forEach(view.pattern, from, (sequence, rank) -> matching.add(sequence));
+            matching.addAll(stream.holdings.unindexed);
             view.from = from;
             view.lastDropped = from < stream.droppedBefore() ? stream.droppedBefore() - 1 : view.lastDropped;
             view.charge(matching);

@@ -20,6 +20,9 @@ public final class Holdings implements KeptMessages {
     /** Those that no disk has. */
     public final SequenceSet lost = new SequenceSet();
 
+    /** Those that could not be read when the index was made, and so may have any subject. */
+    public final SequenceSet unindexed = new SequenceSet();
+
     Holdings(Image image) {
         live = SequenceSet.decode(image.live());
         hidden = SequenceSet.decode(image.hidden());
@@ -48,6 +51,9 @@ public final class Holdings implements KeptMessages {
     SequenceSet delete(SequenceSet sequences) {
         SequenceSet kept = sequences.common(live);
         live.removeAll(kept);
+        if (!unindexed.isEmpty()) {
+            unindexed.removeAll(sequences);
+        }
         if (!hidden.isEmpty()) {
             kept.addAll(sequences.common(hidden));
             hidden.removeAll(kept);

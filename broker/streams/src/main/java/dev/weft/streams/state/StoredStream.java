@@ -215,6 +215,7 @@ public final class StoredStream implements StreamIndex.Owner {
                 holdings.delete(holdings.keptBetween(0, image.next()).removeAll(all)), false);
         holdings.live.addAll(lacking.common(theirs.live));
         holdings.hidden.addAll(lacking.common(theirs.hidden));
+        holdings.unindexed.addAll(lacking.common(theirs.live).between(0, content.index.next()));
         takeFields(image);
         content.onAbsent(lacking);
     }

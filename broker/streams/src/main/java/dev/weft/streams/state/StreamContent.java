@@ -44,8 +44,8 @@ public final class StreamContent {
 
     /** What a checkpoint keeps of it. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Saved(MessageLog.Saved log, StreamIndex.Saved index, byte[] absent) {
-        static final Saved EMPTY = new Saved(MessageLog.Saved.EMPTY, StreamIndex.Saved.EMPTY, new byte[0]);
+    public record Saved(MessageLog.Saved log, StreamIndex.Saved index, byte[] absent, byte[] unindexed) {
+        static final Saved EMPTY = new Saved(MessageLog.Saved.EMPTY, StreamIndex.Saved.EMPTY, new byte[0], new byte[0]);
     }
 
     StreamContent(StoredStream stream, Path directory, Storage storage, Saved saved, boolean isReplicated) {
@@ -55,7 +55,8 @@ public final class StreamContent {
         files = new StreamFiles(directory, storage.disk(), storage.openFiles());
         log = new MessageLog(files, storage.reads(), storage.limits(), saved.log);
         index = new StreamIndex(files, storage.pages(), storage.limits(), stream, saved.index);
-        queries = new IndexQueries(index, stream, holdings.live);
+        queries = new IndexQueries(index, stream, holdings.live, holdings.unindexed);
+        holdings.unindexed.addAll(SequenceSet.decode(saved.unindexed));
         onAbsent(SequenceSet.decode(saved.absent));
     }
 
@@ -191,11 +192,14 @@ public final class StreamContent {
             long until = message == null ? Math.min(stream.next(), found + 1) : found;
             if (until > index.next()) {
                 onDamaged(holdings.keptBetween(index.next(), until));
-                index.passTo(Math.min(until, holdings.wanted.ceiling(index.next())));
+                long passed = Math.min(until, holdings.wanted.ceiling(index.next()));
+                holdings.unindexed.addAll(holdings.live.between(index.next(), passed));
+                index.passTo(passed);
             }
             if (index.next() < until) {
                 break;
             } else if (message != null) {
+                holdings.unindexed.remove(found);
                 index.add(
                         message, headers.read(message.body()), stream.timeline().timeOf(found, message.timeMs()));
                 taken += Block.HEADER_LENGTH + message.body().length();
@@ -246,7 +250,7 @@ public final class StreamContent {
     }
 
     Saved save() throws IOException {
-        return new Saved(log.save(), index.save(), holdings.absent().encode());
+        return new Saved(log.save(), index.save(), holdings.absent().encode(), holdings.unindexed.encode());
     }
 
     /** Deletes the files that were made after the last checkpoint, or that it has made needless. */
