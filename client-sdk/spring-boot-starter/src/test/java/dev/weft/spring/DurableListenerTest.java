@@ -1,5 +1,8 @@
 package dev.weft.spring;
 
+import java.util.ArrayList;
+import java.util.Collections;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import dev.weft.client.stream.BucketSpec;
 import java.util.stream.IntStream;
@@ -48,6 +51,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class DurableListenerTest extends WithBroker {
     private static final StreamSpec ORDERS = StreamSpec.of("orders", "orders.>");
@@ -304,6 +308,29 @@ class DurableListenerTest extends WithBroker {
             assertThat(streams.read("orders", Read.fromStart().filter("orders.dead.c").untilEnd()).toIterable())
                     .map(letter -> letter.message().text())
                     .containsExactlyInAnyOrder("13", "no JSON");
+        });
+    }
+
+    static class Halting {
+        final List<Integer> seen = Collections.synchronizedList(new ArrayList<>());
+
+        @WeftListener(value = "orders.*", stream = "orders", consumer = "c")
+        void on(int number) throws InterruptedException {
+            seen.add(number);
+            Thread.sleep(number % 200 == 0 ? 130 : 0); // long enough for the client to give back what it has fetched
+        }
+    }
+
+    @Test
+    void oneListenerGetsItsMessagesInOrderThoughSomeCallsAreSlow() {
+        withOrders(Halting.class).run(context -> {
+            Flux<Payload> steadily = Flux.range(0, 3000)
+                    .doOnNext(number -> LockSupport.parkNanos(700_000))
+                    .map(number -> Payload.of(number.toString()));
+            streams.publishAll("orders.eu", steadily.subscribeOn(Schedulers.boundedElastic())).blockLast();
+            until(() -> consumer().lag() == 0);
+
+            assertThat(context.getBean(Halting.class).seen).hasSize(3000).isSorted();
         });
     }
 

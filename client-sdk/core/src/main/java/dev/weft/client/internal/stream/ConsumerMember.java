@@ -73,6 +73,11 @@ final class ConsumerMember<T> implements Subscription {
 
     void start() {
         subscriber.onSubscribe(this);
+        join();
+    }
+
+    private void join() {
+        joining.update(Disposables.disposed());
         Flux<Reply> attempt = Flux.defer(() -> {
             UseRequest.Join join = rejoin();
             var decoder = new Decoder();
@@ -276,9 +281,14 @@ final class ConsumerMember<T> implements Subscription {
         verdicts.reportBegun();
     }
 
-    /** From then on it asks for what it has got through in a brisk moment. */
+    /**
+     * From then on it asks for what it has got through in a brisk moment. It joins anew, so that the messages that are on their way go back
+     * too, and do not overtake these.
+     */
     private void giveBack(long nowNs) {
         ahead = (int) Math.min(ahead / 2, handedLately * BRISK_NS / Math.max(STALE_NS, nowNs - countedSinceNs));
-        buffer.removeIf(item -> item instanceof Lease lease && verdicts.giveBack(lease));
+        buffer.removeIf(Lease.class::isInstance);
+        verdicts.endSession();
+        calls.workers.execute(this::join);
     }
 }

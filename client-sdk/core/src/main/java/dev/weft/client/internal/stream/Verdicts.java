@@ -145,8 +145,10 @@ final class Verdicts {
         unreported.add(lease);
     }
 
-    synchronized boolean giveBack(Lease lease) {
-        return waiting.add(new Entry(lease, Verdict.RETURN, 0, null));
+    /** What still comes of it is ignored. */
+    synchronized void endSession() {
+        isJoined = false;
+        session++;
     }
 
     Mono<Void> tell(Lease lease, Verdict verdict, Duration delay) {
