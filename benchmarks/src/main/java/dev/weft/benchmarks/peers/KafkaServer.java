@@ -26,20 +26,6 @@ public final class KafkaServer {
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
 
-    private static final String SETTINGS = """
-            process.roles=broker,controller
-            node.id=1
-            listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
-            controller.listener.names=CONTROLLER
-            controller.quorum.voters=1@127.0.0.1:%2$d
-            log.dirs=%3$s
-            auto.create.topics.enable=false
-            log.segment.delete.delay.ms=100
-            log.initial.task.delay.ms=100
-            socket.send.buffer.bytes=-1
-            socket.receive.buffer.bytes=-1
-            """;
-
     private KafkaServer() {}
 
     public static String version() throws IOException {
@@ -53,10 +39,21 @@ public final class KafkaServer {
     /** Returns the address for its clients, once it serves. */
     public static String start(Servers servers, Path data, int port, int controllerPort)
             throws IOException, InterruptedException {
-        String settings = Files.writeString(
-                        data.resolve("server.properties"),
-                        SETTINGS.formatted(port, controllerPort, data.resolve("logs")))
-                .toString();
+        String text = """
+                process.roles=broker,controller
+                node.id=1
+                listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
+                controller.listener.names=CONTROLLER
+                controller.quorum.voters=1@127.0.0.1:%2$d
+                log.dirs=%3$s
+                auto.create.topics.enable=false
+                log.segment.delete.delay.ms=100
+                log.initial.task.delay.ms=100
+                socket.send.buffer.bytes=-1
+                socket.receive.buffer.bytes=-1
+                """.formatted(port, controllerPort, data.resolve("logs"));
+        String settings =
+                Files.writeString(data.resolve("server.properties"), text).toString();
         Program.run(java("kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "-c", settings));
         servers.start("kafka", List.of(), java("kafka.Kafka", settings));
         servers.awaitLog("Kafka Server started");

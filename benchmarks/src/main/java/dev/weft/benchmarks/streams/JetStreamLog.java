@@ -141,13 +141,14 @@ final class JetStreamLog implements Log {
     private long replay(Load load, int count) throws Exception {
         var arrivals = new Arrivals(count);
         long startNs = System.nanoTime();
-        try (var _ = connection
+        MessageConsumer reader = connection
                 .getStreamContext(name(load))
                 .createOrderedConsumer(new OrderedConsumerConfiguration())
-                .consume(pulls(), message -> accept(arrivals, message))) {
-            arrivals.await(LIMIT_S);
-            return System.nanoTime() - startNs;
-        }
+                .consume(pulls(), message -> accept(arrivals, message));
+        arrivals.await(LIMIT_S);
+        long tookNs = System.nanoTime() - startNs;
+        reader.close();
+        return tookNs;
     }
 
     private long getValues(Load load, int count) throws Exception {
