@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  * committed. A deposed leader may go on thinking that it leads, and a member whose log is trimmed gets only a snapshot.
  */
 final class Consensus {
-    static final int MEMBERS = 3;
+    static final List<String> NAMES = List.of("a", "b", "c");
+    static final int MEMBERS = NAMES.size();
 
     private static final Replica.Snapshot NO_SNAPSHOT = new Replica.Snapshot(0, new byte[0]);
 
@@ -122,6 +123,11 @@ final class Consensus {
                     "",
                     leader == null ? -1 : leader.place,
                     List.of());
+        }
+
+        @Override
+        public List<String> members() {
+            return NAMES;
         }
 
         @Override

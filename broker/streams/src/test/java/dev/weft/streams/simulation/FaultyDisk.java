@@ -73,7 +73,7 @@ final class FaultyDisk implements Disk {
             count = changesToCrash == 0 || changesToFailure == 0 ? agenda.random.nextInt(count + 1) : count;
             int end = (int) position + count;
             if (count > 0) {
-                bytes = end > bytes.length ? Arrays.copyOf(bytes, 2 * end) : bytes;
+                bytes = end > bytes.length ? Arrays.copyOf(bytes, end + length) : bytes;
                 System.arraycopy(data.array(), data.offset(), bytes, (int) position, count);
                 dirty.set((int) position / SECTOR, (end + SECTOR - 1) / SECTOR);
                 used += Math.max(0, end - length);
@@ -204,10 +204,14 @@ final class FaultyDisk implements Disk {
         if (exists(to)) {
             throw new FileAlreadyExistsException(to.toString());
         }
-        require(from.getParent()).change(entries -> {
-            entries.remove(from.getFileName().toString());
-            entries.put(to.getFileName().toString(), node);
-        });
+        Node source = require(from.getParent());
+        Node target = require(to.getParent());
+        Consumer<Map<String, Node>> leave = entries -> entries.remove(from.getFileName().toString());
+        Consumer<Map<String, Node>> enter = entries -> entries.put(to.getFileName().toString(), node);
+        target.change(source.equals(target) ? leave.andThen(enter) : enter);
+        if (!source.equals(target)) {
+            source.change(leave);
+        }
     }
 
     @Override

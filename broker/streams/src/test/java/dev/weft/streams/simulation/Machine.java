@@ -38,7 +38,7 @@ final class Machine {
         this.limits = limits;
         this.place = place;
         disk = new FaultyDisk(agenda, this::run);
-        start();
+        agenda.at(0, this::start);
     }
 
     void crash(boolean losesPower) {
@@ -88,7 +88,7 @@ final class Machine {
                         consensus == null
                                 ? null
                                 : new StoreNode.Membership(
-                                        new ClusterSettings(List.of("a", "b", "c"), place, DATA, DATA, 1),
+                                        new ClusterSettings(Consensus.NAMES, place, DATA, DATA, 1),
                                         replica -> member = consensus.start(place, replica)));
                 node.start(this::onStarted);
             } catch (IOException e) {
