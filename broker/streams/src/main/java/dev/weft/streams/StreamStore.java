@@ -44,14 +44,16 @@ public final class StreamStore implements AutoCloseable {
     private final StorePort port;
     private final StoreThread thread;
     private final StoreNode node;
+    private final Disk disk;
     private final FileChannel lock;
     private final Path sharedMemory;
     private final AtomicBoolean isClosed = new AtomicBoolean();
 
-    private StreamStore(StorePort port, StoreThread thread, StoreNode node, FileChannel lock, Path sharedMemory) {
+    private StreamStore(StorePort port, StoreThread thread, StoreNode node, Disk disk, FileChannel lock, Path sharedMemory) {
         this.port = port;
         this.thread = thread;
         this.node = node;
+        this.disk = disk;
         this.lock = lock;
         this.sharedMemory = sharedMemory;
     }
@@ -90,7 +92,7 @@ public final class StreamStore implements AutoCloseable {
                     new Mesh(port, thread.loop),
                     new Random(new SecureRandom().nextLong()),
                     membership);
-            started = new StreamStore(port, thread, node, lock, settings.sharedMemory());
+            started = new StreamStore(port, thread, node, disk, lock, settings.sharedMemory());
             var outcome = new CompletableFuture<@Nullable Exception>();
             node.start(outcome::complete);
             thread.start();
@@ -132,6 +134,7 @@ public final class StreamStore implements AutoCloseable {
                 }),
                 "close its files");
         await(port.close(), "leave its broker");
+        disk.endBackground();
         CloseHelper.quietClose(lock);
         IoUtil.delete(sharedMemory.toFile(), true);
     }

@@ -26,12 +26,11 @@ class EmbeddedStreamsTest {
             Weft weft = broker.connect();
             Exchange.assertDelivers(weft, weft);
             assertThatThrownBy(weft.request("nobody", new byte[0])::block).hasMessageContaining("no responders");
-            assertThat(broker.status().clients())
-                    .as("clients before a stream is used")
-                    .isEqualTo(1);
+            assertThat(Exchange.weftThreads()).as("before a stream is used").doesNotContain("weft-streams");
 
             weft.streams().add(ORDERS).block();
             weft.streams().publish("orders.eu", Payload.of("before")).block();
+            assertThat(Exchange.weftThreads()).contains("weft-streams");
             made = directories().stream().filter(name -> !before.contains(name)).toList();
             broker.restart();
             weft.streams().publish("orders.eu", Payload.of("after")).block();

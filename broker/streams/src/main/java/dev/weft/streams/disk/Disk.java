@@ -43,6 +43,9 @@ public interface Disk {
     /** Returns when no job is left. */
     void awaitBackground();
 
+    /** Ends the thread that runs those jobs, unless one is stuck. */
+    default void endBackground() {}
+
     default byte[] readAll(Path path) throws IOException {
         try (File file = open(path, false)) {
             var bytes = new byte[Math.toIntExact(file.size())];

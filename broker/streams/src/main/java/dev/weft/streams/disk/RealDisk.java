@@ -15,16 +15,20 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The file system. */
 public class RealDisk implements Disk {
     /** The JDK copies each read and write through a direct buffer of its size, which it keeps. */
     private static final int MAX_TRANSFER = 256 * 1024;
 
+    private volatile @Nullable Thread latest;
+
     private final ThreadPoolExecutor background =
             new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), body -> {
                 var thread = new Thread(body, "weft-streams-sync");
                 thread.setDaemon(true);
+                latest = thread;
                 return thread;
             });
 
@@ -122,5 +126,20 @@ public class RealDisk implements Disk {
     @Override
     public void awaitBackground() {
         CompletableFuture.runAsync(() -> {}, background).join();
+    }
+
+    @Override
+    public void endBackground() {
+        Thread thread = latest;
+        background.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+        try {
+            if (thread != null) {
+                TimeUnit.SECONDS.timedJoin(thread, 1);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            background.setKeepAliveTime(1, TimeUnit.SECONDS);
+        }
     }
 }
