@@ -37,7 +37,8 @@ class ExamplesTest {
         Host a = segment.host("a");
         Host b = segment.host("b");
         a.broker("--interface", Segment.INTERFACE, "--insecure").awaitLog("ready");
-        b.broker("--interface", Segment.INTERFACE, "--insecure", "--data", data.toString()).awaitLog("ready");
+        b.broker("--interface", Segment.INTERFACE, "--insecure", "--data", data.toString())
+                .awaitLog("ready");
         a.awaitPeers(List.of(b));
         b.awaitPeers(List.of(a));
         // Both requests of an order cross the wire. A group prefers the publisher's host, so the warehouses share one.

@@ -68,7 +68,8 @@ class ShopKillTest {
         try (Weft weft = Weft.connect(host.url())) {
             Streams streams = weft.streams();
             Wait.patiently("all to be billed")
-                    .until(() -> streams.info("bills").block().consumers().getFirst().lag() == 0);
+                    .until(() ->
+                            streams.info("bills").block().consumers().getFirst().lag() == 0);
             List<JsonNode> stored = streams.read("bills", Read.fromStart().untilEnd())
                     .map(bill -> JsonMapper.shared().readTree(bill.message().payload()))
                     .collectList()

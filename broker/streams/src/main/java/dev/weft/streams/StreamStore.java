@@ -49,7 +49,8 @@ public final class StreamStore implements AutoCloseable {
     private final Path sharedMemory;
     private final AtomicBoolean isClosed = new AtomicBoolean();
 
-    private StreamStore(StorePort port, StoreThread thread, StoreNode node, Disk disk, FileChannel lock, Path sharedMemory) {
+    private StreamStore(
+            StorePort port, StoreThread thread, StoreNode node, Disk disk, FileChannel lock, Path sharedMemory) {
         this.port = port;
         this.thread = thread;
         this.node = node;

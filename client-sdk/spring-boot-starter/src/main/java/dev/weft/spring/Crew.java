@@ -84,10 +84,7 @@ public final class Crew implements AutoCloseable {
     public Mono<Void> finish() {
         Mono<Void> idle = until(() -> running.isEmpty() && unsettled.get() == 0);
         // Messages that were being handed over as the run ended still get their call.
-        return Mono.delay(POLL)
-                .then(idle)
-                .doOnSuccess(none -> hasEnded = true)
-                .then(idle);
+        return Mono.delay(POLL).then(idle).doOnSuccess(none -> hasEnded = true).then(idle);
     }
 
     @Override

@@ -107,7 +107,10 @@ public final class WeftAutoConfiguration {
         return new WeftLifecycle(
                 weft,
                 options.connectTimeout(),
-                new DeclaredStreams(weft, Stream.concat(specs.stream(), buckets.stream().map(BucketSpec::stream)).toList()),
+                new DeclaredStreams(
+                        weft,
+                        Stream.concat(specs.stream(), buckets.stream().map(BucketSpec::stream))
+                                .toList()),
                 new ListenerFinder(beans, environment, codecs, errors));
     }
 

@@ -1,22 +1,14 @@
 package dev.weft.spring;
 
-import java.util.ArrayList;
-import java.util.Collections;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.weft.client.stream.BucketSpec;
-import java.util.stream.IntStream;
-import dev.weft.client.stream.KeyValue;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Set;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.proxy.Token;
+import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.ConsumerInfo;
+import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
@@ -28,8 +20,11 @@ import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +33,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -131,7 +129,10 @@ class DurableListenerTest extends WithBroker {
                             .toIterable())
                     .map(letter -> letter.message().text())
                     .containsExactlyInAnyOrder("{\"item\":\"bad\",\"unitCount\":1}", "no JSON");
-            assertThat(streams.read("orders", Read.fromStart().filter("orders.dead.c").untilEnd()).toIterable())
+            assertThat(streams.read(
+                                    "orders",
+                                    Read.fromStart().filter("orders.dead.c").untilEnd())
+                            .toIterable())
                     .map(letter -> letter.message().headers().get("weft-cause"))
                     .contains("java.lang.IllegalStateException: no");
             assertThat(failures).hasSize(7).allMatch(failure -> failure.message() != null);
@@ -222,8 +223,11 @@ class DurableListenerTest extends WithBroker {
         streams.publishAll("orders.eu", Flux.just("a", "b").map(Payload::of)).blockLast();
         StreamSpec changed = ORDERS.withMaxMessages(2).withIdWindow(Duration.ofHours(1));
 
-        application().withBean(StreamSpec.class, () -> changed).run(context -> assertThat(context).hasNotFailed());
-        application().withBean(StreamSpec.class, () -> changed.withMaxMessages(1))
+        application()
+                .withBean(StreamSpec.class, () -> changed)
+                .run(context -> assertThat(context).hasNotFailed());
+        application()
+                .withBean(StreamSpec.class, () -> changed.withMaxMessages(1))
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasStackTraceContaining("The stream orders would drop messages")
@@ -247,7 +251,13 @@ class DurableListenerTest extends WithBroker {
         final CountDownLatch mayEnd = new CountDownLatch(1);
         final Set<String> failed = ConcurrentHashMap.newKeySet();
 
-        @WeftListener(value = "orders.{customer}", stream = "orders", consumer = "c", byKey = true, concurrency = "${threads}", backoff = "10ms")
+        @WeftListener(
+                value = "orders.{customer}",
+                stream = "orders",
+                consumer = "c",
+                byKey = true,
+                concurrency = "${threads}",
+                backoff = "10ms")
         void on(@Token String customer, int number) throws InterruptedException {
             if (customer.equals("slow")) {
                 mayEnd.await();
@@ -255,7 +265,8 @@ class DurableListenerTest extends WithBroker {
             if (number % 7 == 0 && failed.add(customer + number)) {
                 throw new IllegalStateException("once");
             }
-            billed.computeIfAbsent(customer, key -> new CopyOnWriteArrayList<>()).add(number);
+            billed.computeIfAbsent(customer, key -> new CopyOnWriteArrayList<>())
+                    .add(number);
         }
     }
 
@@ -263,12 +274,15 @@ class DurableListenerTest extends WithBroker {
     @ValueSource(ints = {2, 40})
     void twoInstancesKeepEachKeyInOrderThroughFailuresAndASlowKeyDelaysNoOther(int threads) {
         var keyed = new Keyed();
-        ApplicationContextRunner instance = withOrders().withBean(Keyed.class, () -> keyed).withPropertyValues("threads=" + threads);
+        ApplicationContextRunner instance =
+                withOrders().withBean(Keyed.class, () -> keyed).withPropertyValues("threads=" + threads);
         List<Integer> numbers = IntStream.range(0, 20).boxed().toList();
         List<String> customers = List.of("slow", "a", "b", "c", "d", "e", "f", "g", "h");
         instance.run(first -> instance.run(second -> {
             for (String customer : customers) {
-                streams.publishAll("orders." + customer, Flux.fromIterable(numbers).map(number -> Payload.of(number.toString())))
+                streams.publishAll(
+                                "orders." + customer,
+                                Flux.fromIterable(numbers).map(number -> Payload.of(number.toString())))
                         .blockLast();
             }
             until(() -> consumer().lag() == numbers.size());
@@ -276,14 +290,22 @@ class DurableListenerTest extends WithBroker {
 
             keyed.mayEnd.countDown();
             until(() -> consumer().lag() == 0);
-            assertThat(keyed.billed).containsOnlyKeys(customers).allSatisfy((customer, billed) -> assertThat(billed).isEqualTo(numbers));
+            assertThat(keyed.billed)
+                    .containsOnlyKeys(customers)
+                    .allSatisfy((customer, billed) -> assertThat(billed).isEqualTo(numbers));
         }));
     }
 
     static class Bulk {
         final List<List<Integer>> lists = new CopyOnWriteArrayList<>();
 
-        @WeftListener(value = "orders.*", stream = "orders", consumer = "c", batch = "10", attempts = "1", deadLetter = "orders.dead.c")
+        @WeftListener(
+                value = "orders.*",
+                stream = "orders",
+                consumer = "c",
+                batch = "10",
+                attempts = "1",
+                deadLetter = "orders.dead.c")
         void on(List<Integer> numbers) {
             if (numbers.contains(13)) {
                 throw new IllegalStateException("unlucky");
@@ -295,7 +317,9 @@ class DurableListenerTest extends WithBroker {
     @Test
     void aListenerTakesListsAndABadMessageTakesNoOthersWithIt() {
         streams.add(ORDERS).block();
-        streams.publishAll("orders.eu", Flux.range(0, 50).map(number -> Payload.of(number == 25 ? "no JSON" : number.toString())))
+        streams.publishAll(
+                        "orders.eu",
+                        Flux.range(0, 50).map(number -> Payload.of(number == 25 ? "no JSON" : number.toString())))
                 .blockLast();
 
         withOrders(Bulk.class).run(context -> {
@@ -304,8 +328,14 @@ class DurableListenerTest extends WithBroker {
             List<List<Integer>> lists = context.getBean(Bulk.class).lists;
             assertThat(lists).allMatch(list -> list.size() <= 10).anyMatch(list -> list.size() == 10);
             assertThat(lists.stream().flatMap(List::stream))
-                    .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 50).filter(number -> number != 13 && number != 25).boxed().toList());
-            assertThat(streams.read("orders", Read.fromStart().filter("orders.dead.c").untilEnd()).toIterable())
+                    .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 50)
+                            .filter(number -> number != 13 && number != 25)
+                            .boxed()
+                            .toList());
+            assertThat(streams.read(
+                                    "orders",
+                                    Read.fromStart().filter("orders.dead.c").untilEnd())
+                            .toIterable())
                     .map(letter -> letter.message().text())
                     .containsExactlyInAnyOrder("13", "no JSON");
         });
@@ -327,7 +357,8 @@ class DurableListenerTest extends WithBroker {
             Flux<Payload> steadily = Flux.range(0, 3000)
                     .doOnNext(number -> LockSupport.parkNanos(700_000))
                     .map(number -> Payload.of(number.toString()));
-            streams.publishAll("orders.eu", steadily.subscribeOn(Schedulers.boundedElastic())).blockLast();
+            streams.publishAll("orders.eu", steadily.subscribeOn(Schedulers.boundedElastic()))
+                    .blockLast();
             until(() -> consumer().lag() == 0);
 
             assertThat(context.getBean(Halting.class).seen).hasSize(3000).isSorted();
@@ -348,7 +379,8 @@ class DurableListenerTest extends WithBroker {
     void aStopInTheMidstOfABacklogSettlesAllThatWasHandled() {
         int count = 100_000;
         streams.add(ORDERS).block();
-        streams.publishAll("orders.eu", Flux.range(0, count).map(number -> Payload.of(""))).blockLast();
+        streams.publishAll("orders.eu", Flux.range(0, count).map(number -> Payload.of("")))
+                .blockLast();
         var counting = new Counting();
 
         withOrders().withBean(Counting.class, () -> counting).run(context -> until(() -> counting.calls.get() > 1000));

@@ -1,11 +1,10 @@
 package dev.weft.spring;
 
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.proxy.Header;
 import dev.weft.client.proxy.Token;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -163,8 +162,8 @@ class MistakeTest extends WithBroker {
                 Arguments.of(NoConsumer.class, "both a stream and a consumer"),
                 Arguments.of(DurableGroup.class, "Remove group"),
                 Arguments.of(DurableFlux.class, "Take one message at a time"),
- Arguments.of(BatchOfOne.class, "its only parameter must be a List"),
- Arguments.of(HugeBatch.class, "from 1 to 8192"),
+                Arguments.of(BatchOfOne.class, "its only parameter must be a List"),
+                Arguments.of(HugeBatch.class, "from 1 to 8192"),
                 Arguments.of(NowhereToGo.class, "Give a deadLetter subject"),
                 Arguments.of(OddBackoff.class, "Write a time like"),
                 Arguments.of(Neither.class, "neither a group nor broadcast. Say group ="),

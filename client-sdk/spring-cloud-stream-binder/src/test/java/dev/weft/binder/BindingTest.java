@@ -193,8 +193,8 @@ class BindingTest extends WithBroker {
         assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
         Awaitility.await()
                 .during(Duration.ofMillis(200))
-                .untilAsserted(() ->
-                        assertThat(consumerOf("numbers")).isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0, false, false, 1)));
+                .untilAsserted(() -> assertThat(consumerOf("numbers"))
+                        .isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0, false, false, 1)));
     }
 
     @Test

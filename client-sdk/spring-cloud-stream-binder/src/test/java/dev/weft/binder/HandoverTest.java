@@ -1,19 +1,18 @@
 package dev.weft.binder;
 
-import java.util.zip.CRC32;
-import dev.weft.client.stream.Consume;
-import dev.weft.client.stream.Read;
-import java.nio.charset.StandardCharsets;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.Payload;
+import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
+import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.CompositeHealthContributor;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -36,11 +35,15 @@ class HandoverTest extends WithBroker {
         }
 
         // A new consumer's name would now have the destination in it.
-        streams.edit("orders", spec -> spec.withSubjects(List.of("orders", "returns"))).block();
+        streams.edit("orders", spec -> spec.withSubjects(List.of("orders", "returns")))
+                .block();
         publishNumbers(10, 11);
         try (var whole = startInstance(".instance-count=2\n.instance-index=1")) {
             assertThat(next(1, whole.getBean(Shop.class).seen)).containsExactly("10");
-            assertThat(consumers("orders")).hasSize(3).filteredOn(ConsumerInfo::byKey).hasSize(1);
+            assertThat(consumers("orders"))
+                    .hasSize(3)
+                    .filteredOn(ConsumerInfo::byKey)
+                    .hasSize(1);
         }
     }
 
@@ -93,7 +96,9 @@ class HandoverTest extends WithBroker {
         var checksum = new CRC32();
         checksum.update((GROUP + " " + index + " of 2").getBytes(StandardCharsets.UTF_8));
         String name = "%s-%08x".formatted(GROUP.replace('.', '_').substring(0, 55), checksum.getValue());
-        streams.consume("orders", Consume.named(name).read(Read.fromSequence(position - 1).filter("orders")))
+        streams.consume(
+                        "orders",
+                        Consume.named(name).read(Read.fromSequence(position - 1).filter("orders")))
                 .blockFirst()
                 .ack()
                 .block();

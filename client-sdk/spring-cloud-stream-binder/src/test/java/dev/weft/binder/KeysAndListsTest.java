@@ -48,7 +48,9 @@ class KeysAndListsTest extends WithBroker {
     @Test
     void aBindingTakesListsAndABadMessageTakesNoOthersWithIt() throws InterruptedException {
         streams.add(StreamSpec.of("bulk", "bulk")).block();
-        publish("bulk", IntStream.range(0, 20).mapToObj(count -> json("wool", count)).toArray(String[]::new));
+        publish(
+                "bulk",
+                IntStream.range(0, 20).mapToObj(count -> json("wool", count)).toArray(String[]::new));
         publish("bulk", "no JSON", json("wool", 20), json("bad", 1), json("wool", 21));
 
         try (var application = Shop.start(broker.url(), "bulk", """
@@ -62,8 +64,11 @@ class KeysAndListsTest extends WithBroker {
             until(() -> consumerOf("bulk").lag() == 0);
 
             var lists = application.getBean(Shop.class).lists;
-            assertThat(lists.stream().flatMap(list -> list.getPayload().stream()).map(Order::count))
-                    .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 22).boxed().toList());
+            assertThat(lists.stream()
+                            .flatMap(list -> list.getPayload().stream())
+                            .map(Order::count))
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.range(0, 22).boxed().toList());
             Message<List<Order>> first = next(1, lists).get(0);
             assertThat(first.getPayload()).hasSize(5);
             assertThat((List<?>) first.getHeaders().get("weft_batchHeaders"))

@@ -1,15 +1,13 @@
 package dev.weft.binder;
 
-import java.util.Collections;
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.binder.Shop.Order;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.test.EmbeddedBroker;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -18,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cloud.stream.function.StreamBridge;
-import org.springframework.messaging.support.MessageBuilder;
 
 class LifecycleTest extends WithBroker {
     @Test
@@ -81,7 +78,8 @@ class LifecycleTest extends WithBroker {
 
     @Test
     void changedSettingsAreGivenToTheBindersStreamUnlessItWouldDropMessages() {
-        StreamSpec spec = StreamSpec.of("logs", "logs").withIdWindow(Duration.ofHours(1)).withMaxBytes(1 << 30);
+        StreamSpec spec =
+                StreamSpec.of("logs", "logs").withIdWindow(Duration.ofHours(1)).withMaxBytes(1 << 30);
         streams.add(spec).block();
         publish("logs", Collections.nCopies(40, "x".repeat(100_000)).toArray(String[]::new));
         String binding = ".bindings.watch-in-0.destination=logs\n";

@@ -42,7 +42,8 @@ class ShopController {
             throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "The count must be 1 or more.");
         }
         if (!order.customer().matches("[A-Za-z0-9]{1,64}")) {
-            throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "The customer must be 1 to 64 letters and digits.");
+            throw new ResponseStatusException(
+                    HttpStatus.BAD_REQUEST, "The customer must be 1 to 64 letters and digits.");
         }
         return orders.place(order)
                 .switchIfEmpty(Mono.error(

@@ -40,8 +40,7 @@ record DurableTerms(String stream, Consume options, int batch) {
                     "It has an attribute of durable listeners. Give it both a stream and a consumer.");
         }
         if (!annotation.group().isEmpty() || annotation.broadcast()) {
-            throw new IllegalArgumentException(
-                    "A consumer shares its messages already. Remove group and broadcast.");
+            throw new IllegalArgumentException("A consumer shares its messages already. Remove group and broadcast.");
         }
         if (signature.replies() || signature.takesFlux()) {
             throw new IllegalArgumentException(

@@ -27,7 +27,10 @@ record ListenerTerms(
                 durable == null
                         ? options(annotation, resolve(annotation.group(), properties), signature)
                         : Subscribe.defaults(),
-                concurrency(resolve(annotation.concurrency(), properties), annotation.byKey() && durable == null, signature),
+                concurrency(
+                        resolve(annotation.concurrency(), properties),
+                        annotation.byKey() && durable == null,
+                        signature),
                 durable);
     }
 

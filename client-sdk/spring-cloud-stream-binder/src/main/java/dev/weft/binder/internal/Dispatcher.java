@@ -106,7 +106,8 @@ final class Dispatcher {
                 return;
             } catch (RuntimeException | Error e) {
                 LOG.warn("A list of " + all.size() + " messages of " + terms.describe()
-                        + " failed, so each is tried alone: " + Text.printable(causeOf(e).toString()));
+                        + " failed, so each is tried alone: "
+                        + Text.printable(causeOf(e).toString()));
             }
         }
         for (Taken each : all) {
@@ -176,7 +177,8 @@ final class Dispatcher {
         if (terms.common().isBatchMode()) {
             List<Map<String, Object>> ofEach = all.stream().map(this::headersOf).toList();
             headers = new HashMap<>(Map.of(Headers.BATCH, ofEach));
-            headers.compute(MessageHeaders.CONTENT_TYPE, (name, none) -> ofEach.get(0).get(name));
+            headers.compute(
+                    MessageHeaders.CONTENT_TYPE, (name, none) -> ofEach.get(0).get(name));
             payload = all.stream().map(Dispatcher::payloadOf).toList();
         } else {
             headers = headersOf(all.get(0));
@@ -220,7 +222,8 @@ final class Dispatcher {
             giveUp(taken, error, false);
             return;
         }
-        LOG.error(describe(taken.stored) + " failed: " + Text.printable(causeOf(error).toString()));
+        LOG.error(describe(taken.stored) + " failed: "
+                + Text.printable(causeOf(error).toString()));
         try {
             errors.send(new ErrorMessage(error, messageOf(one, attempts)));
         } catch (RuntimeException second) {
@@ -234,7 +237,8 @@ final class Dispatcher {
         Delivery delivery = taken.delivery;
         String deadLetter = terms.deadLetter();
         if (delivery == null) {
-            LOG.error(describe(taken.stored) + " is skipped, since the binding has no group. It is still in the stream.");
+            LOG.error(
+                    describe(taken.stored) + " is skipped, since the binding has no group. It is still in the stream.");
         } else if (!isSpent || deadLetter == null) {
             crew.settle(delivery, delivery.retry(causeOf(error)));
         } else {
@@ -249,8 +253,8 @@ final class Dispatcher {
     }
 
     private void onUnsettled(Throwable error, Delivery delivery) {
-        LOG.error(
-                describe(delivery.stored()) + " will come again. " + Text.printable(String.valueOf(error.getMessage())));
+        LOG.error(describe(delivery.stored()) + " will come again. "
+                + Text.printable(String.valueOf(error.getMessage())));
     }
 
     private String describe(StoredMessage stored) {

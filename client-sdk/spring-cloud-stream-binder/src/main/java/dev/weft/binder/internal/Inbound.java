@@ -180,8 +180,11 @@ final class Inbound implements MessageProducer, Lifecycle {
         private Flux<Mono<Void>> consume(StreamInfo stream) {
             var handover = new Handover(terms, stream);
             Flux<List<Delivery>> consumer = weft.streams()
-                    .consumeBatches(stream.spec().name(), terms.consume(stream, handover, this::onGap), terms.batchSize());
-            return dispatcher.crew.run(consumer, taken -> dispatcher.take(taken, handover))
+                    .consumeBatches(
+                            stream.spec().name(), terms.consume(stream, handover, this::onGap), terms.batchSize());
+            return dispatcher
+                    .crew
+                    .run(consumer, taken -> dispatcher.take(taken, handover))
                     // The consumer was removed, or is no longer the same. Joining it again would repeat all its work,
                     // and so would an end of the threads, after which a service exits and is restarted.
                     .onErrorResume(error -> Provisioner.is(error, Reason.CONFLICT), error -> {
@@ -199,15 +202,18 @@ final class Inbound implements MessageProducer, Lifecycle {
                             Read.fromSequence(next).filter(terms.pattern()).onGap(this::onGap))
                     .doOnNext(stored -> next = stored.sequence() + 1)
                     .doOnError(error -> next = Provisioner.is(error, Reason.NO_STREAM) ? 0 : next)
-                    .transform(all -> terms.batchSize() == 1 ? all.map(List::of) : all.bufferTimeout(terms.batchSize(), LINGER, true))
+                    .transform(all -> terms.batchSize() == 1
+                            ? all.map(List::of)
+                            : all.bufferTimeout(terms.batchSize(), LINGER, true))
                     .map(taken -> dispatcher.subscribed().then(Mono.fromFuture(() -> callAnonymously(taken))));
         }
 
         private CompletableFuture<Void> callAnonymously(List<StoredMessage> taken) {
-            return CompletableFuture.runAsync(() -> dispatcher.takeAnonymously(taken), threads).exceptionally(error -> {
-                LOG.error("The consumer of " + terms.describe() + " failed", error);
-                return null;
-            });
+            return CompletableFuture.runAsync(() -> dispatcher.takeAnonymously(taken), threads)
+                    .exceptionally(error -> {
+                        LOG.error("The consumer of " + terms.describe() + " failed", error);
+                        return null;
+                    });
         }
 
         private void onFailure(Throwable error) {

@@ -31,14 +31,17 @@ final class PartitionKeys implements InvocationHandler {
     static void noteIn(ProducerProperties properties) {
         Expression given = properties.getPartitionKeyExpression();
         if (given != null && !Proxy.isProxyClass(given.getClass())) {
-            properties.setPartitionKeyExpression((Expression) Proxy.newProxyInstance(Expression.class.getClassLoader(), new Class<?>[] {Expression.class}, new PartitionKeys(given)));
+            properties.setPartitionKeyExpression((Expression) Proxy.newProxyInstance(
+                    Expression.class.getClassLoader(), new Class<?>[] {Expression.class}, new PartitionKeys(given)));
         }
     }
 
     /** Where a bean extracts the key, the partition's number stands for it. */
     static @Nullable String of(MessageHeaders headers) {
         Object key = headers.getOrDefault(HEADER, headers.get(BinderHeaders.PARTITION_HEADER));
-        return key instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : key == null ? null : key.toString();
+        return key instanceof byte[] bytes
+                ? Base64.getEncoder().encodeToString(bytes)
+                : key == null ? null : key.toString();
     }
 
     @Override
@@ -46,7 +49,9 @@ final class PartitionKeys implements InvocationHandler {
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) {
         Object key = ReflectionUtils.invokeMethod(method, expression, arguments);
         if (key != null && arguments != null && arguments.length > 1 && arguments[1] instanceof Message<?> message) {
-            ((Map<String, Object>) Objects.requireNonNull(new DirectFieldAccessor(message.getHeaders()).getPropertyValue("headers"))).put(HEADER, key);
+            ((Map<String, Object>) Objects.requireNonNull(
+                            new DirectFieldAccessor(message.getHeaders()).getPropertyValue("headers")))
+                    .put(HEADER, key);
         }
         return key;
     }

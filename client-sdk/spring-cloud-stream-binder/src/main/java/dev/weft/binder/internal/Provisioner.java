@@ -101,14 +101,21 @@ final class Provisioner
             return;
         }
         CompletableFuture<?> updated = streamOf(pattern)
-                .filter(spec -> List.of(Names.of(pattern), Names.withChecksum(pattern)).contains(spec.name())
-                        && spec.subjects().equals(List.of(pattern))
-                        && !settings.applyTo(spec).equals(spec))
-                .flatMap(spec -> weft.streams().declare(settings.applyTo(spec))
-                        .onErrorMap(error -> is(error, Reason.CONFLICT) || is(error, Reason.DENIED), error -> new IllegalArgumentException(
-                                "The stream " + spec.name() + " cannot be given the settings under spring.cloud.stream.weft.binder. "
-                                        + Text.printable(String.valueOf(error.getMessage())), error)))
-                .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, PAUSE).filter(error -> is(error, Reason.TIMEOUT) || is(error, Reason.NO_STREAM)))
+                .filter(spec ->
+                        List.of(Names.of(pattern), Names.withChecksum(pattern)).contains(spec.name())
+                                && spec.subjects().equals(List.of(pattern))
+                                && !settings.applyTo(spec).equals(spec))
+                .flatMap(spec -> weft.streams()
+                        .declare(settings.applyTo(spec))
+                        .onErrorMap(
+                                error -> is(error, Reason.CONFLICT) || is(error, Reason.DENIED),
+                                error -> new IllegalArgumentException(
+                                        "The stream " + spec.name()
+                                                + " cannot be given the settings under spring.cloud.stream.weft.binder. "
+                                                + Text.printable(String.valueOf(error.getMessage())),
+                                        error)))
+                .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, PAUSE)
+                        .filter(error -> is(error, Reason.TIMEOUT) || is(error, Reason.NO_STREAM)))
                 .doOnError(error -> LOG.error(Text.printable(String.valueOf(error.getMessage()))))
                 .toFuture();
         awaitUnlessWithoutBroker(updated);
@@ -157,10 +164,12 @@ final class Provisioner
         if (spec != null) {
             return weft.streams().declare(spec).map(StreamInfo::spec);
         }
-            String name = Names.of(pattern);
-            boolean isTaken = Stream.concat(existing.stream(), declared.stream())
-                    .anyMatch(other -> other.name().equals(name));
-        return weft.streams().add(settings.spec(isTaken ? Names.withChecksum(pattern) : name, pattern)).map(StreamInfo::spec);
+        String name = Names.of(pattern);
+        boolean isTaken = Stream.concat(existing.stream(), declared.stream())
+                .anyMatch(other -> other.name().equals(name));
+        return weft.streams()
+                .add(settings.spec(isTaken ? Names.withChecksum(pattern) : name, pattern))
+                .map(StreamInfo::spec);
     }
 
     private static Optional<StreamSpec> covering(List<StreamSpec> specs, String pattern) {
