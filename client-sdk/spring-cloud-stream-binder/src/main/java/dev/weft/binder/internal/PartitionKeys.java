@@ -47,7 +47,7 @@ final class PartitionKeys implements InvocationHandler {
     @Override
     @SuppressWarnings("unchecked") // the map behind the headers, which Spring Cloud Stream changes in this way too
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) {
-        Object key = ReflectionUtils.invokeMethod(method, expression, arguments);
+        Object key = ReflectionUtils.invokeMethod(method, expression, arguments == null ? new Object[0] : arguments);
         if (key != null && arguments != null && arguments.length > 1 && arguments[1] instanceof Message<?> message) {
             ((Map<String, Object>) Objects.requireNonNull(
                             new DirectFieldAccessor(message.getHeaders()).getPropertyValue("headers")))
