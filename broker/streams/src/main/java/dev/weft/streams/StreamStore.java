@@ -43,6 +43,7 @@ public final class StreamStore implements AutoCloseable {
 
     private final StorePort port;
     private final StoreThread thread;
+    private final StallWatch stallWatch;
     private final StoreNode node;
     private final Disk disk;
     private final FileChannel lock;
@@ -53,6 +54,7 @@ public final class StreamStore implements AutoCloseable {
             StorePort port, StoreThread thread, StoreNode node, Disk disk, FileChannel lock, Path sharedMemory) {
         this.port = port;
         this.thread = thread;
+        stallWatch = new StallWatch(thread, port);
         this.node = node;
         this.disk = disk;
         this.lock = lock;
@@ -101,6 +103,9 @@ public final class StreamStore implements AutoCloseable {
             if (failure != null) {
                 throw failure;
             }
+            if (membership != null) {
+                started.stallWatch.start();
+            }
             return started;
         } catch (Exception e) {
             CloseHelper.closeAll(e::addSuppressed, started, lock, () -> await(port.close(), "leave its broker"));
@@ -120,6 +125,7 @@ public final class StreamStore implements AutoCloseable {
         if (isClosed.getAndSet(true)) {
             return;
         }
+        stallWatch.close();
         var idle = new CompletableFuture<@Nullable Void>();
         thread.loop.execute(() -> {
             node.stopAnswering();

@@ -48,6 +48,9 @@ public interface StorePort {
 
     Registration serve(String pattern, Consumer<Call> handler);
 
+    /** While the store is away it serves nothing. Its open calls end as if it were lost. */
+    void setAway(boolean isAway);
+
     Registration capture(String pattern, Capturer capturer);
 
     /** For a reserved subject. Like datagrams, its messages may be lost, and nobody waits for them. */

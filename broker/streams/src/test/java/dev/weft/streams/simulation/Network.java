@@ -210,6 +210,11 @@ final class Network {
         }
 
         @Override
+        public void setAway(boolean isAway) {
+            throw new UnsupportedOperationException("A simulated store has no thread that could stand still.");
+        }
+
+        @Override
         public Registration capture(String pattern, Capturer capturer) {
             return () -> {};
         }

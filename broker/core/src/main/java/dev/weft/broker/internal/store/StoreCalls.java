@@ -140,7 +140,7 @@ final class StoreCalls {
         }
     }
 
-    void close() {
+    void abandonAll() {
         new ArrayList<>(requesters.values())
                 .forEach(requester -> callsOf(requester).forEach(StoreCall::abandon));
     }

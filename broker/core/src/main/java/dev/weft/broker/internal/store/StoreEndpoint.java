@@ -60,11 +60,13 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
     private final StoreRequests requests;
     private final Ingress ingress;
     private final Set<Runnable> registrations = new LinkedHashSet<>();
+    private final Set<StoreResponder> responders = new LinkedHashSet<>();
     private final ArrayDeque<Sync> syncs = new ArrayDeque<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final long memoryBytes;
     private volatile List<String> peerNames = List.of();
     private Runnable onPeerMet = () -> {};
+    private boolean isAway;
 
     /** What a store calls on. */
     public record Services(
@@ -234,7 +236,26 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
     @Override
     public Registration serve(String pattern, Consumer<Call> handler) {
         var responder = new StoreResponder(this, Subjects.requirePattern(pattern), handler);
-        return register(responder::join, responder::leave);
+        return register(
+                () -> {
+                    responders.add(responder);
+                    responder.setJoined(!isAway);
+                },
+                () -> {
+                    responders.remove(responder);
+                    responder.setJoined(false);
+                });
+    }
+
+    @Override
+    public void setAway(boolean away) {
+        execute(() -> {
+            isAway = away;
+            responders.forEach(responder -> responder.setJoined(!away));
+            if (away) {
+                calls.abandonAll();
+            }
+        });
     }
 
     @Override
@@ -284,7 +305,7 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
     public CompletionStage<Void> close() {
         execute(() -> {
             List.copyOf(registrations).forEach(Runnable::run);
-            calls.close();
+            calls.abandonAll();
             outlet.close();
             services.directory.unsettle();
             services.table.invalidate(this);

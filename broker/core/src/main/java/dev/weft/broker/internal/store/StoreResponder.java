@@ -8,7 +8,6 @@ import dev.weft.protocol.Envelope;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.store.Call;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,14 +27,14 @@ final class StoreResponder implements GroupMember {
         terms = new Terms(pattern, Policy.RESPONDER, new byte[0], store.id, 1, 1);
     }
 
-    void join() {
-        group = store.services.groups().obtain(terms);
-        group.add(this);
-    }
-
-    void leave() {
-        Objects.requireNonNull(group).remove(this);
-        group = null;
+    void setJoined(boolean isJoined) {
+        if (isJoined && group == null) {
+            group = store.services.groups().obtain(terms);
+            group.add(this);
+        } else if (!isJoined && group != null) {
+            group.remove(this);
+            group = null;
+        }
     }
 
     @Override
