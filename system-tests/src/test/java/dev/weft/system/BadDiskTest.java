@@ -65,10 +65,15 @@ class BadDiskTest {
         Runnable mend = inflict(fault, follower);
         long sinceNs = System.nanoTime();
         Child publisher = storage.outside.weft("pub", "bulk", "--durable", "--lines");
-        IntStream.range(0, BULK_LINES).forEach(line -> publisher.tell(line + " ".repeat(60_000)));
+        IntStream.range(0, BULK_LINES).forEach(line -> publisher.tell("bulk-" + line + " ".repeat(60_000)));
         publisher.endInput().awaitSuccess();
+        if (fault == Fault.SLOW) {
+            assertThat(follower.filesWith("bulk-250 ")).as("the others have not waited").isEmpty();
+            assertThat(leader.filesWith("bulk-250 ")).isNotEmpty();
+        }
         load.awaitWrites(System.nanoTime());
-        System.out.println(fault + ": 18 MB beside a bad follower took " + (System.nanoTime() - sinceNs) / 1_000_000 + " ms");
+        System.out.println(
+                fault + ": 18 MB beside a bad follower took " + (System.nanoTime() - sinceNs) / 1_000_000 + " ms");
         assertThat(storage.leader()).isSameAs(leader);
         mend.run();
         storage.awaitInStep(follower);
@@ -86,7 +91,15 @@ class BadDiskTest {
         Child strace = site.host
                 .start(
                         "strace",
-                        List.of("strace", "-f", "-p", "" + site.broker().pid(), "-e", calls, "-e", "inject=" + fault.injection))
+                        List.of(
+                                "strace",
+                                "-f",
+                                "-p",
+                                "" + site.broker().pid(),
+                                "-e",
+                                calls,
+                                "-e",
+                                "inject=" + fault.injection))
                 .awaitLog("attached");
         return () -> strace.signal("TERM").awaitExit();
     }

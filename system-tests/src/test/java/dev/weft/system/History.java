@@ -87,7 +87,9 @@ final class History {
     }
 
     private static long latestStart(List<Call> calls) {
-        return calls == null ? Long.MIN_VALUE : calls.stream().mapToLong(Call::start).reduce(Long.MIN_VALUE, Math::max);
+        return calls == null
+                ? Long.MIN_VALUE
+                : calls.stream().mapToLong(Call::start).reduce(Long.MIN_VALUE, Math::max);
     }
 
     private void requireNotEndedBefore(long earliest, List<Call> calls) {

@@ -73,7 +73,8 @@ class LinearizabilityTest {
     }
 
     private void awaitChangesWithout(Storage storage, Site away) {
-        Wait.patiently("another leader").until(() -> storage.others(away).stream().anyMatch(Site::leads));
+        Wait.patiently("another leader")
+                .until(() -> storage.others(away).stream().anyMatch(Site::leads));
         awaitChanges();
     }
 

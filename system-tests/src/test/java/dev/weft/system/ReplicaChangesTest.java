@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.system.Storage.Site;
 import dev.weft.system.lab.Extended;
+import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
+import dev.weft.system.services.Replicas;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -38,7 +40,9 @@ class ReplicaChangesTest {
         changeTo(s1, s2, s4);
 
         changeTo(s1, s2, s4, s5, s6);
-        storage.stream("edit", "orders", "--replicas", "5");
+        storage.outside
+                .service(Host.JDK, List.of(Host.ADD_OPENS), Replicas.class, 5, "orders")
+                .awaitSuccess();
         assertThat(storage.stream("info", "orders", "--json")).contains("\"replicas\":5");
 
         changeTo(s4, s5, s6);
@@ -64,7 +68,8 @@ class ReplicaChangesTest {
         String done = "The storage brokers are now "
                 + String.join(", ", Stream.of(wanted).map(Site::toString).toList()) + ".";
         for (Site site : wanted) {
-            Wait.patiently(done + " on " + site).until(() -> site.broker().errors().contains(done));
+            Wait.patiently(done + " on " + site)
+                    .until(() -> site.broker().errors().contains(done));
         }
         Stream.of(wanted).forEach(storage::awaitInStep);
         load.awaitWrites(System.nanoTime());

@@ -18,7 +18,6 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -151,9 +150,7 @@ class ReplicaFaultsTest {
         publisher.endInput().awaitSuccess();
         for (Site site : storage.sites) {
             Wait.patiently("the first messages and commands to be deleted from " + site)
-                    .until(() -> !site.host
-                            .run("sh", "-c", "grep -rlsF \"$0\" \"$1\" || true", mark + ":0 ", site.data.toString())
-                            .matches("(?s).*\\.(rec|log)\n.*"));
+                    .until(() -> site.filesWith(mark + ":0 ").stream().noneMatch(file -> file.matches(".*\\.(rec|log)")));
         }
         return IntStream.range(BULK_LINES - 5, BULK_LINES)
                 .mapToObj(line -> mark + ":" + line + "\n")
@@ -170,5 +167,4 @@ class ReplicaFaultsTest {
         site.broker().kill();
         Outcomes.assertNoStackTrace(site.broker());
     }
-
 }

@@ -64,8 +64,18 @@ final class Storage {
             host.run("nft", "delete table ip cut");
         }
 
+        List<String> filesWith(String text) {
+            return host.run("sh", "-c", "grep -rlsF \"$0\" \"$1\" || true", text, data.toString())
+                    .lines()
+                    .toList();
+        }
+
         void takeEveryByte() {
-            host.run("sh", "-c", "! cat /dev/zero > \"$0\"", data.resolve("filler").toString());
+            host.run(
+                    "sh",
+                    "-c",
+                    "! cat /dev/zero > \"$0\"",
+                    data.resolve("filler").toString());
         }
 
         void giveSpaceBack() {
@@ -170,7 +180,10 @@ final class Storage {
     String stream(String... arguments) {
         String[] patient = Stream.concat(Stream.of(arguments), Stream.of("--timeout", Wait.PATIENCE.toSeconds() + "s"))
                 .toArray(String[]::new);
-        return outside.with("WEFT_URL", urlsFrom(0)).weft("stream", patient).awaitSuccess().output();
+        return outside.with("WEFT_URL", urlsFrom(0))
+                .weft("stream", patient)
+                .awaitSuccess()
+                .output();
     }
 
     /** Those of all the brokers, with this one's first. */

@@ -79,7 +79,12 @@ public final class Contenders {
         long startNs = System.nanoTime();
         return bucket.get(key)
                 .doOnSuccess(entry -> note(
-                        "READ", key, startNs, 0, entry == null ? 0 : entry.revision(), entry == null ? "-" : entry.text()))
+                        "READ",
+                        key,
+                        startNs,
+                        0,
+                        entry == null ? 0 : entry.revision(),
+                        entry == null ? "-" : entry.text()))
                 .map(KeyValueEntry::revision)
                 .defaultIfEmpty(0L)
                 .timeout(limit)

@@ -38,7 +38,14 @@ final class Applier implements AutoCloseable {
     private long askedAt;
     private long nextSnapshotNs = System.nanoTime();
 
-    Applier(Replica replica, LogDirectory.Log files, long start, Snapshot snapshot, long trimBytes, int lineupNumber, Faults faults) {
+    Applier(
+            Replica replica,
+            LogDirectory.Log files,
+            long start,
+            Snapshot snapshot,
+            long trimBytes,
+            int lineupNumber,
+            Faults faults) {
         this.lineupNumber = lineupNumber;
         this.replica = replica;
         this.snapshot = snapshot;

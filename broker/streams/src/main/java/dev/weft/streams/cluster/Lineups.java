@@ -121,7 +121,10 @@ final class Lineups implements AutoCloseable {
         }
         List<String> leaving = lacking(current.names(), goal);
         if (leaving.isEmpty()) {
-            return lacking(goal, staying).stream().findFirst().map(current::with).orElse(null);
+            return lacking(goal, staying).stream()
+                    .findFirst()
+                    .map(current::with)
+                    .orElse(null);
         }
         boolean areWhole = staying.stream().allMatch(name -> says(name, Notice::isWhole));
         return Stream.concat(leaving.stream().filter(follows.negate()), leaving.stream())

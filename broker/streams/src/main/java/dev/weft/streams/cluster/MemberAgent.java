@@ -41,7 +41,14 @@ final class MemberAgent {
     private long movedNs = nowNs;
     private long flushedNs = nowNs;
 
-    MemberAgent(ClusterSettings settings, StorePort port, Replica replica, LogDirectory directory, Lineups lineups, Doorbell doorbell, BooleanSupplier isOver) {
+    MemberAgent(
+            ClusterSettings settings,
+            StorePort port,
+            Replica replica,
+            LogDirectory directory,
+            Lineups lineups,
+            Doorbell doorbell,
+            BooleanSupplier isOver) {
         this.lineups = lineups;
         this.doorbell = doorbell;
         this.isOver = isOver;
@@ -152,7 +159,8 @@ final class MemberAgent {
     private LogRecovery.@Nullable Result runNode() throws IOException {
         var watchdog = new Watchdog();
         mustReplay = false;
-        try (var running = new ConsensusNode(settings, directory.current(), replica, roster, lineups, space, this::launch)) {
+        try (var running =
+                new ConsensusNode(settings, directory.current(), replica, roster, lineups, space, this::launch)) {
             node = running;
             LogRecovery.Result result = null;
             while (!isOver.getAsBoolean() && !mustReplay && result == null) {

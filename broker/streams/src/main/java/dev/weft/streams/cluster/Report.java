@@ -16,7 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param fit whether it is well enough to lead
  */
 record Report(
-        State state, long term, long votedTerm, long start, long appended, long synced, long committed, boolean full, boolean fit) {
+        State state,
+        long term,
+        long votedTerm,
+        long start,
+        long appended,
+        long synced,
+        long committed,
+        boolean full,
+        boolean fit) {
     /** Sent by its place in this list. */
     enum State {
         /** It has no log, and no sign of ever having had one. */
@@ -53,7 +61,11 @@ record Report(
     @SuppressWarnings("EnumOrdinal") // the order is part of the format
     ByteBuffer put(ByteBuffer out) {
         out.put((byte) state.ordinal()).putLong(term).putLong(votedTerm).putLong(start);
-        return out.putLong(appended).putLong(synced).putLong(committed).put((byte) (full ? 1 : 0)).put((byte) (fit ? 1 : 0));
+        return out.putLong(appended)
+                .putLong(synced)
+                .putLong(committed)
+                .put((byte) (full ? 1 : 0))
+                .put((byte) (fit ? 1 : 0));
     }
 
     /** Whether its log is a part of that leader's, and it has promised nothing to a later one. */

@@ -63,7 +63,7 @@ final class StatusReporter {
         fault = own.term() >= 0 ? "" : fault;
         String notes = (silent()
                         + transport.trouble(nowNs)
- + lineups.trouble()
+                        + lineups.trouble()
                         + (fault.isEmpty() ? "" : " It restarted because: " + fault))
                 .strip();
         status = switch (state) {
