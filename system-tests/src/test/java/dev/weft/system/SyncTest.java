@@ -1,5 +1,6 @@
 package dev.weft.system;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
@@ -21,6 +22,7 @@ class SyncTest {
     /** Far longer than an acknowledgement takes that waits for nothing. */
     private static final Duration WATCH = Duration.ofMillis(700);
 
+    private static final String JOURNAL = "journal";
     private static final String HOLD = "delay_enter=600s";
 
     @RegisterExtension
@@ -38,9 +40,9 @@ class SyncTest {
         Storage storage = start(1);
         Site site = storage.sites.getFirst();
 
-        assertWaitsFor(List.of(site), "archives", "held-up");
+        assertWaitsFor(List.of(site), JOURNAL, "held-up");
 
-        Child failing = intercept(site, "archives", "error=EIO");
+        Child failing = intercept(site, JOURNAL, "error=EIO");
         Child refused = storage.outside.weft("pub", "orders.eu", "unsynced", "--durable");
         assertThat(refused.awaitExit()).isOne();
         assertThat(refused.errors()).contains("Input/output error").endsWith("acknowledged 0\n");
@@ -86,27 +88,22 @@ class SyncTest {
         publisher.process().awaitCount("acknowledged", before + 1);
     }
 
-    /** Only the syncs of the file that takes the messages, so that no other can stand in for them. */
+    /** Only the syncs of the files that take the messages, so that no other can stand in for them. */
     private static Child intercept(Site site, String directory, String action) {
-        String segment = Wait.patiently("a segment on " + site)
-                .until(() -> site.segments(directory), files -> files.size() == 1)
-                .getFirst();
         String calls = "fsync,fdatasync";
-        return site.host
-                .start(
-                        "strace",
-                        List.of(
-                                "strace",
-                                "-f",
-                                "-p",
-                                "" + site.broker().pid(),
-                                "-P",
-                                segment,
-                                "-e",
-                                "trace=" + calls,
-                                "-e",
-                                "inject=" + calls + ":" + action))
-                .awaitLog("attached");
+        var command = new ArrayList<>(List.of("strace", "-f", "-p", "" + site.broker().pid()));
+        command.addAll(List.of("-e", "trace=" + calls, "-e", "inject=" + calls + ":" + action));
+        filesIn(site, directory).forEach(file -> command.addAll(List.of("-P", file)));
+        return site.host.start("strace", command).awaitLog("attached");
+    }
+
+    /** The journal writes to its two files in turn. */
+    private static List<String> filesIn(Site site, String directory) {
+        if (directory.equals(JOURNAL)) {
+            String entries = site.data.resolve(JOURNAL).resolve("entries.").toString();
+            return List.of(entries + 0, entries + 1);
+        }
+        return Wait.patiently("a segment on " + site).until(() -> site.segments(directory), files -> files.size() == 1);
     }
 
     private static void release(Child strace) {
