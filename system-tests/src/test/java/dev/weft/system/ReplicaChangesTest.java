@@ -36,8 +36,10 @@ class ReplicaChangesTest {
         Site s6 = storage.addSite();
         load = new AuditedLoad(storage.outside, storage::urlsFrom);
 
+        giveList(List.of(s1, s2, s4), s1, s2);
         s3.broker().kill();
-        changeTo(s1, s2, s4);
+        giveList(List.of(s1, s2, s4), s4);
+        awaitChange(s1, s2, s4);
 
         changeTo(s1, s2, s4, s5, s6);
         storage.outside
@@ -55,16 +57,23 @@ class ReplicaChangesTest {
     }
 
     private void changeTo(Site... wanted) {
-        for (Site site : wanted) {
-            site.list(List.of(wanted));
+        giveList(List.of(wanted), wanted);
+        awaitChange(wanted);
+    }
+
+    private void giveList(List<Site> list, Site... to) {
+        for (Site site : to) {
+            site.list(list);
             if (site.broker() == null) {
                 site.start().awaitLog("ready");
             } else {
-                site.broker().signal("TERM").awaitExit();
-                site.start().awaitLog("ready");
+                site.restart().awaitLog("ready");
                 storage.awaitInStep(site);
             }
         }
+    }
+
+    private void awaitChange(Site... wanted) {
         String done = "The storage brokers are now "
                 + String.join(", ", Stream.of(wanted).map(Site::toString).toList()) + ".";
         for (Site site : wanted) {
