@@ -194,8 +194,11 @@ public final class Healer {
             repair.deniedUntil = repair.denials == 0 ? fetched.until : Math.min(repair.deniedUntil, fetched.until);
             repair.denials++;
             repair.nextDonor();
-            if (repair.denials == repair.donors.size()) {
+            if (repair.denials >= repair.donors.size() && !stream.needsLog()) {
                 stream.content.giveUp(repair.asked.between(0, repair.deniedUntil));
+            } else if (repair.denials >= repair.donors.size()) {
+                active = repair;
+                pause(repair, " Its own log has them.");
             }
         }
         Objects.requireNonNull(journal.table()).touch(stream);
@@ -218,7 +221,7 @@ public final class Healer {
         Fetch fetch = Mesh.requestOf(call, Fetch.class);
         StoredStream stream = journal.find(fetch.stream);
         SequenceSet asked = SequenceSet.decode(fetch.sequences);
-        if (stream == null || asked.first() >= stream.next()) {
+        if (stream == null || asked.first() >= stream.next() || (stream.needsLog() && stream.holdings.wanted.contains(asked.first()))) {
             throw Refusal.notNow("It has not got as far.");
         }
         journal.attempt(call, () -> {
@@ -234,7 +237,9 @@ public final class Healer {
         Cursor cursor = stream.content.log.cursor();
         long next = asked.first();
         for (; next < stream.next() && out.length() < BYTES_AT_ONCE; next = asked.ceiling(next + 1)) {
-            if (stream.isKept(next) && stream.content.find(cursor, next)) {
+            if (stream.needsLog() && stream.holdings.wanted.contains(next)) {
+                break;
+            } else if (stream.isKept(next) && stream.content.find(cursor, next)) {
                 if (out.length() > 0 && cursor.size() > BYTES_AT_ONCE) {
                     break;
                 } else if (!cursor.copyWholeTo(out, cursor.timeMs())) {

@@ -159,7 +159,7 @@ public final class ReplicatedJournal extends Journal {
         } else {
             replay(Bytes.of(entry));
         }
-        if (uncoveredBytes > 2 * storage.limits().checkpointBytes() || wanted != null) {
+        if (uncoveredBytes > 2 * storage.limits().checkpointBytes() || (wanted != null && !needsLog())) {
             loop.last(() -> guard(this::beginCheckpoint));
         }
     }
@@ -204,7 +204,11 @@ public final class ReplicatedJournal extends Journal {
         StreamTable table = table();
         soundTicks = table == null ? 0 : soundTicks + 1;
         failure = soundTicks > TICKS_BETWEEN_REPLAYS ? "" : failure;
-        if (table != null && (wanted != null || Checkpoint.wouldFreeSpace(table))) {
+        if (table != null && soundTicks > TICKS_BETWEEN_REPLAYS && table.room() > 0 && needsLog()) {
+            drop(Refusal.notNow("The log is read again, for the messages that there was no room for."));
+            return;
+        }
+        if (table != null && ((wanted != null && !needsLog()) || Checkpoint.wouldFreeSpace(table))) {
             loop.last(() -> guard(this::beginCheckpoint));
         }
     }
@@ -239,6 +243,11 @@ public final class ReplicatedJournal extends Journal {
         snapshots.onRemoved(stream);
     }
 
+    /** While it does, it gives no snapshot, so that the log is not trimmed. */
+    private boolean needsLog() {
+        return streams().stream().anyMatch(StoredStream::needsLog);
+    }
+
     /** A leader's table is ahead of the log, so what is taken now is written only when the log has come as far. */
     private void beginCheckpoint() throws IOException {
         StreamTable table = table();
@@ -248,8 +257,8 @@ public final class ReplicatedJournal extends Journal {
         flush();
         isCheckpointing = true;
         uncoveredBytes = 0;
-        CompletableFuture<Replica.Snapshot> result = wanted;
-        wanted = null;
+        CompletableFuture<Replica.Snapshot> result = needsLog() ? null : wanted;
+        wanted = result == null ? wanted : null;
         byte[] state = result == null ? new byte[0] : snapshots.take(table);
         var taken = new Checkpoint(table);
         whenAllCommitted(() -> {

@@ -45,10 +45,10 @@ public final class Producers {
     }
 
     public @Nullable Outcome find(long producer, long number) {
-        return byProducer.getOrDefault(producer, new ArrayDeque<>(0)).stream()
-                .filter(each -> each.number == number)
-                .findAny()
-                .orElse(null);
+        ArrayDeque<Outcome> known = byProducer.get(producer);
+        return known == null || known.getLast().number < number
+                ? null
+                : known.stream().filter(each -> each.number == number).findAny().orElse(null);
     }
 
     void learn(Outcome outcome) {

@@ -33,16 +33,20 @@ public final class StoredStream implements StreamIndex.Owner {
     private boolean hasForeign;
     private final long idsSinceMs;
 
+    /** The first message that there was no room for, or zero. */
+    private long unwrittenFrom;
+
     /**
      * Its file of state.
      *
      * @param hasForeign whether it may have messages that its patterns do not match
      * @param idsSinceMs the ids of earlier messages count from this time, since they came from a format that kept them by number
+     * @param unwrittenFrom the first message that there was no room for, or zero
      */
     public record Saved(
-            Settings settings, Image image, StreamContent.Saved content, boolean hasForeign, long idsSinceMs) {
+            Settings settings, Image image, StreamContent.Saved content, boolean hasForeign, long idsSinceMs, long unwrittenFrom) {
         public static Saved empty(Settings settings, long idsSinceMs) {
-            return new Saved(settings, Image.EMPTY, StreamContent.Saved.EMPTY, false, idsSinceMs);
+            return new Saved(settings, Image.EMPTY, StreamContent.Saved.EMPTY, false, idsSinceMs, 0);
         }
     }
 
@@ -55,6 +59,7 @@ public final class StoredStream implements StreamIndex.Owner {
         patterns = settings.config().patterns();
         hasForeign = saved.hasForeign;
         idsSinceMs = saved.idsSinceMs;
+        unwrittenFrom = saved.unwrittenFrom;
         holdings = new Holdings(saved.image);
         takeFields(saved.image);
         content = new StreamContent(this, directory, storage, saved.content, isReplicated);
@@ -109,6 +114,14 @@ public final class StoredStream implements StreamIndex.Owner {
                 || (!hasForeign && patterns.stream().allMatch(pattern -> Subjects.covers(filter, pattern)));
     }
 
+    /** Whether it lacks messages that there was no room for. They were acknowledged on the strength of this replica's log, which still has them. */
+    public boolean needsLog() {
+        if (unwrittenFrom > 0 && holdings.wanted.ceiling(unwrittenFrom) == SequenceSet.NONE) {
+            unwrittenFrom = 0;
+        }
+        return unwrittenFrom > 0;
+    }
+
     public Image image() {
         return new Image(
                 next,
@@ -148,7 +161,7 @@ public final class StoredStream implements StreamIndex.Owner {
     }
 
     Saved save() throws IOException {
-        return new Saved(settings, image(), content.save(), hasForeign, idsSinceMs);
+        return new Saved(settings, image(), content.save(), hasForeign, idsSinceMs, needsLog() ? unwrittenFrom : 0);
     }
 
     /** Is told of each message that is written. */
@@ -179,11 +192,18 @@ public final class StoredStream implements StreamIndex.Owner {
             content.onAbsent(holdings.live.between(from, next));
         }
         if (append.from() == next && append.until() > next) {
+            unwrittenFrom = hasRoom || needsLog() ? unwrittenFrom : next;
             lastTimeMs = Math.max(lastTimeMs, content.append(append.blocks(), next, append.until(), hasRoom));
             next = append.until();
         } else if (hasRoom && holdings.wanted.ceiling(append.from()) < append.until()) {
             content.mend(append.blocks());
+            
         }
+    }
+
+    /** The log begins at this message. */
+    void onLogFrom(long sequence) {
+        unwrittenFrom = unwrittenFrom == 0 ? 0 : Math.max(unwrittenFrom, sequence);
     }
 
     void delete(Command.Delete delete) {

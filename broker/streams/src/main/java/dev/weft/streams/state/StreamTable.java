@@ -123,6 +123,7 @@ public final class StreamTable implements AutoCloseable {
         StoredStream stream = Objects.requireNonNull(streams.get(settings.id()));
         touch(stream);
         stream.adopt(image, stream.next());
+        stream.onLogFrom(image.next());
     }
 
     /** Ends the loading of a stream. Those of the image's messages that it has not been given are missing. */

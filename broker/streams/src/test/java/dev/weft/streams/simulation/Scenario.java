@@ -88,6 +88,10 @@ final class Scenario {
                     SPELL_MS,
                     () -> move(agenda.oneIn(3) ? Counters.STREAM : Ledger.STREAM, Consensus.MEMBERS + 1 - replicas));
         }
+        if (kind == Kind.ALONE_AND_DAMAGED) {
+            // A crash can take the news of a gap from a consumer, which then only counts it. A read must still tell.
+            agenda.at(agenda.nowNs + 4 * SPELL_MS * Agenda.MS, () -> new Follower(client, ledger, ">", UseRequest.Read.UNTIL_PRESENT_END));
+        }
         long calmNs = agenda.nowNs + SPELL_MS * Agenda.MS;
         await(
                 () -> agenda.nowNs > calmNs
