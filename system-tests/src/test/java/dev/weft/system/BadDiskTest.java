@@ -68,7 +68,9 @@ class BadDiskTest {
         IntStream.range(0, BULK_LINES).forEach(line -> publisher.tell("bulk-" + line + " ".repeat(60_000)));
         publisher.endInput().awaitSuccess();
         if (fault == Fault.SLOW) {
-            assertThat(follower.filesWith("bulk-250 ")).as("the others have not waited").isEmpty();
+            assertThat(follower.filesWith("bulk-250 "))
+                    .as("the others have not waited")
+                    .isEmpty();
             assertThat(leader.filesWith("bulk-250 ")).isNotEmpty();
         }
         load.awaitWrites(System.nanoTime());

@@ -150,7 +150,8 @@ class ReplicaFaultsTest {
         publisher.endInput().awaitSuccess();
         for (Site site : storage.sites) {
             Wait.patiently("the first messages and commands to be deleted from " + site)
-                    .until(() -> site.filesWith(mark + ":0 ").stream().noneMatch(file -> file.matches(".*\\.(rec|log)")));
+                    .until(() ->
+                            site.filesWith(mark + ":0 ").stream().noneMatch(file -> file.matches(".*\\.(rec|log)")));
         }
         return IntStream.range(BULK_LINES - 5, BULK_LINES)
                 .mapToObj(line -> mark + ":" + line + "\n")
