@@ -142,6 +142,7 @@ class ArchitectureTest {
                 "org.springframework..",
                 "io.aeron..",
                 "io.nats..",
+                "org.apache.kafka..",
                 "io.lettuce..",
                 "io.rsocket..",
                 "io.netty..",
@@ -209,6 +210,11 @@ class ArchitectureTest {
                 .dependOnClassesThat(
                         resideInAnyPackage("dev.weft..internal..").and(describe("are foreign", own.negate())))
                 .check(loaded);
+    }
+
+    @Test
+    void theStoresPackagesHaveNoCycles() {
+        SlicesRuleDefinition.slices().matching("dev.weft.streams.(*)..").should().beFreeOfCycles().check(Part.STREAMS.load());
     }
 
     @ParameterizedTest

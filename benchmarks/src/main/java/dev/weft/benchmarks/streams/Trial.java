@@ -8,7 +8,7 @@ import java.util.List;
 
 /** One load on one system: its warm-up, which also sizes its passes, and the figure of each round. */
 final class Trial {
-    /** A warm-up goes on while a pass beats the best before it by this much, for up to so many times its length. */
+    /** A warm-up goes on while one of the last two passes has beaten the best before it by this much, for up to so many times its length. */
     private static final double STILL_WARMING = 1.05;
 
     private static final int LONGEST_WARM_UP = 4;
@@ -39,14 +39,14 @@ final class Trial {
         }
         double spent = 0;
         double best = 0;
-        boolean isRising = true;
-        while (spent < (isRising ? LONGEST_WARM_UP : 1) * seconds) {
+        int flatPasses = 0;
+        while (spent < (flatPasses < 2 ? LONGEST_WARM_UP : 1) * seconds) {
             double took = pass("warm-up");
             if (Double.isNaN(took)) {
                 return;
             }
             double rate = count / took;
-            isRising = rate > STILL_WARMING * best;
+            flatPasses = rate > STILL_WARMING * best ? 0 : flatPasses + 1;
             best = Math.max(best, rate);
             spent += took;
             // Another size means filling the stream again, so one that is near enough stays.

@@ -1,5 +1,8 @@
 package dev.weft.system.docs;
 
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.client.Weft;
+
 import java.net.URI;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -22,6 +25,7 @@ final class Source extends SimpleJavaFileObject {
             import org.agrona.DirectBuffer;
             import reactor.core.Disposable;
             import reactor.core.publisher.*;
+            import reactor.core.scheduler.Schedulers;
 
             abstract class %s {
                 record Order() {}

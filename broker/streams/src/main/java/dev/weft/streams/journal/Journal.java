@@ -43,6 +43,7 @@ public abstract class Journal {
 
     private final long memtableBytes;
     private final int headerLength;
+    private final Loop.Timer flusher;
     private final ArrayDeque<Entry> uncommitted = new ArrayDeque<>();
     private final Long2ObjectHashMap<Entry> latestByStream = new Long2ObjectHashMap<>();
     private @Nullable Entry open;
@@ -52,6 +53,7 @@ public abstract class Journal {
     private long storedBytes;
     private int deferred;
     private boolean isUpkeepDue;
+    private boolean isFlushDue;
 
     /** Hears one of the two. */
     public interface Waiter {
@@ -76,6 +78,7 @@ public abstract class Journal {
     protected static final class Entry {
         public final ByteWriter bytes;
         public boolean needsSync;
+        long messages;
 
         private final List<Waiter> waiters = new ArrayList<>();
         private final LongArrayList streams = new LongArrayList();
@@ -86,12 +89,14 @@ public abstract class Journal {
     }
 
     /** An entry begins behind so many bytes. */
-    protected Journal(Loop loop, Storage storage, Listener listener, long memtableBytes, int headerLength) {
+    @SuppressWarnings("this-escape") // the timer only keeps it for later
+protected Journal(Loop loop, Storage storage, Listener listener, long memtableBytes, int headerLength) {
         this.loop = loop;
         this.storage = storage;
         this.listener = listener;
         this.memtableBytes = memtableBytes;
         this.headerLength = headerLength;
+        flusher = loop.timer(this::planFlush);
     }
 
     public static Refusal refusalOf(IOException cause) {
@@ -175,6 +180,8 @@ public abstract class Journal {
         Entry entry = openEntry(command.stream());
         Records.write(entry.bytes, Command.class, command);
         entry.needsSync |= needsSync;
+        entry.messages += command instanceof Command.Append append ? append.until() - append.from() : 0;
+        planFlush();
         StoredStream stream = find(command.stream());
         if (stream != null) {
             Objects.requireNonNull(table).touch(stream);
@@ -285,6 +292,11 @@ public abstract class Journal {
         }
     }
 
+    /** How much longer the open entry should wait for more commands. It is asked again after each. */
+    protected long lingerNs(Entry entry) {
+        return 0;
+    }
+
     /** It calls {@link #onCommitted}, now or later, unless it drops the table. */
     protected abstract void write(Entry entry) throws IOException;
 
@@ -328,7 +340,7 @@ public abstract class Journal {
             open.bytes.truncate(headerLength);
             open.bytes.putByte(Command.FORMAT);
             uncommitted.add(open);
-            loop.last(() -> guard(this::flush));
+            planFlush();
         }
         if (!open.equals(latestByStream.put(stream, open))) {
             open.streams.addLong(stream);
@@ -405,6 +417,22 @@ public abstract class Journal {
     /** What those are told whose entries have failed. */
     protected Refusal refusalFor(Refusal cause) {
         return cause;
+    }
+
+    private void planFlush() {
+        if (!isFlushDue) {
+            isFlushDue = true;
+            loop.last(() -> {
+                isFlushDue = false;
+                long waitNs = open == null ? 0 : lingerNs(open);
+                if (waitNs > 0) {
+                    flusher.setIn(waitNs);
+                } else {
+                    flusher.cancel();
+                    guard(this::flush);
+                }
+            });
+        }
     }
 
     protected final void planUpkeep() {

@@ -26,6 +26,7 @@ public final class LocalJournal extends Journal {
     private final Path streams;
     private final Path directory;
     private final Disk disk;
+    private final GroupCommit group = new GroupCommit();
     private @Nullable WriteAheadLog log;
     private @Nullable Background checkpoint;
     private boolean isSyncing;
@@ -130,10 +131,12 @@ public final class LocalJournal extends Journal {
     @Override
     protected void write(Entry entry) throws IOException {
         WriteAheadLog open = Objects.requireNonNull(log);
-        open.write(entry.bytes, entry.needsSync);
+        open.write(entry.bytes);
         if (entry.needsSync) {
+            long beganNs = loop.nowNs();
             open.syncTask().run();
             open.onSynced(open.position());
+            group.onSynced(entry.messages, beganNs, loop.nowNs(), loop.cycles());
         }
         committed = open.position();
         onCommitted();
@@ -144,6 +147,11 @@ public final class LocalJournal extends Journal {
             }
             loop.last(() -> guard(this::beginCheckpoint));
         }
+    }
+
+    @Override
+    protected long lingerNs(Entry entry) {
+        return entry.needsSync ? group.lingerNs(entry.messages, loop.nowNs(), loop.cycles()) : 0;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.weft.streams.log;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.weft.protocol.ProtocolException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,6 +25,9 @@ public final class SequenceSet {
     private final TreeMap<Long, RoaringBitmap> parts = new TreeMap<>();
 
     private long size;
+
+    /** That of the first 2^31 numbers, which are all that most streams ever have. It spares a lookup. */
+    private @Nullable RoaringBitmap lowest;
 
     public static SequenceSet of(long... sequences) {
         var set = new SequenceSet();
@@ -76,7 +81,7 @@ public final class SequenceSet {
     }
 
     public boolean contains(long sequence) {
-        RoaringBitmap part = size == 0 ? null : parts.get(sequence >>> LOW_BITS);
+        RoaringBitmap part = partOf(sequence);
         return part != null && part.contains(low(sequence));
     }
 
@@ -94,13 +99,13 @@ public final class SequenceSet {
     }
 
     public boolean remove(long sequence) {
-        RoaringBitmap part = size == 0 ? null : parts.get(sequence >>> LOW_BITS);
+        RoaringBitmap part = partOf(sequence);
         if (part == null || !part.checkedRemove(low(sequence))) {
             return false;
         }
         size--;
         if (part.isEmpty()) {
-            parts.remove(sequence >>> LOW_BITS);
+            dropEmptyParts();
         }
         return true;
     }
@@ -109,12 +114,12 @@ public final class SequenceSet {
         long removed = count(from, until);
         forRange(from, until, (high, part, start, end) -> part.remove(start, end));
         size -= removed;
-        parts.values().removeIf(RoaringBitmap::isEmpty);
+        dropEmptyParts();
     }
 
     /** The lowest, or {@link #NONE}. */
     public long first() {
-        return ceiling(0);
+        return lowest == null ? ceiling(0) : lowest.first();
     }
 
     /** The lowest from this one on, or {@link #NONE}. */
@@ -122,8 +127,8 @@ public final class SequenceSet {
         if (size == 0) {
             return NONE;
         }
-        RoaringBitmap part = parts.get(sequence >>> LOW_BITS);
-        long low = part == null ? -1 : part.nextValue(low(sequence));
+        RoaringBitmap part = partOf(sequence);
+        long low = part == null ? -1 : part.contains(low(sequence)) ? low(sequence) : part.nextValue(low(sequence));
         if (low >= 0) {
             return sequence - low(sequence) + low;
         }
@@ -226,12 +231,26 @@ public final class SequenceSet {
         }
     }
 
+    private @Nullable RoaringBitmap partOf(long sequence) {
+        return sequence < SPAN && sequence >= 0 ? lowest : parts.get(sequence >>> LOW_BITS);
+    }
+
     private RoaringBitmap partFor(long sequence) {
-        return parts.computeIfAbsent(sequence >>> LOW_BITS, high -> new RoaringBitmap());
+        RoaringBitmap part = partOf(sequence);
+        if (part == null) {
+            part = parts.computeIfAbsent(sequence >>> LOW_BITS, high -> new RoaringBitmap());
+            lowest = parts.get(0L);
+        }
+        return part;
+    }
+
+    private void dropEmptyParts() {
+        parts.values().removeIf(RoaringBitmap::isEmpty);
+        lowest = parts.get(0L);
     }
 
     private SequenceSet recount() {
-        parts.values().removeIf(RoaringBitmap::isEmpty);
+        dropEmptyParts();
         size = parts.values().stream()
                 .mapToLong(RoaringBitmap::getLongCardinality)
                 .sum();

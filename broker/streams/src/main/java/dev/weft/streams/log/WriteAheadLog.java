@@ -131,7 +131,7 @@ public final class WriteAheadLog implements Closeable {
     }
 
     /** The entry follows room for the header. */
-    public void write(ByteWriter record, boolean willSync) throws IOException {
+    public void write(ByteWriter record) throws IOException {
         int index = (int) (epoch % 2);
         ByteBuffer.wrap(record.array())
                 .order(LITTLE_ENDIAN)
@@ -140,11 +140,11 @@ public final class WriteAheadLog implements Closeable {
                 .putLong(SYNCED_AT, synced);
         record.setInt(0, checksum(epoch, record.array(), 0, record.length() - HEADER_LENGTH));
         long end = epochBytes() + record.length();
-        files[index].write(epochBytes(), record.view());
         if (end > sizes[index]) {
-            sizes[index] = end;
-            growAhead(index, willSync && record.length() < MAX_GROWTH / 8);
+            grow(index, end + Math.min(MAX_GROWTH, end));
         }
+        files[index].write(epochBytes(), record.view());
+        sizes[index] = Math.max(sizes[index], end);
         position += record.length();
         toldSynced = synced;
         lastEntryEnd = record.length() > HEADER_LENGTH ? position : lastEntryEnd;
@@ -175,7 +175,7 @@ public final class WriteAheadLog implements Closeable {
         if (toldSynced < lastEntryEnd && synced >= lastEntryEnd) {
             var empty = new ByteWriter(HEADER_LENGTH);
             empty.truncate(HEADER_LENGTH);
-            write(empty, false);
+            write(empty);
         }
     }
 
@@ -196,10 +196,10 @@ public final class WriteAheadLog implements Closeable {
         CloseHelper.quietCloseAll(files);
     }
 
-    /** Page by page, or the kernel would keep the zeros in large pages, and write a whole one at each sync. */
-    private void growAhead(int index, boolean isWorthIt) {
+    /** Page by page, or the kernel would keep the file in large pages, and write a whole one at each sync. */
+    private void grow(int index, long wanted) {
         Bytes zeros = Bytes.of(new byte[PAGE]);
-        long wanted = isWorthIt ? sizes[index] + Math.min(MAX_GROWTH, sizes[index]) : 0;
+        
         try {
             for (; sizes[index] < wanted; sizes[index] += PAGE) {
                 files[index].write(sizes[index], zeros);

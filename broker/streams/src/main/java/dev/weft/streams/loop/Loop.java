@@ -22,6 +22,7 @@ public final class Loop {
     private final long startNs;
     private final Runnable wake;
     private long lastNumber;
+    private long cycles;
     private String lastFailure = "";
 
     /** Runs its task once each time that it is set. */
@@ -62,6 +63,11 @@ public final class Loop {
         return clock.nanoTime() - startNs;
     }
 
+    /** How many it has begun. */
+    public long cycles() {
+        return cycles;
+    }
+
     /** From any thread. */
     public void execute(Runnable task) {
         inbox.add(task);
@@ -88,6 +94,7 @@ public final class Loop {
 
     /** Returns how much it has done. */
     public int doWork() {
+        cycles++;
         int work = 0;
         for (Runnable task; work < TASKS_PER_CYCLE && (task = inbox.poll()) != null; work++) {
             run(task);

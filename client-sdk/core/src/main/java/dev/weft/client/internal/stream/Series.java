@@ -25,7 +25,7 @@ final class Series {
     private static final int MAX_OPEN_BYTES = 2 << 20;
 
     /** While so many are on their way, the next waits until it is full. */
-    private static final int MAX_OPEN_BEFORE_FILLING = 2;
+    private static final int MAX_OPEN_BEFORE_FILLING = 8;
 
     final long stream;
     boolean isScattered;
