@@ -214,7 +214,11 @@ class ArchitectureTest {
 
     @Test
     void theStoresPackagesHaveNoCycles() {
-        SlicesRuleDefinition.slices().matching("dev.weft.streams.(*)..").should().beFreeOfCycles().check(Part.STREAMS.load());
+        SlicesRuleDefinition.slices()
+                .matching("dev.weft.streams.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(Part.STREAMS.load());
     }
 
     @ParameterizedTest

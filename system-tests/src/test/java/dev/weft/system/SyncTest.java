@@ -1,6 +1,5 @@
 package dev.weft.system;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.tck.Prerequisites;
@@ -10,6 +9,7 @@ import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Lab;
 import dev.weft.system.lab.Wait;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
@@ -91,7 +91,8 @@ class SyncTest {
     /** Only the syncs of the files that take the messages, so that no other can stand in for them. */
     private static Child intercept(Site site, String directory, String action) {
         String calls = "fsync,fdatasync";
-        var command = new ArrayList<>(List.of("strace", "-f", "-p", "" + site.broker().pid()));
+        var command =
+                new ArrayList<>(List.of("strace", "-f", "-p", "" + site.broker().pid()));
         command.addAll(List.of("-e", "trace=" + calls, "-e", "inject=" + calls + ":" + action));
         filesIn(site, directory).forEach(file -> command.addAll(List.of("-P", file)));
         return site.host.start("strace", command).awaitLog("attached");

@@ -36,7 +36,7 @@ final class SpringConsumers {
                 : new SpringApplicationBuilder(Binding.class)
                         .properties(
                                 "spring.cloud.function.definition=receive",
-"spring.cloud.stream.bindings.receive-in-0.content-type=application/octet-stream",
+                                "spring.cloud.stream.bindings.receive-in-0.content-type=application/octet-stream",
                                 "spring.cloud.stream.bindings.receive-in-0.destination=binding.*",
                                 "spring.cloud.stream.bindings.receive-in-0.group=bench");
         return application

@@ -19,6 +19,7 @@ import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
 import dev.weft.fabric.tck.Await;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -132,6 +133,18 @@ class DiskFaultTest extends OnOneSite {
         assertFails(streams.backup("orders", directory.resolve("backup")), Reason.GAP, "damaged");
         assertThat(info().trouble()).contains(file.toString());
         assertThat(site.status().damages()).isEqualTo(1);
+    }
+
+    @Test
+    void aFlippedBitInTheLengthOfABlockCostsNoOther() throws IOException {
+        putEach(streams, "orders.eu", "victim", "neighbour");
+        site.stopStore();
+        byte[] file = Files.readAllBytes(site.segments().get(0));
+        file[Integer.BYTES + 2] ^= 1;
+        Files.write(site.segments().get(0), file);
+        site.startStore();
+
+        assertThat(read(streams, "orders", Read.fromStart().onGap(gap -> {}))).containsExactly("neighbour");
     }
 
     @Test

@@ -124,6 +124,19 @@ public final class Block {
         return subjectOffset() + (array[at + SUBJECT_LENGTH_AT] & 0xFF);
     }
 
+    /** The length that its messages add up to, for one whose own is in doubt. It is zero if they add up to none. */
+    public int lengthOfMessages() {
+        int limit = Math.min(array.length, at + MAX_LENGTH);
+        long end = limit - at < HEADER_LENGTH ? limit : bodyOffset();
+        for (int left = end < limit ? count() : 0; left > 0; left--) {
+            if (end > limit - MESSAGE_HEADER_LENGTH) {
+                return 0;
+            }
+            end += MESSAGE_HEADER_LENGTH + Integer.toUnsignedLong(ByteReader.intAt(array, (int) end));
+        }
+        return end > limit ? 0 : (int) end - at;
+    }
+
     /** The block as it would be with another time. */
     public byte[] copyWithTime(long timeMs) {
         byte[] copy = Arrays.copyOfRange(array, at, at + length());

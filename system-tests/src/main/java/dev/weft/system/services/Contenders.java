@@ -54,9 +54,11 @@ public final class Contenders {
             contenders.isEnding = true;
             threads.forEach(CompletableFuture::join);
             for (String key : KEYS) {
-                var unused = contenders
+                if (contenders
                         .get(connections.get(0).streams().keyValue(spec.name()), key, PATIENT)
-                        .orElseThrow();
+                        .isEmpty()) {
+                    throw new IllegalStateException("The last get of " + key + " had no answer.");
+                }
             }
             connections.forEach(Weft::close);
         });

@@ -1,8 +1,6 @@
 package dev.weft.system.docs;
 
 import dev.weft.protocol.sbe.Kind;
-import dev.weft.client.Weft;
-
 import java.net.URI;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -221,7 +221,9 @@ public final class Healer {
         Fetch fetch = Mesh.requestOf(call, Fetch.class);
         StoredStream stream = journal.find(fetch.stream);
         SequenceSet asked = SequenceSet.decode(fetch.sequences);
-        if (stream == null || asked.first() >= stream.next() || (stream.needsLog() && stream.holdings.wanted.contains(asked.first()))) {
+        if (stream == null
+                || asked.first() >= stream.next()
+                || (stream.needsLog() && stream.holdings.wanted.contains(asked.first()))) {
             throw Refusal.notNow("It has not got as far.");
         }
         journal.attempt(call, () -> {

@@ -90,7 +90,7 @@ public abstract class Journal {
 
     /** An entry begins behind so many bytes. */
     @SuppressWarnings("this-escape") // the timer only keeps it for later
-protected Journal(Loop loop, Storage storage, Listener listener, long memtableBytes, int headerLength) {
+    protected Journal(Loop loop, Storage storage, Listener listener, long memtableBytes, int headerLength) {
         this.loop = loop;
         this.storage = storage;
         this.listener = listener;

@@ -226,6 +226,10 @@ public final class Cursor {
         in.damageAt = at;
         int known = Math.min(in.length, offsets.after(at));
         int claimed = log.cache.load(log.files, in, at, block) ? at + block.length() : known;
-        return claimed < known && load(in, claimed) ? claimed : known;
+        int added = at + block.lengthOfMessages();
+        if (claimed < known && load(in, claimed)) {
+            return claimed;
+        }
+        return added > at && added < known && load(in, added) ? added : known;
     }
 }

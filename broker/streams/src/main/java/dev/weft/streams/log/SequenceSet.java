@@ -1,13 +1,12 @@
 package dev.weft.streams.log;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.weft.protocol.ProtocolException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Sequence numbers, compressed: a run of them takes next to nothing, and scattered ones two bytes each at most. */

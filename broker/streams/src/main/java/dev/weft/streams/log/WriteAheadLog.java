@@ -199,7 +199,7 @@ public final class WriteAheadLog implements Closeable {
     /** Page by page, or the kernel would keep the file in large pages, and write a whole one at each sync. */
     private void grow(int index, long wanted) {
         Bytes zeros = Bytes.of(new byte[PAGE]);
-        
+
         try {
             for (; sizes[index] < wanted; sizes[index] += PAGE) {
                 files[index].write(sizes[index], zeros);

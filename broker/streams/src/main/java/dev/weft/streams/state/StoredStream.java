@@ -44,7 +44,12 @@ public final class StoredStream implements StreamIndex.Owner {
      * @param unwrittenFrom the first message that there was no room for, or zero
      */
     public record Saved(
-            Settings settings, Image image, StreamContent.Saved content, boolean hasForeign, long idsSinceMs, long unwrittenFrom) {
+            Settings settings,
+            Image image,
+            StreamContent.Saved content,
+            boolean hasForeign,
+            long idsSinceMs,
+            long unwrittenFrom) {
         public static Saved empty(Settings settings, long idsSinceMs) {
             return new Saved(settings, Image.EMPTY, StreamContent.Saved.EMPTY, false, idsSinceMs, 0);
         }
@@ -197,7 +202,6 @@ public final class StoredStream implements StreamIndex.Owner {
             next = append.until();
         } else if (hasRoom && holdings.wanted.ceiling(append.from()) < append.until()) {
             content.mend(append.blocks());
-            
         }
     }
 

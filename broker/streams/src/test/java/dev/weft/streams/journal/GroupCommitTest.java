@@ -1,8 +1,9 @@
 package dev.weft.streams.journal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
 class GroupCommitTest {
     private final GroupCommit group = new GroupCommit();
 

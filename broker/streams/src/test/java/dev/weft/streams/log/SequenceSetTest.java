@@ -1,13 +1,14 @@
 package dev.weft.streams.log;
 
-import java.util.stream.LongStream;
-import java.util.function.LongSupplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Objects;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
 class SequenceSetTest {
     @Test
     void itAgreesWithATreeSetOnBothSidesOfTwoToTheThirtyOne() {
@@ -28,12 +29,22 @@ class SequenceSetTest {
                 case 3 -> set.remove(from, until);
                 case 4 -> set.removeAll(range);
                 case 5 -> range.forEach(set::remove);
-                default -> set = SequenceSet.decode(set.copy().removeAll(set.common(range)).encode());
+                default ->
+                    set = SequenceSet.decode(
+                            set.copy().removeAll(set.common(range)).encode());
             }
             LongStream.range(from, until).forEach(kind < 3 ? model::add : model::remove);
 
             long at = number.getAsLong();
-            assertThat(new long[] {set.size(), set.first(), set.last(), set.ceiling(at), set.count(0, at), set.select(set.count(0, at)), set.contains(at) ? 1 : 0})
+            assertThat(new long[] {
+                        set.size(),
+                        set.first(),
+                        set.last(),
+                        set.ceiling(at),
+                        set.count(0, at),
+                        set.select(set.count(0, at)),
+                        set.contains(at) ? 1 : 0
+                    })
                     .containsExactly(
                             model.size(),
                             model.isEmpty() ? SequenceSet.NONE : model.first(),

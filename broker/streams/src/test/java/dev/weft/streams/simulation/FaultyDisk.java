@@ -206,8 +206,10 @@ final class FaultyDisk implements Disk {
         }
         Node source = require(from.getParent());
         Node target = require(to.getParent());
-        Consumer<Map<String, Node>> leave = entries -> entries.remove(from.getFileName().toString());
-        Consumer<Map<String, Node>> enter = entries -> entries.put(to.getFileName().toString(), node);
+        Consumer<Map<String, Node>> leave =
+                entries -> entries.remove(from.getFileName().toString());
+        Consumer<Map<String, Node>> enter =
+                entries -> entries.put(to.getFileName().toString(), node);
         target.change(source.equals(target) ? leave.andThen(enter) : enter);
         if (!source.equals(target)) {
             source.change(leave);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
@@ -44,6 +45,7 @@ final class Ledger {
         boolean mayBeDeleted;
         boolean isDeleted;
         boolean isSettled;
+        boolean isMissed;
         long sequence;
         long firstDeliveredAt = Long.MAX_VALUE;
         long acknowledgedAt = Long.MAX_VALUE;
@@ -115,9 +117,21 @@ final class Ledger {
         lost.add(Long.parseLong(range.group(1)), gap.next());
     }
 
+    /** A crash can take the news of a gap from a member. The consumer must have counted the messages all the same. */
+    void onCaughtUp(ConsumerFacts consumer) {
+        List<Sent> missed = sent.stream()
+                .filter(each -> each.acknowledgedAt == Long.MAX_VALUE && !each.mayBeDeleted)
+                .toList();
+        require(
+                consumer.lag() == 0 && missed.size() <= consumer.missed(),
+                "The consumer has not counted all that it has missed");
+        missed.forEach(each -> each.isMissed = true);
+    }
+
     boolean isConsumed() {
         return sent.stream()
-                .allMatch(each -> each.isStored && (each.acknowledgedAt < Long.MAX_VALUE || isExcused(each)));
+                .allMatch(each ->
+                        each.isStored && (each.acknowledgedAt < Long.MAX_VALUE || each.isMissed || isExcused(each)));
     }
 
     void requireOrderOfKeys() {
@@ -132,7 +146,7 @@ final class Ledger {
             require(
                     each.firstDeliveredAt > doneAt.getOrDefault(each.key, 0L),
                     "Message " + each.sequence + " went out before an earlier one of its key was done");
-            doneAt.merge(each.key, isExcused(each) ? 0 : each.acknowledgedAt, Math::max);
+            doneAt.merge(each.key, each.isMissed || isExcused(each) ? 0 : each.acknowledgedAt, Math::max);
         }
     }
 

@@ -9,7 +9,6 @@ import dev.weft.streams.node.StoreNode;
 import dev.weft.streams.state.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.agrona.CloseHelper;
 
 /** A real {@link StoreNode} with a simulated disk, clock and network. It starts again by itself after a crash. */

@@ -1,29 +1,30 @@
 package dev.weft.streams.simulation;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.Bytes;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.weft.streams.index.IndexQueries;
-import dev.weft.streams.disk.Limits;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamSubjects;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import dev.weft.protocol.stream.UseRequest;
+import dev.weft.streams.disk.Limits;
+import dev.weft.streams.index.IndexQueries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
 /** Converts a directory that the first release wrote, with a crash at each of the changes that that makes to the disk in turn. */
 class MigrationTest {
     private static final Path FIXTURE = Path.of("../../compatibility/fixtures/0.1.0/data.zip");
@@ -33,7 +34,10 @@ class MigrationTest {
         Map<Path, byte[]> files = unpack();
         var whole = new ArrayList<String>();
         convert(files, -1, whole);
-        assertThat(whole).anyMatch(line -> line.startsWith("consumer")).filteredOn(line -> line.startsWith("message")).hasSizeGreaterThan(2);
+        assertThat(whole)
+                .anyMatch(line -> line.startsWith("consumer"))
+                .filteredOn(line -> line.startsWith("message"))
+                .hasSizeGreaterThan(2);
 
         int changes = 0;
         for (var found = new ArrayList<String>(); convert(files, changes, found); found.clear(), changes++) {
@@ -60,8 +64,12 @@ class MigrationTest {
         var client = new Client(agenda, network);
         var isDone = new AtomicBoolean();
         client.use("orders", () -> new UseRequest.Describe(0, "", 100), reply -> {
-            ((Reply.Facts) reply).facts().consumers().forEach(each -> found.add("consumer %s %d %d".formatted(each.name(), each.position(), each.lag())));
-            });
+            ((Reply.Facts) reply)
+                    .facts()
+                    .consumers()
+                    .forEach(
+                            each -> found.add("consumer %s %d %d".formatted(each.name(), each.position(), each.lag())));
+        });
         assertThat(agenda.runUntil(() -> !found.isEmpty(), 10_000)).isTrue();
         boolean hasCrashed = disk.changesToCrash < 0;
         disk.changesToCrash = -1;
@@ -77,13 +85,18 @@ class MigrationTest {
         var repeats = new ArrayList<PutBatch.Item>();
         client.follow(
                 "orders",
-                new UseRequest.Read(0, new Start(Start.Origin.START, 0), ">", UseRequest.Read.UNTIL_PRESENT_END, 0, false),
-                reply -> BlockReader.forEach(reply instanceof Reply.Blocks some ? some.blocks() : Bytes.NONE, block -> reader.read(block, (sequence, body) -> {
-                    found.add("message %d %d %d".formatted(sequence, block.timeMs(), IndexQueries.contentOf(block.subject(), body)));
-                    if (new StoreHeaders().read(body).id() != null) {
-                        repeats.add(new PutBatch.Item(block.subject(), body));
-                    }
-                })),
+                new UseRequest.Read(
+                        0, new Start(Start.Origin.START, 0), ">", UseRequest.Read.UNTIL_PRESENT_END, 0, false),
+                reply -> BlockReader.forEach(
+                        reply instanceof Reply.Blocks some ? some.blocks() : Bytes.NONE,
+                        block -> reader.read(block, (sequence, body) -> {
+                            found.add("message %d %d %d"
+                                    .formatted(
+                                            sequence, block.timeMs(), IndexQueries.contentOf(block.subject(), body)));
+                            if (new StoreHeaders().read(body).id() != null) {
+                                repeats.add(new PutBatch.Item(block.subject(), body));
+                            }
+                        })),
                 isWell -> client.ask(StreamSubjects.PUT + "orders.eu", () -> Client.batch(0, 0, 0, repeats), reply -> {
                     found.add("repeat " + new ByteReader(reply.payload()).getLong());
                     then.run();

@@ -89,8 +89,13 @@ final class Scenario {
                     () -> move(agenda.oneIn(3) ? Counters.STREAM : Ledger.STREAM, Consensus.MEMBERS + 1 - replicas));
         }
         if (kind == Kind.ALONE_AND_DAMAGED) {
-            // A crash can take the news of a gap from a consumer, which then only counts it. A read must still tell.
-            agenda.at(agenda.nowNs + 4 * SPELL_MS * Agenda.MS, () -> new Follower(client, ledger, ">", UseRequest.Read.UNTIL_PRESENT_END));
+            agenda.at(
+                    agenda.nowNs + PATIENCE_MS / 2 * Agenda.MS,
+                    () -> client.use(
+                            Ledger.STREAM,
+                            () -> new UseRequest.Describe(0, "", 1),
+                            reply -> ledger.onCaughtUp(
+                                    ((Reply.Facts) reply).facts().consumers().get(0))));
         }
         long calmNs = agenda.nowNs + SPELL_MS * Agenda.MS;
         await(
