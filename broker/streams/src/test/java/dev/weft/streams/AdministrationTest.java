@@ -135,6 +135,33 @@ class AdministrationTest extends OnOneSite {
     }
 
     @Test
+    void aResetLosesNeitherWhatWasDrivenAgainNorALaterDeadLetter() {
+        streams.add(StreamSpec.of("dead", "dead")).block(LIMIT);
+        Flux<Delivery> deliveries = streams.consume("orders", BILLING.deadLetter("dead", 1));
+        putEach(streams, "orders.a", "poison");
+        deliveries.take(1).flatMap(Delivery::reject).blockLast(LIMIT);
+        streams.redrive("orders", "billing", "dead").block(LIMIT);
+
+        streams.resetConsumer("orders", "billing", Read.fromStart()).block(LIMIT);
+        assertThat(info().consumers().get(0).lag()).isEqualTo(2);
+        deliveries.take(2).flatMap(Delivery::reject).blockLast(LIMIT);
+
+        assertThat(read(streams, "dead")).containsExactly("poison", "poison");
+    }
+
+    @Test
+    void aConsumerByKeyIsNotResetUnderAMemberThatIsAtWork() {
+        putEach(streams, "orders.a", "first", "second");
+        Delivery held = streams.consume("orders", BILLING.byKey()).blockFirst(LIMIT);
+        Mono<Void> reset = streams.resetConsumer("orders", "billing", Read.fromNow());
+
+        assertFails(reset, Reason.CONFLICT, "Pause it");
+        held.ack().then(reset).block(LIMIT);
+
+        assertThat(info().consumers().get(0).lag()).isZero();
+    }
+
+    @Test
     void theAckWaitDoesNotRunWhileAMessageWaitsForItsTurn() {
         put(streams, "orders.a", numbered(0, 200));
         var attempts = new CopyOnWriteArrayList<Integer>();

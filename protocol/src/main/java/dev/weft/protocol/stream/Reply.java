@@ -34,8 +34,9 @@ public sealed interface Reply {
         }
     }
 
+    /** The token changes when the consumer is reset. */
     @Tag(103)
-    record Joined(long streamId, long consumerId) implements Reply {}
+    record Joined(long streamId, long consumerId, long resetToken) implements Reply {}
 
     /** It has the attempt of each message that ends in these blocks. */
     @Tag(104)

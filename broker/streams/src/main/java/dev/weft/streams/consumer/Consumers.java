@@ -91,14 +91,23 @@ public final class Consumers {
         dispatcherOf(require(request.consumer())).setPaused(request.isPaused());
     }
 
-    /** Its members join again by themselves. */
+    /** Its members join again by themselves. What has been driven here again is nowhere else, and so stays. */
     public void reset(ManageRequest.ResetConsumer request) throws IOException {
         ConsumerState state = require(request.consumer());
         if (state.resetToken != request.token()) {
+            served.requireReady();
+            if (state.byKey && dispatcherOf(state).hasMessagesOut()) {
+                throw new Refusal(
+                        Code.CONFLICT,
+                        "The consumer " + state.name
+                                + " keeps keys in order, and its members are at work. Pause it, and reset it when they have finished.");
+            }
             long from = Math.max(stream.droppedBefore(), Math.min(stream.next(), served.sequenceOf(request.start())));
             replace(
                     state,
-                    new Command.PutConsumer(stream.id, state.resetTo(from, request.token())),
+                    new Command.PutConsumer(
+                            stream.id,
+                            state.resetTo(from, openOf(state).common(stream.holdings.hidden), request.token())),
                     Refusal.notNow("The consumer has been reset."));
         }
     }
@@ -260,7 +269,9 @@ public final class Consumers {
         if (dispatcher != null) {
             dispatcher.close(forMembers);
         }
-        served.delete(openOf(state).common(stream.holdings.hidden), false);
+        if (command instanceof Command.RemoveConsumer) {
+            served.delete(openOf(state).common(stream.holdings.hidden), false);
+        }
         if (stream.config().keeping() == StreamConfig.Keeping.INTEREST) {
             served.delete(unwanted(), false);
         }

@@ -108,6 +108,11 @@ final class Dispatcher {
                 .toArray();
     }
 
+    /** With members whose ack wait has not run out. */
+    boolean hasMessagesOut() {
+        return state.leases.values().stream().anyMatch(lease -> lease.member != 0 && lease.dueNs != Long.MAX_VALUE);
+    }
+
     void onJoin(UseRequest.Join join, Call call) throws IOException {
         Member earlier = members.get(join.member());
         if (earlier != null && earlier.session > join.session()) {
@@ -129,7 +134,7 @@ final class Dispatcher {
             onLeave(join.member(), join.held());
         }
         members.put(member.id, member);
-        served.send(call, new Reply.Joined(served.stream.id, state.id));
+        served.send(call, new Reply.Joined(served.stream.id, state.id, state.resetToken));
         call.onChange(() -> loop.execute(wake));
         wake();
     }

@@ -46,6 +46,13 @@ public interface Disk {
     /** Ends the thread that runs those jobs, unless one is stuck. */
     default void endBackground() {}
 
+    /** Runs jobs that touch different files, in any order or at once, and returns when none is running. */
+    default void together(List<IoTask> jobs) throws IOException {
+        for (IoTask job : jobs) {
+            job.run();
+        }
+    }
+
     default byte[] readAll(Path path) throws IOException {
         try (File file = open(path, false)) {
             var bytes = new byte[Math.toIntExact(file.size())];

@@ -10,7 +10,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public class RealDisk implements Disk {
     /** The JDK copies each read and write through a direct buffer of its size, which it keeps. */
     private static final int MAX_TRANSFER = 256 * 1024;
+
+    private static final int JOBS_AT_ONCE = 64;
 
     private volatile @Nullable Thread latest;
 
@@ -121,6 +128,33 @@ public class RealDisk implements Disk {
     @Override
     public void inBackground(Runnable job) {
         background.execute(job);
+    }
+
+    /** Syncs that wait at the same time share the file system's commits. */
+    @Override
+    public void together(List<IoTask> jobs) throws IOException {
+        if (jobs.size() < 2) {
+            Disk.super.together(jobs);
+            return;
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(JOBS_AT_ONCE, background.getThreadFactory());
+        try {
+            for (Future<Boolean> each : threads.invokeAll(jobs.stream()
+                    .<Callable<Boolean>>map(job -> () -> {
+                        job.run();
+                        return true;
+                    })
+                    .toList())) {
+                each.get();
+            }
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("it was interrupted", e);
+        } finally {
+            threads.shutdown();
+        }
     }
 
     @Override

@@ -229,9 +229,7 @@ final class StreamServer {
         appender.retention().expireIfDue(served.shared.clock.nowMs());
         served.requireReady();
 
-        long sequence = get.sequence() > 0
-                ? get.sequence()
-                : stream.content.queries.last(Subjects.requirePattern(get.pattern()));
+        long sequence = get.sequence() > 0 ? get.sequence() : lastOf(Subjects.requirePattern(get.pattern()));
         Cursor cursor = stream.content.log.cursor();
         StoredMessage message = stream.holdings.live.contains(sequence) ? stream.content.read(cursor, sequence) : null;
         if (message != null) {
@@ -248,6 +246,10 @@ final class StreamServer {
         } else {
             served.end(call, new Reply.Blocks(0, Bytes.NONE));
         }
+    }
+
+    private long lastOf(byte[] pattern) throws IOException {
+        return stream.isCoveredBy(pattern) ? stream.holdings.live.last() : stream.content.queries.last(pattern);
     }
 
     private long purge(ManageRequest.Purge purge) throws IOException {

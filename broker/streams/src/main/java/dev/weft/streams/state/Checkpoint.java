@@ -2,6 +2,7 @@ package dev.weft.streams.state;
 
 import dev.weft.protocol.stream.Records;
 import dev.weft.streams.disk.Disk;
+import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.disk.SafeFile;
 import dev.weft.streams.disk.StreamFiles;
 import java.io.IOException;
@@ -39,17 +40,19 @@ public final class Checkpoint {
         return stateBytes;
     }
 
-    /** Leaves out the streams that have been removed meanwhile. */
     public void write() throws IOException {
-        for (Part part : parts) {
-            if (disk.exists(part.directory)) {
-                for (Path each : part.unsynced) {
-                    disk.sync(each);
-                }
-                part.file.write(part.state);
-                for (Path each : part.needless) {
-                    disk.delete(each);
-                }
+        disk.together(parts.stream().<IoTask>map(part -> () -> write(part)).toList());
+    }
+
+    /** Unless its stream has been removed meanwhile. */
+    private void write(Part part) throws IOException {
+        if (disk.exists(part.directory)) {
+            for (Path each : part.unsynced) {
+                disk.sync(each);
+            }
+            part.file.write(part.state);
+            for (Path each : part.needless) {
+                disk.delete(each);
             }
         }
     }

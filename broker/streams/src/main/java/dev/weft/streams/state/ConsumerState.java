@@ -143,15 +143,15 @@ public final class ConsumerState {
         return progress;
     }
 
-    /** What it would be if it began anew at this message. */
-    public Saved resetTo(long sequence, long token) {
+    /** What it would be if it began anew at this message, and with those of the set. */
+    public Saved resetTo(long sequence, SequenceSet kept, long token) {
         var none = new long[0];
         return new Saved(
                 id,
                 name,
                 filter,
                 token,
-                new byte[0],
+                kept.encode(),
                 new Progress(sequence, missed, ackWaitMs, byKey, isPaused, none, none, none, none));
     }
 

@@ -138,7 +138,23 @@ final class Bucket implements KeyValue {
     }
 
     private Mono<Long> change(String key, Payload value, Publish options) {
-        return streams.publish(prefix + key, value, options).onErrorMap(this::explained);
+        return streams.publish(prefix + key, value, options)
+                .onErrorMap(this::explained)
+                .onErrorMap(
+                        error -> Calls.is(error, Reason.WRONG_SEQUENCE),
+                        error -> new WeftException(
+                                Reason.WRONG_SEQUENCE,
+                                "The key " + Text.quoted(key)
+                                        + " has another revision, so it was not changed. Get it, and try again.",
+                                error))
+                .onErrorMap(
+                        error -> Calls.is(error, Reason.FULL),
+                        error -> new WeftException(
+                                Reason.FULL,
+                                "The bucket " + name
+                                        + " is full, so the key was not changed. Purge some keys, or raise the limits of the stream "
+                                        + stream + ".",
+                                error));
     }
 
     /** Values that have expired are no gap. */

@@ -11,6 +11,7 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.stream.ManageRequest;
+import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.protocol.stream.StreamSubjects;
@@ -105,7 +106,7 @@ final class DeadLetters {
 
     /**
      * Names the message that failed first, and who buries it where. So it is harmless if two members do this, and dead letters that
-     * come back to their consumers cannot breed for ever.
+     * come back to their consumers cannot breed for ever. A consumer that is reset or made anew is another, since its earlier letter may have gone.
      */
     private static String letterId(Verdicts member, StoredMessage stored, String subject) {
         Message message = stored.message();
@@ -113,10 +114,12 @@ final class DeadLetters {
         boolean isLetter = message.headers().containsKey(ORIGIN)
                 && id.endsWith("@" + digest(message.subject()))
                 && id.contains("/");
+        Reply.Joined joined = member.joined();
         String first = isLetter
                 ? id.substring(0, id.indexOf('/'))
-                : Long.toHexString(member.streamId()) + ":" + stored.sequence();
-        return first + "/" + digest(member.stream + " " + member.options.name()) + "@" + digest(subject);
+                : Long.toHexString(joined.streamId()) + ":" + stored.sequence();
+        return first + "/" + digest(joined.streamId() + " " + joined.consumerId() + " " + joined.resetToken()) + "@"
+                + digest(subject);
     }
 
     private static UUID digest(String text) {

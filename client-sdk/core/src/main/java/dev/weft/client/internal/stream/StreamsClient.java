@@ -270,7 +270,7 @@ public final class StreamsClient implements Streams {
 
     private <T> Flux<T> join(String stream, Consume options, int unit, Function<List<Delivery>, T> packer) {
         Objects.requireNonNull(options);
-        var latest = new AtomicReference<>(new Reply.Joined(0, 0));
+        var latest = new AtomicReference<>(new Reply.Joined(0, 0, 0));
         return endless.add(new Flux<T>() {
                     @Override
                     public void subscribe(CoreSubscriber<? super T> subscriber) {

@@ -83,8 +83,8 @@ final class Verdicts {
         joined = latest.get();
     }
 
-    synchronized long streamId() {
-        return joined.streamId();
+    synchronized Reply.Joined joined() {
+        return joined;
     }
 
     /** Begins a session, in which it first wants so many. */
