@@ -14,6 +14,7 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,9 @@ final class Orders {
 
     /** It has no greatest age, which would empty an old fixture. */
     static final StreamSpec SPEC = StreamSpec.of(NAME, "orders.>", "refunds.*").withMaxBytes(1 << 30);
+
+    /** So that an old fixture still knows its id. The first release had no such setting. */
+    private static final Duration FOR_EVER = Duration.ofDays(36_500);
 
     private static final Consume BILLING = Consume.named("billing");
     private static final Consume AUDIT =
@@ -38,7 +42,7 @@ final class Orders {
 
     /** Adds the stream and a consumer, and leaves no message. */
     static void begin(Streams streams, StreamSpec spec) {
-        streams.add(spec).block(LIMIT);
+        streams.add(spec.withIdWindow(FOR_EVER)).block(LIMIT);
         streams.publish("refunds.eu", Payload.of("purged")).block(LIMIT);
         acknowledgeOne(streams, AUDIT);
         streams.purge(NAME).block(LIMIT);
@@ -55,7 +59,7 @@ final class Orders {
     /** Checks the settings, the messages and the consumers, and that the numbering goes on. */
     static void assertWhole(Streams streams, StreamSpec spec) {
         StreamInfo info = streams.info(NAME).block(LIMIT);
-        assertThat(info.spec()).isEqualTo(spec);
+        assertThat(info.spec()).isIn(spec, spec.withIdWindow(FOR_EVER));
         assertThat(info.trouble()).isEmpty();
         assertThat(info.consumers())
                 .extracting(ConsumerInfo::name, ConsumerInfo::filter)

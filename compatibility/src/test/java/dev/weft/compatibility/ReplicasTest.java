@@ -13,8 +13,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
 import org.agrona.IoUtil;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,19 +29,13 @@ class ReplicasTest {
     @TempDir
     Path scratch;
 
-    /** On loopback addresses that no other test is likely to use. */
     private static final class Replicas implements AutoCloseable {
         private final List<Site> sites = new ArrayList<>();
 
         Replicas(Path scratch) {
-            var random = ThreadLocalRandom.current();
-            String subnet = "127." + random.nextInt(1, 255) + "." + random.nextInt(256) + ".";
-            List<String> addresses = IntStream.rangeClosed(1, NAMES.size())
-                    .mapToObj(host -> subnet + host + ":7500")
-                    .toList();
             for (String name : NAMES) {
                 var settings = new StoreSettings(
-                        data(scratch).resolve(name), scratch.resolve(name), addresses, sites.size(), LOG_BYTES);
+                        data(scratch).resolve(name), scratch.resolve(name), NAMES, sites.size(), LOG_BYTES);
                 sites.add(new Site(settings, sites.stream().map(Site::url).toList()));
             }
             awaitAgreement();
@@ -111,8 +103,9 @@ class ReplicasTest {
     void theSnapshotAndTheLogAloneGiveTheStream(Path fixture) throws IOException {
         Fixtures.unpack(fixture, Files.createDirectory(data(scratch)));
         for (String name : NAMES) {
-            IoUtil.delete(data(scratch).resolve(name, "streams").toFile(), false);
-            IoUtil.delete(data(scratch).resolve(name, "archives").toFile(), false);
+            for (String directory : List.of("streams", "archives", "replicated")) {
+                IoUtil.delete(data(scratch).resolve(name, directory).toFile(), false);
+            }
         }
 
         assertWhole();
