@@ -145,7 +145,7 @@ class ReportTest {
                 .allSatisfy(json -> assertThat(json)
                         .startsWith("{\"name\":\"a\",\"mesh\":\"weft\",\"uptimeNs\":")
                         .contains("\"subscriptions\":1011,", "\"name\":\"\\\"\\u003cb>\\\\\\u00e9\"")
-                        .endsWith("\"links\":[],\"unreached\":[]}")
+                        .endsWith("\"links\":[],\"unreached\":[],\"consumers\":[],\"consumerCount\":0}")
                         .hasSizeGreaterThan(100_000));
     }
 

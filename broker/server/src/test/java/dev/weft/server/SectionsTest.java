@@ -101,7 +101,8 @@ class SectionsTest {
                         Patterns.ALL,
                         true,
                         true,
-                        new Permission.Streams(List.of("*"), List.of("*"))));
+                        new Permission.Streams(List.of("*"), List.of("*")),
+                        true));
     }
 
     @Test

@@ -19,6 +19,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -74,12 +75,15 @@ public final class MeteredServices {
         }
     }
 
-    /** One consumer stops for good, and purges outrun the other. */
+    /** One consumer stops for good, and purges of its own stream outrun the other. */
     private static void consumeBadly(Streams orders, Streams billing) {
         orders.add(StreamSpec.of("audit", "audit").withSync(false)).block();
-        start(every(Duration.ofMillis(200))
-                .concatMap(_ -> orders.publish("audit", new byte[8]).onErrorComplete(), 0));
-        start(billing.consume("audit", Consume.named("stopped")).take(1));
+        orders.add(StreamSpec.of("ledger", "ledger").withSync(false)).block();
+        for (String subject : List.of("audit", "ledger")) {
+            start(every(Duration.ofMillis(200))
+                    .concatMap(_ -> orders.publish(subject, new byte[8]).onErrorComplete(), 0));
+        }
+        start(billing.consume("ledger", Consume.named("stopped")).take(1));
         Consume slow = Consume.named("slow").read(Read.fromStart().onGap(_ -> {}));
         start(billing.consume("audit", slow)
                 .concatMap(
