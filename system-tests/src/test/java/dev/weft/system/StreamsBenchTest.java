@@ -16,25 +16,22 @@ class StreamsBenchTest {
     final Lab lab = new Lab();
 
     @Test
-    void givesEveryRatio() {
+    void givesTheRatiosOfTheChosenLoads() {
         Prerequisites.requireProgram("nats-server");
         String script = Lab.ROOT.resolve("benchmarks/run").toString();
         List<String> command = List.of(
                 script,
                 "streams",
-                "--messages",
-                "1000",
-                "--rounds",
-                "1",
-                "--warm-up",
-                "0",
-                "--cases",
-                "JETSTREAM,NO_SYNC,SYNCED");
+                "--seconds=0.05",
+                "--rounds=1",
+                "--warm-up=0.01",
+                "--loads=in-flight,one-at-a-time,consume,by-key,kv-put,kv-get",
+                "--cases=jetstream,weft-no-sync,weft");
 
         String report = lab.localHost().start("streams", command).awaitSuccess().output();
 
         assertThat(report.lines())
-                .filteredOn(line -> line.matches(".*\\| (at least|under|about) .*\\| [\\d.,]+ +\\|"))
-                .hasSize(7);
+                .filteredOn(line -> line.matches(".*\\| (at least|under) .*\\| [\\d.,]+× +\\| (met|NOT MET) +\\|"))
+                .hasSize(6);
     }
 }
