@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DocsTest {
     /** What the pages ask for beside the starter. The rest of this test's class path would bring the broker's web server. */
     private static final Pattern LIBRARIES = Pattern.compile(
-            "/(client-sdk|fabric-adapters/(openmx|tck)|broker/core|broker/streams|aeron-[a-z]+|org/junit|opentest4j|spring-test|spring-boot-test)/");
+            "/(client-sdk(?!/spring-cloud)|fabric-adapters/(openmx|tck)|broker/core|broker/streams|aeron-[a-z]+|org/junit|opentest4j|spring-test|spring-boot-test)/");
 
     /** The Spring test on that page is of the reader's application. */
     private static final Source APPLICATION = Source.of("docs/testing.md", 0, """
