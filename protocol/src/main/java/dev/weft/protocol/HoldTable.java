@@ -1,5 +1,6 @@
 package dev.weft.protocol;
 
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -55,12 +56,15 @@ public final class HoldTable<H> {
         return entry;
     }
 
-    /** The patterns that match the subject in the first {@code length} bytes. Some may have no hold now. */
+    /** The patterns that match the subject in the first {@code length} bytes. Some may have no hold now. No wildcard matches a reserved subject. */
     public List<Entry<H>> match(byte[] subject, int length, Matches<H> known) {
         if (!version.equals(known.version)) {
             known.version = version;
             known.entries.clear();
             trie.match(subject, length, known);
+            if (length > 0 && StreamSubjects.isReserved(subject, length)) {
+                known.entries.removeIf(entry -> !StreamSubjects.isReserved(entry.pattern, entry.pattern.length));
+            }
         }
         return known.entries;
     }

@@ -120,7 +120,7 @@ class PublishOptionsTest extends OnOneSite {
         var heard = new CopyOnWriteArrayList<Integer>();
         var go = new CompletableFuture<Void>();
         Weft slow = site.connect();
-        slow.subscribe("orders.1")
+        slow.subscribe(">")
                 .concatMap(message -> Mono.fromFuture(go)
                         .thenReturn(ByteBuffer.wrap(message.payload()).getInt()))
                 .buffer(1000)

@@ -13,6 +13,7 @@ import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.store.Outlet;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.Verdict;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -123,6 +124,9 @@ final class StoreOutlet implements Outlet {
         matched.clear();
         if (!holdsById.isEmpty()) {
             holds.match(subject, subject.length, matcher);
+            if (StreamSubjects.isReserved(subject, subject.length)) {
+                matched.removeIf(hold -> !StreamSubjects.isReserved(hold.pattern, hold.pattern.length));
+            }
         }
         for (int i = 0; i < matched.size(); i++) {
             if (matched.get(i).permit <= 0) {
