@@ -56,6 +56,24 @@ class RetentionTest extends OnOneSite {
     }
 
     @Test
+    void aStreamBecomesAWorkQueueOnlyIfItsConsumersShareNoMessages() {
+        putEach(streams, "orders.eu.new", "first");
+        putEach(streams, "orders.us.new", "second");
+        acknowledge(Consume.named("europe").read(Read.fromStart().filter("orders.eu.>")), 1);
+        acknowledge(Consume.named("america").read(Read.fromStart().filter("orders.us.new")), 1);
+        acknowledge(Consume.named("news").read(Read.fromStart().filter("orders.*.new")), 2);
+
+        assertFails(
+                streams.edit("orders", spec -> spec.withRetention(Retention.WORK_QUEUE)),
+                Reason.CONFLICT,
+                "news and europe overlap");
+        streams.removeConsumer("orders", "news").block(LIMIT);
+        edit(spec -> spec.withRetention(Retention.WORK_QUEUE));
+
+        assertThat(info().spec().retention()).isEqualTo(Retention.WORK_QUEUE);
+    }
+
+    @Test
     void underInterestAMessageStaysUntilEachConsumerThatWantsItIsDone() {
         Consume all = Consume.named("all");
         Consume some = Consume.named("some").read(Read.fromStart().filter("orders.a"));

@@ -13,14 +13,19 @@ import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.protocol.stream.Verdict;
+import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.log.SequenceSet;
+import dev.weft.streams.serve.Searches;
 import dev.weft.streams.serve.ServedStream;
+import dev.weft.streams.serve.Views;
 import dev.weft.streams.state.Command;
 import dev.weft.streams.state.ConsumerState;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +39,7 @@ public final class Consumers {
     private final StoredStream stream;
     private final Map<String, Dispatcher> dispatchers = new LinkedHashMap<>();
     private long passedDropped;
+    private boolean isOpening;
 
     public Consumers(ServedStream served) {
         this.served = served;
@@ -46,6 +52,7 @@ public final class Consumers {
         if (join.member() == 0 || join.ackWaitMs() < 1) {
             throw new IllegalArgumentException("A member needs an id and an ack wait.");
         }
+        openIfTheyEndMessages();
         ConsumerState state = join.consumerId() == 0 ? findOrMake(join) : require(join.consumer(), join.consumerId());
         if (!state.filter.equals(join.filter())) {
             throw new Refusal(
@@ -65,12 +72,14 @@ public final class Consumers {
             throw new ProtocolException("the parts of its verdicts do not add up");
         }
         Arrays.stream(settle.verdicts()).forEach(Verdict::of);
+        openIfTheyEndMessages();
         return new Reply.Settled(
                 dispatcherOf(require(settle.consumer(), settle.consumerId())).onSettle(settle));
     }
 
     public void onLeave(UseRequest.Leave leave) throws IOException {
         if (leave.member() != 0) {
+            openIfTheyEndMessages();
             dispatcherOf(
                             leave.consumerId() == 0
                                     ? require(leave.consumer())
@@ -83,7 +92,9 @@ public final class Consumers {
     public void remove(ManageRequest.RemoveConsumer request) throws IOException {
         ConsumerState state = stream.consumers.get(request.consumer());
         if (state != null && state.id == request.consumerId()) {
+            openIfTheyEndMessages();
             replace(state, new Command.RemoveConsumer(stream.id, state.name), removed(state.name));
+            dropUnwanted();
         }
     }
 
@@ -95,7 +106,7 @@ public final class Consumers {
     public void reset(ManageRequest.ResetConsumer request) throws IOException {
         ConsumerState state = require(request.consumer());
         if (state.resetToken != request.token()) {
-            served.requireReady();
+            openIfTheyEndMessages();
             if (state.byKey && dispatcherOf(state).hasMessagesOut()) {
                 throw new Refusal(
                         Code.CONFLICT,
@@ -103,12 +114,15 @@ public final class Consumers {
                                 + " keeps keys in order, and its members are at work. Pause it, and reset it when they have finished.");
             }
             long from = Math.max(stream.droppedBefore(), Math.min(stream.next(), served.sequenceOf(request.start())));
-            replace(
-                    state,
-                    new Command.PutConsumer(
-                            stream.id,
-                            state.resetTo(from, openOf(state).common(stream.holdings.hidden), request.token())),
-                    Refusal.notNow("The consumer has been reset."));
+            ConsumerState.Saved saved =
+                    state.resetTo(from, openOf(state).common(stream.holdings.hidden), request.token());
+            put(
+                    saved,
+                    () -> replace(
+                            state,
+                            new Command.PutConsumer(stream.id, saved),
+                            Refusal.notNow("The consumer has been reset.")));
+            dropUnwanted();
         }
     }
 
@@ -127,14 +141,25 @@ public final class Consumers {
         return state;
     }
 
-    /** By name. Until the index is ready, a lag counts the messages that do not match too. */
-    public List<ConsumerFacts> facts(String from, int most) throws IOException {
+    /** Gives so many consumers their dispatchers, by name from this one on, unless the index is not ready. It may have to {@linkplain Searches#find search}. */
+    public void open(String from, int most) throws IOException {
+        if (dispatchers.size() < stream.consumers.size() && stream.content.isIndexed()) {
+            Iterator<ConsumerState> states =
+                    stream.consumers.tailMap(from, true).values().iterator();
+            for (int i = 0; i < most && states.hasNext(); i++) {
+                dispatcherOf(states.next());
+            }
+        }
+    }
+
+    /** By name. The lag of one that is not {@linkplain #open open} counts the messages that do not match too. */
+    public List<ConsumerFacts> facts(String from, int most) {
         var facts = new ArrayList<ConsumerFacts>();
         for (ConsumerState state : stream.consumers.tailMap(from, true).values()) {
             if (facts.size() >= most) {
                 break;
             }
-            Dispatcher dispatcher = stream.content.isIndexed() ? dispatcherOf(state) : null;
+            Dispatcher dispatcher = dispatchers.get(state.name);
             long ahead = dispatcher == null
                     ? stream.holdings.live.count(state.next, SequenceSet.NONE)
                     : dispatcher.scheduler.view.count(state.next);
@@ -164,10 +189,44 @@ public final class Consumers {
         return facts;
     }
 
-    /** Every consumer needs its dispatcher before {@link #isWanted} is asked. */
-    public void openIfTheyEndMessages() throws IOException {
-        if (stream.config().keeping() != StreamConfig.Keeping.LIMITS && dispatchers.size() < stream.consumers.size()) {
-            openAll();
+    /** Publishes do not wait for the searches that {@link #isWanted} rests on. What it has kept meanwhile goes when they are done. */
+    public void beginOpening() throws IOException {
+        if (!isOpening && endsMessages() && dispatchers.size() < stream.consumers.size()) {
+            isOpening = true;
+            served.searches.eventually(() -> {
+                open("", MAX);
+                isOpening = false;
+                if (dispatchers.size() == stream.consumers.size()) {
+                    dropUnwanted();
+                }
+            });
+        }
+    }
+
+    /** Throws a {@link Refusal} if these settings would make a work queue of a stream whose consumers share messages. */
+    public void requireFitting(StreamConfig config) {
+        if (config.keeping() != StreamConfig.Keeping.WORK_QUEUE
+                || stream.config().keeping() == config.keeping()) {
+            return;
+        }
+        // Filters overlap only if what one has before its wildcards begins the other.
+        @SuppressWarnings("ArrayRecordComponent") // never compared
+        record Filter(String consumer, byte[] pattern, String stem) {}
+        List<Filter> filters = stream.consumers.values().stream()
+                .map(each -> new Filter(
+                        each.name, Subjects.requirePattern(each.filter), (each.filter + ".").split("[*>]", 2)[0]))
+                .sorted(Comparator.comparing(Filter::stem))
+                .toList();
+        for (int i = 0; i < filters.size(); i++) {
+            Filter one = filters.get(i);
+            for (int j = i + 1; j < filters.size() && filters.get(j).stem.startsWith(one.stem); j++) {
+                if (Subjects.overlap(one.pattern, filters.get(j).pattern)) {
+                    throw new Refusal(
+                            Code.CONFLICT,
+                            "The stream %s cannot become a work queue, since the filters of its consumers %s and %s overlap. Remove one of them first."
+                                    .formatted(stream.name(), one.consumer, filters.get(j).consumer));
+                }
+            }
         }
     }
 
@@ -184,13 +243,21 @@ public final class Consumers {
 
     /** The messages that all consumers are done with. */
     public SequenceSet unwanted() throws IOException {
-        openAll();
-        SequenceSet unwanted = stream.holdings.live.copy();
+        open("", MAX);
+        SequenceSet unwanted =
+                dispatchers.size() < stream.consumers.size() ? new SequenceSet() : stream.holdings.live.copy();
         dispatchers
                 .values()
                 .forEach(each -> unwanted.removeAll(each.scheduler.view.from(each.state.next))
                         .removeAll(openOf(each.state)));
         return unwanted;
+    }
+
+    /** If the stream keeps only what is of interest. */
+    public void dropUnwanted() throws IOException {
+        if (stream.config().keeping() == StreamConfig.Keeping.INTEREST) {
+            served.delete(unwanted(), false);
+        }
     }
 
     public void tick() throws IOException {
@@ -211,10 +278,22 @@ public final class Consumers {
         dispatchers.clear();
     }
 
-    private void openAll() throws IOException {
-        for (ConsumerState state : stream.consumers.values()) {
-            dispatcherOf(state);
-        }
+    private boolean endsMessages() {
+        return stream.config().keeping() != StreamConfig.Keeping.LIMITS;
+    }
+
+    /** Every consumer needs its dispatcher before one of them is done with a message. */
+    private void openIfTheyEndMessages() throws IOException {
+        open("", endsMessages() ? MAX : 0);
+    }
+
+    /** Makes the change that gives a consumer this state, with the search before it. */
+    private void put(ConsumerState.Saved saved, IoTask change) throws IOException {
+        served.requireReady();
+        Views.View view = served.views.open(saved.filter(), saved.progress().next());
+        change.run();
+        dispatcherOf(require(saved.name()));
+        view.release(() -> {});
     }
 
     private Dispatcher dispatcherOf(ConsumerState state) throws IOException {
@@ -242,8 +321,7 @@ public final class Consumers {
                     0,
                     new byte[0],
                     ConsumerState.Progress.of(served.sequenceOf(join.start()), 0, none, none));
-            served.requireReady();
-            served.journal.apply(new Command.PutConsumer(stream.id, saved), true);
+            put(saved, () -> served.journal.apply(new Command.PutConsumer(stream.id, saved), true));
         }
         return require(name);
     }
@@ -263,7 +341,6 @@ public final class Consumers {
     }
 
     private void replace(ConsumerState state, Command command, Refusal forMembers) throws IOException {
-        served.requireReady();
         served.journal.apply(command, true);
         Dispatcher dispatcher = dispatchers.remove(state.name);
         if (dispatcher != null) {
@@ -272,13 +349,10 @@ public final class Consumers {
         if (command instanceof Command.RemoveConsumer) {
             served.delete(openOf(state).common(stream.holdings.hidden), false);
         }
-        if (stream.config().keeping() == StreamConfig.Keeping.INTEREST) {
-            served.delete(unwanted(), false);
-        }
     }
 
     private void retire(LongArrayList done) throws IOException {
-        boolean endsMessages = stream.config().keeping() != StreamConfig.Keeping.LIMITS;
+        boolean endsMessages = endsMessages();
         if (endsMessages || !stream.holdings.hidden.isEmpty()) {
             served.delete(
                     SequenceSet.of(Arrays.stream(done.toLongArray())

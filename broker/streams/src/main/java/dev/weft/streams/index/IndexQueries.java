@@ -1,13 +1,11 @@
 package dev.weft.streams.index;
 
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.streams.disk.Checksums;
 import dev.weft.streams.log.SequenceSet;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.agrona.collections.LongArrayList;
@@ -25,13 +23,6 @@ public final class IndexQueries {
 
     /** A message that expires, or enters its stream, at a time. */
     public record Timer(long dueMs, long sequence, long storedMs) {}
-
-    /** Visits the live messages of subjects. */
-    @FunctionalInterface
-    public interface Visitor {
-        /** The rank counts the newer ones of its subject. */
-        void visit(long sequence, long rank);
-    }
 
     /** The sets have the messages that readers see, and those of them whose subjects are not known. */
     public IndexQueries(StreamIndex index, StreamIndex.Owner owner, SequenceSet live, SequenceSet unindexed) {
@@ -82,44 +73,19 @@ public final class IndexQueries {
         });
     }
 
-    /** The newest live message that matches or may match, or zero. */
-    public long last(byte[] pattern) throws IOException {
+    /** The newest live message that has or may have this subject, or zero. */
+    public long last(byte[] subject) throws IOException {
         long[] found = {0};
-        if (Keys.isWholeSubject(Keys.patternPrefix(pattern))) {
-            newestFirst(pattern, sequence -> {
-                found[0] = sequence;
-                return false;
-            });
-        } else {
-            forEach(pattern, 0, (sequence, rank) -> found[0] = Math.max(found[0], sequence));
-        }
+        newestFirst(subject, sequence -> {
+            found[0] = sequence;
+            return false;
+        });
         return Math.max(found[0], unindexed.last());
     }
 
-    /** Visits the live messages that match, from a number on: subject by subject, and of each the newest first. */
-    public void forEach(byte[] pattern, long from, Visitor visitor) throws IOException {
-        byte[] prefix = Keys.patternPrefix(pattern);
-        long least = Math.max(from, live.first());
-        byte[] subject = {};
-        boolean matches = false;
-        long rank = 0;
-        for (Entries entries = index.from(prefix, run -> run.until() > least);
-                entries.next() && Keys.startsWith(entries.key(), prefix); ) {
-            byte[] key = entries.key();
-            if (!Arrays.equals(subject, 0, subject.length, key, 1, key.length - Long.BYTES - 1)) {
-                subject = Keys.subjectOf(key);
-                matches = Subjects.matches(pattern, subject);
-                rank = 0;
-            }
-            if (matches) {
-                Keys.readPostings(key, entries.value(), sequences);
-                for (int i = sequences.size() - 1; i >= 0 && sequences.getLong(i) >= least; i--) {
-                    if (live.contains(sequences.getLong(i))) {
-                        visitor.visit(sequences.getLong(i), rank++);
-                    }
-                }
-            }
-        }
+    /** Begins one, for the messages from this number on. */
+    public Search search(Search.Query query, long from) {
+        return new Search(index, this, live, query, from);
     }
 
     /** Gives the timers of kept messages from this one on, in the order in which they are due, for as long as the visitor says true. */

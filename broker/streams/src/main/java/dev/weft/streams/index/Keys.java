@@ -43,10 +43,6 @@ final class Keys {
         return subjectPrefix(pattern);
     }
 
-    static boolean isWholeSubject(byte[] prefix) {
-        return prefix[prefix.length - 1] == 0;
-    }
-
     static byte[] subjectOf(byte[] key) {
         return Arrays.copyOfRange(key, 1, key.length - Long.BYTES - 1);
     }

@@ -40,6 +40,7 @@ public final class StreamIndex {
     private Memtable memtable = new Memtable();
     private @Nullable Merge merge;
     private long lastNumber;
+    private long edition;
     private long flushedUntil;
     private long next;
     private long unflushedBytes;
@@ -152,6 +153,7 @@ public final class StreamIndex {
     /** Forgets all from the run with this message on, and has to be told again. */
     public void forgetFrom(long sequence) {
         abandonMerge();
+        edition++;
         flushedUntil = Math.min(flushedUntil, sequence);
         while (!runs.isEmpty() && runs.get(runs.size() - 1).saved.until() > sequence) {
             Run run = runs.remove(runs.size() - 1);
@@ -227,6 +229,11 @@ public final class StreamIndex {
             left -= run.saved.treePages() + run.saved.bloomPages();
         }
         return false;
+    }
+
+    /** How often it has forgotten what it knew. */
+    long edition() {
+        return edition;
     }
 
     /** Visits the entries with exactly this prefix, the newest first, for as long as the visitor says true. */

@@ -16,7 +16,6 @@ import dev.weft.streams.catalog.Gossip;
 import dev.weft.streams.cluster.ClusterSettings;
 import dev.weft.streams.cluster.Replica;
 import dev.weft.streams.cluster.ReplicatedLog;
-import dev.weft.streams.consumer.Consumers;
 import dev.weft.streams.disk.Disk;
 import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.disk.SafeFile;
@@ -190,7 +189,7 @@ public final class StoreNode {
         var streams = new ArrayList<StreamFacts>();
         for (StreamResponder each : List.copyOf(responders.all())) {
             if (each.isPublic()) {
-                each.server().served.run(() -> streams.add(each.facts("", Consumers.MAX)));
+                each.server().served.run(() -> streams.add(each.factsNow()));
             }
         }
         List<StreamContent> all = journals().stream()

@@ -12,6 +12,7 @@ import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.catalog.Catalog;
 import dev.weft.streams.catalog.CatalogEntry;
 import dev.weft.streams.catalog.Gossip;
+import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.journal.Journal;
 import dev.weft.streams.loop.Mesh;
 import dev.weft.streams.serve.Shared;
@@ -70,25 +71,30 @@ final class StreamCreator {
         CatalogEntry claim = claim(stream.id, config);
         defend(claim, call, () -> {
             StreamServer server = responder.server();
-            gossip.withdraw(claim);
-            server.served.attempt(call, () -> {
+            boolean[] isApplied = {false};
+            IoTask step = () -> {
                 if (stream.settings().edition() != edit.edition()) {
                     server.served.end(call, new Reply.Done(0));
                     return;
-                }
-                if (!edit.mayDrop()) {
-                    server.requireNoDrop(config);
                 }
                 int replicas = stream.config().replicas();
                 boolean moves = (config.replicas() > 1) != (replicas > 1);
                 if (config.replicas() != replicas) {
                     requireStorageBrokers(config.replicas());
                 }
+                if (!edit.mayDrop()) {
+                    server.requireNoDrop(config);
+                }
                 server.configure(stream.settings()
                         .with(moves ? config.withReplicas(replicas) : config)
                         .movingTo(moves ? config.replicas() : 0, moves ? shared.mesh.broker() : ""));
-                gossip.claim(claim);
+                isApplied[0] = true;
                 responder.journal.whenCommitted(stream.id, announcing(responder.journal, claim, call, 1));
+            };
+            server.served.attempt(call, step, () -> {
+                if (!isApplied[0]) {
+                    gossip.withdraw(claim);
+                }
             });
         });
     }

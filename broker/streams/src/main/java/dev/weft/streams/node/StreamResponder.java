@@ -10,6 +10,7 @@ import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
+import dev.weft.streams.consumer.Consumers;
 import dev.weft.streams.journal.Journal;
 import dev.weft.streams.loop.Mesh;
 import dev.weft.streams.serve.Capture;
@@ -114,7 +115,14 @@ final class StreamResponder {
         stopAnswering();
     }
 
-    StreamFacts facts(String fromConsumer, int consumers) throws IOException {
+    /** It waits for no search, so the lag of a consumer whose filter needs one is too high until that is done. */
+    StreamFacts factsNow() throws IOException {
+        Consumers consumers = server.consumers();
+        server.served.searches.eventually(() -> consumers.open("", Consumers.MAX));
+        return facts("", Consumers.MAX);
+    }
+
+    private StreamFacts facts(String fromConsumer, int consumers) throws IOException {
         Settings settings = stream.settings();
         String trouble = Stream.of(
                         refusal == null ? "" : refusal.text(),
@@ -138,7 +146,7 @@ final class StreamResponder {
                 stream.content.bytes(false),
                 stream.holdings.hidden.size(),
                 capture.gaps(),
-                server.consumers(fromConsumer, consumers),
+                server.consumers().facts(fromConsumer, consumers),
                 trouble,
                 settings.movingTo() > 0);
     }
@@ -203,10 +211,9 @@ final class StreamResponder {
         requireSame(request.streamId());
         if (request instanceof UseRequest.Describe describe) {
             server.served.isReady();
-            server.served.end(
-                    call,
-                    new Reply.Facts(
-                            facts(describe.fromConsumer(), Math.min(UseRequest.Describe.MOST, describe.consumers()))));
+            int most = Math.min(UseRequest.Describe.MOST, describe.consumers());
+            server.consumers().open(describe.fromConsumer(), most);
+            server.served.end(call, new Reply.Facts(facts(describe.fromConsumer(), most)));
         } else {
             server.onUse(request, call);
         }

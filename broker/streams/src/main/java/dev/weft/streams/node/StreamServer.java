@@ -10,7 +10,6 @@ import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
-import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Refusal;
@@ -22,6 +21,7 @@ import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.streams.consumer.Consumers;
+import dev.weft.streams.index.Search;
 import dev.weft.streams.journal.Journal;
 import dev.weft.streams.log.Cursor;
 import dev.weft.streams.log.SequenceSet;
@@ -34,6 +34,7 @@ import dev.weft.streams.serve.ServedStream;
 import dev.weft.streams.serve.Shared;
 import dev.weft.streams.state.Command;
 import dev.weft.streams.state.ConsumerState;
+import dev.weft.streams.state.Holdings;
 import dev.weft.streams.state.Settings;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
@@ -71,8 +72,8 @@ final class StreamServer {
         return importer;
     }
 
-    List<ConsumerFacts> consumers(String from, int most) throws IOException {
-        return consumers.facts(from, most);
+    Consumers consumers() {
+        return consumers;
     }
 
     void tick() throws IOException {
@@ -170,6 +171,7 @@ final class StreamServer {
             throw new ProtocolException("it names no consumer and subject");
         }
         ConsumerState consumer = consumers.require(texts[1]);
+        consumers.open(consumer.name, 1);
         long sequence = appender.storeForOne(subject, Slice.of(Bytes.of(headers), request.payload()));
         if (sequence == PutBatch.FULL) {
             throw new Refusal(
@@ -182,10 +184,10 @@ final class StreamServer {
 
     /** Throws a {@link Refusal} if the stream would drop messages at once under these settings. */
     void requireNoDrop(StreamConfig config) throws IOException {
-        prepare();
+        SequenceSet beyond = prepareFor(config);
         Retention retention = appender.retention();
         if (retention.keptFrom(config) > stream.first()
-                || !retention.beyondSubjectLimit(config).isEmpty()
+                || !beyond.isEmpty()
                 || (config.keeping() == StreamConfig.Keeping.INTEREST
                         && !consumers.unwanted().isEmpty())) {
             throw new Refusal(
@@ -197,18 +199,28 @@ final class StreamServer {
 
     /** Changes the settings, and drops what they do not allow. */
     void configure(Settings changed) throws IOException {
-        prepare();
+        SequenceSet beyond = prepareFor(changed.config());
         served.journal.apply(new Command.Configure(changed), true);
-        enforce();
+        enforce(beyond);
     }
 
-    private void enforce() throws IOException {
-        if (served.isReady()) {
-            appender.retention().enforce();
-            if (stream.config().keeping() == StreamConfig.Keeping.INTEREST) {
-                served.delete(consumers.unwanted(), false);
-            }
+    private SequenceSet prepareFor(StreamConfig config) throws IOException {
+        prepare();
+        consumers.requireFitting(config);
+        return searchFor(config);
+    }
+
+    /** Does all the searching that {@link #enforce} needs under these settings, and returns what it is to be given. */
+    private SequenceSet searchFor(StreamConfig config) throws IOException {
+        if (config.keeping() == StreamConfig.Keeping.INTEREST) {
+            consumers.open("", Consumers.MAX);
         }
+        return appender.retention().beyondSubjectLimit(config);
+    }
+
+    private void enforce(SequenceSet beyond) throws IOException {
+        appender.retention().enforce(beyond);
+        consumers.dropUnwanted();
     }
 
     /** What a restore has loaded so far would pass for the whole, in a backup too. */
@@ -219,7 +231,7 @@ final class StreamServer {
             throw Refusal.notNow("The stream is being changed.");
         }
         served.requireReady();
-        consumers.openIfTheyEndMessages();
+        consumers.beginOpening();
     }
 
     private void onGet(UseRequest.Get get, Call call) throws IOException {
@@ -229,7 +241,7 @@ final class StreamServer {
         appender.retention().expireIfDue(served.shared.clock.nowMs());
         served.requireReady();
 
-        long sequence = get.sequence() > 0 ? get.sequence() : lastOf(Subjects.requirePattern(get.pattern()));
+        long sequence = get.sequence() > 0 ? get.sequence() : lastOf(get.pattern());
         Cursor cursor = stream.content.log.cursor();
         StoredMessage message = stream.holdings.live.contains(sequence) ? stream.content.read(cursor, sequence) : null;
         if (message != null) {
@@ -248,8 +260,16 @@ final class StreamServer {
         }
     }
 
-    private long lastOf(byte[] pattern) throws IOException {
-        return stream.isCoveredBy(pattern) ? stream.holdings.live.last() : stream.content.queries.last(pattern);
+    private long lastOf(String filter) throws IOException {
+        byte[] pattern = Subjects.requirePattern(filter);
+        Holdings holdings = stream.holdings;
+        if (stream.isCoveredBy(pattern)) {
+            return holdings.live.last();
+        } else if (!filter.contains("*") && !filter.contains(">")) {
+            return stream.content.queries.last(pattern);
+        }
+        SequenceSet matching = served.searches.find(Search.Query.all(filter), 0);
+        return Math.max(matching.common(holdings.live).last(), holdings.unindexed.last());
     }
 
     private long purge(ManageRequest.Purge purge) throws IOException {
@@ -263,8 +283,8 @@ final class StreamServer {
         } else if (stream.isCoveredBy(filter)) {
             served.delete(stream.keptBetween(from, until), true);
         } else {
-            var matching = new SequenceSet();
-            stream.content.queries.forEach(filter, from, (sequence, rank) -> matching.add(sequence));
+            SequenceSet matching =
+                    served.searches.find(Search.Query.all(purge.filter()), from).copy();
             Cursor cursor = stream.content.log.cursor();
             for (long next = hidden.first(); next != SequenceSet.NONE; next = hidden.ceiling(next + 1)) {
                 if (cursor.moveTo(next) && Subjects.matches(filter, cursor.subject())) {
@@ -277,18 +297,21 @@ final class StreamServer {
         return before - stream.holdings.live.size() - stream.holdings.hidden.size();
     }
 
-    /** The last piece of the image may come twice. */
+    /** The last piece of the image may come twice, as it does when the stream has opened during a long search. */
     private long onRestore(ManageRequest request) throws IOException {
+        boolean isLast = request instanceof ManageRequest.LoadImage image
+                && image.piece().isLast();
         if (stream.settings().phase() != Settings.Phase.RESTORING) {
-            if (request instanceof ManageRequest.LoadImage image
-                    && image.piece().isLast()) {
-                return 0;
+            if (!isLast) {
+                throw new Refusal(Code.CONFLICT, "The stream " + stream.name() + " exists. Remove it first.");
             }
-            throw new Refusal(Code.CONFLICT, "The stream " + stream.name() + " exists. Remove it first.");
         } else if (request instanceof ManageRequest.Load load) {
             importer.load(load.blocks());
-        } else if (importer.load(((ManageRequest.LoadImage) request).piece(), settings.in(Settings.Phase.OPEN))) {
-            enforce();
+        } else {
+            importer.load(((ManageRequest.LoadImage) request).piece(), settings.in(Settings.Phase.OPEN));
+        }
+        if (isLast && stream.settings().phase() == Settings.Phase.OPEN && served.isReady()) {
+            enforce(searchFor(stream.config()));
         }
         return 0;
     }

@@ -1,6 +1,5 @@
 package dev.weft.streams.serve;
 
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.store.Call;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.ByteWriter;
@@ -10,6 +9,7 @@ import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.UseRequest;
+import dev.weft.streams.index.Search;
 import dev.weft.streams.log.SequenceSet;
 import dev.weft.streams.state.Command;
 import dev.weft.streams.state.Image;
@@ -37,7 +37,7 @@ public final class Reader {
     /** Before this number it gets only these, the newest of each subject. */
     private final long newestUntil;
 
-    private final SequenceSet newest = new SequenceSet();
+    private final SequenceSet newest;
     private boolean isDue;
 
     private Reader(ServedStream served, UseRequest.Read read, Call call, Set<Reader> open) throws IOException {
@@ -50,20 +50,20 @@ public final class Reader {
         Start start = read.start();
         long from = read.from();
         if (start.origin() == Start.Origin.LAST_PER_SUBJECT) {
+            var query = new Search.Query(read.filter(), from == 0 ? SequenceSet.NONE : start.value(), 0);
             start = new Start(start.origin(), from == 0 ? stream.next() : start.value());
             from = Math.max(1, from);
-            stream.content.queries.forEach(Subjects.requirePattern(read.filter()), from, (sequence, rank) -> {
-                if (rank == 0) {
-                    newest.add(sequence);
-                }
-            });
-            newest.addAll(stream.holdings.unindexed);
-        } else if (from == 0) {
-            from = exports ? 1 : served.sequenceOf(start);
+            SequenceSet found = served.searches.find(query, from);
+            newestUntil = start.value();
+            newest = stream.holdings.unindexed.isEmpty() ? found : found.copy().addAll(stream.holdings.unindexed);
+            view = served.views.open(read.filter(), Math.max(from, newestUntil), found);
+        } else {
+            from = from != 0 ? from : exports ? 1 : served.sequenceOf(start);
+            newestUntil = 0;
+            newest = new SequenceSet();
+            served.requireReady();
+            view = served.views.open(read.filter(), from);
         }
-        newestUntil = start.origin() == Start.Origin.LAST_PER_SUBJECT ? start.value() : 0;
-        served.requireReady();
-        view = served.views.open(read.filter(), Math.max(from, newestUntil));
         scan = new Scan(served, exports ? stream::nextKept : this::nextWanted, from, exports);
         served.send(call, new Reply.Opened(stream.id, start, from, until));
     }

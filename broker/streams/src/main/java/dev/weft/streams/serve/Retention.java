@@ -1,9 +1,9 @@
 package dev.weft.streams.serve;
 
-import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.streams.index.IndexQueries;
+import dev.weft.streams.index.Search;
 import dev.weft.streams.index.StreamIndex;
 import dev.weft.streams.log.Cursor;
 import dev.weft.streams.log.SequenceSet;
@@ -64,17 +64,13 @@ public final class Retention {
         timer.cancel();
     }
 
-    /** What these settings would drop at once, besides the messages before {@link #keptFrom}. */
+    /** What these settings would drop at once, besides the messages before {@link #keptFrom}. It may have to {@linkplain Searches#find search}. */
     public SequenceSet beyondSubjectLimit(StreamConfig config) throws IOException {
-        var beyond = new SequenceSet();
-        if (config.maxPerSubject() > 0) {
-            stream.content.queries.forEach(new byte[] {Subjects.ANY_REST}, 0, (sequence, rank) -> {
-                if (rank >= config.maxPerSubject()) {
-                    beyond.add(sequence);
-                }
-            });
-        }
-        return beyond;
+        return config.maxPerSubject() == 0
+                ? new SequenceSet()
+                : served.searches
+                        .find(new Search.Query(">", 0, config.maxPerSubject()), 0)
+                        .common(live);
     }
 
     /** The oldest message that these settings would keep now, or a number before it. */
@@ -84,9 +80,9 @@ public final class Retention {
                 config.maxAgeMs() == 0 ? 0 : stream.content.sequenceAt(served.stamp() - config.maxAgeMs() + 1));
     }
 
-    /** Drops at once all that the settings do not allow. */
-    public void enforce() throws IOException {
-        served.delete(beyondSubjectLimit(stream.config()), false);
+    /** Drops at once all that the settings do not allow, given what is {@link #beyondSubjectLimit}. */
+    public void enforce(SequenceSet beyond) throws IOException {
+        served.delete(beyond, false);
         dropBefore(withinSize(stream.config()));
         expire();
     }

@@ -22,17 +22,20 @@ public final class ServedStream {
     public final Journal journal;
     public final StoredStream stream;
     public final Views views;
+    public final Searches searches;
 
     private boolean isClosed;
 
     /** The last message whose repair it has hastened. Others wait for the next tick. */
     private long awaited;
 
+    @SuppressWarnings("this-escape") // its searches only keep it for later
     public ServedStream(Shared shared, Journal journal, StoredStream stream) {
         this.shared = shared;
         this.journal = journal;
         this.stream = stream;
-        views = new Views(stream, shared.views);
+        searches = new Searches(this);
+        views = new Views(stream, searches, shared.views);
     }
 
     public boolean isClosed() {
@@ -42,6 +45,7 @@ public final class ServedStream {
     public void close() {
         isClosed = true;
         views.close();
+        searches.close();
     }
 
     /** Runs a step, unless the stream is no longer served. */
@@ -51,15 +55,25 @@ public final class ServedStream {
         }
     }
 
-    /** Likewise, and makes whatever the step throws the call's answer. */
+    /** Likewise, and makes whatever the step throws the call's answer. A step that needs a {@linkplain Searches long search} is run again. */
     public void attempt(Call call, IoTask step) {
+        attempt(call, step, () -> {});
+    }
+
+    /** The action follows the step's last run, however that ends, or takes its place. */
+    public void attempt(Call call, IoTask step, Runnable atLast) {
         if (isClosed) {
             Mesh.refuse(call, Refusal.notNow("The stream has moved or gone."));
+            atLast.run();
             return;
         }
+        boolean[] waits = {false};
         journal.attempt(call, () -> {
             try {
                 step.run();
+            } catch (Searches.Unfinished unfinished) {
+                waits[0] = true;
+                unfinished.then(call::isOver, () -> attempt(call, call.isOver() ? call::complete : step, atLast));
             } catch (RuntimeException e) {
                 Refusal refusal = Mesh.refusalOf(e);
                 if (refusal == null) {
@@ -68,6 +82,9 @@ public final class ServedStream {
                 refuse(call, refusal);
             }
         });
+        if (!waits[0]) {
+            atLast.run();
+        }
     }
 
     /** Whether its index is whole, or can be made so in a moment. */
@@ -151,6 +168,7 @@ public final class ServedStream {
     /** Deletes messages with no gap for those who have not read them. */
     public void delete(SequenceSet sequences, boolean isOrdered) throws IOException {
         if (!sequences.isEmpty()) {
+            searches.beforeDeleting(sequences);
             journal.apply(new Command.Delete(stream.id, sequences.encode(), 0, isOrdered), isOrdered);
         }
     }

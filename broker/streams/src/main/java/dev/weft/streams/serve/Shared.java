@@ -27,6 +27,7 @@ public final class Shared {
     public final MemoryPool consumers;
 
     final MemoryPool views;
+    final Searches.Queue searches;
 
     public Shared(Mesh mesh, Storage storage, RandomGenerator random, Republisher republisher) {
         this.mesh = mesh;
@@ -37,5 +38,6 @@ public final class Shared {
         limits = storage.limits();
         consumers = new MemoryPool(limits.consumerBytes());
         views = new MemoryPool(limits.viewBytes());
+        searches = new Searches.Queue(loop);
     }
 }

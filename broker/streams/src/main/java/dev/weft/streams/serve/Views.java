@@ -5,6 +5,7 @@ import dev.weft.protocol.SubjectTrie;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
+import dev.weft.streams.index.Search;
 import dev.weft.streams.log.SequenceSet;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The filters that a stream's readers and consumers use. The messages that match each are looked up once, and then added as they come. */
 public final class Views {
     private final StoredStream stream;
+    private final Searches searches;
     private final MemoryPool memory;
     private final Map<String, View> byFilter = new LinkedHashMap<>();
     private final SubjectTrie<View> narrow = new SubjectTrie<>();
@@ -116,15 +118,23 @@ public final class Views {
         }
     }
 
-    Views(StoredStream stream, MemoryPool memory) {
+    Views(StoredStream stream, Searches searches, MemoryPool memory) {
+        this.searches = searches;
         this.stream = stream;
         this.memory = memory;
         all = new View(">", null);
     }
 
-    /** It knows the messages from this number on, until it is released. The index must be ready. */
+    /** It knows the messages from this number on, until it is released. It may have to {@linkplain Searches#find search}. */
     public View open(String filter, long from) throws IOException {
-        View view = stream.isCoveredBy(Subjects.requirePattern(filter)) ? all : byFilter.get(filter);
+        View view = viewOf(filter);
+        boolean isKnown = view != null && (view.matching == null || view.from <= from);
+        return open(filter, from, isKnown ? new SequenceSet() : searches.find(Search.Query.all(filter), from));
+    }
+
+    /** For a caller that has found all that match from this number on. */
+    View open(String filter, long from, SequenceSet found) {
+        View view = viewOf(filter);
         if (view == null) {
             view = new View(filter, new SequenceSet());
             byFilter.put(filter, view);
@@ -132,7 +142,7 @@ public final class Views {
         }
         SequenceSet matching = view.matching;
         if (matching != null && from < view.from) {
-            stream.content.queries.forEach(view.pattern, from, (sequence, rank) -> matching.add(sequence));
+            matching.addAll(found.between(from, SequenceSet.NONE));
             matching.addAll(stream.holdings.unindexed);
             view.from = from;
             view.lastDropped = from < stream.droppedBefore() ? stream.droppedBefore() - 1 : view.lastDropped;
@@ -144,9 +154,7 @@ public final class Views {
 
     /** Throws a {@link Refusal} if a new filter would be too much. */
     public void requireRoom(String filter) {
-        if (memory.used() > memory.limit()
-                && !byFilter.containsKey(filter)
-                && !stream.isCoveredBy(Subjects.requirePattern(filter))) {
+        if (memory.used() > memory.limit() && viewOf(filter) == null) {
             throw new Refusal(
                     Code.LIMIT,
                     "The filters that are in use take all the memory that the store has for them. End some reads, or raise the broker's memory-budget.");
@@ -177,6 +185,7 @@ public final class Views {
     }
 
     void onStored(byte[] subject, long sequence) {
+        searches.onStored(subject, sequence);
         all.wake();
         if (!byFilter.isEmpty()) {
             added = sequence;
@@ -187,6 +196,10 @@ public final class Views {
     void close() {
         byFilter.values().forEach(view -> memory.give(view.charged));
         byFilter.clear();
+    }
+
+    private @Nullable View viewOf(String filter) {
+        return stream.isCoveredBy(Subjects.requirePattern(filter)) ? all : byFilter.get(filter);
     }
 
     private void add(View view) {

@@ -109,7 +109,9 @@ final class Machine {
         try {
             if (loop != null) {
                 step.run();
-                wakeIn(loop == null ? Long.MAX_VALUE : loop.idleNs());
+                long idleNs = loop == null ? Long.MAX_VALUE : loop.idleNs();
+                // A slice of work takes time, in which requests arrive.
+                wakeIn(idleNs == 0 ? agenda.random.nextLong(Agenda.MS) : idleNs);
             }
         } catch (FaultyDisk.Crash crash) {
             crash(!agenda.oneIn(3));
