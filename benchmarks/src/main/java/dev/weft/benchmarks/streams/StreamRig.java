@@ -3,6 +3,7 @@ package dev.weft.benchmarks.streams;
 import dev.weft.benchmarks.peers.KafkaServer;
 import dev.weft.benchmarks.peers.NatsServer;
 import dev.weft.benchmarks.streams.StreamWorker.Order;
+import dev.weft.harness.bench.CpuTime;
 import dev.weft.harness.bench.Jvm;
 import dev.weft.harness.bench.Servers;
 import dev.weft.harness.process.Command;
@@ -35,6 +36,7 @@ final class StreamRig implements AutoCloseable {
     private ProcessGroup serverGroup = new ProcessGroup("bench");
     private Servers servers = new Servers(serverGroup);
     private @Nullable WorkerProcess worker;
+    private double compilerShare;
 
     /** It makes the directory, and deletes it when it is closed. */
     StreamRig(Keeper keeper, Path data, int subjects) {
@@ -54,7 +56,19 @@ final class StreamRig implements AutoCloseable {
 
     /** Returns the nanoseconds that the pass took. */
     long run(Load load, int count) {
-        return order(Order.RUN, List.of(load.name(), "" + count));
+        List<ProcessHandle> processes = new ArrayList<>(servers.processes());
+        processes.add(Objects.requireNonNull(worker).process().toHandle());
+        List<CpuTime> before = processes.stream().map(CpuTime::new).toList();
+        long tookNs = order(Order.RUN, List.of(load.name(), "" + count));
+        compilerShare = IntStream.range(0, processes.size())
+                .mapToDouble(i -> new CpuTime(processes.get(i)).compilerShareSince(before.get(i)))
+                .sum();
+        return tookNs;
+    }
+
+    /** Whether the JIT compilers of the client and the servers rested during the last pass. */
+    boolean wasWarm() {
+        return compilerShare < CpuTime.QUIET_COMPILERS;
     }
 
     /** Kills the servers, so that they have to recover. Returns the nanoseconds from their start until a message has been read. */

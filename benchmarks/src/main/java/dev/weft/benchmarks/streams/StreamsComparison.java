@@ -57,9 +57,9 @@ public final class StreamsComparison implements Callable<Integer> {
     @Option(
             names = "--warm-up",
             paramLabel = "S",
-            description = "Of each load on each system, and up to four times that while it gets faster: 0.01 to 600."
-                    + " Default: 3.")
-    private double warmUp = 3;
+            description = "Of each load on each system, and up to 20 times that while a JIT compiler is busy:"
+ + " 0.01 to 600. Default: 2.")
+    private double warmUp = 2;
 
     @Option(
             names = "--stored",

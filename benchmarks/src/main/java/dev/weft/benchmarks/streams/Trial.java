@@ -8,10 +8,14 @@ import java.util.List;
 
 /** One load on one system: its warm-up, which also sizes its passes, and the figure of each round. */
 final class Trial {
-    /** A warm-up goes on while one of the last two passes has beaten the best before it by this much, for up to so many times its length. */
-    private static final double STILL_WARMING = 1.05;
+    /** A warm-up goes on until the JIT compilers have rested for so many passes in a row, for up to so many times its length. */
+    private static final int WARM_PASSES = 2;
 
-    private static final int LONGEST_WARM_UP = 4;
+    private static final int LONGEST_WARM_UP = 20;
+
+    /** A round in which the compilers were busy is made again, since another load may have undone some of their work. */
+    private static final int MOST_DISCARDED = 3;
+
     private static final int LEAST_IN_A_PASS = 100;
     private static final int MOST_GROWTH = 20;
 
@@ -22,6 +26,7 @@ final class Trial {
     private final StreamRig rig;
     private final int stored;
     private int count;
+    private boolean hasWarmed;
     private String failure = "";
 
     /** What is stored counts only for a load of growth. */
@@ -38,16 +43,14 @@ final class Trial {
             return;
         }
         double spent = 0;
-        double best = 0;
-        int flatPasses = 0;
-        while (spent < (flatPasses < 2 ? LONGEST_WARM_UP : 1) * seconds) {
+        int warmPasses = 0;
+        while (spent < (warmPasses < WARM_PASSES ? LONGEST_WARM_UP : 1) * seconds) {
             double took = pass("warm-up");
             if (Double.isNaN(took)) {
                 return;
             }
             double rate = count / took;
-            flatPasses = rate > STILL_WARMING * best ? 0 : flatPasses + 1;
-            best = Math.max(best, rate);
+            warmPasses = rig.wasWarm() ? warmPasses + 1 : 0;
             spent += took;
             // Another size means filling the stream again, so one that is near enough stays.
             if (took < passSeconds / 1.5 || took > passSeconds * 2) {
@@ -55,10 +58,14 @@ final class Trial {
                 count = Math.clamp(wanted, LEAST_IN_A_PASS, load.mostInAPass());
             }
         }
+        hasWarmed = warmPasses > 0;
     }
 
     void measure() throws IOException, InterruptedException {
         double took = pass("round");
+        for (int discarded = 0; hasWarmed && !rig.wasWarm() && discarded < MOST_DISCARDED; discarded++) {
+            took = pass("round");
+        }
         if (!Double.isNaN(took)) {
             figures.add(figure(took));
             figures.sort(null);

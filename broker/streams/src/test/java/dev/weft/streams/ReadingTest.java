@@ -104,13 +104,13 @@ class ReadingTest extends OnOneSite {
     }
 
     @Test
-    void retentionBySizeKeepsTheNewestAndFreesTheDisk() throws IOException {
+    void retentionBySizeKeepsTheNewestAndFreesTheDisk() {
         streams.add(StreamSpec.of("small", "small").withMaxBytes(1 << 20)).block(LIMIT);
         putKibibytes(streams, "small", 40_000);
         Await.until(
                 () -> assertThat(streams.info("small").block(LIMIT).messages()).isBetween(900L, 1100L));
         restart();
-        assertThat(site.segments()).hasSize(1);
+        Await.until(() -> assertThat(site.segments()).hasSize(1));
         assertThat(streams.read("small", Read.fromStart().untilEnd())
                         .map(StoredMessage::sequence)
                         .collectList()
@@ -130,7 +130,7 @@ class ReadingTest extends OnOneSite {
     }
 
     @Test
-    void removingAStreamEndsItsReadersAndDeletesItsFiles() throws IOException {
+    void removingAStreamEndsItsReadersAndDeletesItsFiles() {
         putEach(streams, "orders.eu", "one");
         var seen = new AtomicInteger();
         var reading = streams.read("orders")

@@ -7,6 +7,7 @@ import dev.weft.client.WeftOptions;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.streams.disk.Disk;
 import dev.weft.streams.disk.RealDisk;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -100,12 +101,18 @@ final class Site implements AutoCloseable {
         return store.status().toCompletableFuture().join();
     }
 
-    List<Path> segments() throws IOException {
-        try (Stream<Path> files = Files.walk(data)) {
-            return files.filter(file -> file.getFileName().toString().matches("[0-9]+\\.log"))
-                    .sorted()
-                    .toList();
-        }
+    /** The store may delete files meanwhile. */
+    List<Path> segments() {
+        return filesIn(data.toFile())
+                .filter(file -> file.getName().matches("[0-9]+\\.log"))
+                .map(File::toPath)
+                .sorted()
+                .toList();
+    }
+
+    private static Stream<File> filesIn(File place) {
+        File[] entries = place.listFiles();
+        return entries == null ? Stream.of(place) : Stream.of(entries).flatMap(Site::filesIn);
     }
 
     /** Changes one bit of the stored message that has this text, and returns its file. */

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** The CPU time that a process has used up to one moment. On Linux it is by thread and to the nanosecond. */
 public final class CpuTime {
+    /** A run in which the JIT compilers took more of a core than this was not warm. */
+    public static final double QUIET_COMPILERS = 0.1;
+
     private final Map<String, Long> threads = new HashMap<>();
     private final long atNs = System.nanoTime();
     private long compilersNs;
@@ -40,7 +43,7 @@ public final class CpuTime {
     }
 
     /** The part of that which went to the JIT compilers. */
-    double compilerShareSince(CpuTime earlier) {
+    public double compilerShareSince(CpuTime earlier) {
         return (double) (compilersNs - earlier.compilersNs) / (atNs - earlier.atNs);
     }
 

@@ -5,9 +5,6 @@ import java.util.Optional;
 
 /** Discards runs in which the JIT compilers were busy. */
 final class WarmUp {
-    /** A run in which the compilers took more of a core than this was not warm. */
-    private static final double QUIET_COMPILERS = 0.1;
-
     /** The end of a first run takes branches that the compiler had left out, so the second is not warm either. */
     private static final int COLD_RUNS = 2;
 
@@ -28,7 +25,7 @@ final class WarmUp {
         int least = cold ? Math.min(COLD_RUNS, maxDiscarded) : 0;
         for (int discarded = 0; discarded <= maxDiscarded; discarded++) {
             Sample sample = run.make();
-            if (sample.compilerShare() < QUIET_COMPILERS && discarded >= least) {
+            if (sample.compilerShare() < CpuTime.QUIET_COMPILERS && discarded >= least) {
                 return Optional.of(sample);
             }
         }
