@@ -37,9 +37,16 @@ public abstract class Messages extends Flux<Message> {
         return Flux.defer(() -> work.apply(message));
     }
 
-    /** Whether {@link #process} does more than call the work. */
+    /** Like {@link #process}, for work that has ended when it returns. It throws what that throws. */
     @Internal
-    public boolean isObserved() {
-        return false;
+    public <E extends Throwable> void processNow(Message message, Work<E> work) throws E {
+        work.run();
+    }
+
+    /** What {@link #processNow} runs. */
+    @Internal
+    public interface Work<E extends Throwable> {
+        /** Does all of it. */
+        void run() throws E;
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.micrometer.common.KeyValue;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
@@ -24,6 +25,7 @@ import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -150,6 +152,45 @@ class TracingTest {
         await().until(() -> exported.getFinishedSpanItems().size() == 2);
         assertThat(span("process count").getParentSpanId())
                 .isEqualTo(span("request count").getSpanId());
+    }
+
+    @Test
+    void blockingWorkIsInItsSpanWhichItsFailureMarks() {
+        Messages events = weft.subscribe("events.*");
+        var failure = new IOException("no disk");
+
+        assertThatThrownBy(() -> events.processNow(new Message("events.one", new byte[0]), () -> {
+                    Observation.createNotStarted("inner", observations).observe(() -> {});
+                    throw failure;
+                }))
+                .isSameAs(failure);
+
+        SpanData outer = span("process events.*");
+        assertThat(span("inner").getParentSpanId()).isEqualTo(outer.getSpanId());
+        assertThat(outer.getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
+        assertThat(attribute(outer, "error.type")).isEqualTo("java.io.IOException");
+        assertThat(observations.getCurrentObservation()).isNull();
+    }
+
+    @Test
+    void aFilterChangesTheTagsOfOneMessageAndNoOther() {
+        observations
+                .observationConfig()
+                .observationFilter(context -> "events.odd"
+                                .equals(context.getHighCardinalityKeyValue("messaging.destination.name")
+                                        .getValue())
+                        ? context.removeLowCardinalityKeyValues("messaging.consumer.group.name")
+                                .addLowCardinalityKeyValue(KeyValue.of("messaging.system", "bus"))
+                        : context);
+        Messages events = weft.subscribe("events.*", Subscribe.group("audit"));
+
+        events.processNow(new Message("events.odd", new byte[0]), () -> {});
+        events.processNow(new Message("events.even", new byte[0]), () -> {});
+
+        assertThat(meters.get("messaging.process.duration").timers())
+                .map(timer -> timer.getId().getTag("messaging.system") + " "
+                        + timer.getId().getTag("messaging.consumer.group.name"))
+                .containsExactlyInAnyOrder("bus null", "weft audit");
     }
 
     private SpanData span(String name) {

@@ -66,8 +66,8 @@ final class ObservedClient extends Client {
     @Override
     public Responder serve(String pattern, int concurrency, Function<Message, ? extends Publisher<Payload>> handler) {
         Objects.requireNonNull(handler);
-        return super.serve(
-                pattern, concurrency, request -> observations.process(Kind.SERVER, pattern, "", request, handler));
+        Observations.Processing processing = observations.processing(Kind.SERVER, pattern, "");
+        return super.serve(pattern, concurrency, request -> processing.process(request, handler));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.weft.spring.Crew;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -86,7 +87,7 @@ final class DurableListener extends Listener {
     }
 
     private Mono<Void> handle(Crew crew, List<Delivery> taken) {
-        Mono<Void> call = signature.isReactive() || observed.isObserved() ? callObserved(taken) : call(taken);
+        Mono<Void> call = signature.isReactive() ? callReactive(taken) : callBlocking(taken);
         if (Crew.DONE.equals(call)) {
             acknowledge(crew, taken);
             return Crew.DONE;
@@ -94,31 +95,45 @@ final class DurableListener extends Listener {
         return call.doOnSuccess(none -> acknowledge(crew, taken)).onErrorResume(error -> onFailure(crew, taken, error));
     }
 
-    /** Calls the method now. */
-    private Mono<Void> call(List<Delivery> taken) {
+    private Mono<Void> callBlocking(List<Delivery> taken) {
         try {
-            Object result = signature.call(
-                    terms.batch() > 0
-                            ? arguments.readAll(taken)
-                            : arguments.read(taken.get(0).message()));
-            return result instanceof Publisher<?> rest ? Flux.from(rest).then() : Crew.DONE;
-        } catch (InvocationTargetException e) {
-            return Mono.error(e.getTargetException());
-        } catch (IllegalAccessException | RuntimeException | Error e) {
+            observed.processNow(taken.get(0).message(), () -> invoke(taken));
+            return Crew.DONE;
+        } catch (Throwable e) {
             return Mono.error(e);
         }
     }
 
     /** It also signals the errors that Reactor would throw, such as a StackOverflowError. */
-    private Mono<Void> callObserved(List<Delivery> taken) {
+    private Mono<Void> callReactive(List<Delivery> taken) {
         return Mono.create(sink -> {
             try {
-                sink.onCancel(observed.process(taken.get(0).message(), first -> call(taken))
+                sink.onCancel(observed.process(taken.get(0).message(), first -> begin(taken))
                         .subscribe(null, sink::error, sink::success));
             } catch (RuntimeException | Error e) {
                 sink.error(e);
             }
         });
+    }
+
+    private Mono<Void> begin(List<Delivery> taken) {
+        try {
+            return invoke(taken) instanceof Publisher<?> rest ? Flux.from(rest).then() : Crew.DONE;
+        } catch (Throwable e) {
+            return Mono.error(e);
+        }
+    }
+
+    /** Throws what the method throws. */
+    private @Nullable Object invoke(List<Delivery> taken) throws Throwable {
+        try {
+            return signature.call(
+                    terms.batch() > 0
+                            ? arguments.readAll(taken)
+                            : arguments.read(taken.get(0).message()));
+        } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+        }
     }
 
     private static void acknowledge(Crew crew, List<Delivery> taken) {

@@ -157,12 +157,7 @@ final class Dispatcher {
     private boolean attempt(List<Taken> all, AtomicInteger attempts) {
         Message<?> message = messageOf(all, attempts);
         try {
-            if (observed.isObserved()) {
-                observed.process(all.get(0).stored.message(), same -> Mono.just(channel.send(message)))
-                        .blockLast();
-            } else {
-                channel.send(message);
-            }
+            observed.processNow(all.get(0).stored.message(), () -> channel.send(message));
         } catch (RuntimeException e) {
             if (hasSubscriber()) {
                 throw e;

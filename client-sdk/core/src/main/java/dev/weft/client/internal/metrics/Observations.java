@@ -1,20 +1,22 @@
 package dev.weft.client.internal.metrics;
 
 import dev.weft.client.Message;
+import dev.weft.client.Messages;
 import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.Text;
+import io.micrometer.common.KeyValues;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.Kind;
-import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -43,7 +45,8 @@ public final class Observations {
             var context =
                     new SenderContext<Map<String, String>>((carrier, key, value) -> headers.put(key, value), kind);
             context.setCarrier(headers);
-            Observation observation = describe("messaging.client.operation.duration", context, name, "send", subject)
+            Observation observation = describe("messaging.client.operation.duration", context, subject)
+                    .lowCardinalityKeyValues(tagsOf(name, "send"))
                     .contextualName(name + " " + Text.printable(subject));
             if (outer.hasKey(CONTEXT_KEY)) {
                 observation.parentObservation(outer.get(CONTEXT_KEY));
@@ -52,52 +55,37 @@ public final class Observations {
         });
     }
 
-    /** Calls the work at once. The result must be subscribed to, and is a Mono if the work's is, so that it is not cancelled at its value. */
-    @SuppressWarnings("try") // the scope is only to be open
-    public <T> Publisher<T> process(
-            Kind kind, String pattern, String group, Message message, Function<Message, ? extends Publisher<T>> work) {
-        var context =
-                new ReceiverContext<Message>((carrier, key) -> carrier.headers().get(key), kind);
-        context.setCarrier(message);
-        Observation observation = describe(
-                        "messaging.process.duration", context, "process", "process", message.subject())
-                .contextualName("process " + pattern)
-                .lowCardinalityKeyValue("messaging.destination.template", patterns.tagOf(pattern))
-                .lowCardinalityKeyValue("messaging.consumer.group.name", groups.tagOf(group))
-                .highCardinalityKeyValue("messaging.message.body.size", Integer.toString(message.payload().length))
-                .start();
-        Publisher<T> result;
-        try (Observation.Scope ignored = observation.openScope()) {
-            result = Objects.requireNonNull(work.apply(message), "The handler returned null.");
-        } catch (RuntimeException | Error e) {
-            result = Mono.error(e);
-        }
-        Flux<T> observed = observe(observation, result);
-        return result instanceof Mono ? observed.singleOrEmpty() : observed;
+    /** For the messages of one subscription or responder. */
+    public Processing processing(Kind kind, String pattern, String group) {
+        return new Processing(kind, pattern, group);
     }
 
-    private Observation describe(String meter, Observation.Context context, String name, String type, String subject) {
+    private Observation describe(String meter, Observation.Context context, String subject) {
         return Observation.createNotStarted(meter, () -> context, registry)
-                .lowCardinalityKeyValue("messaging.system", "weft")
-                .lowCardinalityKeyValue("messaging.operation.name", name)
-                .lowCardinalityKeyValue("messaging.operation.type", type)
                 .highCardinalityKeyValue("messaging.destination.name", subject);
+    }
+
+    private static KeyValues tagsOf(String name, String type) {
+        return KeyValues.of(
+                "messaging.operation.name", name, "messaging.operation.type", type, "messaging.system", "weft");
+    }
+
+    private static void fail(Observation observation, Throwable signalled) {
+        // What a responder hides from its requester belongs in its own span.
+        Throwable error = signalled instanceof ReplyException
+                ? Objects.requireNonNullElse(signalled.getCause(), signalled)
+                : signalled;
+        String type = error instanceof WeftException known
+                ? known.reason().name()
+                : error.getClass().getName();
+        observation.highCardinalityKeyValue("error.type", type).error(error);
     }
 
     /** It stops before the end is signalled, so that what the subscriber does next is not counted in. */
     private static <T> Flux<T> observe(Observation observation, Publisher<T> operation) {
         return Flux.using(
                         () -> observation,
-                        started -> Flux.from(operation).doOnError(signalled -> {
-                            // What a responder hides from its requester belongs in its own span.
-                            Throwable error = signalled instanceof ReplyException
-                                    ? Objects.requireNonNullElse(signalled.getCause(), signalled)
-                                    : signalled;
-                            String type = error instanceof WeftException known
-                                    ? known.reason().name()
-                                    : error.getClass().getName();
-                            started.highCardinalityKeyValue("error.type", type).error(error);
-                        }),
+                        started -> Flux.from(operation).doOnError(error -> fail(started, error)),
                         Observation::stop)
                 .contextWrite(inner -> inner.put(CONTEXT_KEY, observation));
     }
@@ -108,6 +96,68 @@ public final class Observations {
             return headers.isEmpty() ? payload : payload.withHeaders(headers);
         } catch (IllegalArgumentException e) {
             return payload;
+        }
+    }
+
+    /** Observes the work on messages. Its pattern and group count among the bounded tags only once it is used. */
+    public final class Processing {
+        private final Kind kind;
+        private final String pattern;
+        private final String group;
+        private final String spanName;
+        private volatile @Nullable KeyValues tags;
+
+        private Processing(Kind kind, String pattern, String group) {
+            this.kind = kind;
+            this.pattern = pattern;
+            this.group = group;
+            spanName = "process " + pattern;
+        }
+
+        /** Calls the work at once. The result must be subscribed to, and is a Mono if the work's is, so that it is not cancelled at its value. */
+        @SuppressWarnings("try") // the scope is only to be open
+        public <T> Publisher<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
+            Observation observation = start(message);
+            Publisher<T> result;
+            try (Observation.Scope ignored = observation.openScope()) {
+                result = Objects.requireNonNull(work.apply(message), "The handler returned null.");
+            } catch (RuntimeException | Error e) {
+                result = Mono.error(e);
+            }
+            Flux<T> observed = observe(observation, result);
+            return result instanceof Mono ? observed.singleOrEmpty() : observed;
+        }
+
+        /** For work that has ended when it returns. */
+        @SuppressWarnings("try") // the scope is only to be open
+        public <E extends Throwable> void processNow(Message message, Messages.Work<E> work) throws E {
+            Observation observation = start(message);
+            try (Observation.Scope ignored = observation.openScope()) {
+                work.run();
+            } catch (Throwable e) {
+                fail(observation, e);
+                throw e;
+            } finally {
+                observation.stop();
+            }
+        }
+
+        private Observation start(Message message) {
+            return describe("messaging.process.duration", new ProcessContext(kind, message, tags()), message.subject())
+                    .contextualName(spanName)
+                    .highCardinalityKeyValue("messaging.message.body.size", Integer.toString(message.payload().length))
+                    .start();
+        }
+
+        private KeyValues tags() {
+            KeyValues known = tags;
+            if (known == null) {
+                known = tagsOf("process", "process")
+                        .and("messaging.destination.template", patterns.tagOf(pattern))
+                        .and("messaging.consumer.group.name", groups.tagOf(group));
+                tags = known;
+            }
+            return known;
         }
     }
 }

@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 /** Gives each subscriber a {@link Delivery}. The first takes over one that {@link #active} has started. */
 public final class SubscriptionFlux extends Messages {
     private final Subscriptions subscriptions;
-    private final @Nullable Observations observations;
+    private final Observations.@Nullable Processing processing;
     private final String name;
     private final byte[] pattern;
     private final Subscribe options;
@@ -29,10 +29,13 @@ public final class SubscriptionFlux extends Messages {
     public SubscriptionFlux(
             Subscriptions subscriptions, @Nullable Observations observations, String pattern, Subscribe options) {
         this.subscriptions = subscriptions;
-        this.observations = observations;
         this.options = options;
         this.pattern = pattern(pattern);
         name = pattern;
+        processing = observations == null
+                ? null
+                : observations.processing(
+                        Kind.CONSUMER, pattern, options.groupName().orElse(""));
     }
 
     public static byte[] pattern(String text) {
@@ -56,16 +59,17 @@ public final class SubscriptionFlux extends Messages {
 
     @Override
     public <T> Flux<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
-        Observations observed = observations;
-        return observed == null
-                ? super.process(message, work)
-                : Flux.defer(() -> observed.process(
-                        Kind.CONSUMER, name, options.groupName().orElse(""), message, work));
+        Observations.Processing observed = processing;
+        return observed == null ? super.process(message, work) : Flux.defer(() -> observed.process(message, work));
     }
 
     @Override
-    public boolean isObserved() {
-        return observations != null;
+    public <E extends Throwable> void processNow(Message message, Work<E> work) throws E {
+        if (processing == null) {
+            super.processNow(message, work);
+        } else {
+            processing.processNow(message, work);
+        }
     }
 
     private Delivery delivery(boolean forSubscriber) {
