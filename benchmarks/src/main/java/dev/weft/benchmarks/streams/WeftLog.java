@@ -13,6 +13,7 @@ import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,7 @@ import reactor.core.publisher.Mono;
 /** Weft's streams, through the SDK with its defaults. */
 final class WeftLog implements Log, AutoCloseable {
     private final Map<String, Weft> clients = new HashMap<>();
+    private final Map<Load, SpringConsumers> applications = new EnumMap<>(Load.class);
     private final Random random = new Random(1);
     private final Keeper keeper;
     private final int subjects;
@@ -46,6 +48,10 @@ final class WeftLog implements Log, AutoCloseable {
 
     @Override
     public void remove(Load load) {
+        SpringConsumers application = applications.remove(load);
+        if (application != null) {
+            application.close();
+        }
         streams.remove(spec(load).name()).block();
     }
 
@@ -88,6 +94,7 @@ final class WeftLog implements Log, AutoCloseable {
 
     @Override
     public void close() {
+        applications.values().forEach(SpringConsumers::close);
         clients.values().forEach(Weft::close);
     }
 
@@ -110,12 +117,15 @@ final class WeftLog implements Log, AutoCloseable {
     /** From the first message on, so that the application's start does not count. */
     private long listen(Load load, int count) throws Exception {
         var arrivals = new Arrivals(count);
-        long endNs;
-        try (var _ = SpringConsumers.start(load, url, arrivals)) {
-            endNs = awaitConsumed(load, arrivals);
+        SpringConsumers running = applications.get(load);
+        if (running == null) {
+            applications.put(load, new SpringConsumers(load, url, arrivals));
+        } else {
+            running.sendTo(arrivals);
+            String consumer = info(load).consumers().getFirst().name();
+            streams.resetConsumer(load.stream(), consumer, Read.fromStart()).block();
         }
-        removeConsumers(load);
-        return endNs - arrivals.firstNs();
+        return awaitConsumed(load, arrivals) - arrivals.firstNs();
     }
 
     private long awaitConsumed(Load load, Arrivals arrivals) throws Exception {
