@@ -21,7 +21,7 @@ import java.util.List;
  *     the subject, the headers and the payload
  * </pre>
  *
- * The reply has an i64 for each message: its sequence number, {@link #FULL} or a {@link #wrongSequence}.
+ * The reply has an i64 for each message: its sequence number, {@link #FULL}, {@link #NO_ROLL_UP} or a {@link #wrongSequence}.
  *
  * @param openBefore how many batches just before this one have had no answer. It is stored only behind those
  */
@@ -38,6 +38,9 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
 
     /** The stream refuses new messages, since it is at a limit. */
     public static final long FULL = 0;
+
+    /** The message would replace the others of its subject, and the stream keeps them all. */
+    public static final long NO_ROLL_UP = Long.MIN_VALUE;
 
     private static final int NUMBER_BITS = 48;
     private static final int HEADERS_LENGTH_BITS = 24;

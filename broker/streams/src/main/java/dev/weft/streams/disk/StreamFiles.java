@@ -15,12 +15,14 @@ public final class StreamFiles {
 
     private final Disk disk;
     private final LruCache<Path, Disk.File> open;
+    private final WriteBuffer writes;
     private final Set<Path> unsynced = new LinkedHashSet<>();
     private final List<Path> needless = new ArrayList<>();
     private boolean hasNew;
 
-    /** The files that are open are shared by all streams. */
-    public StreamFiles(Path directory, Disk disk, LruCache<Path, Disk.File> open) {
+    /** The files that are open, and the buffer, are shared by all streams. */
+    public StreamFiles(Path directory, Disk disk, LruCache<Path, Disk.File> open, WriteBuffer writes) {
+ this.writes = writes;
         this.directory = directory;
         this.disk = disk;
         this.open = open;
@@ -28,9 +30,10 @@ public final class StreamFiles {
 
     /** Returns how much it has read. A file that is missing, or a place in it that the disk cannot read, gives nothing. */
     public int read(Path path, long position, byte[] into, int length) throws IOException {
-        Disk.File file;
-        try {
-            file = file(path, false);
+        writes.flush(path);
+ Disk.File file;
+ try {
+ file = file(path, false);
         } catch (NoSuchFileException missing) {
             return 0;
         }
@@ -42,23 +45,26 @@ public final class StreamFiles {
         }
     }
 
+    /** The bytes may stay in the {@link WriteBuffer} until the file is read, or a checkpoint is taken. */
     public void write(Path path, long position, Bytes bytes) throws IOException {
         hasNew |= position == 0;
         unsynced.add(path);
-        file(path, true).write(position, bytes);
+        writes.write(this, path, position, bytes);
     }
 
     /** Deletes it once a checkpoint no longer names it. */
     public void discard(Path path) {
-        open.remove(path);
-        unsynced.remove(path);
+        writes.forget(path);
+ open.remove(path);
+ unsynced.remove(path);
         needless.add(path);
     }
 
     /** For a file that must not be found at the next start. */
     public void deleteNow(Path path) throws IOException {
-        open.remove(path);
-        disk.delete(path);
+        writes.forget(path);
+ open.remove(path);
+ disk.delete(path);
     }
 
     public boolean hasNeedless() {
@@ -66,7 +72,8 @@ public final class StreamFiles {
     }
 
     /** With the directory itself, if it has new entries. */
-    public List<Path> takeUnsynced() {
+    public List<Path> takeUnsynced() throws IOException {
+ writes.flush();
         var taken = new ArrayList<>(unsynced);
         if (hasNew) {
             taken.add(directory);
@@ -83,7 +90,12 @@ public final class StreamFiles {
     }
 
     public void close() {
+ writes.forget(directory);
         open.removeIf(path -> directory.equals(path.getParent()));
+    }
+
+    void writeNow(Path path, long position, Bytes bytes) throws IOException {
+        file(path, true).write(position, bytes);
     }
 
     private Disk.File file(Path path, boolean creates) throws IOException {

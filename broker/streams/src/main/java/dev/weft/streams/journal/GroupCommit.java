@@ -11,12 +11,18 @@ final class GroupCommit {
 
     private long expected;
     private long untilNs;
-    private long syncedInCycle;
+    private long syncedInCycle = Long.MIN_VALUE;
 
+    /** For a sync during which the store has stood still. */
     void onSynced(long messages, long beganNs, long nowNs, long cycle) {
+        expect(messages, beganNs, nowNs);
+        syncedInCycle = cycle;
+    }
+
+    /** The messages are those that a commit has answered, and those that have come during it. */
+    void expect(long messages, long beganNs, long nowNs) {
         expected = messages;
         untilNs = nowNs + Math.min(LONGEST_WAIT_NS, nowNs - beganNs);
-        syncedInCycle = cycle;
     }
 
     /** For an entry that has so many messages. Those that the cycle after the sync has found came during it, and are not the expected ones. */

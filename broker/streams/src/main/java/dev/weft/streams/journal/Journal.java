@@ -288,7 +288,8 @@ public abstract class Journal {
         Entry entry = open;
         if (entry != null) {
             open = null;
-            write(entry);
+ storage.writes().flush();
+ write(entry);
         }
     }
 
@@ -317,6 +318,11 @@ public abstract class Journal {
             entry.streams.forEachOrderedLong(stream -> latestByStream.remove(stream, entry));
             spare = entry.bytes.array().length <= storage.limits().memoryBytes() / 16 ? entry.bytes.array() : spare;
         }
+    }
+
+    /** Of all entries that are not committed yet, the open one included. */
+    protected final Collection<Entry> uncommitted() {
+        return uncommitted;
     }
 
     /** Acts when all entries so far are committed. */
@@ -375,9 +381,9 @@ public abstract class Journal {
     protected void onForgotten(long stream) {}
 
     /** Applies an entry that another has worked out, or this store before a crash. */
-    protected final void replay(Bytes entry) throws IOException {
+    protected final void replay(Bytes entry, long epoch) throws IOException {
         StreamTable into = Objects.requireNonNull(table);
-        into.apply(entry, Objects.requireNonNull(upkeep));
+        into.apply(entry, epoch, Objects.requireNonNull(upkeep));
         storedBytes += entry.length();
         planUpkeep();
     }
@@ -419,7 +425,7 @@ public abstract class Journal {
         return cause;
     }
 
-    private void planFlush() {
+    protected final void planFlush() {
         if (!isFlushDue) {
             isFlushDue = true;
             loop.last(() -> {

@@ -59,8 +59,8 @@ public final class LocalJournal extends Journal {
         try {
             opened.recover(committed, new WriteAheadLog.Replay() {
                 @Override
-                public void onEntry(Bytes entry) throws IOException {
-                    replay(entry);
+                public void onEntry(Bytes entry, long epoch) throws IOException {
+ replay(entry, epoch);
                 }
 
                 @Override
@@ -80,8 +80,10 @@ public final class LocalJournal extends Journal {
                 }
             });
 
-            new Checkpoint(table).write();
-            opened.forgetBefore(opened.nextEpoch());
+            WriteAheadLog.Start covered = opened.nextEpoch();
+            table.touchSavedAfter(covered.epoch());
+            new Checkpoint(table, covered.epoch()).write();
+            opened.forgetBefore(covered);
         } catch (IOException | RuntimeException e) {
             opened.close();
             throw e;
@@ -214,14 +216,11 @@ public final class LocalJournal extends Journal {
             return;
         }
         awaitCheckpoint();
-        var taken = new Checkpoint(Objects.requireNonNull(table()));
-        // A start would replay only some of the entries over a state that has them all, unless they are synced first.
-        IoTask sync = open.hasUnsynced() ? open.syncTask() : () -> {};
         WriteAheadLog.Start covered = open.nextEpoch();
+        var taken = new Checkpoint(Objects.requireNonNull(table()), covered.epoch());
         stateBytes = taken.stateBytes();
         checkpoint = inBackground(
                 () -> {
-                    sync.run();
                     taken.write();
                     open.forgetBefore(covered);
                 },

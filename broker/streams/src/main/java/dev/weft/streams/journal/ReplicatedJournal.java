@@ -1,5 +1,7 @@
 package dev.weft.streams.journal;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
@@ -28,10 +30,18 @@ public final class ReplicatedJournal extends Journal {
     private static final System.Logger LOG = System.getLogger(ReplicatedJournal.class.getName());
     private static final int TICKS_BETWEEN_REPLAYS = 2;
 
+    /** An entry costs every member a sync and many wake-ups, so a shorter one waits for those before it, though not for longer than this. */
+    private static final int WORTH_AN_ENTRY = 128 * 1024;
+
+    private static final long LONGEST_WAIT_NS = TimeUnit.MILLISECONDS.toNanos(5);
+
+
     private final Path directory;
     private final Snapshots snapshots = new Snapshots();
     private final ApplyQueue queue;
     private final ReplicatedLog log;
+    private final GroupCommit group = new GroupCommit();
+    private long writtenNs;
     private boolean isLeading;
     private long leadingSince;
     private boolean isCheckpointing;
@@ -152,12 +162,14 @@ public final class ReplicatedJournal extends Journal {
         position = end;
         uncoveredBytes += entry.length;
         if (isLeading) {
+            group.expect(uncommitted().stream().mapToLong(each -> each.messages).sum(), writtenNs, loop.nowNs());
             onCommitted();
+            planFlush();
             planUpkeep();
         } else if (entry[0] == Format1Log.VERSION) {
             Format1Log.apply(entry, table);
         } else {
-            replay(Bytes.of(entry));
+            replay(Bytes.of(entry), Long.MAX_VALUE);
         }
         if (uncoveredBytes > 2 * storage.limits().checkpointBytes() || (wanted != null && !needsLog())) {
             loop.last(() -> guard(this::beginCheckpoint));
@@ -193,7 +205,18 @@ public final class ReplicatedJournal extends Journal {
 
     @Override
     protected void write(Entry entry) {
+ writtenNs = loop.nowNs();
         queue.ifStill(leadingSince, () -> log.offer(entry.bytes.toArray()));
+    }
+
+    @Override
+    protected long lingerNs(Entry entry) {
+        if (entry.bytes.length() >= WORTH_AN_ENTRY) {
+            return 0;
+        }
+        return uncommitted().size() > 1
+                ? writtenNs + LONGEST_WAIT_NS - loop.nowNs()
+                : group.lingerNs(entry.messages, loop.nowNs(), loop.cycles());
     }
 
     @Override

@@ -56,7 +56,7 @@ public final class WriteAheadLog implements Closeable {
 
     /** Hears what a start finds. */
     public interface Replay {
-        void onEntry(Bytes entry) throws IOException;
+        void onEntry(Bytes entry, long epoch) throws IOException;
 
         /** Entries are missing that had been synced. */
         void onDamage(Path file);
@@ -116,7 +116,7 @@ public final class WriteAheadLog implements Closeable {
                 replay.onDamage(path(found.epoch()));
             }
             if (found.entry().length() > 0) {
-                replay.onEntry(found.entry());
+                replay.onEntry(found.entry(), found.epoch());
             }
             position = found.position() + HEADER_LENGTH + found.entry().length();
         }

@@ -57,7 +57,11 @@ final class Admission {
                 return PutBatch.wrongSequence(last);
             }
         }
-        isFull = isFull || (stream.config().refusesWhenFull() && !takeRoom(subject, body));
+        StreamConfig config = stream.config();
+        if (headers.has(StoreHeaders.Option.ROLL_UP) && config.maxPerSubject() == 0) {
+            return PutBatch.NO_ROLL_UP;
+        }
+        isFull = isFull || (config.refusesWhenFull() && config.maxMessages() + config.maxBytes() != 0 && !takeRoom(subject, body));
         if (isFull) {
             return PutBatch.FULL;
         }
@@ -103,7 +107,7 @@ final class Admission {
         if (replaced > 0) {
             Cursor cursor = stream.content.log.cursor();
             messages = 0;
-            bytes -= replaced < stream.next() && cursor.moveTo(replaced) ? cursor.size() : 0;
+            bytes -= config.maxBytes() > 0 && replaced < stream.next() && cursor.moveTo(replaced) ? cursor.size() : 0;
         }
         boolean fits = (config.maxMessages() == 0
                         || messages == 0

@@ -178,11 +178,6 @@ public final class Appender {
             throw new Refusal(
                     Code.BAD_PAYLOAD,
                     "A message cannot be published to one consumer. Drive a dead letter again instead.");
-        } else if (headers.has(StoreHeaders.Option.ROLL_UP) && stream.config().maxPerSubject() == 0) {
-            throw new Refusal(
-                    Code.CONFLICT,
-                    "The stream " + stream.name()
-                            + " keeps every message of a subject, so none can replace the others. Give it a limit for each subject.");
         }
     }
 

@@ -19,11 +19,17 @@ public final class Checkpoint {
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Part(Path directory, List<Path> unsynced, SafeFile file, byte[] state, List<Path> needless) {}
 
-    /** If it is not written, the table must be opened again. */
+    /** For a table whose journal has no epochs. */
     public Checkpoint(StreamTable table) throws IOException {
+        this(table, 0);
+    }
+
+    /** It covers the entries from before this epoch of the journal. If it is not written, the table must be opened again. */
+    public Checkpoint(StreamTable table, long epoch) throws IOException {
         disk = table.storage.disk();
         for (StoredStream stream : table.changed) {
-            byte[] state = Records.encode(StoredStream.Saved.class, stream.save());
+            stream.savedBefore = epoch;
+byte[] state = Records.encode(StoredStream.Saved.class, stream.save());
             StreamFiles files = stream.content.files;
             parts.add(new Part(files.directory, files.takeUnsynced(), stream.stateFile, state, files.takeNeedless()));
             stateBytes += state.length;

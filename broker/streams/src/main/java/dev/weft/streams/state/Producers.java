@@ -1,5 +1,7 @@
 package dev.weft.streams.state;
 
+import java.util.Arrays;
+
 import dev.weft.protocol.stream.PutBatch;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -35,7 +37,7 @@ public final class Producers {
         }
 
         public boolean endsFull() {
-            return results.length > 0 && results[results.length - 1] == PutBatch.FULL;
+            return Arrays.stream(results).anyMatch(result -> result == PutBatch.FULL);
         }
     }
 

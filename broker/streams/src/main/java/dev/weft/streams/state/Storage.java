@@ -1,5 +1,7 @@
 package dev.weft.streams.state;
 
+import dev.weft.streams.disk.WriteBuffer;
+
 import dev.weft.streams.disk.Disk;
 import dev.weft.streams.disk.Limits;
 import dev.weft.streams.disk.LruCache;
@@ -16,6 +18,7 @@ public record Storage(
         WallClock clock,
         LruCache<Path, Disk.File> openFiles,
         ReadCache reads,
+ WriteBuffer writes,
         LruCache<Page.Place, Page> pages) {
     private static final int MAX_OPEN_FILES = 256;
 
@@ -26,6 +29,7 @@ public record Storage(
                 clock,
                 new LruCache<>(MAX_OPEN_FILES, file -> 1, CloseHelper::quietClose),
                 new ReadCache(limits),
+ new WriteBuffer(limits),
                 new LruCache<>(limits.pageBytes(), Page::memoryBytes, page -> {}));
     }
 }

@@ -52,7 +52,7 @@ public final class StreamContent {
         this.stream = stream;
         this.isReplicated = isReplicated;
         holdings = stream.holdings;
-        files = new StreamFiles(directory, storage.disk(), storage.openFiles());
+        files = new StreamFiles(directory, storage.disk(), storage.openFiles(), storage.writes());
         log = new MessageLog(files, storage.reads(), storage.limits(), saved.log);
         index = new StreamIndex(files, storage.pages(), storage.limits(), stream, saved.index);
         queries = new IndexQueries(index, stream, holdings.live, holdings.unindexed);

@@ -83,8 +83,12 @@ public final class StreamTable implements AutoCloseable {
         freeBytes = disk.freeBytes(directory);
     }
 
-    /** Applies an entry of a journal, and has the upkeep watch the memory of the indexes. */
-    public void apply(Bytes entry, Upkeep upkeep) throws IOException {
+    /**
+     * Applies an entry of a journal, and has the upkeep watch the memory of the indexes.
+     *
+     * @param epoch the entry's, so that streams whose checkpoint covers it are passed over
+     */
+    public void apply(Bytes entry, long epoch, Upkeep upkeep) throws IOException {
         measureRoom();
         var in = new ByteReader(entry);
         if (in.getByte() != Command.FORMAT) {
@@ -92,12 +96,15 @@ public final class StreamTable implements AutoCloseable {
         }
         while (in.remaining() > 0) {
             Command command = Records.read(in, Command.class);
-            apply(command, false);
             StoredStream stream = streams.get(command.stream());
+            if (stream == null || stream.savedBefore <= epoch) {
+                apply(command, false);
+            }
             if (stream != null && command instanceof Command.Append) {
                 upkeep.onGrown(stream);
             }
         }
+        storage.writes().flush();
     }
 
     /**
@@ -132,6 +139,11 @@ public final class StreamTable implements AutoCloseable {
         stream.adopt(image, 0);
     }
 
+    /** Has the next checkpoint save the streams that name a later epoch than the journal can have reached, since they come from another. */
+    public void touchSavedAfter(long epoch) {
+        streams.values().stream().filter(stream -> stream.savedBefore > epoch).forEach(this::touch);
+    }
+
     /** The stream has been changed other than by a command. */
     public void touch(StoredStream stream) {
         changed.add(stream);
@@ -157,6 +169,7 @@ public final class StreamTable implements AutoCloseable {
         disk.awaitBackground();
         storage.openFiles().removeIf(path -> path.startsWith(directory));
         storage.reads().forget();
+ storage.writes().forget(directory);
     }
 
     private void change(StoredStream stream, Command command, boolean isLeaders) throws IOException {

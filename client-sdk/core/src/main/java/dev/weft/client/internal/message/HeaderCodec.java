@@ -25,13 +25,16 @@ public final class HeaderCodec {
         if (headers.isEmpty()) {
             return NONE;
         }
-        var texts = new ArrayList<byte[]>();
-        headers.forEach((name, value) -> {
-            texts.add(name.getBytes(UTF_8));
-            texts.add(value.getBytes(UTF_8));
-        });
-        var out = new byte
-                [texts.stream().mapToInt(text -> Short.BYTES + text.length).sum()];
+        var texts = new ArrayList<byte[]>(2 * headers.size());
+        int length = 0;
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            byte[] name = header.getKey().getBytes(UTF_8);
+            byte[] value = header.getValue().getBytes(UTF_8);
+            texts.add(name);
+            texts.add(value);
+            length += 2 * Short.BYTES + name.length + value.length;
+        }
+        var out = new byte[length];
         int at = 0;
         for (byte[] text : texts) {
             at = put(out, at, text);

@@ -57,6 +57,9 @@ public final class Headers extends AbstractMap<String, String> {
     }
 
     public Headers withAll(Map<String, String> more) {
+        if (bytes.length == 0 && !(more instanceof Headers) && !hasSurrogates(more)) {
+            return limited(HeaderCodec.encode(more), null);
+        }
         var all = new LinkedHashMap<>(withHidden());
         all.putAll(more);
         return limited(HeaderCodec.encode(all), Collections.unmodifiableMap(all));
@@ -106,6 +109,15 @@ public final class Headers extends AbstractMap<String, String> {
 
     private Map<String, String> withHidden() {
         return given == null ? HeaderCodec.decode(bytes) : given;
+    }
+
+    private static boolean hasSurrogates(Map<String, String> headers) {
+        for (Entry<String, String> header : headers.entrySet()) {
+            if (hasSurrogates(header.getKey()) || hasSurrogates(header.getValue())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean hasSurrogates(String text) {

@@ -31,6 +31,9 @@ public final class MessageBatch {
     private int headersLength;
     private int limit;
 
+    /** Whether its bytes are one message, with no length before it. */
+    private boolean isBare;
+
     /** Zero unless it is a latency sample. A lane has only the low 32 bits. */
     private long publishedNs;
 
@@ -38,8 +41,17 @@ public final class MessageBatch {
     private int start;
     private int end;
 
+    /** A lone payload is copied just once, into the array that its message keeps. */
     public static MessageBatch of(String subject, MessageView view, byte @Nullable [] largePayload) {
-        return new MessageBatch().fill(subject, view, largePayload);
+        int at = view.payloadsStart() + Wire.PAYLOAD_PREFIX_LENGTH;
+        if (largePayload != null || view.count() != 1 || view.length() <= at) {
+            return new MessageBatch().fill(subject, view, largePayload);
+        }
+        var lone = new byte[view.length() - at];
+        view.buffer().getBytes(view.offset() + at, lone);
+        MessageBatch batch = new MessageBatch().fill(subject, view, lone);
+        batch.isLarge = false;
+        return batch;
     }
 
     /** Copies a run, into the array that it has if that is long enough. */
@@ -51,6 +63,7 @@ public final class MessageBatch {
         envelopeCost = view.envelopeCost();
         headersLength = view.headersLength();
         isLarge = largePayload != null;
+        isBare = isLarge;
         publishedNs = view.publishedNs();
         end = 0;
         if (largePayload != null) {
@@ -79,6 +92,7 @@ public final class MessageBatch {
         callId = record.callId();
         headersLength = record.headersLength();
         isLarge = record.isLarge();
+        isBare = isLarge;
         publishedNs = record.stamp();
         end = record.start();
         limit = record.end();
@@ -90,8 +104,8 @@ public final class MessageBatch {
 
     /** Moves to the next message, and returns its length with its headers. */
     public int next() {
-        if (isLarge) {
-            start = end;
+        if (isBare) {
+ start = end;
             end = limit;
         } else {
             start = end + Wire.PAYLOAD_PREFIX_LENGTH;
@@ -123,7 +137,7 @@ public final class MessageBatch {
 
     /** The present message, to keep. */
     public Message message() {
-        byte[] payload = isLarge && lane == null && headersLength == 0 ? bytes : copy(start + headersLength, end);
+        byte[] payload = isBare && lane == null && headersLength == 0 ? bytes : copy(start + headersLength, end);
         return headersLength == 0
                 ? new Message(subject, payload)
                 : new Message(subject, payload, new Headers(copy(start, start + headersLength)));

@@ -87,6 +87,12 @@ final class Batch {
 
     private static WeftException refusal(Producer.Entry entry, long result) {
         String subject = Text.quoted(entry.route().subject);
+        if (result == PutBatch.NO_ROLL_UP) {
+            return new WeftException(
+                    Reason.CONFLICT,
+                    "The stream for " + subject
+                            + " keeps every message of a subject, so none can replace the others. Give it a limit for each subject.");
+        }
         return result == PutBatch.FULL
                 ? new WeftException(
                         Reason.FULL,
