@@ -55,6 +55,22 @@ class DiskFaultTest extends OnOneSite {
     }
 
     @Test
+    void aNewJournalIsReplayedThoughTheStreamWasSavedLateInTheLastOne() throws IOException {
+        for (int i = 0; i < 3; i++) {
+            putEach(streams, "orders.eu", "old");
+            restart();
+        }
+        site.stopStore();
+        disk.delete(site.data.resolve("journal"));
+        site.startStore();
+        putEach(streams, "orders.eu", "new");
+
+        try (Site after = afterPowerCut("b")) {
+            assertThat(read(after.start().connect().streams(), "orders")).containsExactly("old", "old", "old", "new");
+        }
+    }
+
+    @Test
     void nobodyHearsOfAMessageBeforeItsSyncAndThoseThatWaitShareTheNext() {
         var heard = new AtomicInteger();
         Messages live = weft.subscribe("orders.>");

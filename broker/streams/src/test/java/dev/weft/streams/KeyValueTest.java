@@ -51,6 +51,21 @@ class KeyValueTest extends OnOneSite {
     }
 
     @Test
+    void aPurgeThatIsRefusedLeavesThePutsBesideItAlone() {
+        streams.edit(BucketSpec.of("config").stream().withMaxPerSubject(0)).block(LIMIT);
+
+        List<Boolean> stored = Flux.range(0, 100)
+                .flatMapSequential(i -> (i == 50 ? bucket.purge("k") : bucket.put("k", bytes("v")))
+                        .thenReturn(true)
+                        .onErrorReturn(error -> error.getMessage().contains("limit for each subject"), false))
+                .collectList()
+                .block(LIMIT);
+
+        assertThat(stored).containsOnlyOnce(false).element(50).isEqualTo(false);
+        assertThat(history("k")).hasSize(99);
+    }
+
+    @Test
     void ofThoseWhoRaceForOneRevisionOneWins() {
         long first = bucket.create("count", bytes("0")).block(LIMIT);
         assertFails(bucket.create("count", bytes("1")), Reason.WRONG_SEQUENCE, "has a value");

@@ -17,9 +17,12 @@ final class ConsensusSettings {
 
     private static final long BALLOT_MS = 500;
 
+    /** How far the leader may be ahead of a follower's disk, and so the most that one sync covers. Aeron wants the unused sockets to hold it. */
+    private static final int WINDOW = Frames.TERM_LENGTH / 2;
+
     /** {@link LogFlowControl} sets the pace, and waits so long for a silent follower. */
     private static final String LOG_CHANNEL =
-            "aeron:udp?fc=min,t:500ms|term-length=" + Frames.TERM_LENGTH + "|mtu=" + Frames.MTU;
+            "aeron:udp?fc=min,t:500ms|term-length=" + Frames.TERM_LENGTH + "|mtu=" + Frames.MTU + "|rcv-wnd=" + WINDOW + "|so-rcvbuf=" + WINDOW;
 
     private ConsensusSettings() {}
 
