@@ -42,14 +42,17 @@ class Shop {
 
     /** A property that begins with a dot is one of Spring Cloud Stream's. */
     static ConfigurableApplicationContext start(String url, String functions, String properties) {
+        return builder(url, functions, properties).run();
+    }
+
+    static SpringApplicationBuilder builder(String url, String functions, String properties) {
         return new SpringApplicationBuilder(Shop.class)
                 .bannerMode(Banner.Mode.OFF)
                 .properties("weft.url=" + url, "spring.cloud.function.definition=" + functions)
                 .properties(properties
                         .lines()
                         .map(line -> line.replaceFirst("^\\.", "spring.cloud.stream."))
-                        .toArray(String[]::new))
-                .run();
+                        .toArray(String[]::new));
     }
 
     @Bean
