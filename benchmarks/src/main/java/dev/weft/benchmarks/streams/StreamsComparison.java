@@ -58,7 +58,7 @@ public final class StreamsComparison implements Callable<Integer> {
             names = "--warm-up",
             paramLabel = "S",
             description = "Of each load on each system, and up to 20 times that while a JIT compiler is busy:"
- + " 0.01 to 600. Default: 2.")
+                    + " 0.01 to 600. Default: 2.")
     private double warmUp = 2;
 
     @Option(

@@ -52,7 +52,7 @@ class KeyValueTest extends OnOneSite {
 
     @Test
     void aPurgeThatIsRefusedLeavesThePutsBesideItAlone() {
-        streams.edit(BucketSpec.of("config").stream().withMaxPerSubject(0)).block(LIMIT);
+        streams.edit("KV_config", spec -> spec.withMaxPerSubject(0)).block(LIMIT);
 
         List<Boolean> stored = Flux.range(0, 100)
                 .flatMapSequential(i -> (i == 50 ? bucket.purge("k") : bucket.put("k", bytes("v")))

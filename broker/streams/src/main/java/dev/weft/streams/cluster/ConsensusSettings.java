@@ -21,8 +21,8 @@ final class ConsensusSettings {
     private static final int WINDOW = Frames.TERM_LENGTH / 2;
 
     /** {@link LogFlowControl} sets the pace, and waits so long for a silent follower. */
-    private static final String LOG_CHANNEL =
-            "aeron:udp?fc=min,t:500ms|term-length=" + Frames.TERM_LENGTH + "|mtu=" + Frames.MTU + "|rcv-wnd=" + WINDOW + "|so-rcvbuf=" + WINDOW;
+    private static final String LOG_CHANNEL = "aeron:udp?fc=min,t:500ms|term-length=" + Frames.TERM_LENGTH + "|mtu="
+            + Frames.MTU + "|rcv-wnd=" + WINDOW + "|so-rcvbuf=" + WINDOW;
 
     private ConsensusSettings() {}
 

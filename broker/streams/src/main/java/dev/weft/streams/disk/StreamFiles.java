@@ -22,7 +22,7 @@ public final class StreamFiles {
 
     /** The files that are open, and the buffer, are shared by all streams. */
     public StreamFiles(Path directory, Disk disk, LruCache<Path, Disk.File> open, WriteBuffer writes) {
- this.writes = writes;
+        this.writes = writes;
         this.directory = directory;
         this.disk = disk;
         this.open = open;
@@ -31,9 +31,9 @@ public final class StreamFiles {
     /** Returns how much it has read. A file that is missing, or a place in it that the disk cannot read, gives nothing. */
     public int read(Path path, long position, byte[] into, int length) throws IOException {
         writes.flush(path);
- Disk.File file;
- try {
- file = file(path, false);
+        Disk.File file;
+        try {
+            file = file(path, false);
         } catch (NoSuchFileException missing) {
             return 0;
         }
@@ -55,16 +55,16 @@ public final class StreamFiles {
     /** Deletes it once a checkpoint no longer names it. */
     public void discard(Path path) {
         writes.forget(path);
- open.remove(path);
- unsynced.remove(path);
+        open.remove(path);
+        unsynced.remove(path);
         needless.add(path);
     }
 
     /** For a file that must not be found at the next start. */
     public void deleteNow(Path path) throws IOException {
         writes.forget(path);
- open.remove(path);
- disk.delete(path);
+        open.remove(path);
+        disk.delete(path);
     }
 
     public boolean hasNeedless() {
@@ -73,7 +73,7 @@ public final class StreamFiles {
 
     /** With the directory itself, if it has new entries. */
     public List<Path> takeUnsynced() throws IOException {
- writes.flush();
+        writes.flush();
         var taken = new ArrayList<>(unsynced);
         if (hasNew) {
             taken.add(directory);
@@ -90,7 +90,7 @@ public final class StreamFiles {
     }
 
     public void close() {
- writes.forget(directory);
+        writes.forget(directory);
         open.removeIf(path -> directory.equals(path.getParent()));
     }
 

@@ -288,8 +288,8 @@ public abstract class Journal {
         Entry entry = open;
         if (entry != null) {
             open = null;
- storage.writes().flush();
- write(entry);
+            storage.writes().flush();
+            write(entry);
         }
     }
 

@@ -60,7 +60,7 @@ public final class LocalJournal extends Journal {
             opened.recover(committed, new WriteAheadLog.Replay() {
                 @Override
                 public void onEntry(Bytes entry, long epoch) throws IOException {
- replay(entry, epoch);
+                    replay(entry, epoch);
                 }
 
                 @Override

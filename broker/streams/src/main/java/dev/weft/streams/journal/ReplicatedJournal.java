@@ -1,7 +1,5 @@
 package dev.weft.streams.journal;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
@@ -19,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,6 @@ public final class ReplicatedJournal extends Journal {
     private static final int WORTH_AN_ENTRY = 128 * 1024;
 
     private static final long LONGEST_WAIT_NS = TimeUnit.MILLISECONDS.toNanos(5);
-
 
     private final Path directory;
     private final Snapshots snapshots = new Snapshots();
@@ -205,7 +203,7 @@ public final class ReplicatedJournal extends Journal {
 
     @Override
     protected void write(Entry entry) {
- writtenNs = loop.nowNs();
+        writtenNs = loop.nowNs();
         queue.ifStill(leadingSince, () -> log.offer(entry.bytes.toArray()));
     }
 

@@ -69,10 +69,6 @@ public final class MessageLog {
         return liveBytes;
     }
 
-    public long diskBytes() {
-        return segments.values().stream().mapToLong(segment -> segment.length).sum();
-    }
-
     public Cursor cursor() {
         return new Cursor(this);
     }

@@ -61,7 +61,10 @@ final class Admission {
         if (headers.has(StoreHeaders.Option.ROLL_UP) && config.maxPerSubject() == 0) {
             return PutBatch.NO_ROLL_UP;
         }
-        isFull = isFull || (config.refusesWhenFull() && config.maxMessages() + config.maxBytes() != 0 && !takeRoom(subject, body));
+        isFull = isFull
+                || (config.refusesWhenFull()
+                        && config.maxMessages() + config.maxBytes() != 0
+                        && !takeRoom(subject, body));
         if (isFull) {
             return PutBatch.FULL;
         }

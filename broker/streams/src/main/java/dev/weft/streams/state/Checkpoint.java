@@ -29,7 +29,7 @@ public final class Checkpoint {
         disk = table.storage.disk();
         for (StoredStream stream : table.changed) {
             stream.savedBefore = epoch;
-byte[] state = Records.encode(StoredStream.Saved.class, stream.save());
+            byte[] state = Records.encode(StoredStream.Saved.class, stream.save());
             StreamFiles files = stream.content.files;
             parts.add(new Part(files.directory, files.takeUnsynced(), stream.stateFile, state, files.takeNeedless()));
             stateBytes += state.length;

@@ -1,9 +1,8 @@
 package dev.weft.streams.state;
 
-import java.util.Arrays;
-
 import dev.weft.protocol.stream.PutBatch;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,9 @@
 package dev.weft.streams.state;
 
-import dev.weft.streams.disk.WriteBuffer;
-
 import dev.weft.streams.disk.Disk;
 import dev.weft.streams.disk.Limits;
 import dev.weft.streams.disk.LruCache;
+import dev.weft.streams.disk.WriteBuffer;
 import dev.weft.streams.index.Page;
 import dev.weft.streams.log.ReadCache;
 import dev.weft.streams.loop.WallClock;
@@ -18,7 +17,7 @@ public record Storage(
         WallClock clock,
         LruCache<Path, Disk.File> openFiles,
         ReadCache reads,
- WriteBuffer writes,
+        WriteBuffer writes,
         LruCache<Page.Place, Page> pages) {
     private static final int MAX_OPEN_FILES = 256;
 
@@ -29,7 +28,7 @@ public record Storage(
                 clock,
                 new LruCache<>(MAX_OPEN_FILES, file -> 1, CloseHelper::quietClose),
                 new ReadCache(limits),
- new WriteBuffer(limits),
+                new WriteBuffer(limits),
                 new LruCache<>(limits.pageBytes(), Page::memoryBytes, page -> {}));
     }
 }

@@ -25,7 +25,6 @@ public final class StoredStream implements StreamIndex.Owner {
     /** Its file of state has all entries from before this epoch of the journal. */
     long savedBefore;
 
-
     private final WallClock clock;
     private Settings settings;
     private List<byte[]> patterns;
@@ -54,7 +53,7 @@ public final class StoredStream implements StreamIndex.Owner {
             boolean hasForeign,
             long idsSinceMs,
             long unwrittenFrom,
- long savedBefore) {
+            long savedBefore) {
         public static Saved empty(Settings settings, long idsSinceMs) {
             return new Saved(settings, Image.EMPTY, StreamContent.Saved.EMPTY, false, idsSinceMs, 0, 0);
         }
@@ -70,7 +69,7 @@ public final class StoredStream implements StreamIndex.Owner {
         hasForeign = saved.hasForeign;
         idsSinceMs = saved.idsSinceMs;
         unwrittenFrom = saved.unwrittenFrom;
- savedBefore = saved.savedBefore;
+        savedBefore = saved.savedBefore;
         holdings = new Holdings(saved.image);
         takeFields(saved.image);
         content = new StreamContent(this, directory, storage, saved.content, isReplicated);
@@ -172,7 +171,8 @@ public final class StoredStream implements StreamIndex.Owner {
     }
 
     Saved save() throws IOException {
-        return new Saved(settings, image(), content.save(), hasForeign, idsSinceMs, needsLog() ? unwrittenFrom : 0, savedBefore);
+        return new Saved(
+                settings, image(), content.save(), hasForeign, idsSinceMs, needsLog() ? unwrittenFrom : 0, savedBefore);
     }
 
     /** Is told of each message that is written. */

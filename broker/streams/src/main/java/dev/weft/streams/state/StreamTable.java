@@ -169,7 +169,7 @@ public final class StreamTable implements AutoCloseable {
         disk.awaitBackground();
         storage.openFiles().removeIf(path -> path.startsWith(directory));
         storage.reads().forget();
- storage.writes().forget(directory);
+        storage.writes().forget(directory);
     }
 
     private void change(StoredStream stream, Command command, boolean isLeaders) throws IOException {

@@ -105,7 +105,7 @@ public final class MessageBatch {
     /** Moves to the next message, and returns its length with its headers. */
     public int next() {
         if (isBare) {
- start = end;
+            start = end;
             end = limit;
         } else {
             start = end + Wire.PAYLOAD_PREFIX_LENGTH;
