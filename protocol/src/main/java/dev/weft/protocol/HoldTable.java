@@ -56,14 +56,16 @@ public final class HoldTable<H> {
         return entry;
     }
 
-    /** The patterns that match the subject in the first {@code length} bytes. Some may have no hold now. No wildcard matches a reserved subject. */
+    /** The patterns that match the subject in the first {@code length} bytes. Some may have no hold now. */
     public List<Entry<H>> match(byte[] subject, int length, Matches<H> known) {
         if (!version.equals(known.version)) {
             known.version = version;
             known.entries.clear();
             trie.match(subject, length, known);
-            if (length > 0 && StreamSubjects.isReserved(subject, length)) {
-                known.entries.removeIf(entry -> !StreamSubjects.isReserved(entry.pattern, entry.pattern.length));
+            for (int i = known.entries.size() - 1; i >= 0; i--) {
+                if (!StreamSubjects.isSameKind(known.entries.get(i).pattern, subject, length)) {
+                    known.entries.remove(i);
+                }
             }
         }
         return known.entries;

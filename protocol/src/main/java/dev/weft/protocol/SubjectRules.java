@@ -28,9 +28,11 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
     /** Whether the pattern lies within one that is allowed, and not within one that is denied. */
     public boolean admits(byte[] pattern) {
         return allowed.stream()
-                        .anyMatch(each -> isSameKind(each, pattern, pattern.length) && Subjects.covers(each, pattern))
+                        .anyMatch(each -> StreamSubjects.isSameKind(each, pattern, pattern.length)
+                                && Subjects.covers(each, pattern))
                 && denied.stream()
-                        .noneMatch(each -> isSameKind(each, pattern, pattern.length) && Subjects.covers(each, pattern));
+                        .noneMatch(each -> StreamSubjects.isSameKind(each, pattern, pattern.length)
+                                && Subjects.covers(each, pattern));
     }
 
     public boolean deniesPartOf(byte[] pattern) {
@@ -39,14 +41,11 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
 
     private static boolean anyMatches(List<byte[]> patterns, byte[] subject, int length) {
         for (int i = 0; i < patterns.size(); i++) {
-            if (isSameKind(patterns.get(i), subject, length) && Subjects.matches(patterns.get(i), subject, length)) {
+            if (StreamSubjects.isSameKind(patterns.get(i), subject, length)
+                    && Subjects.matches(patterns.get(i), subject, length)) {
                 return true;
             }
         }
         return false;
-    }
-
-    private static boolean isSameKind(byte[] pattern, byte[] name, int length) {
-        return StreamSubjects.isReserved(pattern, pattern.length) == StreamSubjects.isReserved(name, length);
     }
 }

@@ -32,7 +32,12 @@ public final class StreamSubjects {
 
     /** For a subject or pattern in the first {@code length} bytes. */
     public static boolean isReserved(byte[] name, int length) {
-        return name[0] == '$' && startsWith(name, length, PREFIX_BYTES);
+        return length > 0 && name[0] == '$' && startsWith(name, length, PREFIX_BYTES);
+    }
+
+    /** Whether a pattern applies at all to the subject or pattern in the first {@code length} bytes: no wildcard matches a reserved one. */
+    public static boolean isSameKind(byte[] pattern, byte[] name, int length) {
+        return isReserved(pattern, pattern.length) == isReserved(name, length);
     }
 
     public static boolean isPut(byte[] subject, int length) {

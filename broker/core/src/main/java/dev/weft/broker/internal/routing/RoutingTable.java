@@ -53,7 +53,7 @@ public final class RoutingTable {
         @Override
         public void accept(Interest interest) {
             Route found = Objects.requireNonNull(route);
-            if ((!found.isReserved || StreamSubjects.isReserved(interest.pattern, interest.pattern.length))
+            if (StreamSubjects.isSameKind(interest.pattern, found.subject, found.subjectLength)
                     && interest.sink.accepts(Objects.requireNonNull(sender), found)) {
                 found.add(interest);
             }

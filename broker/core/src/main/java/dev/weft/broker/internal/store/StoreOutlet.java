@@ -124,9 +124,7 @@ final class StoreOutlet implements Outlet {
         matched.clear();
         if (!holdsById.isEmpty()) {
             holds.match(subject, subject.length, matcher);
-            if (StreamSubjects.isReserved(subject, subject.length)) {
-                matched.removeIf(hold -> !StreamSubjects.isReserved(hold.pattern, hold.pattern.length));
-            }
+            matched.removeIf(hold -> !StreamSubjects.isSameKind(hold.pattern, subject, subject.length));
         }
         for (int i = 0; i < matched.size(); i++) {
             if (matched.get(i).permit <= 0) {
