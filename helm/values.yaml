@@ -55,7 +55,7 @@ resources:
 # Brokers with disks, in the same mesh, which keep durable streams. They have the image, config and TLS of the others.
 storage:
   enabled: false
-  # 1, 3 or 5. Once it is 3 or 5, it cannot change.
+  # 1, 3 or 5. It can grow, but not shrink.
   replicas: 3
   # Of each one's volume. An empty class is the cluster's default. An upgrade can change neither.
   size: 10Gi

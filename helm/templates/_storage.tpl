@@ -75,7 +75,7 @@
   {{- end }}
 {{- end }}
 {{- $before := dig "metadata" "annotations" "replicas" "1" (lookup "apps/v1" "StatefulSet" .Release.Namespace $name) | int }}
-{{- if and (gt $before 1) (ne $before (int .Values.storage.replicas)) }}
-  {{- fail (printf "There are %d storage brokers, and their number is fixed. Keep storage.replicas at that, or back the streams up and restore them in a new release." $before) }}
+{{- if and (gt $before 1) (gt $before (int .Values.storage.replicas)) }}
+  {{- fail (printf "There are %d storage brokers, and their number can only grow, since Kubernetes would stop some before the others have let them go. Keep storage.replicas at that, or back the streams up and restore them in a new release." $before) }}
 {{- end }}
 {{- end }}

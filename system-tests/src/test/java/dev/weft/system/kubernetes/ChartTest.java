@@ -189,10 +189,11 @@ class ChartTest {
                 core.get("ConfigMap/weft-storage").at("/data/weft.yaml").asString());
 
         deploy("stored", "upgrade", "--reuse-values --set storage.paused=true,image.tag=next");
+        deploy("stored", "upgrade", "--reuse-values --set storage.replicas=5");
         Child refused =
-                api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=5", CHART);
+                api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=3", CHART);
         assertThat(refused.awaitExit()).isOne();
-        assertThat(refused.errors()).contains("their number is fixed");
+        assertThat(refused.errors()).contains("their number can only grow");
     }
 
     private void assertBrokerAccepts(String config) throws IOException {
