@@ -266,17 +266,19 @@ public final class StreamIndex {
         return Entries.merged(all);
     }
 
-    /** The newest runs, if enough of them are of one size. Or else one that is mostly waste. */
+    /** The newest row of enough runs of one size. Or else one that is mostly waste. */
     private List<Run> dueForMerge() {
-        int from = runs.size();
-        for (long largest = 0;
-                from > 0 && (largest == 0 || runs.get(from - 1).saved.treePages() <= 2 * largest);
-                from--) {
-            largest = Math.max(largest, runs.get(from - 1).saved.treePages());
+        for (int until = runs.size(), from = until; until > 0; until = from) {
+            for (long largest = 0;
+                    from > 0 && (largest == 0 || runs.get(from - 1).saved.treePages() <= 2 * largest);
+                    from--) {
+                largest = Math.max(largest, runs.get(from - 1).saved.treePages());
+            }
+            if (until - from >= RUNS_IN_A_MERGE) {
+                return List.copyOf(runs.subList(from, until));
+            }
         }
-        return runs.size() - from >= RUNS_IN_A_MERGE
-                ? List.copyOf(runs.subList(from, runs.size()))
-                : runs.stream().filter(this::isMostlyWaste).limit(1).toList();
+        return runs.stream().filter(this::isMostlyWaste).limit(1).toList();
     }
 
     private boolean isMostlyWaste(Run run) {
