@@ -38,6 +38,11 @@ public record Limits(long memoryBytes, int segmentBytes, long checkpointBytes, i
 
     /** For the numbers of the messages that match the filters in use. */
     public long viewBytes() {
-        return memoryBytes / 8;
+        return memoryBytes * 3 / 32;
+    }
+
+    /** For the numbers of the messages of subjects that have a high limit. */
+    public long subjectBytes() {
+        return memoryBytes / 32;
     }
 }

@@ -13,11 +13,8 @@ import dev.weft.streams.state.Producers;
 import dev.weft.streams.state.StoredStream;
 import dev.weft.streams.state.Timeline;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 
@@ -36,6 +33,7 @@ public final class Retention {
     private final SequenceSet live;
     private final Appender appender;
     private final LongPredicate isWanted;
+    private final SubjectLimit subjectLimit;
     private final Loop.Timer timer;
 
     /** The timers before this one have been dealt with. */
@@ -51,6 +49,7 @@ public final class Retention {
         this.appender = appender;
         this.isWanted = isWanted;
         stream = served.stream;
+        subjectLimit = new SubjectLimit(served);
         live = stream.holdings.live;
         timeline = stream.timeline();
         timer = served.shared.loop.timer(() -> served.run(this::expire));
@@ -62,6 +61,7 @@ public final class Retention {
 
     public void close() {
         timer.cancel();
+        subjectLimit.close();
     }
 
     /** What these settings would drop at once, besides the messages before {@link #keptFrom}. It may have to {@linkplain Searches#find search}. */
@@ -107,7 +107,7 @@ public final class Retention {
             wakeAt(visible.get(0).timeMs() + config.maxAgeMs(), visible.get(0).timeMs());
         }
         if (config.maxPerSubject() > 0) {
-            served.delete(superseded(visible, config.maxPerSubject()), false);
+            served.delete(subjectLimit.superseded(visible, config.maxPerSubject()), false);
         }
         if (config.keeping() == StreamConfig.Keeping.INTEREST) {
             served.delete(
@@ -118,30 +118,6 @@ public final class Retention {
                     false);
         }
         dropBefore(withinSize(config));
-    }
-
-    /** Each subject was within its limit before, so the search ends as many places beyond that as it has got messages. */
-    private SequenceSet superseded(List<StoredMessage> added, long limit) throws IOException {
-        var superseded = new SequenceSet();
-        var bySubject = new LinkedHashMap<ByteBuffer, long[]>();
-        for (StoredMessage message : added) {
-            long[] countAndFloor =
-                    bySubject.computeIfAbsent(ByteBuffer.wrap(message.subject()), subject -> new long[2]);
-            countAndFloor[0]++;
-            countAndFloor[1] = served.shared.headers.read(message.body()).has(StoreHeaders.Option.ROLL_UP)
-                    ? message.sequence()
-                    : countAndFloor[1];
-        }
-        for (Map.Entry<ByteBuffer, long[]> each : bySubject.entrySet()) {
-            long[] rank = {0};
-            stream.content.queries.newestFirst(each.getKey().array(), sequence -> {
-                if (rank[0] >= limit || sequence < each.getValue()[1]) {
-                    superseded.add(sequence);
-                }
-                return ++rank[0] - each.getValue()[0] < limit;
-            });
-        }
-        return superseded;
     }
 
     /** The newest message stays, however large it is. */

@@ -5,6 +5,7 @@ import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.streams.disk.Limits;
+import dev.weft.streams.disk.LruCache;
 import dev.weft.streams.loop.Loop;
 import dev.weft.streams.loop.Mesh;
 import dev.weft.streams.loop.WallClock;
@@ -28,6 +29,7 @@ public final class Shared {
 
     final MemoryPool views;
     final Searches.Queue searches;
+    final LruCache<SubjectLimit.Key, SubjectLimit.Numbers> subjects;
 
     public Shared(Mesh mesh, Storage storage, RandomGenerator random, Republisher republisher) {
         this.mesh = mesh;
@@ -39,5 +41,6 @@ public final class Shared {
         consumers = new MemoryPool(limits.consumerBytes());
         views = new MemoryPool(limits.viewBytes());
         searches = new Searches.Queue(loop);
+        subjects = new LruCache<>(limits.subjectBytes(), SubjectLimit.Numbers::memoryBytes, numbers -> {});
     }
 }

@@ -147,11 +147,30 @@ class LongSearchTest {
         assertThat(readAll()).containsExactlyElementsOf(matching(model).keySet());
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aHighLimitForEachSubjectHoldsThroughDeletions(int seed) {
+        fill(seed, StreamConfig.Keeping.LIMITS);
+        var edit = new ManageRequest.Edit(0, facts().edition(), configOf(3, StreamConfig.Keeping.LIMITS), true);
+        await(done -> manage(edit, done));
+
+        for (int i = 0; i < 40; i++) {
+            model.keySet().retainAll(newest(model, 3).keySet());
+            if (agenda.oneIn(2)) {
+                await(this::deleteANewest);
+            }
+            await(done -> publish(agenda.random.nextInt(1, 8), done));
+        }
+
+        assertThat(readAll()).containsExactlyElementsOf(newest(model, 3).keySet());
+    }
+
     private void fill(int seed, StreamConfig.Keeping keeping) {
         agenda = new Agenda(seed);
         var network = new Network(agenda);
         client = new Client(agenda, network);
-        machine = new Machine(agenda, network, null, new Limits(1 << 15, 1 << 12, 1 << 14, 64, 1 << 16), 0);
+        machine = new Machine(
+                agenda, network, null, new Limits(1 << (15 + seed % 2 * 7), 1 << 12, 1 << 14, 64, 1 << 16), 0);
         await(done -> client.ask(
                 StreamSubjects.ADD + STREAM,
                 () -> Client.encode(MeshRequest.class, new MeshRequest.Add(configOf(0, keeping), false)),
@@ -169,10 +188,7 @@ class LongSearchTest {
     /** The rule says what the request does to the messages: at its moment, and after each change that follows. */
     private void requireOneMoment(ManageRequest request, BiConsumer<NavigableMap<Long, String>, Boolean> rule) {
         var before = new TreeMap<>(model);
-        duringChanges(done -> client.ask(
-                StreamSubjects.MANAGE + STREAM,
-                () -> Client.encode(ManageRequest.class, request),
-                reply -> done.run()));
+        duringChanges(done -> manage(request, done));
 
         var possible = new ArrayList<List<Long>>();
         for (int moment = LEAST_PASSING; moment <= changes.size(); moment++) {
@@ -206,17 +222,24 @@ class LongSearchTest {
     private void change(boolean deletes) {
         isChanging = !isAnswered;
         if (isChanging && deletes && agenda.oneIn(2)) {
-            long sequence = agenda.anyOf(List.copyOf(newest(model, 1).keySet()));
-            deleting = sequence;
-            var purge = new ManageRequest.Purge(0, ">", sequence, sequence + 1);
-            client.ask(StreamSubjects.MANAGE + STREAM, () -> Client.encode(ManageRequest.class, purge), reply -> {
-                note(new Change(sequence, null));
-                deleting = 0;
-                change(true);
-            });
+            deleteANewest(() -> change(true));
         } else if (isChanging) {
             publish(1, () -> change(deletes));
         }
+    }
+
+    private void deleteANewest(Runnable then) {
+        deleting = agenda.anyOf(List.copyOf(newest(model, 1).keySet()));
+        manage(new ManageRequest.Purge(0, ">", deleting, deleting + 1), () -> {
+            note(new Change(deleting, null));
+            deleting = 0;
+            then.run();
+        });
+    }
+
+    private void manage(ManageRequest request, Runnable then) {
+        client.ask(
+                StreamSubjects.MANAGE + STREAM, () -> Client.encode(ManageRequest.class, request), reply -> then.run());
     }
 
     private void publish(int count, Runnable then) {
