@@ -6,20 +6,21 @@ import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.streams.disk.SafeFile;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,11 @@ public final class Catalog {
     /** The latest settings that edits have replaced. */
     private final ArrayDeque<StreamConfig> replaced = new ArrayDeque<>();
 
+    /** The ids by the number of their last change here, and the other way round. */
+    private final TreeMap<Long, Long> byChange = new TreeMap<>();
+
+    private final Map<Long, Long> changeOf = new HashMap<>();
+    private long changes;
     private boolean isUnsaved;
     private long digest;
 
@@ -89,16 +95,8 @@ public final class Catalog {
     }
 
     /** The streams that capture some subject that matches. */
-    public Stream<CatalogEntry> overlapping(String pattern) {
-        String key = keyOf(pattern);
-        Stream<Set<Long>> wider = IntStream.range(0, key.length())
-                .filter(i -> i == 0 || key.charAt(i) == '.')
-                .mapToObj(i -> byKey.getOrDefault(key.substring(0, i + 1), Set.of()));
-        return Stream.concat(wider, byKey.subMap(key, key + Character.MAX_VALUE).values().stream())
-                .flatMap(Set::stream)
-                .distinct()
-                .map(this::require)
-                .filter(entry -> entry.config().overlaps(pattern));
+    public List<CatalogEntry> overlapping(String pattern) {
+        return overlapping(pattern, 0);
     }
 
     public Stream<CatalogEntry> gone() {
@@ -116,7 +114,8 @@ public final class Catalog {
 
     /** A stream other than this one that has this name, or else one that has some of these subjects. */
     public Optional<CatalogEntry> rivalOf(long id, StreamConfig config) {
-        return contestantsOf(config).filter(entry -> entry.id() != id).findFirst();
+        List<CatalogEntry> rivals = contestantsOf(id, config);
+        return rivals.isEmpty() ? Optional.empty() : Optional.of(rivals.get(0));
     }
 
     /** Returns whether it is news. */
@@ -133,7 +132,7 @@ public final class Catalog {
             if (replaced.size() > MAX_GONE) {
                 replaced.remove();
             }
-            contestantsOf(known.config()).forEach(rival -> onTouched.accept(rival.id()));
+            contestantsOf(known.id(), known.config()).forEach(rival -> onTouched.accept(rival.id()));
         }
         add(entry);
         if (gone.size() > MAX_GONE) {
@@ -142,7 +141,7 @@ public final class Catalog {
         isUnsaved = true;
         announce(List.of(entry));
         onTouched.accept(entry.id());
-        contestantsOf(entry.config()).forEach(rival -> onTouched.accept(rival.id()));
+        contestantsOf(entry.id(), entry.config()).forEach(rival -> onTouched.accept(rival.id()));
         return true;
     }
 
@@ -159,9 +158,18 @@ public final class Catalog {
         }
     }
 
-    /** By id, whether they exist or not. */
-    List<CatalogEntry> page(long fromId, int limit) {
-        return entries.tailMap(fromId).values().stream().limit(limit).toList();
+    /** The number of its last change. They are counted anew at each start. */
+    long changes() {
+        return changes;
+    }
+
+    /** The next so many entries that have changed after this change, whether they exist or not, each under the number of its own. */
+    NavigableMap<Long, CatalogEntry> changedAfter(long change, int limit) {
+        var page = new TreeMap<Long, CatalogEntry>();
+        byChange.tailMap(change, false).entrySet().stream()
+                .limit(limit)
+                .forEach(each -> page.put(each.getKey(), require(each.getValue())));
+        return page;
     }
 
     /** The same for two catalogs that agree. */
@@ -169,13 +177,38 @@ public final class Catalog {
         return digest;
     }
 
-    private Stream<CatalogEntry> contestantsOf(StreamConfig config) {
-        return Stream.concat(
-                named(config.name()).stream(), config.subjects().stream().flatMap(this::overlapping));
+    /** Other than this stream. It is asked of each stream at a start, and whenever another store serves other streams. */
+    private List<CatalogEntry> contestantsOf(long id, StreamConfig config) {
+        var found = new ArrayList<CatalogEntry>();
+        for (long other : byKey.getOrDefault(config.name(), Set.of())) {
+            if (other != id) {
+                found.add(require(other));
+            }
+        }
+        config.subjects().forEach(pattern -> found.addAll(overlapping(pattern, id)));
+        return found;
+    }
+
+    private List<CatalogEntry> overlapping(String pattern, long exceptId) {
+        String key = keyOf(pattern);
+        var ids = new LinkedHashSet<Long>();
+        for (int end = 1; end > 0 && end < key.length(); end = key.indexOf('.', end) + 1) {
+            ids.addAll(byKey.getOrDefault(key.substring(0, end), Set.of()));
+        }
+        byKey.subMap(key, key + Character.MAX_VALUE).values().forEach(ids::addAll);
+        ids.remove(exceptId);
+        return ids.isEmpty()
+                ? List.of()
+                : ids.stream()
+                        .map(this::require)
+                        .filter(entry -> entry.config().overlaps(pattern))
+                        .toList();
     }
 
     private void add(CatalogEntry entry) {
         entries.put(entry.id(), entry);
+        byChange.put(++changes, entry.id());
+        changeOf.put(entry.id(), changes);
         digest += entry.digest();
         if (entry.isGone()) {
             gone.add(entry);
@@ -188,6 +221,7 @@ public final class Catalog {
 
     private void remove(CatalogEntry entry) {
         entries.remove(entry.id());
+        byChange.remove(Objects.requireNonNull(changeOf.remove(entry.id())));
         digest -= entry.digest();
         gone.remove(entry);
         keysOf(entry)
@@ -220,10 +254,11 @@ public final class Catalog {
     }
 
     private static String keyOf(String pattern) {
-        return " "
-                + Stream.of(pattern.split("\\."))
-                        .takeWhile(token -> !token.equals("*") && !token.equals(">"))
-                        .map(token -> token + ".")
-                        .collect(Collectors.joining());
+        int end = 0;
+        String tokens = pattern + ".";
+        while (end < tokens.length() && !tokens.startsWith("*.", end) && !tokens.startsWith(">.", end)) {
+            end = tokens.indexOf('.', end) + 1;
+        }
+        return " " + tokens.substring(0, end);
     }
 }

@@ -9,20 +9,22 @@ import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.loop.Loop;
 import dev.weft.streams.loop.Mesh;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the stores' catalogs alike. Each store reports once a second what it is about to add, and digests of its catalog and of what it serves.
- * One that hears a digest that it does not know fetches the whole. A roll call gets a report from every store that can be reached.
+ * One that hears a digest that it does not know fetches what has changed. A roll call gets a report from every store that can be reached.
  */
 public final class Gossip {
     private static final String VERB = "catalog";
@@ -34,11 +36,14 @@ public final class Gossip {
     /** So many of the largest entries fit a message, beside the ids of all that a store serves. */
     private static final int PAGE = 128;
 
+    /** Catalogs that differ are compared whole so often, since one may have let go of a removal that the other never heard of. */
+    private static final int TICKS_BETWEEN_WHOLES = 30;
+
     private final Mesh mesh;
     private final Catalog catalog;
     private final int storageBrokers;
     private final Runnable onNews;
-    private final Runnable onServersChanged;
+    private final LongConsumer onServersChanged;
     private final Loop.Timer telling;
 
     /** New at each start, so that a copy of a directory is told from its original. */
@@ -52,6 +57,7 @@ public final class Gossip {
 
     private long servedDigest;
     private long reports;
+    private long ticks;
 
     /** @param storageBrokers how many there are, if it is one of them */
     private record Report(
@@ -63,31 +69,35 @@ public final class Gossip {
             List<CatalogEntry> claims,
             int storageBrokers) {}
 
-    private record Question(Report report, List<CatalogEntry> news, long fromId, boolean wantsServed) {}
+    /** The asker has had the changes of that store's catalog up to this one. Any other store gives all. */
+    private record Question(Report report, List<CatalogEntry> news, String store, long change, boolean wantsServed) {}
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Response(Report report, List<CatalogEntry> page, long[] served) {}
+    private record Response(Report report, List<CatalogEntry> page, long change, long[] served) {}
 
     private static final class Other {
         Report report;
         long heardNs;
-        final LongHashSet served = new LongHashSet();
+        LongHashSet served = new LongHashSet();
         long servedDigest;
         boolean isFetching;
+
+        /** The last of its catalog's changes that has been fetched. */
+        long change;
 
         Other(Report report) {
             this.report = report;
         }
     }
 
-    /** The first listener hears when the catalog has changed, and the second when another store serves other streams. */
+    /** The first listener hears when the catalog has changed, and the second of each stream that another store has begun or ceased to serve. */
     public Gossip(
             Mesh mesh,
             Catalog catalog,
             long incarnation,
             int storageBrokers,
             Runnable onNews,
-            Runnable onServersChanged) {
+            LongConsumer onServersChanged) {
         this.mesh = mesh;
         this.catalog = catalog;
         this.storageBrokers = storageBrokers;
@@ -113,8 +123,14 @@ public final class Gossip {
     }
 
     public void tick() {
-        if (others.values().removeIf(other -> mesh.loop().nowNs() - other.heardNs > MEMORY_NS)) {
-            onServersChanged.run();
+        ticks++;
+        for (Other other : List.copyOf(others.values())) {
+            if (mesh.loop().nowNs() - other.heardNs > MEMORY_NS) {
+                others.remove(other.report.store);
+                setServed(other, new long[0]);
+            } else if (ticks % TICKS_BETWEEN_WHOLES == 0 && other.report.digest != catalog.digest()) {
+                other.change = 0;
+            }
         }
         tell();
     }
@@ -181,7 +197,7 @@ public final class Gossip {
                 then.run();
             }
         };
-        stores.forEach(store -> fetch(store, news, Long.MIN_VALUE, wantsServed, onDone));
+        stores.forEach(store -> fetch(store, news, wantsServed, onDone));
         mesh.loop().soon(onDone);
     }
 
@@ -190,41 +206,60 @@ public final class Gossip {
         mesh.port().broadcast(SUBJECT, Records.encode(Report.class, report()));
     }
 
-    private void fetch(String store, List<CatalogEntry> news, long fromId, boolean wantsServed, Runnable then) {
-        mesh.ask(
-                Mesh.subjectOf(VERB, store),
-                Records.encode(Question.class, new Question(report(), news, fromId, wantsServed)),
-                PATIENCE_MS,
-                answer -> {
-                    Response response = answer.as(Response.class);
-                    Other other = response == null ? null : hear(response.report, response.page);
-                    if (response != null
-                            && other != null
-                            && wantsServed
-                            && other.servedDigest != response.report.servedDigest
-                            && other.report.number == response.report.number) {
-                        other.servedDigest = response.report.servedDigest;
-                        other.served.clear();
-                        Arrays.stream(response.served).forEach(other.served::add);
-                        onServersChanged.run();
-                    }
-                    if (response != null && response.page.size() == PAGE) {
-                        fetch(store, List.of(), response.page.get(PAGE - 1).id(), false, then);
-                    } else {
-                        then.run();
-                    }
-                });
+    /** The store is named by its id, or by its broker. */
+    private void fetch(String store, List<CatalogEntry> news, boolean wantsServed, Runnable then) {
+        Other known = others.values().stream()
+                .filter(other -> other.report.store.equals(store) || other.report.broker.equals(store))
+                .max(Comparator.comparingLong(other -> other.heardNs))
+                .orElse(null);
+        var question = new Question(
+                report(), news, known == null ? "" : known.report.store, known == null ? 0 : known.change, wantsServed);
+        mesh.ask(Mesh.subjectOf(VERB, store), Records.encode(Question.class, question), PATIENCE_MS, answer -> {
+            Response response = answer.as(Response.class);
+            Other other = response == null ? null : hear(response.report, response.page);
+            if (response != null
+                    && other != null
+                    && wantsServed
+                    && other.servedDigest != response.report.servedDigest
+                    && other.report.number == response.report.number) {
+                other.servedDigest = response.report.servedDigest;
+                setServed(other, response.served);
+            }
+            if (response != null && other != null) {
+                other.change = Math.max(other.change, response.change);
+            }
+            if (response != null && other != null && response.page.size() == PAGE) {
+                fetch(response.report.store, List.of(), false, then);
+            } else {
+                then.run();
+            }
+        });
+    }
+
+    private void setServed(Other other, long[] marks) {
+        LongHashSet before = other.served;
+        other.served = new LongHashSet(2 * marks.length);
+        for (long mark : marks) {
+            other.served.add(mark);
+            if (!before.remove(mark)) {
+                onServersChanged.accept(mark | 1);
+            }
+        }
+        before.forEachLong(mark -> onServersChanged.accept(mark | 1));
     }
 
     private void onAsked(Call call) {
         Question question = Mesh.requestOf(call, Question.class);
         hear(question.report, question.news);
-        List<CatalogEntry> page =
-                question.report.digest == catalog.digest() ? List.of() : catalog.page(question.fromId, PAGE);
+        long after = question.report.digest == catalog.digest()
+                ? catalog.changes()
+                : question.store.equals(self) ? question.change : 0;
+        NavigableMap<Long, CatalogEntry> page = catalog.changedAfter(after, PAGE);
         long[] marks =
                 question.wantsServed ? served.stream().mapToLong(mark -> mark).toArray() : new long[0];
-        call.prepare(Slice.of(Records.encode(Response.class, new Response(report(), page, marks))), true)
-                .send();
+        var response = new Response(
+                report(), List.copyOf(page.values()), page.size() == PAGE ? page.lastKey() : catalog.changes(), marks);
+        call.prepare(Slice.of(Records.encode(Response.class, response)), true).send();
     }
 
     private void onTold(Report report) {
@@ -233,7 +268,7 @@ public final class Gossip {
                 && !other.isFetching
                 && (report.digest != catalog.digest() || report.servedDigest != other.servedDigest)) {
             other.isFetching = true;
-            fetch(report.store, List.of(), Long.MIN_VALUE, true, () -> other.isFetching = false);
+            fetch(report.store, List.of(), true, () -> other.isFetching = false);
         }
     }
 

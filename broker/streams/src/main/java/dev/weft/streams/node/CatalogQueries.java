@@ -61,7 +61,7 @@ final class CatalogQueries {
         List<CatalogEntry> found = switch (find.by()) {
             case NOTHING -> List.of();
             case NAME -> catalog.named(find.value());
-            case SUBJECT, CAPTURED_SUBJECT -> catalog.overlapping(find.value()).toList();
+            case SUBJECT, CAPTURED_SUBJECT -> catalog.overlapping(find.value());
         };
         node.requireSound(found);
         Predicate<CatalogEntry> isMeant = entry -> find.by() == MeshRequest.By.NAME

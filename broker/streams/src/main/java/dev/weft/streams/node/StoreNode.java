@@ -152,7 +152,7 @@ public final class StoreNode {
                 random.nextLong(),
                 membership == null ? 0 : membership.cluster.members().size(),
                 () -> save(catalog::saveIfSmall),
-                this::recheckAll);
+                this::recheck);
         conflicts = new StreamConflicts(this, mesh, catalog, gossip);
         responders = new Responders(shared, catalog, gossip, listener, conflicts::check);
         creator = new StreamCreator(this, shared, catalog, gossip);
@@ -337,15 +337,15 @@ public final class StoreNode {
     }
 
     private void onTouched(long id) {
-        journals().stream()
-                .filter(journal -> responders.find(journal, id) != null)
-                .forEach(journal -> responders.onChanged(journal, id));
+        recheck(id);
         saver.setIn(0);
         gossip.tellSoon();
     }
 
-    private void recheckAll() {
-        responders.all().forEach(each -> responders.onChanged(each.journal, each.stream.id));
+    private void recheck(long id) {
+        journals().stream()
+                .filter(journal -> responders.find(journal, id) != null)
+                .forEach(journal -> responders.onChanged(journal, id));
     }
 
     private void readForSubscribers(long id, SequenceSet sequences, BiPredicate<Long, @Nullable StoredMessage> taker) {

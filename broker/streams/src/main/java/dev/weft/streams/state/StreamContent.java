@@ -17,14 +17,17 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of one stream's messages on this disk, with their index. It keeps the {@link Holdings} true about what is missing. */
 public final class StreamContent {
     private static final System.Logger LOG = System.getLogger(StreamContent.class.getName());
+    private static final Pattern NUMBERED = Pattern.compile("[0-9]+\\.(log|index)");
 
     public final MessageLog log;
     public final StreamIndex index;
@@ -254,12 +257,12 @@ public final class StreamContent {
     }
 
     /** Deletes the files that were made after the last checkpoint, or that it has made needless. */
-    void tidy(Disk disk) throws IOException {
-        Set<Path> present = new HashSet<>(disk.list(files.directory));
+    void tidy(Disk disk, List<Path> listed) throws IOException {
+        Set<Path> present = new HashSet<>(listed);
         index.forgetFilesOtherThan(present);
         Stream.concat(log.paths(), index.paths()).forEach(present::remove);
         for (Path each : present) {
-            if (each.getFileName().toString().matches("[0-9]+\\.(log|index)")) {
+            if (NUMBERED.matcher(each.getFileName().toString()).matches()) {
                 disk.delete(each);
             }
         }

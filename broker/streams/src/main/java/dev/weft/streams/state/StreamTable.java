@@ -4,16 +4,21 @@ import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Records;
 import dev.weft.streams.disk.Disk;
+import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.disk.SafeFile;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The streams in one directory, which the commands of one journal change. Each has a directory of its own. */
@@ -21,7 +26,12 @@ public final class StreamTable implements AutoCloseable {
     /** On a stream's directory while it is being made or removed. */
     public static final String UNFINISHED = ".unfinished";
 
+    private static final System.Logger LOG = System.getLogger(StreamTable.class.getName());
     private static final String STATE = "state";
+    private static final Pattern OWN_DIRECTORY = Pattern.compile(".+\\.[0-9a-f]{16}\\.[0-9]+");
+
+    /** So many take seconds to open. */
+    private static final int MANY = 1000;
 
     public final Storage storage;
 
@@ -47,6 +57,38 @@ public final class StreamTable implements AutoCloseable {
         default void onRemoved(long id, boolean hasMoved) {}
     }
 
+    /** One stream's directory. Many can be read at once, so that a disk with nothing in its cache is not asked for one file after another. */
+    private final class Opening {
+        private final Path own;
+        private final SafeFile file;
+        private StoredStream.@Nullable Saved saved;
+        private List<Path> present = List.of();
+
+        Opening(Path own) {
+            this.own = own;
+            file = new SafeFile(own.resolve(STATE), disk);
+        }
+
+        /** On any thread. */
+        void read() throws IOException {
+            byte[] state = file.readAndMend();
+            saved = state == null ? null : Records.decode(StoredStream.Saved.class, state);
+            present = disk.list(own);
+        }
+
+        StoredStream finish() throws IOException {
+            if (saved == null) {
+                throw new IOException("both copies of " + own.resolve(STATE)
+                        + " are damaged. Move that directory away, and restore the stream from a backup.");
+            }
+            var stream = new StoredStream(own, storage, file, saved, isReplicated);
+            stream.content.tidy(disk, present);
+            streams.put(stream.id, stream);
+            untended.add(stream);
+            return stream;
+        }
+    }
+
     /** Opens every stream, or none: one that is quietly missing could be made anew, and its consumers would skip what it had. */
     public StreamTable(Path directory, Storage storage, boolean isReplicated, Listener listener) throws IOException {
         this.directory = directory;
@@ -56,12 +98,20 @@ public final class StreamTable implements AutoCloseable {
         disk = storage.disk();
         // Its last owner may have died between a change and the sync.
         disk.sync(directory);
+        var found = new ArrayList<Opening>();
         for (Path each : disk.list(directory)) {
             if (each.toString().endsWith(UNFINISHED)) {
                 disk.delete(each);
-            } else if (each.getFileName().toString().matches(".+\\.[0-9a-f]{16}\\.[0-9]+")) {
-                open(each);
+            } else if (OWN_DIRECTORY.matcher(each.getFileName().toString()).matches()) {
+                found.add(new Opening(each));
             }
+        }
+        if (found.size() >= MANY) {
+            LOG.log(Level.INFO, "Opening " + found.size() + " streams in " + directory + ".");
+        }
+        disk.together(found.stream().<IoTask>map(each -> each::read).toList());
+        for (Opening each : found) {
+            each.finish();
         }
         measureRoom();
     }
@@ -161,7 +211,9 @@ public final class StreamTable implements AutoCloseable {
                 .write(Records.encode(StoredStream.Saved.class, StoredStream.Saved.empty(settings, idsSinceMs)));
         disk.move(unfinished, whole);
         disk.sync(directory);
-        return open(whole);
+        var opening = new Opening(whole);
+        opening.read();
+        return opening.finish();
     }
 
     @Override
@@ -203,21 +255,6 @@ public final class StreamTable implements AutoCloseable {
             stream.configure(((Command.Configure) command).settings());
             listener.onConfigured(stream);
         }
-    }
-
-    private StoredStream open(Path own) throws IOException {
-        var file = new SafeFile(own.resolve(STATE), disk);
-        byte[] saved = file.readAndMend();
-        if (saved == null) {
-            throw new IOException("both copies of " + own.resolve(STATE)
-                    + " are damaged. Move that directory away, and restore the stream from a backup.");
-        }
-        var stream =
-                new StoredStream(own, storage, file, Records.decode(StoredStream.Saved.class, saved), isReplicated);
-        stream.content.tidy(disk);
-        streams.put(stream.id, stream);
-        untended.add(stream);
-        return stream;
     }
 
     private void remove(@Nullable StoredStream stream, Command.Remove command) throws IOException {
