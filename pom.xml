@@ -27,6 +27,7 @@
     <module>broker/core</module>
     <module>client-sdk/core</module>
     <module>broker/streams</module>
+    <module>broker/nats</module>
     <module>client-sdk/test</module>
     <module>client-sdk/spring-boot-starter</module>
     <module>client-sdk/spring-cloud-stream-binder</module>
@@ -60,6 +61,7 @@
     <maven.javadoc.skip>${weft.internal}</maven.javadoc.skip>
     <aeron.version>1.48.11</aeron.version>
     <agrona.version>2.2.4</agrona.version>
+    <bouncy-castle.version>1.87</bouncy-castle.version>
     <sbe.version>1.35.6</sbe.version>
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
@@ -116,6 +118,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-broker-streams</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-broker-nats</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -181,7 +188,17 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
-        <version>1.87</version>
+        <version>${bouncy-castle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>${bouncy-castle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nats</groupId>
+        <artifactId>jnats</artifactId>
+        <version>2.26.4</version>
       </dependency>
       <dependency>
         <groupId>com.grack</groupId>

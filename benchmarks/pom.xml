@@ -66,7 +66,6 @@
     <dependency>
       <groupId>io.nats</groupId>
       <artifactId>jnats</artifactId>
-      <version>2.26.4</version>
     </dependency>
     <dependency>
       <groupId>io.lettuce</groupId>

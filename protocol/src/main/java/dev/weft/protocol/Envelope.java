@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,13 @@ public final class Envelope {
         INTS.set(envelope, ARGUMENT_AT, argument);
         INTS.set(envelope, HEADERS_LENGTH_AT, headersLength);
         return envelope;
+    }
+
+    /** The argument of a message with this key, by which a keyed group chooses a member. It is never zero. */
+    public static int keyHash(byte[] key, int offset, int length) {
+        var crc = new CRC32C();
+        crc.update(key, offset, length);
+        return crc.getValue() == 0 ? 1 : (int) crc.getValue();
     }
 
     /** Whether messages of this kind go to one client, and not by their subject. */

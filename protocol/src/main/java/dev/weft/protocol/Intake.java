@@ -26,4 +26,12 @@ public record Intake(
     public Intake(int window, MemoryPool small, MemoryPool large, int maxMessageLength) {
         this(window, Window.Growth.none(), 0, small, large, maxMessageLength, new PayloadStore(0));
     }
+
+    /** For a sender without an allowance: whether a message could be kept now. */
+    public boolean hasRoomFor(int length, boolean isLarge) {
+        MemoryPool payer = isLarge ? large : small;
+        boolean hasRoom = payer.tryTake(length);
+        payer.give(hasRoom ? length : 0);
+        return hasRoom;
+    }
 }

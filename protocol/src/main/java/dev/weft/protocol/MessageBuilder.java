@@ -19,10 +19,15 @@ public final class MessageBuilder {
     private final MessageView built = new MessageView();
     private final MessageView viewed = new MessageView();
 
+    /** Whether a body fits its record. */
+    public static boolean fits(byte[] subject, Slice body) {
+        return Outbound.fitsRecord(BARE_ENVELOPE + subject.length, body.length());
+    }
+
     /** The view is good until the next call. A body that does not fit the record is copied, and becomes a large payload. */
     public MessageView build(
             Kind kind, byte[] subject, long publisherId, long target, long callId, int argument, Slice body) {
-        boolean fits = Outbound.fitsRecord(BARE_ENVELOPE + subject.length, body.length());
+        boolean fits = fits(subject, body);
         int length = fits ? body.length() : 0;
         writer.begin(encoder, buffer, 0)
                 .target(target)

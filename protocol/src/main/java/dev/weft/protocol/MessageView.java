@@ -2,6 +2,7 @@ package dev.weft.protocol;
 
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.MessageDecoder;
+import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Slice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -251,24 +252,34 @@ public final class MessageView {
 
     /** Copies each message of the run, with its headers. */
     public List<Slice> copyMessages() {
-        if (large != null) {
-            return List.of(new Slice(
-                    Arrays.copyOf(large.bytes, large.length),
-                    0,
-                    large.length,
-                    Math.min(large.length, headersLength())));
-        }
-        byte[] payloads = copyPayloads();
+        return large == null
+                ? messagesIn(copyPayloads(), 0)
+                : List.of(sliceOf(Arrays.copyOf(large.bytes, large.length), 0, large.length));
+    }
+
+    /** Each message of the run where it lies, for a record in an array. */
+    public List<Slice> messagesInPlace() {
+        return large == null
+                ? messagesIn(buffer().byteArray(), buffer().wrapAdjustment() + offset + length - payloadsLength)
+                : List.of(sliceOf(large.bytes, 0, large.length));
+    }
+
+    /** Likewise. */
+    public Bytes subjectInPlace() {
+        return new Bytes(buffer().byteArray(), buffer().wrapAdjustment() + subjectOffset, subjectLength);
+    }
+
+    private List<Slice> messagesIn(byte[] array, int from) {
         var messages = new ArrayList<Slice>(count);
-        for (int at = 0; at < payloads.length; ) {
-            int payloadLength = Envelope.payloadLength(payloads, at);
-            messages.add(new Slice(
-                    payloads,
-                    at + Wire.PAYLOAD_PREFIX_LENGTH,
-                    payloadLength,
-                    Math.min(payloadLength, headersLength())));
+        for (int at = from; at < from + payloadsLength; ) {
+            int payloadLength = Envelope.payloadLength(array, at);
+            messages.add(sliceOf(array, at + Wire.PAYLOAD_PREFIX_LENGTH, payloadLength));
             at += Wire.PAYLOAD_PREFIX_LENGTH + payloadLength;
         }
         return messages;
+    }
+
+    private Slice sliceOf(byte[] array, int at, int messageLength) {
+        return new Slice(array, at, messageLength, Math.min(messageLength, headersLength()));
     }
 }

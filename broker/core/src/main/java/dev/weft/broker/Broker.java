@@ -10,6 +10,7 @@ import dev.weft.fabric.LogQueue;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.PollingLoop;
+import dev.weft.protocol.gateway.Gateway;
 import dev.weft.protocol.store.StorePort;
 import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.protocol.tls.TlsProvider;
@@ -24,6 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running broker: one thread that polls every fabric. Its methods are safe from any other thread. It logs to
@@ -53,16 +55,17 @@ public final class Broker implements AutoCloseable {
      *     settings have neither {@code withTlsDir} nor {@code withInsecure}
      */
     public static Broker start(BrokerSettings settings) {
-        return start(settings, LatencyListener.NONE, false);
+        return start(settings, LatencyListener.NONE, false, null);
     }
 
-    /** Like {@link #start(BrokerSettings)}, with a listener for latencies. One that gets a store is not ready before that has announced the streams. */
+    /** Like {@link #start(BrokerSettings)}, with a listener for latencies and perhaps a gateway. One that gets a store is not ready before that has announced the streams. */
     @Internal
-    public static Broker start(BrokerSettings settings, LatencyListener latencies, boolean getsStore) {
+    public static Broker start(
+            BrokerSettings settings, LatencyListener latencies, boolean getsStore, @Nullable Gateway gateway) {
         requireHeap(settings.memoryBudgetBytes());
         LogQueue log = Loggers.startQueue();
         try {
-            Broker broker = Loggers.through(log, () -> launch(settings, latencies, getsStore, log));
+            Broker broker = Loggers.through(log, () -> launch(settings, latencies, getsStore, gateway, log));
             log.flush();
             return broker;
         } catch (RuntimeException e) {
@@ -71,9 +74,17 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private static Broker launch(BrokerSettings settings, LatencyListener latencies, boolean getsStore, LogQueue log) {
+    private static Broker launch(
+            BrokerSettings settings,
+            LatencyListener latencies,
+            boolean getsStore,
+            @Nullable Gateway gateway,
+            LogQueue log) {
         Fabrics fabrics = fabricsFor(settings);
         try {
+            if (gateway != null) {
+                fabrics.add(gateway);
+            }
             long incarnation = new SecureRandom().nextLong();
             var broker = new Broker(
                     fabrics,
@@ -82,6 +93,9 @@ public final class Broker implements AutoCloseable {
                     log);
             if (getsStore) {
                 broker.agent.awaitCatalog();
+            }
+            if (gateway != null) {
+                broker.agent.attach(gateway);
             }
             broker.thread.start();
             return broker;

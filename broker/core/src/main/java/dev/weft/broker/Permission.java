@@ -10,8 +10,8 @@ import java.util.Set;
 /**
  * What some clients may do. A value that cannot work is refused with an {@link IllegalArgumentException}.
  *
- * @param identities each is {@code cert:NAME}; {@code user:NAME} or {@code user:UID} in shared memory; {@code anonymous} on
- *     a network without TLS; or {@code user:*}, {@code cert:*} or {@code *} for those that no other permission names
+ * @param identities each is {@code cert:NAME}; {@code nats:NAME} for a login of a NATS client; {@code user:NAME} or {@code user:UID} in shared memory; {@code anonymous} on
+ *     a network without TLS; or {@code user:*}, {@code cert:*}, {@code nats:*} or {@code *} for those that no other permission names
  * @param publish the subjects of their messages and requests. Replies need no permission
  * @param subscribe the patterns of their subscriptions and responders
  * @param hold whether their slow subscriptions may slow publishers
@@ -80,14 +80,14 @@ public record Permission(
 
     private static void requireIdentity(String identity) {
         requireAsItLooks(identity);
-        if (identity.length() > MAX_IDENTITY_LENGTH || !identity.matches("\\*|anonymous|(cert|user):\\S.*")) {
+        if (identity.length() > MAX_IDENTITY_LENGTH || !identity.matches("\\*|anonymous|(cert|nats|user):\\S.*")) {
             throw new IllegalArgumentException(Text.quoted(identity)
-                    + " is no identity. Write cert:NAME, user:NAME, user:UID, anonymous or *, in "
+                    + " is no identity. Write cert:NAME, nats:NAME, user:NAME, user:UID, anonymous or *, in "
                     + MAX_IDENTITY_LENGTH + " characters at most.");
         }
         // The name in a wildcard certificate begins with a star. Any other was meant as a pattern, and would match
         // nobody.
-        if (identity.contains("*") && !identity.matches("\\*|(cert|user):\\*|cert:\\*\\.[^*]+")) {
+        if (identity.contains("*") && !identity.matches("\\*|(cert|nats|user):\\*|cert:\\*\\.[^*]+")) {
             throw new IllegalArgumentException(Text.quoted(identity)
                     + " has a * within a name, and names are matched exactly. List each, or write cert:* or user:*.");
         }

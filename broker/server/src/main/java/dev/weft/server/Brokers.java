@@ -109,7 +109,7 @@ final class Brokers implements AutoCloseable {
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
         Broker broker =
-                Broker.start(settings.broker(), latencies, settings.store().isPresent());
+                Broker.start(settings.broker(), latencies, settings.store().isPresent(), null);
         try {
             settings.directories().stream().findFirst().ifPresent(directory -> DebtNote.keep(broker, directory));
             return new NamedBroker(

@@ -36,10 +36,7 @@ public final class Fabrics implements Fabric {
 
     private Fabrics(Iterable<? extends FabricProvider> providers, int javaNeeded) {
         this.javaNeeded = javaNeeded;
-        for (FabricProvider provider : providers) {
-            this.providers.put(provider.capabilities().scheme(), provider);
-            counters.put(provider.capabilities().scheme(), new FabricCounters());
-        }
+        providers.forEach(this::add);
         poller = new Poller();
     }
 
@@ -78,6 +75,12 @@ public final class Fabrics implements Fabric {
             throw new FabricException("This JVM does not let Weft reach shared memory. Start it with"
                     + " --add-opens java.base/jdk.internal.misc=ALL-UNNAMED");
         }
+    }
+
+    /** Before anybody has asked for the {@link #counters}. */
+    public void add(FabricProvider provider) {
+        providers.put(provider.capabilities().scheme(), provider);
+        counters.put(provider.capabilities().scheme(), new FabricCounters());
     }
 
     public Poller poller() {

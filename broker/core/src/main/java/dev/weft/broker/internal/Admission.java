@@ -5,6 +5,7 @@ import dev.weft.broker.internal.access.AccessControl;
 import dev.weft.broker.internal.access.ClientAccess;
 import dev.weft.broker.internal.access.Rights;
 import dev.weft.broker.internal.endpoint.ClientEndpoint;
+import dev.weft.broker.internal.endpoint.GatewayClient;
 import dev.weft.broker.internal.endpoint.PeerEndpoint;
 import dev.weft.broker.internal.flow.MemoryBudget;
 import dev.weft.broker.internal.mesh.Mesh;
@@ -18,8 +19,10 @@ import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
+import dev.weft.protocol.MessageBuilder;
 import dev.weft.protocol.Session;
 import dev.weft.protocol.Wire;
+import dev.weft.protocol.gateway.GatewayLink;
 import dev.weft.protocol.sbe.Role;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +42,7 @@ final class Admission implements Connection.Greeter {
     private final ClientEndpoint.Services forClients;
     private final PeerEndpoint.Services forPeers;
     private final Mesh mesh;
+    private final MessageBuilder builder = new MessageBuilder();
     private String lastRefusal = "";
     private long lastSessionId;
     private long tlsWarningDueNs;
@@ -92,7 +96,11 @@ final class Admission implements Connection.Greeter {
                 return null;
             }
 
-            endpoint = new ClientEndpoint(handshake(connection, remote), access, forClients);
+            var client = new ClientEndpoint(handshake(connection, remote), access, forClients);
+            if (connection.link() instanceof GatewayLink gateway) {
+                gateway.onAdmitted(new GatewayClient(client, forClients, builder));
+            }
+            endpoint = client;
         }
         sessions.add(endpoint);
         endpoint.tellHolds();
@@ -126,6 +134,9 @@ final class Admission implements Connection.Greeter {
         AccessControl.Visitor visitor = accessControl.identify(connection.link());
         Rights rights = visitor.rights();
         if (rights == null) {
+            if (connection.link() instanceof GatewayLink gateway) {
+                gateway.onDenied();
+            }
             connection.refuse(accessControl.deny(
                     Denial.CONNECT,
                     remote.name(),

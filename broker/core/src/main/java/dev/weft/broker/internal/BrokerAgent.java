@@ -39,7 +39,9 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.PollingLoop;
 import dev.weft.protocol.Identity;
+import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.Wire;
+import dev.weft.protocol.gateway.Gateway;
 import dev.weft.protocol.sbe.Role;
 import dev.weft.protocol.store.StorePort;
 import java.time.Duration;
@@ -224,6 +226,14 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         }
         store = new StoreEndpoint(settings, forStore, id, wake);
         return store;
+    }
+
+    /** Has a gateway listen, whose fabric is among its own. Call it before the first cycle. */
+    public void attach(Gateway gateway) {
+        gateway.onAttached(
+                settings.name(), settings.maxClients(), settings.maxMessageBytes(), new MemoryPool(budget.lend()));
+        gateway.urls().forEach(url -> fabrics.listen(url, connector));
+        gossip.gateways.attach(gateway);
     }
 
     /** Its thread has ended. */

@@ -3,6 +3,7 @@ package dev.weft.fabric.tcp;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
+import dev.weft.fabric.Internal;
 import dev.weft.fabric.Poller;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -18,7 +19,8 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One listening socket. */
-final class Acceptor implements AutoCloseable {
+@Internal
+public final class Acceptor implements AutoCloseable {
     /** Room for a crowd that reconnects at once. The kernel cuts it down to its own limit, net.core.somaxconn. */
     private static final int BACKLOG = 65_535;
 
@@ -32,7 +34,12 @@ final class Acceptor implements AutoCloseable {
     private boolean resting;
     private long restEndNs;
 
-    Acceptor(Endpoint endpoint, FabricListener listener, Poller poller) {
+    /** For a host and port under any scheme. */
+    public Acceptor(FabricUrl url, FabricListener listener, Poller poller) {
+        this(Endpoint.parse(url), listener, poller);
+    }
+
+    private Acceptor(Endpoint endpoint, FabricListener listener, Poller poller) {
         this.listener = listener;
         List<InetSocketAddress> addresses = endpoint.resolve();
         if (addresses.isEmpty()) {
@@ -61,17 +68,17 @@ final class Acceptor implements AutoCloseable {
         }
     }
 
-    FabricUrl url() {
+    public FabricUrl url() {
         return url;
     }
 
-    FabricListener listener() {
+    public FabricListener listener() {
         return listener;
     }
 
     /** After a failure, such as running out of descriptors, it rests instead of failing in every poll. */
     @Nullable
-    SocketChannel accept(long nowNs) throws IOException {
+    public SocketChannel accept(long nowNs) throws IOException {
         if (resting && nowNs - restEndNs >= 0) {
             resting = false;
             key.interestOps(SelectionKey.OP_ACCEPT);
@@ -92,7 +99,7 @@ final class Acceptor implements AutoCloseable {
         }
     }
 
-    long idleLimitNs() {
+    public long idleLimitNs() {
         return resting ? REST_NS : Long.MAX_VALUE;
     }
 

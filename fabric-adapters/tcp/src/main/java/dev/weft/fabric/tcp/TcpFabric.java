@@ -48,7 +48,7 @@ final class TcpFabric implements Fabric {
 
     @Override
     public FabricUrl listen(FabricUrl url, FabricListener listener) {
-        var acceptor = new Acceptor(Endpoint.parse(url), listener, poller);
+        var acceptor = new Acceptor(url, listener, poller);
         acceptors.add(acceptor);
         poller.wake();
         return acceptor.url();

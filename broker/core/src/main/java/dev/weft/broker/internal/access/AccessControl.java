@@ -7,6 +7,7 @@ import dev.weft.fabric.Certified;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.gateway.GatewayLink;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.FileSystems;
@@ -55,6 +56,10 @@ public final class AccessControl {
     }
 
     public Visitor identify(Link link) {
+        if (link instanceof GatewayLink gateway && gateway.login() != null) {
+            String kind = link.capabilities().scheme() + ":";
+            return visitor(kind + gateway.login(), null, kind + "*");
+        }
         Certified certified = link.certified();
         if (certified != null) {
             return visitor("cert:" + certified.name(), null, "cert:*");

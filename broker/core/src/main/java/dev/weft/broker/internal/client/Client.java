@@ -7,6 +7,7 @@ import dev.weft.broker.internal.session.Handshake;
 import dev.weft.broker.internal.session.SendQueues;
 import dev.weft.broker.internal.session.SessionEndpoint;
 import dev.weft.fabric.Commons;
+import dev.weft.protocol.gateway.GatewayLink;
 import dev.weft.protocol.sbe.Role;
 import java.util.Collection;
 import java.util.HashSet;
@@ -17,6 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** A connected service: its subscriptions, the calls that it has open, and where it stands in a move. */
 public abstract class Client extends SessionEndpoint {
     public final ClientAccess access;
+
+    /** Whether it speaks another protocol, through a gateway. */
+    final boolean isOfGateway;
+
+    /** Whether its subscriptions get what it publishes itself. */
+    final boolean echoes;
+
     public boolean awaitsReport;
 
     /** Whether it has said that it has nowhere to move. */
@@ -50,6 +58,8 @@ public abstract class Client extends SessionEndpoint {
     protected Client(Handshake handshake, ClientAccess access, Directory directory, SendQueues queues) {
         super(handshake, access.rights.publish(), queues);
         this.access = access;
+        isOfGateway = handshake.link() instanceof GatewayLink;
+        echoes = !(handshake.link() instanceof GatewayLink gateway) || gateway.echoes();
         this.directory = directory;
         stage = remote.role() == Role.MOVER ? Stage.ARRIVING : Stage.HERE;
         hasRequested = stage == Stage.ARRIVING; // perhaps, in its last session
@@ -117,7 +127,7 @@ public abstract class Client extends SessionEndpoint {
     }
 
     final boolean takesCaptures() {
-        return !speaksVersion1();
+        return !speaksVersion1() && !isOfGateway;
     }
 
     /** Whether its subscriptions get this sender's messages now. */

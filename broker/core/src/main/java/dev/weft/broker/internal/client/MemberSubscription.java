@@ -60,6 +60,11 @@ public final class MemberSubscription extends Subscription implements GroupMembe
     }
 
     @Override
+    public boolean refusesFrom(long clientId) {
+        return !client.echoes && clientId == client.id();
+    }
+
+    @Override
     public void onGroupStalled() {
         if (room() == 0 && subscriptions.clock.nanoTime() - lastProgressNs >= subscriptions.stallLimit.toNanos() / 2) {
             subscriptions.endStalled(this);

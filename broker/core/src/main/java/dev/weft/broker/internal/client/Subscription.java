@@ -80,6 +80,7 @@ public class Subscription implements Sink {
         filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
         sendQueue = new SendQueue(client, id, credit);
         interest = new Interest(this, terms.pattern(), terms.policy(), 0);
+        interest.answers = client.isOfGateway && terms.policy() == Policy.HOLD;
     }
 
     final void start() {
@@ -180,7 +181,9 @@ public class Subscription implements Sink {
 
     @Override
     public final boolean accepts(Endpoint sender, Route route) {
-        return takesFrom(sender) && (filter == null || route.isPermittedBy(filter));
+        return takesFrom(sender)
+                && (client.echoes || !sender.equals(client))
+                && (filter == null || route.isPermittedBy(filter));
     }
 
     @Override
@@ -276,12 +279,12 @@ public class Subscription implements Sink {
 
     void join() {
         subscriptions.table.add(interest);
-        subscriptions.mesh.want(Mesh.Wish.of(terms));
+        subscriptions.mesh.want(wish());
     }
 
     void leave() {
         subscriptions.table.remove(interest);
-        subscriptions.mesh.stopWanting(Mesh.Wish.of(terms));
+        subscriptions.mesh.stopWanting(wish());
     }
 
     /** Moves to its send queue whatever waits elsewhere for this subscription alone. */
@@ -297,6 +300,10 @@ public class Subscription implements Sink {
 
     final boolean takesNew() {
         return joined;
+    }
+
+    private Mesh.Wish wish() {
+        return interest.answers ? Mesh.Wish.of(Mesh.Wish.ANSWERS, 0, terms.pattern()) : Mesh.Wish.of(terms);
     }
 
     private static long earlier(long aNs, long bNs) {

@@ -27,6 +27,7 @@ public final class Gossip {
             Pattern.compile("\\w+://(?:127\\.[.\\d]+|\\[[0:]+:1]|localhost):\\d+(?:\\?.*)?");
 
     private final Fabrics fabrics;
+    public final GatewayAddresses gateways;
     private final long incarnation;
     private final Listener listener;
     private final Consumer<FabricUrl> vacated;
@@ -44,6 +45,7 @@ public final class Gossip {
     /** The consumer hears of the addresses of each peer that stops in good order. */
     public Gossip(Fabrics fabrics, long incarnation, Listener listener, Consumer<FabricUrl> vacated) {
         this.vacated = vacated;
+        gateways = new GatewayAddresses(incarnation);
         this.fabrics = fabrics;
         this.incarnation = incarnation;
         this.listener = listener;
@@ -57,6 +59,7 @@ public final class Gossip {
     }
 
     public void onPeerJoined(Peer newcomer) {
+        gateways.onPeerJoined(newcomer);
         own.forEach(url -> newcomer.control().address(incarnation, url.toString()));
         peers.forEach((peer, known) ->
                 known.placed.forEach(url -> newcomer.control().address(peer.remote.incarnation(), url.toString())));
@@ -64,6 +67,7 @@ public final class Gossip {
     }
 
     public void onPeerLeft(Peer peer, boolean inOrder) {
+        gateways.onPeerLeft(peer);
         Known known = peers.remove(peer);
         if (known != null && inOrder) {
             known.placed.forEach(vacated);
@@ -78,7 +82,11 @@ public final class Gossip {
             throw new ProtocolException("an address is no URL");
         }
         Known known = peers.get(from);
-        if (known == null || owner == incarnation || !fabrics.isRouted(url) || !meansTheSameHere(url, from)) {
+        if (known == null
+                || owner == incarnation
+                || !fabrics.isRouted(url)
+                || !meansTheSameHere(url, from)
+                || gateways.tryLearn(from, url)) {
             return;
         }
         if (owner != from.remote.incarnation()) {
@@ -89,8 +97,9 @@ public final class Gossip {
     }
 
     public void tick() {
+        gateways.tick();
         peers.forEach((peer, known) -> known.unplaced.removeIf(url -> {
-            FabricUrl placed = place(url, peer);
+            FabricUrl placed = place(url, url.scheme(), peer);
             if (placed != null) {
                 known.placed.add(placed);
                 listener.onLearnt(placed, peer.remote.incarnation());
@@ -107,16 +116,17 @@ public final class Gossip {
                                 state -> LOOPBACK.matcher(state.link().remote()).matches());
     }
 
-    /** Null while the URL has a wildcard, and no link of its fabric shows the peer's host. */
-    private static @Nullable FabricUrl place(FabricUrl url, Peer peer) {
+    /** Null while the URL has a wildcard, and no link of this scheme shows the peer's host. */
+    static @Nullable FabricUrl place(FabricUrl url, String scheme, Peer peer) {
         var wildcard = WILDCARD.matcher(url.address());
         if (!wildcard.matches()) {
             return url;
         }
         for (LinkState state : peer.session().links()) {
             String remote = state.link().remote();
-            if (remote.startsWith(url.scheme() + "://")) {
-                return FabricUrl.parse(remote.substring(0, remote.lastIndexOf(':')) + wildcard.group(1));
+            if (remote.startsWith(scheme + "://")) {
+                return FabricUrl.parse(
+                        url.scheme() + remote.substring(scheme.length(), remote.lastIndexOf(':')) + wildcard.group(1));
             }
         }
         return null;

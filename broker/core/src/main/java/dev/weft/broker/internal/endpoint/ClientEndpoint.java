@@ -163,20 +163,33 @@ public final class ClientEndpoint extends Client {
             cutOff(refusal); // it was told the rules
             return;
         }
-        count(message);
         if (route == null) {
+            count(message);
             hasReplied = true;
             services.router.routeToClient(this, message);
         } else if (message.target() != 0) {
             throw new ProtocolException("a message names a target that it may not");
         } else {
-            hasRequested |= Envelope.isRequest(message.kind());
-            if (busyRoutes != null) {
-                busyRoutes.count(message, route.subjectHash);
-            }
-            services.router.route(this, message, route);
+            onRouted(message, route);
         }
         tellHolds();
+    }
+
+    /** For a message that it may send. */
+    void onRouted(MessageView message, Route route) {
+        count(message);
+        hasRequested |= Envelope.isRequest(message.kind());
+        if (busyRoutes != null) {
+            busyRoutes.count(message, route.subjectHash);
+        }
+        services.router.route(this, message, route);
+    }
+
+    /** Likewise, for a request that goes to the responder alone. */
+    void askResponder(MessageView request, Route route) {
+        count(request);
+        hasRequested = true;
+        services.router.routeToResponder(this, request, route);
     }
 
     @Override

@@ -76,6 +76,7 @@ public final class Holds {
                 if (forAll || !each.hasUnusedPermit) {
                     each.hasUnusedPermit = !each.sender.isPeer;
                     each.slack = Math.min(each.sender.firstSlack + bytes, each.slack + bytes + Wire.MAX_COST);
+                    each.permit = bytes;
                     each.sender.hold(id, bytes, pattern);
                 }
             }
@@ -87,6 +88,7 @@ public final class Holds {
         private Hold hold;
         private PublisherCredit sender;
         private long slack;
+        private long permit;
         private boolean hasSentToIt;
         private boolean hasUnusedPermit;
 
@@ -174,6 +176,21 @@ public final class Holds {
         }
     }
 
+    /** For a sender that asks before each message, and keeps no count of its own. It is told when a hold that stops it permits more. */
+    public boolean permits(PublisherCredit sender, byte[] subject, int length, HoldTable.Matches<Hold> known) {
+        boolean permits = true;
+        List<HoldTable.Entry<Hold>> patterns = size == 0 ? List.of() : table.match(subject, length, known);
+        for (int i = 0; i < patterns.size(); i++) {
+            for (Hold hold : patterns.get(i).holds) {
+                Told told = sender.told.get(hold.id);
+                told = told == null ? tell(sender, hold) : told;
+                told.hasSentToIt = true;
+                permits &= told.permit > 0;
+            }
+        }
+        return permits;
+    }
+
     public void forget(PublisherCredit sender) {
         sender.told.values().forEach(told -> told.hold.told.remove(told));
         toldClients -= sender.isPeer ? 0 : sender.told.size();
@@ -234,6 +251,7 @@ public final class Holds {
         told.hold = hold;
         told.sender = sender;
         told.slack = sender.firstSlack;
+        told.permit = 0;
         told.hasUnusedPermit = false;
         hold.told.add(told);
         sender.told.put(hold.id, told);
@@ -246,6 +264,7 @@ public final class Holds {
         told.hasSentToIt = true;
         told.hasUnusedPermit = false;
         told.slack -= cost;
+        told.permit -= cost;
         if (told.slack < 0) {
             throw new ProtocolException("over " + told.sender.firstSlack + " bytes were sent against a hold");
         }

@@ -29,11 +29,11 @@ public final class MemoryBudget {
     private final List<MemoryPool> pools;
 
     private final long highMark;
-    private final long storeShare;
+    private final long loan;
 
     public MemoryBudget(BrokerSettings settings) {
         long share = settings.memoryBudgetBytes() / 4;
-        storeShare = share / 2;
+        loan = share / 2;
 
         payloads = new PayloadStore(Math.min(MAX_SPARE_PAYLOAD_BYTES, share / 4));
         fromClients = intake(share, settings.maxClients(), CLIENT_WINDOW, settings);
@@ -74,16 +74,16 @@ public final class MemoryBudget {
         return pools.stream().mapToLong(MemoryPool::used).sum();
     }
 
-    /** The store's share is a quarter of each pool of large messages. Returns its size. */
-    public long lendToStore() {
-        fromClients.large().cede(storeShare / 2);
-        fromPeers.large().cede(storeShare / 2);
-        return storeShare;
+    /** A store and a gateway each get a quarter of each pool of large messages. Returns its size. */
+    public long lend() {
+        fromClients.large().cede(loan / 2);
+        fromPeers.large().cede(loan / 2);
+        return loan;
     }
 
-    public void takeBackFromStore() {
-        fromClients.large().cede(-storeShare / 2);
-        fromPeers.large().cede(-storeShare / 2);
+    public void takeBack() {
+        fromClients.large().cede(-loan / 2);
+        fromPeers.large().cede(-loan / 2);
     }
 
     /** Whether a sender has had to wait for memory since the last call. */

@@ -69,6 +69,7 @@ public final class Group implements Sink {
         this.groups = groups;
         isReserved = StreamSubjects.isReserved(terms.pattern(), terms.pattern().length);
         interest = new Interest(this, terms.pattern(), terms.policy(), 0);
+        interest.answers = isOfResponders() && terms.group().length > 0;
         members = new GroupMembership(groups.clock);
         queue = new GroupQueue(
                 groups.messages,
@@ -159,7 +160,12 @@ public final class Group implements Sink {
     /** A publisher's own broker serves the groups. A store that is away is no answer, since another may have taken its place. */
     @Override
     public boolean accepts(Endpoint sender, Route route) {
-        return !sender.ingress().isPeer && !(isReserved && isOfResponders() && isUnattended());
+        return !sender.ingress().isPeer && !(isNoAnswerWhenAway() && isUnattended());
+    }
+
+    @Override
+    public boolean isAttended() {
+        return !isUnattended();
     }
 
     @Override
@@ -363,8 +369,12 @@ public final class Group implements Sink {
         return true;
     }
 
+    private boolean isNoAnswerWhenAway() {
+        return interest.answers || (isReserved && isOfResponders());
+    }
+
     private void onMembersChanged() {
-        if (isReserved) {
+        if (isReserved || interest.answers) {
             groups.table.invalidate(terms.pattern());
         }
         wake();

@@ -22,4 +22,9 @@ public interface GroupMember {
 
     /** The group has stalled. It ends itself if it is to blame. */
     void onGroupStalled();
+
+    /** Whether it wants no job of this client's. */
+    default boolean refusesFrom(long clientId) {
+        return false;
+    }
 }

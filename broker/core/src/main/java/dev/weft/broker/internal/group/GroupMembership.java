@@ -116,14 +116,24 @@ final class GroupMembership {
 
     /** The next local member that has room, in turn. */
     @Nullable
-    GroupMember nextWithRoom() {
+    GroupMember nextWithRoom(long publisherId) {
         for (int i = 0; i < local.size(); i++) {
             turn = (turn + 1) % local.size();
-            if (local.get(turn).room() > 0) {
+            if (local.get(turn).room() > 0 && !local.get(turn).refusesFrom(publisherId)) {
                 return local.get(turn);
             }
         }
         return null;
+    }
+
+    /** Whether it has members, and none in the mesh wants this client's jobs. */
+    boolean allRefuseFrom(long clientId) {
+        for (int i = 0; i < local.size(); i++) {
+            if (!local.get(i).refusesFrom(clientId)) {
+                return false;
+            }
+        }
+        return !local.isEmpty() && local.size() == all.size();
     }
 
     /** The peer of the next member elsewhere, in turn, whose broker has more room than the least. */

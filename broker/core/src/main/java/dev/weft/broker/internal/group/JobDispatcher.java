@@ -74,9 +74,13 @@ final class JobDispatcher {
             GroupMembership.Slot owner = members.ownerOf(next.keyHash(), from.equals(queue.arrived));
             return owner.member() == null ? send(from, owner.host()) : hand(from, owner.member());
         }
-        GroupMember member = members.nextWithRoom();
+        GroupMember member = members.nextWithRoom(next.publisherId);
         if (member != null) {
             return hand(from, member);
+        } else if (members.allRefuseFrom(next.publisherId)) {
+            groups.counters.countDropped(DropReason.NO_SUBSCRIBER, 1);
+            from.skip();
+            return true;
         }
         // What has come from a peer takes no spare place, or two full brokers would pass it to and fro.
         boolean starved = members.local.isEmpty() || (ticksSinceLocal > 1 && queue.arrived.isEmpty());

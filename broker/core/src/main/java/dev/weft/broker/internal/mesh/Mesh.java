@@ -53,11 +53,17 @@ public final class Mesh {
 
     /** A pattern, and what a peer may do with its messages when the link is too slow. */
     public record Wish(Policy policy, int bufferBytes, String pattern) {
+        /** Stands for HOLD with subscribers who {@linkplain Interest#answers answer} requests. */
+        public static final Policy ANSWERS = Policy.RESPONDER;
+
         /** Stores have flow control of their own, which would take a drop for a fault of the network. */
         public static Wish of(Policy policy, int bufferBytes, byte[] pattern) {
             boolean drops = (policy == Policy.DROP_OLDEST || policy == Policy.LATEST || policy == Policy.FAIL)
                     && !StreamSubjects.isReserved(pattern, pattern.length);
-            return new Wish(drops ? policy : Policy.HOLD, drops ? bufferBytes : 0, new String(pattern, UTF_8));
+            return new Wish(
+                    drops || policy == ANSWERS ? policy : Policy.HOLD,
+                    drops ? bufferBytes : 0,
+                    new String(pattern, UTF_8));
         }
 
         public static Wish of(Terms terms) {

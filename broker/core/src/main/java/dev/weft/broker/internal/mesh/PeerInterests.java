@@ -20,7 +20,8 @@ public final class PeerInterests {
     }
 
     public void add(Policy policy, int bufferBytes, byte[] pattern) {
-        var interest = new Interest(peer, pattern, policy, peer.bit);
+        var interest = new Interest(peer, pattern, policy == Mesh.Wish.ANSWERS ? Policy.HOLD : policy, peer.bit);
+        interest.answers = policy == Mesh.Wish.ANSWERS;
         interest.bufferBytes = bufferBytes;
         var wish = Mesh.Wish.of(policy, bufferBytes, pattern);
         if (wish.policy() != policy

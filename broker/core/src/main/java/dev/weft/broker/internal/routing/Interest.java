@@ -29,6 +29,9 @@ public final class Interest extends SubjectTrie.Value {
     /** Whether it is a store's. That wants no copies of requests, and nothing that is marked as stored. */
     public boolean captures;
 
+    /** Whether it is that of a gateway's clients, who answer requests as they do any message with a reply subject. */
+    public boolean answers;
+
     // The publishers whose messages have come here. Most interests have one, and so no set.
     private @Nullable Publisher feeder;
     private @Nullable ObjectHashSet<Publisher> earlierFeeders;

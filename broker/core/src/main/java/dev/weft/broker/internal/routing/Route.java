@@ -29,6 +29,12 @@ public final class Route {
     /** The group that gets requests: that with the most specific pattern. */
     public @Nullable Interest responders;
 
+    /** If there is none, each of these gets them: the responders that stand for a queue group of a gateway's clients. */
+    final List<Interest> answeringGroups = new ArrayList<>(0);
+
+    /** Whether a gateway's clients may answer a request. */
+    public boolean hasAnswerers;
+
     /** The peers that get a copy, as their bits. */
     public long peers;
 
@@ -67,6 +73,16 @@ public final class Route {
         return rules.permits(subject, subjectLength);
     }
 
+    /** Whether somebody would get a published message now. */
+    public boolean hasListeners() {
+        for (int i = 0; interests.isEmpty() && i < groups.size(); i++) {
+            if (groups.get(i).sink.isAttended()) {
+                return true;
+            }
+        }
+        return !interests.isEmpty();
+    }
+
     boolean isFor(Ingress from, MessageView message) {
         return from.equals(sender) && message.hasSubject(subject, subjectLength);
     }
@@ -94,6 +110,8 @@ public final class Route {
         version = -1;
         interests.clear();
         groups.clear();
+        answeringGroups.clear();
+        hasAnswerers = false;
         responders = null;
         peers = 0;
         feeder = null;
@@ -101,7 +119,10 @@ public final class Route {
     }
 
     void add(Interest interest) {
-        if (interest.policy == Policy.RESPONDER) {
+        hasAnswerers |= interest.answers;
+        if (interest.policy == Policy.RESPONDER && interest.answers) {
+            answeringGroups.add(interest);
+        } else if (interest.policy == Policy.RESPONDER) {
             responders = responders == null ? interest : responders;
         } else if (interest.policy == Policy.GROUP || interest.policy == Policy.KEYED_GROUP) {
             groups.add(interest);

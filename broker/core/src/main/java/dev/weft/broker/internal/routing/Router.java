@@ -90,6 +90,19 @@ public final class Router {
         }
     }
 
+    /** Whether no hold stops the sender's next message on this route. */
+    public boolean permits(Endpoint sender, Route route) {
+        return holds.permits(sender.ingress().credit, route.subject, route.subjectLength, route.holds);
+    }
+
+    /** For a request that the subscribers have had as a published message. */
+    public void routeToResponder(Endpoint sender, MessageView request, Route route) {
+        holds.charge(sender.ingress().credit, route.subject, route.holds, request);
+        QueuedMessage kept = keep(sender, request);
+        routeToResponder(kept, route);
+        kept.release();
+    }
+
     /** For a message of a call that is addressed to one client. */
     public void routeToClient(Endpoint sender, MessageView message) {
         Endpoint receiver = addresses.find(message.target(), sender);
@@ -202,7 +215,11 @@ public final class Router {
     }
 
     private void routeToResponder(QueuedMessage request, Route route) {
-        if (route.responders == null) {
+        if (route.responders == null && route.hasAnswerers && request.kind == Kind.REQUEST) {
+            for (int i = 0; i < route.answeringGroups.size(); i++) {
+                route.answeringGroups.get(i).sink.enqueue(request, route.answeringGroups.get(i));
+            }
+        } else if (route.responders == null) {
             boolean mayPass = route.isReserved && isStoreComing.getAsBoolean();
             drop(request, DropReason.NO_SUBSCRIBER, mayPass ? Kind.RESPONDER_LOST : Kind.NO_RESPONDER);
         } else {

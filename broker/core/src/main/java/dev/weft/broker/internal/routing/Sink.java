@@ -31,4 +31,9 @@ public interface Sink {
     default boolean isShared() {
         return false;
     }
+
+    /** Whether somebody is there to take what it gets. */
+    default boolean isAttended() {
+        return true;
+    }
 }

@@ -92,7 +92,7 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
         this.services = services;
         this.id = id;
         this.wake = wake;
-        memoryBytes = services.budget.lendToStore();
+        memoryBytes = services.budget.lend();
         intake = new StoreIntake(memoryBytes / 8);
         calls = new StoreCalls(this, memoryBytes / 2);
         requests = new StoreRequests(this);
@@ -309,7 +309,7 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
             outlet.close();
             services.directory.unsettle();
             services.table.invalidate(this);
-            services.budget.takeBackFromStore();
+            services.budget.takeBack();
             closed.complete(null);
         });
         return closed.minimalCompletionStage();

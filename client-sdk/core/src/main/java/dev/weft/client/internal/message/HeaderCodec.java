@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.zip.CRC32C;
 
 /** Headers as they lead a payload: each name and each value is a 16-bit length and that much UTF-8. */
 public final class HeaderCodec {
@@ -78,12 +77,7 @@ public final class HeaderCodec {
     /** By which a keyed group chooses a member. Zero means that there is no key. */
     static int keyHash(byte[] encoded) {
         int at = find(encoded, KEY);
-        if (at < 0) {
-            return 0;
-        }
-        var crc = new CRC32C();
-        crc.update(encoded, at + Short.BYTES, Envelope.payloadLength(encoded, at));
-        return crc.getValue() == 0 ? 1 : (int) crc.getValue();
+        return at < 0 ? 0 : Envelope.keyHash(encoded, at + Short.BYTES, Envelope.payloadLength(encoded, at));
     }
 
     /** Where the header that starts here ends, or -1 if it is not whole. */

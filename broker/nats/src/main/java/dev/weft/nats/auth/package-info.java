@@ -1,0 +1,5 @@
+/** Who a NATS client is. */
+@NullMarked
+package dev.weft.nats.auth;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,170 @@
+package dev.weft.nats.transport;
+
+import dev.weft.fabric.Certified;
+import dev.weft.protocol.tls.TlsServer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.ReferenceCountUtil;
+import java.nio.ByteBuffer;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a Netty pipeline that does TLS or WebSocket on Netty's thread. It passes the plain bytes to and from the broker's. */
+final class NettyTransport extends ChannelInboundHandlerAdapter implements Transport {
+    private static final int MAX_UNREAD = 256 * 1024;
+    private static final int MAX_UNWRITTEN = 128 * 1024;
+    private static final int MAX_WRITE = 64 * 1024;
+
+    private final Channel channel;
+    private final boolean isWebSocket;
+    private final Runnable listener;
+    private final Consumer<Throwable> failures;
+    private final Queue<ByteBuffer> input = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger unread = new AtomicInteger();
+    private final AtomicInteger unwritten = new AtomicInteger();
+    private volatile boolean isOpen;
+    private volatile boolean hasEnded;
+    private volatile @Nullable Certified certified;
+
+    /** The listener and the consumer are called on Netty's thread. */
+    NettyTransport(Channel channel, boolean isWebSocket, Runnable listener, Consumer<Throwable> failures) {
+        this.channel = channel;
+        this.isWebSocket = isWebSocket;
+        this.listener = listener;
+        this.failures = failures;
+        isOpen = !isWebSocket;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) {
+        boolean hadEnded = hasEnded;
+        int count = 0;
+        for (ByteBuffer next = input.peek(); next != null && count < length; next = input.peek()) {
+            int taken = Math.min(next.remaining(), length - count);
+            next.get(into, offset + count, taken);
+            count += taken;
+            if (!next.hasRemaining()) {
+                input.remove();
+            }
+        }
+        int left = unread.addAndGet(-count);
+        if (left < MAX_UNREAD && left + count >= MAX_UNREAD) {
+            channel.eventLoop().execute(this::regulate);
+        }
+        if (count > 0 && hadEnded) {
+            listener.run();
+        }
+        return count == 0 && hadEnded ? -1 : count;
+    }
+
+    @Override
+    public int write(byte[] from, int offset, int length) {
+        if (hasEnded || !isOpen || unwritten.get() >= MAX_UNWRITTEN) {
+            return hasEnded ? -1 : 0;
+        }
+        int count = Math.min(length, MAX_WRITE);
+        ByteBuf bytes = Unpooled.copiedBuffer(from, offset, count);
+        unwritten.addAndGet(count);
+        channel.writeAndFlush(isWebSocket ? new BinaryWebSocketFrame(bytes) : bytes)
+                .addListener(written -> {
+                    if (unwritten.getAndAdd(-count) >= MAX_UNWRITTEN) {
+                        listener.run();
+                    }
+                });
+        return count;
+    }
+
+    @Override
+    public void await(boolean forInput, boolean room) {}
+
+    @Override
+    public void endOutput() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        if (isWebSocket && isOpen) {
+            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE))
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (tls != null) {
+            tls.closeOutbound().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // nothing is left to do about it
+    public void close() {
+        channel.close();
+    }
+
+    @Override
+    public @Nullable Certified certified() {
+        return certified;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        byte[] bytes =
+                ByteBufUtil.getBytes(message instanceof WebSocketFrame frame ? frame.content() : (ByteBuf) message);
+        ReferenceCountUtil.release(message);
+        if (bytes.length > 0) {
+            unread.addAndGet(bytes.length);
+            input.add(ByteBuffer.wrap(bytes));
+            regulate();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        listener.run();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws CertificateParsingException {
+        if (event instanceof WebSocketServerProtocolHandler.HandshakeComplete) {
+            isOpen = true;
+            listener.run();
+        } else if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess()) {
+            try {
+                certified = TlsServer.holder((X509Certificate) channel.pipeline()
+                        .get(SslHandler.class)
+                        .engine()
+                        .getSession()
+                        .getPeerCertificates()[0]);
+            } catch (SSLPeerUnverifiedException none) {
+                certified = null;
+            }
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        hasEnded = true;
+        listener.run();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        failures.accept(cause);
+        close();
+    }
+
+    private void regulate() {
+        channel.config().setAutoRead(unread.get() < MAX_UNREAD);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.weft.protocol.gateway;
+
+import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.sbe.Kind;
+import dev.weft.protocol.stream.Slice;
+
+/**
+ * What a client of a {@link Gateway} does at its broker. Each call takes effect at once, so it needs no allowance, and its outcome is known. It
+ * is for the gateway's poll alone.
+ */
+public interface ClientPort {
+    /** What has become of a message. */
+    enum Outcome {
+        SENT,
+        /** A responder has got it too, and the answer comes under the call's id. */
+        ASKED,
+        /** It expects an answer, and nobody is there. */
+        UNHEARD,
+        /** Nothing was done, because its subject is held or memory is short. */
+        WAIT,
+        DENIED
+    }
+
+    /** Takes all that a client sends but messages. */
+    RecordHandler records();
+
+    /** Whether messages are routed. They wait while the broker meets its peers. */
+    boolean isOpen();
+
+    /** Whether its subscriptions may hold publishers. */
+    boolean mayHold();
+
+    /**
+     * Publishes to a valid subject.
+     *
+     * @param callId unless it is zero, the message expects an answer, and a responder gets it as a request with this timeout
+     */
+    Outcome publish(byte[] subject, Slice message, int keyHash, long callId, int timeoutMs);
+
+    /** Ends another client's call. */
+    Outcome answer(Kind kind, long clientId, long callId, Slice message);
+
+    /** Tells the subscribers of a subject that the client's messages to it may be missing. */
+    void reportGap(byte[] subject);
+}
