@@ -249,7 +249,10 @@ final class Client implements RecordHandler {
         Bytes reply = line.arguments() == 2 ? line.argument(1) : null;
         if (subject != null && !parts().publisher.offer(subject, reply, line.message(), mayPark)) {
             return false;
-        } else if (options.isPedantic() && (subject == null || NatsSubjects.hasWildcard(name))) {
+        } else if (subject == null && reply != null) {
+            parts().calls.onUnheard(name.copy(), reply);
+        }
+        if (options.isPedantic() && (subject == null || NatsSubjects.hasWildcard(name))) {
             output.line(Failure.BAD_SUBJECT.line());
         }
         acknowledge();
