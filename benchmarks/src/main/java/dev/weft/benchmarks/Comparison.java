@@ -1,5 +1,7 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.NatsPortCase;
+
 import dev.weft.benchmarks.peers.GoClient;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
@@ -43,11 +45,11 @@ import picocli.CommandLine.TypeConversionException;
             "Measure Weft beside NATS, Chronicle Queue, Redis, RSocket and bare Aeron.",
             "The report goes to standard output and to --out, and each run to standard error."
         },
-        subcommands = {WireComparison.class, OfiComparison.class, ScaleComparison.class, StreamsComparison.class},
+        subcommands = {WireComparison.class, OfiComparison.class, ScaleComparison.class, StreamsComparison.class, ConnectionsComparison.class},
         usageHelpWidth = 100,
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {
-    private static final List<Case> CASES = Stream.<Case[]>of(WeftCase.values(), SpringCase.values(), Peer.values())
+    private static final List<Case> CASES = Stream.<Case[]>of(WeftCase.values(), SpringCase.values(), NatsPortCase.values(), Peer.values())
             .flatMap(Stream::of)
             .toList();
 
@@ -179,7 +181,7 @@ public final class Comparison implements Callable<Integer> {
     /** If that cannot be done, the run goes on without those cases, unless they were asked for. */
     private void buildGoClient(Map<String, Object> facts, boolean optional) {
         List<Case> others = cases.stream()
-                .filter(which -> !(which instanceof Peer peer && peer.usesGo()))
+                .filter(which -> !(which instanceof Peer peer && peer.usesGo()) && which != NatsPortCase.WEFT_NATS_GO)
                 .toList();
         try {
             if (!others.equals(cases)) {
@@ -198,6 +200,9 @@ public final class Comparison implements Callable<Integer> {
     /** To keep the full run short, what no target rests on gets one round or none. */
     private int roundsInFullRun(Case which, Load load) {
         int all = plan.rounds();
+        if (which instanceof NatsPortCase) {
+            return Targets.SERVICES.contains(load.measure()) ? all : 0;
+        }
         if (load.measure().isService() && which.onTwoHosts()) {
             return SERVICES_ON_TWO_HOSTS.contains(which) && load.measure() != Measure.EVENTS_VIRTUAL ? 1 : 0;
         }

@@ -76,4 +76,9 @@ final class Machine {
             throw new BenchException(program + " was not found. Install it, or give --cases that do not need it.", e);
         }
     }
+
+    /** Its shared memory counts. */
+    static long residentBytes(ProcessHandle process) throws IOException {
+        return 1024 * Long.parseLong(field(Path.of("/proc/" + process.pid() + "/status"), "VmRSS").replace(" kB", ""));
+    }
 }

@@ -35,7 +35,7 @@ record StartUp(double brokerReadyS, double pubDoneS, double idleResidentMb) {
                 servers.awaitBrokers();
                 double readyS = secondsSince(startNs);
                 Thread.sleep(round == 0 ? 0 : Math.round(Math.min(2000, 4000 * plan.seconds())));
-                double residentMb = residentMb(broker);
+                double residentMb = Machine.residentBytes(broker.toHandle()) / 1e6;
                 startNs = System.nanoTime();
                 Program.run(with(weft, "pub", "--url", "ipc://" + directory, "bench.start", "hello"));
                 rounds.add(new StartUp(readyS, secondsSince(startNs), residentMb));
@@ -48,11 +48,7 @@ record StartUp(double brokerReadyS, double pubDoneS, double idleResidentMb) {
                 median(rounds, StartUp::idleResidentMb));
     }
 
-    /** The script becomes the JVM, so the process is the broker. Its shared memory counts. */
-    private static double residentMb(Process broker) throws IOException {
-        String kibibytes = Machine.field(Path.of("/proc/" + broker.pid() + "/status"), "VmRSS");
-        return Long.parseLong(kibibytes.replace(" kB", "")) * 1024 / 1e6;
-    }
+
 
     private static double median(List<StartUp> rounds, ToDoubleFunction<StartUp> figure) {
         return Table.median(rounds.stream().map(figure::applyAsDouble).sorted().toList());

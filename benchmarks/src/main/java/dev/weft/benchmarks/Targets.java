@@ -1,5 +1,7 @@
 package dev.weft.benchmarks;
 
+import dev.weft.benchmarks.peers.NatsPortCase;
+
 import static dev.weft.harness.bench.WeftCase.WEFT;
 import static dev.weft.harness.bench.WeftCase.WEFT_INLINE;
 import static dev.weft.harness.bench.WeftCase.WEFT_NO_LANES;
@@ -25,6 +27,8 @@ import java.util.function.ToDoubleFunction;
 
 /** Weft's speed targets, each with what a run found. One whose rows are missing or failed is never met. */
 final class Targets {
+    static final List<Measure> SERVICES = List.of(Measure.EVENTS, Measure.JOBS, Measure.CALLS);
+
     private static final Load PING_PONG = new Load(Measure.PING_PONG, Load.SMALL);
     private static final Load SPARSE = new Load(Measure.SPARSE, Load.SMALL);
     private static final Load ONE_WAY = new Load(Measure.ONE_WAY, Load.SMALL);
@@ -36,7 +40,8 @@ final class Targets {
     Targets(Results results, StartUp startUp) {
         this.results = results;
         addServices();
-        addSameHost();
+ addNatsPort();
+ addSameHost();
         addTwoHosts();
         addSparse("One host", WEFT, Peer.NATS);
         addSparse("Two hosts, Open-MX", WEFT_OMX, Peer.NATS_ROUTED);
@@ -60,8 +65,24 @@ final class Targets {
     }
 
     private void addServices() {
-        for (Measure measure : List.of(Measure.EVENTS, Measure.JOBS, Measure.CALLS)) {
+        for (Measure measure : SERVICES) {
             addRate("One host, " + measure, WEFT, Peer.NATS, Load.ofService(measure, 0), Bound.AT_LEAST, 6);
+        }
+    }
+
+    private void addNatsPort() {
+        for (NatsPortCase port : NatsPortCase.values()) {
+            for (Measure measure : SERVICES) {
+                Load load = Load.ofService(measure, 0);
+                String what = port.title() + ", " + measure;
+                addRatio(what, "Rate over that of nats-server", Bound.AT_LEAST, 1, ratio(port, port.peer, load, Row::perSecond));
+                addRatio(
+                        what,
+                        "Server's CPU time a message, over nats-server's",
+                        Bound.AT_MOST,
+                        0.5,
+                        ratio(port, port.peer, load, row -> row.median(sample -> sample.cpuShares().getOrDefault("server1", Double.NaN) / sample.perSecond())));
+            }
         }
     }
 

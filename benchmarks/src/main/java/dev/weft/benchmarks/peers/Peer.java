@@ -29,6 +29,8 @@ public enum Peer implements Case {
     RSOCKET_REMOTE("RSocket, no broker", true),
     AERON_UDP("Bare Aeron UDP", true);
 
+    static final String NATS_ADDRESS = "127.0.0.1:4222";
+
     private static final String LOOPBACK = "127.0.0.1";
 
     /**
@@ -36,7 +38,7 @@ public enum Peer implements Case {
      * which a stopped process would miss.
      */
     private static final String NATS_SETTINGS = """
-            listen: 127.0.0.1:4222
+            listen: %s
             max_payload: 64MB
             max_pending: 2GB
             write_deadline: "30s"
@@ -145,9 +147,9 @@ public enum Peer implements Case {
         };
     }
 
-    private List<Side> natsClients(Rig rig, Host far) {
+    List<Side> natsClients(Rig rig, Host far) {
         List<String> program = usesGo() ? List.of(GoClient.PROGRAM) : Jvm.client(NatsBus.class, List.of());
-        return both(rig, far, program, "nats://127.0.0.1:4222");
+        return both(rig, far, program, "nats://" + NATS_ADDRESS);
     }
 
     private static List<Side> both(Rig rig, Host far, List<String> program, String setting) {
@@ -165,7 +167,7 @@ public enum Peer implements Case {
     }
 
     private static void startNats(Rig rig, Host host, String cluster) throws IOException {
-        Path settings = Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS + cluster);
+        Path settings = Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS.formatted(NATS_ADDRESS) + cluster);
         rig.servers()
                 .start(
                         host.name(),

@@ -121,22 +121,22 @@ final class Subscriptions {
         return unsettled.isEmpty() || unsettled.values().iterator().next() > count;
     }
 
-    /** One that gets this subject, if there is any. */
+    /** One that gets this subject and is in no queue group, if there is any. */
     @Nullable
     Subscription matching(byte[] subject) {
         Predicate<Subscription> matches =
-                each -> !each.isLeaving && !each.isSpent() && Subjects.matches(each.pattern, subject);
+                each -> each.queue.length == 0 && !each.isLeaving && !each.isSpent() && Subjects.matches(each.pattern, subject);
         if (lastInbox == null || !matches.test(lastInbox)) {
             lastInbox = bySid.values().stream().filter(matches).findAny().orElse(null);
         }
         return lastInbox;
     }
 
-    /** For a message that has not come through the router. */
+    /** For a message that has not come through the router. A status does not count towards its maximum. */
     void deliver(Subscription subscription, Bytes subject, Slice message) {
         output.message(subject, subscription.sid, null, message);
-        subscription.delivered++;
-        subscription.feeds.forEach(this::markDue);
+        subscription.delivered += HeaderBlock.find(message.headers(), HeaderBlock.STATUS) == null ? 1 : 0;
+ subscription.feeds.forEach(this::markDue);
     }
 
     void onMessages(MessageView run, byte @Nullable [] largePayload) {

@@ -53,7 +53,7 @@ public final class GatewayClient implements ClientPort {
             return Outcome.WAIT;
         }
         boolean asks = callId != 0 && route.responders != null;
-        boolean isHeard = callId == 0 || route.hasListeners();
+        boolean isHeard = callId == 0 || route.hasListeners(client.id());
         // A group with no member would keep a request whose sender is told that nobody is there.
         if (isHeard || (!asks && route.groups.isEmpty())) {
             client.onRouted(message, route);

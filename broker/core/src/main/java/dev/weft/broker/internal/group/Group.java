@@ -164,8 +164,8 @@ public final class Group implements Sink {
     }
 
     @Override
-    public boolean isAttended() {
-        return !isUnattended();
+    public boolean isAttendedFor(long clientId) {
+ return !isUnattended() && !members.allRefuseFrom(clientId);
     }
 
     @Override

@@ -73,10 +73,10 @@ public final class Route {
         return rules.permits(subject, subjectLength);
     }
 
-    /** Whether somebody would get a published message now. */
-    public boolean hasListeners() {
+    /** Whether somebody would get a message that this client publishes now. */
+ public boolean hasListeners(long clientId) {
         for (int i = 0; interests.isEmpty() && i < groups.size(); i++) {
-            if (groups.get(i).sink.isAttended()) {
+            if (groups.get(i).sink.isAttendedFor(clientId)) {
                 return true;
             }
         }

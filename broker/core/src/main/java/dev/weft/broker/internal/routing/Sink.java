@@ -32,8 +32,8 @@ public interface Sink {
         return false;
     }
 
-    /** Whether somebody is there to take what it gets. */
-    default boolean isAttended() {
+    /** Whether somebody is there to take this client's messages. */
+    default boolean isAttendedFor(long clientId) {
         return true;
     }
 }
