@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-broker-nats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-fabric-aeron</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -32,6 +32,14 @@ public final class NatsGateway implements Gateway {
         return List.copyOf(bound);
     }
 
+    /** The same as a NATS client takes them, like {@code tls://HOST:PORT} or {@code ws://HOST:PORT}. */
+    public List<String> clientUrls() {
+        List<String> schemes = settings.tlsDir() == null ? List.of("nats", "ws") : List.of("tls", "wss");
+        return bound.stream()
+                .map(url -> schemes.get(Addresses.isWebSocket(url) ? 1 : 0) + "://" + Addresses.hostAndPortOf(url))
+                .toList();
+    }
+
     @Override
     public Capabilities capabilities() {
         return Shared.CAPABILITIES;

@@ -5,6 +5,7 @@ import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.agrona.concurrent.ShutdownSignalBarrier;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,7 @@ public final class BrokerServer implements AutoCloseable {
     }
 
     private static List<String> urls(NamedBroker named) {
-        return named.broker().urls().stream().map(Object::toString).toList();
+        return Stream.concat(named.broker().urls().stream().map(Object::toString), named.natsUrls().stream())
+                .toList();
     }
 }

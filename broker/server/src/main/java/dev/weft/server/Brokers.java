@@ -4,6 +4,7 @@ import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.OpenFiles;
+import dev.weft.nats.NatsGateway;
 import dev.weft.streams.StoreException;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
@@ -108,12 +109,18 @@ final class Brokers implements AutoCloseable {
     }
 
     private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
+        // No method reference, which would load the gateway's classes in every broker.
+        NatsGateway gateway =
+                settings.nats().isPresent() ? new NatsGateway(settings.nats().get()) : null;
         Broker broker =
-                Broker.start(settings.broker(), latencies, settings.store().isPresent(), null);
+                Broker.start(settings.broker(), latencies, settings.store().isPresent(), gateway);
         try {
             settings.directories().stream().findFirst().ifPresent(directory -> DebtNote.keep(broker, directory));
             return new NamedBroker(
-                    settings.name(), broker, settings.store().map(store -> StreamStore.start(broker, store)));
+                    settings.name(),
+                    broker,
+                    settings.store().map(store -> StreamStore.start(broker, store)),
+                    gateway == null ? List.of() : gateway.clientUrls());
         } catch (RuntimeException e) {
             broker.close();
             throw e;

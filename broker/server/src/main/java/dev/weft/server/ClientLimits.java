@@ -36,7 +36,11 @@ final class ClientLimits {
                         + settings.broker().maxClients() + " to " + clients + ", since this process may open only "
                         + files.limit() + " files. Raise 'ulimit -n' to " + needed + ", or set max-clients lower.");
         return new PartitionSettings(
-                settings.name(), settings.group(), settings.broker().withMaxClients(clients), settings.store());
+                settings.name(),
+                settings.group(),
+                settings.broker().withMaxClients(clients),
+                settings.store(),
+                settings.nats());
     }
 
     private static int limitNeeded(List<PartitionSettings> all) {

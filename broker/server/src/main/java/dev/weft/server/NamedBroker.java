@@ -2,6 +2,7 @@ package dev.weft.server;
 
 import dev.weft.broker.Broker;
 import dev.weft.streams.StreamStore;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,8 +10,9 @@ import java.util.Optional;
  *
  * @param partition the name of its partition, or {@link #MAIN}
  * @param store its streams, if it keeps any
+ * @param natsUrls where NATS clients reach it, as they write that
  */
-public record NamedBroker(String partition, Broker broker, Optional<StreamStore> store) {
+public record NamedBroker(String partition, Broker broker, Optional<StreamStore> store, List<String> natsUrls) {
     /** What metrics and pages call the main broker. No partition may have this name. */
     public static final String MAIN = "default";
 }

@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.fabric.Text;
+import dev.weft.nats.NatsSettings;
 import dev.weft.streams.StoreSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses brokers of one process that would share a directory or a port. */
 final class Overlaps {
@@ -34,6 +36,27 @@ final class Overlaps {
                     throw ServerException.badSetting("Port " + port + " is that of both " + earlier + " and "
                             + broker.title() + ". Change weft.partitions." + broker.name() + ".port.");
                 }
+            }
+        }
+        for (PartitionSettings broker : brokers) {
+            if (broker.nats().isPresent()) {
+                String prefix = "weft.partitions." + broker.name() + ".";
+                NatsSettings nats = broker.nats().get();
+                claim(users, nats.address(), broker.isMain() ? "--nats" : prefix + "nats-port");
+                claim(
+                        users,
+                        nats.webSocketAddress(),
+                        broker.isMain() ? "--nats-websocket" : prefix + "nats-websocket-port");
+            }
+        }
+    }
+
+    private static void claim(Map<Integer, String> users, @Nullable InetSocketAddress address, String setting) {
+        if (address != null && address.getPort() != 0) {
+            String earlier = users.put(address.getPort(), setting);
+            if (earlier != null) {
+                throw ServerException.badSetting("Port " + address.getPort() + " is that of both " + earlier + " and "
+                        + setting + ". Change one.");
             }
         }
     }

@@ -22,9 +22,10 @@ final class PartitionSections {
     /** Half of an interface's Open-MX endpoints. */
     private static final int MAX_PARTITIONS = 16;
 
-    /** The directory's group has chosen these already. Without this, every client from a network would get in too. */
-    private static final List<Permission> LOCAL_USERS = List.of(
-            new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true));
+    /** The directory's group and the partition's own logins have chosen these already. Without this, every client from a network would get in too. */
+    private static final List<Permission> OWN_USERS = List.of(
+            new Permission(List.of("user:*"), Patterns.ALL, Patterns.ALL, true, true, Permission.Streams.ALL, true),
+            new Permission(List.of("nats:*"), Patterns.ALL, Patterns.ALL, true, false));
 
     private PartitionSections() {}
 
@@ -42,7 +43,8 @@ final class PartitionSections {
                     name,
                     section.optional(Setting.PARTITION_GROUP, Values::group),
                     broker,
-                    section.checked(() -> StoreSections.ofPartition(section, broker, main.store()))));
+                    section.checked(() -> StoreSections.ofPartition(section, broker, main.store())),
+                    section.checked(() -> NatsSections.ofPartition(section, main.nats()))));
         });
         return partitions;
     }
@@ -93,7 +95,7 @@ final class PartitionSections {
                 main.insecure(),
                 section.branch(Setting.PARTITION_PERMISSIONS)
                         .map(PermissionSections::read)
-                        .orElse(LOCAL_USERS));
+                        .orElse(OWN_USERS));
     }
 
     private static List<FabricUrl> onPort(List<FabricUrl> urls, Optional<Integer> port) {

@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.broker.BrokerSettings;
+import dev.weft.nats.NatsSettings;
 import dev.weft.streams.StoreSettings;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,9 +13,14 @@ import java.util.Optional;
  * @param name of the partition, or {@link NamedBroker#MAIN}
  * @param group the name or number of the Unix group that its directories must have, if one was chosen
  * @param store where it keeps streams, if it does
+ * @param nats how it serves NATS clients, if it does
  */
 public record PartitionSettings(
-        String name, Optional<String> group, BrokerSettings broker, Optional<StoreSettings> store) {
+        String name,
+        Optional<String> group,
+        BrokerSettings broker,
+        Optional<StoreSettings> store,
+        Optional<NatsSettings> nats) {
     public boolean isMain() {
         return name.equals(NamedBroker.MAIN);
     }

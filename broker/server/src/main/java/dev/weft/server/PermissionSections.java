@@ -13,7 +13,7 @@ import java.util.Optional;
 /** Reads a list of permissions from the config file. */
 final class PermissionSections {
     private static final int MAX_PERMISSIONS = 1024;
-    private static final List<String> KINDS = List.of("cert", "user", "anonymous");
+    private static final List<String> KINDS = List.of("cert", "nats", "user", "anonymous");
 
     private PermissionSections() {}
 

@@ -43,7 +43,11 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
         BrokerSettings main = mainBroker(sources);
         List<PartitionSettings> brokers = new ArrayList<>();
         brokers.add(new PartitionSettings(
-                NamedBroker.MAIN, sources.optional(Setting.GROUP, Values::group), main, mainStore(sources, main)));
+                NamedBroker.MAIN,
+                sources.optional(Setting.GROUP, Values::group),
+                main,
+                mainStore(sources, main),
+                NatsSections.ofMain(sources, main)));
         sources.file()
                 .branch(Setting.PARTITIONS)
                 .ifPresent(all -> brokers.addAll(PartitionSections.read(all, brokers.getFirst())));
@@ -117,10 +121,14 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
 
     private static void requireLocal(Stream<FabricUrl> urls) {
         urls.findFirst().ifPresent(url -> {
-            throw ServerException.badSetting("Traffic on " + Text.quoted(url.toString())
-                    + " would be neither encrypted nor authenticated. Add --tls-dir with a directory from 'weft keygen',"
-                    + " or --insecure if you trust that network.");
+            throw unprotected(Text.quoted(url.toString()));
         });
+    }
+
+    static ServerException unprotected(String where) {
+        return ServerException.badSetting("Traffic on " + where
+                + " would be neither encrypted nor authenticated. Add --tls-dir with a directory from 'weft keygen',"
+                + " or --insecure if you trust that network.");
     }
 
     /** The kernel is asked first, because the JDK also looks the name up, which can take seconds or fail. */

@@ -20,7 +20,9 @@ public enum Setting {
     INTERFACE("interface", Form.LIST, "IF", Default.NONE, "Find peers there by Open-MX."),
     LISTEN("listen", Form.LIST, "URL", Default.NONE, "Accept clients and peers there."),
     PEER("peer", Form.LIST, "URL", Default.NONE, "Join the mesh of the brokers there; a DNS name may have several."),
-    TLS_DIR("tls-dir", Form.ONE, "DIR", Default.NONE, "Certificates for the three above; see 'weft keygen'."),
+    NATS("nats", Form.ONE, "HOST:PORT", Default.NONE, "Accept NATS clients there."),
+    NATS_WEBSOCKET("nats-websocket", Form.ONE, "HOST:PORT", Default.NONE, "Accept NATS clients over WebSocket there."),
+    TLS_DIR("tls-dir", Form.ONE, "DIR", Default.NONE, "Certificates for the five above; see 'weft keygen'."),
     INSECURE(
             "insecure",
             Form.SWITCH,
@@ -61,6 +63,20 @@ public enum Setting {
             Default.NONE,
             "Each of the 3 or 5 storage brokers, this one too, that replicate streams."),
     REPLICA_LOG("replica-log", Form.ONE, "SIZE", Default.of("256MiB"), "Trim their log after this much."),
+    NATS_ORIGIN(
+            "nats-origin",
+            Form.LIST,
+            "ORIGIN",
+            Default.like("the same host only"),
+            "A site whose pages may use that WebSocket."),
+    NATS_ADVERTISE(
+            "nats-advertise",
+            Form.ONE,
+            "HOST:PORT",
+            Default.like("where it listens"),
+            "Where NATS clients are told to find it."),
+    NATS_MAX_PAYLOAD(
+            "nats-max-payload", Form.ONE, "SIZE", Default.of("1MiB"), "The largest message from a NATS client."),
     CONFIG(
             Scope.OUTSIDE_FILE,
             "config",
@@ -69,6 +85,7 @@ public enum Setting {
             Default.NONE,
             "Read settings from a YAML or .properties file."),
     PERMISSIONS(Scope.MAIN, "permissions", Form.SECTION, Default.like("everyone may do everything")),
+    NATS_USERS(Scope.MAIN, "nats-users", Form.SECTION, Default.like("no login is asked for")),
     PARTITIONS(Scope.MAIN, "partitions", Form.SECTION, Default.NONE),
 
     IDENTITY(Scope.PERMISSION, "identity", Form.LIST, Default.NONE),
@@ -83,6 +100,11 @@ public enum Setting {
     ALLOW(Scope.PATTERNS, "allow", Form.LIST, Default.like("everything if deny is given, or else nothing")),
     DENY(Scope.PATTERNS, "deny", Form.LIST, Default.NONE),
 
+    USER_NAME(Scope.NATS_USER, "name", Form.ONE, Default.NONE),
+    PASSWORD(Scope.NATS_USER, "password", Form.ONE, Default.NONE),
+    TOKEN(Scope.NATS_USER, "token", Form.ONE, Default.NONE),
+    NKEY(Scope.NATS_USER, "nkey", Form.ONE, Default.NONE),
+
     PARTITION_DIR(Scope.PARTITION, "dir", Form.ONE, Default.like("the main dir, a hyphen and the name")),
     PARTITION_GROUP(Scope.PARTITION, "group", Form.ONE, Default.NONE),
     PARTITION_PORT(Scope.PARTITION, "port", Form.ONE, Default.NONE),
@@ -92,7 +114,12 @@ public enum Setting {
     PARTITION_DATA(Scope.PARTITION, "data", Form.ONE, Default.NONE),
     PARTITION_REPLICATED(Scope.PARTITION, "replicated", Form.ONE, Default.of("false")),
     PARTITION_REPLICA_PORT(Scope.PARTITION, "replica-port", Form.ONE, Default.NONE),
-    PARTITION_PERMISSIONS(Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:*"));
+    PARTITION_NATS_PORT(Scope.PARTITION, "nats-port", Form.ONE, Default.NONE),
+    PARTITION_NATS_WEBSOCKET_PORT(Scope.PARTITION, "nats-websocket-port", Form.ONE, Default.NONE),
+    PARTITION_NATS_ORIGIN(Scope.PARTITION, "nats-origin", Form.LIST, Default.like("the same host only")),
+    PARTITION_NATS_USERS(Scope.PARTITION, "nats-users", Form.SECTION, Default.NONE),
+    PARTITION_PERMISSIONS(
+            Scope.PARTITION, "permissions", Form.SECTION, Default.like("everything for user:* and nats:*"));
 
     private final Scope scope;
     private final String key;
@@ -117,6 +144,7 @@ public enum Setting {
         MAIN,
         PERMISSION,
         PATTERNS,
+        NATS_USER,
         PARTITION;
 
         List<Setting> settings() {

@@ -43,9 +43,9 @@ final class Variables {
                         + setting.variable() + "? If not, unset it for the broker.");
             }
         }
-        String firstWord = rest.replaceFirst("_.*", "");
-        Stream.of(Setting.PERMISSIONS, Setting.PARTITIONS)
-                .filter(section -> Spelling.isNear(firstWord, section.key()))
+        String firstWords = rest.replaceFirst("(?i)^((NATS_)?[^_]*).*", "$1");
+        Stream.of(Setting.PERMISSIONS, Setting.PARTITIONS, Setting.NATS_USERS)
+                .filter(section -> Spelling.isNear(firstWords, section.key()))
                 .findAny()
                 .ifPresent(section -> {
                     throw ServerException.badSetting("Unknown variable " + Text.quoted(name)

@@ -22,6 +22,10 @@ class ClientLimitsTest {
 
     private static PartitionSettings broker(String name, int maxClients) {
         return new PartitionSettings(
-                name, Optional.empty(), BrokerSettings.named(name).withMaxClients(maxClients), Optional.empty());
+                name,
+                Optional.empty(),
+                BrokerSettings.named(name).withMaxClients(maxClients),
+                Optional.empty(),
+                Optional.empty());
     }
 }

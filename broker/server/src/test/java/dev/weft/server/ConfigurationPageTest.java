@@ -30,6 +30,7 @@ class ConfigurationPageTest {
             case MAIN, OUTSIDE_FILE -> "Settings";
             case PERMISSION -> "A permission";
             case PATTERNS -> "Publish and subscribe";
+            case NATS_USER -> "A NATS user";
             case PARTITION -> "A partition";
         };
         List<List<String>> expected = Arrays.stream(Setting.values())
@@ -59,6 +60,7 @@ class ConfigurationPageTest {
                 Scope.MAIN, "weft.",
                 Scope.PERMISSION, "weft.permissions[0].",
                 Scope.PATTERNS, "weft.permissions[0].publish.",
+                Scope.NATS_USER, "weft.nats-users[0].",
                 Scope.PARTITION, "weft.partitions.a.");
         Path file = directory.resolve("weft.properties");
         for (var place : places.entrySet()) {

@@ -95,14 +95,16 @@ class SectionsTest {
         assertThat(bare.listen()).hasToString("[ipc:///run/weft-bare, omx://eth1]");
         assertThat(bare.peers()).isEmpty();
         assertThat(bare.permissions())
-                .containsExactly(new Permission(
-                        List.of("user:*"),
-                        Patterns.ALL,
-                        Patterns.ALL,
-                        true,
-                        true,
-                        new Permission.Streams(List.of("*"), List.of("*")),
-                        true));
+                .containsExactly(
+                        new Permission(
+                                List.of("user:*"),
+                                Patterns.ALL,
+                                Patterns.ALL,
+                                true,
+                                true,
+                                new Permission.Streams(List.of("*"), List.of("*")),
+                                true),
+                        new Permission(List.of("nats:*"), Patterns.ALL, Patterns.ALL, true, false));
     }
 
     @Test
