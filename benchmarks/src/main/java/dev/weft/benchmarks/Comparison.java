@@ -1,8 +1,7 @@
 package dev.weft.benchmarks;
 
-import dev.weft.benchmarks.peers.NatsPortCase;
-
 import dev.weft.benchmarks.peers.GoClient;
+import dev.weft.benchmarks.peers.NatsPortCase;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
 import dev.weft.benchmarks.spring.SpringCase;
@@ -45,11 +44,18 @@ import picocli.CommandLine.TypeConversionException;
             "Measure Weft beside NATS, Chronicle Queue, Redis, RSocket and bare Aeron.",
             "The report goes to standard output and to --out, and each run to standard error."
         },
-        subcommands = {WireComparison.class, OfiComparison.class, ScaleComparison.class, StreamsComparison.class, ConnectionsComparison.class},
+        subcommands = {
+            WireComparison.class,
+            OfiComparison.class,
+            ScaleComparison.class,
+            StreamsComparison.class,
+            ConnectionsComparison.class
+        },
         usageHelpWidth = 100,
         sortOptions = false)
 public final class Comparison implements Callable<Integer> {
-    private static final List<Case> CASES = Stream.<Case[]>of(WeftCase.values(), SpringCase.values(), NatsPortCase.values(), Peer.values())
+    private static final List<Case> CASES = Stream.<Case[]>of(
+                    WeftCase.values(), SpringCase.values(), NatsPortCase.values(), Peer.values())
             .flatMap(Stream::of)
             .toList();
 

@@ -31,14 +31,18 @@ final class ConnectionsComparison implements Callable<Integer> {
     @Option(names = "--connections", paramLabel = "N", description = "1 to " + MOST + ". Default: 10000.")
     private int count = 10_000;
 
-    @Option(names = "--rest", paramLabel = "S", description = "How long a server rests before each reading: 0 to 600. Default: 20.")
+    @Option(
+            names = "--rest",
+            paramLabel = "S",
+            description = "How long a server rests before each reading: 0 to 600. Default: 20.")
     private int restSeconds = 20;
 
     @SuppressWarnings("UnusedVariable") // picocli acts on it
     @Option(names = "--help", usageHelp = true, description = "Show this.")
     private boolean help;
 
-    private final Table table = new Table("Resident memory", List.of("With one connection, MB", "With all, MB", "Each, kB"));
+    private final Table table =
+            new Table("Resident memory", List.of("With one connection, MB", "With all, MB", "Each, kB"));
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -48,8 +52,13 @@ final class ConnectionsComparison implements Callable<Integer> {
         }
         double ratio = bytesEach(true) / bytesEach(false);
         System.out.println(table);
-        System.out.print(Target.table(List.of(
-                new Target(Table.number(count) + " idle connections", "Memory for each, over nats-server's", Bound.AT_MOST, 1, "×", ratio))));
+        System.out.print(Target.table(List.of(new Target(
+                Table.number(count) + " idle connections",
+                "Memory for each, over nats-server's",
+                Bound.AT_MOST,
+                1,
+                "×",
+                ratio))));
         return ExitCode.OK;
     }
 
@@ -62,9 +71,13 @@ final class ConnectionsComparison implements Callable<Integer> {
         try (var group = new ProcessGroup("bench")) {
             var servers = new Servers(group);
             if (isWeft) {
-                servers.startBroker("a", List.of(), "nats=127.0.0.1:" + port, "insecure=true", "max-clients=" + (count + 1));
+                servers.startBroker(
+                        "a", List.of(), "nats=127.0.0.1:" + port, "insecure=true", "max-clients=" + (count + 1));
             } else {
-                servers.start("nats", List.of(), List.of(NatsServer.newest().program(), "--addr=127.0.0.1", "--port=" + port));
+                servers.start(
+                        "nats",
+                        List.of(),
+                        List.of(NatsServer.newest().program(), "--addr=127.0.0.1", "--port=" + port));
             }
             servers.awaitLog(" ready");
             connect(port, sockets, 1);
@@ -92,8 +105,12 @@ final class ConnectionsComparison implements Callable<Integer> {
             sockets.add(socket);
             socket.setSoTimeout(PATIENCE_MS);
             socket.getOutputStream()
-                    .write("CONNECT {\"verbose\":false}\r\nSUB idle.%1$d 1\r\nPUB idle.%1$d 5\r\nhello\r\n".formatted(sockets.size()).getBytes(US_ASCII));
-            if (new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII)).lines().noneMatch("hello"::equals)) {
+                    .write("CONNECT {\"verbose\":false}\r\nSUB idle.%1$d 1\r\nPUB idle.%1$d 5\r\nhello\r\n"
+                            .formatted(sockets.size())
+                            .getBytes(US_ASCII));
+            if (new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII))
+                    .lines()
+                    .noneMatch("hello"::equals)) {
                 throw new BenchException("The server has closed connection " + sockets.size() + ". Raise 'ulimit -n'.");
             }
         }

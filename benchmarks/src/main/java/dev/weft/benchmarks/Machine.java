@@ -79,6 +79,8 @@ final class Machine {
 
     /** Its shared memory counts. */
     static long residentBytes(ProcessHandle process) throws IOException {
-        return 1024 * Long.parseLong(field(Path.of("/proc/" + process.pid() + "/status"), "VmRSS").replace(" kB", ""));
+        return 1024
+                * Long.parseLong(field(Path.of("/proc/" + process.pid() + "/status"), "VmRSS")
+                        .replace(" kB", ""));
     }
 }

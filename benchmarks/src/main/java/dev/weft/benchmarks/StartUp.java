@@ -48,8 +48,6 @@ record StartUp(double brokerReadyS, double pubDoneS, double idleResidentMb) {
                 median(rounds, StartUp::idleResidentMb));
     }
 
-
-
     private static double median(List<StartUp> rounds, ToDoubleFunction<StartUp> figure) {
         return Table.median(rounds.stream().map(figure::applyAsDouble).sorted().toList());
     }

@@ -1,7 +1,5 @@
 package dev.weft.benchmarks;
 
-import dev.weft.benchmarks.peers.NatsPortCase;
-
 import static dev.weft.harness.bench.WeftCase.WEFT;
 import static dev.weft.harness.bench.WeftCase.WEFT_INLINE;
 import static dev.weft.harness.bench.WeftCase.WEFT_NO_LANES;
@@ -11,6 +9,7 @@ import static dev.weft.harness.bench.WeftCase.WEFT_ZERO_COPY;
 import static dev.weft.harness.bench.WeftCase.WEFT_ZERO_COPY_INLINE;
 
 import dev.weft.benchmarks.Target.Bound;
+import dev.weft.benchmarks.peers.NatsPortCase;
 import dev.weft.benchmarks.peers.Peer;
 import dev.weft.harness.bench.Case;
 import dev.weft.harness.bench.Load;
@@ -40,8 +39,8 @@ final class Targets {
     Targets(Results results, StartUp startUp) {
         this.results = results;
         addServices();
- addNatsPort();
- addSameHost();
+        addNatsPort();
+        addSameHost();
         addTwoHosts();
         addSparse("One host", WEFT, Peer.NATS);
         addSparse("Two hosts, Open-MX", WEFT_OMX, Peer.NATS_ROUTED);
@@ -75,13 +74,23 @@ final class Targets {
             for (Measure measure : SERVICES) {
                 Load load = Load.ofService(measure, 0);
                 String what = port.title() + ", " + measure;
-                addRatio(what, "Rate over that of nats-server", Bound.AT_LEAST, 1, ratio(port, port.peer, load, Row::perSecond));
+                addRatio(
+                        what,
+                        "Rate over that of nats-server",
+                        Bound.AT_LEAST,
+                        1,
+                        ratio(port, port.peer, load, Row::perSecond));
                 addRatio(
                         what,
                         "Server's CPU time a message, over nats-server's",
                         Bound.AT_MOST,
                         0.5,
-                        ratio(port, port.peer, load, row -> row.median(sample -> sample.cpuShares().getOrDefault("server1", Double.NaN) / sample.perSecond())));
+                        ratio(
+                                port,
+                                port.peer,
+                                load,
+                                row -> row.median(sample ->
+                                        sample.cpuShares().getOrDefault("server1", Double.NaN) / sample.perSecond())));
             }
         }
     }

@@ -46,7 +46,13 @@ public enum NatsPortCase implements Case {
     @Override
     public List<Side> deploy(Rig rig) throws InterruptedException {
         rig.hosts().assignAddresses();
-        rig.servers().startBroker("a", rig.launcher(Host.A), "nats=" + Peer.NATS_ADDRESS, "nats-max-payload=64MiB", "insecure=true");
+        rig.servers()
+                .startBroker(
+                        "a",
+                        rig.launcher(Host.A),
+                        "nats=" + Peer.NATS_ADDRESS,
+                        "nats-max-payload=64MiB",
+                        "insecure=true");
         rig.servers().awaitBrokers();
         return peer.natsClients(rig, Host.A);
     }

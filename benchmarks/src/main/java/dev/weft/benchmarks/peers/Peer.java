@@ -167,7 +167,8 @@ public enum Peer implements Case {
     }
 
     private static void startNats(Rig rig, Host host, String cluster) throws IOException {
-        Path settings = Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS.formatted(NATS_ADDRESS) + cluster);
+        Path settings =
+                Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS.formatted(NATS_ADDRESS) + cluster);
         rig.servers()
                 .start(
                         host.name(),

@@ -167,6 +167,20 @@ class OneWorldTest {
     }
 
     @Test
+    void aRespondersAnswerReachesAReplySubjectThatAnotherClientHas() {
+        there.sdk()
+                .serve("price", request -> Mono.just(Payload.of(request.payload())))
+                .active()
+                .block(LIMIT);
+        RawClient collector = there.raw("").send("SUB results 1|");
+        collector.flush();
+
+        here.raw("").send(publish("price results", "42"));
+
+        assertThat(collector.next()).isEqualTo("MSG results 1 2|42");
+    }
+
+    @Test
     void aBrokerThatStopsSendsItsClientsToTheOthers() throws Exception {
         Queue<ConnectionListener.Events> events = new ConcurrentLinkedQueue<>();
         Connection nats = here.nats(options ->

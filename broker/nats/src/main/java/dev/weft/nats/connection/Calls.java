@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's requests that responders of the SDK have got. Their answers reach it as messages to its reply subjects. */
@@ -31,13 +32,16 @@ final class Calls {
 
     private final Subscriptions subscriptions;
     private final boolean wantsNoResponders;
+    private final BiConsumer<byte[], Slice> elsewhere;
     private final Map<Long, Call> open = new LinkedHashMap<>(2);
     private long nextId = 1;
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Call(byte[] subject, byte[] inbox, long sinceNs) {}
 
-    Calls(Subscriptions subscriptions, boolean wantsNoResponders) {
+    /** The consumer takes the answers to subjects that the client has not subscribed to itself. */
+    Calls(Subscriptions subscriptions, boolean wantsNoResponders, BiConsumer<byte[], Slice> elsewhere) {
+        this.elsewhere = elsewhere;
         this.subscriptions = subscriptions;
         this.wantsNoResponders = wantsNoResponders;
     }
@@ -76,9 +80,9 @@ final class Calls {
         Slice message = answer.messagesInPlace().get(0);
         switch (answer.kind()) {
             case NO_RESPONDER -> tellUnheard(call);
-            case RESPONDER_LOST -> deliver(call, failure(LOST, UNAVAILABLE));
+            case RESPONDER_LOST -> answer(call, failure(LOST, UNAVAILABLE));
             case ERROR ->
-                deliver(
+                answer(
                         call,
                         failure(
                                 new Bytes(
@@ -86,7 +90,7 @@ final class Calls {
                                         message.payloadOffset(),
                                         Math.min(MAX_ERROR_BYTES, message.payloadLength())),
                                 FAILED));
-            default -> deliver(call, message);
+            default -> answer(call, message);
         }
     }
 
@@ -94,15 +98,22 @@ final class Calls {
         if (wantsNoResponders) {
             ByteWriter headers = HeaderBlock.put(new ByteWriter(64), HeaderBlock.STATUS, UNAVAILABLE);
             HeaderBlock.put(headers, SUBJECT, NatsSubjects.toNats(Bytes.of(call.subject)));
-            deliver(call, Slice.of(headers.view(), Bytes.NONE));
+            tryDeliver(call, Slice.of(headers.view(), Bytes.NONE));
         }
     }
 
-    private void deliver(Call call, Slice message) {
+    private void answer(Call call, Slice message) {
+        if (!tryDeliver(call, message)) {
+            elsewhere.accept(call.inbox, message);
+        }
+    }
+
+    private boolean tryDeliver(Call call, Slice message) {
         Subscription subscription = subscriptions.matching(call.inbox);
         if (subscription != null) {
             subscriptions.deliver(subscription, NatsSubjects.toNats(Bytes.of(call.inbox)), message);
         }
+        return subscription != null;
     }
 
     private static Slice failure(Bytes text, Bytes code) {

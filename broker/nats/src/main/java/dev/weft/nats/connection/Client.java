@@ -30,6 +30,10 @@ final class Client implements RecordHandler {
     private static final byte[] PONG = HeaderBlock.ascii("PONG\r\n");
     private static final int MAX_OPEN_PINGS = 1024;
 
+    // The tokens of its syncs.
+    private static final long FOR_PING = 0;
+    private static final long FOR_REST = 1;
+
     final LocalSession session;
 
     /** Why messages may be missing, once they may be. */
@@ -52,6 +56,7 @@ final class Client implements RecordHandler {
     private Connect options;
     private @Nullable Parts parts;
     private int openPings;
+    private boolean hasPublished;
     private byte[] afterPong = {};
 
     private record Parts(ClientPort port, Subscriptions subscriptions, Calls calls, Publisher publisher) {}
@@ -80,7 +85,12 @@ final class Client implements RecordHandler {
             throw new Violation(session.isDenied() ? Failure.UNAUTHORIZED : Failure.TOO_MANY_CONNECTIONS, "");
         }
         var subscriptions = new Subscriptions(port, output, shared);
-        var calls = new Calls(subscriptions, options.wantsNoResponders());
+        var calls = new Calls(subscriptions, options.wantsNoResponders(), (subject, answer) -> {
+            if (!parts().publisher.tryPassOn(subject, answer)) {
+                warnings.accept(
+                        "An answer to one of its requests is dropped, since too much waits. Have it subscribe to its reply subjects.");
+            }
+        });
         parts = new Parts(port, subscriptions, calls, new Publisher(port, output, calls, shared));
         output.hasHeaders = options.hasHeaders();
     }
@@ -112,6 +122,7 @@ final class Client implements RecordHandler {
     boolean tryCarryOut(Parser line, boolean mayPark) {
         switch (line.operation()) {
             case PUB, HPUB -> {
+                hasPublished = true;
                 return tryPublish(line, mayPark);
             }
             case SUB -> subscribe(line);
@@ -144,7 +155,16 @@ final class Client implements RecordHandler {
     void syncPings() {
         while (!pings.isEmpty() && subscriptions().hasSettled(pings.element())) {
             pings.remove();
-            parts().port.records().onSync(0);
+            parts().port.records().onSync(FOR_PING);
+            hasPublished = false;
+        }
+    }
+
+    /** It has sent nothing for a while. The broker lets a publisher's session doze only after a sync. */
+    void onResting() {
+        if (hasPublished && !hasParked()) {
+            hasPublished = false;
+            parts().port.records().onSync(FOR_REST);
         }
     }
 
@@ -182,10 +202,12 @@ final class Client implements RecordHandler {
 
     @Override
     public void onSynced(long token) {
-        openPings--;
-        output.line(PONG);
-        output.line(afterPong);
-        afterPong = new byte[0];
+        if (token == FOR_PING) {
+            openPings--;
+            output.line(PONG);
+            output.line(afterPong);
+            afterPong = new byte[0];
+        }
     }
 
     /** A call that a lost broker had is left to the client's timeout. */

@@ -9,6 +9,7 @@ import dev.weft.nats.wire.Failure;
 import dev.weft.nats.wire.HeaderBlock;
 import dev.weft.nats.wire.Parser;
 import dev.weft.nats.wire.Violation;
+import dev.weft.protocol.Wire;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -281,6 +282,9 @@ public final class NatsConnection implements ReadyList.Task {
         }
         admitted.subscriptions().report(output.size() == 0 ? 1 : (double) taken / (taken + output.size()));
         admitted.syncPings();
+        if (nowNs - heardNs > Wire.TICK_NS) {
+            admitted.onResting();
+        }
         admitted.session.setPaused(output.size() > OUTPUT_HIGH_MARK);
         if (admitted.gap != null) {
             warn("It is closed, so that it knows to have missed messages. " + admitted.gap);

@@ -65,10 +65,17 @@ final class Publisher {
         } else if (!((mayPark && port.isOpen()) || hasParked()) || !hasRoomToPark(given)) {
             return false;
         }
-        parked.add(new Message(subject, Slice.of(message.body.headers(), message.body.payload()), reply != null));
-        parkedBytes += message.cost();
-        shared.memory.take(message.cost());
+        park(message);
         return true;
+    }
+
+    /** Publishes a responder's answer in the client's name, and so under its permissions. Returns false if there is no room for it. */
+    boolean tryPassOn(byte[] subject, Slice answer) {
+        boolean hasRoom = hasRoomToPark(answer);
+        if (hasRoom) {
+            park(new Message(subject, answer, false));
+        }
+        return hasRoom;
     }
 
     /** Returns how many it has sent. */
@@ -87,6 +94,13 @@ final class Publisher {
             subjects.add(ByteBuffer.wrap(unpark().subject));
         }
         return subjects;
+    }
+
+    private void park(Message message) {
+        parked.add(new Message(
+                message.subject, Slice.of(message.body.headers(), message.body.payload()), message.expectsAnswer));
+        parkedBytes += message.cost();
+        shared.memory.take(message.cost());
     }
 
     private Message unpark() {

@@ -124,8 +124,8 @@ final class Subscriptions {
     /** One that gets this subject and is in no queue group, if there is any. */
     @Nullable
     Subscription matching(byte[] subject) {
-        Predicate<Subscription> matches =
-                each -> each.queue.length == 0 && !each.isLeaving && !each.isSpent() && Subjects.matches(each.pattern, subject);
+        Predicate<Subscription> matches = each ->
+                each.queue.length == 0 && !each.isLeaving && !each.isSpent() && Subjects.matches(each.pattern, subject);
         if (lastInbox == null || !matches.test(lastInbox)) {
             lastInbox = bySid.values().stream().filter(matches).findAny().orElse(null);
         }
@@ -136,7 +136,7 @@ final class Subscriptions {
     void deliver(Subscription subscription, Bytes subject, Slice message) {
         output.message(subject, subscription.sid, null, message);
         subscription.delivered += HeaderBlock.find(message.headers(), HeaderBlock.STATUS) == null ? 1 : 0;
- subscription.feeds.forEach(this::markDue);
+        subscription.feeds.forEach(this::markDue);
     }
 
     void onMessages(MessageView run, byte @Nullable [] largePayload) {

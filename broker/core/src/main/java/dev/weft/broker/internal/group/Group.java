@@ -165,7 +165,7 @@ public final class Group implements Sink {
 
     @Override
     public boolean isAttendedFor(long clientId) {
- return !isUnattended() && !members.allRefuseFrom(clientId);
+        return !isUnattended() && !members.allRefuseFrom(clientId);
     }
 
     @Override

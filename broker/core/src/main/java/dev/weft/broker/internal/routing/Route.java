@@ -74,7 +74,7 @@ public final class Route {
     }
 
     /** Whether somebody would get a message that this client publishes now. */
- public boolean hasListeners(long clientId) {
+    public boolean hasListeners(long clientId) {
         for (int i = 0; interests.isEmpty() && i < groups.size(); i++) {
             if (groups.get(i).sink.isAttendedFor(clientId)) {
                 return true;
