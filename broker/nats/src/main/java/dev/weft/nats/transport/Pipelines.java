@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,9 @@ public final class Pipelines implements AutoCloseable {
     private static final int ROOM_IN_A_FRAME = 16 << 20;
 
     private static final int MAX_REQUEST_BODY = 1024;
+
+    /** The Java client speaks only TLS 1.2 unless it is told otherwise. These of its suites are as good as those of 1.3. */
+    private static final Pattern SUITES = Pattern.compile("TLS_(ECDHE_(ECDSA|RSA)_WITH_)?(AES_\\d+_GCM|CHACHA20_POLY1305)_SHA\\d+");
 
     private final EventLoopGroup thread =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("weft-nats", true), NioIoHandler.newFactory());
@@ -60,7 +65,10 @@ public final class Pipelines implements AutoCloseable {
             }
         });
         if (tls != null) {
-            channel.pipeline().addLast(new SslHandler(newEngine(tls, remote), !isWebSocket));
+            var handler = new SslHandler(newEngine(tls, remote), !isWebSocket);
+            // With TLS 1.2 a client could otherwise ask for one handshake after another.
+            handler.handshakeFuture().addListener(done -> handler.engine().setEnabledCipherSuites(new String[0]));
+            channel.pipeline().addLast(handler);
         }
         if (isWebSocket) {
             channel.pipeline()
@@ -83,6 +91,10 @@ public final class Pipelines implements AutoCloseable {
     private SSLEngine newEngine(TlsServer server, String remote) throws IOException {
         try {
             SSLEngine engine = server.newEngine(remote);
+            engine.setEnabledProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
+            engine.setEnabledCipherSuites(Stream.of(engine.getSupportedCipherSuites())
+                    .filter(SUITES.asMatchPredicate())
+                    .toArray(String[]::new));
             if (takesLogins) {
                 engine.setWantClientAuth(true);
             }
