@@ -6,7 +6,7 @@ import org.agrona.AsciiEncoding;
 
 /** Bytes that wait. An empty one has no array, so an idle connection costs none, and the pool pays for one that is larger than usual. */
 final class ByteQueue {
-    static final int USUAL = 128 * 1024;
+    static final int USUAL = 256 * 1024;
 
     private static final int LEFTOVER = 8 * 1024;
     private static final byte[] NONE = {};
@@ -20,7 +20,7 @@ final class ByteQueue {
 
     /** Arrays of the usual size. */
     static final class Spares {
-        private static final int MOST = 32;
+        private static final int MOST = 16;
 
         private final ArrayDeque<byte[]> arrays = new ArrayDeque<>();
     }

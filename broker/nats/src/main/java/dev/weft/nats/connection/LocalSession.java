@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * The few that go the other way, for the handshake, pings and allowances, wait for {@link #doWork}.
  */
 final class LocalSession implements GatewayLink {
-    private static final int WINDOW = 512 * 1024;
+    /** With what may wait already, it fits the usual array of a {@link ByteQueue}. */
+    private static final int WINDOW = 192 * 1024;
 
     private final Channel channel;
     private final Connection connection;

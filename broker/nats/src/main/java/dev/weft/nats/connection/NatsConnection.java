@@ -22,11 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class NatsConnection implements ReadyList.Task {
     private static final byte[] PING = HeaderBlock.ascii("PING\r\n");
     private static final int MAX_UNANSWERED_PINGS = 2;
-    private static final int READS_PER_POLL = 4;
-    private static final int LEAST_READ = 64 * 1024;
+
+    /** In one poll. What a subscriber is sent of that fits its window, and so need not be queued. */
+    private static final int READ_LENGTH = 96 * 1024;
 
     /** While more waits for the socket, the broker gets no new allowance; and at the second, the client is not read. */
-    private static final int OUTPUT_HIGH_MARK = 256 * 1024;
+    private static final int OUTPUT_HIGH_MARK = 32 * 1024;
 
     private static final int OUTPUT_LIMIT = 4 << 20;
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -174,14 +175,8 @@ public final class NatsConnection implements ReadyList.Task {
             throw new Violation(Failure.STALE, "");
         }
         int work = client == null || client.session.endReason() != null ? 0 : client.sendParked();
-        int reads = 0;
-        for (boolean goesOn = parse(nowNs); goesOn && !isInputOver; goesOn = parse(nowNs)) {
-            if (reads++ == READS_PER_POLL) {
-                wake();
-                break;
-            } else if (!read(nowNs)) {
-                break;
-            }
+        if (parse(nowNs) && !isInputOver && read(nowNs)) {
+            parse(nowNs);
             work++;
         }
         if (!input.isLarge() || input.size() == 0) {
@@ -193,12 +188,16 @@ public final class NatsConnection implements ReadyList.Task {
 
     /** Returns whether anything has come. */
     private boolean read(long nowNs) {
-        int count = transport().read(input.array, input.end, input.array.length - input.end);
+        int wanted = Math.min(input.array.length - input.end, input.isLarge() ? Integer.MAX_VALUE : READ_LENGTH);
+        int count = transport().read(input.array, input.end, wanted);
         isInputOver = count < 0;
         if (count > 0) {
             input.end += count;
             heardNs = nowNs;
             unansweredPings = 0;
+        }
+        if (count == wanted) {
+            wake();
         }
         return count > 0;
     }
@@ -220,7 +219,7 @@ public final class NatsConnection implements ReadyList.Task {
             throw new Violation(Failure.UNAUTHORIZED, "it has not begun with CONNECT");
         } else if (!input.tryReserve(Math.max(
                 line.length(),
-                input.isLarge() ? input.size() + 1 : Math.min(ByteQueue.USUAL, input.size() + LEAST_READ)))) {
+                input.isLarge() ? input.size() + 1 : Math.min(ByteQueue.USUAL, input.size() + READ_LENGTH)))) {
             return block(nowNs);
         }
         blockedNs = NEVER;

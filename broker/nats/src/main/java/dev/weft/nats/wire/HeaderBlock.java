@@ -109,7 +109,7 @@ public final class HeaderBlock {
             while (colon < end && array[colon] != ':') {
                 colon++;
             }
-            if (colon == at || colon == end) {
+            if (colon == at || colon >= end) {
                 return false;
             }
             int valueAt = colon + 1;
@@ -124,24 +124,20 @@ public final class HeaderBlock {
 
     /** Where the next CRLF begins, or -1 if there is none before the limit, or a lone CR or LF comes first. */
     private static int lineEnd(byte[] array, int from, int limit) {
-        for (int at = from; at + 1 < limit; at++) {
-            if (array[at] == '\r' || array[at] == '\n') {
-                return array[at] == '\r' && array[at + 1] == '\n' ? at : -1;
-            }
-        }
-        return -1;
+        int at = LineBreaks.find(array, from, limit);
+        return at + 1 < limit && array[at] == '\r' && array[at + 1] == '\n' ? at : -1;
     }
 
     private static ByteWriter putText(ByteWriter out, byte[] array, int at) {
-        int from = out.length();
-        byte[] written =
-                out.put(array, at + Short.BYTES, ByteReader.shortAt(array, at)).array();
-        for (int i = from, end = out.length(); i < end; i++) {
-            if (written[i] == '\r' || written[i] == '\n') {
-                written[i] = ' ';
+        int end = skip(array, at);
+        for (int from = at + Short.BYTES; ; out.putByte(' ')) {
+            int lineEnd = LineBreaks.find(array, from, end);
+            out.put(array, from, lineEnd - from);
+            if (lineEnd == end) {
+                return out;
             }
+            from = lineEnd + 1;
         }
-        return out;
     }
 
     /** Where the header that starts here ends, or -1 if it is not whole. */

@@ -17,6 +17,7 @@ public final class NatsSubjects {
     private static final String STAR = bytesOf("\uF02A");
     private static final String ANGLE = bytesOf("\uF03E");
     private static final byte LEAD = (byte) STAR.charAt(0);
+    private static final byte DELETE = 0x7F;
 
     private NatsSubjects() {}
 
@@ -27,17 +28,17 @@ public final class NatsSubjects {
      */
     public static byte @Nullable [] toWeft(Bytes name, boolean isPattern) {
         byte[] bytes = name.copy();
-        boolean isPlain = true;
+        boolean isPlain = bytes.length <= Subjects.MAX_LENGTH;
         byte last = Subjects.SEPARATOR;
         for (byte next : bytes) {
             if (next == Subjects.SEPARATOR && last == Subjects.SEPARATOR) {
                 return null;
             }
-            isPlain &= next != Subjects.ANY_TOKEN && next != Subjects.ANY_REST;
+            isPlain &= next > ' ' && next != Subjects.ANY_TOKEN && next != Subjects.ANY_REST && next != DELETE;
             last = next;
         }
         byte[] mapped = last == Subjects.SEPARATOR ? null : isPlain ? bytes : escape(bytes, isPattern);
-        if (mapped != null) {
+        if (mapped != null && !isPlain) {
             Subjects.verify(mapped, mapped.length, isPattern);
         }
         return mapped;

@@ -60,7 +60,7 @@ public final class Parser {
         array = bytes;
         length = 0;
         int searchLimit = Math.min(limit, from + LONGEST_NAME + MAX_LINE_LENGTH + 2);
-        int lineEnd = from;
+        int lineEnd = LineBreaks.find(bytes, from, searchLimit);
         while (lineEnd < searchLimit && bytes[lineEnd] != '\n') {
             lineEnd++;
         }
@@ -177,6 +177,6 @@ public final class Parser {
     }
 
     private static boolean isBlank(byte next) {
-        return next == ' ' || next == '\t' || next == '\r';
+        return next <= ' ' && (next == ' ' || next == '\t' || next == '\r');
     }
 }
