@@ -2,6 +2,7 @@ package dev.weft.protocol;
 
 import dev.weft.fabric.Link;
 import dev.weft.protocol.sbe.FrameHeaderEncoder;
+import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -19,6 +20,10 @@ final class FrameLog {
     private static final int FULL_FRAME = PREFIX_LENGTH + Link.MAX_FRAME_LENGTH;
 
     private static final int NOT_WRAPPED = -1;
+
+    /** A log begins with so little, which is all that an idle session needs. Until it outgrows that, it keeps no room for a full frame. */
+    private static final int SMALL = 512;
+
     private static final byte[] NOTHING = {};
 
     private final FrameHeaderEncoder header = new FrameHeaderEncoder();
@@ -70,13 +75,13 @@ final class FrameLog {
             seal();
         }
         if (tail == open) {
-            makeRoomForFrame();
+            if (buffer.capacity() > SMALL) {
+                makeRoomForFrame();
+            }
             tail += PREFIX_LENGTH + Wire.FRAME_HEADER_LENGTH;
         }
-        int offset = tail;
-        tail += recordLength;
         edition++;
-        return offset;
+        return extend(recordLength);
     }
 
     /** A number that changes when a record is added or a frame is sealed. Until then the last record can grow. */
@@ -87,6 +92,9 @@ final class FrameLog {
     /** Makes the last record longer by bytes that {@link #fits}, and returns their offset. */
     int extend(int length) {
         tail += length;
+        if (tail > buffer.capacity()) {
+            buffer.wrap(Arrays.copyOf(buffer.byteArray(), tail <= SMALL ? SMALL : 2 * FULL_FRAME));
+        }
         return tail - length;
     }
 

@@ -21,6 +21,7 @@ final class Authentication {
     private final boolean needsLogin;
 
     /** The action runs, on any thread, when it has decided. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is read from the login itself
     Authentication(
             Shared shared,
             Addresses.Ends ends,
@@ -35,7 +36,7 @@ final class Authentication {
         needsLogin = !shared.logins.isEmpty() && (certified == null || connect.hasCredentials());
         login = needsLogin ? shared.logins.check(connect, nonce) : CompletableFuture.completedFuture(Optional.empty());
         if (!login.isDone()) {
-            var unused = login.whenComplete((name, failure) -> onDecided.run());
+            login.whenComplete((name, failure) -> onDecided.run());
         }
     }
 

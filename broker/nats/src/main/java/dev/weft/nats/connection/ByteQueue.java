@@ -2,6 +2,7 @@ package dev.weft.nats.connection;
 
 import dev.weft.protocol.MemoryPool;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import org.agrona.AsciiEncoding;
 
 /** Bytes that wait. An empty one has no array, so an idle connection costs none, and the pool pays for one that is larger than usual. */
@@ -108,7 +109,7 @@ final class ByteQueue {
         end = size();
         start = 0;
         memory.take(cost(next) - cost(array));
-        if (array.length == USUAL && array != next && spares.arrays.size() < Spares.MOST) {
+        if (array.length == USUAL && !Objects.equals(array, next) && spares.arrays.size() < Spares.MOST) {
             spares.arrays.add(array);
         }
         array = next;

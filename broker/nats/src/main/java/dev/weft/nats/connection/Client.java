@@ -173,6 +173,7 @@ final class Client implements RecordHandler {
     }
 
     /** Ends its session. The subscribers of the messages that it has taken and could not pass on are told of a gap. */
+    @SuppressWarnings("ByteBufferBackingArray") // they wrap whole subjects, as keys
     void close() {
         Set<ByteBuffer> lost = parts().publisher.abandon();
         if (!lost.isEmpty()) {

@@ -32,7 +32,8 @@ public final class Pipelines implements AutoCloseable {
     private static final int MAX_REQUEST_BODY = 1024;
 
     /** The Java client speaks only TLS 1.2 unless it is told otherwise. These of its suites are as good as those of 1.3. */
-    private static final Pattern SUITES = Pattern.compile("TLS_(ECDHE_(ECDSA|RSA)_WITH_)?(AES_\\d+_GCM|CHACHA20_POLY1305)_SHA\\d+");
+    private static final Pattern SUITES =
+            Pattern.compile("TLS_(ECDHE_(ECDSA|RSA)_WITH_)?(AES_\\d+_GCM|CHACHA20_POLY1305)_SHA\\d+");
 
     private final EventLoopGroup thread =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("weft-nats", true), NioIoHandler.newFactory());

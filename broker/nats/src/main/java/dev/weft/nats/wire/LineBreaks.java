@@ -5,7 +5,7 @@ import dev.weft.protocol.stream.ByteReader;
 /** Finds CR and LF, eight bytes at a time. */
 final class LineBreaks {
     private static final long EACH_BYTE = 0x0101010101010101L;
-    private static final long HIGH_BITS = 0x80 * EACH_BYTE;
+    private static final long HIGH_BITS = EACH_BYTE << 7;
 
     private LineBreaks() {}
 
