@@ -47,6 +47,9 @@ class DayTwoCommandsTest {
         assertThat(type(host, "pub orders.us e --durable").awaitExit()).isOne();
 
         assertThat(fail(host, "stream edit orders --max-per-subject 2", 1)).contains("--allow-drop");
+        assertThat(fail(host, "stream edit orders --replicas 3", 1))
+                .contains("no storage brokers")
+                .doesNotContainIgnoringCase("copy");
         assertThat(succeed(host, "stream edit orders --subjects orders.>,refunds.> --max-age 14d")
                         .errors())
                 .contains("Messages: 4");
