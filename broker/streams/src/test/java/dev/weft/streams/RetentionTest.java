@@ -28,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 
 class RetentionTest extends OnOneSite {
     @Test
@@ -53,6 +54,21 @@ class RetentionTest extends OnOneSite {
 
         assertThat(read(streams, "orders")).containsExactly("second", "third");
         assertFails(streams.consume("orders", Consume.named("others")), Reason.CONFLICT, "work queue", "workers");
+    }
+
+    @Test
+    void aRestoreAppliesALimitToMoreSubjectsThanOneSliceOfASearchHas() {
+        int subjects = 5000;
+        Flux.range(0, 2 * subjects)
+                .flatMap(i -> streams.publish("orders." + i % subjects, Payload.of("m")), 1024)
+                .blockLast(LIMIT);
+        Path file = directory.resolve("backup");
+        streams.backup("orders", file).block(LIMIT);
+        streams.remove("orders").block(LIMIT);
+
+        streams.restore(file, spec -> spec.withMaxPerSubject(1)).block(LIMIT);
+
+        assertThat(info().messages()).isEqualTo(subjects);
     }
 
     @Test

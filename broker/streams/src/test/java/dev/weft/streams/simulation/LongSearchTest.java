@@ -85,7 +85,7 @@ class LongSearchTest {
         var expected = new TreeMap<Long, String>();
         var read = new ArrayList<Long>();
 
-        duringChanges(done -> read(Start.at(1), FILTER, read, () -> expected.putAll(matching(model)), done));
+        duringChanges(done -> read(Start.at(1), 0, FILTER, read, () -> expected.putAll(matching(model)), done));
 
         assertThat(read).isSubsetOf(expected.keySet()).containsAll(stillThere(expected));
     }
@@ -101,9 +101,35 @@ class LongSearchTest {
                 false,
                 done -> read(
                         new Start(Start.Origin.LAST_PER_SUBJECT, 0),
+                        0,
                         FILTER,
                         read,
                         () -> expected.putAll(newest(matching(model), 1)),
+                        done));
+
+        assertThat(read).containsExactlyElementsOf(expected.keySet());
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void suchAReadThatGoesOnAfterABreakGivesAllThatHaveComeSince(int seed) {
+        fill(seed, StreamConfig.Keeping.LIMITS);
+        long from = 20;
+        long openedAt = 200;
+        var expected = new TreeMap<Long, String>();
+        var read = new ArrayList<Long>();
+
+        duringChanges(
+                false,
+                done -> read(
+                        new Start(Start.Origin.LAST_PER_SUBJECT, openedAt),
+                        from,
+                        FILTER,
+                        read,
+                        () -> {
+                            expected.putAll(newest(matching(model), 1).tailMap(from));
+                            expected.putAll(matching(model).tailMap(openedAt));
+                        },
                         done));
 
         assertThat(read).containsExactlyElementsOf(expected.keySet());
@@ -266,10 +292,10 @@ class LongSearchTest {
         change.applyTo(model);
     }
 
-    private void read(Start start, String filter, List<Long> into, Runnable onOpened, Runnable then) {
+    private void read(Start start, long from, String filter, List<Long> into, Runnable onOpened, Runnable then) {
         client.follow(
                 STREAM,
-                new UseRequest.Read(0, start, filter, UseRequest.Read.UNTIL_PRESENT_END, 0, false),
+                new UseRequest.Read(0, start, filter, UseRequest.Read.UNTIL_PRESENT_END, from, false),
                 reply -> {
                     if (reply instanceof Reply.Blocks some) {
                         StoredMessage.forEach(some.blocks(), message -> into.add(message.sequence()));
@@ -282,7 +308,7 @@ class LongSearchTest {
 
     private List<Long> readAll() {
         var all = new ArrayList<Long>();
-        await(done -> read(Start.at(1), ">", all, () -> {}, done));
+        await(done -> read(Start.at(1), 0, ">", all, () -> {}, done));
         return all;
     }
 
