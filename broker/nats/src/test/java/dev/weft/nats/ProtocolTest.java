@@ -169,11 +169,16 @@ class ProtocolTest {
     }
 
     @Test
+    void theFirstPingComesSoonAfterConnect() {
+        assertThat(site.start().raw("").nextOrPing()).isEqualTo("PING");
+    }
+
+    @Test
     void aClientThatAnswersNoPingIsClosedWithHalfALineUnread() {
         site.pingInterval = Duration.ofMillis(50);
         RawClient client = site.start().raw().send("PUB half");
 
-        assertThat(client.next()).isEqualTo("PING");
+        assertThat(client.nextOrPing()).isEqualTo("PING");
         assertThat(client.until(CLOSED)).containsExactly("-ERR 'Stale Connection'");
     }
 

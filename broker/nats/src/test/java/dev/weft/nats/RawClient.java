@@ -72,7 +72,7 @@ final class RawClient implements AutoCloseable {
     List<String> until(String last) {
         var all = new ArrayList<String>();
         for (String next = next(); !next.equals(last); next = next()) {
-            if (!next.startsWith("INFO ") && !next.equals("PING")) {
+            if (!next.startsWith("INFO ")) {
                 all.add(next);
             }
             if (next.equals(CLOSED)) {
@@ -82,8 +82,13 @@ final class RawClient implements AutoCloseable {
         return all;
     }
 
-    /** The next line, with its message if it has one. */
+    /** The next line that is no PING, with its message if it has one. */
     String next() {
+        String next = nextOrPing();
+        return next.equals("PING") ? next() : next;
+    }
+
+    String nextOrPing() {
         try {
             var line = new StringBuilder();
             for (int next = in.read(); next != '\n'; next = in.read()) {

@@ -33,6 +33,10 @@ public final class NatsConnection implements ReadyList.Task {
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long PARK_AFTER_NS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LOGIN_NS = TimeUnit.SECONDS.toNanos(10);
+
+    /** After CONNECT, as from nats-server. Some tools wait for it to know that a server is up. */
+    private static final long FIRST_PING_NS = TimeUnit.SECONDS.toNanos(2);
+
     private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(2);
 
     /** The clients of a broker that stops are closed in the course of this, and after as much, so that they do not all come to the next at once. */
@@ -209,7 +213,7 @@ public final class NatsConnection implements ReadyList.Task {
         while (line.next(input.array, input.start, input.end)) {
             boolean mayPark = blockedNs != NEVER && nowNs - blockedNs >= PARK_AFTER_NS;
             if (output.size() > OUTPUT_LIMIT
-                    || (client == null ? !tryAdmit(line) : !client.tryCarryOut(line, mayPark))) {
+                    || (client == null ? !tryAdmit(line, nowNs) : !client.tryCarryOut(line, mayPark))) {
                 return block(nowNs);
             }
             input.start += line.length();
@@ -232,7 +236,7 @@ public final class NatsConnection implements ReadyList.Task {
     }
 
     /** Where nobody has to prove who they are, the first operation need not be CONNECT. */
-    private boolean tryAdmit(Parser line) {
+    private boolean tryAdmit(Parser line, long nowNs) {
         boolean isConnect = line.operation() == Parser.Operation.CONNECT;
         if (!isConnect && shared.needsProof()) {
             throw new Violation(Failure.UNAUTHORIZED, "it has not begun with CONNECT");
@@ -252,6 +256,7 @@ public final class NatsConnection implements ReadyList.Task {
         shared.newcomers.remove(this);
         if (isConnect) {
             admitted.acknowledge();
+            pingNs = nowNs + Math.min(FIRST_PING_NS, shared.pingIntervalNs);
         }
         if (shared.needsProof()
                 && shared.addresses.hasSiblings()
