@@ -122,13 +122,21 @@ class ProtocolTest {
                         "Maximum Payload Violation",
                         "SUB " + "a".repeat(5000),
                         "maximum control line exceeded",
+                        "SUB a " + "1".repeat(129) + "|",
+                        "maximum control line exceeded",
                         "CONNECT {\"protocol\":2}|",
                         "invalid client protocol",
                         "CONNECT {\"no_responders\":true}|",
                         "no responders requires headers support")
                 .forEach((sent, error) ->
                         assertThat(site.raw().send(sent).until(CLOSED)).containsExactly("-ERR '" + error + "'"));
-        for (String sent : List.of("PUB a x|", "PUB a -1|", "CONNECT {|", "HPUB a 0 0||", "SUB a|")) {
+        for (String sent : List.of(
+                "PUB a x|",
+                "PUB a -1|",
+                "CONNECT {|",
+                "CONNECT {\"a\":" + "[".repeat(2000) + "]".repeat(2000) + "}|",
+                "HPUB a 0 0||",
+                "SUB a|")) {
             assertThat(site.raw().send(sent).until(CLOSED)).as(sent).isEmpty();
         }
         assertThat(site.raw("")
@@ -166,6 +174,17 @@ class ProtocolTest {
         assertThat(site.raw().connect("").until(CLOSED)).containsExactly("-ERR 'maximum connections exceeded'");
         first.close();
         Await.until(() -> assertThat(site.raw().connect("").flush()).isEmpty());
+    }
+
+    @Test
+    void anyNameWillDo() {
+        site.start();
+        for (String name : List.of(
+                "", " ", "\\ud800", "\\u200b", "\\u2003\\u0000", "\\ud83d\\ude00".repeat(100), "x".repeat(3000))) {
+            assertThat(site.raw().connect("'name':'" + name + "'").flush())
+                    .as(name)
+                    .isEmpty();
+        }
     }
 
     @Test

@@ -37,6 +37,9 @@ public final class NatsConnection implements ReadyList.Task {
     /** After CONNECT, as from nats-server. Some tools wait for it to know that a server is up. */
     private static final long FIRST_PING_NS = TimeUnit.SECONDS.toNanos(2);
 
+    /** How long a connection that is being closed waits for the client to read the rest, and then to close. */
+    private static final long FAREWELL_NS = TimeUnit.SECONDS.toNanos(30);
+
     private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(2);
 
     /** The clients of a broker that stops are closed in the course of this, and after as much, so that they do not all come to the next at once. */
@@ -361,9 +364,10 @@ public final class NatsConnection implements ReadyList.Task {
         }
         if (output.size() == 0 && !isOutputOver) {
             isOutputOver = true;
+            closeNs = NEVER;
             transport().endOutput();
         }
-        closeNs = closeNs == NEVER || hasUnsent ? nowNs + LINGER_NS : closeNs;
+        closeNs = closeNs == NEVER || hasUnsent ? nowNs + (isOutputOver ? LINGER_NS : FAREWELL_NS) : closeNs;
         return !hasUnsent && ((isInputOver && isOutputOver) || nowNs - closeNs >= 0);
     }
 

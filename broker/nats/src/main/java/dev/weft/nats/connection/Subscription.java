@@ -1,12 +1,13 @@
 package dev.weft.nats.connection;
 
 import dev.weft.nats.wire.Failure;
+import dev.weft.protocol.SubjectTrie;
 import dev.weft.protocol.sbe.Policy;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One SUB, and the subscriptions at the broker that feed it: one, and for a queue group another that takes the SDK's requests. */
-final class Subscription {
+final class Subscription extends SubjectTrie.Value {
     final byte[] sid;
 
     /** As the client wrote it. */

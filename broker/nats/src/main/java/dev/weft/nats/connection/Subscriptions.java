@@ -4,9 +4,10 @@ import dev.weft.nats.connection.Subscription.Feed;
 import dev.weft.nats.wire.Failure;
 import dev.weft.nats.wire.HeaderBlock;
 import dev.weft.nats.wire.NatsSubjects;
+import dev.weft.nats.wire.Violation;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.ProtocolException;
-import dev.weft.protocol.Subjects;
+import dev.weft.protocol.SubjectTrie;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.gateway.ClientPort;
@@ -22,7 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ final class Subscriptions {
     private static final int BUFFER_BYTES = 32 << 20;
 
     private static final byte[] NO_QUEUE = {};
+    private static final int MAX_SID_LENGTH = 128;
 
     private final ClientPort port;
     private final Output output;
@@ -48,7 +50,9 @@ final class Subscriptions {
     /** The feeds that wait to hear that they are active or finished, each with the count of such changes at that time. The oldest is first. */
     private final Map<Feed, Long> unsettled = new LinkedHashMap<>(2);
 
-    private @Nullable Subscription lastInbox;
+    /** Those that are in no queue group. It is made when the client first needs an answer found. */
+    private @Nullable SubjectTrie<Subscription> inboxes;
+
     private long changes;
     private int lastId;
 
@@ -60,7 +64,10 @@ final class Subscriptions {
 
     /** Returns whether the client may be told that it is done. */
     boolean subscribe(Bytes subject, @Nullable Bytes queue, Bytes sid) {
-        if (bySid.containsKey(ByteBuffer.wrap(sid.copy()))) {
+        if (sid.length() > MAX_SID_LENGTH) {
+            throw new Violation(
+                    Failure.LINE_TOO_LONG, "the id of a subscription has over " + MAX_SID_LENGTH + " bytes");
+        } else if (bySid.containsKey(ByteBuffer.wrap(sid.copy()))) {
             return true;
         }
         byte[] pattern = NatsSubjects.toWeft(subject, true);
@@ -75,6 +82,7 @@ final class Subscriptions {
                 new Subscription(sid.copy(), subject.copy(), pattern, queue == null ? NO_QUEUE : queue.copy());
         bySid.put(ByteBuffer.wrap(subscription.sid), subscription);
         if (queue == null) {
+            addInbox(subscription);
             addFeed(subscription, port.mayHold() ? Policy.HOLD : Policy.FAIL);
         } else {
             addFeed(subscription, Policy.GROUP);
@@ -105,6 +113,7 @@ final class Subscriptions {
             end(feed);
         }
         bySid.clear();
+        inboxes = null;
     }
 
     boolean has(int id) {
@@ -124,12 +133,14 @@ final class Subscriptions {
     /** One that gets this subject and is in no queue group, if there is any. */
     @Nullable
     Subscription matching(byte[] subject) {
-        Predicate<Subscription> matches = each ->
-                each.queue.length == 0 && !each.isLeaving && !each.isSpent() && Subjects.matches(each.pattern, subject);
-        if (lastInbox == null || !matches.test(lastInbox)) {
-            lastInbox = bySid.values().stream().filter(matches).findAny().orElse(null);
+        if (inboxes == null) {
+            inboxes = new SubjectTrie<>();
+            bySid.values().forEach(this::addInbox);
         }
-        return lastInbox;
+        var found = new ArrayList<Subscription>(1);
+        Objects.requireNonNull(inboxes).match(subject, subject.length, found::add);
+        found.removeIf(Subscription::isSpent);
+        return found.isEmpty() ? null : found.get(0);
     }
 
     /** For a message that has not come through the router. A status does not count towards its maximum. */
@@ -193,7 +204,7 @@ final class Subscriptions {
             feed.isDue = false;
             Subscription subscription = feed.subscription;
             if (subscription.isSpent()) {
-                bySid.remove(ByteBuffer.wrap(subscription.sid), subscription);
+                forget(subscription);
                 subscription.feeds.forEach(this::end);
             } else if (subscription.isLeaving && !unsettled.containsKey(feed)) {
                 end(feed);
@@ -207,6 +218,20 @@ final class Subscriptions {
             } else if (feeds.containsKey(feed.id)) {
                 markDue(feed);
             }
+        }
+    }
+
+    private void addInbox(Subscription subscription) {
+        if (inboxes != null && subscription.queue.length == 0) {
+            inboxes.add(subscription.pattern, subscription);
+        }
+    }
+
+    private void forget(Subscription subscription) {
+        if (bySid.remove(ByteBuffer.wrap(subscription.sid), subscription)
+                && inboxes != null
+                && subscription.queue.length == 0) {
+            inboxes.remove(subscription.pattern, subscription);
         }
     }
 
@@ -235,7 +260,7 @@ final class Subscriptions {
     }
 
     private void finish(Subscription subscription) {
-        bySid.remove(ByteBuffer.wrap(subscription.sid));
+        forget(subscription);
         subscription.isLeaving = true;
         for (Feed feed : subscription.feeds) {
             if (feeds.containsKey(feed.id) && subscription.max > 0) {

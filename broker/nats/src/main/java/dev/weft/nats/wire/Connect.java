@@ -27,13 +27,20 @@ public record Connect(
         String token,
         String nkey,
         String signature) {
+    /** The parser recurses for each. */
+    private static final int MAX_BRACKETS = 256;
+
     /** For a client that sends none. */
     public static final Connect DEFAULTS = of(new JsonObject());
 
     /** Throws a {@link Violation} if it is wrong. */
     public static Connect parse(Bytes json) {
+        String text = new String(json.copy(), UTF_8);
+        if (text.chars().filter(next -> next == '[' || next == '{').count() > MAX_BRACKETS) {
+            throw new Violation(Failure.MALFORMED, "CONNECT has over " + MAX_BRACKETS + " opening brackets");
+        }
         try {
-            return of(JsonParser.object().from(new String(json.copy(), UTF_8)));
+            return of(JsonParser.object().from(text));
         } catch (JsonParserException e) {
             throw new Violation(Failure.MALFORMED, "CONNECT is not followed by a JSON object");
         }
