@@ -13,6 +13,7 @@ import dev.weft.cli.inspect.LinksCommand;
 import dev.weft.cli.inspect.SubscriptionsCommand;
 import dev.weft.cli.inspect.TopCommand;
 import dev.weft.cli.keygen.KeygenCommand;
+import dev.weft.cli.keygen.PasswdCommand;
 import dev.weft.cli.kv.KvCommand;
 import dev.weft.cli.omx.OmxCommand;
 import dev.weft.cli.stream.StreamCommand;
@@ -66,6 +67,7 @@ public final class Main {
             LinksCommand.class,
             DoctorCommand.class,
             KeygenCommand.class,
+            PasswdCommand.class,
             OmxCommand.class,
             DemoCommand.class,
             BenchCommand.class,

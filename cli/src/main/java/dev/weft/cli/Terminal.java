@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jline.terminal.TerminalBuilder;
 
 /** Standard output, and whether a person or a program reads it. */
 public final class Terminal {
@@ -58,6 +59,23 @@ public final class Terminal {
         } catch (IOException | UnsupportedOperationException e) {
             return false;
         }
+    }
+
+    /** The terminal of standard input. Throws an {@link IllegalStateException} if there is none. */
+    public static org.jline.terminal.Terminal open() throws IOException {
+        return TerminalBuilder.builder()
+                .system(true)
+                .provider("ffm")
+                .type("xterm")
+                .encoding(UTF_8)
+                .dumb(false)
+                .nativeSignals(false)
+                .graphemeCluster(false)
+                .build();
+    }
+
+    public static boolean isStandardInput() {
+        return isTerminal(0);
     }
 
     public static boolean isStandardOutput() {

@@ -63,6 +63,27 @@ class KeygenTest {
     }
 
     @Test
+    void theBrokersHostsAreKeptByARenewalUnlessItNamesOthers() throws GeneralSecurityException, IOException {
+        List<?> own = List.of(2, "broker.weft.invalid");
+        assertThat(keygen("--host", "*.a.example", "--host", "10.0.0.1", "--host", "::1"))
+                .isZero();
+        assertThat(keygen("--host", "b")).isOne();
+        assertThat(keygen("--host", "b", "--renew", "--client", "billing")).isOne();
+
+        assertThat(keygen("--renew")).isZero();
+        assertThat(certificate("broker.crt").getSubjectAlternativeNames())
+                .containsExactly(own, List.of(2, "*.a.example"), List.of(7, "10.0.0.1"), List.of(7, "0:0:0:0:0:0:0:1"));
+        assertThat(certificate("client.crt").getSubjectAlternativeNames()).isNull();
+
+        assertThat(keygen("--renew", "--host", "b")).isZero();
+        assertThat(certificate("broker.crt").getSubjectAlternativeNames()).containsExactly(own, List.of(2, "b"));
+
+        Files.writeString(directory.resolve("broker.crt"), "damaged");
+        assertThat(keygen("--renew")).isZero();
+        assertThat(errors.toString()).contains("renew it again with --host");
+    }
+
+    @Test
     void caWithoutItsKeyIsLeftAlone() throws IOException {
         assertThat(keygen()).isZero();
         Files.delete(directory.resolve("ca.key"));

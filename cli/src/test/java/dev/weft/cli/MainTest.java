@@ -77,6 +77,9 @@ class MainTest {
             keygen                      | DIR
             keygen d --client ../x      | ../x
             keygen d --days 0           | --days
+            keygen d --host a:4222      | no port
+            keygen d --host 10.0.0.256  | is no host
+            broker --nats 127.0.0.1:0   | --insecure
             omx                         | weft omx --help
             omx info                    | --interface
             omx info -i weft9 --wait 0  | --wait

@@ -59,6 +59,7 @@ record Setup(
                         .toList(),
                 main.listen().stream().filter(url -> url.scheme().equals("ofi")).toList(),
                 !main.peers().isEmpty()
+                        || settings.brokers().getFirst().nats().isPresent()
                         || main.listen().stream().anyMatch(url -> !url.scheme().equals("ipc")),
                 main.tlsDir(),
                 settings.brokers().stream()

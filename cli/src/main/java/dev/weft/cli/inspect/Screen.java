@@ -1,7 +1,5 @@
 package dev.weft.cli.inspect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.cli.Terminal;
 import java.io.IOError;
 import java.io.IOException;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import org.jline.terminal.Attributes;
 import org.jline.terminal.Size;
-import org.jline.terminal.TerminalBuilder;
 import org.jline.utils.NonBlockingReader;
 import org.jspecify.annotations.Nullable;
 
@@ -49,15 +46,7 @@ final class Screen implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            return Optional.of(new Screen(TerminalBuilder.builder()
-                    .system(true)
-                    .provider("ffm")
-                    .type("xterm")
-                    .encoding(UTF_8)
-                    .dumb(false)
-                    .nativeSignals(false)
-                    .graphemeCluster(false)
-                    .build()));
+            return Optional.of(new Screen(Terminal.open()));
         } catch (IOException | IllegalStateException e) {
             return Optional.empty();
         }

@@ -1,8 +1,10 @@
 package dev.weft.cli.keygen;
 
 import dev.weft.cli.CommandException;
+import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FileErrors;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.tls.PemFile;
 import dev.weft.server.keys.Authority;
 import dev.weft.server.keys.KeyFiles;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import picocli.CommandLine.Spec;
 public final class KeygenCommand implements Runnable {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.@-]{0,63}");
     private static final int MAX_CLIENTS = 1000;
+    private static final int MAX_HOSTS = 64;
 
     @Spec
     private CommandSpec spec = CommandSpec.create();
@@ -37,6 +40,13 @@ public final class KeygenCommand implements Runnable {
             paramLabel = "NAME",
             description = "Add an identity, with a directory of its own: DIR/clients/NAME. Repeatable.")
     private List<String> clients = new ArrayList<>();
+
+    @Option(
+            names = "--host",
+            paramLabel = "NAME_OR_IP",
+            description =
+                    "Put a host in the broker's certificate, for NATS clients. Repeatable. --renew keeps the hosts, unless this names others.")
+    private List<String> hosts = new ArrayList<>();
 
     @Option(
             names = "--renew",
@@ -57,6 +67,10 @@ public final class KeygenCommand implements Runnable {
         if (renew && !hasAuthority) {
             throw CommandException.failure("There is no CA in " + quoted(directory)
                     + " to renew with. Check the directory, or leave --renew out.");
+        }
+        if (hasAuthority && !hosts.isEmpty() && !(renew && clients.isEmpty())) {
+            throw CommandException.failure("--host is for the broker's certificate, and " + quoted(directory)
+                    + " has a CA already. Give it with --renew, and without --client.");
         }
         if (hasAuthority && !renew && clients.isEmpty()) {
             throw CommandException.failure(quoted(directory)
@@ -93,6 +107,17 @@ public final class KeygenCommand implements Runnable {
         if (clients.size() > MAX_CLIENTS) {
             throw CommandException.usage("There are " + clients.size() + " clients. Name " + MAX_CLIENTS + " at most.");
         }
+        if (hosts.size() > MAX_HOSTS) {
+            throw CommandException.usage("There are " + hosts.size() + " hosts. Name " + MAX_HOSTS
+                    + " at most, or a domain like '*.example.com'.");
+        }
+        for (String host : hosts) {
+            if (!Authority.isHost(host)) {
+                throw CommandException.usage(
+                        Text.quoted(host)
+                                + " is no host. Write a DNS name in ASCII or an IP address, with no port, like broker.example or 10.0.0.1.");
+            }
+        }
         for (String client : clients) {
             if (!NAME.matcher(client).matches()) {
                 throw CommandException.usage(
@@ -123,14 +148,29 @@ public final class KeygenCommand implements Runnable {
     }
 
     private void fill(Order order, Authority authority) throws GeneralSecurityException, IOException {
-        Authority.Issued issued = authority.issue(order.name(), order.broker(), days);
+        List<String> named = order.broker() ? brokersHosts() : List.of();
+        Authority.Issued issued = authority.issue(order.name(), order.broker(), days, named.toArray(String[]::new));
         if (!order.directory().equals(directory)) {
             Files.createDirectories(order.directory());
             KeyFiles.copyPublic(directory.resolve("ca.crt"), order.directory().resolve("ca.crt"));
         }
         KeyFiles.writePair(order.directory(), order.files(), issued, renew);
         tell("Made " + quoted(order.directory().resolve(order.files() + ".crt")) + " and its key, valid until "
-                + issued.certificate().getNotAfter().toInstant() + ".");
+                + issued.certificate().getNotAfter().toInstant()
+                + (named.isEmpty() ? "" : ", for " + String.join(", ", named)) + ".");
+    }
+
+    private List<String> brokersHosts() throws GeneralSecurityException {
+        Path old = directory.resolve("broker.crt");
+        if (!hosts.isEmpty() || !Files.exists(old)) {
+            return hosts;
+        }
+        try {
+            return Authority.hostsOf(PemFile.read(old).certificates().getFirst());
+        } catch (FabricException e) {
+            tell("The hosts of " + quoted(old) + " cannot be read. If it had any, renew it again with --host.");
+            return List.of();
+        }
     }
 
     private void tell(String line) {

@@ -14,12 +14,17 @@ import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.SignatureException;
+import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
@@ -36,6 +41,7 @@ import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.IPAddress;
 
 /** A CA. Bouncy Castle lays the certificates out, and the JDK makes the keys and the signatures. */
 public record Authority(Issued own) {
@@ -44,6 +50,9 @@ public record Authority(Issued own) {
     /** So that a host whose clock is behind takes a new certificate. */
     private static final Duration BACKDATING = Duration.ofHours(1);
 
+    private static final Pattern DNS_NAME =
+            Pattern.compile("(?i)(\\*\\.)?([a-z0-9][a-z0-9-]{0,62}\\.)*(?!\\d+$)[a-z0-9][a-z0-9-]{0,62}");
+    private static final int MAX_HOST_LENGTH = 253;
     private static final int SERIAL_BITS = 127;
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -67,7 +76,27 @@ public record Authority(Issued own) {
                 certificate, PemFile.read(directory.resolve("ca.key")).privateKey(certificate.getPublicKey())));
     }
 
-    public Issued issue(String name, boolean broker, int days) throws GeneralSecurityException, IOException {
+    /** Whether a broker's certificate can be for it: an IP address, or a DNS name that may begin with {@code *.}. */
+    public static boolean isHost(String text) {
+        return IPAddress.isValid(text)
+                || (text.length() <= MAX_HOST_LENGTH && DNS_NAME.matcher(text).matches());
+    }
+
+    /** Those that it was issued for. */
+    public static List<String> hostsOf(X509Certificate certificate) throws CertificateParsingException {
+        Collection<List<?>> names = certificate.getSubjectAlternativeNames();
+        return Stream.ofNullable(names)
+                .flatMap(Collection::stream)
+                .filter(name -> name.getFirst().equals(GeneralName.dNSName)
+                        || name.getFirst().equals(GeneralName.iPAddress))
+                .map(name -> String.valueOf(name.get(1)))
+                .filter(host -> !host.equals(TlsDirectory.BROKER_DNS_NAME))
+                .toList();
+    }
+
+    /** Only a broker's names the hosts, which NATS clients compare with their URL. */
+    public Issued issue(String name, boolean broker, int days, String... hosts)
+            throws GeneralSecurityException, IOException {
         KeyPair keys = newKeys();
         PublicKey issuerKey = own.certificate().getPublicKey();
         X500Name issuer =
@@ -85,10 +114,12 @@ public record Authority(Issued own) {
                         false,
                         new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(issuerKey));
         if (broker) {
-            builder.addExtension(
-                    Extension.subjectAlternativeName,
-                    false,
-                    new GeneralNames(new GeneralName(GeneralName.dNSName, TlsDirectory.BROKER_DNS_NAME)));
+            GeneralName[] names = Stream.concat(Stream.of(TlsDirectory.BROKER_DNS_NAME), Stream.of(hosts))
+                    .distinct()
+                    .map(host -> new GeneralName(
+                            IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName, host))
+                    .toArray(GeneralName[]::new);
+            builder.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names));
         }
         X509Certificate certificate = sign(builder, own.key());
         try {
