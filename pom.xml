@@ -199,6 +199,13 @@
         <groupId>io.nats</groupId>
         <artifactId>jnats</artifactId>
         <version>2.26.4</version>
+        <exclusions>
+          <!-- The broker's bcprov has the same classes. -->
+          <exclusion>
+            <groupId>org.bouncycastle</groupId>
+            <artifactId>bcprov-lts8on</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>com.grack</groupId>

@@ -66,6 +66,16 @@ class ArchitectureTest {
                 "org.agrona..",
                 "io.aeron..",
                 "org.roaringbitmap.."),
+        NATS(
+                "broker/nats",
+                17,
+                "dev.weft.nats..",
+                List.of(SPI, TCP, PROTOCOL),
+                "org.agrona..",
+                "io.netty..",
+                "javax.net.ssl",
+                "org.bouncycastle..",
+                JSON),
         STARTER(
                 "client-sdk/spring-boot-starter",
                 17,
@@ -98,7 +108,7 @@ class ArchitectureTest {
                 "broker/server",
                 25,
                 "dev.weft.server..",
-                List.of(SPI, PROTOCOL, BROKER, SDK, STREAMS),
+                List.of(SPI, PROTOCOL, BROKER, SDK, STREAMS, NATS),
                 "org.agrona..",
                 "org.springframework..",
                 "reactor.core..",
@@ -161,6 +171,7 @@ class ArchitectureTest {
                 "dev.weft.broker",
                 "dev.weft.broker.report",
                 "dev.weft.streams",
+                "dev.weft.nats.auth",
                 "tools.jackson..",
                 "org.jline..",
                 "javax.security.auth.x500",
@@ -212,13 +223,14 @@ class ArchitectureTest {
                 .check(loaded);
     }
 
-    @Test
-    void theStoresPackagesHaveNoCycles() {
+    @ParameterizedTest
+    @EnumSource(names = {"STREAMS", "NATS"})
+    void packagesHaveNoCycles(Part part) {
         SlicesRuleDefinition.slices()
-                .matching("dev.weft.streams.(*)..")
+                .matching("dev.weft.*.(*)..")
                 .should()
                 .beFreeOfCycles()
-                .check(Part.STREAMS.load());
+                .check(part.load());
     }
 
     @ParameterizedTest
@@ -301,7 +313,7 @@ class ArchitectureTest {
 
     /** A logger of the host's may block, and these run on a broker's thread. */
     @ParameterizedTest
-    @EnumSource(names = {"SPI", "AERON", "OPENMX", "TCP", "LIBFABRIC", "PROTOCOL", "BROKER"})
+    @EnumSource(names = {"SPI", "AERON", "OPENMX", "TCP", "LIBFABRIC", "PROTOCOL", "BROKER", "NATS"})
     void logsThroughTheQueue(Part part) {
         noClasses()
                 .that(not(name("dev.weft.fabric.Loggers")))

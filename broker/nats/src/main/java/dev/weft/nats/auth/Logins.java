@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +20,7 @@ import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
 
 /**
  * Checks credentials. A hash takes a twentieth of a second, so that is done on a thread of its own, and a secret that was right is known at
- * once the next time. So neither a crowd that reconnects nor somebody who guesses keeps others waiting.
+ * once the next time. Signatures have another thread. So somebody who guesses delays only the first use of a password or token.
  */
 public final class Logins implements AutoCloseable {
     /** A token names no user, so each has to be tried. */
@@ -29,18 +30,8 @@ public final class Logins implements AutoCloseable {
 
     private final List<Login> all;
     private final Map<Login, byte[]> proven = new ConcurrentHashMap<>();
-    private final ThreadPoolExecutor checker = new ThreadPoolExecutor(
-            0,
-            1,
-            1,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(MAX_WAITING),
-            body -> {
-                var thread = new Thread(body, "weft-nats-logins");
-                thread.setDaemon(true);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardOldestPolicy());
+    private final ExecutorService checker = newThread();
+    private final ExecutorService verifier = newThread();
 
     public Logins(List<Login> all) {
         this.all = all;
@@ -61,7 +52,7 @@ public final class Logins implements AutoCloseable {
                             kind,
                             login -> login.secret().equals(connect.nkey())
                                     && Nkeys.hasSigned(login.secret(), nonce, connect.signature())),
-                    checker);
+                    verifier);
         }
         String secret = kind == Login.Kind.TOKEN ? connect.token() : connect.password();
         Predicate<Login> isMeant =
@@ -80,6 +71,22 @@ public final class Logins implements AutoCloseable {
     @Override
     public void close() {
         checker.shutdownNow();
+        verifier.shutdownNow();
+    }
+
+    private static ExecutorService newThread() {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                1,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MAX_WAITING),
+                body -> {
+                    var thread = new Thread(body, "weft-nats-logins");
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardOldestPolicy());
     }
 
     private boolean tryProve(Login login, String secret) {

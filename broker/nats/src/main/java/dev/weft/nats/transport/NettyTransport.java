@@ -6,13 +6,14 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
@@ -22,6 +23,7 @@ import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -33,6 +35,14 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     private static final int MAX_UNWRITTEN = 128 * 1024;
     private static final int MAX_WRITE = 64 * 1024;
 
+    /** What a write costs beside its bytes. */
+    private static final int WRITE_OVERHEAD = 256;
+
+    /** Only the answers to a client that pings and does not read can add up to this. */
+    private static final int MAX_PENDING = 1 << 20;
+
+    private static final int HANDSHAKE_SECONDS = 10;
+
     private final Channel channel;
     private final boolean isWebSocket;
     private final Runnable listener;
@@ -42,6 +52,7 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     private final AtomicInteger unwritten = new AtomicInteger();
     private volatile boolean isOpen;
     private volatile boolean hasEnded;
+    private volatile boolean hasFailedToWrite;
     private volatile @Nullable Certified certified;
 
     /** The listener and the consumer are called on Netty's thread. */
@@ -77,18 +88,18 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
 
     @Override
     public int write(byte[] from, int offset, int length) {
-        if (hasEnded || !isOpen || unwritten.get() >= MAX_UNWRITTEN) {
-            return hasEnded ? -1 : 0;
+        if (hasEnded || hasFailedToWrite) {
+            return -1;
+        } else if (!isOpen || unwritten.get() >= MAX_UNWRITTEN) {
+            return 0;
         }
         int count = Math.min(length, MAX_WRITE);
         ByteBuf bytes = Unpooled.copiedBuffer(from, offset, count);
-        unwritten.addAndGet(count);
-        channel.writeAndFlush(isWebSocket ? new BinaryWebSocketFrame(bytes) : bytes)
-                .addListener(written -> {
-                    if (unwritten.getAndAdd(-count) >= MAX_UNWRITTEN) {
-                        listener.run();
-                    }
-                });
+        unwritten.addAndGet(WRITE_OVERHEAD + count);
+        // Not before Netty's thread has built the pipeline.
+        channel.eventLoop()
+                .execute(() -> channel.writeAndFlush(isWebSocket ? new BinaryWebSocketFrame(bytes) : bytes)
+                        .addListener(written -> onWritten(WRITE_OVERHEAD + count, written.isSuccess())));
         return count;
     }
 
@@ -97,13 +108,14 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
 
     @Override
     public void endOutput() {
-        SslHandler tls = channel.pipeline().get(SslHandler.class);
-        if (isWebSocket && isOpen) {
-            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE))
-                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        } else if (tls != null) {
-            tls.closeOutbound().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        }
+        channel.eventLoop().execute(() -> {
+            SslHandler tls = channel.pipeline().get(SslHandler.class);
+            if (isWebSocket && isOpen) {
+                var unused = channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE));
+            } else if (tls != null) {
+                var unused = tls.closeOutbound();
+            }
+        });
     }
 
     @Override
@@ -115,6 +127,31 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     @Override
     public @Nullable Certified certified() {
         return certified;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        // What a client has sent before it closed is still read after a write to it has failed.
+        channel.config().setAutoClose(false).setWriteBufferHighWaterMark(MAX_PENDING);
+        // Netty's decoders ask for more by themselves, as after each ping frame.
+        channel.pipeline().addFirst(new ChannelOutboundHandlerAdapter() {
+            @Override
+            public void read(ChannelHandlerContext head) {
+                if (channel.config().isAutoRead()) {
+                    head.read();
+                }
+            }
+        });
+        if (isWebSocket) {
+            var unused = context.executor().schedule(this::closeUnlessOpen, HANDSHAKE_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.bytesBeforeWritable() > 0 && channel.bytesBeforeWritable() != Long.MAX_VALUE) {
+            exceptionCaught(context, new IllegalStateException("it pings and does not read"));
+        }
     }
 
     @Override
@@ -137,6 +174,9 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) throws CertificateParsingException {
         if (event instanceof WebSocketServerProtocolHandler.HandshakeComplete) {
+            String decoder =
+                    channel.pipeline().context(WebSocketFrameDecoder.class).name();
+            channel.pipeline().addBefore(decoder, null, new FrameCutter());
             isOpen = true;
             listener.run();
         } else if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess()) {
@@ -162,6 +202,21 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         failures.accept(cause);
         close();
+    }
+
+    private void onWritten(int cost, boolean isSuccess) {
+        if (!isSuccess) {
+            hasFailedToWrite = true;
+        }
+        if (unwritten.getAndAdd(-cost) >= MAX_UNWRITTEN || !isSuccess) {
+            listener.run();
+        }
+    }
+
+    private void closeUnlessOpen() {
+        if (!isOpen) {
+            close();
+        }
     }
 
     private void regulate() {

@@ -40,7 +40,8 @@ final class OriginCheck extends SimpleChannelInboundHandler<FullHttpRequest> {
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
         String origin = request.headers().get(HttpHeaderNames.ORIGIN);
-        if (request.decoderResult().isFailure() || !request.headers().contains(HttpHeaderNames.UPGRADE)) {
+        if (request.decoderResult().isFailure()
+                || !request.headers().contains(HttpHeaderNames.SEC_WEBSOCKET_VERSION, "13", false)) {
             refuse(
                     context,
                     HttpResponseStatus.BAD_REQUEST,
