@@ -7,7 +7,8 @@ image:
   pullSecrets: []
 
 # What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
-# Also: max-message, stall-limit, group-grace, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions and partitions.
+# Also: max-message, stall-limit, group-grace, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions,
+# nats-users, nats-origin, nats-max-payload and partitions.
 config:
   memory-budget: 512MiB
   max-clients: 256
@@ -21,6 +22,9 @@ user: 10001
 ports:
   broker: 7400
   http: 7480
+  # For NATS clients, like 4222, and for those on WebSocket, like 8222. 0 is off.
+  nats: 0
+  natsWebsocket: 0
 
 sharedMemory:
   # On a tmpfs of the node. Every container mounts it at this same path.
@@ -46,6 +50,8 @@ tls:
   secretName: ""
   # The common name in the brokers' certificate. For secret, say what it is.
   commonName: broker
+  # Further DNS names by which NATS clients reach the brokers. With a NATS port, the certificate has the Services' names already.
+  hosts: []
 
 # Memory that is not set here is worked out from config, with the shared memory.
 resources:

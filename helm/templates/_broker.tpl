@@ -37,8 +37,10 @@ volumeMounts:
 {{/* The broker's TCP ports, as a JSON object by name. */}}
 {{- define "weft.ports" -}}
 {{- $ports := dict }}
-{{- range include "weft.spaces" . | fromJsonArray }}
-  {{- if .port }}{{ $_ := set $ports (ternary (printf "weft-%d" (int .port)) "weft" (ne .name "")) .port }}{{ end }}
+{{- range $space := include "weft.spaces" . | fromJsonArray }}
+  {{- range $key, $name := dict "port" "weft" "nats-port" "nats" "nats-websocket-port" "nats-ws" }}
+    {{- with get $space $key }}{{ $_ := set $ports (ternary (printf "%s-%d" $name (int .)) $name (ne $space.name "")) . }}{{ end }}
+  {{- end }}
 {{- end }}
 {{- toJson $ports }}
 {{- end }}

@@ -15,9 +15,24 @@
 {{- end }}
 {{- $taken := dict (printf "port %d" (int .Values.ports.http)) true }}
 {{- range include "weft.spaces" . | fromJsonArray }}
-  {{- range compact (list (printf "directory %s" .dir) (ternary (printf "port %d" (int .port)) "" (hasKey . "port"))) }}
+  {{- $own := list (printf "directory %s" .dir) }}
+  {{- range values (pick . "port" "nats-port" "nats-websocket-port") }}{{ $own = append $own (printf "port %d" (int .)) }}{{ end }}
+  {{- range $own }}
     {{- if hasKey $taken . }}{{ fail (printf "The %s is used twice. Give each listener and partition its own." .) }}{{ end }}
     {{- $_ := set $taken . true }}
+  {{- end }}
+  {{- if and .name (pick . "nats-port" "nats-websocket-port") }}
+    {{- if not (or $.Values.ports.nats $.Values.ports.natsWebsocket) }}
+      {{- fail (printf "The partition %s has a NATS port, and the main broker none. Set ports.nats too." .name) }}
+    {{- else if not (pick . "nats-users" "permissions") }}
+      {{- fail (printf "The partition %s has a NATS port, and would let no NATS client in. Give it nats-users or permissions." .name) }}
+    {{- end }}
+  {{- end }}
+  {{- /* The schema's own error would repeat the secret. */}}
+  {{- range default list (get . "nats-users") }}
+    {{- if not (regexMatch (ternary "^U[A-Z2-7]{55}$" "^\\$2[aby]\\$(0[4-9]|1[0-4])\\$[./A-Za-z0-9]{53}$" (hasKey . "nkey")) (or .password .token .nkey "")) }}
+      {{- fail (printf "The NATS user %s has no hash or public nkey. Give what 'weft passwd' prints, and not the secret itself." .name) }}
+    {{- end }}
   {{- end }}
   {{- $budget := include "weft.mib" (get . "memory-budget") | int }}
   {{- if lt $budget 16 }}{{ fail (printf "A memory-budget is %d MiB. Make it 16MiB or more." $budget) }}{{ end }}

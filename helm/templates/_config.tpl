@@ -2,7 +2,9 @@
 {{- define "weft.spaces" -}}
 {{- $memory := .Values.sharedMemory }}
 {{- $main := dict "name" "" "dir" $memory.path "group" $memory.group "port" .Values.ports.broker }}
-{{- $main = merge $main (pick .Values.config "memory-budget" "max-clients") }}
+{{- $main = merge $main (pick .Values.config "memory-budget" "max-clients" "nats-users") }}
+{{- with .Values.ports.nats }}{{ $_ := set $main "nats-port" . }}{{ end }}
+{{- with .Values.ports.natsWebsocket }}{{ $_ := set $main "nats-websocket-port" . }}{{ end }}
 {{- $spaces := list $main }}
 {{- range $name, $given := .Values.config.partitions }}
   {{- $defaults := dict "name" $name "dir" (printf "%s-%s" $memory.path $name) "memory-budget" "64MiB" "max-clients" 32 }}
@@ -42,6 +44,12 @@
 {{- $_ = set $config "peer" (prepend (default list $config.peer) (include "weft.url" (list . "-peers"))) }}
 {{- if .Values.storage.enabled }}{{ $_ = set $config "peer" (append $config.peer (include "weft.url" (list . "-storage"))) }}{{ end }}
 {{- with include "weft.interface" . }}{{ $_ = set $config "interface" (list .) }}{{ end }}
+{{- with .Values.ports.nats }}{{ $_ = set $config "nats" (printf "0.0.0.0:%d" (int .)) }}{{ end }}
+{{- with .Values.ports.natsWebsocket }}{{ $_ = set $config "nats-websocket" (printf "0.0.0.0:%d" (int .)) }}{{ end }}
+{{- /* A pod's address is in no certificate, and ends with the pod. */}}
+{{- with or .Values.ports.nats .Values.ports.natsWebsocket }}
+  {{- $_ = set $config "nats-advertise" (printf "%s.%s.svc:%d" (include "weft.name" $) $.Release.Namespace (int .)) }}
+{{- end }}
 {{- if include "weft.tlsSecret" . }}
   {{- $own = append $own (printf "cert:%s" .Values.tls.commonName) }}
 {{- else }}

@@ -47,3 +47,15 @@ tcp://{{ include "weft.name" $root }}{{ last . }}.{{ $root.Release.Namespace }}.
 {{- define "weft.interface" -}}
 {{ if .Values.openMx.attachment }}omx0{{ else }}{{ .Values.openMx.interface }}{{ end }}
 {{- end }}
+
+{{/* Those of the brokers' certificate, with commas. NATS clients compare them with their URL. */}}
+{{- define "weft.dnsNames" -}}
+{{- $names := concat (list "broker.weft.invalid") (default list .Values.tls.hosts) }}
+{{- if or .Values.ports.nats .Values.ports.natsWebsocket }}
+  {{- range list (include "weft.name" .) (printf "%s-local" (include "weft.name" .)) }}
+    {{- $full := printf "%s.%s" . $.Release.Namespace }}
+    {{- $names = concat $names (list . $full (printf "%s.svc" $full) (printf "%s.svc.cluster.local" $full)) }}
+  {{- end }}
+{{- end }}
+{{- uniq $names | join "," }}
+{{- end }}

@@ -17,8 +17,12 @@
 {{- $storage := .Values.storage }}
 {{- $_ := set $values "openMx" (dict "interface" "" "attachment" "") }}
 {{- $_ = set $values.sharedMemory "path" "/dev/shm/weft" }}
-{{- $_ = set $values "config" (set (omit $values.config "core" "profile") "max-clients" 16) }}
-{{- range $values.config.partitions }}{{ $_ = set (unset . "dir") "max-clients" 16 }}{{ end }}
+{{- $_ = set $values "config" (set (omit $values.config "core" "profile" "nats-users" "nats-origin" "nats-max-payload") "max-clients" 16) }}
+{{- $_ = set $values "ports" (pick $values.ports "broker" "http") }}
+{{- range $name, $partition := $values.config.partitions }}
+  {{- $kept := omit $partition "dir" "nats-port" "nats-websocket-port" "nats-users" "nats-origin" }}
+  {{- $_ = set $values.config.partitions $name (set $kept "max-clients" 16) }}
+{{- end }}
 {{- range list "resources" "nodeSelector" "tolerations" }}{{ $_ = set $values . (get $storage .) }}{{ end }}
 {{- $_ = set $values "affinity" dict }}
 {{- with $storage.spreadBy }}

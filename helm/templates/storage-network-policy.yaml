@@ -15,7 +15,7 @@ spec:
             matchLabels:
               {{- omit (include "weft.brokers" . | fromYaml) "app.kubernetes.io/component" | toYaml | nindent 14 }}
       ports:
-        {{- range include "weft.ports" . | fromJson }}
+        {{- range include "weft.ports" (dict "Values" (include "weft.storageValues" . | fromJson)) | fromJson }}
         - port: {{ int . }}
         {{- end }}
     {{- with .Values.networkPolicy.http }}

@@ -6,7 +6,7 @@ metadata:
 spec:
   secretName: {{ include "weft.tlsSecret" . }}
   commonName: {{ quote .Values.tls.commonName }}
-  dnsNames: [broker.weft.invalid]
+  dnsNames: {{ include "weft.dnsNames" . | splitList "," | toJson }}
   usages: [digital signature, server auth, client auth]
   privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Always}
   issuerRef: {{ toJson .Values.tls.issuerRef }}

@@ -12,10 +12,10 @@ What an earlier install made is kept, unless it was made for other names. add-cl
 {{- end }}
 {{- $old := lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name) }}
 {{- $data := default dict $old.data }}
-{{- $names := dict "common-name" .Values.tls.commonName "dns-name" "broker.weft.invalid" }}
+{{- $names := dict "common-name" .Values.tls.commonName "dns-name" (include "weft.dnsNames" .) }}
 {{- $oldNames := pick (dig "metadata" "annotations" dict $old) "common-name" "dns-name" }}
 {{- if or (ne (get $data "ca.crt") (b64enc $ca.Cert)) (not (deepEqual $oldNames $names)) }}
-  {{- $new := genSignedCertWithKey .Values.tls.commonName nil (list (get $names "dns-name")) $days $ca (genPrivateKey "ecdsa") }}
+  {{- $new := genSignedCertWithKey .Values.tls.commonName nil (get $names "dns-name" | splitList "," | compact) $days $ca (genPrivateKey "ecdsa") }}
   {{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $new.Cert) "tls.key" (b64enc $new.Key) }}
 {{- end }}
 apiVersion: v1

@@ -297,7 +297,7 @@ class ChartTest {
         return JsonMapper.shared().valueToTree(new Yaml().load(text));
     }
 
-    private static X509Certificate certificate(JsonNode secret, String key) throws GeneralSecurityException {
+    static X509Certificate certificate(JsonNode secret, String key) throws GeneralSecurityException {
         byte[] pem = Base64.getDecoder().decode(secret.get("data").get(key).asString());
         return (X509Certificate)
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(pem));
