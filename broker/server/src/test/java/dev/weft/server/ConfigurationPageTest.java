@@ -83,8 +83,9 @@ class ConfigurationPageTest {
 
     @Test
     void theExamplesAreValid() throws IOException {
-        String pages =
-                Files.readString(DOCS.resolve("configuration.md")) + Files.readString(DOCS.resolve("partitions.md"));
+        String pages = Files.readString(DOCS.resolve("configuration.md"))
+                + Files.readString(DOCS.resolve("partitions.md"))
+                + Files.readString(DOCS.resolve("nats.md"));
 
         assertThat(Pattern.compile("(?s)```\\w+\n(weft(:\n|\\.).*?)```")
                         .matcher(pages)
