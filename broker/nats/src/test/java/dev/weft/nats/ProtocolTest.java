@@ -188,6 +188,21 @@ class ProtocolTest {
     }
 
     @Test
+    void aBrokerThatStopsDoesNotTellANewClientThatItIsFull() throws InterruptedException {
+        RawClient old = site.start().raw().connect("'protocol':1");
+        old.flush();
+        RawClient late = site.raw();
+
+        var stopper = new Thread(site.broker::close);
+        stopper.start();
+        assertThat(old.next()).contains("\"ldm\":true");
+
+        assertThat(late.connect("").flush()).containsExactly(CLOSED);
+        old.close();
+        stopper.join();
+    }
+
+    @Test
     void theFirstPingComesSoonAfterConnect() {
         assertThat(site.start().raw("").nextOrPing()).isEqualTo("PING");
     }

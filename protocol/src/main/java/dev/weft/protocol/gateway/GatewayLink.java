@@ -15,6 +15,9 @@ public interface GatewayLink extends Link {
     /** Comes while the broker reads its greeting. */
     void onAdmitted(ClientPort port);
 
-    /** Comes instead, if no permission names it. A broker that is full or stopping only closes the link. */
+    /** Comes instead, if no permission names it. */
     void onDenied();
+
+    /** Comes instead, if there is no room for it. A broker that is stopping only closes the link. */
+    void onFull();
 }

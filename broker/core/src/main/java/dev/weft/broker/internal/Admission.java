@@ -157,6 +157,9 @@ final class Admission implements Connection.Greeter {
                     isStranger || isItself ? Level.INFO : Level.WARNING,
                     () -> "Refused " + remote.name() + ": " + refusal);
         }
+        if (!stopping && connection.link() instanceof GatewayLink gateway) {
+            gateway.onFull();
+        }
         if (remote.role() == Role.BROKER && !stopping && !isItself) {
             connection.reject(refusal);
         } else {

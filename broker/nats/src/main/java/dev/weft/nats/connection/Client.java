@@ -82,7 +82,7 @@ final class Client implements RecordHandler {
         ClientPort port = session.open(broker);
         if (port == null) {
             session.release();
-            throw new Violation(session.isDenied() ? Failure.UNAUTHORIZED : Failure.TOO_MANY_CONNECTIONS, "");
+            throw new Violation(session.refusal(), "");
         }
         var subscriptions = new Subscriptions(port, output, shared);
         var calls = new Calls(subscriptions, options.wantsNoResponders(), (subject, answer) -> {

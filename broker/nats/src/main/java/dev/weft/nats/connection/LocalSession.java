@@ -5,6 +5,7 @@ import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.nats.wire.Failure;
 import dev.weft.protocol.Channel;
 import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
@@ -37,7 +38,7 @@ final class LocalSession implements GatewayLink {
     private final Runnable onFlush;
     private @Nullable LinkHandler broker;
     private @Nullable ClientPort port;
-    private boolean isDenied;
+    private Failure refusal = Failure.MALFORMED;
     private boolean isClosed;
 
     /**
@@ -74,8 +75,9 @@ final class LocalSession implements GatewayLink {
         return isClosed ? null : port;
     }
 
-    boolean isDenied() {
-        return isDenied;
+    /** What a client that was refused is told. */
+    Failure refusal() {
+        return refusal;
     }
 
     /** Null while it has not ended. */
@@ -157,7 +159,12 @@ final class LocalSession implements GatewayLink {
 
     @Override
     public void onDenied() {
-        isDenied = true;
+        refusal = Failure.UNAUTHORIZED;
+    }
+
+    @Override
+    public void onFull() {
+        refusal = Failure.TOO_MANY_CONNECTIONS;
     }
 
     private int deliver() {
