@@ -2,7 +2,6 @@ package dev.weft.nats.connection;
 
 import dev.weft.protocol.MemoryPool;
 import java.util.ArrayDeque;
-import java.util.Objects;
 import org.agrona.AsciiEncoding;
 
 /** Bytes that wait. An empty one has no array, so an idle connection costs none, and the pool pays for one that is larger than usual. */
@@ -39,14 +38,15 @@ final class ByteQueue {
         return array.length > USUAL;
     }
 
-    /** Makes room behind the end. */
+    /** Makes room behind the end. A large array is not moved for a little, which could be done over and over. */
     void ensure(int more) {
-        if (array.length - end < more) {
-            int needed = size() + more;
-            moveTo(
-                    needed <= Math.min(array.length, array.length - size() + more)
-                            ? array
-                            : obtain(needed <= USUAL ? USUAL : needed + size()));
+        int needed = size() + more;
+        if (array.length - end >= more) {
+            return;
+        } else if (needed <= array.length && (!isLarge() || start >= size())) {
+            compact();
+        } else {
+            moveTo(obtain(needed <= USUAL ? USUAL : needed + size()));
         }
     }
 
@@ -60,7 +60,7 @@ final class ByteQueue {
         } else if (array.length < USUAL) {
             moveTo(obtain(USUAL));
         } else if (array.length - start < total) {
-            moveTo(array);
+            compact();
         }
         return true;
     }
@@ -104,15 +104,22 @@ final class ByteQueue {
         return capacity > USUAL || spares.arrays.isEmpty() ? new byte[capacity] : spares.arrays.removeLast();
     }
 
-    private void moveTo(byte[] next) {
-        System.arraycopy(array, start, next, 0, size());
+    private void compact() {
+        System.arraycopy(array, start, array, 0, size());
         end = size();
         start = 0;
-        memory.take(cost(next) - cost(array));
-        if (array.length == USUAL && !Objects.equals(array, next) && spares.arrays.size() < Spares.MOST) {
-            spares.arrays.add(array);
+    }
+
+    private void moveTo(byte[] other) {
+        byte[] former = array;
+        System.arraycopy(former, start, other, 0, size());
+        array = other;
+        end = size();
+        start = 0;
+        memory.take(cost(other) - cost(former));
+        if (former.length == USUAL && spares.arrays.size() < Spares.MOST) {
+            spares.arrays.add(former);
         }
-        array = next;
     }
 
     private static long cost(byte[] bytes) {
