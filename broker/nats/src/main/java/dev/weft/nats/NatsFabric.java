@@ -66,7 +66,8 @@ final class NatsFabric implements Fabric {
             pipelines = new Pipelines(
                     tls == null ? null : new TlsServer(TlsDirectory.ofBroker(tls)),
                     !shared.logins.isEmpty(),
-                    settings.origins());
+                    settings.origins(),
+                    counters);
         }
         var acceptor = new Acceptor(new FabricUrl(url.scheme(), Addresses.hostAndPortOf(url)), listener, poller);
         ports.add(new Port(acceptor, isWebSocket));

@@ -44,7 +44,7 @@ final class UserSections {
         if (section.branch(Setting.USER_NAME).isEmpty() || given.size() != 1) {
             throw item.bad("needs a name, and one of password, token and nkey. Give it those two keys.");
         }
-        String name = section.one(Setting.USER_NAME).orElseThrow().text();
+        String name = section.optional(Setting.USER_NAME, text -> text).orElseThrow();
         String secret = section.one(given.getFirst()).orElseThrow().text();
         return section.checked(() -> new Login(name, Objects.requireNonNull(KINDS.get(given.getFirst())), secret));
     }

@@ -50,6 +50,7 @@ class NatsSectionsTest {
             nats: 4222                                               | Write HOST:PORT
             nats-origin: shop.example                                | is no origin
             nats-advertise: '0.0.0.0:4222'                           | that clients can connect to
+            nats-users: [{name: a\u200Bb, token: HASH}]               | U+200B
             nats-users: []                                           | has 0 items
             nats-users: [{name: a, token: HASH}, {name: b, token: HASH}] | the same token
             permissions: [{identity: 'nat:a'}]                       | Did you mean nats?

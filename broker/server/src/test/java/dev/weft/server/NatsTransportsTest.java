@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weft.fabric.FabricCounters.Event;
 import io.nats.client.Connection;
 import io.nats.client.Subscription;
 import java.io.IOException;
@@ -196,6 +197,8 @@ class NatsTransportsTest {
 
         assertThat(socket.getInputStream()).asString(ISO_8859_1).doesNotContain("PONG");
         site.awaitLog("does not use TLS");
+        assertThat(site.brokers().getFirst().broker().counters().fabricEvents("nats", Event.TLS_MISMATCH))
+                .isPositive();
         assertThat(site.log.toString())
                 .doesNotContain("sesame", HexFormat.of().formatHex("sesame".getBytes(ISO_8859_1)));
     }

@@ -26,7 +26,7 @@ final class SubscribersCheck {
                                 .filter(SubscriptionReport::holding)
                                 .sorted(Comparator.comparingLong(SubscriptionReport::stalledMs)
                                         .reversed())
-                                .map(SubscribersCheck::holding),
+                                .map(subscription -> holding(subscription, report)),
                         report.holds().stream().flatMap(SubscribersCheck::fromAfar))
                 .toList();
         if (all.isEmpty()) {
@@ -43,7 +43,7 @@ final class SubscribersCheck {
         return Stream.concat(all.stream().limit(MAX_SHOWN), Stream.of(rest)).toList();
     }
 
-    private static Finding holding(SubscriptionReport subscription) {
+    private static Finding holding(SubscriptionReport subscription, Report report) {
         String holds =
                 Text.quoted(subscription.client()) + " holds the publishers of " + Text.quoted(subscription.pattern());
         if (subscription.stalledMs() >= STALLED_MS) {
@@ -52,11 +52,17 @@ final class SubscribersCheck {
                     holds + ", and has taken nothing for " + Figures.age(subscription.stalledMs()) + ".",
                     "Unblock or restart that service. The broker ends its subscription at the stall limit.");
         }
+        boolean isNats = report.clients().stream()
+                .anyMatch(client -> client.id().equals(subscription.clientId())
+                        && client.fabric().equals("nats"));
+        String otherwise = isNats
+                ? "give it 'hold: false', which closes it instead."
+                : "let it drop messages (overflow drop-oldest or latest).";
         return Finding.warning(
                 NAME,
                 holds + ", with " + Figures.bytes((double) subscription.queuedBytes()) + " waiting.",
                 subscription.kind().equals("hold")
-                        ? "Speed it up, share its work in a group, or let it drop messages (overflow drop-oldest or latest)."
+                        ? "Speed it up, share its work in a group, or " + otherwise
                         : "Speed it up, or run more instances of it.");
     }
 

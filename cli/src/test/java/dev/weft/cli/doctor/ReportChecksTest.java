@@ -6,6 +6,7 @@ import static dev.weft.cli.doctor.Finding.Status.WARNING;
 import static dev.weft.cli.doctor.Found.assertFound;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.broker.report.ClientReport;
 import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.HoldReport;
 import dev.weft.broker.report.Latencies;
@@ -20,6 +21,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ReportChecksTest {
+    private final List<ClientReport> clients = new ArrayList<>();
     private final List<SubscriptionReport> subscriptions = new ArrayList<>();
     private final List<ConsumerReport> consumers = new ArrayList<>();
     private final List<HoldReport> holds = new ArrayList<>();
@@ -43,6 +45,17 @@ class ReportChecksTest {
 
         subscriptions.set(0, subscription("stuck", true, 7000));
         assertFound(SubscribersCheck.judge(report()), FAILURE, "nothing for 7 s", "");
+    }
+
+    @Test
+    void natsClientIsNotToldToUseAnOverflowPolicy() {
+        subscriptions.add(subscription("slow", true, 0));
+        assertThat(SubscribersCheck.judge(report()).getFirst().fix()).contains("overflow");
+
+        clients.add(new ClientReport("1", "slow", "anonymous", "nats", "there", 1, 0, 0, 0, 0, 0));
+        assertThat(SubscribersCheck.judge(report()).getFirst().fix())
+                .contains("hold: false")
+                .doesNotContain("overflow");
     }
 
     @Test
@@ -147,7 +160,7 @@ class ReportChecksTest {
                 stopping,
                 totals,
                 latencies,
-                List.of(),
+                clients,
                 subscriptions,
                 holds,
                 links,

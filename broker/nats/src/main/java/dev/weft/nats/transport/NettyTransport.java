@@ -30,6 +30,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /** The end of a Netty pipeline that does TLS or WebSocket on Netty's thread. It passes the plain bytes to and from the broker's. */
+@SuppressWarnings("FutureReturnValueIgnored") // the connection closes it soon, whatever comes of these
 final class NettyTransport extends ChannelInboundHandlerAdapter implements Transport {
     private static final int MAX_UNREAD = 256 * 1024;
     private static final int MAX_UNWRITTEN = 128 * 1024;
@@ -111,15 +112,14 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
         channel.eventLoop().execute(() -> {
             SslHandler tls = channel.pipeline().get(SslHandler.class);
             if (isWebSocket && isOpen) {
-                var unused = channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE));
+                channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.ENDPOINT_UNAVAILABLE));
             } else if (tls != null) {
-                var unused = tls.closeOutbound();
+                tls.closeOutbound();
             }
         });
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // nothing is left to do about it
     public void close() {
         channel.close();
     }
@@ -143,7 +143,7 @@ final class NettyTransport extends ChannelInboundHandlerAdapter implements Trans
             }
         });
         if (isWebSocket) {
-            var unused = context.executor().schedule(this::closeUnlessOpen, HANDSHAKE_SECONDS, TimeUnit.SECONDS);
+            context.executor().schedule(this::closeUnlessOpen, HANDSHAKE_SECONDS, TimeUnit.SECONDS);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.weft.nats.transport;
 
+import dev.weft.fabric.FabricCounters;
+import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.tls.TlsServer;
 import io.netty.channel.Channel;
@@ -23,7 +25,6 @@ import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -54,12 +55,14 @@ public final class Pipelines implements AutoCloseable {
     private final @Nullable TlsServer tls;
     private final boolean takesLogins;
     private final List<String> origins;
+    private final FabricCounters counters;
 
     /** A client that can log in needs no certificate. */
-    public Pipelines(@Nullable TlsServer tls, boolean takesLogins, List<String> origins) {
+    public Pipelines(@Nullable TlsServer tls, boolean takesLogins, List<String> origins, FabricCounters counters) {
         this.tls = tls;
         this.takesLogins = takesLogins;
         this.origins = origins;
+        this.counters = counters;
     }
 
     /** On TCP the first write goes in the clear, and the client then begins TLS. The listener and the consumer must be safe from any thread. */
@@ -67,8 +70,7 @@ public final class Pipelines implements AutoCloseable {
             throws IOException {
         String remote = String.valueOf(socket.getRemoteAddress());
         var channel = new NioSocketChannel(socket);
-        var transport = new NettyTransport(
-                channel, isWebSocket, listener, cause -> explain(cause).ifPresent(refusals));
+        var transport = new NettyTransport(channel, isWebSocket, listener, cause -> report(cause, refusals));
         // This runs on Netty's thread, since a new engine reads the certificates' files.
         channel.pipeline().addLast(new ChannelInitializer<Channel>() {
             @Override
@@ -113,18 +115,23 @@ public final class Pipelines implements AutoCloseable {
         return handler;
     }
 
-    /** Empty for a client that has merely gone. */
-    private static Optional<String> explain(Throwable failure) {
-        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    private void report(Throwable failure, Consumer<String> refusals) {
         if (failure instanceof IOException) {
-            return Optional.empty();
-        } else if (cause instanceof NotSslRecordException) {
-            return Optional.of("It is closed, because it does not use TLS. Give it a URL with tls:// or wss://.");
-        } else if (cause instanceof SSLException) {
-            return Optional.of(
-                    "TLS has failed: " + Text.quoted(String.valueOf(cause.getMessage()))
-                            + ". It needs TLS 1.2 or 1.3, ca.crt, a host name that the broker's certificate has, and a certificate or a login.");
+            return; // The client has merely gone.
         }
-        return Optional.of("It is closed: " + Text.quoted(String.valueOf(cause.getMessage())) + ".");
+        Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+        String detail = Text.quoted(String.valueOf(cause.getMessage()));
+        if (cause instanceof NotSslRecordException) {
+            counters.increment(Event.TLS_MISMATCH);
+            refusals.accept("It is closed, because it does not use TLS. Give it a URL with tls:// or wss://.");
+        } else if (cause instanceof SSLException) {
+            counters.increment(Event.TLS_HANDSHAKE);
+            refusals.accept(
+                    "TLS has failed: " + detail
+                            + ". It needs TLS 1.2 or 1.3, ca.crt, a host name that the broker's certificate has, and a certificate or a login.");
+        } else {
+            counters.increment(Event.MALFORMED);
+            refusals.accept("It is closed: " + detail + ".");
+        }
     }
 }
