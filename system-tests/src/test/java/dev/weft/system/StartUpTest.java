@@ -55,6 +55,9 @@ class StartUpTest {
         host.with("WEFT_JAVA_OPTS", logTo("pub")).weft("pub", "a", "b").awaitSuccess();
 
         assertArchived("broker", "dev.weft.broker.Broker");
+        assertThat(Files.readAllLines(lab.file("broker")))
+                .as("what only a broker with NATS or HTTP needs")
+                .noneMatch(line -> line.contains(" dev.weft.nats.") || line.contains(" io.netty."));
         assertArchived("pub", "dev.weft.client.Weft");
         assertArchived("pub", "picocli.CommandLine");
     }

@@ -141,6 +141,7 @@ class NatsTransportsTest {
     }
 
     @Test
+    @Tag("extended")
     void pingFramesAreAnsweredUnlessNobodyReadsTheAnswers() throws Exception {
         Socket socket = upgraded(site.start("ws", "").url("ws"));
         String ping = "89fd00000000" + "70".repeat(125);
