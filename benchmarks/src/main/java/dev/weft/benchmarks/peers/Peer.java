@@ -38,7 +38,6 @@ public enum Peer implements Case {
      * which a stopped process would miss.
      */
     private static final String NATS_SETTINGS = """
-            listen: %s
             max_payload: 64MB
             max_pending: 2GB
             write_deadline: "30s"
@@ -167,8 +166,8 @@ public enum Peer implements Case {
     }
 
     private static void startNats(Rig rig, Host host, String cluster) throws IOException {
-        Path settings =
-                Files.writeString(rig.servers().file(host + ".conf"), NATS_SETTINGS.formatted(NATS_ADDRESS) + cluster);
+        Path settings = Files.writeString(
+                rig.servers().file(host + ".conf"), "listen: " + NATS_ADDRESS + "\n" + NATS_SETTINGS + cluster);
         rig.servers()
                 .start(
                         host.name(),

@@ -4,6 +4,7 @@ import static dev.weft.nats.RawClient.CLOSED;
 import static dev.weft.nats.RawClient.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.broker.Direction;
 import dev.weft.fabric.tck.Await;
 import java.time.Duration;
 import java.util.List;
@@ -108,6 +109,16 @@ class ProtocolTest {
 
         assertThat(client.next()).isEqualTo("MSG big 1 r 1048576|" + payload);
         assertThat(client.next()).isEqualTo("MSG big 1 5|after");
+    }
+
+    @Test
+    void aLargeMessageThatEndsItsSubscriptionCountsAsDelivered() {
+        RawClient client = site.start().raw("").send("SUB big 1|UNSUB 1 1|" + publish("big", "x".repeat(900_000)));
+
+        assertThat(client.next()).startsWith("MSG big 1 900000|");
+
+        Await.until(() -> assertThat(site.broker.status().subscriptions()).isZero());
+        assertThat(site.broker.counters().messages("nats", Direction.OUT)).isEqualTo(1);
     }
 
     @Test

@@ -48,7 +48,8 @@ class StockClientsTest {
 
     private void check(String name, String scheme, List<String> program) {
         String url = broker.errors().replaceAll("(?s).* (" + scheme + "://[\\d.:]+).*", "$1");
-        Child client = host.start(name, Stream.concat(program.stream(), Stream.of(url, name)).toList());
+        Child client = host.start(
+                name, Stream.concat(program.stream(), Stream.of(url, name)).toList());
         assertThat(client.awaitOutput("ready").output().lines())
                 .containsExactly(
                         "message " + name + ".news.today hello red blue",
@@ -66,7 +67,9 @@ class StockClientsTest {
     }
 
     private static String greet(Weft sdk, String name) {
-        return sdk.request(name + ".greet", Payload.of("ann")).block(Wait.PATIENCE).text();
+        return sdk.request(name + ".greet", Payload.of("ann"))
+                .block(Wait.PATIENCE)
+                .text();
     }
 
     /** Stops the client, and sends to it until the broker has given up on it. */

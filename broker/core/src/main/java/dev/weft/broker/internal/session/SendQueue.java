@@ -260,6 +260,7 @@ public final class SendQueue {
             release(message);
         };
         for (TransferQueue transfers : transferQueues) {
+            finishDone(transfers);
             credit += transfers.withdraw(outbound);
             while (!transfers.isEmpty()) {
                 drop.accept(transfers.remove());
@@ -312,11 +313,17 @@ public final class SendQueue {
         return recalled;
     }
 
-    private int drain(TransferQueue transfers) {
-        int work = 0;
-        for (; transfers.isFirstDone(); work++) {
+    /** A large message whose last chunk has left is still listed until this. */
+    private int finishDone(TransferQueue transfers) {
+        int count = 0;
+        for (; transfers.isFirstDone(); count++) {
             finish(transfers.remove());
         }
+        return count;
+    }
+
+    private int drain(TransferQueue transfers) {
+        int work = finishDone(transfers);
         for (QueuedMessage next = transfers.waiting.peek(); next != null; next = transfers.waiting.peek()) {
             if (!canSend(next) || !transfers.mayFollow(next, outbound)) {
                 break;
