@@ -55,6 +55,16 @@ class DiskFaultTest extends OnOneSite {
     }
 
     @Test
+    void aStoreStartsAfterACrashOnADiskThatOthersHaveFilled() throws IOException {
+        putEach(streams, "orders.eu", "one", "two");
+
+        try (Site after = afterPowerCut("b")) {
+            after.disk = new FullDisk();
+            assertThat(read(after.start().connect().streams(), "orders")).containsExactly("one", "two");
+        }
+    }
+
+    @Test
     void aNewJournalIsReplayedThoughTheStreamWasSavedLateInTheLastOne() throws IOException {
         for (int i = 0; i < 3; i++) {
             putEach(streams, "orders.eu", "old");

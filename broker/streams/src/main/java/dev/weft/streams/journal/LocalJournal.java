@@ -26,6 +26,7 @@ public final class LocalJournal extends Journal {
     private final Path streams;
     private final Path directory;
     private final Disk disk;
+    private final Ballast ballast;
     private final GroupCommit group = new GroupCommit();
     private @Nullable WriteAheadLog log;
     private @Nullable Background checkpoint;
@@ -50,10 +51,12 @@ public final class LocalJournal extends Journal {
         this.streams = streams;
         this.directory = directory;
         disk = storage.disk();
+        ballast = new Ballast(directory.resolve("ballast"), disk, storage.limits());
     }
 
     /** Opens the streams, and repairs what a crash has left. */
     public void open() throws IOException {
+        ballast.dropIfNeeded(disk.freeBytes(directory));
         StreamTable table = openTable(streams, false);
         var opened = new WriteAheadLog(directory, disk);
         try {
@@ -84,6 +87,7 @@ public final class LocalJournal extends Journal {
             table.touchSavedAfter(covered.epoch());
             new Checkpoint(table, covered.epoch()).write();
             opened.forgetBefore(covered);
+            layBallast();
         } catch (IOException | RuntimeException e) {
             opened.close();
             throw e;
@@ -166,6 +170,7 @@ public final class LocalJournal extends Journal {
         }
         open.noteSynced();
         committed = open.position();
+        layBallast();
         if (Checkpoint.wouldFreeSpace(Objects.requireNonNull(table()))) {
             loop.last(() -> guard(this::beginCheckpoint));
         }
@@ -191,6 +196,12 @@ public final class LocalJournal extends Journal {
             loop.soon(this::reopen);
         }
         hasFailed = true;
+    }
+
+    private void layBallast() throws IOException {
+        if (Objects.requireNonNull(table()).room() > 0) {
+            ballast.lay();
+        }
     }
 
     private void reopen() {
