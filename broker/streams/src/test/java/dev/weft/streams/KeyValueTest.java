@@ -77,7 +77,7 @@ class KeyValueTest extends OnOneSite {
                 .block(LIMIT);
 
         assertThat(won).containsExactly(first + 1);
-        assertFails(bucket.delete("count", first), Reason.WRONG_SEQUENCE, "another revision");
+        assertFails(bucket.delete("count", first), Reason.WRONG_SEQUENCE, "has the revision 2");
         bucket.delete("count", first + 1).block(LIMIT);
         assertThat(bucket.create("count", bytes("anew")).block(LIMIT)).isEqualTo(first + 3);
     }

@@ -29,6 +29,18 @@ final class Batch {
     @Nullable
     Throwable failure;
 
+    /** The cause of a refusal for a condition that did not hold. */
+    static final class LastSequence extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        final long found;
+
+        private LastSequence(long found) {
+            super("The last sequence number is " + found + ".", null, false, false);
+            this.found = found;
+        }
+    }
+
     /** The route is that of its request, and the length includes the subjects that differ from that. */
     Batch(long number, Producer.Route route, List<Producer.Entry> entries, int length) {
         this.number = number;
@@ -102,6 +114,7 @@ final class Batch {
                         Reason.WRONG_SEQUENCE,
                         "The message to " + subject + " was not stored, since the last sequence number is "
                                 + PutBatch.wrongSequence(result)
-                                + " and not the one that was expected. Read what is new, and try again.");
+                                + " and not the one that was expected. Read what is new, and try again.",
+                        new LastSequence(PutBatch.wrongSequence(result)));
     }
 }

@@ -145,7 +145,10 @@ final class Bucket implements KeyValue {
                         error -> new WeftException(
                                 Reason.WRONG_SEQUENCE,
                                 "The key " + Text.quoted(key)
-                                        + " has another revision, so it was not changed. Get it, and try again.",
+                                        + (error.getCause() instanceof Batch.LastSequence last && last.found > 0
+                                                ? " has the revision " + last.found
+                                                : " has no value")
+                                        + ", so it was not changed. Get it, and try again.",
                                 error))
                 .onErrorMap(
                         error -> Calls.is(error, Reason.FULL),
