@@ -3,7 +3,7 @@ package dev.weft.broker.internal.store;
 import dev.weft.broker.internal.flow.PublisherCredit;
 import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.broker.internal.routing.Route;
-import dev.weft.protocol.Intake;
+import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.zip.CRC32C;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,7 @@ final class StoreOutlet implements Outlet {
     private final List<Hold> matched = new ArrayList<>();
     private final Consumer<Hold> matcher = matched::add;
     private final Set<Runnable> waiting = new LinkedHashSet<>();
-    private final CRC32C crc = new CRC32C();
+
     private OwnPublisher publisher;
     private boolean isFreer;
     private boolean hasPublished;
@@ -145,13 +144,8 @@ final class StoreOutlet implements Outlet {
             return false;
         }
         MessageView view = view(Kind.PUBLISH, subject, hashOf(key.get()), message);
-        Intake pools = store.ingress().intake;
-        MemoryPool payer = view.large() == null ? pools.small() : pools.large();
-        if (!payer.tryTake(message.length())) {
-            return false;
-        }
-        payer.give(message.length());
-        return store.tryRoute(subject, view);
+        return store.ingress().intake.hasRoomFor(message.length(), view.large() != null)
+                && store.tryRoute(subject, view);
     }
 
     /** Returns false if the subject is held, and else charges the message to the permits of its holds. */
@@ -239,13 +233,7 @@ final class StoreOutlet implements Outlet {
         return !route.groups.isEmpty();
     }
 
-    /** As a client works it out, for keyed groups. */
-    private int hashOf(@Nullable Bytes key) {
-        if (key == null) {
-            return 0;
-        }
-        crc.reset();
-        crc.update(key.array(), key.offset(), key.length());
-        return crc.getValue() == 0 ? 1 : (int) crc.getValue();
+    private static int hashOf(@Nullable Bytes key) {
+        return key == null ? 0 : Envelope.keyHash(key.array(), key.offset(), key.length());
     }
 }
