@@ -29,6 +29,9 @@ public final class SafeFile {
     private int version = VERSION;
     private boolean areAlike;
 
+    /** Whether the newest copy was only read. Its writer may have died before the sync, and the other must not be touched until that is done. */
+    private boolean mayBeUnsynced;
+
     public SafeFile(Path name, Disk disk) {
         this.name = name;
         this.disk = disk;
@@ -63,6 +66,7 @@ public final class SafeFile {
                 value = found;
             }
         }
+        mayBeUnsynced = value != null;
         return value;
     }
 
@@ -86,6 +90,11 @@ public final class SafeFile {
     }
 
     public void write(byte[] value) throws IOException {
+        if (mayBeUnsynced) {
+            disk.sync(path(generation));
+            disk.sync(Objects.requireNonNull(name.getParent()));
+            mayBeUnsynced = false;
+        }
         writeCopy(value);
         writeCopy(value);
     }
