@@ -149,6 +149,9 @@ public final class StreamTable implements AutoCloseable {
             StoredStream stream = streams.get(command.stream());
             if (stream == null || stream.savedBefore <= epoch) {
                 apply(command, false);
+            } else {
+                touch(stream); // a sync of its state may have failed, so that is written again before the entry is
+                // forgotten
             }
             if (stream != null && command instanceof Command.Append) {
                 upkeep.onGrown(stream);
