@@ -56,7 +56,8 @@ function readOptions() {
     else if (option === '--user') login.user = options.shift();
     else if (option === '--pass') login.password = options.shift();
     else if (option === '--auth') login.token = options.shift();
-    else if (!/^-[DV]+$/.test(option)) refuse(option === '-js' ? 'jetstream' : `option ${option}`);
+    else if (option === '-js' || option === '--jetstream') flags.jetstream = file.jetstream ?? {};
+    else if (!/^-[DV]+$/.test(option)) refuse(`option ${option}`);
   }
   return { ...file, ...flags, ...(Object.keys(login).length > 0 && { authorization: login }) };
 }
@@ -74,7 +75,7 @@ function logins({ users, ...single }) {
     refuseAny({ ...rest, ...others });
     const name = user ?? nkey ?? 'token';
     if (/[\s*]/.test(name)) refuse('user names with a space or a star');
-    return [{ name, password: hash(password), token: hash(token), nkey }, { identity: `nats:${name}`, publish, subscribe }];
+    return [{ name, password: hash(password), token: hash(token), nkey }, { identity: `nats:${name}`, publish, subscribe, 'manage-streams': ['*'] }];
   });
   return { 'nats-users': all.map(([user]) => user), permissions: all.map(([, permission]) => permission) };
 }
@@ -88,13 +89,16 @@ function certificates({ cert_file, key_file, ca_file, verify, timeout, ...rest }
   return { 'tls-dir': directory };
 }
 
-const { port = 4222, net, host, server_name, max_payload, authorization, tls, ws, websocket = ws, ...rest } = readOptions();
+const { port = 4222, net, host, server_name, max_payload, jetstream, authorization, tls, ws, websocket = ws, ...rest } = readOptions();
 const { port: webSocketPort, no_tls, tls: webSocketTls, ...webSocketRest } = websocket ?? {};
-refuseAny({ ...rest, ...webSocketRest });
+const { store_dir, ...jetStreamRest } = typeof jetstream === 'object' ? jetstream : {};
+refuseAny({ ...rest, ...webSocketRest, ...jetStreamRest });
 const secure = tls ?? webSocketTls;
 if (secure && no_tls) refuse('plain WebSocket beside TLS');
 const weft = {
-  name: server_name,
+  // A server that is started again has its port, and finds its streams.
+  name: server_name ?? `nats-${port}`,
+  data: jetstream && `/dev/shm/weft-nats-data.${port}`,
   dir: `${directory}/ipc`,
   nats: `127.0.0.1:${port}`,
   'nats-websocket': webSocketPort && `127.0.0.1:${webSocketPort}`,

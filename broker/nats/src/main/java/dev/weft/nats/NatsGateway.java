@@ -59,6 +59,7 @@ public final class NatsGateway implements Gateway {
                 brokerName,
                 maxClients,
                 Math.min(settings.maxPayload(), maxMessageBytes),
+                maxMessageBytes,
                 settings.tlsDir() != null,
                 new Logins(settings.logins()),
                 settings.pingInterval().toNanos(),
@@ -85,5 +86,10 @@ public final class NatsGateway implements Gateway {
     @Override
     public void onSiblings(List<FabricUrl> urls) {
         Objects.requireNonNull(shared).addresses.setSiblings(urls);
+    }
+
+    @Override
+    public void onStoreListening(String pattern, boolean hasBegun) {
+        Objects.requireNonNull(shared).jetStream.onStoreListening(pattern, hasBegun);
     }
 }

@@ -34,10 +34,29 @@ public interface ClientPort {
      * Publishes to a valid subject.
      *
      * @param callId unless it is zero, the message expects an answer, and a responder gets it as a request with this timeout
+     * @param isCopied whether the gateway has a copy stored, so that no stream must capture it
      */
-    Outcome publish(byte[] subject, Slice message, int keyHash, long callId, int timeoutMs);
+    Outcome publish(byte[] subject, Slice message, int keyHash, long callId, int timeoutMs, boolean isCopied);
 
-    /** Ends another client's call. */
+    /** An id of the stream that captures the subject, or zero if none does. */
+    long streamOf(byte[] subject);
+
+    /** The streams have all its copies, and so have missed nothing if it leaves now. */
+    void onCopiesStored();
+
+    /** Whether its rights allow it to ask a store on this reserved subject. */
+    boolean mayAsk(byte[] subject);
+
+    /** Whether its permission denies this subject in so many words, which counts as a denial. */
+    boolean refuses(byte[] subject);
+
+    /**
+     * Asks a store, for one reply or for many. The gateway must have had each message of a batch published, and must show of the list of
+     * streams only those that the client may read. So neither is checked.
+     */
+    Outcome askStore(Kind kind, byte[] subject, Slice request, long callId, int timeoutMs);
+
+    /** Ends another client's call, or steers one of its own. */
     Outcome answer(Kind kind, long clientId, long callId, Slice message);
 
     /** Tells the subscribers of a subject that the client's messages to it may be missing. */

@@ -2,6 +2,7 @@ package dev.weft.protocol.stream;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.agrona.AsciiEncoding;
 
 /** Appends to an array that grows. Fixed-size numbers are little-endian. */
 public final class ByteWriter {
@@ -77,6 +78,18 @@ public final class ByteWriter {
             array[length++] = (byte) (rest | 0x80);
         }
         array[length++] = (byte) rest;
+        return this;
+    }
+
+    /** In ASCII digits. It must not be negative. */
+    public ByteWriter putDecimal(long value) {
+        int digits = AsciiEncoding.digitCount(value);
+        reserve(digits);
+        long left = value;
+        for (int at = length + digits - 1; at >= length; at--, left /= 10) {
+            array[at] = (byte) ('0' + left % 10);
+        }
+        length += digits;
         return this;
     }
 

@@ -1,5 +1,7 @@
 package dev.weft.protocol.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 
 /** A part of an array, which is encoded as an array is, and decoded without a copy. */
@@ -17,5 +19,10 @@ public record Bytes(byte[] array, int offset, int length) {
 
     public byte[] copy() {
         return Arrays.copyOfRange(array, offset, limit());
+    }
+
+    /** As UTF-8. */
+    public String text() {
+        return new String(array, offset, length, UTF_8);
     }
 }

@@ -17,9 +17,13 @@ public sealed interface ManageRequest {
     @Tag(48)
     record Edit(long streamId, long edition, StreamConfig config, boolean mayDrop) implements ManageRequest {}
 
-    /** Deletes the messages that match, from one number up to another. If that is all from zero on, those who have yet to read them get a gap. The answer has their count. */
+    /** Deletes the messages that match, from one number up to another, but for so many of the newest. If that is all from zero on, those who have yet to read them get a gap. The answer has their count. */
     @Tag(49)
-    record Purge(long streamId, String filter, long from, long until) implements ManageRequest {}
+    record Purge(long streamId, String filter, long from, long until, long keep) implements ManageRequest {
+        public Purge(long streamId, String filter, long from, long until) {
+            this(streamId, filter, from, until, 0);
+        }
+    }
 
     @Tag(50)
     record Remove(long streamId) implements ManageRequest {}
@@ -41,4 +45,13 @@ public sealed interface ManageRequest {
     /** Gives it a piece of its {@link Reply.Image}. The last opens it. */
     @Tag(55)
     record LoadImage(long streamId, Reply.Image piece) implements ManageRequest {}
+
+    /** Is answered as that request is, but may change and remove any consumer. */
+    @Tag(56)
+    record AsManager(UseRequest request) implements ManageRequest {
+        @Override
+        public long streamId() {
+            return request.streamId();
+        }
+    }
 }

@@ -8,6 +8,7 @@ import dev.weft.protocol.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The request that stores messages in one stream, on {@link StreamSubjects#PUT}. Numbers are little-endian.
@@ -21,7 +22,7 @@ import java.util.List;
  *     the subject, the headers and the payload
  * </pre>
  *
- * The reply has an i64 for each message: its sequence number, {@link #FULL}, {@link #NO_ROLL_UP} or a {@link #wrongSequence}.
+ * The reply has an i64 for each message: its sequence number, {@link #FULL}, a {@link Rejection} or a {@link #wrongSequence}.
  *
  * @param openBefore how many batches just before this one have had no answer. It is stored only behind those
  */
@@ -32,6 +33,9 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
     /** The first header of a request that has one message, whose headers are the request's others. So only its payload counts towards max-message. */
     public static final String LIFTED = ":lifted";
 
+    /** The header of a request from a JetStream client, whose messages are copies. It gets {@link Reply.Stored}. */
+    public static final String JETSTREAM = "jetstream";
+
     public static final int HEADER_LENGTH = 2 * Long.BYTES;
     public static final int MAX_MESSAGES = 4096;
     public static final int MAX_OPEN = 256;
@@ -39,11 +43,32 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
     /** The stream refuses new messages, since it is at a limit. */
     public static final long FULL = 0;
 
-    /** The message would replace the others of its subject, and the stream keeps them all. */
-    public static final long NO_ROLL_UP = Long.MIN_VALUE;
-
     private static final int NUMBER_BITS = 48;
     private static final int HEADERS_LENGTH_BITS = 24;
+
+    /** Why else a message is not stored. The order is stored, and so never changes. */
+    @SuppressWarnings("EnumOrdinal")
+    public enum Rejection {
+        /** It would replace others, which the stream does not allow. */
+        NO_ROLL_UP,
+        SEALED,
+        TOO_LARGE,
+        SUBJECT_FULL,
+        WRONG_STREAM,
+        WRONG_ID,
+        NO_TTL;
+
+        private static final Rejection[] ALL = values();
+
+        /** Null for any other result. */
+        public static @Nullable Rejection of(long result) {
+            return result < Long.MIN_VALUE + ALL.length ? ALL[(int) (result - Long.MIN_VALUE)] : null;
+        }
+
+        public long result() {
+            return Long.MIN_VALUE + ordinal();
+        }
+    }
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
     public record Item(byte[] subject, Slice message) {}
@@ -53,8 +78,8 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
         return -1 - found;
     }
 
-    public static void writeHeader(byte[] batch, long producer, long number, int openBefore) {
-        ByteBuffer.wrap(batch)
+    public static void writeHeader(byte[] batch, int at, long producer, long number, int openBefore) {
+        ByteBuffer.wrap(batch, at, HEADER_LENGTH)
                 .order(LITTLE_ENDIAN)
                 .putLong(producer)
                 .putLong(number | (long) openBefore << NUMBER_BITS);

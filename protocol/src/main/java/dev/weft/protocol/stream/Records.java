@@ -62,7 +62,7 @@ public final class Records {
             return ofList(of(list.getActualTypeArguments()[0]));
         }
         Class<?> type = (Class<?>) generic;
-        if (type == long.class) {
+        if (type == long.class || type == Long.class) {
             return new Codec((out, value) -> out.putVarint((Long) value), ByteReader::getVarint);
         } else if (type == int.class) {
             return new Codec((out, value) -> out.putVarint((Integer) value), in -> (int) in.getVarint());

@@ -45,4 +45,75 @@ public sealed interface Reply {
     /** The places of the verdicts that had no effect, because the message has gone to another attempt. */
     @Tag(105)
     record Settled(long[] stale) implements Reply {}
+
+    /**
+     * Like {@link Deliveries}, for a pull.
+     *
+     * @param delivery the number of the first of these
+     * @param pending for each, how many that match it has then never sent
+     *
+     */
+    @Tag(106)
+    record Pulled(long delivery, long[] attempts, long[] pending, boolean needsAcks, boolean headersOnly, Bytes blocks)
+            implements Reply {}
+
+    /** A heartbeat. */
+    @Tag(107)
+    record Idle(ConsumerStatus.Place delivered) implements Reply {}
+
+    @Tag(108)
+    record Bound(ConsumerConfig.Push push, ConsumerStatus.Place delivered) implements Reply {}
+
+    /** The limit is the consumer's, if the pull has gone beyond one. */
+    @Tag(109)
+    record Ended(Why why, long limit) implements Reply {
+        public enum Why {
+            EXPIRED,
+            EMPTY,
+            FILLED,
+            /** The next message does not fit its bytes. */
+            NO_FIT,
+            OVER_COUNT,
+            OVER_BYTES,
+            OVER_WAIT,
+            TOO_MANY,
+            /** The consumer pushes and was pulled, or does not push to that subscriber. */
+            MISMATCH,
+            STOPPED
+        }
+    }
+
+    /**
+     * @param subjects how many the messages have. In a large stream that may be some seconds old
+     * @param matching how many of those match the filter, of which {@code names} has a page, and {@code counts} the messages of each
+     * @param deleted the first of the messages that are gone, behind the oldest that is there
+     */
+    @Tag(110)
+    record State(
+            StreamFacts facts,
+            long createdMs,
+            long firstMs,
+            long lastMs,
+            int consumers,
+            long subjects,
+            long matching,
+            List<String> names,
+            long[] counts,
+            long[] deleted)
+            implements Reply {}
+
+    /** It has a page of the names or of the consumers. */
+    @Tag(111)
+    record Consumers(int total, List<String> names, List<ConsumerStatus> consumers) implements Reply {}
+
+    /**
+     * For a {@link PutBatch#JETSTREAM} batch. The messages that it has added have the numbers from {@code first} on, and the others are repeats.
+     *
+     * @param results empty if it has added all
+     *
+     * @param isLimitedByCount whether that, and not its size, is what can make the stream full
+     */
+    @Tag(112)
+    record Stored(String stream, boolean isSilent, boolean isLimitedByCount, long first, long[] results)
+            implements Reply {}
 }

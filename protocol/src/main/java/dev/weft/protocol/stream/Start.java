@@ -12,7 +12,9 @@ public record Start(Origin origin, long value) {
         TIME,
         NOW,
         /** With the newest message of each subject, and then each new one. */
-        LAST_PER_SUBJECT
+        LAST_PER_SUBJECT,
+        /** For a declared consumer: with the newest message that matches. */
+        LAST
     }
 
     public static Start at(long sequence) {

@@ -17,6 +17,7 @@ public final class StoreHeaders {
     public static final String KEY = "key";
     public static final int MAX_ID_LENGTH = 128;
     public static final long ABSENT = -1;
+    public static final long ROLL_UP_ALL = 2;
     public static final long MAX_NUMBER = 999_999_999_999_999_999L;
 
     private static final byte[] ID_NAME = ID.getBytes(US_ASCII);
@@ -25,7 +26,9 @@ public final class StoreHeaders {
     private static final int MAX_DIGITS = 18;
     private static final int REPLACEMENT = 0xFFFD;
 
-    private final long[] values = new long[OPTIONS.length];
+    /** Where the value of each is, or -1. */
+    private final int[] places = new int[OPTIONS.length];
+
     private byte[] array = {};
     private int idAt;
     private int keyAt;
@@ -42,7 +45,15 @@ public final class StoreHeaders {
         EXPECT(":expect"),
         /** Likewise for the newest message of its subject, with zero for none. */
         EXPECT_SUBJECT(":expect-subject"),
-        /** The earlier messages of its subject go. */
+        /** A pattern, whose newest message is meant by that in place of its own subject's. */
+        EXPECT_OF(":expect-of"),
+        /** It is stored only by the stream of this name. */
+        EXPECT_STREAM(":expect-stream"),
+        /** It is stored only if the stream's last message has this id. */
+        EXPECT_ID(":expect-id"),
+        /** An id that tells a repeat by itself, whatever the subject and the payload. */
+        STRICT_ID(":id"),
+        /** The earlier messages of its subject go, or with {@link #ROLL_UP_ALL} all earlier ones. */
         ROLL_UP(":roll-up"),
         /** Only one consumer gets it. It is taken only on {@link StreamSubjects#MANAGE}. */
         FOR(":for");
@@ -81,13 +92,7 @@ public final class StoreHeaders {
 
     /** One header, encoded. */
     public static byte[] encode(String name, String value) {
-        byte[] text = value.getBytes(UTF_8);
-        return new ByteWriter(64)
-                .putShort(name.length())
-                .put(name.getBytes(US_ASCII))
-                .putShort(text.length)
-                .put(text)
-                .toArray();
+        return EncodedHeaders.put(new ByteWriter(64), name, value).toArray();
     }
 
     /** The message without the options that concern its way into the stream. */
@@ -105,7 +110,7 @@ public final class StoreHeaders {
         forEach(message, (nameAt, valueAt) -> {
             Option option = optionAt(array, nameAt);
             if (option == null || kept.contains(option)) {
-                out.put(array, nameAt, end(array, valueAt) - nameAt);
+                out.put(array, nameAt, EncodedHeaders.skip(array, valueAt) - nameAt);
             }
         });
         int headersLength = out.length();
@@ -119,7 +124,7 @@ public final class StoreHeaders {
         keyAt = -1;
         if (hasOptions) {
             hasOptions = false;
-            Arrays.fill(values, ABSENT);
+            Arrays.fill(places, -1);
         }
         forEach(message, finder);
         return this;
@@ -127,7 +132,12 @@ public final class StoreHeaders {
 
     /** {@link #ABSENT} if it is not there, or is no number. */
     public long get(Option option) {
-        return values[option.ordinal()];
+        return places[option.ordinal()] < 0 ? ABSENT : numberAt(places[option.ordinal()]);
+    }
+
+    /** For an option that is text. */
+    public @Nullable Bytes text(Option option) {
+        return valueAt(places[option.ordinal()]);
     }
 
     public boolean hasOptions() {
@@ -145,7 +155,8 @@ public final class StoreHeaders {
 
     /** A bad id counts as none. */
     public @Nullable Bytes id() {
-        Bytes id = valueAt(idAt);
+        Bytes strict = text(Option.STRICT_ID);
+        Bytes id = strict == null ? valueAt(idAt) : strict;
         if (id == null || id.length() > MAX_ID_LENGTH) {
             return null;
         }
@@ -161,19 +172,19 @@ public final class StoreHeaders {
     }
 
     private @Nullable Bytes valueAt(int at) {
-        return at < 0 ? null : new Bytes(array, at + Short.BYTES, ByteReader.shortAt(array, at));
+        return at < 0 ? null : EncodedHeaders.textAt(array, at);
     }
 
     private void find(int nameAt, int valueAt) {
-        if (isName(array, nameAt, ID_NAME)) {
+        if (EncodedHeaders.isNamed(array, nameAt, ID_NAME)) {
             idAt = valueAt;
-        } else if (isName(array, nameAt, KEY_NAME)) {
+        } else if (EncodedHeaders.isNamed(array, nameAt, KEY_NAME)) {
             keyAt = valueAt;
         } else {
             Option option = optionAt(array, nameAt);
             if (option != null) {
                 hasOptions = true;
-                values[option.ordinal()] = numberAt(valueAt);
+                places[option.ordinal()] = valueAt;
             }
         }
     }
@@ -190,32 +201,19 @@ public final class StoreHeaders {
     /** A header that runs past the end is left out. */
     private static void forEach(Slice message, Visitor visitor) {
         byte[] array = message.array();
-        int limit = message.payloadOffset();
-        for (int at = message.offset(); at + Short.BYTES <= limit; ) {
-            int valueAt = end(array, at);
-            if (valueAt + Short.BYTES > limit || end(array, valueAt) > limit) {
-                return;
-            }
-            visitor.visit(at, valueAt);
-            at = end(array, valueAt);
+        for (int at = message.offset(), end;
+                (end = EncodedHeaders.endOf(array, at, message.payloadOffset())) > 0;
+                at = end) {
+            visitor.visit(at, EncodedHeaders.skip(array, at));
         }
     }
 
     private static @Nullable Option optionAt(byte[] array, int nameAt) {
         for (int i = 0; array[nameAt + Short.BYTES] == ':' && i < OPTIONS.length; i++) {
-            if (isName(array, nameAt, OPTIONS[i].bytes)) {
+            if (EncodedHeaders.isNamed(array, nameAt, OPTIONS[i].bytes)) {
                 return OPTIONS[i];
             }
         }
         return null;
-    }
-
-    private static boolean isName(byte[] array, int at, byte[] name) {
-        return ByteReader.shortAt(array, at) == name.length
-                && Arrays.equals(array, at + Short.BYTES, end(array, at), name, 0, name.length);
-    }
-
-    private static int end(byte[] array, int at) {
-        return at + Short.BYTES + ByteReader.shortAt(array, at);
     }
 }

@@ -22,12 +22,14 @@ public record StreamConfig(
         long maxPerSubject,
         Keeping keeping,
         boolean refusesWhenFull,
-        long idWindowMs) {
+        long idWindowMs,
+        StreamRules rules) {
     public static final long DEFAULT_ID_WINDOW_MS = TimeUnit.MINUTES.toMillis(10);
     public static final long LONGEST_MS = TimeUnit.DAYS.toMillis(36_500);
 
-    private static final int MAX_SUBJECTS = 16;
-    private static final long SHORTEST_MS = 1000;
+    private static final int MAX_SUBJECTS = 128;
+    private static final int MAX_SUBJECTS_BYTES = 4096;
+    private static final long SHORTEST_MS = 100;
 
     /** Whether consumers end a message's time in the stream. */
     public enum Keeping {
@@ -42,10 +44,10 @@ public record StreamConfig(
         requireSubjects(subjects);
         require(
                 maxAgeMs == 0 || (maxAgeMs >= SHORTEST_MS && maxAgeMs <= LONGEST_MS),
-                "The greatest age is out of range. Set it from 1 s to 100 years.");
+                "The greatest age is out of range. Set it from 100 ms to 100 years.");
         require(
                 idWindowMs >= SHORTEST_MS && idWindowMs <= LONGEST_MS,
-                "The time for which ids are kept is out of range. Set it from 1 s to 100 years.");
+                "The time for which ids are kept is out of range. Set it from 100 ms to 100 years.");
         require(maxBytes >= 0, "The greatest size is " + maxBytes + ". Make it zero or more.");
         require(
                 maxMessages >= 0 && maxPerSubject >= 0,
@@ -60,7 +62,18 @@ public record StreamConfig(
     public static StreamConfig of(
             String name, List<String> subjects, long maxAgeMs, long maxBytes, int replicas, boolean sync) {
         return new StreamConfig(
-                name, subjects, maxAgeMs, maxBytes, replicas, sync, 0, 0, Keeping.LIMITS, false, DEFAULT_ID_WINDOW_MS);
+                name,
+                subjects,
+                maxAgeMs,
+                maxBytes,
+                replicas,
+                sync,
+                0,
+                0,
+                Keeping.LIMITS,
+                false,
+                DEFAULT_ID_WINDOW_MS,
+                StreamRules.NONE);
     }
 
     public static IllegalArgumentException wrongNumberOfPatterns(int count) {
@@ -80,7 +93,8 @@ public record StreamConfig(
                 maxPerSubject,
                 keeping,
                 refusesWhenFull,
-                idWindowMs);
+                idWindowMs,
+                rules);
     }
 
     /** Replicas bring syncing with them. */
@@ -96,7 +110,35 @@ public record StreamConfig(
                 maxPerSubject,
                 keeping,
                 refusesWhenFull,
-                idWindowMs);
+                idWindowMs,
+                rules);
+    }
+
+    public StreamConfig withRules(StreamRules changed) {
+        return new StreamConfig(
+                name,
+                subjects,
+                maxAgeMs,
+                maxBytes,
+                replicas,
+                sync,
+                maxMessages,
+                maxPerSubject,
+                keeping,
+                refusesWhenFull,
+                idWindowMs,
+                changed);
+    }
+
+    /** Whether a stream that has these settings is what somebody asks for. One who knows of no rules takes any. */
+    public boolean satisfies(StreamConfig wanted) {
+        return equals(wanted.rules.equals(StreamRules.NONE) ? wanted.withRules(rules) : wanted);
+    }
+
+    /** Whether a message may replace the others of its subject, or all. */
+    public boolean allowsRollUp(boolean ofAll) {
+        return rules.rollUps() == StreamRules.RollUps.ANY
+                || (rules.rollUps() == StreamRules.RollUps.OF_LIMITED_SUBJECTS && maxPerSubject > 0 && !ofAll);
     }
 
     public List<byte[]> patterns() {
@@ -105,15 +147,19 @@ public record StreamConfig(
 
     /** Whether it captures some subject that matches this one, or this pattern. */
     public boolean overlaps(String pattern) {
-        return overlap(subjects, Subjects.requirePattern(pattern));
+        return overlap(patterns(), Subjects.requirePattern(pattern));
     }
 
     private static void requireSubjects(List<String> subjects) {
         if (subjects.size() > MAX_SUBJECTS) {
             throw wrongNumberOfPatterns(subjects.size());
         }
+        List<byte[]> patterns = subjects.stream().map(Subjects::requirePattern).toList();
+        require(
+                patterns.stream().mapToInt(pattern -> pattern.length + 1).sum() <= MAX_SUBJECTS_BYTES,
+                "The patterns take over " + MAX_SUBJECTS_BYTES + " bytes. Use wildcards, or several streams.");
         for (int i = 0; i < subjects.size(); i++) {
-            byte[] pattern = Subjects.requirePattern(subjects.get(i));
+            byte[] pattern = patterns.get(i);
             String quoted = Text.quoted(subjects.get(i));
             require(
                     StreamSubjects.canCapture(pattern),
@@ -121,13 +167,13 @@ public record StreamConfig(
                             + StreamSubjects.MAX_CAPTURED_LENGTH + " bytes that does not begin with "
                             + StreamSubjects.PREFIX);
             require(
-                    !overlap(subjects.subList(0, i), pattern),
+                    !overlap(patterns.subList(0, i), pattern),
                     "The pattern " + quoted + " overlaps another of the stream's. Leave one out.");
         }
     }
 
-    private static boolean overlap(List<String> patterns, byte[] pattern) {
-        return patterns.stream().anyMatch(each -> Subjects.overlap(Subjects.requirePattern(each), pattern));
+    private static boolean overlap(List<byte[]> patterns, byte[] pattern) {
+        return patterns.stream().anyMatch(each -> Subjects.overlap(each, pattern));
     }
 
     private static void require(boolean condition, String otherwise) {

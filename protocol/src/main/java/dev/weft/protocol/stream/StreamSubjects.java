@@ -51,10 +51,15 @@ public final class StreamSubjects {
     /** Of a stream or a consumer. Throws an {@link IllegalArgumentException} if it is none. */
     public static String requireName(String name) {
         if (!isName(name)) {
-            throw new IllegalArgumentException("The name " + Text.quoted(name)
-                    + " cannot be used. Choose 1 to 64 ASCII letters, digits, _ and -, with no - in front.");
+            throw new IllegalArgumentException(notAName(name));
         }
         return name;
+    }
+
+    /** For people. */
+    public static String notAName(String name) {
+        return "The name " + Text.quoted(name)
+                + " cannot be used. Choose 1 to 64 ASCII letters, digits, _ and -, with no - in front.";
     }
 
     /** For a valid subject or pattern. */

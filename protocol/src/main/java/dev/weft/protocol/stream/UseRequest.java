@@ -12,9 +12,17 @@ public sealed interface UseRequest {
         public static final int MOST = 1024;
     }
 
-    /** Gets {@link Reply.Blocks} with the message of this number, or if that is zero the newest that matches, and its number as {@code next}. That is zero if there is none. One that is too large for a reply must be read. */
+    /** Gets {@link Reply.Blocks} with the message of this number, or if that is zero the newest that matches, and its number as {@code next}. That is zero if there is none. One that is too large for a reply must be read.
+     *
+     * @param orNext whether it gets the first that matches from that number on
+     * @param isDirect whether the stream must allow what JetStream calls a direct get
+     */
     @Tag(33)
-    record Get(long streamId, long sequence, String pattern) implements UseRequest {}
+    record Get(long streamId, long sequence, String pattern, boolean orNext, boolean isDirect) implements UseRequest {
+        public Get(long streamId, long sequence, String pattern) {
+            this(streamId, sequence, pattern, false, false);
+        }
+    }
 
     /**
      * A call for many replies: {@link Reply.Opened}, and then {@link Reply.Blocks} and {@link Reply.Gap}s.
@@ -80,4 +88,82 @@ public sealed interface UseRequest {
     /** Ends a member's part. All that it has been sent goes back, but for the messages that it is at work on. */
     @Tag(37)
     record Leave(long streamId, String consumer, long consumerId, long member, long[] held) implements UseRequest {}
+
+    /**
+     * A call for many replies, which takes some of a consumer's messages: {@link Reply.Pulled}, {@link Reply.Idle} and {@link Reply.Gap}s, and then {@link Reply.Ended}. One for a push consumer begins with {@link Reply.Bound}.
+     *
+     * @param token a random number, for {@link Stop}
+     * @param subject for a push consumer, with {@code group}: what the client subscribes to. Otherwise empty
+     * @param maxBytes as a NATS client counts them, or zero
+     * @param waitNs zero for no end
+     * @param takesWhatIsThere whether it ends when no more is there, and waits only for a first message, if at all
+     */
+    @Tag(38)
+    record Pull(
+            long streamId,
+            String consumer,
+            long token,
+            String subject,
+            String group,
+            long count,
+            long maxBytes,
+            long waitNs,
+            boolean takesWhatIsThere,
+            long heartbeatNs)
+            implements UseRequest {}
+
+    /**
+     * Like {@link Settle}, for messages that were pulled. It may come from any client, and gets {@link Reply.Done}.
+     *
+     * @param reason for those that it {@linkplain Verdict#TERMINATE terminates}
+     * @param isAwaited whether a client waits to hear that it is on disk
+     */
+    @Tag(39)
+    record Acknowledge(
+            long streamId,
+            String consumer,
+            long[] sequences,
+            long[] attempts,
+            long[] verdicts,
+            long[] delaysNs,
+            String reason,
+            boolean isAwaited)
+            implements UseRequest {}
+
+    /**
+     * Gets {@link Reply.State}.
+     *
+     * @param countsSubjects whether it wants their number
+     * @param subjects a filter for those to list, from the one that has {@code offset} before it; or empty
+     */
+    @Tag(40)
+    record Inspect(long streamId, boolean countsSubjects, String subjects, int offset, boolean listsDeleted)
+            implements UseRequest {}
+
+    /** Gets {@link Reply.Consumers} with that of this name. With none, it gets a page of all from this offset on, or of their names alone. */
+    @Tag(41)
+    record ListConsumers(long streamId, String name, int offset, boolean namesOnly) implements UseRequest {
+        public static final int MOST = 32;
+        public static final int MOST_NAMES = 1024;
+    }
+
+    /** Makes or changes a consumer, and gets {@link Reply.Consumers} with it. To declare what is there already is always allowed. */
+    @Tag(42)
+    record Declare(
+            long streamId,
+            String consumer,
+            String filter,
+            boolean byKey,
+            ConsumerConfig config,
+            boolean mayMake,
+            boolean mayChange)
+            implements UseRequest {}
+
+    /** Removes a consumer, and gets {@link Reply.Done}. */
+    @Tag(43)
+    record Dismiss(long streamId, String consumer) implements UseRequest {}
+
+    /** Ends a pull behind what that has been sent, and then gets {@link Reply.Done}. */
+    @Tag(44)
+    record Stop(long streamId, String consumer, long token) implements UseRequest {}
 }

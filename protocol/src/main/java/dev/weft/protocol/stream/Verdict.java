@@ -11,7 +11,9 @@ public enum Verdict {
     /** The work goes on, and the wait for its acknowledgement starts now. */
     WORKING(2),
     /** It was never begun, so it is due at once and the attempt does not count. */
-    RETURN(3);
+    RETURN(3),
+    /** It is done with, although it has failed. */
+    TERMINATE(4);
 
     private static final Verdict[] BY_CODE = values();
 

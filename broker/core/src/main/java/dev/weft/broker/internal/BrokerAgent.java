@@ -234,6 +234,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 settings.name(), settings.maxClients(), settings.maxMessageBytes(), new MemoryPool(budget.lend()));
         gateway.urls().forEach(url -> fabrics.listen(url, connector));
         gossip.gateways.attach(gateway);
+        table.watchReserved(gateway::onStoreListening);
     }
 
     /** Its thread has ended. */

@@ -7,9 +7,11 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.EncodedHeaders;
 import dev.weft.protocol.stream.Slice;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -80,50 +82,60 @@ final class Calls {
         Slice message = answer.messagesInPlace().get(0);
         switch (answer.kind()) {
             case NO_RESPONDER -> tellUnheard(call);
-            case RESPONDER_LOST -> answer(call, failure(LOST, UNAVAILABLE));
+            case RESPONDER_LOST -> answer(call.inbox, failure(LOST, UNAVAILABLE));
             case ERROR ->
                 answer(
-                        call,
+                        call.inbox,
                         failure(
                                 new Bytes(
                                         message.array(),
                                         message.payloadOffset(),
                                         Math.min(MAX_ERROR_BYTES, message.payloadLength())),
                                 FAILED));
-            default -> answer(call, message);
+            default -> answer(call.inbox, message);
         }
     }
 
     private void tellUnheard(Call call) {
         if (wantsNoResponders) {
-            ByteWriter headers = HeaderBlock.put(new ByteWriter(64), HeaderBlock.STATUS, UNAVAILABLE);
-            HeaderBlock.put(headers, SUBJECT, NatsSubjects.toNats(Bytes.of(call.subject)));
-            tryDeliver(call, Slice.of(headers.view(), Bytes.NONE));
+            ByteWriter headers = EncodedHeaders.put(new ByteWriter(64), HeaderBlock.STATUS, UNAVAILABLE);
+            EncodedHeaders.put(headers, SUBJECT, NatsSubjects.toNats(Bytes.of(call.subject)));
+            tryDeliver(call.inbox, Slice.of(headers.view(), Bytes.NONE));
         }
     }
 
-    private void answer(Call call, Slice message) {
-        if (!tryDeliver(call, message)) {
-            elsewhere.accept(call.inbox, message);
+    /** To a reply subject as the client wrote it. */
+    void answer(Bytes reply, Slice message) {
+        byte[] inbox = inboxOf(reply);
+        if (inbox != null) {
+            answer(inbox, message);
         }
     }
 
-    private boolean tryDeliver(Call call, Slice message) {
-        Subscription subscription = subscriptions.matching(call.inbox);
-        if (subscription != null) {
-            subscriptions.deliver(subscription, NatsSubjects.toNats(Bytes.of(call.inbox)), message);
+    private void answer(byte[] inbox, Slice message) {
+        if (!tryDeliver(inbox, message)) {
+            elsewhere.accept(inbox, message);
         }
-        return subscription != null;
+    }
+
+    private boolean tryDeliver(byte[] inbox, Slice message) {
+        List<Subscription> matching = subscriptions.matching(inbox);
+        for (int i = 0; i < matching.size(); i++) {
+            matching.get(i).deliver(NatsSubjects.toNats(Bytes.of(inbox)), null, message);
+        }
+        return !matching.isEmpty();
     }
 
     private static Slice failure(Bytes text, Bytes code) {
-        ByteWriter headers = HeaderBlock.put(new ByteWriter(128), HeaderBlock.SERVICE_ERROR, text);
+        ByteWriter headers = EncodedHeaders.put(new ByteWriter(128), HeaderBlock.SERVICE_ERROR, text);
         return Slice.of(
-                HeaderBlock.put(headers, HeaderBlock.SERVICE_ERROR_CODE, code).view(), Bytes.NONE);
+                EncodedHeaders.put(headers, HeaderBlock.SERVICE_ERROR_CODE, code)
+                        .view(),
+                Bytes.NONE);
     }
 
     /** Null if nobody could subscribe to it. */
-    private static byte @Nullable [] inboxOf(Bytes reply) {
+    static byte @Nullable [] inboxOf(Bytes reply) {
         try {
             return NatsSubjects.toWeft(reply, false);
         } catch (ProtocolException e) {

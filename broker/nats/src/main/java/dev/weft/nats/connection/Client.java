@@ -1,6 +1,7 @@
 package dev.weft.nats.connection;
 
 import dev.weft.fabric.FabricListener;
+import dev.weft.nats.jetstream.JetStream;
 import dev.weft.nats.wire.Connect;
 import dev.weft.nats.wire.Failure;
 import dev.weft.nats.wire.HeaderBlock;
@@ -49,12 +50,17 @@ final class Client implements RecordHandler {
     private final Output output;
 
     private final Consumer<String> warnings;
+    private final Runnable waker;
 
     /** For each PING that the broker has not been asked about, the changes to subscriptions that came before it. */
     private final ArrayDeque<Long> pings = new ArrayDeque<>(1);
 
     private Connect options;
     private @Nullable Parts parts;
+
+    /** It is made when the client first needs it. */
+    private @Nullable JetStream jetStream;
+
     private int openPings;
     private boolean hasPublished;
     private byte[] afterPong = {};
@@ -68,7 +74,9 @@ final class Client implements RecordHandler {
             Connect options,
             Output output,
             Runnable onFlush,
+            Runnable waker,
             Consumer<String> warnings) {
+        this.waker = waker;
         this.shared = shared;
         this.options = options;
         this.output = output;
@@ -84,14 +92,14 @@ final class Client implements RecordHandler {
             session.release();
             throw new Violation(session.refusal(), "");
         }
-        var subscriptions = new Subscriptions(port, output, shared);
+        var subscriptions = new Subscriptions(this, port, output, shared);
         var calls = new Calls(subscriptions, options.wantsNoResponders(), (subject, answer) -> {
             if (!parts().publisher.tryPassOn(subject, answer)) {
                 warnings.accept(
                         "An answer to one of its requests is dropped, since too much waits. Have it subscribe to its reply subjects.");
             }
         });
-        parts = new Parts(port, subscriptions, calls, new Publisher(port, output, calls, shared));
+        parts = new Parts(port, subscriptions, calls, new Publisher(this, port, output, calls, shared));
         output.hasHeaders = options.hasHeaders();
     }
 
@@ -105,6 +113,48 @@ final class Client implements RecordHandler {
 
     boolean hasParked() {
         return parts().publisher.hasParked();
+    }
+
+    JetStream jetStream() {
+        if (jetStream == null) {
+            jetStream = new JetStream(
+                    parts().port, new JetStreamHost(this, parts().calls, output, warnings, waker), shared.jetStream);
+        }
+        return jetStream;
+    }
+
+    void onUnsubscribed() {
+        if (jetStream != null) {
+            jetStream.onUnsubscribed();
+        }
+    }
+
+    /** Returns how much it has done. */
+    int pollJetStream(long nowNs) {
+        return jetStream == null ? 0 : jetStream.poll(nowNs);
+    }
+
+    long idleLimitNs(long nowNs) {
+        return jetStream == null ? Long.MAX_VALUE : jetStream.idleLimitNs(nowNs);
+    }
+
+    /** Whether something that it has sent has yet to get where it is going. */
+    boolean hasUnsent() {
+        return hasParked() || (jetStream != null && jetStream.isBusy());
+    }
+
+    /** Whether every broker knows of so many changes to its subscriptions, and it has all that came before them. */
+    boolean hasSettled(long changes) {
+        return subscriptions().hasSettled(changes) && (jetStream == null || jetStream.hasSettled());
+    }
+
+    /** It is closed, so that it knows to have missed messages. */
+    void onGap(String detail) {
+        if (!output.isShut()) {
+            gap = detail;
+            output.line(Failure.STALE.line());
+            output.shut();
+        }
     }
 
     void acknowledge() {
@@ -135,6 +185,9 @@ final class Client implements RecordHandler {
                     return false;
                 }
                 openPings++;
+                if (jetStream != null) {
+                    jetStream.seal();
+                }
                 pings.add(subscriptions().changes());
             }
             case CONNECT -> {
@@ -153,7 +206,7 @@ final class Client implements RecordHandler {
 
     /** A PONG says that the subscriptions before its PING are active on every broker, and that those have the messages. */
     void syncPings() {
-        while (!pings.isEmpty() && subscriptions().hasSettled(pings.element())) {
+        while (!pings.isEmpty() && hasSettled(pings.element())) {
             pings.remove();
             parts().port.records().onSync(FOR_PING);
             hasPublished = false;
@@ -184,12 +237,18 @@ final class Client implements RecordHandler {
             subscriptions().cancelAll();
             parts().port.records().onGoodbye(true);
         }
+        subscriptions().forgetAll();
+        if (jetStream != null) {
+            jetStream.close();
+        }
         session.release();
     }
 
     @Override
     public void onMessage(MessageView message, byte @Nullable [] largePayload) {
-        if (Envelope.isDirect(message.kind())) {
+        if (Envelope.isDirect(message.kind()) && JetStream.hasCalled(message.callId())) {
+            jetStream().onAnswer(message);
+        } else if (Envelope.isDirect(message.kind())) {
             parts().calls.onAnswer(message);
         } else {
             subscriptions().onMessages(message, largePayload);
@@ -216,10 +275,8 @@ final class Client implements RecordHandler {
     public void onNotice(int subscriptionId, Trouble trouble, String detail) {
         if (trouble == Trouble.FINISHED || trouble == Trouble.DENIED || trouble == Trouble.LIMIT) {
             subscriptions().onEnded(subscriptionId, trouble);
-        } else if (subscriptions().has(subscriptionId) && !output.isShut()) {
-            gap = detail;
-            output.line(Failure.STALE.line());
-            output.shut();
+        } else if (subscriptions().has(subscriptionId)) {
+            onGap(detail);
         }
     }
 
@@ -231,6 +288,20 @@ final class Client implements RecordHandler {
     @Override
     public void onGoodbye(boolean complete) {
         isToldGoodbye = true;
+    }
+
+    @Override
+    public void onPresence(long clientId, boolean present) {
+        if (!present) {
+            onSilent(clientId);
+        }
+    }
+
+    @Override
+    public void onSilent(long clientId) {
+        if (jetStream != null) {
+            jetStream.onResponderGone(clientId);
+        }
     }
 
     // Its port knows of holds and rules, and the rest means nothing to a NATS client.
@@ -246,12 +317,6 @@ final class Client implements RecordHandler {
 
     @Override
     public void onRule(boolean allows, byte[] pattern) {}
-
-    @Override
-    public void onPresence(long clientId, boolean present) {}
-
-    @Override
-    public void onSilent(long clientId) {}
 
     @Override
     public void onMeshed() {}
@@ -270,7 +335,10 @@ final class Client implements RecordHandler {
             return true;
         }
         Bytes reply = line.arguments() == 2 ? line.argument(1) : null;
-        if (subject != null && !parts().publisher.offer(subject, reply, line.message(), mayPark)) {
+        if (reply != null && JetStream.serves(reply)) {
+            output.line(Failure.REPLY_DENIED.line(reply.copy()));
+            return true;
+        } else if (subject != null && !parts().publisher.offer(subject, reply, line.message(), mayPark)) {
             return false;
         } else if (subject == null && reply != null) {
             parts().calls.onUnheard(name.copy(), reply);

@@ -26,10 +26,9 @@ public final class NatsConnection implements ReadyList.Task {
     /** In one poll. What a subscriber is sent of that fits its window, and so need not be queued. */
     private static final int READ_LENGTH = 96 * 1024;
 
-    /** While more waits for the socket, the broker gets no new allowance; and at the second, the client is not read. */
-    private static final int OUTPUT_HIGH_MARK = 32 * 1024;
-
+    /** While more waits for the socket, the client is not read. */
     private static final int OUTPUT_LIMIT = 4 << 20;
+
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long PARK_AFTER_NS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LOGIN_NS = TimeUnit.SECONDS.toNanos(10);
@@ -168,12 +167,13 @@ public final class NatsConnection implements ReadyList.Task {
         boolean isWaiting = blockedNs != NEVER
                 || output.size() > 0
                 || (client != null && (client.hasParked() || client.session.isWaiting()));
+        long ownNs = client == null ? Long.MAX_VALUE : client.idleLimitNs(nowNs);
         if (isWaiting || leaveNs != NEVER || closeNs != NEVER) {
-            return RETRY_NS;
+            return Math.min(RETRY_NS, ownNs);
         }
         long limitNs = client == null && shared.needsProof()
                 ? Math.min(pingNs - nowNs, acceptedNs + LOGIN_NS - nowNs)
-                : pingNs - nowNs;
+                : Math.min(pingNs - nowNs, ownNs);
         return hoardingNs == NEVER ? limitNs : Math.min(limitNs, HOARDING_NS / 10);
     }
 
@@ -252,7 +252,8 @@ public final class NatsConnection implements ReadyList.Task {
         if (guest == null) {
             return false;
         }
-        var admitted = new Client(shared, guest, authentication.connect(), output, this::onBrokersWord, this::warn);
+        var admitted = new Client(
+                shared, guest, authentication.connect(), output, this::onBrokersWord, this::wake, this::warn);
         admitted.open(broker);
         client = admitted;
         authentication = null;
@@ -288,17 +289,18 @@ public final class NatsConnection implements ReadyList.Task {
             admitted.subscriptions().cancelAll();
         }
         admitted.subscriptions().report(output.size() == 0 ? 1 : (double) taken / (taken + output.size()));
+        int work = admitted.pollJetStream(nowNs);
         admitted.syncPings();
         if (nowNs - heardNs > Wire.TICK_NS) {
             admitted.onResting();
         }
-        admitted.session.setPaused(output.size() > OUTPUT_HIGH_MARK);
+        admitted.session.setPaused(output.isBacklogged());
         if (admitted.gap != null) {
             warn("It is closed, so that it knows to have missed messages. " + admitted.gap);
             admitted.gap = null;
         }
         leaveIfAsked(admitted, nowNs);
-        return admitted.session.doWork();
+        return work + admitted.session.doWork();
     }
 
     private void leaveIfAsked(Client admitted, long nowNs) {
@@ -310,7 +312,7 @@ public final class NatsConnection implements ReadyList.Task {
             isLeaving = true;
             admitted.subscriptions().finishAll();
         }
-        if (isLeaving && admitted.subscriptions().hasSettled(Long.MAX_VALUE - 1) && !admitted.hasOpenPings()) {
+        if (isLeaving && admitted.hasSettled(Long.MAX_VALUE - 1) && !admitted.hasOpenPings()) {
             output.shut();
         }
     }
@@ -352,7 +354,7 @@ public final class NatsConnection implements ReadyList.Task {
     private boolean isOver(long nowNs) {
         boolean isAlive = client != null && client.session.endReason() == null;
         boolean hasUnsent = isAlive
-                && (Objects.requireNonNull(client).hasParked() || blockedNs != NEVER)
+                && (Objects.requireNonNull(client).hasUnsent() || blockedNs != NEVER)
                 && output.size() <= OUTPUT_LIMIT;
         if (isInputOver
                 && !hasUnsent

@@ -13,6 +13,9 @@ final class Output {
     private static final byte[] CRLF = HeaderBlock.ascii("\r\n");
     private static final int ROOM_FOR_THE_REST_OF_A_LINE = 40;
 
+    /** While more waits for the socket, nothing more is asked for. */
+    private static final int HIGH_MARK = 32 * 1024;
+
     boolean hasHeaders;
 
     private final ByteQueue queue;
@@ -27,6 +30,10 @@ final class Output {
 
     int size() {
         return queue.size();
+    }
+
+    boolean isBacklogged() {
+        return size() > HIGH_MARK;
     }
 
     boolean isLarge() {
@@ -48,10 +55,10 @@ final class Output {
         }
     }
 
-    /** The message has Weft's headers. */
-    void message(Bytes subject, byte[] sid, @Nullable Bytes reply, Slice message) {
+    /** The message has Weft's headers. Returns the length that it has in NATS's form. */
+    int message(Bytes subject, byte[] sid, @Nullable Bytes reply, Slice message) {
         if (isShut) {
-            return;
+            return 0;
         }
         block.truncate(0);
         if (hasHeaders && message.headersLength() > 0) {
@@ -81,6 +88,7 @@ final class Output {
         queue.append(block.array(), 0, block.length());
         queue.append(message.array(), message.payloadOffset(), message.payloadLength());
         queue.append(CRLF, 0, CRLF.length);
+        return total;
     }
 
     /** What waits is still written. */

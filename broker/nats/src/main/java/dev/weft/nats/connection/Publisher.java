@@ -1,5 +1,6 @@
 package dev.weft.nats.connection;
 
+import dev.weft.nats.jetstream.JetStream;
 import dev.weft.nats.wire.Failure;
 import dev.weft.nats.wire.HeaderBlock;
 import dev.weft.nats.wire.NatsSubjects;
@@ -10,7 +11,9 @@ import dev.weft.protocol.gateway.ClientPort.Outcome;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.EncodedHeaders;
 import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
@@ -28,6 +31,7 @@ final class Publisher {
 
     private static final int OVERHEAD = 128;
 
+    private final Client client;
     private final ClientPort port;
     private final Output output;
     private final Calls calls;
@@ -43,7 +47,8 @@ final class Publisher {
         }
     }
 
-    Publisher(ClientPort port, Output output, Calls calls, Shared shared) {
+    Publisher(Client client, ClientPort port, Output output, Calls calls, Shared shared) {
+        this.client = client;
         this.port = port;
         this.output = output;
         this.calls = calls;
@@ -123,7 +128,7 @@ final class Publisher {
                 : shared.inbound;
         out.truncate(0);
         if (reply != null) {
-            HeaderBlock.put(out, HeaderBlock.REPLY, reply);
+            EncodedHeaders.put(out, HeaderBlock.REPLY, reply);
         }
         if (message.headersLength() > 0) {
             HeaderBlock.toWeft(message.headers(), out);
@@ -134,6 +139,11 @@ final class Publisher {
     }
 
     private boolean trySend(Message message) {
+        if (JetStream.serves(Bytes.of(message.subject))) {
+            return port.isOpen()
+                    && client.jetStream()
+                            .tryServe(message.subject, message.expectsAnswer ? replyOf(message) : null, message.body);
+        }
         CallAddress call = CallAddress.of(message.subject);
         Outcome outcome = call == null ? publish(message) : answer(call, message.body);
         if (outcome == Outcome.DENIED) {
@@ -147,25 +157,36 @@ final class Publisher {
         return outcome != Outcome.WAIT;
     }
 
+    /** A stream that captures the subject gets a copy, which waits for it while it is away. */
     private Outcome publish(Message message) {
+        long stream = StreamSubjects.canCapture(message.subject) ? port.streamOf(message.subject) : 0;
+        if (stream != 0 && !client.jetStream().hasRoomToStore()) {
+            return Outcome.WAIT;
+        }
         Bytes key =
-                message.body.headersLength() == 0 ? null : HeaderBlock.find(message.body.headers(), HeaderBlock.KEY);
-        return port.publish(
+                message.body.headersLength() == 0 ? null : EncodedHeaders.find(message.body.headers(), HeaderBlock.KEY);
+        Outcome outcome = port.publish(
                 message.subject,
                 message.body,
                 key == null ? 0 : Envelope.keyHash(key.array(), key.offset(), key.length()),
                 message.expectsAnswer ? calls.nextId() : 0,
-                Calls.TIMEOUT_MS);
+                Calls.TIMEOUT_MS,
+                stream != 0);
+        if (stream != 0 && (outcome == Outcome.SENT || outcome == Outcome.ASKED)) {
+            client.jetStream()
+                    .store(stream, message.subject, message.expectsAnswer ? replyOf(message) : null, message.body);
+        }
+        return outcome;
     }
 
     private Outcome answer(CallAddress call, Slice body) {
-        Bytes error = HeaderBlock.find(body.headers(), HeaderBlock.SERVICE_ERROR);
+        Bytes error = EncodedHeaders.find(body.headers(), HeaderBlock.SERVICE_ERROR);
         return error == null
                 ? port.answer(Kind.REPLY, call.clientId(), call.callId(), body)
                 : port.answer(Kind.ERROR, call.clientId(), call.callId(), Slice.of(error.copy()));
     }
 
     private static Bytes replyOf(Message message) {
-        return Objects.requireNonNull(HeaderBlock.find(message.body.headers(), HeaderBlock.REPLY));
+        return Objects.requireNonNull(EncodedHeaders.find(message.body.headers(), HeaderBlock.REPLY));
     }
 }

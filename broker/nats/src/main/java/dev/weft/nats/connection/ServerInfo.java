@@ -44,6 +44,9 @@ final class ServerInfo {
                 .value("client_id", number)
                 .value("client_ip", ends.remote().getAddress().getHostAddress())
                 .done();
+        if (shared.jetStream.hasStore()) {
+            info.put("jetstream", true);
+        }
         if (!nonce.isEmpty()) {
             info.put("auth_required", true);
             info.put("nonce", nonce);

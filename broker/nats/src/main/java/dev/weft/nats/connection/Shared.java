@@ -4,6 +4,7 @@ import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.nats.auth.Logins;
+import dev.weft.nats.jetstream.Directory;
 import dev.weft.nats.wire.Parser;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.stream.ByteWriter;
@@ -29,6 +30,7 @@ public final class Shared {
     public final boolean hasTls;
     public final Logins logins;
     public final Addresses addresses = new Addresses();
+    public final Directory jetStream;
 
     final String brokerName;
     final String serverId;
@@ -57,6 +59,7 @@ public final class Shared {
             String brokerName,
             int maxClients,
             int maxPayload,
+            int maxMessageBytes,
             boolean hasTls,
             Logins logins,
             long pingIntervalNs,
@@ -68,6 +71,7 @@ public final class Shared {
         this.logins = logins;
         this.pingIntervalNs = pingIntervalNs;
         this.memory = memory;
+        jetStream = new Directory(maxMessageBytes, memory);
         parser = new Parser(maxPayload);
         serverId = "WEFT" + HexFormat.of().withUpperCase().toHexDigits(random.nextLong());
     }

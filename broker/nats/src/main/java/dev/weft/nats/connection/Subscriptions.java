@@ -15,6 +15,7 @@ import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.sbe.Trouble;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.EncodedHeaders;
 import dev.weft.protocol.stream.Slice;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -40,6 +41,8 @@ final class Subscriptions {
     private static final byte[] NO_QUEUE = {};
     private static final int MAX_SID_LENGTH = 128;
 
+    final Client client;
+
     private final ClientPort port;
     private final Output output;
     private final Shared shared;
@@ -56,7 +59,8 @@ final class Subscriptions {
     private long changes;
     private int lastId;
 
-    Subscriptions(ClientPort port, Output output, Shared shared) {
+    Subscriptions(Client client, ClientPort port, Output output, Shared shared) {
+        this.client = client;
         this.port = port;
         this.output = output;
         this.shared = shared;
@@ -79,7 +83,7 @@ final class Subscriptions {
                     + Wire.MAX_NAME_LENGTH + " or fewer.");
         }
         var subscription =
-                new Subscription(sid.copy(), subject.copy(), pattern, queue == null ? NO_QUEUE : queue.copy());
+                new Subscription(this, sid.copy(), subject.copy(), pattern, queue == null ? NO_QUEUE : queue.copy());
         bySid.put(ByteBuffer.wrap(subscription.sid), subscription);
         if (queue == null) {
             addInbox(subscription);
@@ -87,6 +91,9 @@ final class Subscriptions {
         } else {
             addFeed(subscription, Policy.GROUP);
             addFeed(subscription, Policy.RESPONDER);
+        }
+        if (subscription.isOpen()) {
+            shared.jetStream.onSubscribed(subscription);
         }
         return true;
     }
@@ -112,8 +119,14 @@ final class Subscriptions {
         for (Feed feed : new ArrayList<>(feeds.values())) {
             end(feed);
         }
-        bySid.clear();
-        inboxes = null;
+        forgetAll();
+    }
+
+    /** Says nothing to the broker. */
+    void forgetAll() {
+        if (!bySid.isEmpty()) {
+            List.copyOf(bySid.values()).forEach(this::forget);
+        }
     }
 
     boolean has(int id) {
@@ -130,9 +143,8 @@ final class Subscriptions {
         return unsettled.isEmpty() || unsettled.values().iterator().next() > count;
     }
 
-    /** One that gets this subject and is in no queue group, if there is any. */
-    @Nullable
-    Subscription matching(byte[] subject) {
+    /** Those that get this subject and are in no queue group. */
+    List<Subscription> matching(byte[] subject) {
         if (inboxes == null) {
             inboxes = new SubjectTrie<>();
             bySid.values().forEach(this::addInbox);
@@ -140,14 +152,20 @@ final class Subscriptions {
         var found = new ArrayList<Subscription>(1);
         Objects.requireNonNull(inboxes).match(subject, subject.length, found::add);
         found.removeIf(Subscription::isSpent);
-        return found.isEmpty() ? null : found.get(0);
+        return found;
     }
 
     /** For a message that has not come through the router. A status does not count towards its maximum. */
-    void deliver(Subscription subscription, Bytes subject, Slice message) {
-        output.message(subject, subscription.sid, null, message);
-        subscription.delivered += HeaderBlock.find(message.headers(), HeaderBlock.STATUS) == null ? 1 : 0;
-        subscription.feeds.forEach(this::markDue);
+    int deliver(Subscription subscription, Bytes subject, @Nullable Bytes reply, Slice message) {
+        int length = output.message(subject, subscription.sid, reply, message);
+        subscription.delivered += message.headersLength() == 0
+                        || !EncodedHeaders.isNamed(message.array(), message.offset(), HeaderBlock.STATUS)
+                ? 1
+                : 0;
+        if (subscription.max != Long.MAX_VALUE) {
+            subscription.feeds.forEach(this::markDue);
+        }
+        return length;
     }
 
     void onMessages(MessageView run, byte @Nullable [] largePayload) {
@@ -228,10 +246,13 @@ final class Subscriptions {
     }
 
     private void forget(Subscription subscription) {
-        if (bySid.remove(ByteBuffer.wrap(subscription.sid), subscription)
-                && inboxes != null
-                && subscription.queue.length == 0) {
-            inboxes.remove(subscription.pattern, subscription);
+        if (bySid.remove(ByteBuffer.wrap(subscription.sid), subscription)) {
+            subscription.isLeaving = true;
+            if (inboxes != null && subscription.queue.length == 0) {
+                inboxes.remove(subscription.pattern, subscription);
+            }
+            shared.jetStream.onUnsubscribed(subscription);
+            client.onUnsubscribed();
         }
     }
 
@@ -261,7 +282,6 @@ final class Subscriptions {
 
     private void finish(Subscription subscription) {
         forget(subscription);
-        subscription.isLeaving = true;
         for (Feed feed : subscription.feeds) {
             if (feeds.containsKey(feed.id) && subscription.max > 0) {
                 unsettled.putIfAbsent(feed, ++changes);
@@ -297,7 +317,7 @@ final class Subscriptions {
 
     /** One that would break its line is left out. Only a client that was written by hand could send that. */
     private static @Nullable Bytes replyTo(MessageView run, Slice message) {
-        Bytes reply = message.headersLength() == 0 ? null : HeaderBlock.find(message.headers(), HeaderBlock.REPLY);
+        Bytes reply = message.headersLength() == 0 ? null : EncodedHeaders.find(message.headers(), HeaderBlock.REPLY);
         if (reply == null) {
             return run.kind() == Kind.REQUEST ? new CallAddress(run.publisherId(), run.callId()).subject() : null;
         }

@@ -23,6 +23,7 @@ public enum Failure {
     BAD_PATTERN("Invalid Subject"),
     BAD_SUBJECT("Invalid Publish Subject"),
     PUBLISH_DENIED("Permissions Violation for Publish to \"%s\""),
+    REPLY_DENIED("Permissions Violation for Publish with Reply of \"%s\""),
     SUBSCRIPTION_DENIED("Permissions Violation for Subscription to \"%s\""),
     MEMBERSHIP_DENIED("Permissions Violation for Subscription to \"%s\" using queue \"%s\"");
 

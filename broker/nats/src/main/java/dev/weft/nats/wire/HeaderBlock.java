@@ -3,12 +3,11 @@ package dev.weft.nats.wire;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weft.protocol.Wire;
-import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.EncodedHeaders;
 import dev.weft.protocol.stream.StoreHeaders;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a NATS header block into Weft's headers and back, keeping case, order and repeated names. What Weft has no place for travels under
@@ -33,7 +32,7 @@ public final class HeaderBlock {
         int before = out.length();
         if (block.length() < Wire.MAX_HEADERS_LENGTH && !tryConvert(block, out)) {
             out.truncate(before);
-            put(out, OPAQUE, block);
+            EncodedHeaders.put(out, OPAQUE, block);
         }
         if (Math.max(block.length() + 1, out.length()) > Wire.MAX_HEADERS_LENGTH) {
             throw new Violation(
@@ -47,10 +46,10 @@ public final class HeaderBlock {
     public static void toNats(Bytes headers, ByteWriter out) {
         byte[] array = headers.array();
         boolean hasBegun = false;
-        for (int at = headers.offset(), end; (end = endOf(headers, at)) > 0; at = end) {
-            int valueAt = skip(array, at);
-            boolean isStatus = isNamed(array, at, STATUS);
-            if (!hasBegun && isNamed(array, at, OPAQUE)) {
+        for (int at = headers.offset(), end; (end = EncodedHeaders.endOf(array, at, headers.limit())) > 0; at = end) {
+            int valueAt = EncodedHeaders.skip(array, at);
+            boolean isStatus = EncodedHeaders.isNamed(array, at, STATUS);
+            if (!hasBegun && EncodedHeaders.isNamed(array, at, OPAQUE)) {
                 out.put(array, valueAt + Short.BYTES, end - valueAt - Short.BYTES);
                 return;
             } else if (valueAt > at + Short.BYTES && (array[at + Short.BYTES] != ':' || (isStatus && !hasBegun))) {
@@ -69,23 +68,6 @@ public final class HeaderBlock {
         }
     }
 
-    /** The value of the last of Weft's headers with this name. */
-    public static @Nullable Bytes find(Bytes headers, byte[] name) {
-        Bytes found = null;
-        for (int at = headers.offset(), end; (end = endOf(headers, at)) > 0; at = end) {
-            if (isNamed(headers.array(), at, name)) {
-                int textAt = skip(headers.array(), at) + Short.BYTES;
-                found = new Bytes(headers.array(), textAt, end - textAt);
-            }
-        }
-        return found;
-    }
-
-    /** Adds one of Weft's headers. */
-    public static ByteWriter put(ByteWriter out, byte[] name, Bytes value) {
-        return out.putShort(name.length).put(name).putShort(value.length()).put(value);
-    }
-
     public static byte[] ascii(String text) {
         return text.getBytes(US_ASCII);
     }
@@ -101,7 +83,7 @@ public final class HeaderBlock {
         if (end < 0 || (end > at && array[at] != ' ')) {
             return false;
         } else if (end > at) {
-            put(out, STATUS, new Bytes(array, at + 1, end - at - 1));
+            EncodedHeaders.put(out, STATUS, new Bytes(array, at + 1, end - at - 1));
         }
         for (at = end + 2; at < last; at = end + 2) {
             end = lineEnd(array, at, last);
@@ -129,7 +111,7 @@ public final class HeaderBlock {
     }
 
     private static ByteWriter putText(ByteWriter out, byte[] array, int at) {
-        int end = skip(array, at);
+        int end = EncodedHeaders.skip(array, at);
         for (int from = at + Short.BYTES; ; out.putByte(' ')) {
             int lineEnd = LineBreaks.find(array, from, end);
             out.put(array, from, lineEnd - from);
@@ -138,22 +120,5 @@ public final class HeaderBlock {
             }
             from = lineEnd + 1;
         }
-    }
-
-    /** Where the header that starts here ends, or -1 if it is not whole. */
-    private static int endOf(Bytes headers, int at) {
-        int limit = headers.limit();
-        int valueAt = at + Short.BYTES > limit ? limit : skip(headers.array(), at);
-        int end = valueAt + Short.BYTES > limit ? -1 : skip(headers.array(), valueAt);
-        return end > limit ? -1 : end;
-    }
-
-    private static int skip(byte[] array, int at) {
-        return at + Short.BYTES + ByteReader.shortAt(array, at);
-    }
-
-    private static boolean isNamed(byte[] array, int at, byte[] name) {
-        return ByteReader.shortAt(array, at) == name.length
-                && Arrays.equals(array, at + Short.BYTES, skip(array, at), name, 0, name.length);
     }
 }

@@ -34,7 +34,7 @@ public final class Gossip {
     private static final int PATIENCE_MS = 1500;
 
     /** So many of the largest entries fit a message, beside the ids of all that a store serves. */
-    private static final int PAGE = 128;
+    private static final int PAGE = 64;
 
     /** Catalogs that differ are compared whole so often, since one may have let go of a removal that the other never heard of. */
     private static final int TICKS_BETWEEN_WHOLES = 30;

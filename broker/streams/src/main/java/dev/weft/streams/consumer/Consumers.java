@@ -4,6 +4,7 @@ import dev.weft.fabric.Text;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.store.Call;
+import dev.weft.protocol.stream.ConsumerConfig;
 import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.Refusal;
@@ -24,16 +25,19 @@ import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.agrona.collections.LongArrayList;
 
 /** One stream's named consumers. Each gets its {@link Dispatcher} when it is first needed. */
 public final class Consumers {
     public static final int MAX = 100_000;
+
+    public final Declarations declarations;
 
     private final ServedStream served;
     private final StoredStream stream;
@@ -41,15 +45,17 @@ public final class Consumers {
     private long passedDropped;
     private boolean isOpening;
 
+    @SuppressWarnings("this-escape") // its declarations only keep it for later
     public Consumers(ServedStream served) {
         this.served = served;
         stream = served.stream;
+        declarations = new Declarations(served, this);
     }
 
     /** A member that has joined before names the consumer's id, so that it never makes a removed one anew. */
     public void onJoin(UseRequest.Join join, Call call) throws IOException {
         Subjects.requirePattern(join.filter());
-        if (join.member() == 0 || join.ackWaitMs() < 1) {
+        if (join.member() == 0 || join.member() == Pull.ID || join.ackWaitMs() < 1) {
             throw new IllegalArgumentException("A member needs an id and an ack wait.");
         }
         openIfTheyEndMessages();
@@ -60,18 +66,38 @@ public final class Consumers {
                     "The consumer " + state.name + " has the filter " + Text.quoted(state.filter)
                             + ". Use that, choose another name, or remove the consumer.");
         }
+        if (state.config.isPush() || state.config.acks() != ConsumerConfig.Acks.EACH || state.config.headersOnly()) {
+            throw new Refusal(
+                    Code.CONFLICT,
+                    "A NATS client has made the consumer " + state.name
+                            + " one that pushes, leaves out payloads, or does not have each message acknowledged. Choose another name.");
+        }
         dispatcherOf(state).onJoin(join, call);
     }
 
-    public Reply onSettle(UseRequest.Settle settle) throws IOException {
-        int count = settle.sequences().length;
-        if (settle.attempts().length != count
-                || settle.verdicts().length != count
-                || settle.delaysMs().length != count
-                || settle.member() == 0) {
-            throw new ProtocolException("the parts of its verdicts do not add up");
+    public void onPull(UseRequest.Pull pull, Call call) throws IOException {
+        if (pull.count() < 1 || (pull.heartbeatNs() > 0 && pull.heartbeatNs() < TimeUnit.MILLISECONDS.toNanos(1))) {
+            throw new IllegalArgumentException("A pull needs a count, and a millisecond or more between heartbeats.");
         }
-        Arrays.stream(settle.verdicts()).forEach(Verdict::of);
+        openIfTheyEndMessages();
+        dispatcherOf(require(pull.consumer())).onPull(pull, call);
+    }
+
+    public void onStop(UseRequest.Stop stop) {
+        Optional.ofNullable(dispatchers.get(stop.consumer())).ifPresent(dispatcher -> dispatcher.onStop(stop.token()));
+    }
+
+    public void onAcknowledge(UseRequest.Acknowledge acks) throws IOException {
+        requireVerdicts(acks.sequences(), acks.attempts(), acks.verdicts(), acks.delaysNs());
+        openIfTheyEndMessages();
+        dispatcherOf(require(acks.consumer())).onAcknowledge(acks);
+    }
+
+    public Reply onSettle(UseRequest.Settle settle) throws IOException {
+        requireVerdicts(settle.sequences(), settle.attempts(), settle.verdicts(), settle.delaysMs());
+        if (settle.member() == 0) {
+            throw new ProtocolException("it names no member");
+        }
         openIfTheyEndMessages();
         return new Reply.Settled(
                 dispatcherOf(require(settle.consumer(), settle.consumerId())).onSettle(settle));
@@ -92,9 +118,7 @@ public final class Consumers {
     public void remove(ManageRequest.RemoveConsumer request) throws IOException {
         ConsumerState state = stream.consumers.get(request.consumer());
         if (state != null && state.id == request.consumerId()) {
-            openIfTheyEndMessages();
-            replace(state, new Command.RemoveConsumer(stream.id, state.name), removed(state.name));
-            dropUnwanted();
+            remove(state);
         }
     }
 
@@ -114,15 +138,10 @@ public final class Consumers {
                                 + " keeps keys in order, and its members are at work. Pause it, and reset it when they have finished.");
             }
             long from = Math.max(stream.droppedBefore(), Math.min(stream.next(), served.sequenceOf(request.start())));
-            ConsumerState.Saved saved =
-                    state.resetTo(from, openOf(state).common(stream.holdings.hidden), request.token());
-            put(
-                    saved,
-                    () -> replace(
-                            state,
-                            new Command.PutConsumer(stream.id, saved),
-                            Refusal.notNow("The consumer has been reset.")));
-            dropUnwanted();
+            replace(
+                    state,
+                    state.resetTo(from, openOf(state).common(stream.holdings.hidden), request.token()),
+                    "The consumer has been reset.");
         }
     }
 
@@ -136,6 +155,7 @@ public final class Consumers {
         if (state == null) {
             throw new Refusal(
                     Code.NO_STREAM,
+                    Refusal.Cause.NO_CONSUMER,
                     "The stream " + stream.name() + " has no consumer " + Text.quoted(name) + ". Check the name.");
         }
         return state;
@@ -177,7 +197,9 @@ public final class Consumers {
             facts.add(new ConsumerFacts(
                     state.id,
                     state.name,
-                    state.filter,
+                    state.filter.length() > Subjects.MAX_LENGTH
+                            ? state.filter.substring(0, state.filter.indexOf(' ')) + " and others"
+                            : state.filter,
                     Math.min(next, state.firstOpen()),
                     ahead + open,
                     out,
@@ -205,28 +227,9 @@ public final class Consumers {
 
     /** Throws a {@link Refusal} if these settings would make a work queue of a stream whose consumers share messages. */
     public void requireFitting(StreamConfig config) {
-        if (config.keeping() != StreamConfig.Keeping.WORK_QUEUE
-                || stream.config().keeping() == config.keeping()) {
-            return;
-        }
-        // Filters overlap only if what one has before its wildcards begins the other.
-        @SuppressWarnings("ArrayRecordComponent") // never compared
-        record Filter(String consumer, byte[] pattern, String stem) {}
-        List<Filter> filters = stream.consumers.values().stream()
-                .map(each -> new Filter(
-                        each.name, Subjects.requirePattern(each.filter), (each.filter + ".").split("[*>]", 2)[0]))
-                .sorted(Comparator.comparing(Filter::stem))
-                .toList();
-        for (int i = 0; i < filters.size(); i++) {
-            Filter one = filters.get(i);
-            for (int j = i + 1; j < filters.size() && filters.get(j).stem.startsWith(one.stem); j++) {
-                if (Subjects.overlap(one.pattern, filters.get(j).pattern)) {
-                    throw new Refusal(
-                            Code.CONFLICT,
-                            "The stream %s cannot become a work queue, since the filters of its consumers %s and %s overlap. Remove one of them first."
-                                    .formatted(stream.name(), one.consumer, filters.get(j).consumer));
-                }
-            }
+        if (config.keeping() == StreamConfig.Keeping.WORK_QUEUE
+                && stream.config().keeping() != config.keeping()) {
+            WorkQueues.requireFittingConsumers(stream);
         }
     }
 
@@ -276,6 +279,7 @@ public final class Consumers {
     public void close(Refusal why) {
         dispatchers.values().forEach(each -> each.close(why));
         dispatchers.clear();
+        declarations.close();
     }
 
     private boolean endsMessages() {
@@ -283,7 +287,7 @@ public final class Consumers {
     }
 
     /** Every consumer needs its dispatcher before one of them is done with a message. */
-    private void openIfTheyEndMessages() throws IOException {
+    void openIfTheyEndMessages() throws IOException {
         open("", endsMessages() ? MAX : 0);
     }
 
@@ -292,11 +296,11 @@ public final class Consumers {
         served.requireReady();
         Views.View view = served.views.open(saved.filter(), saved.progress().next());
         change.run();
-        dispatcherOf(require(saved.name()));
+        declarations.attend(dispatcherOf(require(saved.name())).state);
         view.release(() -> {});
     }
 
-    private Dispatcher dispatcherOf(ConsumerState state) throws IOException {
+    Dispatcher dispatcherOf(ConsumerState state) throws IOException {
         Dispatcher dispatcher = dispatchers.get(state.name);
         if (dispatcher == null) {
             dispatcher = new Dispatcher(served, state, this::retire);
@@ -308,46 +312,67 @@ public final class Consumers {
     private ConsumerState findOrMake(UseRequest.Join join) throws IOException {
         String name = StreamSubjects.requireName(join.consumer());
         if (!stream.consumers.containsKey(name)) {
-            if (stream.consumers.size() >= MAX) {
-                throw new Refusal(Code.LIMIT, "A stream may have " + MAX + " consumers. Remove one.");
-            }
-            served.views.requireRoom(join.filter());
-            requireOwnMessages(join.filter());
-            var none = new long[0];
-            var saved = new ConsumerState.Saved(
-                    served.shared.random.nextLong() | 1,
+            long from = served.sequenceOf(join.start());
+            make(
                     name,
                     join.filter(),
-                    0,
-                    new byte[0],
-                    ConsumerState.Progress.of(served.sequenceOf(join.start()), 0, none, none));
-            put(saved, () -> served.journal.apply(new Command.PutConsumer(stream.id, saved), true));
+                    ConsumerConfig.DEFAULT,
+                    new SequenceSet(),
+                    ConsumerState.Progress.starting(from, from, false));
         }
         return require(name);
     }
 
-    private void requireOwnMessages(String filter) {
-        for (ConsumerState other : stream.config().keeping() == StreamConfig.Keeping.WORK_QUEUE
-                ? stream.consumers.values()
-                : List.<ConsumerState>of()) {
-            if (Subjects.overlap(Subjects.requirePattern(filter), Subjects.requirePattern(other.filter))) {
-                throw new Refusal(
-                        Code.CONFLICT,
-                        "The stream " + stream.name() + " is a work queue, and its consumer " + other.name
-                                + " takes some of these messages. Join that, or choose a filter that does not overlap "
-                                + Text.quoted(other.filter) + ".");
-            }
+    /** It begins with the messages of the set. */
+    void make(String name, String filter, ConsumerConfig config, SequenceSet first, ConsumerState.Progress progress)
+            throws IOException {
+        int own = stream.config().rules().maxConsumers();
+        int most = own > 0 ? Math.min(own, MAX) : MAX;
+        if (stream.consumers.size() >= most) {
+            throw new Refusal(
+                    Code.LIMIT,
+                    Refusal.Cause.TOO_MANY_CONSUMERS,
+                    "The stream may have " + most + " consumers. Remove one.");
         }
+        served.views.requireRoom(filter);
+        WorkQueues.requireFitting(stream, name, filter, config);
+        var saved = new ConsumerState.Saved(
+                served.shared.random.nextLong() | 1,
+                name,
+                filter,
+                0,
+                first.encode(),
+                progress,
+                config,
+                served.shared.clock.nowMs());
+        put(saved, () -> served.journal.apply(new Command.PutConsumer(stream.id, saved), config.isSynced()));
     }
 
-    private void replace(ConsumerState state, Command command, Refusal forMembers) throws IOException {
-        served.journal.apply(command, true);
+    /** Those whom it serves are told why, and ask again. */
+    void replace(ConsumerState state, ConsumerState.Saved saved, String why) throws IOException {
+        put(saved, () -> end(state, new Command.PutConsumer(stream.id, saved), Refusal.notNow(why)));
+        dropUnwanted();
+    }
+
+    void remove(ConsumerState state) throws IOException {
+        openIfTheyEndMessages();
+        end(state, new Command.RemoveConsumer(stream.id, state.name), removed(state.name));
+        declarations.forget(state.name);
+        served.delete(openOf(state).common(stream.holdings.hidden), false);
+        dropUnwanted();
+    }
+
+    /** When it was last in use, or zero if it has not been under this leader. */
+    long usedNs(String name) {
+        Dispatcher dispatcher = dispatchers.get(name);
+        return dispatcher == null ? 0 : dispatcher.usedNs();
+    }
+
+    private void end(ConsumerState state, Command command, Refusal forMembers) throws IOException {
+        served.journal.apply(command, state.config.isSynced());
         Dispatcher dispatcher = dispatchers.remove(state.name);
         if (dispatcher != null) {
             dispatcher.close(forMembers);
-        }
-        if (command instanceof Command.RemoveConsumer) {
-            served.delete(openOf(state).common(stream.holdings.hidden), false);
         }
     }
 
@@ -374,6 +399,7 @@ public final class Consumers {
     private Refusal removed(String name) {
         return new Refusal(
                 Code.CONFLICT,
+                Refusal.Cause.CONSUMER_REMOVED,
                 "The consumer %s of the stream %s was removed. A member that is started now makes it anew, and may get the same messages again."
                         .formatted(Text.printable(name), stream.name()));
     }
@@ -383,5 +409,14 @@ public final class Consumers {
                         .mapToLong(lease -> lease.sequence)
                         .toArray())
                 .addAll(state.parked);
+    }
+
+    private static void requireVerdicts(long[] sequences, long[] attempts, long[] verdicts, long[] delays) {
+        if (attempts.length != sequences.length
+                || verdicts.length != sequences.length
+                || delays.length != sequences.length) {
+            throw new ProtocolException("the parts of its verdicts do not add up");
+        }
+        Arrays.stream(verdicts).forEach(Verdict::of);
     }
 }

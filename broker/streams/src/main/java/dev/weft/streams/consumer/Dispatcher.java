@@ -6,10 +6,11 @@ import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.ConsumerStatus;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.UseRequest;
-import dev.weft.protocol.stream.Verdict;
+import dev.weft.streams.log.Cursor;
 import dev.weft.streams.log.SequenceSet;
 import dev.weft.streams.loop.Loop;
 import dev.weft.streams.serve.ServedStream;
@@ -18,35 +19,18 @@ import dev.weft.streams.state.ConsumerState;
 import dev.weft.streams.state.Lease;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.util.Comparator;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import org.agrona.collections.LongArrayList;
-import org.agrona.collections.LongHashSet;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Shares one consumer's messages among its members. A message that goes out is in the journal first, so the next leader knows of it. Its ack
- * wait starts when the member says that it has begun it, and only the attempt that holds it can act on it.
- */
+/** Shares one consumer's messages among its members and pulls. A message that goes out is in the journal first, so the next leader knows of it. */
 final class Dispatcher {
     private static final System.Logger LOG = System.getLogger(Dispatcher.class.getName());
-
-    /** A member begins a message or gives it back well within this time. */
-    private static final long UNBEGUN_NS = TimeUnit.SECONDS.toNanos(2);
-
-    private static final long LONGEST_WAIT_MS = TimeUnit.DAYS.toMillis(1);
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    /** A sweep visits every lease, so the next waits this long for each. */
-    private static final long PAUSE_PER_LEASE_NS = 1000;
-
-    /** A member is sent so much between two of its requests, since it counts only messages. */
-    private static final int BYTES_PER_REQUEST = 2 << 20;
 
     final Scheduler scheduler;
     final ConsumerState state;
@@ -54,10 +38,16 @@ final class Dispatcher {
     private final ServedStream served;
     private final Loop loop;
     private final Retirement retirement;
+    private final Leases leases;
     private final Map<Long, Member> members = new LinkedHashMap<>();
+
+    /** The next to be served is first. */
+    private final ArrayDeque<Taker> takers = new ArrayDeque<>(2);
+
     private final Loop.Timer timer;
     private final Runnable wake = this::wake;
     private final LongArrayList attempts = new LongArrayList();
+    private long usedNs;
     private boolean isDue;
     private boolean isClosed;
 
@@ -67,29 +57,6 @@ final class Dispatcher {
         void onDone(LongArrayList sequences) throws IOException;
     }
 
-    private static final class Member {
-        final long id;
-        final int session;
-        final Call call;
-        final long ackWaitNs;
-        long wanted;
-        long sent;
-        long bytes;
-
-        Member(UseRequest.Join join, Call call) {
-            this.call = call;
-            id = join.member();
-            session = join.session();
-            ackWaitNs = nanosOf(join.ackWaitMs());
-            wanted = join.wanted();
-        }
-
-        boolean hasRoom() {
-            return sent < wanted && bytes < BYTES_PER_REQUEST && call.hasRoom();
-        }
-    }
-
-    /** Members that have outlived the last leader get a whole wait to answer. */
     Dispatcher(ServedStream served, ConsumerState state, Retirement retirement) throws IOException {
         this.served = served;
         this.state = state;
@@ -97,20 +64,45 @@ final class Dispatcher {
         loop = served.shared.loop;
         scheduler = new Scheduler(served, state);
         timer = loop.timer(() -> served.run(this::sweep));
-        for (Lease lease : state.leases.values()) {
-            setDue(lease, lease.member == 0 ? 0 : nanosOf(state.ackWaitMs) + (lease.isBegun ? 0 : UNBEGUN_NS));
-        }
+        leases = new Leases(served, scheduler, timer);
     }
 
     long[] clients() {
-        return members.values().stream()
-                .mapToLong(member -> member.call.clientId())
-                .toArray();
+        return takers.stream().mapToLong(taker -> taker.call.clientId()).toArray();
     }
 
-    /** With members whose ack wait has not run out. */
+    /** When it last had somebody to serve, or an acknowledgement. Zero if it has had neither from this leader. */
+    long usedNs() {
+        dropEnded();
+        return usedNs;
+    }
+
     boolean hasMessagesOut() {
-        return state.leases.values().stream().anyMatch(lease -> lease.member != 0 && lease.dueNs != Long.MAX_VALUE);
+        return state.leases.values().stream().anyMatch(Leases::isOut);
+    }
+
+    ConsumerStatus status() {
+        dropEnded();
+        List<Lease> out = leases.where(lease -> lease.attempts > 0 && served.stream.isKept(lease.sequence));
+        ConsumerStatus.Place floor = out.isEmpty()
+                ? state.deliveredPlace()
+                : new ConsumerStatus.Place(
+                        Math.max(0, out.get(0).delivery > 0 ? out.get(0).delivery - 1 : state.delivered - out.size()),
+                        out.get(0).sequence - 1);
+        return new ConsumerStatus(
+                state.name,
+                state.filter,
+                state.byKey,
+                state.isPaused,
+                state.config,
+                state.createdMs,
+                state.pulledWaitNs(1),
+                state.deliveredPlace(),
+                floor,
+                out.size(),
+                (int) out.stream().filter(lease -> lease.attempts > 1).count(),
+                takers.size(),
+                scheduler.pending());
     }
 
     void onJoin(UseRequest.Join join, Call call) throws IOException {
@@ -133,27 +125,32 @@ final class Dispatcher {
         if (turnsOrdered || join.session() > 0) {
             onLeave(join.member(), join.held());
         }
-        members.put(member.id, member);
+        takers.remove(members.put(member.id, member));
         served.send(call, new Reply.Joined(served.stream.id, state.id, state.resetToken));
-        call.onChange(() -> loop.execute(wake));
-        wake();
+        admit(member);
+    }
+
+    void onPull(UseRequest.Pull request, Call call) {
+        dropEnded();
+        var pull = new Pull(served, scheduler, request, call, wake);
+        if (pull.open(takers.size() - members.size())) {
+            admit(pull);
+        }
+    }
+
+    void onStop(long token) {
+        forEachPull(pull -> pull.stopIf(token));
     }
 
     /** All that the member has goes back, but for what it is at work on. */
     void onLeave(long memberId, long[] held) throws IOException {
         Member member = members.remove(memberId);
         if (member != null) {
+            takers.remove(member);
             served.complete(member.call);
         }
-        SequenceSet working = SequenceSet.of(held);
-        for (Lease lease : leasesOf(each -> each.member == memberId)) {
-            if (working.contains(lease.sequence)) {
-                onWorking(lease, member);
-            } else if (!lease.isBegun) {
-                giveBack(lease);
-            }
-        }
-        save();
+        leases.onLeft(memberId, member, SequenceSet.of(held));
+        save(true);
         wake();
     }
 
@@ -161,36 +158,37 @@ final class Dispatcher {
     long[] onSettle(UseRequest.Settle settle) throws IOException {
         Member member = members.get(settle.member());
         if (member != null && member.session == settle.session()) {
-            member.wanted = settle.wanted();
-            member.bytes = 0;
+            member.want(settle.wanted());
         }
-        var stale = new LongArrayList();
-        for (int i = 0; i < settle.sequences().length; i++) {
-            Verdict verdict = Verdict.of(settle.verdicts()[i]);
-            Lease lease = state.leases.get(settle.sequences()[i]);
-            if (lease != null && lease.member == settle.member() && lease.attempts == settle.attempts()[i]) {
-
-                judge(lease, verdict, settle.delaysMs()[i], member);
-            } else if (lease != null || verdict == Verdict.WORKING) {
-                stale.addLong(i);
-            }
-        }
+        long[] stale = leases.onSettle(settle, member);
         if (state.hasChanged()) {
-            save();
+            save(true);
         }
         wake();
-        return stale.toLongArray();
+        return stale;
+    }
+
+    /** An acknowledgement that nobody waits for is not worth a sync: at worst its message comes again. */
+    void onAcknowledge(UseRequest.Acknowledge acks) throws IOException {
+        usedNs = loop.nowNs();
+        leases.onAcknowledge(acks);
+        if (state.hasChanged() || acks.isAwaited()) {
+            save(acks.isAwaited()
+                    && state.config.isSynced()
+                    && served.stream.config().sync());
+        }
+        wake();
     }
 
     void add(long sequence) throws IOException {
         scheduler.add(sequence);
-        save();
+        save(true);
         wake();
     }
 
     void setPaused(boolean isPaused) throws IOException {
         state.isPaused = isPaused;
-        save();
+        save(true);
         wake();
     }
 
@@ -198,89 +196,35 @@ final class Dispatcher {
     void passDropped() throws IOException {
         if (state.next < served.stream.droppedBefore() && !scheduler.view.hasDropped(state.next)) {
             state.next = Math.min(served.stream.next(), scheduler.view.next(state.next));
-            save();
+            save(state.config.isSynced());
         }
     }
 
     void failMembers(Refusal why) {
-        members.values().forEach(member -> served.refuse(member.call, why));
+        forEachPull(Pull::close);
+        takers.forEach(taker -> served.refuse(taker.call, why));
+        takers.clear();
         members.clear();
     }
 
     void close(Refusal why) {
         isClosed = true;
+        dropEnded();
         failMembers(why);
         timer.cancel();
         scheduler.close(wake);
     }
 
-    private void judge(Lease lease, Verdict verdict, long delayMs, @Nullable Member member) {
-        switch (verdict) {
-            case ACK -> scheduler.finish(lease.sequence);
-            case WORKING -> onWorking(lease, member);
-            case RETURN -> giveBack(lease);
-            case RETRY -> {
-                state.lease(lease.sequence).member = 0;
-                setDue(lease, nanosOf(delayMs));
-            }
-        }
+    private void admit(Taker taker) {
+        takers.add(taker);
+        taker.call.onChange(() -> loop.execute(wake));
+        wake();
     }
 
-    private void onWorking(Lease lease, @Nullable Member member) {
-        if (!lease.isBegun) {
-            state.lease(lease.sequence).isBegun = true;
-        }
-        setDue(lease, member == null ? nanosOf(state.ackWaitMs) : member.ackWaitNs);
-    }
-
-    private void giveBack(Lease lease) {
-        state.lease(lease.sequence).member = 0;
-        lease.attempts--;
-        setDue(lease, 0);
-    }
-
-    private void setDue(Lease lease, long delayNs) {
-        if (delayNs == 0) {
-            lease.dueNs = Long.MAX_VALUE;
-            scheduler.ready.add(lease.sequence);
-        } else {
-            lease.dueNs = loop.nowNs() + delayNs;
-            scheduler.ready.remove(lease.sequence);
-            timer.setIn(delayNs);
-        }
-    }
-
-    /**
-     * A member that has fallen silent may have begun its oldest message and died of it, so that attempt counts, unless it is known to have
-     * begun another. Those of the messages behind it do not.
-     */
     private void sweep() throws IOException {
-        long nowNs = loop.nowNs();
-        List<Lease> due = leasesOf(lease -> lease.dueNs <= nowNs);
-        var blamed = new LongHashSet();
-        due.stream().filter(lease -> lease.isBegun).forEach(lease -> blamed.add(lease.member));
-
-        for (Lease lease : due) {
-            Member silent = lease.isBegun ? null : members.get(lease.member);
-            if (silent != null) {
-                silent.wanted = 0;
-            }
-            if (lease.member != 0 && !lease.isBegun && !blamed.add(lease.member)) {
-                giveBack(lease);
-
-            } else {
-                setDue(lease, 0);
-            }
-        }
-        long nextNs = state.leases.values().stream()
-                .mapToLong(lease -> lease.dueNs)
-                .min()
-                .orElse(Long.MAX_VALUE);
-        if (nextNs != Long.MAX_VALUE) {
-            timer.setIn(Math.max(nextNs - nowNs, PAUSE_PER_LEASE_NS * state.leases.size()));
-        }
+        leases.sweep(members::get);
         if (state.hasChanged()) {
-            save();
+            save(state.config.isSynced());
         }
         wake();
     }
@@ -292,82 +236,103 @@ final class Dispatcher {
         }
     }
 
-    /** The members take turns, a reply each. */
+    private void dropEnded() {
+        usedNs = takers.isEmpty() ? usedNs : loop.nowNs();
+        takers.removeIf(taker -> {
+            if (taker instanceof Pull pull && pull.hasEnded()) {
+                return true;
+            } else if (!taker.call.isOver()) {
+                return false;
+            } else if (taker instanceof Pull pull) {
+                pull.close();
+            }
+            members.remove(taker.id, taker);
+            taker.call.complete();
+            return true;
+        });
+    }
+
+    /** They take turns, a reply each. */
     private void dispatch() throws IOException {
         isDue = false;
-        members.values().removeIf(member -> {
-            boolean isOver = member.call.isOver();
-            if (isOver) {
-                member.call.complete();
-            }
-            return isOver;
-        });
+        dropEnded();
         scheduler.beginTurn();
-        for (int idle = 0; !isClosed && !state.isPaused && idle < members.size(); ) {
-            Member member = Objects.requireNonNull(
-                    members.remove(members.keySet().iterator().next()));
-            members.put(member.id, member);
-            idle = member.hasRoom() ? 0 : idle + 1;
-            if (idle == 0 && !serve(member)) {
+        boolean isEmpty = state.isPaused;
+        for (int idle = 0; !isClosed && !state.isPaused && idle < takers.size(); ) {
+            Taker taker = takers.remove();
+            takers.add(taker);
+            idle = taker.hasRoom() ? 0 : idle + 1;
+            if (idle == 0 && !serve(taker)) {
+                isEmpty = scheduler.stop != Scheduler.Stop.TIRED;
                 break;
+            }
+        }
+        if (isEmpty && takers.size() > members.size()) {
+            forEachPull(Pull::onEmpty);
+        }
+    }
+
+    private void forEachPull(Consumer<Pull> action) {
+        for (Taker taker : takers) {
+            if (taker instanceof Pull pull) {
+                action.accept(pull);
             }
         }
     }
 
-    /** Returns whether there may be more for the next member. */
-    private boolean serve(Member member) throws IOException {
+    /** Returns whether there may be more for the next. One that has got nothing stays the next. */
+    private boolean serve(Taker taker) throws IOException {
         BlockWriter out = served.shared.blocks;
-        out.clear();
-        attempts.clear();
-        long dueNs = loop.nowNs() + member.ackWaitNs + UNBEGUN_NS;
-        boolean hasMore = true;
-        while (member.sent < member.wanted) {
-            Lease lease = scheduler.choose();
-            hasMore = lease != null;
-            if (lease == null) {
-                break;
-            } else if (out.length() > 0
-                    && out.length() + attempts.size() + scheduler.cursor.size() + Subjects.MAX_LENGTH
-                            > BlockWriter.FULL_LENGTH) {
-                scheduler.ready.add(lease.sequence);
-                break;
-            } else if (scheduler.cursor.copyWholeTo(out, served.timeOf(lease.sequence, scheduler.cursor))) {
-                state.lease(lease.sequence).member = member.id;
-                lease.attempts = (int) Math.min(Integer.MAX_VALUE, lease.attempts + 1L);
-                lease.isBegun = false;
-                lease.dueNs = dueNs;
-                attempts.addLong(lease.attempts);
-                member.sent++;
-            } else {
-                served.stream.content.onDamaged(SequenceSet.of(lease.sequence));
-                scheduler.ready.add(lease.sequence);
-            }
-        }
+        boolean hasMore = fill(taker, out);
         Reply.Gap gap = !hasMore && scheduler.stop == Scheduler.Stop.GAP ? scheduler.gap : null;
         Bytes blocks = out.finish();
         if (blocks.length() > 0 || gap != null || state.hasChanged()) {
-            save();
+            save(taker instanceof Member);
         }
-        if (blocks.length() > 0) {
-            deliver(member, blocks);
+        List<Bytes> parts = blocks.length() == 0 ? List.of() : BlockReader.split(blocks, Block.MAX_LENGTH);
+        for (int i = 0; i < parts.size(); i++) {
+            served.send(
+                    taker.call,
+                    taker.replyOf(i == parts.size() - 1 ? attempts.toLongArray() : new long[0], parts.get(i)));
         }
         if (gap != null) {
-            LOG.log(Level.WARNING, "The consumer " + state.name + " has a gap. " + gap.detail());
-            served.send(member.call, gap);
-            member.wanted = 0;
+            LOG.log(
+                    state.config.isEphemeral() && !gap.isDamage() ? Level.DEBUG : Level.WARNING,
+                    "The consumer " + state.name + " has a gap. " + gap.detail());
+            served.send(taker.call, gap);
+        } else if (!hasMore && parts.isEmpty()) {
+            takers.addFirst(takers.removeLast());
         }
+        taker.endReply(gap != null);
         return hasMore || gap != null || awaitMore();
     }
 
-    private void deliver(Member member, Bytes blocks) {
-        member.bytes += blocks.length();
-        timer.setIn(member.ackWaitNs + UNBEGUN_NS);
-        List<Bytes> parts = BlockReader.split(blocks, Block.MAX_LENGTH);
-        for (int i = 0; i < parts.size(); i++) {
-            served.send(
-                    member.call,
-                    new Reply.Deliveries(i == parts.size() - 1 ? attempts.toLongArray() : new long[0], parts.get(i)));
+    /** Returns false if the scheduler has stopped. */
+    private boolean fill(Taker taker, BlockWriter out) throws IOException {
+        out.clear();
+        attempts.clear();
+        long nowNs = loop.nowNs();
+        Cursor cursor = scheduler.cursor;
+        for (long most = taker.beginReply(takers.size()); attempts.size() < most; ) {
+            Lease lease = scheduler.choose();
+            if (lease == null) {
+                return false;
+            } else if ((out.length() > 0
+                            && out.length() + 2L * attempts.size() + cursor.size() + Subjects.MAX_LENGTH
+                                    > BlockWriter.FULL_LENGTH)
+                    || !taker.accepts(lease, cursor)) {
+                scheduler.makeReady(lease);
+                break;
+            } else if (cursor.copyWholeTo(out, served.timeOf(lease.sequence, cursor))) {
+                state.deliver(lease, taker.id);
+                attempts.addLong(lease.attempts);
+                leases.onOut(lease, nowNs, taker.onTaken(lease));
+            } else {
+                served.stream.content.onDamaged(SequenceSet.of(lease.sequence));
+                scheduler.makeReady(lease);
+            }
         }
+        return true;
     }
 
     private boolean awaitMore() {
@@ -379,23 +344,13 @@ final class Dispatcher {
         return false;
     }
 
-    private List<Lease> leasesOf(Predicate<Lease> which) {
-        return state.leases.values().stream()
-                .filter(which)
-                .sorted(Comparator.comparingLong(lease -> lease.sequence))
-                .toList();
-    }
-
-    private void save() throws IOException {
-        served.journal.note(new Command.Advance(served.stream.id, state.name, state.takeProgress()), true);
+    private void save(boolean needsSync) throws IOException {
+        served.journal.note(new Command.Advance(served.stream.id, state.name, state.takeProgress()), needsSync);
         scheduler.charge();
+        leases.announce();
         if (!scheduler.finished.isEmpty()) {
             retirement.onDone(scheduler.finished);
             scheduler.finished.clear();
         }
-    }
-
-    private static long nanosOf(long timeMs) {
-        return TimeUnit.MILLISECONDS.toNanos(Math.max(0, Math.min(LONGEST_WAIT_MS, timeMs)));
     }
 }

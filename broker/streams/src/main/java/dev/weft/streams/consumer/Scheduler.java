@@ -11,6 +11,7 @@ import dev.weft.streams.state.ConsumerState;
 import dev.weft.streams.state.Lease;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
+import java.util.Arrays;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +36,6 @@ final class Scheduler {
     /** At the message that was last chosen. */
     final Cursor cursor;
 
-    /** The leases that are due. */
-    final SequenceSet ready = new SequenceSet();
-
     /** The messages that it has finished since somebody last took them. */
     final LongArrayList finished = new LongArrayList();
 
@@ -46,6 +44,10 @@ final class Scheduler {
     private final ServedStream served;
     private final StoredStream stream;
     private final MemoryPool memory;
+    /** The leases that are due, and those of them that have never been sent. */
+    private final SequenceSet ready = new SequenceSet();
+
+    private final SequenceSet fresh = new SequenceSet();
     private final KeyQueues keys = new KeyQueues();
 
     /** The parked messages that are in no key's queue yet. */
@@ -53,10 +55,11 @@ final class Scheduler {
 
     private long charged;
     private int looks;
+    private long deletedWhenFull;
 
     /** Why no message was chosen. */
     enum Stop {
-        /** There is none, or the next is being fetched from another replica. */
+        /** There is none, it has as many out as it may, or the next is being fetched from another replica. */
         NOTHING,
         /** It has passed over {@link #gap}. */
         GAP,
@@ -115,7 +118,7 @@ final class Scheduler {
         looks = LOOKS_AT_ONCE;
     }
 
-    /** Returns a lease, with the cursor at its message. The caller gives it out, or makes it {@link #ready}. If it returns null, {@link #stop} says why. */
+    /** Returns a lease, with the cursor at its message. The caller gives it out, or {@linkplain #makeReady makes it ready}. If it returns null, {@link #stop} says why. */
     @Nullable
     Lease choose() throws IOException {
         gap = null;
@@ -133,7 +136,7 @@ final class Scheduler {
                     return null;
                 }
             } else if (isReady) {
-                ready.remove(sequence);
+                unready(sequence);
                 return state.leases.get(sequence);
             } else if (!state.byKey) {
                 return lease(sequence, 0);
@@ -154,15 +157,50 @@ final class Scheduler {
 
     /** It is done with, and the next of its key is ready. */
     void finish(long sequence) {
+        abandon(sequence);
+        finished.addLong(sequence);
+    }
+
+    /** Likewise, but the work is not done, so a work queue keeps the message. */
+    void abandon(long sequence) {
         Lease lease = state.leases.get(sequence);
         state.finish(sequence);
-        ready.remove(sequence);
+        unready(sequence);
         pass(sequence);
-        finished.addLong(sequence);
         long following = lease == null || lease.key == 0 ? 0 : keys.onDone(lease.key);
         if (lease != null && following > 0) {
-            ready.add(lease(following, lease.key).sequence);
+            makeReady(lease(following, lease.key));
         }
+    }
+
+    void makeReady(Lease lease) {
+        ready.add(lease.sequence);
+        if (lease.attempts == 0) {
+            fresh.add(lease.sequence);
+        }
+    }
+
+    void unready(long sequence) {
+        if (ready.remove(sequence)) {
+            fresh.remove(sequence);
+        }
+    }
+
+    /** How many wait to be sent again. */
+    long readyCount() {
+        return ready.size() - fresh.size();
+    }
+
+    /** How many messages that match it has never sent. */
+    long pending() {
+        return view.count(state.next) + keptOf(state.parked) + keptOf(fresh);
+    }
+
+    private long keptOf(SequenceSet some) {
+        return some.isEmpty()
+                ? 0
+                : some.common(stream.holdings.live).size()
+                        + some.common(stream.holdings.hidden).size();
     }
 
     /** Tells the store how much it keeps. */
@@ -201,7 +239,27 @@ final class Scheduler {
             state.next = Math.max(state.next, stream.next());
         }
         int out = state.leases.size();
+        if (state.config.maxUnacknowledged() > 0 && out >= state.config.maxUnacknowledged() && !forgetsDeleted()) {
+            stop = Stop.NOTHING;
+            return SequenceSet.NONE;
+        }
         return out < LEAST_LEASES || (out < MAX_LEASES && freeBytes() > 0) ? sequence : SequenceSet.NONE;
+    }
+
+    /** Returns whether a message that is out has been deleted, which then no longer counts. It looks only if the stream has lost any. */
+    private boolean forgetsDeleted() {
+        long deleted = stream.next() - stream.holdings.live.size();
+        if (deleted == deletedWhenFull || state.byKey) {
+            return false;
+        }
+        deletedWhenFull = deleted;
+        long[] gone = state.leases.values().stream()
+                .mapToLong(lease -> lease.sequence)
+                .filter(sequence -> !stream.isKept(sequence))
+                .sorted()
+                .toArray();
+        Arrays.stream(gone).forEach(this::finish);
+        return state.leases.size() < state.config.maxUnacknowledged();
     }
 
     /** Half of the memory is left for leases. */

@@ -12,7 +12,7 @@ import org.agrona.collections.LongArrayList;
 
 /** What is asked of a stream's index. Each costs what it finds, and for a pattern the subjects that begin as that does. */
 public final class IndexQueries {
-    /** For an id whose message is not known. */
+    /** For an id whose message is not known, or does not matter. */
     public static final long ANY_CONTENT = 0;
 
     private final StreamIndex index;
@@ -41,6 +41,7 @@ public final class IndexQueries {
     /** A repeat has the id of an earlier message, and its subject or its payload. One that has neither got the id when headers were passed on. */
     public static boolean isRepeat(long content, long earlier) {
         return earlier == ANY_CONTENT
+                || content == ANY_CONTENT
                 || (int) content == (int) earlier
                 || content >>> Integer.SIZE == earlier >>> Integer.SIZE;
     }

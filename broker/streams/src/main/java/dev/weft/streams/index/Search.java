@@ -1,13 +1,15 @@
 package dev.weft.streams.index;
 
-import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.Filters;
 import dev.weft.streams.log.SequenceSet;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through the subjects that match a pattern, a step at a time. The stream may change between two steps. A subject that changes behind it
@@ -25,7 +27,8 @@ public final class Search {
     private final Query query;
     private final long from;
     private final long edition;
-    private final byte[] pattern;
+    private final List<byte[]> patterns;
+    private final @Nullable Tally tally;
     private final byte[] prefix;
     private final SequenceSet found = new SequenceSet();
     private final LongArrayList sequences = new LongArrayList();
@@ -44,8 +47,17 @@ public final class Search {
      *
      * @param newestUntil before this number, only the newest of a subject is
      * @param skipped so many of each subject's newest are not
+     * @param tallyFrom unless it is negative, no message is wanted, but a {@link Tally} with this offset
      */
-    public record Query(String filter, long newestUntil, long skipped) {
+    public record Query(String filter, long newestUntil, long skipped, int tallyFrom) {
+        public Query(String filter, long newestUntil, long skipped) {
+            this(filter, newestUntil, skipped, -1);
+        }
+
+        public static Query tallying(String filter, int offset) {
+            return new Query(filter, 0, 0, offset);
+        }
+
         public static Query all(String filter) {
             return new Query(filter, 0, 0);
         }
@@ -63,8 +75,13 @@ public final class Search {
         this.query = query;
         this.from = from;
         edition = index.edition();
-        pattern = Subjects.requirePattern(query.filter);
-        prefix = Keys.patternPrefix(pattern);
+        patterns = Filters.patternsOf(query.filter);
+        prefix = patterns.stream()
+                .map(Keys::patternPrefix)
+                .reduce((one, other) ->
+                        Arrays.equals(one, other) ? one : Arrays.copyOf(one, Arrays.mismatch(one, other)))
+                .orElseThrow();
+        tally = query.tallyFrom < 0 ? null : new Tally(query.tallyFrom);
         nextKey = prefix;
         isDone = from >= index.next();
     }
@@ -84,6 +101,11 @@ public final class Search {
         return found;
     }
 
+    /** Null unless the query asks for one. Each subject is counted as it was when the search passed it. */
+    public @Nullable Tally tally() {
+        return tally;
+    }
+
     /** Returns whether it is done. */
     public boolean step(long bytes) throws IOException {
         if (!isDone && bytes > 0) {
@@ -101,7 +123,9 @@ public final class Search {
 
     /** The subject has got this message, or with {@link SequenceSet#NONE} has lost one. It keeps the array. */
     public void onChanged(byte[] other, long sequence) {
-        if ((isDone || Arrays.compareUnsigned(other, subject) <= 0) && Subjects.matches(pattern, other)) {
+        if (tally == null
+                && (isDone || Arrays.compareUnsigned(other, subject) <= 0)
+                && Filters.matches(patterns, other)) {
             changed.merge(ByteBuffer.wrap(other), sequence, Math::min);
         }
     }
@@ -113,14 +137,14 @@ public final class Search {
             byte[] key = entries.key();
             if (!Arrays.equals(subject, 0, subject.length, key, 1, key.length - Long.BYTES - 1)) {
                 subject = Keys.subjectOf(key);
-                matches = Subjects.matches(pattern, subject);
+                matches = Filters.matches(patterns, subject);
                 rank = 0;
             }
             if (matches) {
                 Keys.readPostings(key, entries.value(), sequences);
                 for (int i = sequences.size() - 1; i >= 0 && sequences.getLong(i) >= least; i--) {
-                    if (live.contains(sequences.getLong(i)) && query.wants(sequences.getLong(i), rank++)) {
-                        found.add(sequences.getLong(i));
+                    if (live.contains(sequences.getLong(i))) {
+                        onLive(sequences.getLong(i));
                     }
                 }
             }
@@ -132,6 +156,14 @@ public final class Search {
             }
         }
         isDone = true;
+    }
+
+    private void onLive(long sequence) {
+        if (tally != null) {
+            tally.onMessage(subject, rank++);
+        } else if (query.wants(sequence, rank++)) {
+            found.add(sequence);
+        }
     }
 
     /** Past those that are skipped, it ends at the first older message about which it was right. */

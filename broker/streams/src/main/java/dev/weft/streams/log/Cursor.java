@@ -97,7 +97,7 @@ public final class Cursor {
 
     /** What the message takes on disk. The first of a block is charged with its header. */
     public long size() {
-        int length = lengthInBlock();
+        int length = length();
         int header = block.bodyOffset() - block.offset();
         long blocks = block.count() > 0
                 ? (sequence == block.sequence() ? 1 : 0)
@@ -184,22 +184,23 @@ public final class Cursor {
             sequence = block.sequence();
         }
         for (; sequence < wanted; sequence++) {
-            inBlock += Block.MESSAGE_HEADER_LENGTH + lengthInBlock();
+            inBlock += Block.MESSAGE_HEADER_LENGTH + length();
         }
         return wanted;
     }
 
-    private int lengthInBlock() {
+    /** Of its headers and payload. */
+    public int length() {
         return ByteReader.intAt(block.array(), block.offset() + inBlock);
+    }
+
+    public int headersLength() {
+        return ByteReader.intAt(block.array(), block.offset() + inBlock + Integer.BYTES);
     }
 
     private Slice body() {
         int at = block.offset() + inBlock;
-        return new Slice(
-                block.array(),
-                at + Block.MESSAGE_HEADER_LENGTH,
-                lengthInBlock(),
-                ByteReader.intAt(block.array(), at + Integer.BYTES));
+        return new Slice(block.array(), at + Block.MESSAGE_HEADER_LENGTH, length(), headersLength());
     }
 
     private boolean loadPiece(Segment in, int at) throws IOException {

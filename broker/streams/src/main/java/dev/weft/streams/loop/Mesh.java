@@ -7,13 +7,11 @@ import dev.weft.protocol.store.Call;
 import dev.weft.protocol.store.StorePort;
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.ByteWriter;
-import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Records;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
-import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.util.HexFormat;
 import java.util.function.Consumer;
@@ -58,23 +56,19 @@ public record Mesh(StorePort port, Loop loop) {
         return Records.read(new ByteReader(call.request().payload()), type);
     }
 
-    public static Slice encode(Refusal refusal) {
-        return Slice.of(
-                Bytes.of(StoreHeaders.encode(Refusal.HEADER, refusal.code().name())),
-                Bytes.of(refusal.text().getBytes(UTF_8)));
-    }
-
     public static Slice encode(Reply reply) {
         int blocks = reply instanceof Reply.Blocks some
                 ? some.blocks().length()
-                : reply instanceof Reply.Deliveries some ? some.blocks().length() + some.attempts().length : 0;
+                : reply instanceof Reply.Deliveries some
+                        ? some.blocks().length() + some.attempts().length
+                        : reply instanceof Reply.Pulled some ? some.blocks().length() + 2 * some.attempts().length : 0;
         var out = new ByteWriter(blocks + 64);
         Records.write(out, Reply.class, reply);
         return new Slice(out.array(), 0, out.length(), 0);
     }
 
     public static void refuse(Call call, Refusal refusal) {
-        call.prepare(encode(refusal), true).send();
+        call.prepare(refusal.encode(), true).send();
     }
 
     public static void end(Call call, Reply reply) {

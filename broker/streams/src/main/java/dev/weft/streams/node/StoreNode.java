@@ -119,6 +119,12 @@ public final class StoreNode {
         public String troubleOf(Journal journal, StoredStream stream) {
             return healer == null || stream.holdings.wanted.isEmpty() ? journal.trouble() : healer.troubleOf(stream);
         }
+
+        @Override
+        public long createdMs(long streamId) {
+            CatalogEntry entry = catalog.find(streamId);
+            return entry == null ? 0 : entry.sinceMs();
+        }
     }
 
     /** Converts what an earlier release has left, and repairs what a crash has. The directory must exist, and be this store's alone. */

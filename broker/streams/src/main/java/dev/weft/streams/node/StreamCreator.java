@@ -82,7 +82,7 @@ final class StreamCreator {
                 if (config.replicas() != replicas) {
                     requireStorageBrokers(config.replicas());
                 }
-                if (!edit.mayDrop()) {
+                if (!edit.mayDrop() || stream.config().rules().isSealed()) {
                     server.requireNoDrop(config);
                 }
                 server.configure(stream.settings()
@@ -118,7 +118,8 @@ final class StreamCreator {
                     TIMEOUT_MS,
                     answer -> call.prepare(
                                     answer.reply() == null
-                                            ? Mesh.encode(Refusal.notNow("The storage brokers have no leader."))
+                                            ? Refusal.notNow("The storage brokers have no leader.")
+                                                    .encode()
                                             : answer.reply(),
                                     true)
                             .send());
@@ -131,7 +132,7 @@ final class StreamCreator {
         Optional<String> conflict = node.conflicts().troubleOf(rival.id(), rival.config());
         if (conflict.isPresent()) {
             throw new Refusal(Code.CONFLICT, conflict.get());
-        } else if (!rival.config().equals(request.config()) || request.restores()) {
+        } else if (!rival.config().satisfies(request.config()) || request.restores()) {
             throw inTheWay(
                     rival,
                     request.config(),
@@ -145,6 +146,7 @@ final class StreamCreator {
         String name = rival.name();
         return new Refusal(
                 Code.CONFLICT,
+                name.equals(config.name()) ? Refusal.Cause.STREAM_DIFFERS : Refusal.Cause.SUBJECTS_TAKEN,
                 (name.equals(config.name())
                                 ? "The stream " + name + ifSameName
                                 : "The stream " + name + " captures some of these subjects already: "
@@ -159,6 +161,7 @@ final class StreamCreator {
         if (replicas > 1 && count != replicas) {
             throw new Refusal(
                     Code.CONFLICT,
+                    Refusal.Cause.NO_REPLICAS,
                     count == 0
                             ? "There are no storage brokers to keep %d replicas. Start that many with --data and --replica, or ask for one."
                                     .formatted(replicas)

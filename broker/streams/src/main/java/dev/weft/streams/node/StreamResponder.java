@@ -2,6 +2,7 @@ package dev.weft.streams.node;
 
 import dev.weft.protocol.store.Call;
 import dev.weft.protocol.store.StorePort;
+import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Refusal;
@@ -49,6 +50,9 @@ final class StreamResponder {
 
         /** For people: what is wrong with this store's copy, or else empty. */
         String troubleOf(Journal journal, StoredStream stream);
+
+        /** When the stream was made, or zero. */
+        long createdMs(long streamId);
     }
 
     @SuppressWarnings("this-escape") // the capture only keeps it for later
@@ -115,14 +119,16 @@ final class StreamResponder {
         stopAnswering();
     }
 
-    /** It waits for no search, so the lag of a consumer whose filter needs one is too high until that is done. */
+    /** It waits for no search, so the lag of a consumer whose filter needs one is too high until that is done. Ephemeral consumers are left out, since each has a new name. */
     StreamFacts factsNow() throws IOException {
         Consumers consumers = server.consumers();
         server.served.searches.eventually(() -> consumers.open("", Consumers.MAX));
-        return facts("", Consumers.MAX);
+        return facts(consumers.facts("", Consumers.MAX).stream()
+                .filter(each -> !consumers.require(each.name()).config.isEphemeral())
+                .toList());
     }
 
-    private StreamFacts facts(String fromConsumer, int consumers) throws IOException {
+    private StreamFacts facts(List<ConsumerFacts> consumers) throws IOException {
         Settings settings = stream.settings();
         String trouble = Stream.of(
                         refusal == null ? "" : refusal.text(),
@@ -146,7 +152,7 @@ final class StreamResponder {
                 stream.content.bytes(false),
                 stream.holdings.hidden.size(),
                 capture.gaps(),
-                server.consumers().facts(fromConsumer, consumers),
+                consumers,
                 trouble,
                 settings.movingTo() > 0);
     }
@@ -167,7 +173,9 @@ final class StreamResponder {
     private void register() {
         Map<String, Function<String, StorePort.Registration>> wanted = new LinkedHashMap<>();
         if (isAnswering && isPublic()) {
-            wanted.put(StreamSubjects.USE + stream.name(), pattern -> serve(pattern, this::onUse));
+            wanted.put(
+                    StreamSubjects.USE + stream.name(),
+                    pattern -> serve(pattern, call -> onUse(Mesh.requestOf(call, UseRequest.class), call, false)));
             wanted.put(StreamSubjects.MANAGE + stream.name(), pattern -> serve(pattern, this::onManage));
             for (String subjects : server.settings.phase() == Settings.Phase.OPEN
                     ? server.settings.config().subjects()
@@ -206,16 +214,17 @@ final class StreamResponder {
                         })));
     }
 
-    private void onUse(Call call) throws IOException {
-        UseRequest request = Mesh.requestOf(call, UseRequest.class);
+    private void onUse(UseRequest request, Call call, boolean isManager) throws IOException {
         requireSame(request.streamId());
         if (request instanceof UseRequest.Describe describe) {
             server.served.isReady();
             int most = Math.min(UseRequest.Describe.MOST, describe.consumers());
             server.consumers().open(describe.fromConsumer(), most);
-            server.served.end(call, new Reply.Facts(facts(describe.fromConsumer(), most)));
+            server.served.end(call, new Reply.Facts(facts(server.consumers().facts(describe.fromConsumer(), most))));
+        } else if (request instanceof UseRequest.Inspect inspect) {
+            server.onInspect(inspect, call, () -> facts(List.of()), host.createdMs(stream.id));
         } else {
-            server.onUse(request, call);
+            server.onUse(request, call, isManager);
         }
     }
 
@@ -227,7 +236,9 @@ final class StreamResponder {
         }
         ManageRequest request = Mesh.requestOf(call, ManageRequest.class);
         requireSame(request.streamId());
-        if (request instanceof ManageRequest.Edit edit) {
+        if (request instanceof ManageRequest.AsManager managed) {
+            onUse(managed.request(), call, true);
+        } else if (request instanceof ManageRequest.Edit edit) {
             host.edit(this, edit, call);
         } else if (request instanceof ManageRequest.Remove) {
             close();

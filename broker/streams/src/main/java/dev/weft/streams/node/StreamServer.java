@@ -18,23 +18,25 @@ import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamConfig;
+import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.streams.consumer.Consumers;
-import dev.weft.streams.index.Search;
 import dev.weft.streams.journal.Journal;
 import dev.weft.streams.log.Cursor;
 import dev.weft.streams.log.SequenceSet;
 import dev.weft.streams.log.StoredMessage;
 import dev.weft.streams.serve.Appender;
 import dev.weft.streams.serve.Importer;
+import dev.weft.streams.serve.Inspection;
+import dev.weft.streams.serve.Purges;
 import dev.weft.streams.serve.Reader;
 import dev.weft.streams.serve.Retention;
 import dev.weft.streams.serve.ServedStream;
 import dev.weft.streams.serve.Shared;
+import dev.weft.streams.serve.Views;
 import dev.weft.streams.state.Command;
 import dev.weft.streams.state.ConsumerState;
-import dev.weft.streams.state.Holdings;
 import dev.weft.streams.state.Settings;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
@@ -54,7 +56,13 @@ final class StreamServer {
     private final Appender appender;
     private final Consumers consumers;
     private final Importer importer;
+    private final Inspection inspection;
     private final Set<Reader> readers = new LinkedHashSet<>();
+
+    @FunctionalInterface
+    interface Facts {
+        StreamFacts get() throws IOException;
+    }
 
     StreamServer(Shared shared, Journal journal, StoredStream stream, long inheritedUntil) {
         this.stream = stream;
@@ -63,8 +71,10 @@ final class StreamServer {
         consumers = new Consumers(served);
         appender = new Appender(served, consumers::isWanted, inheritedUntil);
         importer = new Importer(served);
+        inspection = new Inspection(served);
         if (settings.phase() == Settings.Phase.OPEN) {
             appender.retention().start();
+            consumers.declarations.start();
         }
     }
 
@@ -110,12 +120,21 @@ final class StreamServer {
                         ? new PutBatch.Item(item.subject(), StoreHeaders.withoutOptions(item.message()))
                         : item)
                 .toList();
-        if (!fitting.isEmpty() && appender.store(fitting, false).endsFull()) {
-            throw new Refusal(Code.LIMIT, "The stream is full.");
+        if (!fitting.isEmpty()
+                && Arrays.stream(appender.store(fitting, false).results()).anyMatch(result -> result <= 0)) {
+            throw new Refusal(Code.LIMIT, "The stream is full or sealed, or a message is too large for it.");
         }
     }
 
-    void onUse(UseRequest request, Call call) throws IOException {
+    /** The facts are asked for once what has expired is gone. */
+    void onInspect(UseRequest.Inspect request, Call call, Facts facts, long createdMs) throws IOException {
+        prepare();
+        appender.retention().expireIfDue(served.shared.clock.nowMs());
+        served.requireReady();
+        served.end(call, inspection.answer(request, facts.get(), createdMs));
+    }
+
+    void onUse(UseRequest request, Call call, boolean isManager) throws IOException {
         prepare();
         if (request instanceof UseRequest.Settle settle) {
             served.end(call, consumers.onSettle(settle));
@@ -125,6 +144,21 @@ final class StreamServer {
             consumers.onJoin(join, call);
         } else if (request instanceof UseRequest.Leave leave) {
             consumers.onLeave(leave);
+            served.end(call, new Reply.Done(0));
+        } else if (request instanceof UseRequest.Acknowledge acks) {
+            consumers.onAcknowledge(acks);
+            served.end(call, new Reply.Done(0));
+        } else if (request instanceof UseRequest.Pull pull) {
+            consumers.onPull(pull, call);
+        } else if (request instanceof UseRequest.Stop stop) {
+            consumers.onStop(stop);
+            served.end(call, new Reply.Done(0));
+        } else if (request instanceof UseRequest.ListConsumers list) {
+            served.end(call, consumers.declarations.list(list));
+        } else if (request instanceof UseRequest.Declare declare) {
+            served.end(call, consumers.declarations.declare(declare, isManager));
+        } else if (request instanceof UseRequest.Dismiss dismiss) {
+            consumers.declarations.dismiss(dismiss.consumer(), isManager);
             served.end(call, new Reply.Done(0));
         } else if (readers.size() >= MAX_READERS) {
             throw new Refusal(Code.LIMIT, "A stream may have " + MAX_READERS + " reads open. End some.");
@@ -140,7 +174,7 @@ final class StreamServer {
         }
         prepare();
         if (request instanceof ManageRequest.Purge purge) {
-            return purge(purge);
+            return Purges.run(served, purge);
         } else if (request instanceof ManageRequest.RemoveConsumer remove) {
             consumers.remove(remove);
         } else if (request instanceof ManageRequest.PauseConsumer pause) {
@@ -235,13 +269,18 @@ final class StreamServer {
     }
 
     private void onGet(UseRequest.Get get, Call call) throws IOException {
-        if (!call.hasRoom()) {
+        if (get.isDirect() && stream.config().rules().deniesDirectGet()) {
+            throw new Refusal(
+                    Code.CONFLICT,
+                    Refusal.Cause.DIRECT_GET_DENIED,
+                    "The stream allows no direct get. Change its allow_direct.");
+        } else if (!call.hasRoom()) {
             throw Refusal.notNow("Too many answers wait for this client.");
         }
         appender.retention().expireIfDue(served.shared.clock.nowMs());
         served.requireReady();
 
-        long sequence = get.sequence() > 0 ? get.sequence() : lastOf(get.pattern());
+        long sequence = sequenceOf(get);
         Cursor cursor = stream.content.log.cursor();
         StoredMessage message = stream.holdings.live.contains(sequence) ? stream.content.read(cursor, sequence) : null;
         if (message != null) {
@@ -260,41 +299,15 @@ final class StreamServer {
         }
     }
 
-    private long lastOf(String filter) throws IOException {
-        byte[] pattern = Subjects.requirePattern(filter);
-        Holdings holdings = stream.holdings;
-        if (stream.isCoveredBy(pattern)) {
-            return holdings.live.last();
-        } else if (!filter.contains("*") && !filter.contains(">")) {
-            return stream.content.queries.last(pattern);
+    /** Zero if there is none. */
+    private long sequenceOf(UseRequest.Get get) throws IOException {
+        if (!get.orNext()) {
+            return get.sequence() > 0 ? get.sequence() : served.lastOf(get.pattern());
         }
-        SequenceSet matching = served.searches.find(Search.Query.all(filter), 0);
-        return Math.max(matching.common(holdings.live).last(), holdings.unindexed.last());
-    }
-
-    private long purge(ManageRequest.Purge purge) throws IOException {
-        byte[] filter = Subjects.requirePattern(purge.filter());
-        long until = Math.max(0, Math.min(stream.next(), purge.until()));
-        long from = Math.max(0, purge.from());
-        SequenceSet hidden = stream.holdings.hidden.between(from, until);
-        long before = stream.holdings.live.size() + stream.holdings.hidden.size();
-        if (stream.isCoveredBy(filter) && from == 0) {
-            served.dropBefore(until, hidden, true);
-        } else if (stream.isCoveredBy(filter)) {
-            served.delete(stream.keptBetween(from, until), true);
-        } else {
-            SequenceSet matching =
-                    served.searches.find(Search.Query.all(purge.filter()), from).copy();
-            Cursor cursor = stream.content.log.cursor();
-            for (long next = hidden.first(); next != SequenceSet.NONE; next = hidden.ceiling(next + 1)) {
-                if (cursor.moveTo(next) && Subjects.matches(filter, cursor.subject())) {
-                    matching.add(next);
-                }
-            }
-            served.delete(matching.between(from, until), true);
-        }
-        served.journal.hurry(stream);
-        return before - stream.holdings.live.size() - stream.holdings.hidden.size();
+        Views.View view = served.views.open(get.pattern(), Math.max(1, get.sequence()));
+        long found = view.next(Math.max(1, get.sequence()));
+        view.release(() -> {});
+        return found == SequenceSet.NONE ? 0 : found;
     }
 
     /** The last piece of the image may come twice, as it does when the stream has opened during a long search. */

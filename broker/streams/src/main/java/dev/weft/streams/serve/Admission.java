@@ -1,10 +1,15 @@
 package dev.weft.streams.serve;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.PutBatch;
+import dev.weft.protocol.stream.PutBatch.Rejection;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StoreHeaders;
+import dev.weft.protocol.stream.StoreHeaders.Option;
 import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.streams.index.IndexQueries;
 import dev.weft.streams.log.Cursor;
@@ -23,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
     final List<StoredMessage> stored = new ArrayList<>();
 
+    private final ServedStream served;
     private final StoredStream stream;
+    private final boolean isJetStream;
     private final StoreHeaders headers;
     private final long timeMs;
     private @Nullable Map<ByteBuffer, List<StoredMessage>> byId;
@@ -31,51 +38,98 @@ final class Admission {
     private long addedMessages;
     private long addedBytes;
 
-    /** What follows a message that found the stream full is refused too, or it would leave a hole. */
-    Admission(StoredStream stream, StoreHeaders headers, long timeMs, boolean isFull) {
-        this.stream = stream;
-        this.headers = headers;
+    /** What follows a message that found the stream full is refused too, or it would leave a hole. JetStream's stand each by itself. */
+    Admission(ServedStream served, long timeMs, boolean isFull, boolean isJetStream) {
+        this.served = served;
         this.timeMs = timeMs;
         this.isFull = isFull;
+        this.isJetStream = isJetStream;
+        stream = served.stream;
+        headers = served.shared.headers;
     }
 
     /** Returns what the publisher is told. */
     long admit(byte[] subject, Slice body) throws IOException {
         headers.read(body);
-        Bytes id = headers.id();
-        long repeated = id == null ? 0 : repeated(id, IndexQueries.contentOf(subject, body));
-        if (repeated > 0) {
-            return repeated;
-        }
-        long next = stream.next() + stored.size();
-        if (headers.has(StoreHeaders.Option.EXPECT) && headers.get(StoreHeaders.Option.EXPECT) != next - 1) {
-            return PutBatch.wrongSequence(next - 1);
-        }
-        if (headers.has(StoreHeaders.Option.EXPECT_SUBJECT)) {
-            long last = lastOf(subject);
-            if (last != headers.get(StoreHeaders.Option.EXPECT_SUBJECT)) {
-                return PutBatch.wrongSequence(last);
-            }
-        }
         StreamConfig config = stream.config();
-        if (headers.has(StoreHeaders.Option.ROLL_UP) && config.maxPerSubject() == 0) {
-            return PutBatch.NO_ROLL_UP;
+        Bytes expectedStream = headers.text(Option.EXPECT_STREAM);
+        if (config.rules().isSealed()) {
+            return Rejection.SEALED.result();
+        } else if (expectedStream != null && !expectedStream.text().equals(config.name())) {
+            return Rejection.WRONG_STREAM.result();
         }
-        isFull = isFull
+        Bytes id = headers.id();
+        long repeated = id == null
+                ? 0
+                : repeated(
+                        id,
+                        headers.text(Option.STRICT_ID) == null
+                                ? IndexQueries.contentOf(subject, body)
+                                : IndexQueries.ANY_CONTENT);
+        long objection = repeated > 0 ? repeated : headers.hasOptions() ? objectionToOptions(subject) : 0;
+        if (objection != 0) {
+            return objection;
+        } else if (config.rules().maxMessageBytes() > 0
+                && StoreHeaders.withoutOptions(body).length() > config.rules().maxMessageBytes()) {
+            return Rejection.TOO_LARGE.result();
+        } else if (config.rules().refusesWhenSubjectFull()
+                && !headers.has(Option.ROLL_UP)
+                && config.maxPerSubject() > 0
+                && replacedBy(subject) > 0) {
+            return Rejection.SUBJECT_FULL.result();
+        }
+        isFull = (isFull && !isJetStream)
                 || (config.refusesWhenFull()
                         && config.maxMessages() + config.maxBytes() != 0
                         && !takeRoom(subject, body));
         if (isFull) {
             return PutBatch.FULL;
         }
-        var message = new StoredMessage(next, subject, timeMs, body);
+        var message = new StoredMessage(stream.next() + stored.size(), subject, timeMs, body);
         stored.add(message);
         if (id != null) {
             byId = byId == null ? new HashMap<>() : byId;
             byId.computeIfAbsent(ByteBuffer.wrap(id.copy()), key -> new ArrayList<>(1))
                     .add(message);
         }
-        return next;
+        return message.sequence();
+    }
+
+    /** What the publisher is told if a condition fails or an option is not allowed, or else zero. */
+    private long objectionToOptions(byte[] subject) throws IOException {
+        long last = stream.next() + stored.size() - 1;
+        if (headers.has(Option.EXPECT) && headers.get(Option.EXPECT) != last) {
+            return PutBatch.wrongSequence(last);
+        }
+        if (headers.has(Option.EXPECT_SUBJECT)) {
+            Bytes other = headers.text(Option.EXPECT_OF);
+            long found = lastOf(other == null ? subject : Subjects.requirePattern(other.text()), other != null);
+            if (found != headers.get(Option.EXPECT_SUBJECT)) {
+                return PutBatch.wrongSequence(found);
+            }
+        }
+        Bytes expectedId = headers.text(Option.EXPECT_ID);
+        if (expectedId != null && (last == 0 || !hasId(last, expectedId))) {
+            return Rejection.WRONG_ID.result();
+        } else if (headers.has(Option.ROLL_UP)
+                && !stream.config().allowsRollUp(headers.get(Option.ROLL_UP) == StoreHeaders.ROLL_UP_ALL)) {
+            return Rejection.NO_ROLL_UP.result();
+        }
+        return isJetStream && headers.has(Option.TTL) && stream.config().rules().deniesTtl()
+                ? Rejection.NO_TTL.result()
+                : 0;
+    }
+
+    /** One that has been deleted is known by its id for as long as that tells repeats. */
+    private boolean hasId(long sequence, Bytes id) throws IOException {
+        StoredMessage message = !stored.isEmpty()
+                ? stored.get(stored.size() - 1)
+                : stream.isKept(sequence) ? stream.content.read(stream.content.log.cursor(), sequence) : null;
+        if (message == null) {
+            return repeated(id, IndexQueries.ANY_CONTENT) == sequence;
+        }
+        Bytes found = new StoreHeaders().read(message.body()).id();
+        return found != null && Arrays.equals(found.copy(), id.copy());
     }
 
     private long repeated(Bytes id, long content) throws IOException {
@@ -91,14 +145,14 @@ final class Admission {
         return stream.content.queries.repeated(id, content);
     }
 
-    private long lastOf(byte[] subject) throws IOException {
+    private long lastOf(byte[] subject, boolean isPattern) throws IOException {
         for (int i = stored.size() - 1; i >= 0; i--) {
-            if (Arrays.equals(stored.get(i).subject(), subject)
+            if (Subjects.matches(subject, stored.get(i).subject())
                     && !new StoreHeaders().read(stored.get(i).body()).isHidden()) {
                 return stored.get(i).sequence();
             }
         }
-        return stream.content.queries.last(subject);
+        return isPattern ? served.lastOf(new String(subject, UTF_8)) : stream.content.queries.last(subject);
     }
 
     /** A message that takes the place of its subject's oldest needs only the difference. */
@@ -119,16 +173,14 @@ final class Admission {
                 && (config.maxBytes() == 0
                         || bytes <= 0
                         || stream.content.bytes(true) + addedBytes + bytes <= config.maxBytes());
-        addedMessages += messages;
-        addedBytes += bytes;
+        addedMessages += fits ? messages : 0;
+        addedBytes += fits ? bytes : 0;
         return fits;
     }
 
     /** The message that one more of this subject would push out, or zero. */
     private long replacedBy(byte[] subject) throws IOException {
-        long[] left = {
-            headers.has(StoreHeaders.Option.ROLL_UP) ? 1 : stream.config().maxPerSubject(), 0
-        };
+        long[] left = {headers.has(Option.ROLL_UP) ? 1 : stream.config().maxPerSubject(), 0};
         for (int i = stored.size() - 1; i >= 0; i--) {
             if (Arrays.equals(stored.get(i).subject(), subject) && --left[0] == 0) {
                 return stored.get(i).sequence();

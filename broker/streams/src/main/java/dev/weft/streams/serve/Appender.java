@@ -11,8 +11,10 @@ import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
+import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StoreHeaders;
+import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.log.StoredMessage;
 import dev.weft.streams.state.Command;
@@ -28,6 +30,7 @@ import java.util.function.LongPredicate;
 public final class Appender {
     private static final byte[] COPIES = StoreHeaders.encode(PutBatch.COPIES, "");
     private static final byte[] LIFTED = StoreHeaders.encode(PutBatch.LIFTED, "");
+    private static final byte[] JETSTREAM = StoreHeaders.encode(PutBatch.JETSTREAM, "");
 
     private final ServedStream served;
     private final StoredStream stream;
@@ -55,8 +58,9 @@ public final class Appender {
 
     public void onPut(Call call) throws IOException {
         Bytes flags = call.request().headers();
-        boolean areCopies = startsWith(flags, 0, COPIES);
-        int liftedAt = areCopies ? COPIES.length : 0;
+        boolean isJetStream = startsWith(flags, 0, JETSTREAM);
+        int liftedAt = isJetStream ? JETSTREAM.length : startsWith(flags, 0, COPIES) ? COPIES.length : 0;
+        boolean areCopies = liftedAt > 0;
         PutBatch batch = PutBatch.decode(
                 StreamSubjects.subjectOfPut(call.subject()), call.request().payload());
         List<PutBatch.Item> items = batch.items();
@@ -72,9 +76,21 @@ public final class Appender {
         }
         Producers.Outcome outcome = stream.producers.find(batch.producer(), batch.number());
         if (outcome == null) {
-            outcome = store(batch, !areCopies);
+            outcome = store(batch, !areCopies, isJetStream);
         } else if (!areCopies && outcome.first() < inheritedUntil) {
             passOnAgain(outcome, items);
+        }
+        if (isJetStream) {
+            StreamConfig config = stream.config();
+            served.end(
+                    call,
+                    new Reply.Stored(
+                            config.name(),
+                            config.rules().isSilent(),
+                            config.maxMessages() > 0 && stream.holdings.live.size() >= config.maxMessages(),
+                            outcome.first(),
+                            outcome.results()));
+            return;
         }
         var reply = new ByteWriter(items.size() * Long.BYTES);
         for (int i = 0; i < items.size(); i++) {
@@ -85,16 +101,16 @@ public final class Appender {
 
     /** Stores messages that no producer will send again, and returns what became of each. */
     public Producers.Outcome store(List<PutBatch.Item> items, boolean passesOn) throws IOException {
-        return store(new PutBatch(0, 0, 0, items), passesOn);
+        return store(new PutBatch(0, 0, 0, items), passesOn, false);
     }
 
-    /** Stores a message that only one consumer gets, and returns its number: or {@link PutBatch#FULL}, or less than that for a repeat. */
+    /** Stores a message that only one consumer gets, and returns its number: or {@link PutBatch#FULL} if it is refused, or less than that for a repeat. */
     public long storeForOne(byte[] subject, Slice body) throws IOException {
         long timeMs = prepare(body.length());
-        var admission = new Admission(stream, headers, timeMs, false);
+        var admission = new Admission(served, timeMs, false, false);
         long result = admission.admit(subject, body);
         append(admission.stored, Producers.Outcome.NONE, false);
-        return admission.stored.isEmpty() && result > 0 ? -1 : result;
+        return admission.stored.isEmpty() && result > 0 ? -1 : Math.max(PutBatch.FULL, result);
     }
 
     /** The messages have the next numbers. */
@@ -125,7 +141,7 @@ public final class Appender {
         }
     }
 
-    private Producers.Outcome store(PutBatch batch, boolean passesOn) throws IOException {
+    private Producers.Outcome store(PutBatch batch, boolean passesOn, boolean isJetStream) throws IOException {
         Producers.Outcome latest = stream.producers.latestOf(batch.producer());
         if (latest != null && latest.number() > batch.number()) {
             throw new Refusal(Code.TIMEOUT, "The messages came after their publisher had given them up.");
@@ -141,7 +157,7 @@ public final class Appender {
                     + item.subject().length;
         }
         var admission = new Admission(
-                stream, headers, prepare(bytes), batch.openBefore() > 0 && latest != null && latest.endsFull());
+                served, prepare(bytes), batch.openBefore() > 0 && latest != null && latest.endsFull(), isJetStream);
         var results = new long[batch.items().size()];
         for (int i = 0; i < results.length; i++) {
             results[i] = admission.admit(

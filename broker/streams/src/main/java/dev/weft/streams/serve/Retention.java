@@ -2,6 +2,7 @@ package dev.weft.streams.serve;
 
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamConfig;
+import dev.weft.protocol.stream.StreamRules;
 import dev.weft.streams.index.IndexQueries;
 import dev.weft.streams.index.Search;
 import dev.weft.streams.index.StreamIndex;
@@ -109,6 +110,9 @@ public final class Retention {
         if (config.maxPerSubject() > 0) {
             served.delete(subjectLimit.superseded(visible, config.maxPerSubject()), false);
         }
+        if (config.rules().rollUps() == StreamRules.RollUps.ANY) {
+            served.delete(rolledUp(visible, config.maxPerSubject() == 0), false);
+        }
         if (config.keeping() == StreamConfig.Keeping.INTEREST) {
             served.delete(
                     SequenceSet.of(visible.stream()
@@ -118,6 +122,25 @@ public final class Retention {
                     false);
         }
         dropBefore(withinSize(config));
+    }
+
+    /** What these messages replace: all before them, or those of their subjects if no limit has seen to that. */
+    private SequenceSet rolledUp(List<StoredMessage> messages, boolean withSubjects) throws IOException {
+        var replaced = new SequenceSet();
+        for (StoredMessage message : messages) {
+            long rollUp = served.shared.headers.read(message.body()).get(StoreHeaders.Option.ROLL_UP);
+            if (rollUp == StoreHeaders.ROLL_UP_ALL) {
+                replaced.addAll(live.between(0, message.sequence()));
+            } else if (rollUp != StoreHeaders.ABSENT && withSubjects) {
+                stream.content.queries.newestFirst(message.subject(), sequence -> {
+                    if (sequence < message.sequence()) {
+                        replaced.add(sequence);
+                    }
+                    return true;
+                });
+            }
+        }
+        return replaced;
     }
 
     /** The newest message stays, however large it is. */

@@ -135,14 +135,19 @@ public final class Searches {
      * index must be ready, and the caller within {@link ServedStream#attempt} or {@link #eventually}.
      */
     public SequenceSet find(Search.Query query, long from) throws IOException {
+        return complete(query, from).found();
+    }
+
+    /** Likewise, and it returns the search that is done. */
+    Search complete(Search.Query query, long from) throws IOException {
         Job job = jobs.get(query);
         Search ended = job != null && job.isOver ? job.search : null;
         if (ended != null && ended.from() <= from && !ended.isOutdated() && ended.step(0)) {
-            return ended.found();
+            return ended;
         }
         Search search = served.stream.content.queries.search(query, from);
         if (search.step(served.shared.limits.stepBytes() / FIRST_PART)) {
-            return search.found();
+            return search;
         } else if (job == null || job.isOver) {
             job = new Job(query, from);
             jobs.put(query, job);

@@ -1,19 +1,23 @@
 package dev.weft.streams.serve;
 
 import dev.weft.protocol.store.Call;
+import dev.weft.protocol.stream.Filters;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.Start;
 import dev.weft.streams.disk.IoTask;
+import dev.weft.streams.index.Search;
 import dev.weft.streams.journal.Journal;
 import dev.weft.streams.log.Cursor;
 import dev.weft.streams.log.SequenceSet;
 import dev.weft.streams.loop.Mesh;
 import dev.weft.streams.state.Command;
+import dev.weft.streams.state.Holdings;
 import dev.weft.streams.state.StoredStream;
 import dev.weft.streams.state.Timeline;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stream for as long as this store leads it under one edition of its settings. What is said about it waits until what it rests on is committed. */
@@ -107,7 +111,7 @@ public final class ServedStream {
     }
 
     public void refuse(Call call, Refusal refusal) {
-        send(call, Mesh.encode(refusal), true);
+        send(call, refusal.encode(), true);
     }
 
     public void complete(Call call) {
@@ -160,9 +164,23 @@ public final class ServedStream {
                 yield stream.content.sequenceAt(start.value());
             }
             case NOW -> stream.next();
+            case LAST -> Math.max(stream.first(), stream.holdings.live.last());
             case LAST_PER_SUBJECT ->
                 throw new IllegalArgumentException("A consumer cannot begin with the last message of each subject.");
         };
+    }
+
+    /** The newest message that matches or may match, or zero. For a pattern it may have to {@linkplain Searches#find search}. */
+    public long lastOf(String filter) throws IOException {
+        List<byte[]> patterns = Filters.patternsOf(filter);
+        Holdings holdings = stream.holdings;
+        if (patterns.stream().anyMatch(stream::isCoveredBy)) {
+            return holdings.live.last();
+        } else if (patterns.size() == 1 && !filter.contains("*") && !filter.contains(">")) {
+            return stream.content.queries.last(patterns.get(0));
+        }
+        SequenceSet matching = searches.find(Search.Query.all(filter), 0);
+        return Math.max(matching.common(holdings.live).last(), holdings.unindexed.last());
     }
 
     /** Deletes messages with no gap for those who have not read them. */

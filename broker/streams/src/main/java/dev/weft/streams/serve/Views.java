@@ -2,7 +2,7 @@ package dev.weft.streams.serve;
 
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.SubjectTrie;
-import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.Filters;
 import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
 import dev.weft.streams.index.Search;
@@ -11,6 +11,7 @@ import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -23,15 +24,26 @@ public final class Views {
     private final Searches searches;
     private final MemoryPool memory;
     private final Map<String, View> byFilter = new LinkedHashMap<>();
-    private final SubjectTrie<View> narrow = new SubjectTrie<>();
+    private final SubjectTrie<Entry> narrow = new SubjectTrie<>();
     private final View all;
-    private final Consumer<View> adder = this::add;
+    private final Consumer<Entry> adder = entry -> add(entry.view);
     private long added;
 
+    /** One pattern of a view's filter. */
+    private static final class Entry extends SubjectTrie.Value {
+        final byte[] pattern;
+        final View view;
+
+        Entry(byte[] pattern, View view) {
+            this.pattern = pattern;
+            this.view = view;
+        }
+    }
+
     /** The messages that match one filter. */
-    public final class View extends SubjectTrie.Value {
+    public final class View {
         private final String filter;
-        private final byte[] pattern;
+        private final List<Entry> entries;
 
         /** Null if all do. It may still have some that are deleted. */
         private final @Nullable SequenceSet matching;
@@ -48,7 +60,9 @@ public final class Views {
         private View(String filter, @Nullable SequenceSet matching) {
             this.filter = filter;
             this.matching = matching;
-            pattern = Subjects.requirePattern(filter);
+            entries = Filters.patternsOf(filter).stream()
+                    .map(pattern -> new Entry(pattern, this))
+                    .toList();
             lastDropped = stream.droppedBefore() - 1;
         }
 
@@ -78,8 +92,12 @@ public final class Views {
         }
 
         public long count(long sequence) {
-            return matching == null
-                    ? stream.holdings.live.count(sequence, SequenceSet.NONE)
+            long all = stream.holdings.live.count(sequence, SequenceSet.NONE);
+            if (matching == null) {
+                return all;
+            }
+            return all == stream.next() - sequence
+                    ? matching.count(sequence, SequenceSet.NONE)
                     : from(sequence).size();
         }
 
@@ -99,7 +117,7 @@ public final class Views {
         public void release(Runnable action) {
             waiting.remove(action);
             if (--users == 0 && matching != null && byFilter.remove(filter, this)) {
-                narrow.remove(pattern, this);
+                entries.forEach(entry -> narrow.remove(entry.pattern, entry));
                 memory.give(charged);
             }
         }
@@ -138,7 +156,7 @@ public final class Views {
         if (view == null) {
             view = new View(filter, new SequenceSet());
             byFilter.put(filter, view);
-            narrow.add(view.pattern, view);
+            view.entries.forEach(entry -> narrow.add(entry.pattern, entry));
         }
         SequenceSet matching = view.matching;
         if (matching != null && from < view.from) {
@@ -199,7 +217,7 @@ public final class Views {
     }
 
     private @Nullable View viewOf(String filter) {
-        return stream.isCoveredBy(Subjects.requirePattern(filter)) ? all : byFilter.get(filter);
+        return Filters.patternsOf(filter).stream().anyMatch(stream::isCoveredBy) ? all : byFilter.get(filter);
     }
 
     private void add(View view) {

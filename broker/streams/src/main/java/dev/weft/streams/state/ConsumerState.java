@@ -1,7 +1,10 @@
 package dev.weft.streams.state;
 
+import dev.weft.protocol.stream.ConsumerConfig;
+import dev.weft.protocol.stream.ConsumerStatus;
 import dev.weft.streams.log.SequenceSet;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.LongArrayList;
 
@@ -17,6 +20,8 @@ public final class ConsumerState {
     public final long id;
     public final String name;
     public final String filter;
+    public final ConsumerConfig config;
+    public final long createdMs;
     public final Long2ObjectHashMap<Lease> leases = new Long2ObjectHashMap<>();
 
     /** The messages that wait behind others of their keys, or have been driven here again. */
@@ -33,6 +38,11 @@ public final class ConsumerState {
     public boolean byKey;
     public boolean isPaused;
 
+    /** How many deliveries it has made, and the furthest message of those. */
+    public long delivered;
+
+    private long furthest;
+
     private final LongArrayList changed = new LongArrayList();
 
     /** Its fields, and the state of some messages, in four arrays of one length. Attempts count twice, and one more if the last has been begun. */
@@ -46,7 +56,15 @@ public final class ConsumerState {
             long[] sequences,
             long[] attempts,
             long[] members,
-            long[] keys) {
+            long[] keys,
+            long delivered,
+            long furthest) {
+        /** Of a consumer that has yet to look at the next message, and will send none before the first. */
+        public static Progress starting(long next, long first, boolean byKey) {
+            var none = new long[0];
+            return new Progress(next, 0, 0, byKey, false, none, none, none, none, 0, first - 1);
+        }
+
         /** With these messages due at once, after so many attempts. */
         public static Progress of(long next, long missed, long[] sequences, long[] attempts) {
             return new Progress(
@@ -58,13 +76,28 @@ public final class ConsumerState {
                     sequences,
                     Arrays.stream(attempts).map(each -> 2 * each).toArray(),
                     new long[sequences.length],
-                    new long[sequences.length]);
+                    new long[sequences.length],
+                    0,
+                    next - 1);
         }
     }
 
     /** The progress has all its leases. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    public record Saved(long id, String name, String filter, long resetToken, byte[] parked, Progress progress) {
+    public record Saved(
+            long id,
+            String name,
+            String filter,
+            long resetToken,
+            byte[] parked,
+            Progress progress,
+            ConsumerConfig config,
+            long createdMs) {
+        /** Of one that was not declared. */
+        public Saved(long id, String name, String filter, long resetToken, byte[] parked, Progress progress) {
+            this(id, name, filter, resetToken, parked, progress, ConsumerConfig.DEFAULT, 0);
+        }
+
         Saved withoutMembers() {
             Progress was = progress;
             return new Saved(
@@ -82,7 +115,11 @@ public final class ConsumerState {
                             was.sequences,
                             was.attempts,
                             new long[was.members.length],
-                            was.keys));
+                            was.keys,
+                            was.delivered,
+                            was.furthest),
+                    config,
+                    createdMs);
         }
     }
 
@@ -90,6 +127,8 @@ public final class ConsumerState {
         id = saved.id;
         name = saved.name;
         filter = saved.filter;
+        config = saved.config;
+        createdMs = saved.createdMs;
         resetToken = saved.resetToken;
         parked = SequenceSet.decode(saved.parked);
         apply(saved.progress);
@@ -120,6 +159,28 @@ public final class ConsumerState {
         return lease;
     }
 
+    /** The message goes out, for one more attempt. */
+    public void deliver(Lease lease, long member) {
+        onChanged(lease.sequence);
+        lease.member = member;
+        lease.attempts = (int) Math.min(Integer.MAX_VALUE, lease.attempts + 1L);
+        delivered++;
+        lease.delivery = lease.attempts == 1 ? delivered : lease.delivery;
+        furthest = Math.max(furthest, lease.sequence);
+    }
+
+    public ConsumerStatus.Place deliveredPlace() {
+        return new ConsumerStatus.Place(delivered, furthest);
+    }
+
+    /** How long a client that has pulled a message has for this attempt. */
+    public long pulledWaitNs(int attempt) {
+        long ownNs = config.ackWaitNs(attempt);
+        return ownNs > 0
+                ? ownNs
+                : ackWaitMs > 0 ? TimeUnit.MILLISECONDS.toNanos(ackWaitMs) : ConsumerConfig.DEFAULT_ACK_WAIT_NS;
+    }
+
     public void park(long sequence) {
         onChanged(sequence);
         leases.remove(sequence);
@@ -138,7 +199,7 @@ public final class ConsumerState {
 
     /** What has changed since the last call. */
     public Progress takeProgress() {
-        Progress progress = progressOf(changed.toLongArray());
+        Progress progress = progressOf(changed.toLongArray(), byKey);
         changed.clear();
         return progress;
     }
@@ -152,20 +213,32 @@ public final class ConsumerState {
                 filter,
                 token,
                 kept.encode(),
-                new Progress(sequence, missed, ackWaitMs, byKey, isPaused, none, none, none, none));
+                new Progress(
+                        sequence, missed, ackWaitMs, byKey, isPaused, none, none, none, none, delivered, sequence - 1),
+                config,
+                createdMs);
     }
 
-    Saved save() {
+    /** What it would be with other settings. */
+    public Saved with(String otherFilter, ConsumerConfig otherConfig, boolean ordersByKey) {
         return new Saved(
                 id,
                 name,
-                filter,
+                otherFilter,
                 resetToken,
                 parked.encode(),
-                progressOf(leases.values().stream()
-                        .mapToLong(lease -> lease.sequence)
-                        .sorted()
-                        .toArray()));
+                progressOf(
+                        leases.values().stream()
+                                .mapToLong(lease -> lease.sequence)
+                                .sorted()
+                                .toArray(),
+                        ordersByKey),
+                otherConfig,
+                createdMs);
+    }
+
+    Saved save() {
+        return with(filter, config, byKey);
     }
 
     void apply(Progress progress) {
@@ -174,6 +247,8 @@ public final class ConsumerState {
         ackWaitMs = progress.ackWaitMs;
         byKey = progress.byKey;
         isPaused = progress.isPaused;
+        delivered = progress.delivered;
+        furthest = progress.furthest;
         for (int i = 0; i < progress.sequences.length; i++) {
             if (progress.attempts[i] == DONE) {
                 finish(progress.sequences[i]);
@@ -190,7 +265,7 @@ public final class ConsumerState {
         changed.clear();
     }
 
-    private Progress progressOf(long[] sequences) {
+    private Progress progressOf(long[] sequences, boolean ordersByKey) {
         var attempts = new long[sequences.length];
         var members = new long[sequences.length];
         var keys = new long[sequences.length];
@@ -204,7 +279,18 @@ public final class ConsumerState {
                 keys[i] = lease.key;
             }
         }
-        return new Progress(next, missed, ackWaitMs, byKey, isPaused, sequences, attempts, members, keys);
+        return new Progress(
+                next,
+                missed,
+                ackWaitMs,
+                ordersByKey,
+                isPaused,
+                sequences,
+                attempts,
+                members,
+                keys,
+                delivered,
+                furthest);
     }
 
     private void onChanged(long sequence) {

@@ -2,6 +2,7 @@ package dev.weft.streams.state;
 
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.Filters;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.streams.log.SequenceSet;
 import java.util.Arrays;
@@ -70,7 +71,10 @@ public record Image(
                 && seen.common(unseen).isEmpty();
         for (ConsumerState.Saved consumer : consumers) {
             StreamSubjects.requireName(consumer.name());
-            Subjects.requirePattern(consumer.filter());
+            Filters.patternsOf(consumer.filter());
+            if (consumer.config().isPush()) {
+                Subjects.requireSubject(consumer.config().push().subject());
+            }
             SequenceSet.decode(consumer.parked());
             ConsumerState.Progress progress = consumer.progress();
             isSound &= consumer.id() != 0

@@ -17,6 +17,9 @@ public final class Lease {
     /** Only the leader has this, and its successor does without. */
     public long dueNs;
 
+    /** Likewise: the number of its first delivery, or zero. */
+    public long delivery;
+
     Lease(long sequence) {
         this.sequence = sequence;
     }

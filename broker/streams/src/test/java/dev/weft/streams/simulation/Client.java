@@ -42,7 +42,7 @@ final class Client {
 
     static Slice batch(long producer, long number, int openBefore, List<PutBatch.Item> items) {
         var out = new ByteWriter(256).putLong(0).putLong(0);
-        PutBatch.writeHeader(out.array(), producer, number, openBefore);
+        PutBatch.writeHeader(out.array(), 0, producer, number, openBefore);
         for (PutBatch.Item item : items) {
             PutBatch.beginItem(
                     out,

@@ -2,6 +2,7 @@ package dev.weft.streams.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.ManageRequest;
@@ -12,6 +13,7 @@ import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamFacts;
+import dev.weft.protocol.stream.StreamRules;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.streams.disk.Limits;
@@ -368,6 +370,7 @@ class LongSearchTest {
                 perSubject,
                 keeping,
                 false,
-                StreamConfig.DEFAULT_ID_WINDOW_MS);
+                StreamConfig.DEFAULT_ID_WINDOW_MS,
+                StreamRules.NONE);
     }
 }

@@ -1,10 +1,13 @@
 package dev.weft.streams.simulation;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.MeshRequest;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamFacts;
+import dev.weft.protocol.stream.StreamRules;
 import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.streams.disk.Limits;
@@ -206,6 +209,7 @@ final class Scenario {
                 perSubject,
                 keeping,
                 false,
-                StreamConfig.DEFAULT_ID_WINDOW_MS);
+                StreamConfig.DEFAULT_ID_WINDOW_MS,
+                StreamRules.NONE);
     }
 }

@@ -11,7 +11,7 @@ import java.time.Duration;
  *
  * @param name 1 to 61 ASCII letters, digits, {@code _} and {@code -}
  * @param history how many values of each key are kept, from 1 to 1,024
- * @param ttl how long a value is kept, from a second to 100 years; zero for ever
+ * @param ttl how long a value is kept, from 100 ms to 100 years; zero for ever
  * @param maxBytes beyond which a put fails with {@code FULL}; zero for no limit
  * @param replicas 1, or the number of storage brokers
  */

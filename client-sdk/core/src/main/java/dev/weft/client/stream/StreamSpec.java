@@ -2,6 +2,7 @@ package dev.weft.client.stream;
 
 import dev.weft.fabric.Internal;
 import dev.weft.protocol.stream.StreamConfig;
+import dev.weft.protocol.stream.StreamRules;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -10,8 +11,8 @@ import java.util.concurrent.TimeUnit;
  * A stream's settings. A value that cannot work is refused with an {@link IllegalArgumentException}.
  *
  * @param name 1 to 64 ASCII letters, digits, {@code _} and {@code -}
- * @param subjects up to 16 patterns that overlap neither each other nor another stream's. Only a twin that has given way has none
- * @param maxAge how long a message is kept, from a second to 100 years; zero for ever
+ * @param subjects up to 128 patterns that overlap neither each other nor another stream's. Only a twin that has given way has none
+ * @param maxAge how long a message is kept, from 100 ms to 100 years; zero for ever
  * @param maxBytes how much is kept, beyond which the oldest messages go; zero for no limit
  * @param replicas 1, or the number of storage brokers
  * @param sync whether an acknowledgement waits for the disk. If not, a power cut can lose the last second
@@ -19,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  * @param maxPerSubject how many of each subject are kept, beyond which its oldest go; zero for no limit
  * @param retention whether a message also goes once it has been consumed
  * @param refusesWhenFull whether new messages are refused at {@code maxBytes} and {@code maxMessages}, so that those drop nothing
- * @param idWindow for how long a message's {@linkplain Streams#ID id} tells a repeat, from a second to 100 years
+ * @param idWindow for how long a message's {@linkplain Streams#ID id} tells a repeat, from 100 ms to 100 years
  */
 public record StreamSpec(
         String name,
@@ -56,7 +57,8 @@ public record StreamSpec(
                 maxPerSubject,
                 StreamConfig.Keeping.valueOf(retention.name()),
                 refusesWhenFull,
-                millisOf(idWindow));
+                millisOf(idWindow),
+                StreamRules.NONE);
         subjects = checked.subjects();
         maxAge = Duration.ofMillis(checked.maxAgeMs());
         idWindow = Duration.ofMillis(checked.idWindowMs());
@@ -115,7 +117,8 @@ public record StreamSpec(
                 maxPerSubject,
                 StreamConfig.Keeping.valueOf(retention.name()),
                 refusesWhenFull,
-                idWindow.toMillis());
+                idWindow.toMillis(),
+                StreamRules.NONE);
     }
 
     /** A copy under another name, as in a restore. */

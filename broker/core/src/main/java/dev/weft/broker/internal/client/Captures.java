@@ -2,11 +2,13 @@ package dev.weft.broker.internal.client;
 
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.session.SessionEndpoint;
+import dev.weft.protocol.StreamPatterns;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The patterns that streams store, which every broker and client of the mesh is told of. A client that publishes to one hands a copy to the
@@ -21,6 +23,9 @@ public final class Captures {
     private final Map<Long, List<String>> patternsById = new LinkedHashMap<>();
     private final Set<Long> ended = new LinkedHashSet<>();
 
+    /** It is made when a gateway first asks. */
+    private @Nullable StreamPatterns index;
+
     public Captures(Mesh mesh, Directory directory) {
         this.mesh = mesh;
         this.directory = directory;
@@ -33,6 +38,9 @@ public final class Captures {
                 : !ended.contains(streamId)
                         && patternsById.size() < MAX
                         && patternsById.putIfAbsent(streamId, patterns) == null;
+        if (isNews && index != null) {
+            index.put(streamId, patterns);
+        }
         if (isNews) {
             mesh.tell(peer -> peer.recovery().captured(streamId, patterns));
             directory.tellClients(client -> {
@@ -41,6 +49,15 @@ public final class Captures {
                 }
             });
         }
+    }
+
+    /** Zero if none captures the subject. */
+    public long streamOf(byte[] subject) {
+        if (index == null) {
+            index = new StreamPatterns();
+            patternsById.forEach(index::put);
+        }
+        return index.streamOf(subject, stream -> false);
     }
 
     public void tell(SessionEndpoint newcomer) {

@@ -185,6 +185,10 @@ public final class ClientEndpoint extends Client {
         services.router.route(this, message, route);
     }
 
+    void onCopiesStored() {
+        confirmations.onCopiesStored();
+    }
+
     /** Likewise, for a request that goes to the responder alone. */
     void askResponder(MessageView request, Route route) {
         count(request);

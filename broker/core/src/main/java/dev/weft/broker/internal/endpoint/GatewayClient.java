@@ -2,15 +2,21 @@ package dev.weft.broker.internal.endpoint;
 
 import dev.weft.broker.internal.routing.Route;
 import dev.weft.protocol.MessageBuilder;
+import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.RecordHandler;
+import dev.weft.protocol.Subjects;
 import dev.weft.protocol.gateway.ClientPort;
+import dev.weft.protocol.gateway.ClientPort.Outcome;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.StreamSubjects;
+import java.util.Arrays;
 
 /** Carries out what a gateway's client does. It stands in for the allowance and the holds, which another client keeps to by itself. */
 public final class GatewayClient implements ClientPort {
     private static final byte[] NO_SUBJECT = {};
+    private static final byte[] LIST = Subjects.requireSubject(StreamSubjects.LIST);
 
     private final ClientEndpoint client;
     private final ClientEndpoint.Services services;
@@ -40,11 +46,12 @@ public final class GatewayClient implements ClientPort {
     }
 
     @Override
-    public Outcome publish(byte[] subject, Slice body, int keyHash, long callId, int timeoutMs) {
+    public Outcome publish(byte[] subject, Slice body, int keyHash, long callId, int timeoutMs, boolean isCopied) {
         if (!hasRoomFor(subject, body)) {
             return Outcome.WAIT;
         }
-        MessageView message = builder.build(Kind.PUBLISH, subject, client.id(), 0, 0, keyHash, body);
+        MessageView message = builder.build(
+                Kind.PUBLISH, subject, client.id(), 0, isCopied ? MessageNumber.STORED : 0, keyHash, body);
         Route route = services.table().routeOf(client, message);
         if (route.isReserved || !route.isPermitted) {
             client.access.denyPublishing(subject);
@@ -53,7 +60,7 @@ public final class GatewayClient implements ClientPort {
             return Outcome.WAIT;
         }
         boolean asks = callId != 0 && route.responders != null;
-        boolean isHeard = callId == 0 || route.hasListeners(client.id());
+        boolean isHeard = callId == 0 || isCopied || route.hasListeners(client.id());
         // A group with no member would keep a request whose sender is told that nobody is there.
         if (isHeard || (!asks && route.groups.isEmpty())) {
             client.onRouted(message, route);
@@ -62,6 +69,48 @@ public final class GatewayClient implements ClientPort {
             client.askResponder(builder.build(Kind.REQUEST, subject, client.id(), 0, callId, timeoutMs, body), route);
         }
         return asks ? Outcome.ASKED : isHeard ? Outcome.SENT : Outcome.UNHEARD;
+    }
+
+    @Override
+    public long streamOf(byte[] subject) {
+        return services.captures().streamOf(subject);
+    }
+
+    @Override
+    public void onCopiesStored() {
+        client.onCopiesStored();
+    }
+
+    @Override
+    public boolean mayAsk(byte[] subject) {
+        return client.access.rights.publish().permits(subject, subject.length);
+    }
+
+    @Override
+    public boolean refuses(byte[] subject) {
+        boolean isDenied =
+                client.access.isRestricted && client.access.rights.publish().deniesPartOf(subject);
+        if (isDenied) {
+            client.access.denyPublishing(subject);
+        }
+        return isDenied;
+    }
+
+    @Override
+    public Outcome askStore(Kind kind, byte[] subject, Slice body, long callId, int timeoutMs) {
+        if (!hasRoomFor(subject, body)) {
+            return Outcome.WAIT;
+        }
+        MessageView request = builder.build(kind, subject, client.id(), 0, callId, timeoutMs, body);
+        Route route = services.table().routeOf(client, request);
+        if (!route.isPermitted && !Arrays.equals(subject, LIST)) {
+            client.access.denyPublishing(subject);
+            return Outcome.DENIED;
+        } else if (!services.router().permits(client, route)) {
+            return Outcome.WAIT;
+        }
+        client.askResponder(request, route);
+        return Outcome.ASKED;
     }
 
     @Override

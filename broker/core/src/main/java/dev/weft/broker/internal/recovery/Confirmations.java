@@ -67,6 +67,11 @@ public final class Confirmations {
                 && (message.callId() & MessageNumber.CLAIMED) == 0;
     }
 
+    /** For a client that has no checkpoints to say so. */
+    public void onCopiesStored() {
+        hasUnstored = false;
+    }
+
     /** It has just sent something that is published. */
     public Publisher onPublished(long callId) {
         hasUnstored |= (callId & MessageNumber.STORED) != 0;

@@ -1,5 +1,7 @@
 package dev.weft.broker.internal.routing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.protocol.MessageView;
 import dev.weft.protocol.SubjectTrie;
 import dev.weft.protocol.Subjects;
@@ -8,6 +10,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -42,6 +45,7 @@ public final class RoutingTable {
     private long misses;
     private long cachedInterests;
     private boolean hasStaleRoutes;
+    private BiConsumer<String, Boolean> onReserved = (pattern, isAdded) -> {};
 
     private static final class Matcher implements Consumer<Interest> {
         @Nullable
@@ -64,16 +68,21 @@ public final class RoutingTable {
         this.beforeChange = beforeChange;
     }
 
+    /** Hears of each interest in a reserved pattern that is added or removed. */
+    public void watchReserved(BiConsumer<String, Boolean> listener) {
+        onReserved = listener;
+    }
+
     public void add(Interest interest) {
         beforeChange.accept(interest.pattern);
         trie.add(interest.pattern, interest);
-        invalidate(interest.pattern);
+        onChanged(interest.pattern, true);
     }
 
     public void remove(Interest interest) {
         beforeChange.accept(interest.pattern);
         trie.remove(interest.pattern, interest);
-        invalidate(interest.pattern);
+        onChanged(interest.pattern, false);
     }
 
     /** Has the routes that match be looked up again. */
@@ -135,6 +144,13 @@ public final class RoutingTable {
             hash = 31 * hash + name[i];
         }
         return hash & (TOKEN_SLOTS - 1);
+    }
+
+    private void onChanged(byte[] pattern, boolean isAdded) {
+        invalidate(pattern);
+        if (StreamSubjects.isReserved(pattern, pattern.length)) {
+            onReserved.accept(new String(pattern, UTF_8), isAdded);
+        }
     }
 
     private long versionOf(Ingress from, Route route) {

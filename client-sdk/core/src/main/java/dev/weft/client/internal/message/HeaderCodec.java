@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.client.Payload;
 import dev.weft.protocol.Envelope;
+import dev.weft.protocol.stream.Bytes;
+import dev.weft.protocol.stream.EncodedHeaders;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -44,8 +46,8 @@ public final class HeaderCodec {
     /** A header that runs past the end is left out, so that no publisher can end a subscription. */
     public static Map<String, String> decode(byte[] encoded) {
         var headers = new LinkedHashMap<String, String>();
-        for (int at = 0, end = endOf(encoded, 0); end > 0; at = end, end = endOf(encoded, at)) {
-            headers.put(textAt(encoded, at), textAt(encoded, skip(encoded, at)));
+        for (int at = 0, end; (end = EncodedHeaders.endOf(encoded, at, encoded.length)) > 0; at = end) {
+            headers.put(textAt(encoded, at), textAt(encoded, EncodedHeaders.skip(encoded, at)));
         }
         return Collections.unmodifiableMap(headers);
     }
@@ -59,15 +61,8 @@ public final class HeaderCodec {
 
     /** Where the value of the last header of this name is, or -1. */
     static int find(byte[] encoded, byte[] name) {
-        int found = -1;
-        for (int at = 0, end = endOf(encoded, 0); end > 0; at = end, end = endOf(encoded, at)) {
-            int valueAt = skip(encoded, at);
-            if (valueAt - at - Short.BYTES == name.length
-                    && Arrays.equals(encoded, at + Short.BYTES, valueAt, name, 0, name.length)) {
-                found = valueAt;
-            }
-        }
-        return found;
+        Bytes value = EncodedHeaders.find(Bytes.of(encoded), name);
+        return value == null ? -1 : value.offset() - Short.BYTES;
     }
 
     static String textAt(byte[] encoded, int at) {
@@ -78,17 +73,6 @@ public final class HeaderCodec {
     static int keyHash(byte[] encoded) {
         int at = find(encoded, KEY);
         return at < 0 ? 0 : Envelope.keyHash(encoded, at + Short.BYTES, Envelope.payloadLength(encoded, at));
-    }
-
-    /** Where the header that starts here ends, or -1 if it is not whole. */
-    private static int endOf(byte[] encoded, int at) {
-        int valueAt = at + Short.BYTES > encoded.length ? encoded.length : skip(encoded, at);
-        int end = valueAt + Short.BYTES > encoded.length ? -1 : skip(encoded, valueAt);
-        return end > encoded.length ? -1 : end;
-    }
-
-    private static int skip(byte[] encoded, int at) {
-        return at + Short.BYTES + Envelope.payloadLength(encoded, at);
     }
 
     private static int put(byte[] encoded, int at, byte[] text) {

@@ -67,7 +67,9 @@ final class Administration {
     /** It asks until the stream has the settings, since the number of replicas changes behind the answer, and syncing may have to wait for that. */
     Mono<StreamInfo> edit(String stream, UnaryOperator<StreamSpec> change, boolean mayDrop) {
         return facts(stream).flatMap(first -> {
-            StreamConfig wanted = change.apply(StreamSpec.from(first.config())).config();
+            StreamConfig wanted = change.apply(StreamSpec.from(first.config()))
+                    .config()
+                    .withRules(first.config().rules());
             return describe(stream, new UseRequest.Describe(first.id(), "", 0))
                     .flatMap(now -> stepTowards(wanted, first, now, mayDrop))
                     .repeat()

@@ -62,7 +62,7 @@ final class Batch {
         boolean lifts = length > maxMessageBytes;
         var out = new ByteWriter(length - (lifts ? entries.get(0).item().headers().length : 0));
         out.truncate(PutBatch.HEADER_LENGTH);
-        PutBatch.writeHeader(out.array(), producer, number, openBefore);
+        PutBatch.writeHeader(out.array(), 0, producer, number, openBefore);
         for (Producer.Entry entry : entries) {
             Item item = entry.item();
             byte[] headers = lifts ? NONE : item.headers();
@@ -99,22 +99,42 @@ final class Batch {
 
     private static WeftException refusal(Producer.Entry entry, long result) {
         String subject = Text.quoted(entry.route().subject);
-        if (result == PutBatch.NO_ROLL_UP) {
+        String stream = "The stream for " + subject;
+        if (result == PutBatch.FULL) {
             return new WeftException(
-                    Reason.CONFLICT,
-                    "The stream for " + subject
-                            + " keeps every message of a subject, so none can replace the others. Give it a limit for each subject.");
+                    Reason.FULL,
+                    stream
+                            + " is full, so the message was not stored. Let its consumers catch up, or raise its limits.");
         }
-        return result == PutBatch.FULL
-                ? new WeftException(
+        PutBatch.Rejection rejection = PutBatch.Rejection.of(result);
+        if (rejection == null) {
+            return new WeftException(
+                    Reason.WRONG_SEQUENCE,
+                    "The message to " + subject + " was not stored, since the last sequence number is "
+                            + PutBatch.wrongSequence(result)
+                            + " and not the one that was expected. Read what is new, and try again.",
+                    new LastSequence(PutBatch.wrongSequence(result)));
+        }
+        return switch (rejection) {
+            case NO_ROLL_UP ->
+                new WeftException(
+                        Reason.CONFLICT,
+                        stream
+                                + " keeps every message of a subject, so none can replace the others. Give it a limit for each subject.");
+            case SUBJECT_FULL ->
+                new WeftException(
                         Reason.FULL,
-                        "The stream for " + subject
-                                + " is full, so the message was not stored. Let its consumers catch up, or raise its limits.")
-                : new WeftException(
-                        Reason.WRONG_SEQUENCE,
-                        "The message to " + subject + " was not stored, since the last sequence number is "
-                                + PutBatch.wrongSequence(result)
-                                + " and not the one that was expected. Read what is new, and try again.",
-                        new LastSequence(PutBatch.wrongSequence(result)));
+                        stream + " has as many of that subject as it takes. Delete some, or raise its limit.");
+            case TOO_LARGE ->
+                new WeftException(
+                        Reason.LIMIT,
+                        stream + " takes no message of this size. Raise its max_msg_size with a NATS client.");
+            case SEALED ->
+                new WeftException(
+                        Reason.CONFLICT, stream + " is sealed, and takes no more messages. Publish to another.");
+            default ->
+                new WeftException(
+                        Reason.CONFLICT, stream + " has refused the message: " + rejection + ". Check its headers.");
+        };
     }
 }

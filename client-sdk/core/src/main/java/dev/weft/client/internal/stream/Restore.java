@@ -10,6 +10,7 @@ import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.MeshRequest;
 import dev.weft.protocol.stream.Records;
 import dev.weft.protocol.stream.Reply;
+import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,12 +49,14 @@ final class Restore {
             try (InputStream in = Files.newInputStream(file)) {
                 var backup = new BackupFile(file, in);
                 byte[] head = backup.nextSection();
-                StreamSpec spec = change.apply(
-                        backup.version() == 1
-                                ? specOfVersion1(head)
-                                : StreamSpec.from(Records.decode(BackupWriter.Head.class, head)
-                                        .config()));
-                long id = calls.order(spec.name(), new MeshRequest.Add(spec.config(), true), Reply.Done.class)
+                StreamConfig saved = backup.version() == 1
+                        ? specOfVersion1(head).config()
+                        : Records.decode(BackupWriter.Head.class, head).config();
+                StreamSpec spec = change.apply(StreamSpec.from(saved));
+                long id = calls.order(
+                                spec.name(),
+                                new MeshRequest.Add(spec.config().withRules(saved.rules()), true),
+                                Reply.Done.class)
                         .blockOptional()
                         .orElseThrow()
                         .value();
