@@ -7,6 +7,7 @@ enum Keeper {
     WEFT("Weft", 1, "synced before each acknowledgement"),
     WEFT_NO_SYNC("Weft, `--no-sync`", 1, "not synced before the acknowledgement"),
     WEFT_3("Weft, 3 replicas", 3, "synced before each acknowledgement"),
+    WEFT_NATS("Weft's NATS port", 1, "synced before each acknowledgement"),
     JETSTREAM("JetStream", 1, "not synced: its default, every 2 minutes"),
     JETSTREAM_3("JetStream, 3 replicas", 3, "not synced: its default, every 2 minutes"),
     KAFKA("Kafka", 1, "not synced: its default, left to the kernel"),

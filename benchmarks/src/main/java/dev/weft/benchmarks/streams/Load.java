@@ -68,7 +68,7 @@ enum Load {
             case WEFT -> true;
             case WEFT_NO_SYNC -> this == PIPELINED || this == ONE_AT_A_TIME;
             case WEFT_3, JETSTREAM_3 -> this == PIPELINED || this == IN_FLIGHT;
-            case JETSTREAM -> kind == Kind.WRITE || this == CONSUME || this == REPLAY || this == KV_GET;
+            case JETSTREAM, WEFT_NATS -> kind == Kind.WRITE || this == CONSUME || this == REPLAY || this == KV_GET;
             case KAFKA -> this == PIPELINED || this == REPLAY;
             case DISK -> kind == Kind.WRITE && !isKeyValue();
         };

@@ -51,6 +51,9 @@ final class StreamReport {
         for (Load load : List.of(Load.KV_GET, Load.KV_PUT)) {
             addRate(all, load, Keeper.WEFT, load, Keeper.JETSTREAM, 2);
         }
+        for (Load load : List.of(Load.IN_FLIGHT, Load.PIPELINED, Load.CONSUME, Load.REPLAY, Load.KV_PUT, Load.KV_GET)) {
+            addRate(all, load, Keeper.WEFT_NATS, load, Keeper.JETSTREAM, 1);
+        }
         find(Load.NEW_CONSUMER, Keeper.WEFT.title)
                 .forEach(trial ->
                         all.add(new Target(trial.load.title, "Time", Bound.UNDER, 1, " ms", trial.median() / 1e3)));
@@ -82,6 +85,6 @@ final class StreamReport {
     }
 
     private static String withSync(Keeper keeper) {
-        return keeper.title + (keeper == Keeper.WEFT || keeper == Keeper.WEFT_3 ? " (synced)" : " (not synced)");
+        return keeper.title + (keeper.sync.startsWith("synced") ? " (synced)" : " (not synced)");
     }
 }

@@ -132,6 +132,12 @@ final class StreamRig implements AutoCloseable {
         servers = new Servers(serverGroup);
         return switch (keeper) {
             case WEFT, WEFT_NO_SYNC, WEFT_3 -> startWeft();
+            case WEFT_NATS -> {
+                String address = "127.0.0.1:" + freePorts(1).getFirst();
+                servers.startBroker("s1", List.of(), "data=" + data.resolve("s1"), "insecure=true", "nats=" + address);
+                servers.awaitBrokers();
+                yield List.of("s1=nats://" + address);
+            }
             case JETSTREAM, JETSTREAM_3 -> startNats();
             case KAFKA -> {
                 List<Integer> ports = freePorts(2);

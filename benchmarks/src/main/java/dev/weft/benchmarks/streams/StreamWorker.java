@@ -77,7 +77,7 @@ public final class StreamWorker {
         String first = urls.values().iterator().next();
         return switch (keeper) {
             case WEFT, WEFT_NO_SYNC, WEFT_3 -> new WeftLog(keeper, urls, subjects);
-            case JETSTREAM, JETSTREAM_3 -> new JetStreamLog(urls, keeper.replicas);
+            case JETSTREAM, JETSTREAM_3, WEFT_NATS -> new JetStreamLog(urls, keeper.replicas);
             case KAFKA -> new KafkaLog(first);
             case DISK -> new BareDisk(Path.of(first));
         };

@@ -15,12 +15,14 @@ public sealed interface UseRequest {
     /** Gets {@link Reply.Blocks} with the message of this number, or if that is zero the newest that matches, and its number as {@code next}. That is zero if there is none. One that is too large for a reply must be read.
      *
      * @param orNext whether it gets the first that matches from that number on
+     * @param fromMs unless it is zero, this time takes the place of that number
      * @param isDirect whether the stream must allow what JetStream calls a direct get
      */
     @Tag(33)
-    record Get(long streamId, long sequence, String pattern, boolean orNext, boolean isDirect) implements UseRequest {
+    record Get(long streamId, long sequence, String pattern, boolean orNext, long fromMs, boolean isDirect)
+            implements UseRequest {
         public Get(long streamId, long sequence, String pattern) {
-            this(streamId, sequence, pattern, false, false);
+            this(streamId, sequence, pattern, false, 0, false);
         }
     }
 
@@ -147,7 +149,7 @@ public sealed interface UseRequest {
         public static final int MOST_NAMES = 1024;
     }
 
-    /** Makes or changes a consumer, and gets {@link Reply.Consumers} with it. To declare what is there already is always allowed. */
+    /** Makes or changes a consumer, and gets {@link Reply.Consumers} with it. To declare a durable one that is there already is always allowed. */
     @Tag(42)
     record Declare(
             long streamId,

@@ -12,8 +12,7 @@ import dev.weft.protocol.stream.ConsumerStatus;
 import dev.weft.protocol.stream.Filters;
 import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.StreamSubjects;
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +93,7 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
                     filter.isEmpty() ? Filters.ALL : filter,
                     !order.isEmpty(),
                     config);
-        } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+        } catch (IllegalArgumentException e) {
             throw Errors.badConsumer(String.valueOf(e.getMessage()));
         }
     }
@@ -230,7 +229,7 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
         int policy = fields.choice("deliver_policy", STARTS);
         Start.Origin origin = Start.Origin.values()[policy];
         long sequence = fields.number("opt_start_seq");
-        String time = fields.text("opt_start_time").replace(Json.NO_TIME, "");
+        Instant time = fields.time("opt_start_time");
         String but =
                 "consumer delivery policy is deliver " + STARTS.get(policy).replace('_', ' ') + ", but optional start ";
         require(
@@ -238,17 +237,11 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
                 10094,
                 but + (sequence > 0 ? "sequence is also set" : "sequence is not set"));
         require(
-                (origin == Start.Origin.TIME) != time.isEmpty(),
+                (origin == Start.Origin.TIME) == (time != null),
                 10094,
-                but + (time.isEmpty() ? "time is not set" : "time is also set"));
-        notes.put(
-                "opt_start_time",
-                time.isEmpty() ? "" : OffsetDateTime.parse(time).toInstant().toString());
-        return new Start(
-                origin,
-                time.isEmpty()
-                        ? Math.max(0, sequence)
-                        : OffsetDateTime.parse(time).toInstant().toEpochMilli());
+                but + (time == null ? "time is not set" : "time is also set"));
+        notes.put("opt_start_time", time == null ? "" : time.toString());
+        return new Start(origin, time == null ? Math.max(0, sequence) : time.toEpochMilli());
     }
 
     private static ConsumerConfig.Push readPush(Fields fields) {

@@ -5,6 +5,9 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import dev.weft.fabric.Text;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Fields {
     private static final int MAX_LENGTH = 64 * 1024;
     private static final int MAX_NESTING = 1024;
+    private static final int LAST_YEAR = 9999;
 
     /** What clients send for a setting that is off. */
     private static final Set<Object> OFF = Set.of(false, "", "none", "default", "instant", Json.NO_TIME);
@@ -61,6 +65,21 @@ final class Fields {
 
     String text(String name) {
         return take(name, String.class, "");
+    }
+
+    /** Null if there is none. */
+    @Nullable
+    Instant time(String name) {
+        String text = text(name);
+        try {
+            OffsetDateTime time = OffsetDateTime.parse(text.isEmpty() ? Json.NO_TIME : text);
+            if (time.getYear() >= 1 && time.getYear() <= LAST_YEAR) {
+                return time.getYear() == 1 ? null : time.toInstant();
+            }
+        } catch (DateTimeException e) {
+            throw invalid(name + " is no time");
+        }
+        throw invalid(name + " is out of range");
     }
 
     /** The place of its text among these. It is the first if there is none. */

@@ -12,6 +12,7 @@ import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.UseRequest;
+import java.time.Instant;
 import java.util.Base64;
 
 /** Gets and deletes the messages of a stream by number and subject. */
@@ -60,7 +61,7 @@ final class MessageApi {
             query = subject.isEmpty()
                     ? queryOf(request.fields(), true)
                     : new UseRequest.Get(
-                            0, 0, Json.patternOf(Json.subjectOf(subject), Errors::badRequest), false, true);
+                            0, 0, Json.patternOf(Json.subjectOf(subject), Errors::badRequest), false, 0, true);
         } catch (ApiError error) {
             request.respond(Status.of("408 Bad Request - " + error.getMessage()));
             return;
@@ -151,15 +152,19 @@ final class MessageApi {
         long sequence = fields.number("seq");
         String last = fields.text("last_by_subj");
         String next = fields.text("next_by_subj");
+        Instant time = fields.time("start_time");
         fields.requireNoOthers(Errors::badRequest);
-        if (sequence < 0 || last.isEmpty() == (sequence == 0 && next.isEmpty())) {
+        if (sequence < 0
+                || (sequence > 0 && time != null)
+                || last.isEmpty() == (sequence == 0 && next.isEmpty() && time == null)) {
             throw Errors.badRequest("bad request");
         }
         return new UseRequest.Get(
                 0,
                 sequence,
                 (last + next).isEmpty() ? Filters.ALL : Json.patternOf(last + next, Errors::badRequest),
-                !next.isEmpty(),
+                !next.isEmpty() || time != null,
+                time == null ? 0 : Math.max(1, time.toEpochMilli()),
                 isDirect);
     }
 

@@ -52,7 +52,10 @@ final class PublishHeaders {
             case "Nats-Expected-Last-Subject-Sequence-Subject" ->
                 put(Option.EXPECT_OF, Json.patternOf(value.text(), Errors::badRequest));
             case "Nats-Rollup" -> put(Option.ROLL_UP, rollUpOf(value.text()));
-            case "Nats-TTL" -> put(Option.TTL, Long.toString(ttlMsOf(value.text())));
+            case "Nats-TTL" ->
+                put(
+                        Option.TTL,
+                        Long.toString(value.text().equals("never") ? StoreHeaders.MAX_NUMBER : ttlMsOf(value.text())));
             case "Nats-Incr" -> throw new ApiError(400, 10168, "message counters is disabled");
             case "Nats-Schedule" -> throw new ApiError(400, 10188, "message schedules is disabled");
             case "Nats-Batch-Id" -> throw new ApiError(400, 10174, "atomic publish is disabled");

@@ -40,9 +40,15 @@ public final class Declarations {
         stream = served.stream;
     }
 
-    /** For a stream that is open. */
-    public void start() {
-        stream.consumers.values().forEach(this::attend);
+    /** For a stream that is open. What the last leader sent last may be lost, so the consumers that clients make anew in that case go at once. */
+    public void start(boolean isNewLeader) {
+        for (ConsumerState state : stream.consumers.values()) {
+            attend(state);
+            Loop.Timer timer = idleTimers.get(state.name);
+            if (isNewLeader && timer != null && state.config.isEphemeral() && state.config.isUnsynced()) {
+                timer.setIn(0);
+            }
+        }
     }
 
     public Reply declare(UseRequest.Declare request, boolean isManager) throws IOException {
@@ -59,7 +65,8 @@ public final class Declarations {
                     "There is no consumer " + name + " to change. Check the name.");
         } else if (state == null) {
             make(request);
-        } else if (!state.config.equals(config)
+        } else if ((state.config.isEphemeral() && !request.mayChange())
+                || !state.config.equals(config)
                 || !state.filter.equals(request.filter())
                 || (request.byKey() && !state.byKey)) {
             change(state, request, isManager);
@@ -156,7 +163,7 @@ public final class Declarations {
             throw new Refusal(
                     Code.CONFLICT,
                     Cause.CONSUMER_DIFFERS,
-                    "The consumer " + state.name + " exists with other settings. Use those, or change it.");
+                    "The consumer " + state.name + " exists. Use it as it is, or change it.");
         }
         requireRight(state, isManager);
         Optional<String> fixed = state.config.fixedDifference(request.config());

@@ -63,7 +63,7 @@ final class StreamResponder {
         this.host = host;
         inheritedUntil = stream.config().replicas() > 1 ? stream.next() : 0;
         capture = new Capture(shared.loop, stream.name(), this::onCaptured);
-        server = open();
+        server = open(true);
     }
 
     static Refusal restoring(StoredStream stream) {
@@ -89,7 +89,7 @@ final class StreamResponder {
             return;
         } else if (!server.settings.equals(stream.settings())) {
             closeServer();
-            server = open();
+            server = open(false);
         }
         server.served.views.wakeAll();
         if (mover != null) {
@@ -157,8 +157,8 @@ final class StreamResponder {
                 settings.movingTo() > 0);
     }
 
-    private StreamServer open() {
-        var opened = new StreamServer(shared, journal, stream, inheritedUntil);
+    private StreamServer open(boolean isNewLeader) {
+        var opened = new StreamServer(shared, journal, stream, inheritedUntil, isNewLeader);
         mover = opened.settings.movingTo() > 0 ? new Mover(opened.served, this::close) : null;
         return opened;
     }

@@ -16,6 +16,7 @@ import dev.weft.protocol.stream.Refusal;
 import dev.weft.protocol.stream.Refusal.Code;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.Start;
 import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamFacts;
@@ -64,7 +65,7 @@ final class StreamServer {
         StreamFacts get() throws IOException;
     }
 
-    StreamServer(Shared shared, Journal journal, StoredStream stream, long inheritedUntil) {
+    StreamServer(Shared shared, Journal journal, StoredStream stream, long inheritedUntil, boolean isNewLeader) {
         this.stream = stream;
         settings = stream.settings();
         served = new ServedStream(shared, journal, stream);
@@ -74,7 +75,7 @@ final class StreamServer {
         inspection = new Inspection(served);
         if (settings.phase() == Settings.Phase.OPEN) {
             appender.retention().start();
-            consumers.declarations.start();
+            consumers.declarations.start(isNewLeader);
         }
     }
 
@@ -304,8 +305,11 @@ final class StreamServer {
         if (!get.orNext()) {
             return get.sequence() > 0 ? get.sequence() : served.lastOf(get.pattern());
         }
-        Views.View view = served.views.open(get.pattern(), Math.max(1, get.sequence()));
-        long found = view.next(Math.max(1, get.sequence()));
+        long from = served.sequenceOf(
+                get.fromMs() == 0 ? Start.at(get.sequence()) : new Start(Start.Origin.TIME, get.fromMs()));
+        served.requireReady();
+        Views.View view = served.views.open(get.pattern(), from);
+        long found = view.next(from);
         view.release(() -> {});
         return found == SequenceSet.NONE ? 0 : found;
     }

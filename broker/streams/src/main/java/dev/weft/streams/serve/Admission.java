@@ -115,7 +115,12 @@ final class Admission {
                 && !stream.config().allowsRollUp(headers.get(Option.ROLL_UP) == StoreHeaders.ROLL_UP_ALL)) {
             return Rejection.NO_ROLL_UP.result();
         }
-        return isJetStream && headers.has(Option.TTL) && stream.config().rules().deniesTtl()
+        // No message outlives the greatest age, not even one that is never to expire.
+        boolean isEndless = headers.get(Option.TTL) == StoreHeaders.MAX_NUMBER;
+        return isJetStream
+                        && headers.has(Option.TTL)
+                        && (stream.config().rules().deniesTtl()
+                                || (isEndless && stream.config().maxAgeMs() > 0))
                 ? Rejection.NO_TTL.result()
                 : 0;
     }

@@ -4,7 +4,6 @@ import dev.weft.protocol.stream.Filters;
 import dev.weft.protocol.stream.Reply;
 import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.protocol.stream.UseRequest;
-import dev.weft.streams.disk.IoTask;
 import dev.weft.streams.index.Search;
 import dev.weft.streams.index.Tally;
 import dev.weft.streams.log.Cursor;
@@ -17,7 +16,7 @@ import org.agrona.collections.LongArrayList;
 
 /** Tells what a stream has: its subjects, its times and its holes. */
 public final class Inspection {
-    /** Beyond so many messages, the number of subjects may be as old as this. */
+    /** Beyond so many messages, the number of subjects may be as old as this, unless their number has changed by an eighth. */
     private static final long MOST_COUNTED_AT_ONCE = 100_000;
 
     private static final long COUNT_LASTS_NS = TimeUnit.SECONDS.toNanos(10);
@@ -25,7 +24,8 @@ public final class Inspection {
 
     private final ServedStream served;
     private final StoredStream stream;
-    private long subjects = -1;
+    private long subjects;
+    private long countedMessages;
     private long countedNs;
 
     public Inspection(ServedStream served) {
@@ -38,9 +38,7 @@ public final class Inspection {
         SequenceSet live = stream.holdings.live;
         Tally tally =
                 request.subjects().isEmpty() ? new Tally(0) : tally(request.subjects(), Math.max(0, request.offset()));
-        if (request.subjects().equals(Filters.ALL)) {
-            subjects = tally.subjects();
-        } else if (request.countsSubjects()) {
+        if (request.countsSubjects()) {
             countSubjects();
         }
         Cursor cursor = stream.content.log.cursor();
@@ -58,7 +56,7 @@ public final class Inspection {
                 firstMs,
                 stream.next() > 1 ? stream.lastTimeMs() : 0,
                 stream.consumers.size(),
-                Math.max(0, subjects),
+                subjects,
                 tally.subjects(),
                 tally.names(),
                 tally.counts(),
@@ -66,16 +64,26 @@ public final class Inspection {
     }
 
     private void countSubjects() throws IOException {
-        boolean isLarge = stream.holdings.live.size() > MOST_COUNTED_AT_ONCE;
-        long nowNs = served.shared.loop.nowNs();
-        IoTask count = () -> subjects =
-                served.isReady() ? tally(Filters.ALL, Integer.MAX_VALUE).subjects() : subjects;
-        if (isLarge && (subjects < 0 || nowNs - countedNs > COUNT_LASTS_NS)) {
-            countedNs = nowNs;
-            served.searches.eventually(count);
+        long messages = stream.holdings.live.size();
+        if (messages <= MOST_COUNTED_AT_ONCE) {
+            count();
+            return;
         }
-        if (!isLarge || subjects < 0) {
-            count.run();
+        boolean isOff = Math.abs(messages - countedMessages) > messages / 8;
+        if (isOff || served.shared.loop.nowNs() - countedNs > COUNT_LASTS_NS) {
+            // This one goes on, even if the client gives up.
+            countedNs = served.shared.loop.nowNs();
+            served.searches.eventually(this::count);
+        }
+        if (isOff && countedMessages != messages) {
+            count();
+        }
+    }
+
+    private void count() throws IOException {
+        if (served.isReady()) {
+            subjects = tally(Filters.ALL, Integer.MAX_VALUE).subjects();
+            countedMessages = stream.holdings.live.size();
         }
     }
 
