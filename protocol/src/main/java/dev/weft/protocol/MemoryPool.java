@@ -1,13 +1,26 @@
 package dev.weft.protocol;
 
+import org.jspecify.annotations.Nullable;
+
 /** A share of a memory budget. It only counts: the memory itself is taken from the heap when it is needed. */
 public final class MemoryPool {
+    private final @Nullable MemoryPool whole;
     private long limit;
     private long used;
     private boolean refused;
 
     public MemoryPool(long limit) {
+        this(null, limit);
+    }
+
+    private MemoryPool(@Nullable MemoryPool whole, long limit) {
+        this.whole = whole;
         this.limit = limit;
+    }
+
+    /** One that takes from this, and has a limit of its own too. */
+    public MemoryPool part(long ownLimit) {
+        return new MemoryPool(this, ownLimit);
     }
 
     public long limit() {
@@ -25,7 +38,7 @@ public final class MemoryPool {
 
     /** Takes the bytes if they are free. An empty pool refuses nothing, since waiting could not help. */
     public boolean tryTake(long bytes) {
-        if (used > 0 && used + bytes > limit) {
+        if ((used > 0 && used + bytes > limit) || (whole != null && !whole.tryTake(bytes))) {
             refused = true;
             return false;
         }
@@ -36,6 +49,9 @@ public final class MemoryPool {
     /** Takes bytes that were set aside a moment ago, as an allowance or for a large message. */
     public void take(long bytes) {
         used += bytes;
+        if (whole != null) {
+            whole.take(bytes);
+        }
     }
 
     /** Whether anyone was refused since the last call. */
@@ -46,7 +62,7 @@ public final class MemoryPool {
     }
 
     public void give(long bytes) {
-        used -= bytes;
+        take(-bytes);
         assert used >= 0 : "more memory was given back than was taken";
     }
 }

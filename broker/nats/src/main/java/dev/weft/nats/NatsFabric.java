@@ -55,7 +55,7 @@ final class NatsFabric implements Fabric {
         this.counters = counters;
         this.onBound = onBound;
         connections = new ReadyList<>(poller);
-        shared.addresses.onChange(() -> connections.tasks().forEach(NatsConnection::onAddressesChanged));
+        shared.announce = () -> connections.tasks().forEach(NatsConnection::announce);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.weft.fabric.Poller;
 import dev.weft.nats.auth.Logins;
 import dev.weft.nats.connection.Addresses;
 import dev.weft.nats.connection.Shared;
+import dev.weft.nats.jetstream.Directory;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.gateway.Gateway;
 import java.net.InetSocketAddress;
@@ -86,10 +87,16 @@ public final class NatsGateway implements Gateway {
     @Override
     public void onSiblings(List<FabricUrl> urls) {
         Objects.requireNonNull(shared).addresses.setSiblings(urls);
+        shared.announce.run();
     }
 
     @Override
-    public void onStoreListening(String pattern, boolean hasBegun) {
-        Objects.requireNonNull(shared).jetStream.onStoreListening(pattern, hasBegun);
+    public void onSystemInterest(String pattern, boolean hasBegun) {
+        Directory jetStream = Objects.requireNonNull(shared).jetStream;
+        boolean hadStore = jetStream.hasStore();
+        jetStream.onSystemInterest(pattern, hasBegun);
+        if (!hadStore && jetStream.hasStore()) {
+            shared.announce.run();
+        }
     }
 }

@@ -1,22 +1,16 @@
 package dev.weft.nats;
 
 import static dev.weft.nats.RawClient.publish;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.weft.fabric.tck.Await;
-import dev.weft.fabric.tck.Prerequisites;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Sends the same random sessions to Weft and to the nats-server on the PATH. {@code -Dweft.nats.seeds} says how many. */
+/** Sends the same random sessions to Weft and to the nats-server on the PATH. */
 class DifferentialTest {
     private static final List<String> SUBJECTS =
             List.of("a", "a.b", "a.c", "a.b.c", "b", "in.1", "a.*", "a.x>", "a..b");
@@ -26,31 +20,10 @@ class DifferentialTest {
             List.of("", "NATS/1.0|A: 1|b: 2|A: 3||", "NATS/1.0 404 Not here||", "NATS/1.0|x: ||", "odd");
 
     @Test
-    void bothGiveTheSameAnswers() throws IOException {
-        Path program = Prerequisites.requireProgram("nats-server");
-        String address;
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = "127.0.0.1:" + free.getLocalPort();
-        }
-        Process server = new ProcessBuilder(
-                        program.toString(), "--addr=127.0.0.1", "--port=" + address.replaceFirst(".*:", ""))
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        try (Site site = new Site().start()) {
-            Await.until(
-                    () -> assertThatCode(() -> new RawClient(address).close()).doesNotThrowAnyException());
-            for (int seed = 0; seed < Integer.getInteger("weft.nats.seeds", 60); seed++) {
-                List<String> ours = play(seed, site.address());
-                List<String> theirs = play(seed, address);
-                int same = Arrays.mismatch(ours.toArray(), theirs.toArray());
-                assertThat(ours.stream().skip(Math.max(0, same)).limit(3))
-                        .as(() -> "after " + ours.subList(0, same))
-                        .containsExactlyElementsOf(
-                                theirs.stream().skip(Math.max(0, same)).limit(3).toList());
-            }
-        } finally {
-            server.destroy();
+    void bothGiveTheSameAnswers(@TempDir Path data) throws IOException {
+        try (var server = new NatsServer(data);
+                Site site = new Site().start()) {
+            server.assertSameAnswers(site, 60, DifferentialTest::play);
         }
     }
 

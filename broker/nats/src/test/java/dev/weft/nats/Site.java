@@ -11,11 +11,18 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.tck.Await;
 import dev.weft.nats.auth.Login;
 import dev.weft.nats.connection.Addresses;
+import dev.weft.streams.StoreSettings;
+import dev.weft.streams.StreamStore;
 import io.nats.client.Connection;
+import io.nats.client.JetStreamApiException;
+import io.nats.client.JetStreamManagement;
+import io.nats.client.JetStreamOptions;
 import io.nats.client.Nats;
 import io.nats.client.Options;
+import io.nats.client.api.StreamConfiguration;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +42,7 @@ final class Site implements AutoCloseable {
     Duration pingInterval = NatsSettings.DEFAULT_PING_INTERVAL;
     boolean hasWebSocket;
     Broker broker;
+    StreamStore store;
 
     private final List<AutoCloseable> clients = new ArrayList<>();
     private NatsGateway gateway;
@@ -68,6 +76,22 @@ final class Site implements AutoCloseable {
                 .join();
         Await.until(() -> assertThat(other.broker.status().peers()).hasSize(1));
         return this;
+    }
+
+    Site startStore(Path data) {
+        store = StreamStore.start(broker, StoreSettings.of(data, data.resolve("memory")));
+        return this;
+    }
+
+    /** Adds a stream of this name for the subjects under it. */
+    JetStreamManagement addStream(String name, UnaryOperator<StreamConfiguration.Builder> settings)
+            throws IOException, InterruptedException, JetStreamApiException {
+        JetStreamManagement manager = nats().jetStreamManagement(
+                        JetStreamOptions.builder().requestTimeout(LIMIT).build());
+        manager.addStream(
+                settings.apply(StreamConfiguration.builder().name(name).subjects(name + ".>"))
+                        .build());
+        return manager;
     }
 
     String address() {
@@ -113,6 +137,7 @@ final class Site implements AutoCloseable {
     @Override
     public void close() {
         CloseHelper.quietCloseAll(clients);
+        CloseHelper.close(store);
         if (broker != null) {
             broker.close();
         }

@@ -19,6 +19,6 @@ public interface Gateway extends FabricProvider {
     /** Hears where the gateways of the other brokers are, whenever that changes. */
     void onSiblings(List<FabricUrl> urls);
 
-    /** Hears when a store of the mesh begins or ceases to listen to a {@linkplain dev.weft.protocol.stream.StreamSubjects reserved} pattern. It comes in the midst of the broker's work. */
-    void onStoreListening(String pattern, boolean hasBegun);
+    /** Hears when somebody in the mesh begins or ceases to listen to a pattern that begins with {@code $}, as those of the stores do. It comes in the midst of the broker's work. */
+    void onSystemInterest(String pattern, boolean hasBegun);
 }

@@ -1,9 +1,20 @@
 package dev.weft.protocol.store;
 
+import dev.weft.protocol.Envelope;
+import dev.weft.protocol.Wire;
+import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.stream.Slice;
 
 /** One request to a store. One thread answers it, and ends it even if it {@linkplain #isOver is over}, which frees its place. */
 public interface Call {
+    /** What a reply costs besides its bytes. */
+    int REPLY_COST = Wire.cost(Envelope.of(Kind.REPLY, new byte[0], 0, 0, 0, 0).length);
+
+    /** As a requester's demand counts it. */
+    static long costOf(Slice reply) {
+        return (long) REPLY_COST + reply.length();
+    }
+
     /** A reply that counts as sent already. Exactly one of its methods is called. */
     interface Pending {
         void send();

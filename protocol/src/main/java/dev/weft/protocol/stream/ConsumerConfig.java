@@ -100,7 +100,7 @@ public record ConsumerConfig(
                                 ? ""
                                 : start.origin() == Start.Origin.TIME ? "start time" : "start sequence",
                         acks == other.acks ? "" : "ack policy",
-                        isEphemeral == other.isEphemeral ? "" : "durable name",
+                        isEphemeral || !other.isEphemeral ? "" : "durable name",
                         isPush() == other.isPush() ? "" : "push or pull mode",
                         push.heartbeatNs == other.push.heartbeatNs ? "" : "heart beats",
                         push.hasFlowControl == other.push.hasFlowControl ? "" : "flow control",

@@ -45,6 +45,7 @@ public final class Refusal extends RuntimeException {
         NO_CONSUMER,
         CONSUMER_REMOVED,
         CONSUMER_DIFFERS,
+        CONSUMER_BOUND,
         NOTHING_TO_UPDATE,
         /** The message is the name of the setting. */
         SETTING_FIXED,

@@ -84,6 +84,8 @@ public sealed interface Reply {
     }
 
     /**
+     * What a stream holds.
+     *
      * @param subjects how many the messages have. In a large stream that may be some seconds old
      * @param matching how many of those match the filter, of which {@code names} has a page, and {@code counts} the messages of each
      * @param deleted the first of the messages that are gone, behind the oldest that is there

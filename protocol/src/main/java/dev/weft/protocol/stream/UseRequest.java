@@ -149,7 +149,11 @@ public sealed interface UseRequest {
         public static final int MOST_NAMES = 1024;
     }
 
-    /** Makes or changes a consumer, and gets {@link Reply.Consumers} with it. To declare a durable one that is there already is always allowed. */
+    /**
+     * Makes or changes a consumer, and gets {@link Reply.Consumers} with it. To declare a durable one that is there already is always allowed.
+     *
+     * @param isAwaited whether the client subscribes to the subject that it pushes to
+     */
     @Tag(42)
     record Declare(
             long streamId,
@@ -158,7 +162,8 @@ public sealed interface UseRequest {
             boolean byKey,
             ConsumerConfig config,
             boolean mayMake,
-            boolean mayChange)
+            boolean mayChange,
+            boolean isAwaited)
             implements UseRequest {}
 
     /** Removes a consumer, and gets {@link Reply.Done}. */

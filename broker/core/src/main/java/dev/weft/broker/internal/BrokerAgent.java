@@ -234,7 +234,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 settings.name(), settings.maxClients(), settings.maxMessageBytes(), new MemoryPool(budget.lend()));
         gateway.urls().forEach(url -> fabrics.listen(url, connector));
         gossip.gateways.attach(gateway);
-        table.watchReserved(gateway::onStoreListening);
+        table.watchSystemPatterns(gateway::onSystemInterest);
     }
 
     /** Its thread has ended. */

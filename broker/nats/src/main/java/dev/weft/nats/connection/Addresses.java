@@ -11,7 +11,6 @@ public final class Addresses {
 
     private List<FabricUrl> own = List.of();
     private List<FabricUrl> siblings = List.of();
-    private Runnable listener = () -> {};
 
     /** Those of one connection. */
     public record Ends(InetSocketAddress local, InetSocketAddress remote, boolean isWebSocket) {}
@@ -37,17 +36,12 @@ public final class Addresses {
         return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + address.getPort();
     }
 
-    public void onChange(Runnable action) {
-        listener = action;
-    }
-
     public void setOwn(List<FabricUrl> urls) {
         own = urls;
     }
 
     public void setSiblings(List<FabricUrl> urls) {
         siblings = urls;
-        listener.run();
     }
 
     boolean hasSiblings() {

@@ -100,7 +100,10 @@ final class Calls {
         if (wantsNoResponders) {
             ByteWriter headers = EncodedHeaders.put(new ByteWriter(64), HeaderBlock.STATUS, UNAVAILABLE);
             EncodedHeaders.put(headers, SUBJECT, NatsSubjects.toNats(Bytes.of(call.subject)));
-            tryDeliver(call.inbox, Slice.of(headers.view(), Bytes.NONE));
+            subscriptions.matching(call.inbox).stream()
+                    .limit(1)
+                    .forEach(first -> first.deliver(
+                            NatsSubjects.toNats(Bytes.of(call.inbox)), null, Slice.of(headers.view(), Bytes.NONE)));
         }
     }
 
@@ -113,17 +116,13 @@ final class Calls {
     }
 
     private void answer(byte[] inbox, Slice message) {
-        if (!tryDeliver(inbox, message)) {
-            elsewhere.accept(inbox, message);
-        }
-    }
-
-    private boolean tryDeliver(byte[] inbox, Slice message) {
         List<Subscription> matching = subscriptions.matching(inbox);
         for (int i = 0; i < matching.size(); i++) {
             matching.get(i).deliver(NatsSubjects.toNats(Bytes.of(inbox)), null, message);
         }
-        return !matching.isEmpty();
+        if (matching.isEmpty()) {
+            elsewhere.accept(inbox, message);
+        }
     }
 
     private static Slice failure(Bytes text, Bytes code) {

@@ -123,6 +123,14 @@ final class Client implements RecordHandler {
         return jetStream;
     }
 
+    /** Its subscriptions still get what is on its way. */
+    void finishSubscriptions() {
+        if (jetStream != null) {
+            jetStream.onLeaving();
+        }
+        subscriptions().finishAll();
+    }
+
     void onUnsubscribed() {
         if (jetStream != null) {
             jetStream.onUnsubscribed();

@@ -31,6 +31,9 @@ final class LocalSession implements GatewayLink {
     /** With what may wait already, it fits the usual array of a {@link ByteQueue}. */
     private static final int WINDOW = 192 * 1024;
 
+    /** The large messages that it has accepted go to the output, however much waits there by then. */
+    private static final int LARGE_AT_ONCE = 2 << 20;
+
     private final Channel channel;
     private final Connection connection;
     private final ArrayDeque<byte[]> toBroker = new ArrayDeque<>(2);
@@ -58,7 +61,8 @@ final class LocalSession implements GatewayLink {
     LocalSession(Guest guest, RecordHandler handler, MemoryPool forLargeMessages, Runnable onFlush) {
         this.guest = guest;
         this.onFlush = onFlush;
-        var intake = new Intake(WINDOW, new MemoryPool(Long.MAX_VALUE), forLargeMessages, Wire.MAX_MESSAGE_LENGTH);
+        var intake = new Intake(
+                WINDOW, new MemoryPool(Long.MAX_VALUE), forLargeMessages.part(LARGE_AT_ONCE), Wire.MAX_MESSAGE_LENGTH);
         channel = new Channel(guest.id, Session.Type.CLIENT, intake, System::nanoTime, handler);
         connection = new Connection(
                 Identity.ofClient(Role.CLIENT, guest.id, guest.name), (link, remote) -> channel.session());

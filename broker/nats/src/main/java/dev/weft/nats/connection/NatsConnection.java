@@ -109,7 +109,7 @@ public final class NatsConnection implements ReadyList.Task {
         shared.warn("NATS client at " + Addresses.textOf(ends.remote()) + ": " + line);
     }
 
-    public void onAddressesChanged() {
+    public void announce() {
         if (client != null && client.options().takesInfo()) {
             output.line(info.line(true, leaveNs != NEVER));
             wake();
@@ -262,9 +262,7 @@ public final class NatsConnection implements ReadyList.Task {
             admitted.acknowledge();
             pingNs = nowNs + Math.min(FIRST_PING_NS, shared.pingIntervalNs);
         }
-        if (shared.needsProof()
-                && shared.addresses.hasSiblings()
-                && admitted.options().takesInfo()) {
+        if (info.lacksSomething() && admitted.options().takesInfo()) {
             admitted.afterFirstPong(info.line(true, false));
         }
         if (!isConnect) {
@@ -306,11 +304,11 @@ public final class NatsConnection implements ReadyList.Task {
     private void leaveIfAsked(Client admitted, long nowNs) {
         if (leaveNs == NEVER && (admitted.isAskedToLeave || admitted.isToldGoodbye)) {
             leaveNs = nowNs + LAME_DUCK_NS + shared.random.nextLong(LAME_DUCK_NS);
-            onAddressesChanged();
+            announce();
         }
         if (!isLeaving && leaveNs != NEVER && (admitted.isToldGoodbye || nowNs - leaveNs >= 0)) {
             isLeaving = true;
-            admitted.subscriptions().finishAll();
+            admitted.finishSubscriptions();
         }
         if (isLeaving && admitted.hasSettled(Long.MAX_VALUE - 1) && !admitted.hasOpenPings()) {
             output.shut();

@@ -140,9 +140,7 @@ final class Publisher {
 
     private boolean trySend(Message message) {
         if (JetStream.serves(Bytes.of(message.subject))) {
-            return port.isOpen()
-                    && client.jetStream()
-                            .tryServe(message.subject, message.expectsAnswer ? replyOf(message) : null, message.body);
+            return tryServe(message);
         }
         CallAddress call = CallAddress.of(message.subject);
         Outcome outcome = call == null ? publish(message) : answer(call, message.body);
@@ -155,6 +153,19 @@ final class Publisher {
             calls.onUnheard(message.subject, replyOf(message));
         }
         return outcome != Outcome.WAIT;
+    }
+
+    /** Subscribers see it too, if the client may publish there. No stream stores it. */
+    private boolean tryServe(Message message) {
+        if (!port.isOpen()
+                || !client.jetStream().hasRoomToServe()
+                || (shared.jetStream.hasWatchers()
+                        && port.mayAsk(message.subject)
+                        && port.publish(message.subject, message.body, 0, 0, 0, true) == Outcome.WAIT)) {
+            return false;
+        }
+        client.jetStream().serve(message.subject, message.expectsAnswer ? replyOf(message) : null, message.body);
+        return true;
     }
 
     /** A stream that captures the subject gets a copy, which waits for it while it is away. */

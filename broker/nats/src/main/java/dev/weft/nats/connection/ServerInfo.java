@@ -19,14 +19,21 @@ final class ServerInfo {
     private final Shared shared;
     private final Addresses.Ends ends;
     private final long number;
+    private final boolean hadStore;
 
     ServerInfo(Shared shared, Addresses.Ends ends) {
         this.shared = shared;
         this.ends = ends;
         number = ++shared.lastClientNumber;
+        hadStore = shared.jetStream.hasStore();
         var bytes = new byte[shared.logins.isEmpty() ? 0 : NONCE_BYTES];
         shared.random.nextBytes(bytes);
         nonce = Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    }
+
+    /** Whether a client that has been admitted is to know more than the first line has said. */
+    boolean lacksSomething() {
+        return (shared.needsProof() && shared.addresses.hasSiblings()) || (!hadStore && shared.jetStream.hasStore());
     }
 
     /** Only a client that has been admitted is told of the other brokers. A lame duck is about to stop. */

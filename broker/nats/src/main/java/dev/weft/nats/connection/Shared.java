@@ -32,6 +32,9 @@ public final class Shared {
     public final Addresses addresses = new Addresses();
     public final Directory jetStream;
 
+    /** Tells the clients what INFO says now. */
+    public Runnable announce = () -> {};
+
     final String brokerName;
     final String serverId;
     final long pingIntervalNs;

@@ -9,6 +9,7 @@ import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Finds what serves a request under {@code $JS.API}, and sees that the client has the right. */
 final class Api {
@@ -19,6 +20,11 @@ final class Api {
 
     private static final byte[] LEVEL = HeaderBlock.ascii("Nats-Required-Api-Level");
 
+    private static final Pattern NOTHING = Pattern.compile("");
+    private static final Pattern STREAM = Pattern.compile("[^.]+");
+    private static final Pattern CONSUMER = Pattern.compile("[^.]+\\.[^.]+");
+    private static final Pattern STREAM_AND_MORE = Pattern.compile(".+", Pattern.DOTALL);
+
     private enum Right {
         /** It is about all the streams that the client may read. */
         ANY,
@@ -26,34 +32,50 @@ final class Api {
         MANAGE
     }
 
-    /** The type is that of its response. */
-    private record Verb(String prefix, Right right, String type, Consumer<Request> handler) {}
+    /** The form is a pattern for the rest of its subject, so that a denial of the usual subject covers it. The type is that of its response. */
+    private record Verb(String prefix, Pattern form, Right right, String type, Consumer<Request> handler) {}
 
     private static final List<Verb> VERBS = List.of(
-            new Verb("CONSUMER.MSG.NEXT.", Right.READ, "consumer_getnext", ConsumerApi::pull),
-            new Verb("DIRECT.GET.", Right.READ, "stream_msg_get", MessageApi::getDirectly),
-            new Verb("STREAM.MSG.GET.", Right.READ, "stream_msg_get", MessageApi::get),
-            new Verb("STREAM.MSG.DELETE.", Right.MANAGE, "stream_msg_delete", MessageApi::delete),
-            new Verb("STREAM.PURGE.", Right.MANAGE, "stream_purge", MessageApi::purge),
-            new Verb("STREAM.CREATE.", Right.MANAGE, "stream_create", StreamApi::create),
-            new Verb("STREAM.UPDATE.", Right.MANAGE, "stream_update", StreamApi::update),
-            new Verb("STREAM.DELETE.", Right.MANAGE, "stream_delete", StreamApi::delete),
-            new Verb("STREAM.INFO.", Right.READ, "stream_info", StreamApi::info),
-            new Verb("STREAM.NAMES", Right.ANY, "stream_names", Listing::names),
-            new Verb("STREAM.LIST", Right.ANY, "stream_list", Listing::streams),
-            new Verb("INFO", Right.ANY, "account_info", Listing::account),
-            new Verb("CONSUMER.CREATE.", Right.READ, "consumer_create", request -> ConsumerApi.create(request, false)),
+            new Verb("CONSUMER.MSG.NEXT.", CONSUMER, Right.READ, "consumer_getnext", ConsumerApi::pull),
+            new Verb("DIRECT.GET.", STREAM_AND_MORE, Right.READ, "stream_msg_get", MessageApi::getDirectly),
+            new Verb("STREAM.MSG.GET.", STREAM, Right.READ, "stream_msg_get", MessageApi::get),
+            new Verb("STREAM.MSG.DELETE.", STREAM, Right.MANAGE, "stream_msg_delete", MessageApi::delete),
+            new Verb("STREAM.PURGE.", STREAM, Right.MANAGE, "stream_purge", MessageApi::purge),
+            new Verb("STREAM.CREATE.", STREAM, Right.MANAGE, "stream_create", StreamApi::create),
+            new Verb("STREAM.UPDATE.", STREAM, Right.MANAGE, "stream_update", StreamApi::update),
+            new Verb("STREAM.DELETE.", STREAM, Right.MANAGE, "stream_delete", StreamApi::delete),
+            new Verb("STREAM.INFO.", STREAM, Right.READ, "stream_info", StreamApi::info),
+            new Verb("STREAM.NAMES", NOTHING, Right.ANY, "stream_names", Listing::names),
+            new Verb("STREAM.LIST", NOTHING, Right.ANY, "stream_list", Listing::streams),
+            new Verb("INFO", NOTHING, Right.ANY, "account_info", Listing::account),
+            new Verb(
+                    "CONSUMER.CREATE.",
+                    STREAM_AND_MORE,
+                    Right.READ,
+                    "consumer_create",
+                    request -> ConsumerApi.create(request, false)),
             new Verb(
                     "CONSUMER.DURABLE.CREATE.",
+                    CONSUMER,
                     Right.READ,
                     "consumer_create",
                     request -> ConsumerApi.create(request, true)),
-            new Verb("CONSUMER.INFO.", Right.READ, "consumer_info", ConsumerApi::info),
-            new Verb("CONSUMER.DELETE.", Right.READ, "consumer_delete", ConsumerApi::delete),
-            new Verb("CONSUMER.NAMES.", Right.READ, "consumer_names", request -> ConsumerApi.list(request, true)),
-            new Verb("CONSUMER.LIST.", Right.READ, "consumer_list", request -> ConsumerApi.list(request, false)));
+            new Verb("CONSUMER.INFO.", CONSUMER, Right.READ, "consumer_info", ConsumerApi::info),
+            new Verb("CONSUMER.DELETE.", CONSUMER, Right.READ, "consumer_delete", ConsumerApi::delete),
+            new Verb(
+                    "CONSUMER.NAMES.",
+                    STREAM,
+                    Right.READ,
+                    "consumer_names",
+                    request -> ConsumerApi.list(request, true)),
+            new Verb(
+                    "CONSUMER.LIST.",
+                    STREAM,
+                    Right.READ,
+                    "consumer_list",
+                    request -> ConsumerApi.list(request, false)));
 
-    private static final Verb UNKNOWN = new Verb("", Right.ANY, "system", request -> {
+    private static final Verb UNKNOWN = new Verb("", NOTHING, Right.ANY, "system", request -> {
         throw Errors.badRequest(new String(request.subject, UTF_8) + " is not supported by Weft");
     });
 
@@ -113,7 +135,11 @@ final class Api {
 
     private static Verb verbOf(String path) {
         for (Verb verb : VERBS) {
-            if (verb.right == Right.ANY ? path.equals(verb.prefix) : path.startsWith(verb.prefix)) {
+            if (path.startsWith(verb.prefix)
+                    && verb.form
+                            .matcher(path)
+                            .region(verb.prefix.length(), path.length())
+                            .matches()) {
                 return verb;
             }
         }

@@ -48,21 +48,22 @@ final class ConsumerApi {
                         settings.byKey(),
                         settings.config(),
                         action != 2,
-                        action != 1),
+                        action != 1,
+                        !target.isEmpty() && request.owner.directory.hasSubscriber(target)),
                 Reply.Consumers.class,
                 reply -> request.respond(infoOf(request, reply.consumers().get(0))));
     }
 
     static void info(Request request) {
         request.use(
-                new UseRequest.ListConsumers(0, nameOf(request), 0, false),
+                new UseRequest.ListConsumers(0, request.consumer(), 0, false),
                 Reply.Consumers.class,
                 reply -> request.respond(infoOf(request, reply.consumers().get(0))));
     }
 
     static void delete(Request request) {
         request.useOrManage(
-                new UseRequest.Dismiss(0, nameOf(request)),
+                new UseRequest.Dismiss(0, request.consumer()),
                 Reply.Done.class,
                 done -> request.respond(
                         JsonObject.builder().value("success", true).done()));
@@ -88,20 +89,13 @@ final class ConsumerApi {
     }
 
     static void pull(Request request) {
-        if (StreamSubjects.isName(request.consumer()) && request.rest().isEmpty()) {
+        if (StreamSubjects.isName(request.consumer())) {
             Pull.start(
                     request.owner, request.stream(), request.consumer(), request.subject, request.inbox, request.body);
             request.end();
         } else {
             request.tellUnheard();
         }
-    }
-
-    private static String nameOf(Request request) {
-        if (request.consumer().isEmpty() || !request.rest().isEmpty()) {
-            throw Errors.badRequest("The subject must end with the names of a stream and a consumer");
-        }
-        return request.consumer();
     }
 
     private static JsonObject infoOf(Request request, ConsumerStatus status) {

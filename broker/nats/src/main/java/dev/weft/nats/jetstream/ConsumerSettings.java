@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The settings of a consumer, as they are read from JetStream's form. It writes them in that too. */
+@SuppressWarnings("EnumOrdinal") // its lists of names are in the orders of the enums
 record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfig config) {
     /** The label of the metadata that asks for order by key. */
     private static final String ORDER = "weft-order";
@@ -55,10 +56,7 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
                 durable.isEmpty() || durable.equals(givenName),
                 10017,
                 "consumer name in subject does not match durable name in request");
-        require(
-                named.isEmpty() || givenName.isEmpty() || named.equals(givenName),
-                10132,
-                "Consumer Durable and Name have to be equal if both are provided");
+
         String name = !givenName.isEmpty()
                 ? givenName
                 : !named.isEmpty()
@@ -98,7 +96,6 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // the lists are in their orders
     static JsonObject write(ConsumerStatus status) {
         ConsumerConfig config = status.config();
         JsonObject notes = Json.ofNotes(config.notes());
@@ -229,7 +226,9 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
         int policy = fields.choice("deliver_policy", STARTS);
         Start.Origin origin = Start.Origin.values()[policy];
         long sequence = fields.number("opt_start_seq");
-        Instant time = fields.time("opt_start_time");
+        boolean hasTime = fields.has("opt_start_time");
+        Instant given = fields.time("opt_start_time");
+        Instant time = given == null && hasTime && origin == Start.Origin.TIME ? Instant.parse(Json.NO_TIME) : given;
         String but =
                 "consumer delivery policy is deliver " + STARTS.get(policy).replace('_', ' ') + ", but optional start ";
         require(
@@ -241,7 +240,7 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
                 10094,
                 but + (time == null ? "time is not set" : "time is also set"));
         notes.put("opt_start_time", time == null ? "" : time.toString());
-        return new Start(origin, time == null ? Math.max(0, sequence) : time.toEpochMilli());
+        return new Start(origin, time == null ? Math.max(0, sequence) : Math.max(0, time.toEpochMilli()));
     }
 
     private static ConsumerConfig.Push readPush(Fields fields) {

@@ -1,9 +1,7 @@
 package dev.weft.nats.jetstream;
 
 import dev.weft.nats.wire.NatsSubjects;
-import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
-import dev.weft.protocol.stream.Block;
 import dev.weft.protocol.stream.BlockReader;
 import dev.weft.protocol.stream.ByteWriter;
 import dev.weft.protocol.stream.Bytes;
@@ -20,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings a consumer's messages to one client through a call for many replies, which it makes again when the stream has moved or changed. */
 abstract class Delivery implements StoreCalls.Listener {
-    /** So many replies may be on their way, each of up to a block. */
-    private static final int WINDOW = 32;
 
     private static final long NS_PER_MS = 1_000_000;
 
@@ -35,8 +31,7 @@ abstract class Delivery implements StoreCalls.Listener {
     private final byte[] ackPrefix;
     private final BlockReader reader = new BlockReader();
     private StoreCalls.@Nullable Call call;
-    private long replies;
-    private long demanded;
+
     private int place;
 
     Delivery(JetStream owner, String stream, String consumer) {
@@ -69,10 +64,12 @@ abstract class Delivery implements StoreCalls.Listener {
     /** The client has published to this subject of flow control. */
     void onFlow(String subject) {}
 
+    /** The broker is about to end its subscriptions. */
+    void onLeaving() {}
+
     final void open() {
         owner.deliveries.add(this);
-        replies = 0;
-        demanded = 0;
+
         call = owner.calls.start(
                 Kind.STREAM_REQUEST,
                 StreamSubjects.USE + stream,
@@ -105,23 +102,18 @@ abstract class Delivery implements StoreCalls.Listener {
     final void stopIfUnwanted() {
         if (isWanted() || owner.stopping.contains(this)) {
             return;
-        } else if (call == null || demanded == 0) {
+        } else if (call == null || !call.hasDemanded()) {
             end();
             return;
         }
         owner.stopping.add(this);
-        call.demand(replies + 2 * WINDOW + Wire.MAX_MESSAGE_LENGTH / Block.MAX_LENGTH);
+        call.demandRest();
         owner.calls.use(stream, new UseRequest.Stop(0, consumer, token), 0, done -> end(), why -> end());
     }
 
     final void askForMore() {
-        if (call != null
-                && call.isAccepted()
-                && demanded - replies <= WINDOW / 2
-                && !isStalled()
-                && !owner.stopping.contains(this)) {
-            demanded = replies + WINDOW;
-            call.demand(demanded);
+        if (call != null && !isStalled() && !owner.stopping.contains(this)) {
+            call.demandMore();
         }
     }
 
@@ -138,7 +130,7 @@ abstract class Delivery implements StoreCalls.Listener {
 
     @Override
     public final void onReply(Reply reply) {
-        replies++;
+
         owner.hungry.add(this);
         if (reply instanceof Reply.Pulled pulled) {
             place = 0;

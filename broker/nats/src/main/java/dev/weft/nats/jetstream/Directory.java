@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the clients of one gateway have in common: it brings the consumers that push together with the subscribers of their subjects. */
 public final class Directory {
@@ -26,6 +27,7 @@ public final class Directory {
     private final Map<ByteBuffer, Map<PushOffer, Integer>> offers = new HashMap<>();
 
     private int stores;
+    private int watchers;
 
     public Directory(int maxMessageBytes, MemoryPool memory) {
         this.maxMessageBytes = maxMessageBytes;
@@ -37,14 +39,23 @@ public final class Directory {
         return stores > 0;
     }
 
-    public void onStoreListening(String pattern, boolean hasBegun) {
+    /** Whether somebody has subscribed to see the requests to JetStream, or the acknowledgements. */
+    public boolean hasWatchers() {
+        return watchers > 0;
+    }
+
+    public void onSystemInterest(String pattern, boolean hasBegun) {
         int change = hasBegun ? 1 : -1;
         stores += pattern.equals(StreamSubjects.FIND) ? change : 0;
+        watchers +=
+                Stream.of("$JS.API.", "$JS.ACK.", "$JS.FC.", "$JS.*.", "$JS.>").anyMatch(pattern::startsWith)
+                        ? change
+                        : 0;
         PushOffer offer = PushOffer.of(pattern);
         if (offer == null) {
             return;
         }
-        ByteBuffer subject = keyOf(offer);
+        ByteBuffer subject = keyOf(offer.subject());
         Map<PushOffer, Integer> alike = offers.computeIfAbsent(subject, key -> new HashMap<>(2));
         alike.merge(offer, change, (count, more) -> count + more == 0 ? null : count + more);
         if (alike.isEmpty()) {
@@ -69,11 +80,15 @@ public final class Directory {
                 ByteBuffer.wrap(receiver.pattern()), (key, all) -> all.remove(receiver) && all.isEmpty() ? null : all);
     }
 
-    boolean isOffered(PushOffer offer) {
-        return offers.getOrDefault(keyOf(offer), Map.of()).containsKey(offer);
+    boolean hasSubscriber(String subject) {
+        return receivers.containsKey(keyOf(subject));
     }
 
-    private static ByteBuffer keyOf(PushOffer offer) {
-        return ByteBuffer.wrap(offer.subject().getBytes(UTF_8));
+    boolean isOffered(PushOffer offer) {
+        return offers.getOrDefault(keyOf(offer.subject()), Map.of()).containsKey(offer);
+    }
+
+    private static ByteBuffer keyOf(String subject) {
+        return ByteBuffer.wrap(subject.getBytes(UTF_8));
     }
 }

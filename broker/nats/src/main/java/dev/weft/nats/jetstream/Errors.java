@@ -2,6 +2,7 @@ package dev.weft.nats.jetstream;
 
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Refusal;
+import dev.weft.protocol.stream.StreamFacts;
 
 /** Gives a store's refusals the numbers, and the words, that JetStream's clients look for. */
 final class Errors {
@@ -19,6 +20,12 @@ final class Errors {
         return new ApiError(500, 10012, description);
     }
 
+    static ApiError notDeleted(long sequence, StreamFacts stream) {
+        return sequence >= stream.first() && sequence <= stream.last()
+                ? new ApiError(400, 10043, "sequence " + sequence + " not found")
+                : new ApiError(500, 10057, sequence > stream.last() ? "stream store EOF" : "no message found");
+    }
+
     static ApiError noStream() {
         return new ApiError(404, 10059, "stream not found");
     }
@@ -34,6 +41,7 @@ final class Errors {
             case PURGE_DENIED -> new ApiError(500, 10110, "stream purge not permitted");
             case NO_CONSUMER, CONSUMER_REMOVED -> new ApiError(404, 10014, "consumer not found");
             case CONSUMER_DIFFERS -> new ApiError(400, 10148, "consumer already exists");
+            case CONSUMER_BOUND -> new ApiError(400, 10013, "consumer name already in use");
             case NOTHING_TO_UPDATE -> new ApiError(400, 10149, "consumer does not exist");
             case SETTING_FIXED -> badConsumer(why.text() + " can not be updated");
             case NEEDS_MANAGER -> new ApiError(403, 10012, why.text());

@@ -52,7 +52,7 @@ public final class JetStream {
         publishes = new Publishes(this);
     }
 
-    /** Whether a message to this subject is for JetStream itself, and not published. */
+    /** Whether a message to this subject is for JetStream itself. */
     public static boolean serves(Bytes subject) {
         return startsWith(subject, PREFIX)
                 && (startsWith(subject, API) || startsWith(subject, ACK) || startsWith(subject, FLOW));
@@ -63,11 +63,14 @@ public final class JetStream {
         return callId >= StoreCalls.ID_BIT;
     }
 
-    /** For a subject that it {@link #serves}. Returns false if the message has to be offered again. */
-    public boolean tryServe(byte[] subject, @Nullable Bytes reply, Slice message) {
-        if (!api.hasRoom() || !acks.hasRoom()) {
-            return false;
-        } else if (port.refuses(subject)) {
+    /** Whether it can take one more message to {@link #serve}. */
+    public boolean hasRoomToServe() {
+        return api.hasRoom() && acks.hasRoom();
+    }
+
+    /** For a subject that it {@link #serves}. */
+    public void serve(byte[] subject, @Nullable Bytes reply, Slice message) {
+        if (port.refuses(subject)) {
             host.deny(subject);
         } else if (startsWith(Bytes.of(subject), ACK)) {
             acks.onAck(subject, reply, message.payload());
@@ -82,7 +85,6 @@ public final class JetStream {
                     reply.copy(),
                     message);
         }
-        return true;
     }
 
     /** Whether it can take one more message to {@link #store}. */
@@ -107,6 +109,11 @@ public final class JetStream {
             seal();
             List.copyOf(deliveries).forEach(Delivery::stopIfUnwanted);
         }
+    }
+
+    /** The broker is about to stop. */
+    public void onLeaving() {
+        deliveries.forEach(Delivery::onLeaving);
     }
 
     public void onAnswer(MessageView answer) {

@@ -52,7 +52,7 @@ final class MessageApi {
     /** The answer is the message itself, or a status. */
     static void getDirectly(Request request) {
         String subject = request.consumer() + (request.rest().isEmpty() ? "" : "." + request.rest());
-        if (subject.isEmpty() == request.body.isEmpty()) {
+        if (subject.isEmpty() == (request.body.isEmpty() || request.body.equals("{}"))) {
             request.respond(Status.of(subject.isEmpty() ? "408 Empty Request" : "408 Bad Request"));
             return;
         }
@@ -92,10 +92,14 @@ final class MessageApi {
             throw Errors.badRequest("bad request");
         }
         request.manage(new ManageRequest.Purge(0, Filters.ALL, sequence, sequence + 1), Reply.Done.class, done -> {
-            if (done.value() == 0) {
-                throw new ApiError(400, 10043, "sequence " + sequence + " not found");
+            if (done.value() > 0) {
+                request.respond(JsonObject.builder().value("success", true).done());
+            } else {
+                request.use(
+                        new UseRequest.Describe(0, "", 0),
+                        Reply.Facts.class,
+                        now -> request.fail(Errors.notDeleted(sequence, now.facts())));
             }
-            request.respond(JsonObject.builder().value("success", true).done());
         });
     }
 

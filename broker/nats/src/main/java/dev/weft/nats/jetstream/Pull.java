@@ -118,6 +118,11 @@ final class Pull extends Delivery {
         }
     }
 
+    @Override
+    void onLeaving() {
+        tell(Status.of("409 Server Shutdown"));
+    }
+
     private void onEnded(Reply.Ended ended) {
         boolean hasBytesLeft = bytes < maxBytes;
         switch (ended.why()) {

@@ -31,12 +31,18 @@ final class StoreCalls {
     static final long ID_BIT = 1L << 62;
 
     /** No broker of the mesh keeps streams now. */
+    @SuppressWarnings("StaticAssignmentOfThrowable") // it has no stack, and is never thrown
     static final Refusal NO_STORE = Refusal.notNow("No broker keeps streams.");
 
     static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
 
+    @SuppressWarnings("StaticAssignmentOfThrowable")
     private static final Refusal LOST = Refusal.notNow("The stream's broker does not answer.");
+
     private static final Slice EMPTY = Slice.of(new byte[0]);
+    /** The cost of the replies that may be on their way in one call. */
+    private static final int WINDOW = 512 * 1024;
+
     private static final int TIMEOUT_MS = 10_000;
     private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long CHECK_NS = TimeUnit.SECONDS.toNanos(1);
@@ -72,6 +78,8 @@ final class StoreCalls {
         private final MeshRequest.@Nullable Find target;
         private final Listener listener;
         private long responderId;
+        private long cost;
+        private long demanded;
         private boolean isOver;
 
         private Call(Kind kind, MeshRequest.@Nullable Find target, Listener listener) {
@@ -80,19 +88,37 @@ final class StoreCalls {
             this.listener = listener;
         }
 
-        boolean isAccepted() {
+        private boolean isAccepted() {
             return responderId != 0;
         }
 
-        /** So many replies it takes in all. */
-        void demand(long replies) {
+        /** Whether it has asked for replies. */
+        boolean hasDemanded() {
+            return demanded > 0;
+        }
+
+        /** Asks for a window of replies, if it has had half of the last. */
+        void demandMore() {
+            if (isAccepted() && demanded - cost <= WINDOW / 2) {
+                demand(cost + WINDOW);
+            }
+        }
+
+        /** Asks for what the store may have prepared beyond the demand. */
+        void demandRest() {
+            demand(demanded + WINDOW);
+        }
+
+        /** So much its replies may cost in all. */
+        void demand(long total) {
+            demanded = total;
             steer(
                     Kind.DEMAND,
                     responderId,
                     id,
                     Slice.of(new ByteWriter(2 * Long.BYTES)
-                            .putLong(replies)
                             .putLong(Long.MAX_VALUE)
+                            .putLong(total)
                             .array()));
         }
 
@@ -238,6 +264,7 @@ final class StoreCalls {
         } else if (call.kind == Kind.REQUEST || reply.headersLength() > 0) {
             open.remove(call.id);
         }
+        call.cost += dev.weft.protocol.store.Call.costOf(reply);
         if (reply.headersLength() > 0) {
             call.fail(Refusal.decode(reply));
         } else {

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the settings of a stream from JetStream's form into Weft's, and back. */
+@SuppressWarnings("EnumOrdinal") // its lists of names are in the orders of the enums
 final class StreamSettings {
     /** In the order of {@link StreamConfig.Keeping}. */
     private static final List<String> RETENTIONS = List.of("limits", "workqueue", "interest");
@@ -61,7 +62,6 @@ final class StreamSettings {
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // the list is in its order
     static JsonObject write(StreamConfig config) {
         StreamRules rules = config.rules();
         JsonObject json = Json.sparse(JsonObject.builder()

@@ -276,6 +276,11 @@ public final class Consumers {
         dispatchers.values().forEach(each -> each.failMembers(why));
     }
 
+    /** The stream is about to be removed. */
+    public void onRemoval() {
+        dispatchers.forEach((name, each) -> each.failPulls(removed(name)));
+    }
+
     public void close(Refusal why) {
         dispatchers.values().forEach(each -> each.close(why));
         dispatchers.clear();

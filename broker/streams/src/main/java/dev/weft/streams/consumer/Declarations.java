@@ -21,18 +21,25 @@ import dev.weft.streams.state.ConsumerState;
 import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Makes, changes and removes the consumers that JetStream's clients declare. It offers those that push, and removes those that are idle. */
 public final class Declarations {
+    private static final long BINDING_NS = TimeUnit.SECONDS.toNanos(1);
+
     private final ServedStream served;
     private final StoredStream stream;
     private final Consumers consumers;
     private final Map<String, StorePort.Registration> offers = new LinkedHashMap<>();
     private final Map<String, Loop.Timer> idleTimers = new LinkedHashMap<>();
+
+    /** When each consumer was declared whose subscriber was there first. That takes a moment to ask for its messages. */
+    private final Map<String, Long> awaitedNs = new HashMap<>();
 
     Declarations(ServedStream served, Consumers consumers) {
         this.served = served;
@@ -70,6 +77,9 @@ public final class Declarations {
                 || !state.filter.equals(request.filter())
                 || (request.byKey() && !state.byKey)) {
             change(state, request, isManager);
+        }
+        if (request.isAwaited()) {
+            awaitedNs.put(name, served.shared.loop.nowNs());
         }
         return list(new UseRequest.ListConsumers(0, name, 0, false));
     }
@@ -127,6 +137,7 @@ public final class Declarations {
     }
 
     void forget(String name) {
+        awaitedNs.remove(name);
         Optional.ofNullable(offers.remove(name)).ifPresent(StorePort.Registration::cancel);
         Optional.ofNullable(idleTimers.remove(name)).ifPresent(Loop.Timer::cancel);
     }
@@ -169,6 +180,11 @@ public final class Declarations {
         Optional<String> fixed = state.config.fixedDifference(request.config());
         if (fixed.isPresent()) {
             throw new Refusal(Code.CONFLICT, Cause.SETTING_FIXED, fixed.get());
+        } else if (!state.config.push().subject().equals(request.config().push().subject()) && isBound(state)) {
+            throw new Refusal(
+                    Code.CONFLICT,
+                    Cause.CONSUMER_BOUND,
+                    "The consumer " + state.name + " has a subscriber. End that first.");
         }
         served.views.requireRoom(request.filter());
         WorkQueues.requireFitting(stream, state.name, request.filter(), request.config());
@@ -176,6 +192,14 @@ public final class Declarations {
                 state,
                 state.with(request.filter(), request.config(), request.byKey() || state.byKey),
                 "The consumer has been changed.");
+    }
+
+    private boolean isBound(ConsumerState state) throws IOException {
+        Dispatcher dispatcher = consumers.dispatcherOf(state);
+        Long sinceNs = awaitedNs.get(state.name);
+        return dispatcher.usedNs() == 0
+                ? sinceNs != null && served.shared.loop.nowNs() - sinceNs < BINDING_NS
+                : dispatcher.clients().length > 0;
     }
 
     private void removeIfIdle(String name) throws IOException {

@@ -200,8 +200,17 @@ final class Dispatcher {
         }
     }
 
+    void failPulls(Refusal why) {
+        dropEnded();
+        forEachPull(pull -> {
+            pull.close();
+            served.refuse(pull.call, why);
+        });
+        dropEnded();
+    }
+
     void failMembers(Refusal why) {
-        forEachPull(Pull::close);
+        failPulls(why);
         takers.forEach(taker -> served.refuse(taker.call, why));
         takers.clear();
         members.clear();
@@ -209,7 +218,6 @@ final class Dispatcher {
 
     void close(Refusal why) {
         isClosed = true;
-        dropEnded();
         failMembers(why);
         timer.cancel();
         scheduler.close(wake);
@@ -261,7 +269,7 @@ final class Dispatcher {
         for (int idle = 0; !isClosed && !state.isPaused && idle < takers.size(); ) {
             Taker taker = takers.remove();
             takers.add(taker);
-            idle = taker.hasRoom() ? 0 : idle + 1;
+            idle = (isBroadcast() ? takers.stream().allMatch(Taker::hasRoom) : taker.hasRoom()) ? 0 : idle + 1;
             if (idle == 0 && !serve(taker)) {
                 isEmpty = scheduler.stop != Scheduler.Stop.TIRED;
                 break;
@@ -269,6 +277,21 @@ final class Dispatcher {
         }
         if (isEmpty && takers.size() > members.size()) {
             forEachPull(Pull::onEmpty);
+        }
+    }
+
+    /** Whether several subscribe to the subject that it pushes to, in no queue group. Each of them gets every message. */
+    private boolean isBroadcast() {
+        return takers.size() > 1
+                && state.config.isPush()
+                && state.config.push().group().isEmpty();
+    }
+
+    private void send(Taker taker, Reply reply) {
+        if (isBroadcast()) {
+            takers.forEach(each -> served.send(each.call, reply));
+        } else {
+            served.send(taker.call, reply);
         }
     }
 
@@ -291,15 +314,13 @@ final class Dispatcher {
         }
         List<Bytes> parts = blocks.length() == 0 ? List.of() : BlockReader.split(blocks, Block.MAX_LENGTH);
         for (int i = 0; i < parts.size(); i++) {
-            served.send(
-                    taker.call,
-                    taker.replyOf(i == parts.size() - 1 ? attempts.toLongArray() : new long[0], parts.get(i)));
+            send(taker, taker.replyOf(i == parts.size() - 1 ? attempts.toLongArray() : new long[0], parts.get(i)));
         }
         if (gap != null) {
             LOG.log(
                     state.config.isEphemeral() && !gap.isDamage() ? Level.DEBUG : Level.WARNING,
                     "The consumer " + state.name + " has a gap. " + gap.detail());
-            served.send(taker.call, gap);
+            send(taker, gap);
         } else if (!hasMore && parts.isEmpty()) {
             takers.addFirst(takers.removeLast());
         }
@@ -313,7 +334,7 @@ final class Dispatcher {
         attempts.clear();
         long nowNs = loop.nowNs();
         Cursor cursor = scheduler.cursor;
-        for (long most = taker.beginReply(takers.size()); attempts.size() < most; ) {
+        for (long most = taker.beginReply(isBroadcast() ? 1 : takers.size()); attempts.size() < most; ) {
             Lease lease = scheduler.choose();
             if (lease == null) {
                 return false;

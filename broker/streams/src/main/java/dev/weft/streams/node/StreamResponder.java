@@ -36,6 +36,7 @@ final class StreamResponder {
     private final Shared shared;
     private final Host host;
     private final Capture capture;
+    private final WaitingGets waitingGets;
     private final long inheritedUntil;
     private final Map<String, StorePort.Registration> registrations = new LinkedHashMap<>();
     private StreamServer server;
@@ -63,6 +64,7 @@ final class StreamResponder {
         this.host = host;
         inheritedUntil = stream.config().replicas() > 1 ? stream.next() : 0;
         capture = new Capture(shared.loop, stream.name(), this::onCaptured);
+        waitingGets = new WaitingGets(shared.loop);
         server = open(true);
     }
 
@@ -199,19 +201,19 @@ final class StreamResponder {
         void handle(Call call) throws IOException;
     }
 
-    /** A leader that has just been cut off would answer from an old state, so each answer waits until it is known to lead. */
     private StorePort.Registration serve(String pattern, Handler handler) {
-        return shared.mesh
-                .port()
-                .serve(
-                        pattern,
-                        call -> shared.loop.execute(() -> server.served.attempt(call, () -> {
-                            if (refusal != null) {
-                                throw refusal;
-                            }
-                            journal.confirmLead(stream.id);
-                            handler.handle(call);
-                        })));
+        return shared.mesh.port().serve(pattern, call -> shared.loop.execute(() -> handle(call, handler)));
+    }
+
+    /** A leader that has just been cut off would answer from an old state, so each answer waits until it is known to lead. */
+    private void handle(Call call, Handler handler) {
+        server.served.attempt(call, () -> {
+            if (refusal != null) {
+                throw refusal;
+            }
+            journal.confirmLead(stream.id);
+            handler.handle(call);
+        });
     }
 
     private void onUse(UseRequest request, Call call, boolean isManager) throws IOException {
@@ -223,6 +225,8 @@ final class StreamResponder {
             server.served.end(call, new Reply.Facts(facts(server.consumers().facts(describe.fromConsumer(), most))));
         } else if (request instanceof UseRequest.Inspect inspect) {
             server.onInspect(inspect, call, () -> facts(List.of()), host.createdMs(stream.id));
+        } else if (request instanceof UseRequest.Get && !call.hasRoom()) {
+            waitingGets.add(call, () -> handle(call, again -> onUse(request, again, isManager)));
         } else {
             server.onUse(request, call, isManager);
         }
@@ -241,6 +245,7 @@ final class StreamResponder {
         } else if (request instanceof ManageRequest.Edit edit) {
             host.edit(this, edit, call);
         } else if (request instanceof ManageRequest.Remove) {
+            server.consumers().onRemoval();
             close();
             journal.submit(
                     new Command.Remove(stream.id, false),

@@ -275,8 +275,6 @@ final class StreamServer {
                     Code.CONFLICT,
                     Refusal.Cause.DIRECT_GET_DENIED,
                     "The stream allows no direct get. Change its allow_direct.");
-        } else if (!call.hasRoom()) {
-            throw Refusal.notNow("Too many answers wait for this client.");
         }
         appender.retention().expireIfDue(served.shared.clock.nowMs());
         served.requireReady();

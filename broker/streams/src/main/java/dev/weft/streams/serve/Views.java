@@ -26,7 +26,10 @@ public final class Views {
     private final Map<String, View> byFilter = new LinkedHashMap<>();
     private final SubjectTrie<Entry> narrow = new SubjectTrie<>();
     private final View all;
+
+    @SuppressWarnings("UnnecessaryLambda") // it is made once, and not for each message
     private final Consumer<Entry> adder = entry -> add(entry.view);
+
     private long added;
 
     /** One pattern of a view's filter. */

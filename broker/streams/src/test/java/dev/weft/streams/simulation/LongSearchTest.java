@@ -2,7 +2,6 @@ package dev.weft.streams.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.ManageRequest;

@@ -1,7 +1,5 @@
 package dev.weft.streams.simulation;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.MeshRequest;
 import dev.weft.protocol.stream.Reply;

@@ -45,7 +45,7 @@ public final class RoutingTable {
     private long misses;
     private long cachedInterests;
     private boolean hasStaleRoutes;
-    private BiConsumer<String, Boolean> onReserved = (pattern, isAdded) -> {};
+    private BiConsumer<String, Boolean> onSystemInterest = (pattern, isAdded) -> {};
 
     private static final class Matcher implements Consumer<Interest> {
         @Nullable
@@ -68,9 +68,9 @@ public final class RoutingTable {
         this.beforeChange = beforeChange;
     }
 
-    /** Hears of each interest in a reserved pattern that is added or removed. */
-    public void watchReserved(BiConsumer<String, Boolean> listener) {
-        onReserved = listener;
+    /** Hears of each interest that is added or removed, if its pattern begins with a dollar sign. */
+    public void watchSystemPatterns(BiConsumer<String, Boolean> listener) {
+        onSystemInterest = listener;
     }
 
     public void add(Interest interest) {
@@ -148,8 +148,8 @@ public final class RoutingTable {
 
     private void onChanged(byte[] pattern, boolean isAdded) {
         invalidate(pattern);
-        if (StreamSubjects.isReserved(pattern, pattern.length)) {
-            onReserved.accept(new String(pattern, UTF_8), isAdded);
+        if (pattern[0] == '$') {
+            onSystemInterest.accept(new String(pattern, UTF_8), isAdded);
         }
     }
 

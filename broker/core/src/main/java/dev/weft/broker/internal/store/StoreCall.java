@@ -1,8 +1,6 @@
 package dev.weft.broker.internal.store;
 
-import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
-import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.store.Call;
 import dev.weft.protocol.stream.BlockWriter;
@@ -12,7 +10,6 @@ import java.util.ArrayDeque;
 /** One request to the store. The methods of {@link Call} are for the store's thread, and the others for the broker's. */
 final class StoreCall implements Call {
     private static final Slice EMPTY = Slice.of(new byte[0]);
-    private static final int REPLY_COST = Wire.cost(Envelope.of(Kind.REPLY, new byte[0], 0, 0, 0, 0).length);
 
     private final StoreCalls calls;
     private final StoreEndpoint store;
@@ -72,8 +69,8 @@ final class StoreCall implements Call {
     @Override
     public Pending prepare(Slice reply, boolean isLast) {
         preparedCount++;
-        preparedCost += costOf(reply);
-        calls.reserve(requester, costOf(reply));
+        preparedCost += Call.costOf(reply);
+        calls.reserve(requester, Call.costOf(reply));
         return new Pending() {
             @Override
             public void send() {
@@ -82,7 +79,7 @@ final class StoreCall implements Call {
 
             @Override
             public void discard() {
-                store.execute(() -> calls.release(requester, costOf(reply)));
+                store.execute(() -> calls.release(requester, Call.costOf(reply)));
             }
         };
     }
@@ -148,7 +145,7 @@ final class StoreCall implements Call {
         if (!isOver) {
             isOver = true;
             requester.calls.remove(id, this);
-            unwanted.forEach(reply -> calls.release(requester, costOf(reply)));
+            unwanted.forEach(reply -> calls.release(requester, Call.costOf(reply)));
             unwanted.clear();
             listener.run();
         }
@@ -156,7 +153,7 @@ final class StoreCall implements Call {
 
     private void onReply(Slice reply, boolean isLast) {
         if (isOver || isComplete) {
-            calls.release(requester, costOf(reply));
+            calls.release(requester, Call.costOf(reply));
         } else {
             unwanted.add(reply);
             isComplete = isLast || !isStream;
@@ -178,9 +175,9 @@ final class StoreCall implements Call {
             }
             Slice reply = unwanted.remove();
             sentCount++;
-            sentCost += costOf(reply);
+            sentCost += Call.costOf(reply);
             store.tell(Kind.REPLY, requester.id, id, reply);
-            calls.onRouted(requester, costOf(reply));
+            calls.onRouted(requester, Call.costOf(reply));
         }
         if (isComplete && unwanted.isEmpty() && !isOver) {
             if (isStream || sentCount == 0) {
@@ -188,9 +185,5 @@ final class StoreCall implements Call {
             }
             cancel();
         }
-    }
-
-    private static long costOf(Slice reply) {
-        return (long) REPLY_COST + reply.length();
     }
 }
