@@ -31,6 +31,10 @@ final class ApiClient {
             return Integer.parseInt(ackSubject.split("\\.")[4]);
         }
 
+        long delivery() {
+            return Long.parseLong(ackSubject.split("\\.")[6]);
+        }
+
         long sequence() {
             return Long.parseLong(ackSubject.split("\\.")[5]);
         }

@@ -25,6 +25,7 @@ import io.nats.client.api.PublishAck;
 import io.nats.client.impl.Headers;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -140,6 +141,40 @@ class JetStreamMeshTest {
             seen = Math.max(seen, sequence);
             message.ack();
         }
+    }
+
+    @Test
+    void anOrderedConsumerIsShownAGapAfterARestartSoThatItsClientBeginsAnew() throws Exception {
+        startStore();
+        here.addStream("orders", UnaryOperator.identity());
+        var client = new ApiClient(here.raw(""), "ordered");
+        client.api(
+                "CONSUMER.CREATE.orders.c",
+                "{'stream_name':'orders','config':{'mem_storage':true,'inactive_threshold':60000000000}}");
+        client.store("orders.a", "", "");
+        assertThat(client.pull("orders.c", 1, "").get(0).delivery()).isOne();
+
+        there.store.close();
+        there.startStore(data);
+
+        Await.until(() ->
+                assertThat(client.ask("$JS.API.CONSUMER.INFO.orders.c", "", "")).contains("num_pending"));
+        assertThat(client.pull("orders.c", 1, "").get(0).delivery()).isGreaterThan(2);
+    }
+
+    @Test
+    void aStreamThatIsAwayDoesNotHoldUpTheOtherMessagesOfItsPublisher() throws Exception {
+        startStore();
+        here.addStream("orders", UnaryOperator.identity());
+        RawClient client = here.raw("").send("SUB other 1|SUB acks 2|");
+        there.store.close();
+
+        var sending = CompletableFuture.runAsync(() -> client.send(
+                RawClient.publish("orders.a acks", "x".repeat(10_000)).repeat(300) + RawClient.publish("other", "")));
+
+        List<String> refusals = client.until("MSG other 1 0|");
+        sending.join();
+        assertThat(refusals).hasSizeBetween(1, 299).allMatch(answer -> answer.contains("\"error\""));
     }
 
     private Site startStore() throws Exception {

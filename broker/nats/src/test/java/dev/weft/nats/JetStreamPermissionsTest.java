@@ -28,7 +28,7 @@ class JetStreamPermissionsTest {
     static void start(@TempDir Path data) {
         String hash = Login.hash("password");
         site = new Site();
-        site.logins = Stream.of("admin", "reader")
+        site.logins = Stream.of("admin", "reader", "listener")
                 .map(name -> new Login(name, Login.Kind.PASSWORD, hash))
                 .toList();
         site.change = settings -> settings.withPermissions(List.of(
@@ -45,7 +45,8 @@ class JetStreamPermissionsTest {
                         new Patterns(List.of("_INBOX.>", "pushed.>"), List.of()),
                         true,
                         false,
-                        new Permission.Streams(List.of("open"), List.of()))));
+                        new Permission.Streams(List.of("open"), List.of())),
+                new Permission(List.of("nats:listener"), Patterns.NONE, Patterns.ALL, true, false)));
         site.start().startStore(data);
         ApiClient admin = connect("admin");
         for (String name : List.of("open", "secret")) {
@@ -159,6 +160,25 @@ class JetStreamPermissionsTest {
         reader.raw.flush();
 
         assertThat(admin.raw.flush()).isEmpty();
+    }
+
+    @Test
+    void aReaderCannotPushIntoTheInboxOfAnotherStreamsConsumer() {
+        admin.addConsumer("secret", "inboxed", "'deliver_subject':'_INBOX.theirs'");
+
+        assertThat(reader.tryAddConsumer("open", "forger", "'deliver_subject':'_INBOX.theirs'")
+                        .getObject("error"))
+                .containsEntry("code", 403);
+        reader.addConsumer("open", "honest", "'deliver_subject':'_INBOX.mine'");
+    }
+
+    @Test
+    void aClientThatMayPublishNothingIsStillAnswered() {
+        assertThat(connect("listener")
+                        .api("STREAM.NAMES", "")
+                        .getObject("error")
+                        .getString("description"))
+                .contains("permissions");
     }
 
     private static ApiClient connect(String name) {

@@ -38,7 +38,7 @@ class JetStreamTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "'mirror':{'name':'a'}",
+                "'mirror':{'name':'default'}",
                 "'sources':[{'name':'a'}]",
                 "'republish':{'src':'>','dest':'b.>'}",
                 "'compression':'s2'",
@@ -244,6 +244,65 @@ class JetStreamTest {
 
         assertThat(watcher.next()).endsWith("{\"batch\":1}");
         assertThat(watcher.next()).endsWith("|+TERM");
+    }
+
+    @Test
+    void anInterestStreamKeepsAMessageThatOneConsumerHasGivenUpOnUntilThatIsAcknowledged() {
+        add("interest", ",'retention':'interest'");
+        client.addConsumer("interest", "fails", "'max_deliver':1");
+        client.addConsumer("interest", "works", "");
+        client.store("interest.a", "", "poison");
+        Pulled failed = client.pull("interest.fails", 1, "").get(0);
+
+        client.answer(failed, "-NAK");
+        client.answer(client.pull("interest.works", 1, "").get(0), "+ACK");
+        client.addConsumer("interest", "fails", "'max_deliver':1,'description':'saved anew'");
+        client.api("CONSUMER.DELETE.interest.works", "");
+        assertThat(client.api("STREAM.MSG.GET.interest", "{'seq':1}")).containsKey("message");
+
+        client.answer(failed, "+ACK");
+        assertThat(codeOf(client.api("STREAM.MSG.GET.interest", "{'seq':1}"))).isEqualTo(10037);
+    }
+
+    @Test
+    void aConsumerIsNotIdleWhileARetryIsToCome() {
+        add("idle", "");
+        client.store("idle.a", "", "");
+        client.addConsumer("idle", "c", "'inactive_threshold':1000000000");
+        Pulled message = client.pull("idle.c", 1, "").get(0);
+        client.answer(message, "-NAK 1m");
+        client.addConsumer("idle", "unused", "'inactive_threshold':1500000000");
+
+        Await.until(() ->
+                assertThat(codeOf(client.api("CONSUMER.INFO.idle.unused", ""))).isEqualTo(10014));
+
+        assertThat(client.api("CONSUMER.INFO.idle.c", "")).containsEntry("num_ack_pending", 1);
+        assertThat(statusOf(client.pull("idle.c", 1, "'no_wait':true"))).contains("404");
+        client.answer(message, "+ACK");
+        Await.until(
+                () -> assertThat(codeOf(client.api("CONSUMER.INFO.idle.c", ""))).isEqualTo(10014));
+    }
+
+    @Test
+    void aSubjectThatIsTooLongForAStreamIsRefused() {
+        add("long", "");
+
+        assertThat(client.store("long." + "x".repeat(245), "", "")
+                        .getObject("error")
+                        .getString("description"))
+                .contains("243 bytes");
+        assertThat(client.store("long." + "x".repeat(238), "", "")).containsEntry("seq", 1);
+    }
+
+    @Test
+    void aRequestWithoutAReplySubjectIsCarriedOut() {
+        add("silent", "");
+        client.store("silent.a", "", "");
+
+        client.raw.send(publish("$JS.API.STREAM.PURGE.silent", ""));
+
+        Await.until(() -> assertThat(client.api("STREAM.INFO.silent", "").getObject("state"))
+                .containsEntry("messages", 0));
     }
 
     private void add(String name, String settings) {

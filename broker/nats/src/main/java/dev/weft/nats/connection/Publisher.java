@@ -155,13 +155,13 @@ final class Publisher {
         return outcome != Outcome.WAIT;
     }
 
-    /** Subscribers see it too, if the client may publish there. No stream stores it. */
+    /** Subscribers see it too, if the client may publish there. */
     private boolean tryServe(Message message) {
         if (!port.isOpen()
                 || !client.jetStream().hasRoomToServe()
                 || (shared.jetStream.hasWatchers()
                         && port.mayAsk(message.subject)
-                        && port.publish(message.subject, message.body, 0, 0, 0, true) == Outcome.WAIT)) {
+                        && port.publish(message.subject, message.body, 0, 0, 0, false) == Outcome.WAIT)) {
             return false;
         }
         client.jetStream().serve(message.subject, message.expectsAnswer ? replyOf(message) : null, message.body);
@@ -170,7 +170,10 @@ final class Publisher {
 
     /** A stream that captures the subject gets a copy, which waits for it while it is away. */
     private Outcome publish(Message message) {
-        long stream = StreamSubjects.canCapture(message.subject) ? port.streamOf(message.subject) : 0;
+        // A subject that is too long is refused there, if its publisher can be told.
+        long stream = message.expectsAnswer || StreamSubjects.canCapture(message.subject)
+                ? port.streamOf(message.subject)
+                : 0;
         if (stream != 0 && !client.jetStream().hasRoomToStore()) {
             return Outcome.WAIT;
         }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what one client says of the messages that it was delivered, into one request for each consumer. */
 final class Acks {
     private static final int MAX_OPEN = 1024;
+    private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_PER_REQUEST = 2048;
     private static final int MAX_REASON_LENGTH = 1024;
     private static final int NAMES_AT = "$JS.ACK.".length();
@@ -137,7 +139,7 @@ final class Acks {
                             batch.delaysNs.toLongArray(),
                             batch.reason,
                             !batch.inboxes.isEmpty()),
-                    StoreCalls.PATIENCE_NS,
+                    PATIENCE_NS,
                     done -> end(batch, inbox -> owner.host.answer(inbox, EMPTY)),
                     why -> end(
                             batch,
@@ -196,7 +198,9 @@ final class Acks {
     /** One that cannot be read is none. */
     private static long delayNsOf(String text) {
         try {
-            return Fields.of(text).number("delay");
+            return text.startsWith("{")
+                    ? Fields.of(text).number("delay")
+                    : TimeUnit.MILLISECONDS.toNanos(GoDuration.msOf(text));
         } catch (ApiError e) {
             return 0;
         }

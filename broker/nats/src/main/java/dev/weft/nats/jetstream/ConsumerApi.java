@@ -32,9 +32,12 @@ final class ConsumerApi {
         if (!request.rest().isEmpty() && !Json.subjectOf(request.rest()).equals(Json.subjectOf(settings.filter()))) {
             throw new ApiError(
                     400, 10131, "Consumer create request did not match filtered subject from create subject");
-        } else if (!target.isEmpty()
-                && !target.startsWith(INBOXES)
-                && !request.owner.port.mayAsk(target.getBytes(UTF_8))) {
+        } else if (!target.isEmpty() && request.owner.port.streamOf(target.getBytes(UTF_8)) != 0) {
+            throw new ApiError(
+                    400,
+                    10081,
+                    "consumer deliver subject forms a cycle, or is that of another stream, which Weft does not support");
+        } else if (!target.isEmpty() && !mayPushTo(request, target)) {
             throw new ApiError(
                     403,
                     10012,
@@ -96,6 +99,16 @@ final class ConsumerApi {
         } else {
             request.tellUnheard();
         }
+    }
+
+    /** An inbox that another stream pushes to is no secret, and may be somebody else's. */
+    private static boolean mayPushTo(Request request, String target) {
+        JetStream owner = request.owner;
+        byte[] subject = target.getBytes(UTF_8);
+        return owner.port.mayAsk(subject)
+                || (target.startsWith(INBOXES)
+                        && !owner.directory.isPushedToByAnother(target, request.stream())
+                        && (!owner.host.receiversOf(subject).isEmpty() || !owner.port.refuses(subject)));
     }
 
     private static JsonObject infoOf(Request request, ConsumerStatus status) {

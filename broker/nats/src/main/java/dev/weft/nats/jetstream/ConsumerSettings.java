@@ -240,7 +240,7 @@ record ConsumerSettings(String name, String filter, boolean byKey, ConsumerConfi
                 10094,
                 but + (time == null ? "time is not set" : "time is also set"));
         notes.put("opt_start_time", time == null ? "" : time.toString());
-        return new Start(origin, time == null ? Math.max(0, sequence) : Math.max(0, time.toEpochMilli()));
+        return new Start(origin, time == null ? Math.max(0, sequence) : Math.max(0, Json.startMsOf(time)));
     }
 
     private static ConsumerConfig.Push readPush(Fields fields) {

@@ -84,6 +84,11 @@ public final class Directory {
         return receivers.containsKey(keyOf(subject));
     }
 
+    boolean isPushedToByAnother(String subject, String stream) {
+        return offers.getOrDefault(keyOf(subject), Map.of()).keySet().stream()
+                .anyMatch(offer -> !offer.stream().equals(stream));
+    }
+
     boolean isOffered(PushOffer offer) {
         return offers.getOrDefault(keyOf(offer.subject()), Map.of()).containsKey(offer);
     }

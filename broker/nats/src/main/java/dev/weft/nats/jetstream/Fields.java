@@ -22,7 +22,9 @@ final class Fields {
     private static final int LAST_YEAR = 9999;
 
     /** What clients send for a setting that is off. */
-    private static final Set<Object> OFF = Set.of(false, "", "none", "default", "instant", Json.NO_TIME);
+    private static final Set<Object> OFF = Set.of("none", "default", "instant");
+
+    private static final Set<Object> EMPTY = Set.of(false, "", Json.NO_TIME);
 
     private final JsonObject rest;
 
@@ -52,6 +54,15 @@ final class Fields {
 
     long number(String name) {
         return whole(name, take(name, Number.class, 0));
+    }
+
+    /** For a setting in which a negative number has no meaning. */
+    long natural(String name) {
+        long number = number(name);
+        if (number < 0) {
+            throw invalid(name + " can not be negative");
+        }
+        return number;
     }
 
     /** For a limit: zero for none, and otherwise at most what an int holds. */
@@ -118,7 +129,7 @@ final class Fields {
     /** A field that has not been read is one that Weft does not have, and so must be off. */
     void requireNoOthers(Function<String, ApiError> error) {
         rest.forEach((name, value) -> {
-            if (!isOff(value)) {
+            if (!isEmpty(value) && !OFF.contains(value)) {
                 throw error.apply(Text.quoted(name) + " is not supported by Weft. Leave it out");
             }
         });
@@ -144,12 +155,12 @@ final class Fields {
         return Math.abs(number.doubleValue()) >= Long.MAX_VALUE ? (long) number.doubleValue() : number.longValue();
     }
 
-    private static boolean isOff(@Nullable Object value) {
+    private static boolean isEmpty(@Nullable Object value) {
         if (value instanceof Map<?, ?> object) {
-            return object.values().stream().allMatch(Fields::isOff);
+            return object.values().stream().allMatch(Fields::isEmpty);
         }
         return value == null
-                || OFF.contains(value)
+                || EMPTY.contains(value)
                 || (value instanceof Number number && number.doubleValue() == 0)
                 || (value instanceof List<?> list && list.isEmpty());
     }

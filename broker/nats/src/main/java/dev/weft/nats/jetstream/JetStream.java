@@ -77,12 +77,12 @@ public final class JetStream {
         } else if (startsWith(Bytes.of(subject), FLOW)) {
             String text = new String(subject, UTF_8);
             deliveries.forEach(delivery -> delivery.onFlow(text));
-        } else if (reply != null) {
+        } else {
             seal();
             api.serve(
                     subject,
                     new String(subject, API.length, subject.length - API.length, UTF_8),
-                    reply.copy(),
+                    reply == null ? new byte[0] : reply.copy(),
                     message);
         }
     }

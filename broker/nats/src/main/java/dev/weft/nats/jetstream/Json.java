@@ -10,6 +10,7 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.Slice;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,6 +30,11 @@ final class Json {
 
     static String timeOf(long ms) {
         return ms == 0 ? NO_TIME : Instant.ofEpochMilli(ms).toString();
+    }
+
+    /** Where a start is looked for. It errs on the early side, but for those who add a nanosecond to a message's time to get the next. */
+    static long startMsOf(Instant time) {
+        return time.toEpochMilli() + (time.get(ChronoField.NANO_OF_SECOND) % NS_PER_MS == 1 ? 1 : 0);
     }
 
     /** Where Weft has zero for no limit. */

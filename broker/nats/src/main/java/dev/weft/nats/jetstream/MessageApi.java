@@ -168,7 +168,7 @@ final class MessageApi {
                 sequence,
                 (last + next).isEmpty() ? Filters.ALL : Json.patternOf(last + next, Errors::badRequest),
                 !next.isEmpty() || time != null,
-                time == null ? 0 : Math.max(1, time.toEpochMilli()),
+                time == null ? 0 : Math.max(1, Json.startMsOf(time)),
                 isDirect);
     }
 

@@ -11,16 +11,10 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Turns the headers by which a client steers a publish into a store's options. The headers themselves are stored too. */
 final class PublishHeaders {
     private static final byte[] NATS = HeaderBlock.ascii("Nats-");
-    private static final Pattern PART_OF_TIME = Pattern.compile("\\G(\\d{1,12}(?:\\.\\d{1,9})?)(ms|s|m|h)");
-    private static final Map<String, Long> UNIT_MS = Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L);
     private static final int LEAST_TTL_MS = 1000;
 
     private final ByteWriter out = new ByteWriter(0);
@@ -98,15 +92,10 @@ final class PublishHeaders {
 
     /** Seconds, or a time as Go writes it. */
     private static long ttlMsOf(String text) {
-        String time = text.matches("\\d+") ? text + "s" : text;
-        double ms = 0;
-        int end = 0;
-        for (Matcher part = PART_OF_TIME.matcher(time); part.find(); end = part.end()) {
-            ms += Double.parseDouble(part.group(1)) * Objects.requireNonNull(UNIT_MS.get(part.group(2)));
-        }
-        if (end < time.length() || ms < LEAST_TTL_MS || ms > StreamConfig.LONGEST_MS) {
+        long ms = GoDuration.msOf(text.matches("\\d+") ? text + "s" : text);
+        if (ms < LEAST_TTL_MS || ms > StreamConfig.LONGEST_MS) {
             throw new ApiError(400, 10165, "invalid per-message TTL");
         }
-        return (long) ms;
+        return ms;
     }
 }

@@ -6,6 +6,7 @@ import dev.weft.protocol.Wire;
 import dev.weft.protocol.stream.Bytes;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Slice;
+import dev.weft.protocol.stream.StreamSubjects;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -40,6 +41,11 @@ final class Publishes {
                 || (bytes < MAX_BYTES && batches < PutBatch.MAX_OPEN / 2 && memory.used() <= memory.limit() / 2);
     }
 
+    /** Whether what waits is in the way of the client's other messages, or soon will be. */
+    boolean isCrowded() {
+        return bytes > MAX_BYTES / 2 || batches > PutBatch.MAX_OPEN / 4;
+    }
+
     boolean isBusy() {
         return batches > 0;
     }
@@ -49,7 +55,11 @@ final class Publishes {
         byte[] inbox = reply == null ? null : reply.copy();
         try {
             Bytes stored = headers.toStore(message.headers());
-            if ((long) Series.OVERHEAD + stored.length() + message.payloadLength() > owner.directory.maxMessageBytes
+            if (!StreamSubjects.canCapture(subject)) {
+                throw Errors.badRequest("The subject is too long for a stream. Shorten it to "
+                        + StreamSubjects.MAX_CAPTURED_LENGTH + " bytes");
+            } else if ((long) Series.OVERHEAD + stored.length() + message.payloadLength()
+                            > owner.directory.maxMessageBytes
                     || stored.length() > Wire.MAX_HEADERS_LENGTH) {
                 throw Errors.of(PutBatch.Rejection.TOO_LARGE);
             }

@@ -7,7 +7,6 @@ import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.UseRequest;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** A request for some of a consumer's messages. */
@@ -132,7 +131,8 @@ final class Pull extends Delivery {
             case NO_FIT -> endWithRest(hasBytesLeft ? "409 Message Size Exceeds MaxBytes" : "");
             case OVER_COUNT -> endWith("409 Exceeded MaxRequestBatch of " + ended.limit());
             case OVER_BYTES -> endWith("409 Exceeded MaxRequestMaxBytes of " + ended.limit());
-            case OVER_WAIT -> endWith("409 Exceeded MaxRequestExpires of " + textOf(Duration.ofNanos(ended.limit())));
+            case OVER_WAIT ->
+                endWith("409 Exceeded MaxRequestExpires of " + GoDuration.textOf(Duration.ofNanos(ended.limit())));
             case TOO_MANY -> endWith(heartbeatNs == 0 ? TOO_MANY : "");
             case MISMATCH -> endWith("409 Consumer is push based");
             case STOPPED -> end();
@@ -159,11 +159,5 @@ final class Pull extends Delivery {
 
     private void tell(Slice status) {
         signal(Bytes.of(inbox), null, status);
-    }
-
-    private static String textOf(Duration time) {
-        return time.toSeconds() == 0
-                ? time.toMillis() + "ms"
-                : time.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 }

@@ -76,7 +76,8 @@ final class Series {
             long nowNs = System.nanoTime();
             failingSinceNs = isFailing ? failingSinceNs : nowNs;
             isFailing = StoreCalls.mayPass(why);
-            if (isFailing && nowNs - failingSinceNs < PATIENCE_NS) {
+            boolean isInTheWay = publishes.isCrowded() && !inboxes.contains(null);
+            if (isFailing && nowNs - failingSinceNs < (isInTheWay ? StoreCalls.PATIENCE_NS : PATIENCE_NS)) {
                 pause();
             } else {
                 giveUp(this, why);

@@ -17,6 +17,7 @@ import dev.weft.protocol.stream.StreamSubjects;
 import dev.weft.protocol.stream.UseRequest;
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -34,7 +35,8 @@ final class StoreCalls {
     @SuppressWarnings("StaticAssignmentOfThrowable") // it has no stack, and is never thrown
     static final Refusal NO_STORE = Refusal.notNow("No broker keeps streams.");
 
-    static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
+    /** It outlasts an election. Most clients wait 5 s for an answer. */
+    static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(4);
 
     @SuppressWarnings("StaticAssignmentOfThrowable")
     private static final Refusal LOST = Refusal.notNow("The stream's broker does not answer.");
@@ -288,7 +290,15 @@ final class StoreCalls {
     }
 
     private void steer(Kind kind, long responderId, long callId, Slice body) {
-        send(() -> port.answer(kind, responderId, callId, body) != ClientPort.Outcome.WAIT);
+        send(() -> {
+            ClientPort.Outcome outcome = port.answer(kind, responderId, callId, body);
+            if (outcome == ClientPort.Outcome.DENIED) {
+                Optional.ofNullable(open.get(callId))
+                        .ifPresent(call -> call.fail(new Refusal(
+                                Code.BAD_SUBJECT, "The client may use no stream. Change the broker's permissions.")));
+            }
+            return outcome != ClientPort.Outcome.WAIT;
+        });
     }
 
     private void send(BooleanSupplier step) {

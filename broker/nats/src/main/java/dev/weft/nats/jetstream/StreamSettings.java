@@ -33,12 +33,12 @@ final class StreamSettings {
         boolean isInMemory = fields.choice("storage", List.of("file", MEMORY)) == 1;
         boolean isAsync = fields.choice("persist_mode", List.of("default", "async")) == 1;
         boolean refusesWhenFull = fields.choice("discard", List.of("old", "new")) == 1 || isSealed;
-        long maxAgeMs = Json.msOf(fields.number("max_age"));
-        long windowMs = Json.msOf(fields.number("duplicate_window"));
+        long maxAgeMs = Json.msOf(fields.natural("max_age"));
+        long windowMs = Json.msOf(fields.natural("duplicate_window"));
         require(maxAgeMs == 0 || maxAgeMs >= LEAST_MS, "max age needs to be >= 100ms");
         require(windowMs == 0 || windowMs >= LEAST_MS, "duplicates window needs to be >= 100ms");
         require(maxAgeMs == 0 || windowMs <= maxAgeMs, "duplicates window can not be larger then max age");
-        int replicas = Math.max(1, fields.count("num_replicas"));
+        int replicas = (int) Math.max(1, Math.min(Integer.MAX_VALUE, fields.natural("num_replicas")));
         try {
             var config = new StreamConfig(
                     name,

@@ -80,7 +80,11 @@ public final class Consumers {
             throw new IllegalArgumentException("A pull needs a count, and a millisecond or more between heartbeats.");
         }
         openIfTheyEndMessages();
-        dispatcherOf(require(pull.consumer())).onPull(pull, call);
+        Dispatcher dispatcher = dispatcherOf(require(pull.consumer()));
+        if (declarations.takeDoubt(pull.consumer())) {
+            dispatcher.showGap();
+        }
+        dispatcher.onPull(pull, call);
     }
 
     public void onStop(UseRequest.Stop stop) {
@@ -236,8 +240,9 @@ public final class Consumers {
     /** Whether some consumer is not done with a message. */
     public boolean isWanted(long sequence) {
         for (Dispatcher each : dispatchers.values()) {
-            if (!each.state.isDoneWith(sequence)
-                    && (sequence < each.state.next || each.scheduler.view.contains(sequence))) {
+            if (each.state.abandoned.contains(sequence)
+                    || (!each.state.isDoneWith(sequence)
+                            && (sequence < each.state.next || each.scheduler.view.contains(sequence)))) {
                 return true;
             }
         }
@@ -252,7 +257,8 @@ public final class Consumers {
         dispatchers
                 .values()
                 .forEach(each -> unwanted.removeAll(each.scheduler.view.from(each.state.next))
-                        .removeAll(openOf(each.state)));
+                        .removeAll(openOf(each.state))
+                        .removeAll(each.state.abandoned));
         return unwanted;
     }
 

@@ -22,10 +22,12 @@ import dev.weft.streams.state.StoredStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Makes, changes and removes the consumers that JetStream's clients declare. It offers those that push, and removes those that are idle. */
@@ -37,6 +39,7 @@ public final class Declarations {
     private final Consumers consumers;
     private final Map<String, StorePort.Registration> offers = new LinkedHashMap<>();
     private final Map<String, Loop.Timer> idleTimers = new LinkedHashMap<>();
+    private final Set<String> inDoubt = new HashSet<>();
 
     /** When each consumer was declared whose subscriber was there first. That takes a moment to ask for its messages. */
     private final Map<String, Long> awaitedNs = new HashMap<>();
@@ -47,15 +50,22 @@ public final class Declarations {
         stream = served.stream;
     }
 
-    /** For a stream that is open. What the last leader sent last may be lost, so the consumers that clients make anew in that case go at once. */
+    /** For a stream that is open. */
     public void start(boolean isNewLeader) {
         for (ConsumerState state : stream.consumers.values()) {
             attend(state);
-            Loop.Timer timer = idleTimers.get(state.name);
-            if (isNewLeader && timer != null && state.config.isEphemeral() && state.config.isUnsynced()) {
-                timer.setIn(0);
+            if (isNewLeader
+                    && state.config.isEphemeral()
+                    && state.config.isUnsynced()
+                    && state.config.acks() == ConsumerConfig.Acks.NONE) {
+                inDoubt.add(state.name);
             }
         }
+    }
+
+    /** Whether it is an ordered consumer whose last messages may have been lost with the last leader. That is said once. */
+    boolean takeDoubt(String name) {
+        return inDoubt.remove(name);
     }
 
     public Reply declare(UseRequest.Declare request, boolean isManager) throws IOException {
@@ -137,6 +147,7 @@ public final class Declarations {
     }
 
     void forget(String name) {
+        inDoubt.remove(name);
         awaitedNs.remove(name);
         Optional.ofNullable(offers.remove(name)).ifPresent(StorePort.Registration::cancel);
         Optional.ofNullable(idleTimers.remove(name)).ifPresent(Loop.Timer::cancel);
@@ -207,6 +218,9 @@ public final class Declarations {
         Loop.Timer timer = idleTimers.get(name);
         if (state == null || timer == null) {
             return;
+        }
+        if (!state.leases.isEmpty() && served.isReady()) {
+            consumers.dispatcherOf(state).noteUseIfAwaiting();
         }
         long usedNs = consumers.usedNs(name);
         long leftNs = usedNs == 0 ? 0 : state.config.maxIdleNs() - (served.shared.loop.nowNs() - usedNs);

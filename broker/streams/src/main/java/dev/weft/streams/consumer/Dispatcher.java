@@ -32,6 +32,9 @@ final class Dispatcher {
     private static final System.Logger LOG = System.getLogger(Dispatcher.class.getName());
     private static final long RETRY_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** More than the deliveries that a crash can have made it forget. */
+    private static final long GAP = 1L << 30;
+
     final Scheduler scheduler;
     final ConsumerState state;
 
@@ -75,6 +78,22 @@ final class Dispatcher {
     long usedNs() {
         dropEnded();
         return usedNs;
+    }
+
+    /** A consumer is not idle while it waits for an acknowledgement, or for a retry to be due. */
+    void noteUseIfAwaiting() {
+        usedNs = leases.isAnyAwaited() ? loop.nowNs() : usedNs;
+    }
+
+    /** Sends its last message again, behind a gap in the numbers of its deliveries. An ordered consumer's client drops that, and begins anew behind what it has. */
+    void showGap() throws IOException {
+        long last = state.deliveredPlace().sequence();
+        if (state.delivered > 0) {
+            state.delivered += GAP;
+            if (served.stream.isKept(last)) {
+                add(last);
+            }
+        }
     }
 
     boolean hasMessagesOut() {
@@ -230,6 +249,7 @@ final class Dispatcher {
     }
 
     private void sweep() throws IOException {
+        noteUseIfAwaiting();
         leases.sweep(members::get);
         if (state.hasChanged()) {
             save(state.config.isSynced());

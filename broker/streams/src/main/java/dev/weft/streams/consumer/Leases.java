@@ -1,6 +1,7 @@
 package dev.weft.streams.consumer;
 
 import dev.weft.protocol.stream.ConsumerConfig;
+import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.UseRequest;
 import dev.weft.protocol.stream.Verdict;
 import dev.weft.streams.log.SequenceSet;
@@ -60,6 +61,10 @@ final class Leases {
         return lease.member != 0 && lease.dueNs != NEVER;
     }
 
+    boolean isAnyAwaited() {
+        return state.leases.values().stream().anyMatch(lease -> lease.attempts > 0 && lease.dueNs != NEVER);
+    }
+
     /** In order. */
     List<Lease> where(Predicate<Lease> which) {
         return state.leases.values().stream()
@@ -115,6 +120,9 @@ final class Leases {
                             || ((verdict == Verdict.ACK || verdict == Verdict.TERMINATE)
                                     && !(state.byKey && isOut(lease))))) {
                 judge(lease, verdict, Math.max(0, acks.delaysNs()[i]), null, acks.reason());
+            } else if (state.abandoned.contains(acks.sequences()[i])
+                    && (verdict == Verdict.ACK || verdict == Verdict.TERMINATE)) {
+                scheduler.finish(acks.sequences()[i]);
             }
         }
         if (state.config.acks() == ConsumerConfig.Acks.ALL) {
@@ -204,6 +212,9 @@ final class Leases {
         } else if (isSpent(lease)) {
             advisories.add(Advisory.outOfAttempts(served.stream.name(), state.name, lease));
             scheduler.abandon(lease.sequence);
+            if (served.stream.config().keeping() != StreamConfig.Keeping.LIMITS) {
+                state.abandon(lease.sequence);
+            }
         } else {
             lease.dueNs = NEVER;
             scheduler.makeReady(lease);

@@ -16,6 +16,7 @@ public final class ConsumerState {
     // In the place of a message's attempts.
     private static final long DONE = -1;
     private static final long PARKED = -2;
+    private static final long ABANDONED = -3;
 
     public final long id;
     public final String name;
@@ -26,6 +27,9 @@ public final class ConsumerState {
 
     /** The messages that wait behind others of their keys, or have been driven here again. */
     public final SequenceSet parked;
+
+    /** Those whose attempts are spent, in a stream that would drop them if it were done with them. */
+    public final SequenceSet abandoned;
 
     /** Tells a repeat of the order that last reset it. */
     public final long resetToken;
@@ -92,7 +96,21 @@ public final class ConsumerState {
             byte[] parked,
             Progress progress,
             ConsumerConfig config,
-            long createdMs) {
+            long createdMs,
+            byte[] abandoned) {
+        /** Of one that has abandoned nothing. */
+        public Saved(
+                long id,
+                String name,
+                String filter,
+                long resetToken,
+                byte[] parked,
+                Progress progress,
+                ConsumerConfig config,
+                long createdMs) {
+            this(id, name, filter, resetToken, parked, progress, config, createdMs, new SequenceSet().encode());
+        }
+
         /** Of one that was not declared. */
         public Saved(long id, String name, String filter, long resetToken, byte[] parked, Progress progress) {
             this(id, name, filter, resetToken, parked, progress, ConsumerConfig.DEFAULT, 0);
@@ -119,7 +137,8 @@ public final class ConsumerState {
                             was.delivered,
                             was.furthest),
                     config,
-                    createdMs);
+                    createdMs,
+                    abandoned);
         }
     }
 
@@ -131,6 +150,7 @@ public final class ConsumerState {
         createdMs = saved.createdMs;
         resetToken = saved.resetToken;
         parked = SequenceSet.decode(saved.parked);
+        abandoned = SequenceSet.decode(saved.abandoned);
         apply(saved.progress);
     }
 
@@ -191,6 +211,12 @@ public final class ConsumerState {
         onChanged(sequence);
         leases.remove(sequence);
         parked.remove(sequence);
+        abandoned.remove(sequence);
+    }
+
+    public void abandon(long sequence) {
+        finish(sequence);
+        abandoned.add(sequence);
     }
 
     public boolean hasChanged() {
@@ -234,7 +260,8 @@ public final class ConsumerState {
                                 .toArray(),
                         ordersByKey),
                 otherConfig,
-                createdMs);
+                createdMs,
+                abandoned.encode());
     }
 
     Saved save() {
@@ -252,6 +279,8 @@ public final class ConsumerState {
         for (int i = 0; i < progress.sequences.length; i++) {
             if (progress.attempts[i] == DONE) {
                 finish(progress.sequences[i]);
+            } else if (progress.attempts[i] == ABANDONED) {
+                abandon(progress.sequences[i]);
             } else if (progress.attempts[i] == PARKED) {
                 park(progress.sequences[i]);
             } else {
@@ -272,7 +301,8 @@ public final class ConsumerState {
         for (int i = 0; i < sequences.length; i++) {
             Lease lease = leases.get(sequences[i]);
             if (lease == null) {
-                attempts[i] = parked.contains(sequences[i]) ? PARKED : DONE;
+                attempts[i] =
+                        parked.contains(sequences[i]) ? PARKED : abandoned.contains(sequences[i]) ? ABANDONED : DONE;
             } else {
                 attempts[i] = 2L * lease.attempts + (lease.isBegun ? 1 : 0);
                 members[i] = lease.member;

@@ -76,6 +76,7 @@ public record Image(
                 Subjects.requireSubject(consumer.config().push().subject());
             }
             SequenceSet.decode(consumer.parked());
+            SequenceSet.decode(consumer.abandoned());
             ConsumerState.Progress progress = consumer.progress();
             isSound &= consumer.id() != 0
                     && progress.next() > 0
