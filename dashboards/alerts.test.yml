@@ -18,7 +18,7 @@ tests:
           - exp_labels: {severity: critical, job: weft, broker: a}
             exp_annotations:
               summary: Broker a cannot be scraped.
-              runbook: docs/runbook.md#weftbrokerdown
+              runbook: docs/operating/runbook.md#weftbrokerdown
 
   - name: A stalled subscriber loses messages, and drops that were asked for are no loss
     interval: 1m
@@ -34,7 +34,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, reason: subscriber_stalled}
             exp_annotations:
               summary: Broker a dropped messages that were wanted, as subscriber_stalled.
-              runbook: docs/runbook.md#weftmessageslost
+              runbook: docs/operating/runbook.md#weftmessageslost
       - {alertname: WeftMessagesLost, eval_time: 21m}
 
   - name: One gap, beside a restart that resets the count
@@ -50,7 +50,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: Broker a told subscribers that messages may be missing.
-              runbook: docs/runbook.md#weftgaps
+              runbook: docs/operating/runbook.md#weftgaps
       - {alertname: WeftGaps, eval_time: 21m}
 
   - name: A bug surfaces once, beside a broker that has none
@@ -66,7 +66,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: Broker a has run into a bug of its own.
-              runbook: docs/runbook.md#weftinternalerrors
+              runbook: docs/operating/runbook.md#weftinternalerrors
 
   - name: A group's jobs are given up
     interval: 1m
@@ -79,7 +79,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, reason: group_abandoned}
             exp_annotations:
               summary: Broker a dropped messages that were wanted, as group_abandoned.
-              runbook: docs/runbook.md#weftmessageslost
+              runbook: docs/operating/runbook.md#weftmessageslost
 
   - name: Memory stays nearly full, beside a burst
     interval: 1m
@@ -96,7 +96,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: Broker a uses 90% of its memory budget.
-              runbook: docs/runbook.md#weftmemorynearlyfull
+              runbook: docs/operating/runbook.md#weftmemorynearlyfull
 
   - name: One delivery in twenty is slow, beside one in a thousand and an idle broker
     interval: 1m
@@ -117,7 +117,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: One message in a hundred takes over 250 ms to leave broker a.
-              runbook: docs/runbook.md#weftdeliveryslow
+              runbook: docs/operating/runbook.md#weftdeliveryslow
 
   - name: Two brokers part, beside a whole mesh and a partition that has none
     interval: 1m
@@ -136,7 +136,7 @@ tests:
           - exp_labels: {severity: critical, job: weft, broker: a, partition: default}
             exp_annotations:
               summary: Broker a has 0 peers, and more brokers are running.
-              runbook: docs/runbook.md#weftmeshincomplete
+              runbook: docs/operating/runbook.md#weftmeshincomplete
 
   - name: An address never answers, beside one that restarts
     interval: 1m
@@ -151,7 +151,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, address: "tcp://b:7400"}
             exp_annotations:
               summary: Broker a dials tcp://b:7400 in vain.
-              runbook: docs/runbook.md#weftpeerunreached
+              runbook: docs/operating/runbook.md#weftpeerunreached
 
   - name: A link that still works loses one packet in twenty, beside slight loss and a quiet link
     interval: 1m
@@ -170,7 +170,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, peer: b}
             exp_annotations:
               summary: Broker a sends 5% of its packets to b again.
-              runbook: docs/runbook.md#weftlinkdegrading
+              runbook: docs/operating/runbook.md#weftlinkdegrading
 
   - name: Round trips grow, beside a link that was always long and one that grows and is still short
     interval: 1m
@@ -186,7 +186,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, peer: b, fabric: tcp}
             exp_annotations:
               summary: Round trips from broker a to b over tcp take over five times as long as usual.
-              runbook: docs/runbook.md#weftlinkslow
+              runbook: docs/operating/runbook.md#weftlinkslow
 
   - name: One failover, beside an old one
     interval: 1m
@@ -201,7 +201,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, peer: b}
             exp_annotations:
               summary: A link from broker a to b failed, and another took over.
-              runbook: docs/runbook.md#weftlinkfailedover
+              runbook: docs/operating/runbook.md#weftlinkfailedover
       - {alertname: WeftLinkFailedOver, eval_time: 21m}
 
   - name: Open-MX goes and stays away, beside a standby and a peer that only ever had TCP
@@ -220,7 +220,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, peer: b, fabric: tcp}
             exp_annotations:
               summary: Broker a reaches b by TCP, where it had Open-MX.
-              runbook: docs/runbook.md#weftonfallbacklink
+              runbook: docs/operating/runbook.md#weftonfallbacklink
 
   - name: A ring keeps overflowing, beside one that did once
     interval: 1m
@@ -235,7 +235,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: The receive ring of broker a overflows.
-              runbook: docs/runbook.md#weftringdrops
+              runbook: docs/operating/runbook.md#weftringdrops
 
   - name: An expired certificate is refused, beside a port check that gives up its handshake
     interval: 1m
@@ -250,7 +250,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, fabric: tcp, reason: tls_expired}
             exp_annotations:
               summary: Broker a refused links on tcp, as tls_expired.
-              runbook: docs/runbook.md#weftlinksrefused
+              runbook: docs/operating/runbook.md#weftlinksrefused
       - {alertname: WeftLinksRefused, eval_time: 21m}
 
   - name: A message is denied, beside old denials
@@ -266,7 +266,7 @@ tests:
           - exp_labels: {severity: warning, broker: a, action: publish}
             exp_annotations:
               summary: Broker a denied a client the right to publish.
-              runbook: docs/runbook.md#weftdenied
+              runbook: docs/operating/runbook.md#weftdenied
       - {alertname: WeftDenied, eval_time: 21m}
 
   - name: A certificate of a year has a day left, beside a fresh one of a day, and one of ten years with 100 days left
@@ -286,7 +286,7 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: The certificate of broker a has 1d 0h 0m 0s left.
-              runbook: docs/runbook.md#weftcertificateexpiring
+              runbook: docs/operating/runbook.md#weftcertificateexpiring
 
   - name: A subscriber holds three times in four, beside a short hold and the peer that passes one on
     interval: 1m
@@ -304,7 +304,7 @@ tests:
           - exp_labels: {severity: warning, instance: "1", broker: a, cause: subscriber, holder: billing, pattern: orders.>}
             exp_annotations:
               summary: On broker a, the subscriber billing holds the publishers of orders.>.
-              runbook: docs/runbook.md#weftpublishersheld
+              runbook: docs/operating/runbook.md#weftpublishersheld
       - {alertname: WeftPublishersHeld, eval_time: 20m}
 
   - name: A service stays without a broker, beside one that reconnects
@@ -320,7 +320,7 @@ tests:
           - exp_labels: {severity: critical, job: billing, instance: "1"}
             exp_annotations:
               summary: Service billing at 1 has no broker.
-              runbook: docs/runbook.md#weftservicedisconnected
+              runbook: docs/operating/runbook.md#weftservicedisconnected
 
   - name: A consumer stands still across a change of leader, beside one that works and one that has nothing to do
     interval: 1m
@@ -341,7 +341,7 @@ tests:
           - exp_labels: {severity: warning, stream: orders, consumer: billing}
             exp_annotations:
               summary: Consumer billing of stream orders does not advance, and 7 messages wait.
-              runbook: docs/runbook.md#weftconsumerstuck
+              runbook: docs/operating/runbook.md#weftconsumerstuck
 
   - name: A lag grows, beside a steady one and a burst that is being worked off
     interval: 1m
@@ -357,7 +357,7 @@ tests:
           - exp_labels: {severity: warning, stream: orders, consumer: billing}
             exp_annotations:
               summary: Consumer billing of stream orders falls further and further behind.
-              runbook: docs/runbook.md#weftconsumerlaggrowing
+              runbook: docs/operating/runbook.md#weftconsumerlaggrowing
 
   - name: Messages are missed at a change of leader, beside an old count that only moves
     interval: 1m
@@ -374,7 +374,7 @@ tests:
           - exp_labels: {severity: critical, stream: orders, consumer: billing}
             exp_annotations:
               summary: Consumer billing of stream orders has missed 40 messages.
-              runbook: docs/runbook.md#weftconsumermissed
+              runbook: docs/operating/runbook.md#weftconsumermissed
       - {alertname: WeftConsumerMissed, eval_time: 21m}
 
   - name: A stream has a gap, another has one before its first scrape, and a third had one long ago
@@ -391,11 +391,11 @@ tests:
           - exp_labels: {severity: warning, broker: a, stream: orders}
             exp_annotations:
               summary: Stream orders on broker a may lack messages that were not published durably.
-              runbook: docs/runbook.md#weftcapturegaps
+              runbook: docs/operating/runbook.md#weftcapturegaps
           - exp_labels: {severity: warning, broker: a, stream: new}
             exp_annotations:
               summary: Stream new on broker a may lack messages that were not published durably.
-              runbook: docs/runbook.md#weftcapturegaps
+              runbook: docs/operating/runbook.md#weftcapturegaps
       - {alertname: WeftCaptureGaps, eval_time: 31m}
 
   - name: A large disk and a small one fill, beside one with room
@@ -415,11 +415,11 @@ tests:
           - exp_labels: {severity: warning, broker: a}
             exp_annotations:
               summary: Broker a has 10GiB left for streams.
-              runbook: docs/runbook.md#weftdisknearlyfull
+              runbook: docs/operating/runbook.md#weftdisknearlyfull
           - exp_labels: {severity: warning, broker: b}
             exp_annotations:
               summary: Broker b has 100MiB left for streams.
-              runbook: docs/runbook.md#weftdisknearlyfull
+              runbook: docs/operating/runbook.md#weftdisknearlyfull
 
   - name: Damage is found, and stays
     interval: 1m
@@ -434,7 +434,7 @@ tests:
           - exp_labels: {severity: critical, broker: a}
             exp_annotations:
               summary: Broker a has found damaged messages on its disk.
-              runbook: docs/runbook.md#weftstoredamaged
+              runbook: docs/operating/runbook.md#weftstoredamaged
 
   - name: A store is stuck, beside one with a single slow sync
     interval: 1m
@@ -449,7 +449,7 @@ tests:
           - exp_labels: {severity: critical, broker: a}
             exp_annotations:
               summary: The store of broker a does not answer.
-              runbook: docs/runbook.md#weftstorestuck
+              runbook: docs/operating/runbook.md#weftstorestuck
 
   - name: An election succeeds and a later one does not, while a partition keeps its leader
     interval: 1m
@@ -465,7 +465,7 @@ tests:
           - exp_labels: {severity: critical, job: weft, partition: default}
             exp_annotations:
               summary: The storage brokers of weft have no leader.
-              runbook: docs/runbook.md#weftnoleader
+              runbook: docs/operating/runbook.md#weftnoleader
 
   - name: A replica restarts, and later stays away across a change of leader
     interval: 1m
@@ -480,7 +480,7 @@ tests:
           - exp_labels: {severity: warning, job: weft}
             exp_annotations:
               summary: The leader of weft has no answer from 1 of the storage brokers.
-              runbook: docs/runbook.md#weftreplicaabsent
+              runbook: docs/operating/runbook.md#weftreplicaabsent
 
   - name: A replica refills and then copies for long, and a leader has a slow follower, beside a sound one
     interval: 1m
@@ -498,8 +498,8 @@ tests:
           - exp_labels: {severity: warning, job: weft, broker: a}
             exp_annotations:
               summary: Storage broker a has not caught up, or leads one that has not.
-              runbook: docs/runbook.md#weftreplicabehind
+              runbook: docs/operating/runbook.md#weftreplicabehind
           - exp_labels: {severity: warning, job: weft, broker: b}
             exp_annotations:
               summary: Storage broker b has not caught up, or leads one that has not.
-              runbook: docs/runbook.md#weftreplicabehind
+              runbook: docs/operating/runbook.md#weftreplicabehind

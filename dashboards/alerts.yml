@@ -1,5 +1,5 @@
-# Prometheus rules for Weft. Each has an entry in docs/runbook.md and tests in alerts.test.yml.
-# They need the target label `broker`, and one scrape job for each mesh: see docs/monitoring.md.
+# Prometheus rules for Weft. Each has an entry in docs/operating/runbook.md and tests in alerts.test.yml.
+# They need the target label `broker`, and one scrape job for each mesh: see docs/operating/monitoring.md.
 groups:
   - name: weft-brokers
     rules:
@@ -9,28 +9,28 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Broker {{ $labels.broker }} cannot be scraped.
-          runbook: docs/runbook.md#weftbrokerdown
+          runbook: docs/operating/runbook.md#weftbrokerdown
 
       - alert: WeftMessagesLost
         expr: increase(weft_messages_dropped_total{reason=~"subscriber_stalled|peer_gone|overflow_failed|group_overflow|group_abandoned"}[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} dropped messages that were wanted, as {{ $labels.reason }}.
-          runbook: docs/runbook.md#weftmessageslost
+          runbook: docs/operating/runbook.md#weftmessageslost
 
       - alert: WeftGaps
         expr: increase(weft_gaps_total[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} told subscribers that messages may be missing.
-          runbook: docs/runbook.md#weftgaps
+          runbook: docs/operating/runbook.md#weftgaps
 
       - alert: WeftInternalErrors
         expr: increase(weft_internal_errors_total[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} has run into a bug of its own.
-          runbook: docs/runbook.md#weftinternalerrors
+          runbook: docs/operating/runbook.md#weftinternalerrors
 
       - alert: WeftMemoryNearlyFull
         expr: weft_memory_used_bytes / weft_memory_budget_bytes > 0.8
@@ -38,7 +38,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} uses {{ $value | humanizePercentage }} of its memory budget.
-          runbook: docs/runbook.md#weftmemorynearlyfull
+          runbook: docs/operating/runbook.md#weftmemorynearlyfull
 
       - alert: WeftDeliverySlow
         expr: histogram_quantile(0.99, sum without (fabric) (rate(weft_delivery_latency_seconds_bucket[5m]))) > 0.25
@@ -46,7 +46,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: One message in a hundred takes over 250 ms to leave broker {{ $labels.broker }}.
-          runbook: docs/runbook.md#weftdeliveryslow
+          runbook: docs/operating/runbook.md#weftdeliveryslow
 
   - name: weft-links
     rules:
@@ -59,7 +59,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Broker {{ $labels.broker }} has {{ $value }} peers, and more brokers are running.
-          runbook: docs/runbook.md#weftmeshincomplete
+          runbook: docs/operating/runbook.md#weftmeshincomplete
 
       - alert: WeftPeerUnreached
         expr: weft_peer_unreached > 0
@@ -67,7 +67,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} dials {{ $labels.address }} in vain.
-          runbook: docs/runbook.md#weftpeerunreached
+          runbook: docs/operating/runbook.md#weftpeerunreached
 
       - alert: WeftLinkDegrading
         # The floor keeps a few repeats on a quiet link from counting as a large share.
@@ -78,7 +78,7 @@ groups:
         annotations:
           summary: >-
             Broker {{ $labels.broker }} sends {{ $value | humanizePercentage }} of its packets to {{ $labels.peer }} again.
-          runbook: docs/runbook.md#weftlinkdegrading
+          runbook: docs/operating/runbook.md#weftlinkdegrading
 
       - alert: WeftLinkSlow
         expr: |
@@ -90,14 +90,14 @@ groups:
           summary: >-
             Round trips from broker {{ $labels.broker }} to {{ $labels.peer }} over {{ $labels.fabric }} take over five times
             as long as usual.
-          runbook: docs/runbook.md#weftlinkslow
+          runbook: docs/operating/runbook.md#weftlinkslow
 
       - alert: WeftLinkFailedOver
         expr: increase(weft_peer_failovers_total[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: A link from broker {{ $labels.broker }} to {{ $labels.peer }} failed, and another took over.
-          runbook: docs/runbook.md#weftlinkfailedover
+          runbook: docs/operating/runbook.md#weftlinkfailedover
 
       - alert: WeftOnFallbackLink
         expr: |
@@ -107,7 +107,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} reaches {{ $labels.peer }} by TCP, where it had Open-MX.
-          runbook: docs/runbook.md#weftonfallbacklink
+          runbook: docs/operating/runbook.md#weftonfallbacklink
 
       - alert: WeftRingDrops
         expr: rate(weft_ring_drops_total[5m]) > 1
@@ -115,7 +115,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The receive ring of broker {{ $labels.broker }} overflows.
-          runbook: docs/runbook.md#weftringdrops
+          runbook: docs/operating/runbook.md#weftringdrops
 
   - name: weft-security
     rules:
@@ -124,14 +124,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} refused links on {{ $labels.fabric }}, as {{ $labels.reason }}.
-          runbook: docs/runbook.md#weftlinksrefused
+          runbook: docs/operating/runbook.md#weftlinksrefused
 
       - alert: WeftDenied
         expr: increase(weft_denied_total[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} denied a client the right to {{ $labels.action }}.
-          runbook: docs/runbook.md#weftdenied
+          runbook: docs/operating/runbook.md#weftdenied
 
       - alert: WeftCertificateExpiring
         # In the last tenth of its life, and 30 days ahead at most.
@@ -142,7 +142,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The certificate of broker {{ $labels.broker }} has {{ $value | humanizeDuration }} left.
-          runbook: docs/runbook.md#weftcertificateexpiring
+          runbook: docs/operating/runbook.md#weftcertificateexpiring
 
   - name: weft-services
     rules:
@@ -157,7 +157,7 @@ groups:
           summary: >-
             On broker {{ $labels.broker }}, the {{ $labels.cause }} {{ $labels.holder }} holds the publishers of
             {{ $labels.pattern }}.
-          runbook: docs/runbook.md#weftpublishersheld
+          runbook: docs/operating/runbook.md#weftpublishersheld
 
       - alert: WeftServiceDisconnected
         expr: weft_client_connected == 0
@@ -165,7 +165,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Service {{ $labels.job }} at {{ $labels.instance }} has no broker.
-          runbook: docs/runbook.md#weftservicedisconnected
+          runbook: docs/operating/runbook.md#weftservicedisconnected
 
   # A replicated stream's series move with its leader, so the rules of consumers leave the broker out.
   - name: weft-streams
@@ -179,7 +179,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} does not advance, and {{ $value }} messages wait.
-          runbook: docs/runbook.md#weftconsumerstuck
+          runbook: docs/operating/runbook.md#weftconsumerstuck
 
       - alert: WeftConsumerLagGrowing
         expr: max by (job, partition, stream, consumer) (deriv(weft_consumer_lag_messages[10m])) > 1
@@ -187,7 +187,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} falls further and further behind.
-          runbook: docs/runbook.md#weftconsumerlaggrowing
+          runbook: docs/operating/runbook.md#weftconsumerlaggrowing
 
       - alert: WeftConsumerMissed
         expr: |
@@ -196,7 +196,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Consumer {{ $labels.consumer }} of stream {{ $labels.stream }} has missed {{ $value }} messages.
-          runbook: docs/runbook.md#weftconsumermissed
+          runbook: docs/operating/runbook.md#weftconsumermissed
 
       - alert: WeftCaptureGaps
         # The second line is for a gap before the first scrape of a new stream or leader.
@@ -206,7 +206,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Stream {{ $labels.stream }} on broker {{ $labels.broker }} may lack messages that were not published durably.
-          runbook: docs/runbook.md#weftcapturegaps
+          runbook: docs/operating/runbook.md#weftcapturegaps
 
       - alert: WeftDiskNearlyFull
         expr: weft_store_free_bytes < clamp_min(weft_store_bytes / 4, 512 * 2^20)
@@ -214,14 +214,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} has {{ $value | humanize1024 }}B left for streams.
-          runbook: docs/runbook.md#weftdisknearlyfull
+          runbook: docs/operating/runbook.md#weftdisknearlyfull
 
       - alert: WeftStoreDamaged
         expr: weft_store_damages > 0
         labels: {severity: critical}
         annotations:
           summary: Broker {{ $labels.broker }} has found damaged messages on its disk.
-          runbook: docs/runbook.md#weftstoredamaged
+          runbook: docs/operating/runbook.md#weftstoredamaged
 
       - alert: WeftStoreStuck
         expr: weft_store_silent_seconds > 10
@@ -229,7 +229,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The store of broker {{ $labels.broker }} does not answer.
-          runbook: docs/runbook.md#weftstorestuck
+          runbook: docs/operating/runbook.md#weftstorestuck
 
       - alert: WeftNoLeader
         expr: max by (job, partition) (weft_replica_role{role="leader"}) == 0
@@ -237,7 +237,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The storage brokers of {{ $labels.job }} have no leader.
-          runbook: docs/runbook.md#weftnoleader
+          runbook: docs/operating/runbook.md#weftnoleader
 
       - alert: WeftReplicaAbsent
         expr: max by (job, partition) (weft_replicas_absent) > 0
@@ -245,7 +245,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The leader of {{ $labels.job }} has no answer from {{ $value }} of the storage brokers.
-          runbook: docs/runbook.md#weftreplicaabsent
+          runbook: docs/operating/runbook.md#weftreplicaabsent
 
       - alert: WeftReplicaBehind
         expr: |
@@ -255,4 +255,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Storage broker {{ $labels.broker }} has not caught up, or leads one that has not.
-          runbook: docs/runbook.md#weftreplicabehind
+          runbook: docs/operating/runbook.md#weftreplicabehind

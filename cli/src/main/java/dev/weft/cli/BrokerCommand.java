@@ -16,7 +16,7 @@ import picocli.CommandLine.Spec;
         name = "broker",
         description = "Run this host's broker until SIGTERM or Ctrl-C.",
         footer =
-                "%nEach option is also a variable, like WEFT_MAX_CLIENTS, and a key, like weft.max-clients.%nPermissions, NATS users and partitions are set in the file: see docs/configuration.md.")
+                "%nEach option is also a variable, like WEFT_MAX_CLIENTS, and a key, like weft.max-clients.%nPermissions, NATS users and partitions are set in the file: see docs/reference/configuration.md.")
 final class BrokerCommand implements Callable<Integer> {
     private static final Duration LAST_WORDS = Duration.ofSeconds(3);
 

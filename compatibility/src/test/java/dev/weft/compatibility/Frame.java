@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A frame on a client's TCP connection, taken apart as docs/protocol.md says, and not by the code under test. */
+/** A frame on a client's TCP connection, taken apart as docs/reference/protocol.md says, and not by the code under test. */
 record Frame(boolean isFromClient, byte[] bytes) {
     private static final int HEADER_LENGTH = 16;
 

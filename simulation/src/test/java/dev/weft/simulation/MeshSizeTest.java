@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * Grows a full mesh from one seed, prints what it costs at each size, and checks how that grows. {@code -Dbrokers=16,65}
- * gives the sizes; docs/scale.md has the command for larger ones.
+ * gives the sizes; docs/internals/scale.md has the command for larger ones.
  */
 class MeshSizeTest {
     private static final int PATTERNS = 1000;

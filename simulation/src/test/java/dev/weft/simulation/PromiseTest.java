@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The rules of docs/guarantees.md under random faults: no repeat, no hole without a gap, and no gap that no fault explains. A seed is quick,
+ * The rules of docs/concepts/guarantees.md under random faults: no repeat, no hole without a gap, and no gap that no fault explains. A seed is quick,
  * so that {@code -Dseeds=100000} is practical.
  */
 class PromiseTest {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The API that the build guards is the one that docs/compatibility.md names, and is enough to use it. */
+/** The API that the build guards is the one that docs/reference/compatibility.md names, and is enough to use it. */
 class ApiTest {
     private static JavaClasses modules;
 
@@ -42,7 +42,7 @@ class ApiTest {
 
     @Test
     void thePageNamesExactlyItsPackages() throws IOException {
-        List<String> named = Files.readAllLines(Lab.ROOT.resolve("docs/compatibility.md")).stream()
+        List<String> named = Files.readAllLines(Lab.ROOT.resolve("docs/reference/compatibility.md")).stream()
                 .filter(line -> line.startsWith("| `weft-"))
                 .flatMap(row -> Stream.of(row.split("\\|")[2].split(",")))
                 .map(cell -> "dev.weft." + cell.strip().replace("`", ""))

@@ -41,7 +41,7 @@ class DistributionTest {
 
         assertThat(sub.awaitSuccess().output()).isEqualTo("hello\n");
         assertThat(host.run("find", home.toString(), "-printf", "%p %T@\\n")).isEqualTo(unpacked);
-        assertThat(List.of("LICENSE", "README.md", "docs/sdk.md"))
+        assertThat(List.of("LICENSE", "README.md", "docs/services/sdk.md"))
                 .allSatisfy(file -> assertThat(home.resolve(file)).isNotEmptyFile());
         try (var jar = new JarFile(home.resolve("libexec/weft.jar").toFile())) {
             assertThat(jar.getManifest()

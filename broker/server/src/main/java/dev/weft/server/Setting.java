@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Every setting of a broker process. Flags, variables, keys and defaults come from here, and docs/configuration.md is tested against it. */
+/** Every setting of a broker process. Flags, variables, keys and defaults come from here, and docs/reference/configuration.md is tested against it. */
 @SuppressWarnings("ImmutableEnumChecker") // Default is a record of a string and a boolean.
 public enum Setting {
     NAME("name", Form.ONE, "NAME", Default.like("the host name"), "What peers call it."),

@@ -71,7 +71,7 @@ class BrokerServerTest {
                             "weft_lane_messages_total counter",
                             "weft_memory_used_bytes gauge",
                             "weft_memory_budget_bytes gauge");
-            String manual = Files.readString(Path.of("../../docs/monitoring.md"));
+            String manual = Files.readString(Path.of("../../docs/operating/monitoring.md"));
             assertThat(metrics.lines().filter(line -> line.startsWith("# TYPE ") && !line.contains("_max ")))
                     .allSatisfy(line -> assertThat(manual).contains("`" + line.split(" ")[2] + "`"));
             assertThat(metrics).contains("weft_delivery_latency_seconds_bucket{fabric=\"ipc\",le=\"2.5E-7\"} 0");

@@ -83,9 +83,9 @@ class ConfigurationPageTest {
 
     @Test
     void theExamplesAreValid() throws IOException {
-        String pages = Files.readString(DOCS.resolve("configuration.md"))
-                + Files.readString(DOCS.resolve("partitions.md"))
-                + Files.readString(DOCS.resolve("nats.md"));
+        String pages = Files.readString(DOCS.resolve("reference/configuration.md"))
+                + Files.readString(DOCS.resolve("operating/partitions.md"))
+                + Files.readString(DOCS.resolve("services/nats.md"));
 
         assertThat(Pattern.compile("(?s)```\\w+\n(weft(:\n|\\.).*?)```")
                         .matcher(pages)
@@ -115,7 +115,7 @@ class ConfigurationPageTest {
 
     /** Without the table's head, and without each row's last cell, which is prose. */
     private static List<List<String>> rowsUnder(String heading) throws IOException {
-        return Files.readAllLines(DOCS.resolve("configuration.md")).stream()
+        return Files.readAllLines(DOCS.resolve("reference/configuration.md")).stream()
                 .dropWhile(line -> !line.endsWith("# " + heading))
                 .skip(1)
                 .takeWhile(line -> !line.startsWith("#"))

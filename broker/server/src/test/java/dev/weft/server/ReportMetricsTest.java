@@ -110,7 +110,7 @@ class ReportMetricsTest {
 
     @Test
     void theManualHasEveryMetric() throws IOException {
-        String manual = Files.readString(Path.of("../../docs/monitoring.md"));
+        String manual = Files.readString(Path.of("../../docs/operating/monitoring.md"));
         assertThat(new ReportMetrics(this::report, null, Tags.empty(), () -> true).collect())
                 .isNotEmpty()
                 .allSatisfy(metric -> assertThat(manual)

@@ -64,7 +64,7 @@ class StoreMetricsTest {
                         "weft_replicas_absent 1.0",
                         "weft_replica_lag_bytes 4096.0");
         assertThat(collect())
-                .allSatisfy(metric -> assertThat(Path.of("../../docs/monitoring.md"))
+                .allSatisfy(metric -> assertThat(Path.of("../../docs/operating/monitoring.md"))
                         .content()
                         .containsPattern("`" + metric.getMetadata().getName() + "(_total)?`"));
 

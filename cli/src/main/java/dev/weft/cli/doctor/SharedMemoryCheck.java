@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Whether a volume is memory, and has room for all the clients of the brokers on it. The sizes are those of docs/ipc.md. */
+/** Whether a volume is memory, and has room for all the clients of the brokers on it. The sizes are those of docs/operating/ipc.md. */
 final class SharedMemoryCheck {
     static final String NAME = "shared-memory";
 

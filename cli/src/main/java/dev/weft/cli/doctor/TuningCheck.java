@@ -5,7 +5,7 @@ import static dev.weft.cli.doctor.Words.shell;
 import java.util.ArrayList;
 import java.util.Optional;
 
-/** The tuning of docs/open-mx.md. */
+/** The tuning of docs/operating/open-mx.md. */
 final class TuningCheck {
     static final String MTU = "mtu";
     static final String COALESCING = "coalescing";

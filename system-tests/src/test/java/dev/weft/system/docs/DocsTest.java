@@ -27,7 +27,7 @@ class DocsTest {
             "/(client-sdk(?!/spring-cloud)|fabric-adapters/(openmx|tck)|broker/core|broker/streams|aeron-[a-z]+|org/junit|opentest4j|spring-test|spring-boot-test)/");
 
     /** The Spring test on that page is of the reader's application. */
-    private static final Source APPLICATION = Source.of("docs/testing.md", 0, """
+    private static final Source APPLICATION = Source.of("docs/services/testing.md", 0, """
             @org.springframework.boot.autoconfigure.SpringBootApplication
             class Application {}
             """);
@@ -76,7 +76,7 @@ class DocsTest {
         }
         assertThat(sources.stream().filter(Source::isProgram).map(Source::className))
                 .as("the programs that a test here or in TutorialTest runs")
-                .containsExactlyInAnyOrder("docs_sdk.Hello", "docs_spring.PricingService", "greeter.Greeter");
+                .containsExactlyInAnyOrder("docs_services_sdk.Hello", "docs_services_spring.PricingService", "greeter.Greeter");
     }
 
     @Test
@@ -99,10 +99,10 @@ class DocsTest {
         Host host = lab.localHost();
         host.broker().awaitLog("ready");
 
-        assertThat(java(host, List.of("docs_sdk.Hello")).awaitSuccess().output())
+        assertThat(java(host, List.of("docs_services_sdk.Hello")).awaitSuccess().output())
                 .isEqualTo("one\ntwo\nthree\n");
 
-        Child service = java(host, List.of("docs_spring.PricingService")).awaitOutput("Started PricingService");
+        Child service = java(host, List.of("docs_services_spring.PricingService")).awaitOutput("Started PricingService");
         String order = "{\"item\":\"wool\",\"count\":2}";
         assertThat(host.weft("request", "price.eu", order).awaitSuccess().output())
                 .isEqualTo("{\"cents\":240}\n");

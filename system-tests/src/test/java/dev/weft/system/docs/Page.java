@@ -18,9 +18,9 @@ record Page(String name, List<Block> blocks) {
 
     static List<Page> all() throws IOException {
         var pages = new ArrayList<>(List.of(read("README.md"), read("examples/README.md")));
-        try (Stream<Path> files = Files.list(Lab.ROOT.resolve("docs"))) {
+        try (Stream<Path> files = Files.walk(Lab.ROOT.resolve("docs"))) {
             for (Path file : files.filter(f -> f.toString().endsWith(".md")).toList()) {
-                pages.add(read("docs/" + file.getFileName()));
+                pages.add(read(Lab.ROOT.relativize(file).toString()));
             }
         }
         return pages;

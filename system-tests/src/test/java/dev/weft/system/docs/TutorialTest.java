@@ -35,7 +35,7 @@ class TutorialTest {
 
     @BeforeEach
     void read() throws IOException {
-        tutorial = Page.read("docs/tutorial.md");
+        tutorial = Page.read("docs/start/tutorial.md");
         jdk = Jdk17.require();
         assertThat(tutorial.texts("xml")).as("the pom, and the probes").hasSize(2);
     }

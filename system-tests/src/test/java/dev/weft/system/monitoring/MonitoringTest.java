@@ -237,7 +237,7 @@ class MonitoringTest {
     private void startPrometheus(Host host) throws IOException {
         Files.writeString(lab.file("alerts.yml"), hurriedRules());
         Matcher block = Pattern.compile("(?s)```yaml\n(rule_files.*?)```")
-                .matcher(Files.readString(Lab.ROOT.resolve("docs/monitoring.md")));
+                .matcher(Files.readString(Lab.ROOT.resolve("docs/operating/monitoring.md")));
         assertThat(block.find()).as("the manual has a configuration").isTrue();
         String config = block.group(1).replace("host-a", A).replace("host-b", B);
         operator = new Prometheus(

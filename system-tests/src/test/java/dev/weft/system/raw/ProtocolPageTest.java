@@ -27,7 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** A client that follows docs/protocol.md works with a broker, and with the SDK at the other end. */
+/** A client that follows docs/reference/protocol.md works with a broker, and with the SDK at the other end. */
 class ProtocolPageTest {
     private static final byte[] EMPTY = {};
 

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** The layouts of docs/protocol.md. A record is a buffer of its own, so an index is the page's offset. */
+/** The layouts of docs/reference/protocol.md. A record is a buffer of its own, so an index is the page's offset. */
 final class Records {
     static final int HELLO = 1;
     static final int OPEN = 2;

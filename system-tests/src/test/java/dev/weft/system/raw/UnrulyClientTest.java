@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A client that breaks the rules meets the limits of docs/protocol.md, while another carries on with no gap. */
+/** A client that breaks the rules meets the limits of docs/reference/protocol.md, while another carries on with no gap. */
 @Order(3)
 class UnrulyClientTest {
     private static final int BATCH = 1000;

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** The faults for which docs/guarantees.md allows a gap, and whom each can touch. A fault counts until the next calm. */
+/** The faults for which docs/concepts/guarantees.md allows a gap, and whom each can touch. A fault counts until the next calm. */
 final class Causes {
     /** Two threads or processes may note a cause and its effect in either order. */
     private static final long SKEW_NS = TimeUnit.SECONDS.toNanos(2);

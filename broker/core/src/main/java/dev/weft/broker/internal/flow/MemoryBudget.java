@@ -15,7 +15,7 @@ import java.util.List;
  * cannot hoard it. With more clients than that has room for, the rest of each least allowance is outside the budget.
  */
 public final class MemoryBudget {
-    /** The property is for measuring larger meshes in the simulation; docs/scale.md says why they are not supported. */
+    /** The property is for measuring larger meshes in the simulation; docs/internals/scale.md says why they are not supported. */
     public static final int MAX_PEERS = Integer.getInteger("weft.unsupported.maxPeers", 64);
 
     private static final int CLIENT_WINDOW = 512 * 1024;
