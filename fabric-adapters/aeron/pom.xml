@@ -36,7 +36,7 @@
 
   <profiles>
     <profile>
-      <!-- Races the two sides of the doorbell protocol against each other: see docs/operating/ipc.md. -Dquick leaves it out. -->
+      <!-- Races the two sides of the doorbell protocol against each other: see docs/internals/fabrics.md. -Dquick leaves it out. -->
       <id>jcstress</id>
       <activation>
         <property><name>!quick</name></property>

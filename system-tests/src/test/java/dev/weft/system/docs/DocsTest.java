@@ -2,9 +2,12 @@ package dev.weft.system.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Segment;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -65,7 +68,7 @@ class DocsTest {
     void noJavaGoesUnchecked() throws IOException {
         for (Page page : Page.all()) {
             assertThat(page.blocks())
-                    .filteredOn(block -> !block.language().equals("java"))
+                    .filteredOn(block -> !List.of("java", "js").contains(block.language()))
                     .allSatisfy(block -> {
                         String place = page.name() + ":" + block.line();
                         assertThat(block.language()).as(place).isIn("", "text", "sh", "console", "xml", "yaml");
@@ -76,7 +79,12 @@ class DocsTest {
         }
         assertThat(sources.stream().filter(Source::isProgram).map(Source::className))
                 .as("the programs that a test here or in TutorialTest runs")
-                .containsExactlyInAnyOrder("docs_services_sdk.Hello", "docs_services_spring.PricingService", "greeter.Greeter");
+                .containsExactlyInAnyOrder(
+"README.Greet", "docs_services_sdk.Hello", "docs_services_durable.Billing", "docs_services_key_value.Flags", "docs_services_observability.Metered",
+"docs_services_spring.PricingService", "docs_services_spring_cloud_stream.Charging", "greeter.Greeter");
+        assertThat(Page.all().stream().filter(page -> !page.texts("js").isEmpty()).map(Page::name))
+                .as("the pages whose JavaScript a test here runs")
+                .containsExactly("docs/services/nats.md");
     }
 
     @Test
@@ -97,8 +105,12 @@ class DocsTest {
     @Test
     void theProgramsWork() {
         Host host = lab.localHost();
-        host.broker().awaitLog("ready");
+        host.broker("--data", lab.file("data").toString()).awaitLog("ready");
 
+        assertThat(java(host, List.of("README.Greet")).awaitSuccess().output()).isEqualTo("Hello, Ada\n");
+        assertThat(java(host, List.of("docs_services_durable.Billing")).awaitSuccess().output()).isEqualTo("issued\npaid\n");
+        assertThat(java(host, List.of("docs_services_key_value.Flags")).awaitSuccess().output()).isEqualTo("off\n");
+        assertThat(java(host, List.of("docs_services_observability.Metered")).awaitSuccess().output()).isEqualTo("1.0\n");
         assertThat(java(host, List.of("docs_services_sdk.Hello")).awaitSuccess().output())
                 .isEqualTo("one\ntwo\nthree\n");
 
@@ -109,6 +121,66 @@ class DocsTest {
         host.weft("pub", "orders.eu", order).awaitSuccess();
         host.weft("pub", "audit.door", "opened").awaitSuccess();
         service.awaitOutput("Order[item=wool, count=2]").awaitOutput("1 lines");
+        host.weft("pub", "payments.due", "invoice-1", "--durable").awaitSuccess();
+        service.awaitOutput("Charged invoice-1");
+    }
+
+    @Test
+    void theBindersProgramWorks() throws IOException {
+        Host host = lab.localHost();
+        host.broker("--data", lab.file("data").toString()).awaitLog("ready");
+        Path binder = Lab.ROOT.resolve("client-sdk/spring-cloud-stream-binder/target");
+        Path settings = Files.writeString(lab.file("application.yaml"), Page.read("docs/services/spring-cloud-stream.md").texts("yaml").getFirst());
+
+        host.java(Host.JDK, "binder", Host.ADD_OPENS, "-cp",
+                        classes + ":" + binder.resolve("classes") + ":" + Files.readString(binder.resolve("service.classpath")),
+                        "docs_services_spring_cloud_stream.Charging", "--spring.config.location=" + settings)
+                .awaitOutput("Started Charging");
+        host.weft("pub", "orders", "wool", "--durable").awaitSuccess();
+
+        assertThat(host.weft("stream", "read", "payments", "--follow", "--count", "1").awaitSuccess().output()).isEqualTo("paid wool\n");
+    }
+
+    @Test
+    @Extended
+    void nodeReachesTheTutorialsService() throws IOException {
+        Path modules = Lab.ROOT.resolve("system-tests/clients/node_modules");
+        Prerequisites.require(Files.exists(modules), "'npm ci' has not run in " + modules.getParent());
+        Files.createSymbolicLink(lab.file("node_modules"), modules);
+        Host host = lab.localHost();
+        Child broker = host.broker("--insecure", "--nats", "127.0.0.1:0", "--data", lab.file("data").toString()).awaitLog("ready");
+        String address = broker.errors().replaceAll("(?s).* nats://([\\d.:]+).*", "$1");
+        Child service = java(host, List.of("greeter.Greeter")).awaitOutput("Started Greeter");
+        String program = Page.read("docs/services/nats.md").texts("js").getFirst();
+        Path file = Files.writeString(lab.file("greet.mjs"), program.replace("127.0.0.1:4222", address));
+
+        assertThat(host.start("node", List.of("node", file.toString())).awaitSuccess().output()).isEqualTo("Hello, Ada\n");
+        service.awaitOutput("Guest book: Ada in cairo");
+    }
+
+    @Test
+    @Extended
+    void theStepsSecureAMeshOfThree() throws IOException {
+        Page page = Page.read("docs/operating/security.md");
+        List<String> commands = page.texts("sh");
+        Segment segment = lab.segment();
+        List<Host> hosts = Stream.of("a", "b", "c").map(segment::host).toList();
+        shell(hosts.getFirst(), page.find("`(weft keygen tls [^`]*)`").getFirst()).awaitSuccess();
+
+        for (Host host : hosts) {
+            host.run("ip", "address", "add", "192.0.2." + (hosts.indexOf(host) + 1) + "/24", "dev", Segment.INTERFACE);
+            shell(host.with("WEFT_NAME", host.name()).with("WEFT_DIR", host.directory().toString()), commands.getFirst()).awaitLog("ready");
+        }
+
+        hosts.getFirst().awaitPeers(hosts.subList(1, 3));
+        hosts.getLast().awaitPeers(hosts.subList(0, 2));
+        assertThat(shell(hosts.getLast(), commands.getLast()).awaitSuccess().output()).contains("192.0.2.2", "192.0.2.3");
+    }
+
+    /** Runs a page's {@code weft} command in this test's own directory. */
+    private Child shell(Host host, String command) {
+        String script = "cd \"$1\" && exec \"$0\"/" + command.replace("host-a", "192.0.2.1");
+        return host.start("step", List.of("sh", "-c", script, Lab.ROOT + "", lab.file("tls").getParent() + ""));
     }
 
     @Test

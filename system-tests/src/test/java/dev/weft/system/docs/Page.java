@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The fenced blocks of a Markdown file. */
-record Page(String name, List<Block> blocks) {
+/** A Markdown file, and its fenced blocks. */
+record Page(String name, String text, List<Block> blocks) {
     private static final Pattern FENCED = Pattern.compile("(?ms)^[ >]*(```+|~~~+)([^\\n]*)\\n(.*?)^[ >]*\\1$");
 
     /** The line is that of the opening fence. */
@@ -30,6 +30,7 @@ record Page(String name, List<Block> blocks) {
         String text = Files.readString(Lab.ROOT.resolve(name));
         return new Page(
                 name,
+                text,
                 FENCED.matcher(text)
                         .results()
                         .map(match -> new Block(
@@ -37,6 +38,16 @@ record Page(String name, List<Block> blocks) {
                                 match.group(2),
                                 match.group(3)))
                         .toList());
+    }
+
+    /** The text without its fenced blocks. */
+    String prose() {
+        return FENCED.matcher(text).replaceAll("");
+    }
+
+    /** The first group of each match in the prose. */
+    List<String> find(String regex) {
+        return Pattern.compile(regex).matcher(prose()).results().map(match -> match.group(1)).toList();
     }
 
     List<String> texts(String language) {

@@ -42,7 +42,7 @@ final class Source extends SimpleJavaFileObject {
             """.replace('\n', ' ');
 
     private static final Pattern PACKAGE = Pattern.compile("^package (.+);");
-    private static final Pattern TYPE = Pattern.compile("(?m)^(?:public |final )*(?:class|interface) (\\w+)");
+    private static final Pattern TYPE = Pattern.compile("(?m)^(?:public |final )*(?:class|interface|record) (\\w+)");
 
     private final String page;
     private final String className;

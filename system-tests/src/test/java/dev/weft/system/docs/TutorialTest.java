@@ -37,24 +37,27 @@ class TutorialTest {
     void read() throws IOException {
         tutorial = Page.read("docs/start/tutorial.md");
         jdk = Jdk17.require();
-        assertThat(tutorial.texts("xml")).as("the pom, and the probes").hasSize(2);
+        assertThat(tutorial.texts("xml")).as("the pom, the test's dependencies and flag, and the probes").hasSize(4);
     }
 
     @Test
     void theServiceWaitsForItsBrokerAndServesButNotWithoutTheManifestEntry() throws IOException {
-        Path jar = build(tutorial.texts("xml").getFirst());
+        Path jar = build(tutorial.texts("xml").getFirst(), false);
         Host host = lab.localHost();
 
         Child service = start(host, jar).awaitOutput("Weft has no broker").awaitOutput("using Java 17");
         service.awaitOutput("Started Greeter");
-        host.broker();
+        host.broker("--data", lab.file("data").toString());
         service.awaitOutput("Weft is connected");
-        for (String step : tutorial.texts("console").getFirst().substring(2).split("(?m)^\\$ ")) {
-            String[] commandAndOutput = step.split("\n", 2);
-            Child command = host.start("step", List.of("sh", "-c", "\"$0\"/" + commandAndOutput[0], Lab.ROOT + ""));
-            assertThat(command.awaitSuccess().output()).isEqualTo(commandAndOutput[1]);
-        }
-        service.awaitOutput(tutorial.texts("text").getFirst());
+        follow(host, tutorial.texts("console").getFirst());
+        awaitLines(service, tutorial.texts("text").getFirst());
+        follow(host, tutorial.texts("console").get(1));
+
+        service.awaitOutput("Guest book: Grace in rome").signal("TERM").awaitExit();
+        follow(host, tutorial.texts("console").getLast());
+        Child again = start(host, jar).awaitOutput("Started Greeter");
+        awaitLines(again, tutorial.texts("text").getLast());
+        assertThat(again.output()).doesNotContain("has arrived", "Grace");
 
         Child without = start(host, withoutAddOpens(jar));
         assertThat(without.awaitExit()).isEqualTo(1);
@@ -65,14 +68,14 @@ class TutorialTest {
     @Extended
     void withProbesItIsReadyOnlyOnceItHasABroker() throws IOException {
         List<String> xml = tutorial.texts("xml");
-        Path jar = build(xml.getFirst().replace("</dependencies>", xml.getLast() + "</dependencies>"));
+        Path jar = build(xml.getFirst().replace("</dependencies>", xml.getLast() + "</dependencies>"), false);
         Host host = lab.segment().host("a");
 
         start(host, jar).awaitOutput("Started Greeter");
         assertThat(host.http("/actuator/health/readiness").status()).isEqualTo(503);
         assertThat(host.http("/actuator/health/liveness").status()).isEqualTo(200);
 
-        host.broker().awaitLog("ready");
+        host.broker("--data", lab.file("data").toString()).awaitLog("ready");
         Wait.patiently("readiness")
                 .until(() -> host.http("/actuator/health/readiness").status() == 200);
         assertThat(host.weft("request", "greet", "{\"name\":\"Ada\"}")
@@ -81,11 +84,38 @@ class TutorialTest {
                 .contains("Hello, Ada");
     }
 
-    /** Maven can stay offline, since building the shop has fetched the same plugins and libraries. */
-    private Path build(String pom) throws IOException {
+    @Test
+    @Extended
+    void itsTestPassesUnderMaven() throws IOException {
+        List<String> xml = tutorial.texts("xml");
+
+        build(xml.getFirst().replace("</dependencies>", xml.get(1) + "</dependencies>" + xml.get(2)), true);
+
+        assertThat(project.resolve("target/surefire-reports/greeter.ReceptionTest.txt")).content().contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+    }
+
+    private static void follow(Host host, String console) {
+        for (String step : console.substring(2).split("(?m)^\\$ ")) {
+            String[] commandAndOutput = step.split("\n", 2);
+            Child command = host.start("step", List.of("sh", "-c", "\"$0\"/" + commandAndOutput[0], Lab.ROOT + ""));
+            assertThat(command.awaitSuccess().output()).isEqualTo(commandAndOutput[1]);
+        }
+    }
+
+    /** The service has all of the tutorial's listeners from the start, so the lines of others may come between. */
+    private static void awaitLines(Child service, String lines) {
+        lines.lines().forEach(service::awaitOutput);
+        assertThat(service.output().lines()).containsSubsequence(lines.lines().toList());
+    }
+
+    /** Maven can stay offline, since building the shop has fetched the same plugins and libraries, except for tests. */
+    private Path build(String pom, boolean withTest) throws IOException {
         Files.writeString(project.resolve("pom.xml"), pom);
         for (Source source : Source.of(tutorial)) {
-            Path file = project.resolve("src/main/java/" + source.className().replace('.', '/') + ".java");
+            if (source.isTest() && !withTest) {
+                continue;
+            }
+            Path file = project.resolve((source.isTest() ? "src/test/java/" : "src/main/java/") + source.className().replace('.', '/') + ".java");
             Files.createDirectories(file.getParent());
             Files.writeString(file, source.getCharContent(true));
         }
@@ -94,7 +124,7 @@ class TutorialTest {
         lab.localHost()
                 .with("JAVA_HOME", jdk.toString())
                 .with("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-                .start("mvn", List.of(maven, "--offline", "-B", repository, "-f", project + "/pom.xml", "package"))
+                .start("mvn", List.of(maven, withTest ? "--no-transfer-progress" : "--offline", "-B", repository, "-f", project + "/pom.xml", "package"))
                 .awaitSuccess();
         return project.resolve("target/greeter-1.0.jar");
     }
