@@ -32,7 +32,11 @@ class CommandPageTest {
     @ParameterizedTest
     @MethodSource("commands")
     void thePageHasEachCommandWithItsOptions(String command) throws IOException {
-        String part = String.join("\n", parts().stream().filter(each -> subjectsOf(each).contains(command)).toList());
+        String part = String.join(
+                "\n",
+                parts().stream()
+                        .filter(each -> subjectsOf(each).contains(command))
+                        .toList());
         assertThat(part).as("what the page says of " + command).isNotEmpty();
         assertThat(subcommands(command)).allSatisfy(name -> assertThat(part).containsPattern("`" + name + "[` ]"));
 
@@ -57,34 +61,57 @@ class CommandPageTest {
 
     /** A part is a row of the first table of commands, or a section. */
     private static List<String> parts() throws IOException {
-        List<String> sections = List.of(Files.readString(PAGES.resolve("command-line.md")).split("\n## "));
-        return Stream.concat(sections.getFirst().lines().filter(line -> line.startsWith("| `weft ")).map(line -> line.substring(2)), sections.stream().skip(1)).toList();
+        List<String> sections =
+                List.of(Files.readString(PAGES.resolve("command-line.md")).split("\n## "));
+        return Stream.concat(
+                        sections.getFirst()
+                                .lines()
+                                .filter(line -> line.startsWith("| `weft "))
+                                .map(line -> line.substring(2)),
+                        sections.stream().skip(1))
+                .toList();
     }
 
     private static List<String> subjectsOf(String part) {
         return find("`weft ([a-z]+)", part.split("[|\n]", 2)[0]);
     }
 
-    /** Those of its subcommands too. */
+    /** Those of its subcommands too. Of an option with two long names, the last. */
     private static List<String> options(String command) {
-        var options = new ArrayList<>(find("(?m)^ {2}(?:-\\w,| {3}) " + OPTION, help(command).replace("--[no-]", "--no-")));
-        options.addAll(find("--\\[no-]([a-z-]+)", help(command)).stream().map(name -> "--" + name).toList());
+        var options = new ArrayList<>(find(
+                "(?m)^ {2}(?:-\\w,| {3}) (?:--[a-z]+, )?" + OPTION,
+                help(command).replace("--[no-]", "--no-")));
+        options.addAll(find("--\\[no-]([a-z-]+)", help(command)).stream()
+                .map(name -> "--" + name)
+                .toList());
         subcommands(command).forEach(name -> options.addAll(options(command + " " + name)));
         return options;
     }
 
     private static List<String> subcommands(String command) {
         String[] halves = help(command).split("\nCommands:\n");
-        return halves.length == 1 ? List.of() : find("(?m)^ {2}([a-z-]+)", halves[1]).stream().filter(name -> !name.equals("help")).toList();
+        return halves.length == 1
+                ? List.of()
+                : find("(?m)^ {2}([a-z-]+)", halves[1]).stream()
+                        .filter(name -> !name.equals("help"))
+                        .toList();
     }
 
     private static String help(String command) {
         var out = new StringWriter();
-        assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), (command + " --help").strip().split(" "))).isZero();
+        assertThat(Main.run(
+                        new PrintWriter(out),
+                        new PrintWriter(out),
+                        (command + " --help").strip().split(" ")))
+                .isZero();
         return out.toString();
     }
 
     private static List<String> find(String regex, String text) {
-        return Pattern.compile(regex).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 }

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DocsTest {
     /** What the pages ask for beside the starter. The rest of this test's class path would bring the broker's web server. */
     private static final Pattern LIBRARIES = Pattern.compile(
-            "/(client-sdk(?!/spring-cloud)|fabric-adapters/(openmx|tck)|broker/core|broker/streams|aeron-[a-z]+|org/junit|opentest4j|spring-test|spring-boot-test)/");
+            "/(client-sdk(?!/spring-cloud)|fabric-adapters/(openmx|tck)|broker/core|broker/streams|aeron-[a-z]+|RoaringBitmap|org/junit|opentest4j|spring-test|spring-boot-test)/");
 
     /** The Spring test on that page is of the reader's application. */
     private static final Source APPLICATION = Source.of("docs/services/testing.md", 0, """
@@ -80,9 +80,17 @@ class DocsTest {
         assertThat(sources.stream().filter(Source::isProgram).map(Source::className))
                 .as("the programs that a test here or in TutorialTest runs")
                 .containsExactlyInAnyOrder(
-"README.Greet", "docs_services_sdk.Hello", "docs_services_durable.Billing", "docs_services_key_value.Flags", "docs_services_observability.Metered",
-"docs_services_spring.PricingService", "docs_services_spring_cloud_stream.Charging", "greeter.Greeter");
-        assertThat(Page.all().stream().filter(page -> !page.texts("js").isEmpty()).map(Page::name))
+                        "README.Greet",
+                        "docs_services_sdk.Hello",
+                        "docs_services_durable.Billing",
+                        "docs_services_key_value.Flags",
+                        "docs_services_observability.Metered",
+                        "docs_services_spring.PricingService",
+                        "docs_services_spring_cloud_stream.Charging",
+                        "greeter.Greeter");
+        assertThat(Page.all().stream()
+                        .filter(page -> !page.texts("js").isEmpty())
+                        .map(Page::name))
                 .as("the pages whose JavaScript a test here runs")
                 .containsExactly("docs/services/nats.md");
     }
@@ -108,13 +116,23 @@ class DocsTest {
         host.broker("--data", lab.file("data").toString()).awaitLog("ready");
 
         assertThat(java(host, List.of("README.Greet")).awaitSuccess().output()).isEqualTo("Hello, Ada\n");
-        assertThat(java(host, List.of("docs_services_durable.Billing")).awaitSuccess().output()).isEqualTo("issued\npaid\n");
-        assertThat(java(host, List.of("docs_services_key_value.Flags")).awaitSuccess().output()).isEqualTo("off\n");
-        assertThat(java(host, List.of("docs_services_observability.Metered")).awaitSuccess().output()).isEqualTo("1.0\n");
+        assertThat(java(host, List.of("docs_services_durable.Billing"))
+                        .awaitSuccess()
+                        .output())
+                .isEqualTo("issued\npaid\n");
+        assertThat(java(host, List.of("docs_services_key_value.Flags"))
+                        .awaitSuccess()
+                        .output())
+                .isEqualTo("off\n");
+        assertThat(java(host, List.of("docs_services_observability.Metered"))
+                        .awaitSuccess()
+                        .output())
+                .isEqualTo("1.0\n");
         assertThat(java(host, List.of("docs_services_sdk.Hello")).awaitSuccess().output())
                 .isEqualTo("one\ntwo\nthree\n");
 
-        Child service = java(host, List.of("docs_services_spring.PricingService")).awaitOutput("Started PricingService");
+        Child service =
+                java(host, List.of("docs_services_spring.PricingService")).awaitOutput("Started PricingService");
         String order = "{\"item\":\"wool\",\"count\":2}";
         assertThat(host.weft("request", "price.eu", order).awaitSuccess().output())
                 .isEqualTo("{\"cents\":240}\n");
@@ -130,15 +148,26 @@ class DocsTest {
         Host host = lab.localHost();
         host.broker("--data", lab.file("data").toString()).awaitLog("ready");
         Path binder = Lab.ROOT.resolve("client-sdk/spring-cloud-stream-binder/target");
-        Path settings = Files.writeString(lab.file("application.yaml"), Page.read("docs/services/spring-cloud-stream.md").texts("yaml").getFirst());
+        Path settings = Files.writeString(
+                lab.file("application.yaml"),
+                Page.read("docs/services/spring-cloud-stream.md").texts("yaml").getFirst());
 
-        host.java(Host.JDK, "binder", Host.ADD_OPENS, "-cp",
-                        classes + ":" + binder.resolve("classes") + ":" + Files.readString(binder.resolve("service.classpath")),
-                        "docs_services_spring_cloud_stream.Charging", "--spring.config.location=" + settings)
+        host.java(
+                        Host.JDK,
+                        "binder",
+                        Host.ADD_OPENS,
+                        "-cp",
+                        classes + ":" + binder.resolve("classes") + ":"
+                                + Files.readString(binder.resolve("service.classpath")),
+                        "docs_services_spring_cloud_stream.Charging",
+                        "--spring.config.location=" + settings)
                 .awaitOutput("Started Charging");
         host.weft("pub", "orders", "wool", "--durable").awaitSuccess();
 
-        assertThat(host.weft("stream", "read", "payments", "--follow", "--count", "1").awaitSuccess().output()).isEqualTo("paid wool\n");
+        assertThat(host.weft("stream", "read", "payments", "--follow", "--count", "1")
+                        .awaitSuccess()
+                        .output())
+                .isEqualTo("paid wool\n");
     }
 
     @Test
@@ -148,13 +177,22 @@ class DocsTest {
         Prerequisites.require(Files.exists(modules), "'npm ci' has not run in " + modules.getParent());
         Files.createSymbolicLink(lab.file("node_modules"), modules);
         Host host = lab.localHost();
-        Child broker = host.broker("--insecure", "--nats", "127.0.0.1:0", "--data", lab.file("data").toString()).awaitLog("ready");
+        Child broker = host.broker(
+                        "--insecure",
+                        "--nats",
+                        "127.0.0.1:0",
+                        "--data",
+                        lab.file("data").toString())
+                .awaitLog("ready");
         String address = broker.errors().replaceAll("(?s).* nats://([\\d.:]+).*", "$1");
         Child service = java(host, List.of("greeter.Greeter")).awaitOutput("Started Greeter");
         String program = Page.read("docs/services/nats.md").texts("js").getFirst();
         Path file = Files.writeString(lab.file("greet.mjs"), program.replace("127.0.0.1:4222", address));
 
-        assertThat(host.start("node", List.of("node", file.toString())).awaitSuccess().output()).isEqualTo("Hello, Ada\n");
+        assertThat(host.start("node", List.of("node", file.toString()))
+                        .awaitSuccess()
+                        .output())
+                .isEqualTo("Hello, Ada\n");
         service.awaitOutput("Guest book: Ada in cairo");
     }
 
@@ -165,22 +203,30 @@ class DocsTest {
         List<String> commands = page.texts("sh");
         Segment segment = lab.segment();
         List<Host> hosts = Stream.of("a", "b", "c").map(segment::host).toList();
-        shell(hosts.getFirst(), page.find("`(weft keygen tls [^`]*)`").getFirst()).awaitSuccess();
+        shell(hosts.getFirst(), page.find("`(weft keygen tls [^`]*)`").getFirst())
+                .awaitSuccess();
 
         for (Host host : hosts) {
             host.run("ip", "address", "add", "192.0.2." + (hosts.indexOf(host) + 1) + "/24", "dev", Segment.INTERFACE);
-            shell(host.with("WEFT_NAME", host.name()).with("WEFT_DIR", host.directory().toString()), commands.getFirst()).awaitLog("ready");
+            shell(
+                            host.with("WEFT_NAME", host.name())
+                                    .with("WEFT_DIR", host.directory().toString()),
+                            commands.getFirst())
+                    .awaitLog("ready");
         }
 
         hosts.getFirst().awaitPeers(hosts.subList(1, 3));
         hosts.getLast().awaitPeers(hosts.subList(0, 2));
-        assertThat(shell(hosts.getLast(), commands.getLast()).awaitSuccess().output()).contains("192.0.2.2", "192.0.2.3");
+        assertThat(shell(hosts.getLast(), commands.getLast()).awaitSuccess().output())
+                .contains("192.0.2.2", "192.0.2.3");
     }
 
     /** Runs a page's {@code weft} command in this test's own directory. */
     private Child shell(Host host, String command) {
         String script = "cd \"$1\" && exec \"$0\"/" + command.replace("host-a", "192.0.2.1");
-        return host.start("step", List.of("sh", "-c", script, Lab.ROOT + "", lab.file("tls").getParent() + ""));
+        return host.start(
+                "step",
+                List.of("sh", "-c", script, Lab.ROOT + "", lab.file("tls").getParent() + ""));
     }
 
     @Test

@@ -47,7 +47,11 @@ record Page(String name, String text, List<Block> blocks) {
 
     /** The first group of each match in the prose. */
     List<String> find(String regex) {
-        return Pattern.compile(regex).matcher(prose()).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(regex)
+                .matcher(prose())
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     List<String> texts(String language) {

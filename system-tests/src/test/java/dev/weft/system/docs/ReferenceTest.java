@@ -38,7 +38,10 @@ class ReferenceTest {
     @Test
     void theContentsListEveryPage() throws IOException {
         assertThat(Page.read("docs/README.md").find(LINK).stream().map(link -> "docs/" + link))
-                .containsExactlyInAnyOrderElementsOf(Page.all().stream().map(Page::name).filter(name -> !name.endsWith("README.md")).toList());
+                .containsExactlyInAnyOrderElementsOf(Page.all().stream()
+                        .map(Page::name)
+                        .filter(name -> !name.endsWith("README.md"))
+                        .toList());
     }
 
     @Test
@@ -47,8 +50,12 @@ class ReferenceTest {
         String options = page.text().split("## Options")[1];
 
         assertThat(Pattern.compile("`(with\\w+)`").matcher(options).results().map(match -> match.group(1)))
-                .hasSameElementsAs(Stream.of(WeftOptions.class.getMethods()).map(Method::getName).filter(name -> name.startsWith("with")).toList());
-        assertThat(WeftException.Reason.values()).allSatisfy(reason -> assertThat(page.text()).contains("`" + reason + "`"));
+                .hasSameElementsAs(Stream.of(WeftOptions.class.getMethods())
+                        .map(Method::getName)
+                        .filter(name -> name.startsWith("with"))
+                        .toList());
+        assertThat(WeftException.Reason.values())
+                .allSatisfy(reason -> assertThat(page.text()).contains("`" + reason + "`"));
     }
 
     @Test
@@ -59,13 +66,19 @@ class ReferenceTest {
         assertThat(spring.find(property)).hasSameElementsAs(properties("spring-boot-starter"));
         assertThat(Page.read("docs/services/testing.md").find(property)).containsAll(properties("test"));
         assertThat(WeftListener.class.getDeclaredMethods())
-                .allSatisfy(attribute -> assertThat(spring.prose()).containsPattern("`" + attribute.getName() + "[` ]"));
+                .allSatisfy(
+                        attribute -> assertThat(spring.prose()).containsPattern("`" + attribute.getName() + "[` ]"));
     }
 
     /** From the metadata that IDEs read. */
     private static List<String> properties(String module) throws IOException {
-        Path metadata = Lab.ROOT.resolve("client-sdk/" + module + "/target/classes/META-INF/spring-configuration-metadata.json");
-        return Pattern.compile("\"name\": \"(\\w+\\.[\\w.-]+)\"").matcher(Files.readString(metadata)).results().map(match -> match.group(1)).toList();
+        Path metadata = Lab.ROOT.resolve(
+                "client-sdk/" + module + "/target/classes/META-INF/spring-configuration-metadata.json");
+        return Pattern.compile("\"name\": \"(\\w+\\.[\\w.-]+)\"")
+                .matcher(Files.readString(metadata))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     private static boolean leadsSomewhere(Path from, String link) throws IOException {
@@ -75,7 +88,9 @@ class ReferenceTest {
             return Files.exists(file);
         }
         return Page.read(file.toString()).find("(?m)^#+ (.*)$").stream()
-                .map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+                .map(heading -> heading.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
                 .anyMatch(fileAndHeading[1]::equals);
     }
 }

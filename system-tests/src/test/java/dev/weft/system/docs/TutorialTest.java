@@ -37,7 +37,9 @@ class TutorialTest {
     void read() throws IOException {
         tutorial = Page.read("docs/start/tutorial.md");
         jdk = Jdk17.require();
-        assertThat(tutorial.texts("xml")).as("the pom, the test's dependencies and flag, and the probes").hasSize(4);
+        assertThat(tutorial.texts("xml"))
+                .as("the pom, the test's dependencies and flag, and the probes")
+                .hasSize(4);
     }
 
     @Test
@@ -91,7 +93,9 @@ class TutorialTest {
 
         build(xml.getFirst().replace("</dependencies>", xml.get(1) + "</dependencies>" + xml.get(2)), true);
 
-        assertThat(project.resolve("target/surefire-reports/greeter.ReceptionTest.txt")).content().contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+        assertThat(project.resolve("target/surefire-reports/greeter.ReceptionTest.txt"))
+                .content()
+                .contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
     }
 
     private static void follow(Host host, String console) {
@@ -115,7 +119,8 @@ class TutorialTest {
             if (source.isTest() && !withTest) {
                 continue;
             }
-            Path file = project.resolve((source.isTest() ? "src/test/java/" : "src/main/java/") + source.className().replace('.', '/') + ".java");
+            Path file = project.resolve((source.isTest() ? "src/test/java/" : "src/main/java/")
+                    + source.className().replace('.', '/') + ".java");
             Files.createDirectories(file.getParent());
             Files.writeString(file, source.getCharContent(true));
         }
@@ -124,7 +129,16 @@ class TutorialTest {
         lab.localHost()
                 .with("JAVA_HOME", jdk.toString())
                 .with("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-                .start("mvn", List.of(maven, withTest ? "--no-transfer-progress" : "--offline", "-B", repository, "-f", project + "/pom.xml", "package"))
+                .start(
+                        "mvn",
+                        List.of(
+                                maven,
+                                withTest ? "--no-transfer-progress" : "--offline",
+                                "-B",
+                                repository,
+                                "-f",
+                                project + "/pom.xml",
+                                "package"))
                 .awaitSuccess();
         return project.resolve("target/greeter-1.0.jar");
     }
