@@ -108,6 +108,9 @@ class DocsTest {
                     assertThat(bom).contains(match.group(1));
                     assertThat(match.group(2)).isEqualTo(System.getProperty("weft.version"));
                 });
+        assertThat(Page.all().stream().flatMap(page -> page.find("`dev\\.weft:([\\w-]+)`").stream()))
+                .isNotEmpty()
+                .allSatisfy(artifact -> assertThat(bom).contains("<artifactId>" + artifact + "<"));
     }
 
     @Test
