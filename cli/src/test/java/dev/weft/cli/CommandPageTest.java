@@ -76,14 +76,11 @@ class CommandPageTest {
         return find("`weft ([a-z]+)", part.split("[|\n]", 2)[0]);
     }
 
-    /** Those of its subcommands too. Of an option with two long names, the last. */
+    /** Those of its subcommands too. */
     private static List<String> options(String command) {
-        var options = new ArrayList<>(find(
-                "(?m)^ {2}(?:-\\w,| {3}) (?:--[a-z]+, )?" + OPTION,
-                help(command).replace("--[no-]", "--no-")));
-        options.addAll(find("--\\[no-]([a-z-]+)", help(command)).stream()
-                .map(name -> "--" + name)
-                .toList());
+        String help = help(command).replaceAll("--\\[no-]([a-z-]+)", "--$1, --no-$1");
+        var options = new ArrayList<>(
+                find(OPTION, String.join(" ", find("(?m)^ {2}(?:-\\w,| {3}) ((?:--[a-z-]+(?:, )?)+)", help))));
         subcommands(command).forEach(name -> options.addAll(options(command + " " + name)));
         return options;
     }

@@ -220,7 +220,7 @@ class DocsTest {
 
         hosts.getFirst().awaitPeers(hosts.subList(1, 3));
         hosts.getLast().awaitPeers(hosts.subList(0, 2));
-        assertThat(shell(hosts.getLast(), commands.getLast()).awaitSuccess().output())
+        assertThat(shell(hosts.getLast(), commands.get(1)).awaitSuccess().output())
                 .contains("192.0.2.2", "192.0.2.3");
     }
 
