@@ -10,6 +10,7 @@ import dev.weft.nats.ApiClient.Pulled;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -303,6 +304,21 @@ class JetStreamTest {
 
         Await.until(() -> assertThat(client.api("STREAM.INFO.silent", "").getObject("state"))
                 .containsEntry("messages", 0));
+    }
+
+    @Test
+    void anInfoThatNeedsTwoLongSearchesIsAnswered() {
+        add("many", "");
+        client.raw.send(LongStream.range(0, 5000)
+                .mapToObj(i -> publish("many." + i % 2 + "." + i, ""))
+                .collect(Collectors.joining()));
+        client.store("many.last", "", "");
+
+        JsonObject state =
+                client.api("STREAM.INFO.many", "{'subjects_filter':'many.1.*'}").getObject("state");
+
+        assertThat(state).containsEntry("num_subjects", 5001);
+        assertThat(state.getObject("subjects")).hasSize(2500);
     }
 
     private void add(String name, String settings) {

@@ -139,7 +139,9 @@ final class Publisher {
     }
 
     private boolean trySend(Message message) {
-        if (JetStream.serves(Bytes.of(message.subject))) {
+        // With no store they are subjects like any other, which a subscriber may answer.
+        if (JetStream.serves(Bytes.of(message.subject))
+                && (shared.jetStream.hasStore() || !shared.jetStream.hasWatchers())) {
             return tryServe(message);
         }
         CallAddress call = CallAddress.of(message.subject);

@@ -8,9 +8,11 @@ import dev.weft.streams.loop.Loop;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,9 @@ public final class Searches {
     private final ServedStream served;
     private final Map<Search.Query, Job> jobs = new LinkedHashMap<>();
     private final List<Job> begun = new ArrayList<>();
+
+    /** The one whose waiters are being run. */
+    private @Nullable Job ending;
 
     /** The long searches of all streams. A few take turns and the others wait, which bounds their memory and what they add to a publish. */
     static final class Queue {
@@ -83,6 +88,13 @@ public final class Searches {
     private final class Job {
         final Search.Query query;
         final List<Waiter> waiters = new ArrayList<>();
+
+        /** The searches that its waiters have needed before it. A step that lost one for the next would never end. */
+        final Map<Search.Query, Job> earlier = new HashMap<>();
+
+        /** Itself until it ends, and each later one that has it among those. */
+        int keepers = 1;
+
         long from;
         boolean isOver;
 
@@ -119,8 +131,24 @@ public final class Searches {
         void end() {
             if (!isOver) {
                 isOver = true;
-                waiters.forEach(each -> each.again.run());
                 jobs.remove(query, this);
+                Job outer = ending;
+                ending = this;
+                waiters.forEach(each -> each.again.run());
+                ending = outer;
+                earlier.values().forEach(Job::release);
+                earlier.clear();
+                release();
+            }
+        }
+
+        void keep(Job done) {
+            done.keepers++;
+            Optional.ofNullable(earlier.put(done.query, done)).ifPresent(Job::release);
+        }
+
+        private void release() {
+            if (--keepers == 0) {
                 begun.remove(this);
             }
         }
@@ -140,19 +168,26 @@ public final class Searches {
 
     /** Likewise, and it returns the search that is done. */
     Search complete(Search.Query query, long from) throws IOException {
-        Job job = jobs.get(query);
-        Search ended = job != null && job.isOver ? job.search : null;
+        Job done = ending == null || ending.query.equals(query) ? ending : ending.earlier.get(query);
+        Search ended = done == null ? null : done.search;
         if (ended != null && ended.from() <= from && !ended.isOutdated() && ended.step(0)) {
             return ended;
         }
         Search search = served.stream.content.queries.search(query, from);
         if (search.step(served.shared.limits.stepBytes() / FIRST_PART)) {
             return search;
-        } else if (job == null || job.isOver) {
+        }
+
+        Job job = jobs.get(query);
+        if (job == null) {
             job = new Job(query, from);
             jobs.put(query, job);
             served.shared.searches.waiting.add(job);
             served.shared.searches.plan();
+        }
+        if (ending != null) {
+            ending.earlier.values().forEach(job::keep);
+            job.keep(ending);
         }
         job.from = Math.min(job.from, from);
         throw new Unfinished(job);
