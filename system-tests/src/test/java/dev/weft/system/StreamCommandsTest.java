@@ -101,7 +101,7 @@ class StreamCommandsTest {
         List<Child> brokers = Stream.of(a, b)
                 .map(host -> host.broker("--data", host.name(), "--interface", Segment.INTERFACE, "--insecure"))
                 .toList();
-        brokers.forEach(broker -> broker.awaitLog("ready").awaitLog("twins"));
+        brokers.forEach(broker -> broker.awaitLog("ready").awaitLog("out of touch"));
         assertThat(Outcomes.onlyErrorLine(type(a, "stream read orders"), 1)).contains("'a'", "'b'", "resolve orders");
 
         assertThat(succeed(a, "stream resolve orders --keep b").errors())

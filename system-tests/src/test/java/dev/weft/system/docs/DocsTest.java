@@ -92,7 +92,7 @@ class DocsTest {
                         .filter(page -> !page.texts("js").isEmpty())
                         .map(Page::name))
                 .as("the pages whose JavaScript a test here runs")
-                .containsExactly("docs/services/nats.md");
+                .containsExactlyInAnyOrder("docs/services/nats.md", "docs/services/jetstream.md");
     }
 
     @Test
@@ -175,7 +175,7 @@ class DocsTest {
 
     @Test
     @Extended
-    void nodeReachesTheTutorialsService() throws IOException {
+    void nodeReachesTheTutorialsServiceAndAStream() throws IOException {
         Path modules = Lab.ROOT.resolve("system-tests/clients/node_modules");
         Prerequisites.require(Files.exists(modules), "'npm ci' has not run in " + modules.getParent());
         Files.createSymbolicLink(lab.file("node_modules"), modules);
@@ -189,14 +189,17 @@ class DocsTest {
                 .awaitLog("ready");
         String address = broker.errors().replaceAll("(?s).* nats://([\\d.:]+).*", "$1");
         Child service = java(host, List.of("greeter.Greeter")).awaitOutput("Started Greeter");
-        String program = Page.read("docs/services/nats.md").texts("js").getFirst();
-        Path file = Files.writeString(lab.file("greet.mjs"), program.replace("127.0.0.1:4222", address));
 
-        assertThat(host.start("node", List.of("node", file.toString()))
-                        .awaitSuccess()
-                        .output())
-                .isEqualTo("Hello, Ada\n");
+        assertThat(node(host, "nats", address)).isEqualTo("Hello, Ada\n");
         service.awaitOutput("Guest book: Ada in cairo");
+        assertThat(node(host, "jetstream", address)).isEqualTo("order 1\n");
+    }
+
+    /** Runs the JavaScript of a page, and returns its output. */
+    private String node(Host host, String page, String address) throws IOException {
+        String program = Page.read("docs/services/" + page + ".md").texts("js").getFirst();
+        Path file = Files.writeString(lab.file(page + ".mjs"), program.replace("127.0.0.1:4222", address));
+        return host.start(page, List.of("node", file.toString())).awaitSuccess().output();
     }
 
     @Test
