@@ -54,7 +54,7 @@ export const streams = frame('Streams', 'Durable streams, their consumers, disks
     { title: 'Unacknowledged', unit: 'short', description: 'Delivered, and not acknowledged. At 4,096 it gets no new ones.' },
     { '{{stream}} {{consumer}}': maxBy(CONSUMER, 'weft_consumer_unacknowledged_messages') }))
   .withPanel(graph(
-    { title: 'Missed', unit: 'short', description: 'Messages that were removed or damaged before it was done with them, in all its life.' },
+    { title: 'Missed', unit: 'short', description: 'Messages that were removed or damaged before it had acknowledged them, in all its life.' },
     { '{{stream}} {{consumer}}': `${maxBy(CONSUMER, 'weft_consumer_missed_total')} > 0` }).noValue('None missed'))
 
   .withRow(row('Disks'))

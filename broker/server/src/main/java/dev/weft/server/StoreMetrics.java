@@ -62,13 +62,14 @@ final class StoreMetrics {
     }
 
     private static void addConsumers(List<StreamFacts> streams, Series series) {
-        var lag = series.gauge("weft_consumer_lag_messages", "Messages that the consumer is not done with")
+        var lag = series.gauge("weft_consumer_lag_messages", "Messages that the consumer has not acknowledged")
                 .upTo(MAX_CONSUMERS);
         var out = series.gauge("weft_consumer_unacknowledged_messages", "Of those, the delivered ones")
                 .upTo(MAX_CONSUMERS);
-        var position = series.gauge("weft_consumer_position", "The first sequence number that it is not done with")
+        var position = series.gauge("weft_consumer_position", "The first sequence number that it has not acknowledged")
                 .upTo(MAX_CONSUMERS);
-        var missed = series.counter("weft_consumer_missed", "Messages that went before it was done with them")
+        var missed = series.counter(
+                        "weft_consumer_missed", "Messages that were removed before it had acknowledged them")
                 .upTo(MAX_CONSUMERS);
         var paused = series.gauge("weft_consumer_paused", "1 while the consumer is paused, and else absent")
                 .upTo(MAX_CONSUMERS);

@@ -42,7 +42,7 @@ class ElectionTest {
             apart.start();
             Await.until(() -> assertThat(List.of(apart, sites.leader()))
                     .allMatch(site -> site.status().streams().stream()
-                            .anyMatch(info -> info.trouble().contains("twins"))));
+                            .anyMatch(info -> info.trouble().contains("out of touch"))));
             assertFails(streams.read("orders"), Reason.CONFLICT, "storage brokers", "'apart'");
             streams.resolve("orders", "apart").blockLast(LIMIT);
 

@@ -107,12 +107,12 @@ class StreamConflictsTest {
                 streams.backup("orders", directory.resolve("half")))) {
             assertFails(use, Reason.CONFLICT, "'store-0'", "'store-1'", "weft stream resolve orders");
         }
-        assertThat(list()).hasSize(2).allMatch(info -> info.trouble().contains("twins"));
+        assertThat(list()).hasSize(2).allMatch(info -> info.trouble().contains("out of touch"));
 
         first.stopStore();
         second.stopStore();
         second.startStore();
-        assertFails(streams.read("orders"), Reason.CONFLICT, "twins");
+        assertFails(streams.read("orders"), Reason.CONFLICT, "out of touch");
         assertFails(streams.resolve("orders", "store-1"), Reason.CONFLICT, "Start the broker 'store-0'");
         first.startStore();
         assertFails(streams.resolve("orders", "typo"), Reason.NO_STREAM, "'typo'");

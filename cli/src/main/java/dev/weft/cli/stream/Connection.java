@@ -17,7 +17,7 @@ public final class Connection {
             names = "--timeout",
             paramLabel = "TIME",
             converter = TimeConverter.class,
-            description = "How long to wait for a stream that is away. Default: 10s.")
+            description = "How long to wait for a stream that is unavailable. Default: 10s.")
     private Duration timeout = Duration.ofSeconds(10);
 
     @Mixin

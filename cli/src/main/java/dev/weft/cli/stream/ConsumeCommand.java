@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "consume",
-        description = "Write messages as a member of a named consumer, and acknowledge each once it is written.")
+        description = "Write messages as a member of a durable consumer, and acknowledge each once it is written.")
 final class ConsumeCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream.")
     private String name = "";

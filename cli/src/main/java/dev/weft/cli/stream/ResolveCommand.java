@@ -18,7 +18,8 @@ final class ResolveCommand implements Runnable {
     @Parameters(
             index = "0",
             paramLabel = "NAME",
-            description = "The name that twins share, or the stream that should give up its shared patterns.")
+            description =
+                    "The name that two conflicting streams share, or the stream that should give up its shared patterns.")
     private String name = "";
 
     @Option(
@@ -35,7 +36,7 @@ final class ResolveCommand implements Runnable {
         List<StreamInfo> changed =
                 connection.ask(streams -> streams.resolve(name, keeper).collectList());
         if (changed.isEmpty()) {
-            Notices.print("The stream " + name + " has no twin.");
+            Notices.print("The stream " + name + " conflicts with no other.");
         }
         changed.forEach(info -> Notices.print(describe(info)));
     }

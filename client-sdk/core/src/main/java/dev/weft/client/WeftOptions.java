@@ -174,7 +174,7 @@ public final class WeftOptions {
     }
 
     /**
-     * Makes {@code connect} return at once. The client then keeps trying as it does after a break: publishes wait, and
+     * Makes {@code connect} return at once. The client then keeps trying as it does after a lost connection: publishes wait, and
      * subscriptions become active later. {@link Weft#events} says why it has no broker yet.
      */
     public WeftOptions withWaitForBroker(boolean wait) {

@@ -205,7 +205,7 @@ final class StreamConflicts {
                             new Reply.Names(
                                     news.stream().map(CatalogEntry::name).toList()))));
         } else {
-            Mesh.refuse(call, Refusal.notNow("A twin has not given way yet."));
+            Mesh.refuse(call, Refusal.notNow("The conflicting stream has not given way yet."));
         }
     }
 
@@ -227,7 +227,7 @@ final class StreamConflicts {
 
     private static String describe(CatalogEntry one, CatalogEntry other) {
         boolean shareName = one.name().equals(other.name());
-        return "The streams %s and %s are twins: they were added apart, with %s. Neither can be used until you run %s, which loses nothing."
+        return "The streams %s and %s conflict: they were added while their brokers were out of touch, with %s. Neither can be used until you run %s, which loses nothing."
                 .formatted(
                         one.describe(),
                         other.describe(),

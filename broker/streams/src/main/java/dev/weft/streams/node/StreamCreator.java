@@ -178,7 +178,7 @@ final class StreamCreator {
     private void requireNoClaim(long id, StreamConfig config) {
         CatalogEntry rival = catalog.rivalOf(id, config).orElse(null);
         if (rival != null) {
-            throw inTheWay(rival, config, " has a twin.");
+            throw inTheWay(rival, config, " conflicts with another stream.");
         } else if (gossip.claims().anyMatch(claim -> claim.contests(config))) {
             throw Refusal.notNow("Such a stream is being added or changed.");
         }

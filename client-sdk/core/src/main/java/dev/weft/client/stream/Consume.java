@@ -7,7 +7,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to take part in a named consumer. Begin with {@link #named}; each of the other methods returns a changed copy. A value that
+ * How to take part in a durable consumer. Begin with {@link #named}; each of the other methods returns a changed copy. A value that
  * cannot work is refused with an {@link IllegalArgumentException}. Times are from 1 ms to a day.
  *
  * @param read where a new consumer begins, its filter, which all members must share, and what a gap does
@@ -82,7 +82,7 @@ public record Consume(
     }
 
     /**
-     * Keeps the messages of each key in order, whichever members and threads get them: one goes out only when the one before it is done with. The
+     * Keeps the messages of each key in order, whichever members and threads get them: one goes out only when the one before it is acknowledged. The
      * key is what {@link dev.weft.client.Payload#withKey} sets, or else the subject. A key whose message is slow or fails delays no other.
      * Once a member has asked for this, it holds for the whole consumer.
      */

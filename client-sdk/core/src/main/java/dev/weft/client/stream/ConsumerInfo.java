@@ -1,12 +1,12 @@
 package dev.weft.client.stream;
 
 /**
- * A named consumer at one moment.
+ * A durable consumer at one moment.
  *
- * @param position the sequence number before which every message is done with
- * @param lag how many messages that match its filter are not done with
+ * @param position the sequence number before which every message is acknowledged
+ * @param lag how many messages that match its filter are not acknowledged
  * @param unacknowledged how many of those have been delivered
- * @param missed how many were removed or damaged before it was done with them
+ * @param missed how many were removed or damaged before it had acknowledged them
  * @param byKey whether it keeps the messages of each key in order
  * @param isPaused whether it gives out no messages
  * @param members how many take part in it now

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * A stream's settings. A value that cannot work is refused with an {@link IllegalArgumentException}.
  *
  * @param name 1 to 64 ASCII letters, digits, {@code _} and {@code -}
- * @param subjects up to 128 patterns that overlap neither each other nor another stream's. Only a twin that has given way has none
+ * @param subjects up to 128 patterns that overlap neither each other nor another stream's. Only a stream that has given way in a conflict has none
  * @param maxAge how long a message is kept, from 100 ms to 100 years; zero for ever
  * @param maxBytes how much is kept, beyond which the oldest messages go; zero for no limit
  * @param replicas 1, or the number of storage brokers

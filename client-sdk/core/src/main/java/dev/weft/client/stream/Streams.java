@@ -14,7 +14,7 @@ import reactor.core.publisher.Mono;
 /**
  * The durable streams of the whole mesh. Safe from any thread.
  *
- * <p>While a stream is away, as when its broker restarts or its leader changes, a call is tried again until the client's
+ * <p>While a stream is unavailable, as when its broker restarts or its leader changes, a call is tried again until the client's
  * {@linkplain dev.weft.client.WeftOptions#withPublishTimeout publish timeout}. A read without an end, and a consumer, wait for
  * as long as it takes.
  */
@@ -66,7 +66,7 @@ public interface Streams {
     }
 
     /**
-     * Parts twins: streams that were added apart with one name or the same subjects, and whose every use fails with {@code CONFLICT}.
+     * Resolves a conflict between streams that were added by brokers out of touch, with one name or the same subjects, and whose every use fails with {@code CONFLICT}.
      * One stream keeps this name, and the others get {@code NAME-2} and so on. Each of them gives up the patterns that are still contested,
      * and keeps its messages and consumers. Gives those that have changed.
      *
@@ -115,7 +115,7 @@ public interface Streams {
     Flux<StoredMessage> read(String stream, Read options);
 
     /**
-     * Joins a named consumer, and makes it if it is new. Each message goes to one member that asks for it, again and again until
+     * Joins a durable consumer, and makes it if it is new. Each message goes to one member that asks for it, again and again until
      * it is {@linkplain Delivery#ack acknowledged}.
      */
     Flux<Delivery> consume(String stream, Consume options);

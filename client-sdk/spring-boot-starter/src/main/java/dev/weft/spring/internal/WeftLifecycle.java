@@ -83,7 +83,7 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
                         .block();
             }
         } catch (WeftException e) {
-            LOG.error("Weft did not stop in good order. " + e.getMessage());
+            LOG.error("Weft did not stop gracefully. " + e.getMessage());
         } finally {
             destroy();
         }

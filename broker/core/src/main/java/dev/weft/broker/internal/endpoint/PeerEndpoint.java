@@ -437,7 +437,7 @@ public final class PeerEndpoint extends Peer {
                     !leftInOrder && outage.mayOwe());
         }
         if (leftInOrder) {
-            LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " in good order.");
+            LOG.log(Level.INFO, () -> "Parted from peer " + remote.name() + " gracefully.");
         } else if (session().wasOpened()) {
             LOG.log(Level.WARNING, () -> "Lost peer " + remote.name() + ": " + reason);
         }

@@ -200,7 +200,7 @@ public final class Group implements Sink {
             LOG.log(
                     Level.WARNING,
                     () -> "Some jobs of " + this
-                            + " are not sent again after a break, because members at a lost broker may have done them.");
+                            + " are not sent again after a lost connection, because members at a lost broker may have done them.");
             reportGap();
         }
     }

@@ -55,7 +55,7 @@ public final class Meters {
                 .baseUnit("seconds")
                 .register(registry);
         reconnects = Counter.builder("weft.client.reconnects")
-                .description("Connections made after a break")
+                .description("Connections made after one was lost")
                 .register(registry);
         moves = Counter.builder("weft.client.moves")
                 .description("Changes of broker that lost nothing")
