@@ -28,6 +28,10 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
     </dependency>

@@ -65,7 +65,8 @@ class ArchitectureTest {
                 List.of(SPI, PROTOCOL, BROKER),
                 "org.agrona..",
                 "io.aeron..",
-                "org.roaringbitmap.."),
+                "org.roaringbitmap..",
+                "com.grack.nanojson.."),
         NATS(
                 "broker/nats",
                 17,
