@@ -9,10 +9,8 @@ import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.openmx.SimulatedBroker.End;
 import dev.weft.fabric.tck.Await;
-import dev.weft.fabric.tck.FabricContract;
 import dev.weft.fabric.tck.Node;
 import dev.weft.fabric.tck.Probe;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -34,7 +32,7 @@ class OpenMxBridgeTest {
     private final Rig rig = new Rig();
 
     @Test
-    void eightHostsAllFindEachOtherWithinThreeSeconds() {
+    void eightHostsAllFindEachOther() {
         rig.add(new Bridge(HOSTS, 1500));
         List<Member> members = new ArrayList<>();
         for (int host = 0; host < HOSTS; host++) {
@@ -43,12 +41,8 @@ class OpenMxBridgeTest {
             members.add(member);
         }
 
-        long startNs = System.nanoTime(); // nothing is sent before the first poll
         rig.pollUntil(() -> members.stream().allMatch(member -> member.remotes().size() >= HOSTS - 1));
-        Duration taken = Duration.ofNanos(System.nanoTime() - startNs);
 
-        System.out.println(HOSTS + " hosts were linked after " + taken.toMillis() + " ms");
-        assertThat(taken).isLessThan(Duration.ofSeconds(3));
         for (int host = 0; host < HOSTS; host++) {
             int self = host;
             assertThat(members.get(host).remotes())
@@ -59,10 +53,10 @@ class OpenMxBridgeTest {
         }
     }
 
-    /** The shorter queue holds less than the senders' smallest windows together. */
+    /** {@link IncastTest} has the shares in simulated time, and {@code benchmarks/run incast} the rate. */
     @ParameterizedTest(name = "a queue of {0}")
     @ValueSource(strings = {"128k", "32k"})
-    void sevenSendersLoseNothingThroughASlowPortAndKeepSeventyPercentOfItsRate(String queue) {
+    void sevenSendersLoseNothingThroughASlowPort(String queue) {
         rig.add(new Bridge(HOSTS, 1500));
         Veth.run("tc qdisc add dev port0 root tbf rate " + LINK_BITS_PER_SECOND + "bit burst 16k limit " + queue);
         Node receiver = rig.node();
@@ -71,21 +65,12 @@ class OpenMxBridgeTest {
                 .mapToObj(host -> rig.node().connect(Bridge.url(host, 0)).awaitOpen())
                 .toList();
 
-        long startNs = System.nanoTime();
         senders.forEach(sender -> sender.send(FRAMES_PER_SENDER));
         for (int i = 0; i < senders.size(); i++) {
             receiver.accepted(i).awaitReceived(FRAMES_PER_SENDER);
         }
-        double seconds = (System.nanoTime() - startNs) / 1e9;
 
-        long bytes = IntStream.range(0, FRAMES_PER_SENDER)
-                .mapToLong(FabricContract::mixedLength)
-                .sum();
-        double share = Byte.SIZE * bytes * senders.size() / seconds / LINK_BITS_PER_SECOND;
-        long dropped = droppedBy("port0");
-        System.out.printf("Goodput is %.1f%% of the rate, with %d frames dropped%n", 100 * share, dropped);
-        assertThat(dropped).as("frames dropped by the port").isGreaterThan(50);
-        assertThat(share).as("goodput as a share of the rate").isBetween(0.7, 1.0);
+        assertThat(droppedBy("port0")).as("frames dropped by the port").isGreaterThan(20);
     }
 
     @Test

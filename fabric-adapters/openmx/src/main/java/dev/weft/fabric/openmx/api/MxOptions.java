@@ -61,8 +61,8 @@ public final class MxOptions {
     }
 
     /**
-     * The MTU that real partners were built for, from 576 to 9000. By default it is the interface's. Two Weft ends use the
-     * lower of theirs.
+     * The MTU that real partners were built for, from 576 to 9000. By default it is the interface's. A partner is asked before
+     * the first message of several frames, and one that does not tell is taken to have this. Two Weft ends use the lower of theirs.
      */
     public MxOptions mtu(int mtu) {
         requireRange("An MTU", mtu, Sizes.MIN_MTU, Sizes.MAX_MTU);
@@ -136,6 +136,10 @@ public final class MxOptions {
                     + Text.quoted(interfaceName) + ", which is " + mtu + ". Raise that, or choose smaller sizes.");
         }
         return sizes;
+    }
+
+    boolean namesSizes() {
+        return sizes != null;
     }
 
     int eagerLimit() {

@@ -2,6 +2,7 @@ package dev.weft.fabric.openmx.api;
 
 import dev.weft.fabric.openmx.internal.engine.Partner;
 import dev.weft.fabric.openmx.internal.engine.PartnerHandler;
+import dev.weft.fabric.openmx.internal.engine.SizeProbe;
 import dev.weft.fabric.openmx.internal.engine.Ticker;
 import dev.weft.fabric.openmx.internal.wire.Mac;
 import java.util.Optional;
@@ -140,10 +141,12 @@ final class Session implements MxConnection, PartnerHandler {
         }
         int work = completeAcknowledged(partner);
         if (!unsent.isEmpty()) {
-            for (MxRequest next = unsent.first(); next != null && queue(partner, next); next = unsent.first()) {
+            Partner to = partner;
+            for (MxRequest next = unsent.first(); next != null && queue(to, next); next = unsent.first()) {
                 work++;
             }
-            partner.flush();
+            to.flush();
+            work += partner == null ? 1 : 0;
         }
         return work;
     }
@@ -202,7 +205,9 @@ final class Session implements MxConnection, PartnerHandler {
 
     private boolean queue(Partner to, MxRequest request) {
         int length = request.bytes.capacity();
-        if (request.synchronous
+        if (length > Math.min(to.sizes().fragment(), to.sizes().reply()) && !hasOurSizes(to)) {
+            return false;
+        } else if (request.synchronous
                 || length > Math.min(mailbox.options().eagerLimit(), to.sizes().longestMedium())) {
             if (!to.offer(request.match, request.transfer)) {
                 return false;
@@ -217,5 +222,18 @@ final class Session implements MxConnection, PartnerHandler {
             unacknowledged.add(request);
         }
         return true;
+    }
+
+    /** It ends the session once it is clear that the partner could misread a message of several frames. */
+    private boolean hasOurSizes(Partner to) {
+        SizeProbe.Finding finding = to.checkSizes();
+        if (finding == SizeProbe.Finding.OTHER) {
+            onBroken(Cause.OTHER_SIZES);
+        } else if (finding == SizeProbe.Finding.UNTOLD && !mailbox.options().namesSizes()) {
+            end(
+                    "It is not known which MTU " + this
+                            + " was built for, and with another than ours it would misread a long message. Set the MTU that it was built for.");
+        }
+        return partner != null && finding != SizeProbe.Finding.NONE_YET;
     }
 }

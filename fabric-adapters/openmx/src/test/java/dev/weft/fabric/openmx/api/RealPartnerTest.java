@@ -122,8 +122,40 @@ class RealPartnerTest {
         assertThat(session.failure().orElseThrow()).contains("MTU");
     }
 
+    /** It would complete the receive with the parts in the wrong places. */
+    @ParameterizedTest
+    @CsvSource({"1500, 9000, 2000", "1500, 9000, 40000", "4200, 9000, 5000", "2000, 1500, 3000", "1500, 1501, 1453"})
+    void nothingOfALongMessageIsSentToANodeOfAnotherMtu(int ours, int theirs, int length) {
+        connect(ours);
+        endpoint.refusesBlock = block -> block <= 32 * (theirs - 32);
+
+        send(1452);
+        MxRequest tooLong = send(length);
+
+        assertThat(sentWithin(1)).extracting(CapturedSide::seqnum).containsExactly(1);
+        assertThat(tooLong.state()).isEqualTo(State.FAILED);
+        assertThat(session.failure().orElseThrow()).contains("Set the MTU");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void aNodeThatDoesNotTellItsMtuIsSentALongMessageOnlyIfThatWasSet(boolean isSet, boolean refusesAll) {
+        connect(1500, isSet ? SimulatedEndpoint.DEFAULTS.mtu(1500) : SimulatedEndpoint.DEFAULTS);
+        endpoint.refusesBlock = block -> refusesAll;
+
+        MxRequest send = send(2000);
+
+        assertThat(sentWithin(1100).stream().anyMatch(frame -> type(frame) == Packet.MEDIUM))
+                .isEqualTo(isSet);
+        assertThat(send.state()).isEqualTo(isSet ? State.PENDING : State.FAILED);
+    }
+
     private void connect(int mtu) {
-        endpoint = new DrivenEndpoint(OURS, mtu, 0, SimulatedEndpoint.DEFAULTS, 0xAAAAAAAA);
+        connect(mtu, SimulatedEndpoint.DEFAULTS);
+    }
+
+    private void connect(int mtu, MxOptions options) {
+        endpoint = new DrivenEndpoint(OURS, mtu, 0, options, 0xAAAAAAAA);
         session = endpoint.mailbox.connect(THEIRS, 0, 0);
         feed(
                 "24 00 00 ee 10 eeeeee 0000 0005 eeeeeeee aaaaaaaa bbbbbbbb 0001 01 00 00 eeeeee 57656674 0210 0210 eeeeeeee");
@@ -137,7 +169,10 @@ class RealPartnerTest {
     }
 
     private MxRequest send(int length) {
-        return endpoint.mailbox.send(session, 7, SimulatedEndpoint.content(7, length), false, new MxRequest());
+        MxRequest request =
+                endpoint.mailbox.send(session, 7, SimulatedEndpoint.content(7, length), false, new MxRequest());
+        endpoint.runFor(0);
+        return request;
     }
 
     private MxRequest receive() {

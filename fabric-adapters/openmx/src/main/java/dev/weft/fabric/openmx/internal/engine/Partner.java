@@ -38,6 +38,7 @@ public final class Partner {
     private final Puller puller;
     private final @Nullable PathSearch path;
     private @Nullable PartnerHandler handler;
+    private @Nullable SizeProbe sizeProbe;
     private int key;
     private boolean dialled;
     private boolean heardMessage;
@@ -88,6 +89,17 @@ public final class Partner {
     /** The longest message of one frame that is known to get through. Only sealed endpoints look for more than the least. */
     public int provenLength() {
         return path == null ? Sizes.SMALLEST.fragment() : path.proven();
+    }
+
+    /** Whether it cuts long messages as we do. For a real node, the first call begins to find that out. */
+    public SizeProbe.Finding checkSizes() {
+        // No node is built for more, and one for less drops our frames.
+        if (isWeft() || sizes().equals(Sizes.forMtu(Sizes.MAX_MTU))) {
+            return SizeProbe.Finding.SAME;
+        }
+        // Its handles are as far from those of the pulls as they can be.
+        sizeProbe = sizeProbe == null ? new SizeProbe(writer, sizes(), session + Integer.MIN_VALUE) : sizeProbe;
+        return sizeProbe.finding();
     }
 
     /** Grows whenever the partner shows that it is there. */
@@ -200,6 +212,10 @@ public final class Partner {
 
     boolean isWeft() {
         return handshake.isWeft();
+    }
+
+    boolean isSealed() {
+        return path != null;
     }
 
     int session() {
@@ -318,7 +334,9 @@ public final class Partner {
     }
 
     void onPullNack(PullNackPacket nack) {
-        if (puller.isAwaiting(nack.handle())) {
+        if (nack.reason() == PullNackPacket.BAD_REGION && sizeProbe != null && sizeProbe.onAnswer(nack.handle())) {
+            framesHeard++;
+        } else if (puller.isAwaiting(nack.handle())) {
             fail(nack.reason() == PullNackPacket.BAD_REGION ? Cause.REGION_GONE : causeOf(nack.reason()));
         }
     }
@@ -370,7 +388,9 @@ public final class Partner {
             work += puller.onTime(nowNs);
         }
         if (!closed && connected) {
-            work += (path == null ? 0 : path.onTime(nowNs)) + sender.transmit();
+            work += (path == null ? 0 : path.onTime(nowNs))
+                    + (sizeProbe == null ? 0 : sizeProbe.onTime(nowNs))
+                    + sender.transmit();
             sender.onTime(nowNs);
         }
         if (!closed && receiver.ackDelayNs(nowNs) == 0 && writer.sendAck()) {
@@ -385,6 +405,9 @@ public final class Partner {
         timerNs = Math.min(timerNs, puller.idleLimitNs(nowNs));
         if (connected && path != null) {
             timerNs = Math.min(timerNs, path.idleLimitNs(nowNs));
+        }
+        if (sizeProbe != null) {
+            timerNs = Math.min(timerNs, sizeProbe.idleLimitNs(nowNs));
         }
         if (!sinkHasRoom) {
             return timerNs;

@@ -129,7 +129,7 @@ final class Puller {
     }
 
     long idleLimitNs(long nowNs) {
-        return board.idleLimitNs(nowNs);
+        return isIdle() ? Long.MAX_VALUE : board.idleLimitNs(nowNs);
     }
 
     private boolean canFinish() {
@@ -210,7 +210,7 @@ final class Puller {
     }
 
     private void onTimeout(long nowNs) {
-        stall.onTimeout(nowNs, partner.acksHeard());
+        stall.onTimeout(nowNs, partner.acksHeard(), board.roundTripNs());
         if (stall.isDeadEnd() && owning(board.head()).length > Sizes.SMALLEST.reply()) {
             partner.fail(Cause.LONG_FRAMES_LOST);
             return;

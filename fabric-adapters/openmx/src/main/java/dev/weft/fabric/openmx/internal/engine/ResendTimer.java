@@ -9,9 +9,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 final class ResendTimer {
     private static final long MAX_TIMEOUT_NS = MILLISECONDS.toNanos(250);
     private static final int MAX_DOUBLINGS = 12;
+    private static final int QUEUED_OVER_SHORTEST = 3;
 
     private long roundTripNs;
     private long variationNs;
+    private long shortestNs = Long.MAX_VALUE;
+    private int queuedSamples;
     private int doublings;
     private boolean running;
     private long dueNs;
@@ -19,10 +22,22 @@ final class ResendTimer {
     void onRoundTrip(long sampleNs) {
         learn(sampleNs);
         doublings = 0;
+        shortestNs = Math.min(shortestNs, sampleNs);
+        queuedSamples = isQueued(sampleNs) ? Math.min(2, queuedSamples + 1) : 0;
+    }
+
+    long roundTripNs() {
+        return roundTripNs;
+    }
+
+    /** Whether the last two round trips were mostly spent in a queue. */
+    boolean showsQueue() {
+        return queuedSamples == 2;
     }
 
     /** Behind a long queue that overflows, every answer may come after an expiry, and this is all that can be known. */
     void onRoundTripOfAtLeast(long sampleNs) {
+        queuedSamples = Math.min(2, queuedSamples + (isQueued(sampleNs) ? 1 : 0));
         if (sampleNs > roundTripNs) {
             learn(sampleNs);
         }
@@ -58,6 +73,10 @@ final class ResendTimer {
     /** Zero if it has yet to be started. */
     long remainingNs(long nowNs) {
         return running ? Math.max(0, dueNs - nowNs) : 0;
+    }
+
+    private boolean isQueued(long sampleNs) {
+        return sampleNs / QUEUED_OVER_SHORTEST > shortestNs;
     }
 
     private void learn(long sampleNs) {

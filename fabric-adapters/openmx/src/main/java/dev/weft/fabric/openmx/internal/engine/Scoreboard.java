@@ -45,7 +45,14 @@ final class Scoreboard {
     private long timedItem = NONE;
     private long timedSinceNs;
     private boolean timedSinceExpiry;
-    private long firstUntimed;
+
+    /** One that has left since the timer last ran, and whose answer cannot be to an earlier departure. */
+    private long untimedItem = NONE;
+
+    private boolean isPaused;
+    private long pausedUntilNs;
+    private boolean isWithWeft;
+    private long lastDepartureBeforeExpiry;
 
     Scoreboard(int firstWindow) {
         window = new CongestionWindow(firstWindow);
@@ -69,8 +76,13 @@ final class Scoreboard {
         return framesInFlight;
     }
 
+    /** It is zero during a pause. */
     int window(int limit) {
-        return Math.min(window.frames(), limit);
+        return isPaused ? 0 : Math.min(window.frames(), limit);
+    }
+
+    long roundTripNs() {
+        return timer.roundTripNs();
     }
 
     boolean hasLost() {
@@ -115,6 +127,7 @@ final class Scoreboard {
     void departNext(int frameCount) {
         frames[slot(next)] = (byte) frameCount;
         repeated[slot(next)] = false;
+        untimedItem = untimedItem != NONE && repeated[slot(untimedItem)] ? untimedItem : next;
         depart(next++);
     }
 
@@ -122,6 +135,8 @@ final class Scoreboard {
         lostCount--;
         repeated[slot(lostItem)] = true;
         depart(lostItem);
+        // Only a Weft end reports a loss for certain. A full queue may take nothing but repetitions.
+        untimedItem = isWithWeft && untimedItem == NONE ? lostItem : untimedItem;
     }
 
     void onArrived(long item, long nowNs) {
@@ -136,7 +151,11 @@ final class Scoreboard {
         }
         states[slot] = ARRIVED;
         lastDepartureThatArrived = Math.max(lastDepartureThatArrived, departures[slot]);
-        window.onArrival(departures[slot], frames[slot]);
+        window.onArrival(departures[slot], frames[slot], isQueued());
+        if (window.pause() > 0) {
+            isPaused = true;
+            pausedUntilNs = nowNs + (long) (window.pause() * timer.roundTripNs());
+        }
         timer.onProgress();
         if (item == timedItem) {
             timedItem = NONE;
@@ -154,7 +173,10 @@ final class Scoreboard {
     }
 
     /** A repetition has made up for a loss, perhaps one that only the timer had suspected. */
-    void onRepaired() {
+    void onRepaired(int limit) {
+        if (isQueued()) {
+            window.onLoss(lastDepartureBeforeExpiry, lastDeparture, limit, true);
+        }
         lossyUntilDeparture = lastDeparture + DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN;
         timer.onLossConfirmed();
     }
@@ -177,26 +199,38 @@ final class Scoreboard {
 
     /** Runs the timer. Items leave at moments whose time is not known, so they are timed from here. */
     boolean hasTimedOut(long nowNs, boolean partnerIsWeft) {
+        isWithWeft = partnerIsWeft;
+        isPaused &= nowNs - pausedUntilNs < 0;
         if (head == next) {
             return false;
         }
-        if (timedItem == NONE && firstUntimed < next && states[slot(next - 1)] == IN_FLIGHT) {
-            timedItem = next - 1;
+        if (timedItem == NONE && untimedItem >= head && states[slot(untimedItem)] == IN_FLIGHT) {
+            timedItem = untimedItem;
             timedSinceNs = nowNs;
             timedSinceExpiry = false;
         }
-        firstUntimed = next;
-        long weftSlackNs = isLossy() ? LOSSY_SLACK_NS : WEFT_SLACK_NS;
+        untimedItem = NONE;
+        // Behind a queue, a repetition that comes too soon takes the place of another's frame.
+        long weftSlackNs = (isLossy() ? LOSSY_SLACK_NS : WEFT_SLACK_NS)
+                + (isQueued() ? (long) ((0.5 + window.pause()) * timer.roundTripNs()) : 0);
         if (!timer.hasExpired(nowNs, partnerIsWeft ? weftSlackNs : REAL_SLACK_NS)) {
             return false;
         }
         timedSinceNs = nowNs; // its answer may now be one to a repetition
         timedSinceExpiry = true;
+        lastDepartureBeforeExpiry = lastDeparture;
         return true;
     }
 
     long idleLimitNs(long nowNs) {
-        return head == next ? Long.MAX_VALUE : timer.remainingNs(nowNs);
+        return Math.min(
+                head == next ? Long.MAX_VALUE : timer.remainingNs(nowNs),
+                isPaused ? Math.max(0, pausedUntilNs - nowNs) : Long.MAX_VALUE);
+    }
+
+    /** A real node delays its acks, which would look like a queue. */
+    private boolean isQueued() {
+        return isWithWeft && timer.showsQueue();
     }
 
     private void markAsLost(long item, int limit) {
@@ -206,7 +240,7 @@ final class Scoreboard {
             lostCount++;
             framesInFlight -= frames[slot];
             lossyUntilDeparture = lastDeparture + DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN;
-            window.onLoss(departures[slot], lastDeparture, limit);
+            window.onLoss(departures[slot], lastDeparture, limit, isQueued());
             timedItem = item == timedItem ? NONE : timedItem;
         }
     }

@@ -19,6 +19,7 @@ import dev.weft.fabric.openmx.internal.wire.Sizes;
  */
 final class Sender {
     private static final int FIRST_WINDOW = 32;
+    private static final int ACKS_PER_WINDOW = 4;
     private static final int REAL_EARLY_RANGE = 255;
 
     /** A real node sits on its ack until it has this many messages, so the window must let them through. */
@@ -134,7 +135,7 @@ final class Sender {
             return;
         }
         if ((packet.flags() & EndpointPacket.REPAIRED) != 0) {
-            board.onRepaired();
+            board.onRepaired(partner.share());
             stall.onProgress();
         }
         for (int word = 0; packet.isGapReport() && word < AckPacket.REPORT_WORDS; word++) {
@@ -156,7 +157,7 @@ final class Sender {
         if (board.hasArrived(oldest)) {
             stall.onProgress(); // the partner has it, and no room to take it
         }
-        stall.onTimeout(nowNs, partner.acksHeard());
+        stall.onTimeout(nowNs, partner.acksHeard(), board.roundTripNs());
         if (stall.isDeadEnd() && queue.length(oldest) > Sizes.SMALLEST.fragment()) {
             partner.fail(Cause.LONG_FRAMES_LOST);
             return;
@@ -193,8 +194,11 @@ final class Sender {
         int frames = frames(message);
         int window = board.window(partner.share());
         // Only the sender knows its window, so it asks for an ack four times in each.
-        boolean wantsAck = 4 * (framesSinceAckWanted + frames) >= window && board.framesInFlight() + frames > 1;
+        boolean wantsAck = ACKS_PER_WINDOW * (framesSinceAckWanted + frames) >= window
+                && (board.framesInFlight() + frames > 1 || window < ACKS_PER_WINDOW);
         wantsAck |= board.isLossy() && message + 1 == queue.tail();
+        // The signals of an idle link show how short its round trip can be.
+        wantsAck |= queue.length(message) == 0 && partner.isSealed();
         if (!writer.addMessage(queue, message, seqnumOf(message), wantsAck ? ACK_WANTED : 0, 0)) {
             return false;
         }
@@ -228,7 +232,8 @@ final class Sender {
     }
 
     private boolean fitsInWindow(long message) {
-        return board.framesInFlight() == 0 || board.framesInFlight() + frames(message) <= board.window(partner.share());
+        int window = board.window(partner.share());
+        return board.framesInFlight() == 0 ? window > 0 : board.framesInFlight() + frames(message) <= window;
     }
 
     private int frames(long message) {

@@ -24,15 +24,16 @@ final class Stall {
      * Notes a timeout.
      *
      * @param answers how many acks the partner has sent so far
+     * @param roundTripNs behind a long queue, a few timeouts in a row say nothing yet
      */
-    void onTimeout(long nowNs, long answers) {
+    void onTimeout(long nowNs, long answers, long roundTripNs) {
         if (!stalled) {
             stalled = true;
             lasting = false;
             strikes = 0;
             lastStrikeNs = nowNs;
             answersSeen = answers;
-        } else if (nowNs - lastStrikeNs >= STRIKE_INTERVAL_NS) {
+        } else if (nowNs - lastStrikeNs >= STRIKE_INTERVAL_NS + 4 * roundTripNs) {
             lasting = true;
             lastStrikeNs = nowNs;
             strikes += answers == answersSeen ? 0 : 1;

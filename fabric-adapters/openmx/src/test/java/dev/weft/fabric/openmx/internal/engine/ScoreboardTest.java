@@ -26,7 +26,7 @@ class ScoreboardTest {
 
     private int expiriesInARoundTripWithARepair() {
         int expiries = 0;
-        board.onRepaired();
+        board.onRepaired(32);
         board.departNext(1);
         for (long endNs = nowNs + ROUND_TRIP_NS; nowNs < endNs; nowNs += STEP_NS) {
             expiries += board.hasTimedOut(nowNs, true) ? 1 : 0;

@@ -31,6 +31,7 @@ public final class SimulatedSegment {
     private long nowNs = -5_000_000_000L; // as System.nanoTime may be
     private long sent;
     private long dropped;
+    private Bottleneck bottleneck;
 
     /** The chances of each fault per frame, and the longest extra delay. */
     public record Faults(double loss, double duplication, double delay, Duration maxDelay) {
@@ -46,6 +47,34 @@ public final class SimulatedSegment {
                     random.nextDouble(0.1),
                     random.nextDouble(0.1),
                     Duration.ofNanos(random.nextLong(100_000, 5_000_000)));
+        }
+    }
+
+    /** A switch port that sends at a fixed rate, and drops what does not fit its queue. */
+    private final class Bottleneck {
+        final long mac;
+        final int megabits;
+        final int queueBytes;
+        long freeNs = nowNs;
+
+        Bottleneck(long mac, int megabits, int queueBytes) {
+            this.mac = mac;
+            this.megabits = megabits;
+            this.queueBytes = queueBytes;
+        }
+
+        /** How long the frame takes, or a negative number if it is dropped. */
+        long admit(int length) {
+            long waitNs = Math.max(0, freeNs - nowNs);
+            if (waitNs + nanosOf(length) > nanosOf(queueBytes)) {
+                return -1;
+            }
+            freeNs = nowNs + waitNs + nanosOf(length);
+            return freeNs - nowNs;
+        }
+
+        private long nanosOf(long bytes) {
+            return bytes * Byte.SIZE * 1000 / megabits;
         }
     }
 
@@ -137,6 +166,11 @@ public final class SimulatedSegment {
         this.faults = faults;
     }
 
+    /** Has the frames to one host pass a slow port. */
+    public void narrow(long mac, int megabits, int queueBytes) {
+        bottleneck = new Bottleneck(mac, megabits, queueBytes);
+    }
+
     /** Shows every frame to the rule, and drops those that it picks. */
     public void drop(Predicate<Packet> rule) {
         dropRule = rule;
@@ -204,13 +238,16 @@ public final class SimulatedSegment {
 
     private void carry(Port from, byte[] frame) {
         sent++;
-        if (dropRule.test(RecordingSink.view(new Packet(), frame)) || random.nextDouble() < faults.loss) {
+        Packet packet = RecordingSink.view(new Packet(), frame);
+        long queuedNs =
+                bottleneck != null && packet.destination() == bottleneck.mac ? bottleneck.admit(frame.length) : 0;
+        if (dropRule.test(packet) || random.nextDouble() < faults.loss || queuedNs < 0) {
             dropped++;
             return;
         }
         for (int copies = random.nextDouble() < faults.duplication ? 2 : 1; copies > 0; copies--) {
             long delayNs = random.nextDouble() < faults.delay ? random.nextLong(faults.maxDelay.toNanos()) : 0;
-            flights.add(new Flight(nowNs + LATENCY_NS + delayNs, sent, from, frame));
+            flights.add(new Flight(nowNs + LATENCY_NS + queuedNs + delayNs, sent, from, frame));
         }
     }
 }
