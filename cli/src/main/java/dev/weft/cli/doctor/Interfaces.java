@@ -58,12 +58,13 @@ final class Interfaces {
         }
         Finding mtu = TuningCheck.mtu(nic, user);
         boolean usable = link.status() == Status.OK && mtu.status() != Status.FAILURE;
-        return List.of(
-                link,
-                mtu,
-                usable ? listen(nic.name()) : Finding.notChecked(PeersCheck.SEGMENT, nic.name() + " is not usable."),
-                TuningCheck.coalescing(nic, user),
-                TuningCheck.ring(nic, user));
+        var findings = new ArrayList<>(List.of(link, mtu));
+        findings.addAll(
+                usable
+                        ? listen(nic.name())
+                        : List.of(Finding.notChecked(PeersCheck.SEGMENT, nic.name() + " is not usable.")));
+        findings.addAll(List.of(TuningCheck.coalescing(nic, user), TuningCheck.ring(nic, user)));
+        return findings;
     }
 
     private static List<Finding> unusable(Finding why) {
@@ -72,9 +73,9 @@ final class Interfaces {
                 why, Finding.notChecked(TuningCheck.MTU, reason), Finding.notChecked(TuningCheck.COALESCING, reason));
     }
 
-    private static Finding listen(String name) {
+    private static List<Finding> listen(String name) {
         if (!Privileges.ofThisProcess().map(Privileges::netRaw).orElse(true)) {
-            return Finding.notChecked(PeersCheck.SEGMENT, "Listening on " + name + " takes CAP_NET_RAW.");
+            return List.of(Finding.notChecked(PeersCheck.SEGMENT, "Listening on " + name + " takes CAP_NET_RAW."));
         }
         try (MxEndpoint endpoint = open(MxOptions.on(name).name("weft-doctor").spin(Duration.ZERO))) {
             Finding heard = PeersCheck.segment(name, List.of());
@@ -85,12 +86,12 @@ final class Interfaces {
                         .toList();
                 heard = PeersCheck.segment(name, others);
             }
-            return heard;
+            return List.of(heard, TuningCheck.sending(name, endpoint.sending()));
         } catch (FabricException e) {
-            return Finding.ofError(PeersCheck.SEGMENT, String.valueOf(e.getMessage()));
+            return List.of(Finding.ofError(PeersCheck.SEGMENT, String.valueOf(e.getMessage())));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return Finding.notChecked(PeersCheck.SEGMENT, "Listening was interrupted.");
+            return List.of(Finding.notChecked(PeersCheck.SEGMENT, "Listening was interrupted."));
         }
     }
 

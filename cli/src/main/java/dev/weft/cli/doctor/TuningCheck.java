@@ -2,6 +2,7 @@ package dev.weft.cli.doctor;
 
 import static dev.weft.cli.doctor.Words.shell;
 
+import dev.weft.fabric.openmx.api.MxSending;
 import java.util.ArrayList;
 import java.util.Optional;
 
@@ -10,6 +11,7 @@ final class TuningCheck {
     static final String MTU = "mtu";
     static final String COALESCING = "coalescing";
     static final String QUEUES = "queues";
+    static final String SENDING = "sending";
 
     private static final int MIN_MTU = 576;
     private static final int BEST_MTU = 9000;
@@ -33,6 +35,21 @@ final class TuningCheck {
                     .by(set + BEST_MTU);
         }
         return Finding.ok(MTU, has + ".");
+    }
+
+    /** An obstacle is no fault, and most are somebody's choice. */
+    static Finding sending(String name, MxSending own) {
+        return Finding.ok(
+                SENDING,
+                switch (own.way()) {
+                    case XDP -> "Frames leave " + name + " through AF_XDP, the faster way.";
+                    case XDP_TAKEN ->
+                        "Another process, such as the broker, has the AF_XDP socket of " + name
+                                + ". Further ones send through a packet socket.";
+                    case PACKET_SOCKET ->
+                        "Frames leave " + name + " through a packet socket, and not through AF_XDP, which is faster. "
+                                + own.obstacle();
+                });
     }
 
     static Finding coalescing(Nic nic, Account user) {

@@ -8,6 +8,7 @@ import dev.weft.fabric.FabricException;
 import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.socket.Port;
+import dev.weft.fabric.openmx.internal.socket.Transmitter;
 import dev.weft.fabric.openmx.internal.wire.Mac;
 import dev.weft.fabric.openmx.internal.wire.Seqnum;
 import java.nio.ByteBuffer;
@@ -66,6 +67,19 @@ public final class MxEndpoint implements AutoCloseable {
     /** This endpoint's number on its interface. */
     public int number() {
         return mailbox.node().place().endpoint();
+    }
+
+    /** How its frames reach the wire now. */
+    public MxSending sending() {
+        Transmitter transmitter = port.transmitter();
+        String obstacle = transmitter == null ? "The interface is gone." : transmitter.obstacle();
+        return new MxSending(
+                obstacle.isEmpty()
+                        ? MxSending.Way.XDP
+                        : transmitter != null && transmitter.isTakenByAnother()
+                                ? MxSending.Way.XDP_TAKEN
+                                : MxSending.Way.PACKET_SOCKET,
+                obstacle);
     }
 
     /** The other nodes heard of so far. Weft answers a newcomer within milliseconds, and a real node within a second. */

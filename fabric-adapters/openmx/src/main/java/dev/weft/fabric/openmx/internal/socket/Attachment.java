@@ -24,6 +24,7 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
     private final EndpointLock lock;
     private final PacketSocket socket;
     private final SendBatch batch;
+    private final Transmitter transmitter;
     private @Nullable PacketSocket tap;
     private int others;
     private boolean stale;
@@ -39,6 +40,7 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
             throw e;
         }
         batch = new SendBatch(libc, socket.fd(), nic);
+        transmitter = new Transmitter(libc, nic, batch);
         try {
             lookAround();
         } catch (RuntimeException e) {
@@ -53,7 +55,11 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
     }
 
     Place place() {
-        return new Place(nic.mac(), nic.mtu(), lock.number(), batch, this);
+        return new Place(nic.mac(), nic.mtu(), lock.number(), transmitter, this);
+    }
+
+    Transmitter transmitter() {
+        return transmitter;
     }
 
     ReceiveRing ring() {
@@ -79,9 +85,10 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
         return stale;
     }
 
-    /** Adapts to the endpoints that have opened and closed. */
+    /** Adapts to the endpoints that have opened and closed, and to the interface's queueing. */
     void lookAround() {
         stale = false;
+        transmitter.reconsider();
         int found = lock.others();
         if (found != others) {
             others = found;
@@ -119,7 +126,7 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
     @Override
     public void close() {
         closeTap();
-        CloseHelper.closeAll(socket, lock);
+        CloseHelper.closeAll(transmitter, socket, lock);
     }
 
     private void closeTap() {
@@ -129,6 +136,6 @@ final class Attachment implements Place.Neighbours, AutoCloseable {
 
     private FrameFilter filter(boolean outgoing) {
         boolean isHighest = others >>> lock.number() == 0;
-        return new FrameFilter(nic.mac(), lock.number(), outgoing, isHighest ? ~others : 0, isHighest);
+        return new FrameFilter(nic, lock.number(), outgoing, isHighest ? ~others : 0, isHighest);
     }
 }

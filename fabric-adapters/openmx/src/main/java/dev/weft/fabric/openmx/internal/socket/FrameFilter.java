@@ -32,6 +32,9 @@ final class FrameFilter {
     /** Not a place in the frame: the kernel's own opinion of whom it is for. */
     private static final int PACKET_TYPE = -0x1000 + 4;
 
+    /** Nor is this: the device that the kernel has given it to, which may be a VLAN's or a macvlan on top of ours. */
+    private static final int INTERFACE_INDEX = -0x1000 + 8;
+
     private static final int PACKET_OTHERHOST = 3;
     private static final int PACKET_OUTGOING = 4;
 
@@ -56,7 +59,10 @@ final class FrameFilter {
      * @param closed a bit for each closed endpoint that we refuse packets for
      * @param refusesStrays whether we also do so for endpoints that cannot exist
      */
-    FrameFilter(long mac, int endpoint, boolean outgoing, int closed, boolean refusesStrays) {
+    FrameFilter(Nic nic, int endpoint, boolean outgoing, int closed, boolean refusesStrays) {
+        long mac = nic.mac();
+        add(LOAD_WORD, INTERFACE_INDEX);
+        require(nic.index());
         add(LOAD_WORD, PACKET_TYPE);
         if (outgoing) {
             require(PACKET_OUTGOING);

@@ -10,6 +10,8 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The C library of 64-bit Linux. An instance keeps the errno of its last call, and so serves one thread at a time. The
@@ -22,6 +24,7 @@ final class Libc {
     static final int ENXIO = 6;
     static final int EAGAIN = 11;
     static final int EACCES = 13;
+    static final int EBUSY = 16;
     static final int ENODEV = 19;
     static final int EMSGSIZE = 90;
     static final int EAFNOSUPPORT = 97;
@@ -29,7 +32,11 @@ final class Libc {
     static final int ENOBUFS = 105;
     static final int CLOEXEC = 0x80000;
     static final int SOL_SOCKET = 1;
+    static final int MSG_DONTWAIT = 0x40;
 
+    private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 1;
+    private static final int MAP_ANONYMOUS = 0x20;
     private static final int MAX_STRING_LENGTH = 256;
     private static final long ERRNO_OFFSET =
             Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
@@ -48,8 +55,11 @@ final class Libc {
             FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG),
             ERRNO);
     private static final MethodHandle MUNMAP = function("munmap", returningInt(JAVA_LONG, JAVA_LONG));
-    private static final MethodHandle SEND =
-            function("send", FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
+    private static final FunctionDescriptor TRANSFER =
+            FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
+    private static final MethodHandle SEND = function("send", TRANSFER);
+    private static final MethodHandle SEND_WITH_ERRNO = function("send", TRANSFER, ERRNO);
+    private static final MethodHandle RECV = function("recv", TRANSFER);
     private static final MethodHandle SENDMMSG =
             function("sendmmsg", returningInt(JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_INT));
     private static final MethodHandle SENDMMSG_WITH_ERRNO =
@@ -110,26 +120,58 @@ final class Libc {
     /** Reads an option that is an int, or a struct of two, and returns the one at this index. Zero if the call fails. */
     int getsockopt(int fd, int level, int option, int index) {
         optionValue.fill((byte) 0);
-        optionLength.set(JAVA_INT, 0, (int) optionValue.byteSize());
-        try {
-            var _ = (int) GETSOCKOPT.invokeExact(fd, level, option, optionValue, optionLength);
-        } catch (Throwable e) {
-            throw unchecked(e);
-        }
+        getsockopt(fd, level, option, optionValue);
         return optionValue.getAtIndex(JAVA_INT, index);
     }
 
-    long mmap(long length, int protection, int flags, int fd) {
-        return (long) call(MMAP, state, 0L, length, protection, flags, fd, 0L);
+    /** Reads an option that is a struct of this size. It leaves errno alone. */
+    int getsockopt(int fd, int level, int option, MemorySegment value) {
+        optionLength.set(JAVA_INT, 0, (int) value.byteSize());
+        try {
+            return (int) GETSOCKOPT.invokeExact(fd, level, option, value, optionLength);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
     }
 
-    static void munmap(long address, long length) {
+    /** Maps a file, or with -1 fresh memory. Null if that fails. */
+    @Nullable
+    UnsafeBuffer map(int length, int fd, long offset) {
+        long address = (long) call(
+                MMAP, state, 0L, (long) length, PROT_READ_WRITE, MAP_SHARED | (fd < 0 ? MAP_ANONYMOUS : 0), fd, offset);
+        return address == -1
+                ? null
+                : new UnsafeBuffer(
+                        MemorySegment.ofAddress(address).reinterpret(length).asByteBuffer());
+    }
+
+    /** Any later use fails a bounds check instead of touching unmapped memory. */
+    static void unmap(UnsafeBuffer memory) {
+        long address = memory.addressOffset();
+        long length = memory.capacity();
+        memory.wrap(new byte[0]);
         call(MUNMAP, address, length);
     }
 
     static long send(int fd, long address, long length, int flags) {
         try {
             return (long) SEND.invokeExact(fd, address, length, flags);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    long sendWithErrno(int fd, long address, long length, int flags) {
+        try {
+            return (long) SEND_WITH_ERRNO.invokeExact(state, fd, address, length, flags);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    static long recv(int fd, long address, long length, int flags) {
+        try {
+            return (long) RECV.invokeExact(fd, address, length, flags);
         } catch (Throwable e) {
             throw unchecked(e);
         }

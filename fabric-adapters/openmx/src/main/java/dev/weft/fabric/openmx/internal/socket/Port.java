@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Port implements AutoCloseable {
     private static final System.Logger LOG = Loggers.of(Port.class);
     private static final int MAX_FRAMES_PER_POLL = 128;
+    private static final long RETRY_NS = 50_000;
 
     private final Packet packet = new Packet();
     private final Ticker ticker = new Ticker();
@@ -87,11 +88,18 @@ public final class Port implements AutoCloseable {
         }
     }
 
+    /** Null while the interface is missing. */
+    public @Nullable Transmitter transmitter() {
+        return attachment == null ? null : attachment.transmitter();
+    }
+
     /** How long the owner may sleep, if it calls {@link #prepareToSleep}. */
     public long idleLimitNs(long nowNs) {
-        return attachment != null && attachment.hasFrame()
-                ? 0
-                : Math.min(ticker.idleLimitNs(nowNs), tenant.idleLimitNs(nowNs));
+        if (attachment != null && attachment.hasFrame()) {
+            return 0;
+        }
+        long limitNs = Math.min(ticker.idleLimitNs(nowNs), tenant.idleLimitNs(nowNs));
+        return attachment != null && attachment.transmitter().needsPolling() ? Math.min(limitNs, RETRY_NS) : limitNs;
     }
 
     /**

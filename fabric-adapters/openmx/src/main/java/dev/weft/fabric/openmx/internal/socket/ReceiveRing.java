@@ -2,7 +2,6 @@ package dev.weft.fabric.openmx.internal.socket;
 
 import dev.weft.fabric.openmx.internal.wire.Packet;
 import dev.weft.fabric.openmx.internal.wire.Sizes;
-import java.lang.foreign.MemorySegment;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -13,8 +12,7 @@ final class ReceiveRing {
     private static final int PACKET_RX_RING = 5;
     private static final int PACKET_VERSION = 10;
     private static final int TPACKET_V2 = 1;
-    private static final int PROT_READ_WRITE = 3;
-    private static final int MAP_SHARED = 1;
+
     private static final int BLOCK_LENGTH = 64 * 1024;
 
     /** The kernel puts what follows the Ethernet header this far into a slot. */
@@ -40,13 +38,11 @@ final class ReceiveRing {
                 || libc.setsockopt(fd, SOL_PACKET, PACKET_RX_RING, request) < 0) {
             throw Sockets.failure(libc, "make a receive ring on", nic.name());
         }
-        int length = blocks * BLOCK_LENGTH;
-        long address = libc.mmap(length, PROT_READ_WRITE, MAP_SHARED, fd);
-        if (address == -1) {
+        UnsafeBuffer mapped = libc.map(blocks * BLOCK_LENGTH, fd, 0);
+        if (mapped == null) {
             throw Sockets.failure(libc, "map the receive ring of", nic.name());
         }
-        memory = new UnsafeBuffer(
-                MemorySegment.ofAddress(address).reinterpret(length).asByteBuffer());
+        memory = mapped;
     }
 
     boolean hasFrame() {
@@ -72,11 +68,7 @@ final class ReceiveRing {
         }
     }
 
-    /** Any later use fails a bounds check instead of touching unmapped memory. */
     void unmap() {
-        long address = memory.addressOffset();
-        int length = memory.capacity();
-        memory.wrap(new byte[0]);
-        Libc.munmap(address, length);
+        Libc.unmap(memory);
     }
 }

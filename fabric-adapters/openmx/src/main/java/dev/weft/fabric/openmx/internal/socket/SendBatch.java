@@ -18,7 +18,7 @@ final class SendBatch implements FrameSink {
     private static final System.Logger LOG = Loggers.of(SendBatch.class);
     private static final int MAX_FRAMES = 64;
     private static final int MAX_COPIED_PAYLOAD = 256;
-    private static final int MSG_DONTWAIT = 0x40;
+
     private static final int SO_SNDBUF = 7;
 
     /** The kernel cuts this down to net.core.wmem_max. */
@@ -128,11 +128,13 @@ final class SendBatch implements FrameSink {
         long message = messages.addressOffset() + (long) first * MESSAGE_LENGTH;
         int sent;
         if (end - first == 1 && vectors.getLong(vector + PAYLOAD_LENGTH) == 0) {
-            sent = Libc.send(fd, headAddress(first), vectors.getLong(vector + HEAD_LENGTH), MSG_DONTWAIT) < 0 ? -1 : 1;
+            sent = Libc.send(fd, headAddress(first), vectors.getLong(vector + HEAD_LENGTH), Libc.MSG_DONTWAIT) < 0
+                    ? -1
+                    : 1;
         } else {
-            sent = Libc.sendmmsg(fd, message, end - first, MSG_DONTWAIT);
+            sent = Libc.sendmmsg(fd, message, end - first, Libc.MSG_DONTWAIT);
         }
-        return sent > 0 ? sent : libc.sendmmsgWithErrno(fd, message, 1, MSG_DONTWAIT);
+        return sent > 0 ? sent : libc.sendmmsgWithErrno(fd, message, 1, Libc.MSG_DONTWAIT);
     }
 
     private void copyPayloads() {

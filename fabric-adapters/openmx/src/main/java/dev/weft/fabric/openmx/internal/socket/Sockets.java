@@ -7,9 +7,9 @@ import dev.weft.fabric.Text;
 final class Sockets {
     static final int AF_UNIX = 1;
     static final int AF_PACKET = 17;
+    static final int SOCK_RAW = 3;
 
     private static final int SOCK_DGRAM = 2;
-    private static final int SOCK_RAW = 3;
 
     private Sockets() {}
 

@@ -79,6 +79,21 @@ class AttachmentTest {
         assertHolds(high.neighboursRing());
     }
 
+    /** The kernel shows such a frame to the sockets of both devices, as it does those of a VLAN that has a device. */
+    @Test
+    void ringHoldsNothingForADeviceOnTopOfItsInterface() {
+        Veth.run("ip link add link right name upper address " + Mac.format(RIGHT + 1) + " up type macvlan");
+        Attachment lower = attach("right", 31);
+        Attachment upper = attach("upper", 31);
+        Tap wire = tap("left");
+
+        wire.send(frame("upper", RIGHT + 1, Packet.RAW, Map.of()));
+        wire.send(frame("lower", RIGHT, Packet.RAW, Map.of()));
+
+        assertHolds(upper.ring(), "upper");
+        assertHolds(lower.ring(), "lower");
+    }
+
     /** A macvlan hands a frame for its own address back, as does a switch port in hairpin mode. */
     @Test
     void frameFromANeighbourArrivesOnceEvenIfTheNetworkReturnsIt() {
@@ -135,6 +150,7 @@ class AttachmentTest {
 
     @Test
     void framesTooLongForALoweredMtuAreReportedOnceThoughShortOnesLeaveInBetween() {
+        Veth.run("ip link set left mtu 4000");
         FrameSink sink = attach("left", 0).place().sink();
         Veth.run("ip link set left mtu 600");
         var header = new UnsafeBuffer(new byte[64]);
@@ -149,6 +165,53 @@ class AttachmentTest {
             }
             assertThat(log.lines()).singleElement().asString().startsWith("Cannot send on 'left'");
         }
+    }
+
+    @Test
+    void oneEndpointOfAnInterfaceSendsThroughXdpUntilSomebodyShapesWhatLeaves() {
+        Attachment first = attach("left", 0);
+        Attachment second = attach("left", 1);
+        Attachment right = attach("right", 2);
+        assertThat(first.transmitter().obstacle()).isEmpty();
+        assertThat(second.transmitter().isTakenByAnother()).isTrue();
+        send(first, frame("by XDP", RIGHT, Packet.TINY, Map.of(17, 2)));
+        send(first, frame("to a neighbour", LEFT, Packet.TINY, Map.of(17, 1)));
+
+        Veth.run("tc qdisc add dev left root tbf rate 20mbit burst 32k limit 32m");
+        first.lookAround();
+        send(first, frame("shaped", RIGHT, Packet.TINY, Map.of(17, 2)));
+
+        assertThat(first.transmitter().obstacle()).contains("tbf");
+        assertHolds(right.ring(), "by XDP", "shaped");
+        assertHolds(second.neighboursRing(), "to a neighbour");
+        assertThat(Veth.run("tc -s qdisc show dev left")).containsPattern("Sent [1-9]");
+
+        Veth.run("tc qdisc delete dev left root");
+        Await.until(() -> {
+            first.lookAround();
+            assertThat(first.transmitter().obstacle()).isEmpty();
+        });
+    }
+
+    @Test
+    void xdpIsTakenUpAgainWhenTheInterfaceComesBack() {
+        Attachment left = attach("left", 0);
+        Veth.run("ip link set left down");
+        send(left, frame("lost", RIGHT, Packet.TINY, Map.of(17, 2)));
+        assertThat(left.transmitter().obstacle()).contains("down");
+
+        Veth.run("ip link set left up");
+
+        Await.until(() -> {
+            left.lookAround();
+            assertThat(left.transmitter().obstacle()).isEmpty();
+        });
+    }
+
+    private static void send(Attachment from, byte[] frame) {
+        var bytes = new UnsafeBuffer(frame);
+        from.transmitter().send(bytes, frame.length, bytes, 0, 0);
+        from.transmitter().flush();
     }
 
     private static void assertHolds(ReceiveRing ring, String... labels) {

@@ -17,7 +17,7 @@ public final class Tap implements AutoCloseable {
         int probeFd = Sockets.openUnix(libc, interfaceName);
         Nic nic = Nic.find(libc, probeFd, interfaceName);
         Libc.close(probeFd);
-        var filter = new FrameFilter(nic.mac(), 0, false, ~0, true);
+        var filter = new FrameFilter(nic, 0, false, ~0, true);
         socket = new PacketSocket(libc, nic, Packet.ETHER_TYPE, filter, RING_FRAMES);
         batch = new SendBatch(libc, socket.fd(), nic);
     }

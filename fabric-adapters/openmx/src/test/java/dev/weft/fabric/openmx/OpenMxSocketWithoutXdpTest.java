@@ -1,0 +1,6 @@
+package dev.weft.fabric.openmx;
+
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(WithoutXdp.class)
+class OpenMxSocketWithoutXdpTest extends OpenMxSocketTest {}
