@@ -41,6 +41,7 @@ final class FrameLog {
     private long highestSent;
     private long highestSealed;
     private long edition;
+    private long releasedBytes;
 
     UnsafeBuffer buffer() {
         return buffer;
@@ -49,6 +50,11 @@ final class FrameLog {
     /** The bytes kept, sent or not. */
     int size() {
         return wrapAt == NOT_WRAPPED ? tail - head : wrapAt - head + tail;
+    }
+
+    /** Of all the frames that it has forgotten. */
+    long releasedBytes() {
+        return releasedBytes;
     }
 
     boolean hasUnsent() {
@@ -121,6 +127,7 @@ final class FrameLog {
     /** Forgets the frames up to this one, which must have been sent. */
     void release(long sequence) {
         for (; headSequence <= sequence; headSequence++) {
+            releasedBytes += buffer.getInt(head);
             head = frameAfter(head);
             wrapAt = head == 0 ? NOT_WRAPPED : wrapAt;
         }

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The links of one session, and the choice among them: the cheapest that answers. */
+/** The links of one session, and the choice among them: the cheapest that answers, or under load the one that carries most. */
 final class Links {
     /** A link that has not answered for this long gives way to one that has. */
     private static final long PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(550);
@@ -25,6 +25,7 @@ final class Links {
     Connection current;
 
     private @Nullable Capabilities cheapestSeen;
+    private @Nullable LinkRace race;
     private long failovers;
 
     /** Returns whether it has changed links. While none answers, the other end is paused or gone, and a change would not help. */
@@ -36,6 +37,8 @@ final class Links {
                 best = each;
             }
         }
+        Connection favourite = race == null ? null : race.favourite();
+        best = favourite != null && answers(favourite) && all.contains(favourite) ? favourite : best;
         if (best == null || best.equals(current) || (current != null && !answers(best))) {
             return false;
         }
@@ -47,6 +50,14 @@ final class Links {
             cheapestSeen = best.link().capabilities();
         }
         return true;
+    }
+
+    /** Is for each tick while there are several, with all the bytes that the other end has acknowledged so far. */
+    void measure(long nowNs, long bytes) {
+        if (current != null) {
+            race = race == null ? new LinkRace() : race;
+            race.tick(nowNs, bytes, current, this::others);
+        }
     }
 
     long failovers() {
@@ -65,7 +76,11 @@ final class Links {
             return "no link";
         }
         if (cheapestSeen.cost() < current.link().capabilities().cost()) {
-            return cheapestSeen.scheme() + " is down";
+            Capabilities cheapest = cheapestSeen;
+            return others().stream()
+                            .anyMatch(other -> other.link().capabilities().equals(cheapest))
+                    ? "carries more than " + cheapest.scheme() + " under this load"
+                    : cheapest.scheme() + " is down";
         }
         String others = all.stream()
                 .filter(other -> other.isJoined() && !other.equals(current))
@@ -73,6 +88,13 @@ final class Links {
                 .distinct()
                 .collect(Collectors.joining(", "));
         return others.isEmpty() ? "the only link" : "the best link; " + others;
+    }
+
+    /** Those that answer, but for the current one. */
+    private List<Connection> others() {
+        return all.stream()
+                .filter(each -> each.isJoined() && answers(each) && !each.equals(current))
+                .toList();
     }
 
     private static boolean answers(Connection connection) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Frames are numbered. A resumable session keeps them until they are acknowledged, and sends them again whenever it
  * moves to another link. The receiver takes frames from any of its links and drops repeats, so each end picks its
- * cheapest link that answers, without asking the other.
+ * {@linkplain Links link} without asking the other.
  *
  * <p>A session never calls back to say that it has ended, since that may happen in the middle of its owner's work. The
  * owner reads {@link #endReason} in each cycle.
@@ -287,6 +287,7 @@ public final class Session {
             }
         }
         if (links.all.size() > 1) {
+            links.measure(nowNs, log.releasedBytes());
             chooseLink();
         }
         if (links.current != null && type.resumable && received != acknowledged && !pingDue) {
