@@ -6,6 +6,7 @@ import dev.weft.benchmarks.peers.Peer;
 import dev.weft.benchmarks.scale.ScaleComparison;
 import dev.weft.benchmarks.spring.SpringCase;
 import dev.weft.benchmarks.streams.StreamsComparison;
+import dev.weft.benchmarks.wire.IncastComparison;
 import dev.weft.benchmarks.wire.OfiComparison;
 import dev.weft.benchmarks.wire.WireComparison;
 import dev.weft.harness.bench.BenchException;
@@ -46,6 +47,7 @@ import picocli.CommandLine.TypeConversionException;
         },
         subcommands = {
             WireComparison.class,
+            IncastComparison.class,
             OfiComparison.class,
             ScaleComparison.class,
             StreamsComparison.class,
@@ -62,6 +64,8 @@ public final class Comparison implements Callable<Integer> {
     private static final Set<Case> COMPARED_WHEN_LARGE = Set.of(
             WeftCase.WEFT,
             WeftCase.WEFT_OMX,
+            WeftCase.WEFT_TCP,
+            WeftCase.WEFT_BOTH,
             Peer.NATS,
             Peer.NATS_GO,
             Peer.NATS_ROUTED,
@@ -71,7 +75,7 @@ public final class Comparison implements Callable<Integer> {
     private static final Set<Case> WITHOUT_TARGET =
             Set.of(Peer.RSOCKET, Peer.RSOCKET_REMOTE, Peer.AERON_UDP, Peer.REDIS, Peer.REDIS_REMOTE);
     private static final Set<Case> SERVICES_ON_TWO_HOSTS =
-            Set.of(WeftCase.WEFT_OMX, WeftCase.WEFT_TCP, Peer.NATS_ROUTED, Peer.NATS_ROUTED_GO);
+            Set.of(WeftCase.WEFT_OMX, WeftCase.WEFT_TCP, WeftCase.WEFT_BOTH, Peer.NATS_ROUTED, Peer.NATS_ROUTED_GO);
 
     private final Path root = Path.of(System.getProperty("weft.root", "."));
 
@@ -210,7 +214,8 @@ public final class Comparison implements Callable<Integer> {
             return Targets.SERVICES.contains(load.measure()) ? all : 0;
         }
         if (load.measure().isService() && which.onTwoHosts()) {
-            return SERVICES_ON_TWO_HOSTS.contains(which) && load.measure() != Measure.EVENTS_VIRTUAL ? 1 : 0;
+            boolean isRun = SERVICES_ON_TWO_HOSTS.contains(which) && load.measure() != Measure.EVENTS_VIRTUAL;
+            return !isRun ? 0 : Targets.SERVICES.contains(load.measure()) ? all : 1;
         }
         if (!load.countsMessages()) {
             return load.measure() == Measure.ONE_WAY && COMPARED_WHEN_LARGE.contains(which) ? all : 0;

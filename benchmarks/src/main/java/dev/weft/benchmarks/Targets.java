@@ -46,6 +46,9 @@ final class Targets {
         addSparse("Two hosts, Open-MX", WEFT_OMX, Peer.NATS_ROUTED);
         addLarger("One host", WEFT, List.of(Peer.NATS, Peer.REDIS));
         addLarger("Two hosts, Open-MX", WEFT_OMX, List.of(Peer.NATS_ROUTED, Peer.REDIS_REMOTE));
+        LARGER.stream()
+                .map(size -> new Load(Measure.ONE_WAY, size))
+                .forEach(load -> addBothFabrics("one way, " + load.sizeText(), load));
         for (Case which : List.of(WEFT, WEFT_NO_LANES, WEFT_OMX, WEFT_TCP)) {
             for (Load load : List.of(ONE_WAY, PING_PONG)) {
                 // The smallest object has 16 bytes, and timers allocate a little whatever the traffic.
@@ -66,7 +69,29 @@ final class Targets {
     private void addServices() {
         for (Measure measure : SERVICES) {
             addRate("One host, " + measure, WEFT, Peer.NATS, Load.ofService(measure, 0), Bound.AT_LEAST, 6);
+            Load load = Load.ofService(measure, 0);
+            addRate(
+                    "Two hosts, Open-MX, " + measure,
+                    WEFT_OMX,
+                    Peer.NATS_ROUTED,
+                    load,
+                    Bound.AT_LEAST,
+                    measure == Measure.CALLS ? 4 : 3);
+            addRate("Two hosts, TCP, " + measure, WEFT_TCP, Peer.NATS_ROUTED, load, Bound.AT_LEAST, 5);
+            addBothFabrics(measure.toString(), load);
         }
+    }
+
+    private void addBothFabrics(String what, Load load) {
+        double overBetter = Math.min(
+                ratio(WeftCase.WEFT_BOTH, WEFT_OMX, load, Row::perSecond),
+                ratio(WeftCase.WEFT_BOTH, WEFT_TCP, load, Row::perSecond));
+        addRatio(
+                "Two hosts, both fabrics, " + what,
+                "Rate over that of the better alone",
+                Bound.AT_LEAST,
+                0.9,
+                overBetter);
     }
 
     private void addNatsPort() {

@@ -3,6 +3,7 @@ package dev.weft.benchmarks.wire;
 /** A load on a path: a row of the tables. */
 enum Trial {
     TRIP_LINK(Load.ROUND_TRIP, Path.LINK),
+    TRIP_PACKET_LINK(Load.ROUND_TRIP, Path.PACKET_LINK),
     TRIP_LIBRARY(Load.ROUND_TRIP, Path.LIBRARY),
     TRIP_TCP(Load.ROUND_TRIP, Path.TCP),
     JUMBO_LINK(Load.JUMBO, Path.LINK),
@@ -10,6 +11,7 @@ enum Trial {
     JUMBO_TCP_OFF(Load.JUMBO, Path.TCP_WITHOUT_OFFLOADS),
     JUMBO_TCP(Load.JUMBO, Path.TCP),
     BULK_LINK(Load.BULK, Path.LINK),
+    BULK_PACKET_LINK(Load.BULK, Path.PACKET_LINK),
     BULK_LOSSY_LINK(Load.BULK, Path.LOSSY_LINK),
     BULK_LIBRARY(Load.BULK, Path.LIBRARY),
     BULK_LOSSY_LIBRARY(Load.BULK, Path.LOSSY_LIBRARY);
@@ -54,6 +56,7 @@ enum Trial {
 
     enum Path {
         LINK("Weft link"),
+        PACKET_LINK("Weft link, without AF_XDP"),
         LOSSY_LINK("Weft link, 1% of frames lost each way"),
         LIBRARY("Open-MX library"),
         LOSSY_LIBRARY("Open-MX library, 1% of frames lost each way"),

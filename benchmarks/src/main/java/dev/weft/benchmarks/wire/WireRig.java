@@ -92,7 +92,10 @@ final class WireRig implements AutoCloseable {
     }
 
     private void launch(Host host, String end) {
-        List<String> java = JavaCommand.client(WireWorker.class, List.of(), List.of(load.name(), path.name(), end));
+        List<String> java = JavaCommand.client(
+                WireWorker.class,
+                path == Trial.Path.PACKET_LINK ? List.of("-Dweft.openmx.xdp=false") : List.of(),
+                List.of(load.name(), path.name(), end));
         String title = load + " " + path + ": the " + end + " end";
         workers.add(group.startWorker(title, Command.of(on(host, List.of()), java), System.err::println));
     }

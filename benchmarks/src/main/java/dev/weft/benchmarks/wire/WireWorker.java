@@ -52,7 +52,7 @@ public final class WireWorker {
         }
         Runnable onListening = () -> System.out.println(WorkerProcess.ANSWER + "listening");
         Wire wire = switch (path) {
-            case LINK, LOSSY_LINK -> new LinkWire("omx://" + TwoHosts.INTERFACE, near, size, onListening);
+            case LINK, PACKET_LINK, LOSSY_LINK -> new LinkWire("omx://" + TwoHosts.INTERFACE, near, size, onListening);
             case OFI_TCP, OFI_SHM ->
                 new LinkWire(
                         "ofi://" + TwoHosts.Host.B.address() + ":7410?provider=" + path.title(),

@@ -37,7 +37,7 @@ public class WeftBus implements ServiceBus {
         WeftOptions plain = options(settings.getFirst());
         WeftOptions latency = plain.withProfile(Profile.LATENCY).withInlineHandlers(true);
         return switch (WeftCase.valueOf(settings.getLast())) {
-            case WEFT, WEFT_OMX, WEFT_TCP, WEFT_OMX_TLS, WEFT_TCP_TLS -> new WeftBus(plain, onFailure);
+            case WEFT, WEFT_OMX, WEFT_TCP, WEFT_BOTH, WEFT_OMX_TLS, WEFT_TCP_TLS -> new WeftBus(plain, onFailure);
             case WEFT_NO_LANES -> new WeftBus(plain.withLanes(false), onFailure);
             case WEFT_INLINE -> new WeftBus(latency, onFailure);
             case WEFT_ZERO_COPY -> new ZeroCopyBus(plain, false, onFailure);

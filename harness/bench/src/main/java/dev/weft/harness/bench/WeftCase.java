@@ -20,6 +20,7 @@ public enum WeftCase implements Case {
     WEFT_ZERO_COPY_INLINE("Weft, zero-copy, latency, inline"),
     WEFT_OMX("Weft, Open-MX"),
     WEFT_TCP("Weft, TCP"),
+    WEFT_BOTH("Weft, Open-MX and TCP"),
     WEFT_OMX_TLS("Weft, Open-MX, TLS"),
     WEFT_TCP_TLS("Weft, TCP, TLS");
 
@@ -36,7 +37,7 @@ public enum WeftCase implements Case {
 
     @Override
     public boolean onTwoHosts() {
-        return this == WEFT_OMX || this == WEFT_TCP || hasTls();
+        return this == WEFT_OMX || this == WEFT_TCP || this == WEFT_BOTH || hasTls();
     }
 
     private boolean hasTls() {
@@ -57,7 +58,7 @@ public enum WeftCase implements Case {
 
     @Override
     public boolean hasSparseTarget() {
-        return this == WEFT || (onTwoHosts() && !hasTls());
+        return this == WEFT || this == WEFT_OMX || this == WEFT_TCP;
     }
 
     @Override
@@ -73,6 +74,14 @@ public enum WeftCase implements Case {
                 String url = "tcp://" + Host.A.address() + ":7400";
                 yield List.of(
                         broker(rig, Host.A, security, "listen=" + url), broker(rig, Host.B, security, "peer=" + url));
+            }
+            case WEFT_BOTH -> {
+                rig.hosts().assignAddresses();
+                String url = "tcp://" + Host.A.address() + ":7400";
+                String omx = "interface=" + TwoHosts.INTERFACE;
+                yield List.of(
+                        broker(rig, Host.A, security, omx, "listen=" + url),
+                        broker(rig, Host.B, security, omx, "peer=" + url));
             }
             default -> {
                 Side side = side(List.of(), rig.servers().startBroker("bench", List.of()));
