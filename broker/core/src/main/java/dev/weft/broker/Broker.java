@@ -168,7 +168,16 @@ public final class Broker implements AutoCloseable {
         return betweenCycles(agent::debtor);
     }
 
-    /** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
+    /** Has the action run on the broker's thread, again and again, while it is a {@link #debtor}. */
+    @Internal
+    public void onDebt(Runnable action) {
+        betweenCycles(() -> {
+            agent.onDebt(action);
+            return this;
+        });
+    }
+
+/** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
     @Internal
     public void onPredecessor(long debtor, Duration age) {
         betweenCycles(() -> {

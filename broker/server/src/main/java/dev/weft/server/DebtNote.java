@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import java.util.concurrent.Semaphore;
 import dev.weft.broker.Broker;
 import dev.weft.fabric.Text;
 import java.io.IOException;
@@ -23,6 +24,7 @@ final class DebtNote {
 
     private final Broker broker;
     private final Path file;
+private final Semaphore debts = new Semaphore(0);
     private boolean isWritten;
     private boolean hasFailed;
 
@@ -35,6 +37,7 @@ final class DebtNote {
     static void keep(Broker broker, Path directory) {
         var note = new DebtNote(broker, directory);
         note.attempt(note::read);
+broker.onDebt(note.debts::release);
         Thread thread = Thread.ofPlatform().daemon().name("weft-debt-note").start(note::run);
         var _ = broker.stopped().whenComplete((_, _) -> thread.interrupt());
     }
@@ -42,8 +45,12 @@ final class DebtNote {
     private void run() {
         try {
             while (true) {
-                Thread.sleep(INTERVAL);
+                if (!isWritten) {
+                    debts.acquire();
+                }
+                debts.drainPermits();
                 attempt(this::update);
+                Thread.sleep(INTERVAL);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

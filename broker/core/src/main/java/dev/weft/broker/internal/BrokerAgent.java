@@ -86,6 +86,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Sessions sessions = new Sessions();
     private final StoreEndpoint.Services forStore;
     private @Nullable StoreEndpoint store;
+private Runnable debtListener = () -> {};
     private long lastTickNs;
 
     /**
@@ -214,7 +215,12 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         return lostBrokers.owes() ? incarnation : 0;
     }
 
-    /** The last broker in this one's place was a {@link #debtor} until so long ago. */
+    /** Has the action run at each tick at which it is a {@link #debtor}. */
+    public void onDebt(Runnable action) {
+        debtListener = action;
+    }
+
+/** The last broker in this one's place was a {@link #debtor} until so long ago. */
     public void onPredecessor(long debtor, Duration age) {
         lostBrokers.onSighting(debtor, age.toNanos(), true);
     }
@@ -354,6 +360,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         mesh.tick(memoryExhausted);
         publishers.tick(nowNs);
         lostBrokers.tick(nowNs);
+if (lostBrokers.owes()) {
+debtListener.run();
+}
         queues.tick();
         relays.tick();
         if (store != null) {
