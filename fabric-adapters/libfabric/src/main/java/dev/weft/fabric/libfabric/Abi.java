@@ -42,7 +42,7 @@ final class Abi {
         int MODE = 16;
         int ADDR_FORMAT = 24;
         int TX_ATTR = 72;
-
+        int RX_ATTR = 80;
         int EP_ATTR = 88;
         int DOMAIN_ATTR = 96;
         int FABRIC_ATTR = 104;
@@ -52,11 +52,17 @@ final class Abi {
         int INJECT_SIZE = 40;
     }
 
+    interface FiRxAttr {
+        int SIZE = 48;
+    }
+
     interface FiEpAttr {
         int TYPE = 0;
+        int MAX_MSG_SIZE = 16;
     }
 
     interface FiDomainAttr {
+        int NAME = 8;
         int THREADING = 16;
         int DATA_PROGRESS = 24;
         int RESOURCE_MGMT = 28;
@@ -64,6 +70,7 @@ final class Abi {
     }
 
     interface FiFabricAttr {
+        int NAME = 8;
         int PROV_NAME = 16;
     }
 

@@ -68,11 +68,11 @@ final class Endpoint implements AutoCloseable {
      */
     record Region(long address, UnsafeBuffer bytes, long descriptor, long key, long remoteAddress) {}
 
-    Endpoint(String provider, Offers offers) {
+    Endpoint(String provider, Offer offer) {
         this.provider = provider;
-        injectBytes = offers.injectBytes();
-        virtualAddresses = (offers.mrMode() & (Abi.FI_MR_VIRT_ADDR | Abi.FI_MR_BASIC)) != 0;
-        long info = offers.info();
+        injectBytes = offer.injectBytes();
+        virtualAddresses = (offer.mrMode() & (Abi.FI_MR_VIRT_ADDR | Abi.FI_MR_BASIC)) != 0;
+        long info = offer.info();
         try {
             long fabric =
                     keep("a fabric", library.call("fi_fabric", UnsafeApi.getLong(info + FiInfo.FABRIC_ATTR), result));

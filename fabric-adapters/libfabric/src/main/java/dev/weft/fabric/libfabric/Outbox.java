@@ -14,7 +14,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  */
 final class Outbox {
     /** So that several reads are under way at once. */
-    private static final int LONGEST_READ = RING_BYTES / 4;
+    static final int LONGEST_READ = RING_BYTES / 4;
 
     private final long[] starts = new long[WINDOW];
     private final Berth berth;

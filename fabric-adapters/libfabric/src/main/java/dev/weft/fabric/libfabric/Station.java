@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Shares an {@link Endpoint} among links: keeps receives posted, and hands each completion to the link that it is for. */
 final class Station implements AutoCloseable {
     private static final int MAX_LINKS = Endpoint.MAX_PEERS;
-    private static final int RECEIVES = 64;
+    static final int RECEIVES = 64;
     private static final int COMPLETIONS = 16;
     private static final int CONTEXTS = RECEIVES + MAX_LINKS * Berth.OPERATIONS;
     private static final int LONGEST_MESSAGE = Header.BYTES + Header.FRAME_PREFIX_BYTES + Link.MAX_FRAME_LENGTH;
@@ -70,17 +70,14 @@ final class Station implements AutoCloseable {
         Gate gate = null;
         Endpoint endpoint = null;
         try (Offers offers = shmAddress == null ? Offers.at(provider, local) : new Offers(provider, shmAddress)) {
-            if (offers.isEmpty()) {
-                throw Offers.none(provider, local);
-            }
+            Offer offer = offers.best(provider, local).impose(imposedMrMode);
             if (shmAddress != null) {
                 ShmFiles.sweep();
                 gate = Gate.create(ShmFiles.gateOf(shmAddress));
             }
-            offers.impose(imposedMrMode);
-            endpoint = new Endpoint(provider, offers);
+            endpoint = new Endpoint(provider, offer);
             boolean reads = imposedMrMode != 0 || !OVER_SOCKETS.contains(Offers.shortName(provider));
-            return new Station(endpoint, gate, offers.hasIpAddresses(), reads, counters);
+            return new Station(endpoint, gate, offer.hasIpAddresses(), reads, counters);
         } catch (FabricException e) {
             CloseHelper.closeAll(gate, endpoint);
             throw e;

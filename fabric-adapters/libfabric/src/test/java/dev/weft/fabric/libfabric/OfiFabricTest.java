@@ -202,7 +202,7 @@ class OfiFabricTest {
     @Test
     void batchesThatOvertakeEachOtherAreDeliveredInOrderAndOneOutOfBoundsIsRefused() {
         try (Offers offers = Offers.at("tcp", InetAddress.getLoopbackAddress());
-                var endpoint = new Endpoint("tcp", offers)) {
+                var endpoint = new Endpoint("tcp", offers.best("tcp", InetAddress.getLoopbackAddress()))) {
             List<Byte> frames = new ArrayList<>();
             var inbox =
                     new Inbox(new Berth(endpoint, 0), true, (buffer, offset, _) -> frames.add(buffer.getByte(offset)));
@@ -221,7 +221,7 @@ class OfiFabricTest {
     @ValueSource(booleans = {true, false})
     void noticeOfABatchIsRefusedByAnEndThatMayNotRead(boolean reads) {
         try (Offers offers = Offers.at("tcp", InetAddress.getLoopbackAddress());
-                var endpoint = new Endpoint("tcp", offers)) {
+                var endpoint = new Endpoint("tcp", offers.best("tcp", InetAddress.getLoopbackAddress()))) {
             var inbox = new Inbox(new Berth(endpoint, 0), reads, (_, _, _) -> {});
             var notice = new UnsafeBuffer(new byte[Header.BYTES]);
             Header.putBatch(notice, 0, Header.FETCH, 0, 2 * Link.MAX_FRAME_LENGTH);
