@@ -33,13 +33,22 @@ final class ShmFiles {
     }
 
     /** The address may be another process's word, and may end in a zero byte. */
+    static String nameOf(String address) {
+        return address.replaceFirst("^" + PREFIX + "([^\0]*)\0?$", "$1");
+    }
+
     static Path gateOf(String address) {
-        String file = address.replaceFirst("^" + PREFIX + "([^\0]*)\0?$", "$1") + ".gate";
+        String file = nameOf(address) + ".gate";
         var parts = FILE.matcher(file);
         if (!parts.matches() || !parts.group(1).equals(pidNamespace())) {
             throw unreachable(null);
         }
         return DIRECTORY.resolve(file);
+    }
+
+    /** Whether the endpoint with this gate has closed, or its process has died. */
+    static boolean isGone(Path gate) {
+        return Files.notExists(gate) || isOrphan(gate);
     }
 
     static FabricException unreachable(@Nullable Throwable cause) {
@@ -53,14 +62,18 @@ final class ShmFiles {
     static void sweep() {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(DIRECTORY, "weft-ofi-" + pidNamespace() + "-*")) {
             for (Path file : files) {
-                var parts = FILE.matcher(file.getFileName().toString());
-                if (parts.matches() && Files.notExists(Path.of("/proc", parts.group(2)))) {
+                if (isOrphan(file)) {
                     file.toFile().delete();
                 }
             }
         } catch (IOException e) {
             throw new FabricException("The shm provider cannot use " + DIRECTORY + ". Mount a tmpfs there.", e);
         }
+    }
+
+    private static boolean isOrphan(Path file) {
+        var parts = FILE.matcher(file.getFileName().toString());
+        return parts.matches() && Files.notExists(Path.of("/proc", parts.group(2)));
     }
 
     private static String pidNamespace() {

@@ -55,10 +55,10 @@ final class Station implements AutoCloseable {
         this.ipAddresses = ipAddresses;
         this.reads = reads;
         this.counters = counters;
-        peers = new Peers(endpoint);
-        receives = endpoint.register(RECEIVES * RECEIVE_BYTES, Abi.FI_RECV);
+        receives = endpoint.register(RECEIVES * RECEIVE_BYTES + Header.BYTES, Abi.FI_RECV);
         contexts = endpoint.allocate(CONTEXTS * FiContext2.SIZEOF);
         entries = endpoint.allocate(COMPLETIONS * FiCqMsgEntry.SIZEOF);
+        peers = new Peers(endpoint);
         for (int i = 0; i < RECEIVES; i++) {
             unposted.addInt(i);
         }
@@ -187,7 +187,7 @@ final class Station implements AutoCloseable {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(gate, endpoint, peers);
+        CloseHelper.closeAll(gate, peers);
         if (gate != null) {
             ShmFiles.sweep();
         }
@@ -195,10 +195,18 @@ final class Station implements AutoCloseable {
 
     private boolean enter(Gate own, long nowNs) {
         if (own.isUntouched() && !expecting && unposted.isEmpty()) {
+            peers.prune(own, nowNs);
             return false;
         }
         if (own.enter()) {
             gateRefusals = 0;
+            // Only inside the gate is it certain that no stranger's request has come unannounced.
+            if (peers.owesIntroduction()) {
+                own.leave();
+                expecting = true;
+                peers.introduce(receives, RECEIVES * RECEIVE_BYTES);
+                return false;
+            }
             return true;
         }
         if (gateRefusals++ == 0) {

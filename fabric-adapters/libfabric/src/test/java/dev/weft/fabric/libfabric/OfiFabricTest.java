@@ -2,6 +2,7 @@ package dev.weft.fabric.libfabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricUrl;
@@ -141,6 +142,28 @@ class OfiFabricTest {
 
         node.close();
         assertThat(ownShmFiles()).isEmpty();
+    }
+
+    @Test
+    void closedShmEndpointOutlastsItsMessagesToAPeerInItsProcessAndThenGoes() throws IOException {
+        Node listener = node(new OfiProvider(), _ -> 1024);
+        FabricUrl url = listener.listen(SHM);
+        List<Path> listeners = ownShmFiles();
+        Node connector = node(new OfiProvider(), _ -> 1024);
+        Probe near = connector.connect(url).awaitOpen();
+        Probe far = listener.accepted(0);
+
+        listener.pause();
+        near.sendNow();
+        connector.close();
+        assertThat(ownShmFiles()).hasSize(listeners.size() + 1);
+
+        listener.resume();
+        far.awaitClosed();
+        Await.until(() -> {
+            listener.resume();
+            assertThat(assertDoesNotThrow(OfiFabricTest::ownShmFiles)).hasSameElementsAs(listeners);
+        });
     }
 
     @Test
