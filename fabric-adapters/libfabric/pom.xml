@@ -48,4 +48,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The tests run again on the libfabric 2.x whose file WEFT_LIBFABRIC_2 names. .ci/run -Dextended installs one. -->
+      <id>extended</id>
+      <activation>
+        <property><name>extended</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>libfabric-2</id>
+                <goals><goal>test</goal></goals>
+                <configuration>
+                  <reportNameSuffix>libfabric-2</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <weft.test.libfabric.major>2</weft.test.libfabric.major>
+                  </systemPropertyVariables>
+                  <environmentVariables>
+                    <!-- So that it reaches the JVMs that the tests start, too. -->
+                    <JAVA_TOOL_OPTIONS>-Dweft.libfabric="${env.WEFT_LIBFABRIC_2}"</JAVA_TOOL_OPTIONS>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

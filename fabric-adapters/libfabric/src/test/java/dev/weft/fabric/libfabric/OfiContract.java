@@ -1,5 +1,7 @@
 package dev.weft.fabric.libfabric;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.FabricProvider;
 import dev.weft.fabric.FabricUrl;
@@ -26,6 +28,10 @@ abstract class OfiContract extends FabricContract {
             OfiProvider.libraryVersion();
         } catch (FabricException e) {
             Prerequisites.require(false, e.getMessage());
+        }
+        String major = System.getProperty("weft.test.libfabric.major");
+        if (major != null) {
+            assertThat(OfiProvider.libraryVersion()).startsWith(major + ".");
         }
     }
 
