@@ -129,6 +129,13 @@ final class Berth {
         return begin(operation, result);
     }
 
+    /** Where shm may not read another process's memory, it passes a read in pieces, each of which the other end must serve. */
+    void knockIfWaiting() {
+        if (pendingCount > 0 && peer != null) {
+            peer.knock();
+        }
+    }
+
     void onCompleted(int operation, int errorNumber) {
         if (pending[operation]) {
             pending[operation] = false;

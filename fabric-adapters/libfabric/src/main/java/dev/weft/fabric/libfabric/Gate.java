@@ -73,6 +73,13 @@ final class Gate implements AutoCloseable {
         UnsafeApi.putIntRelease(null, word, VISITED);
     }
 
+    /** Makes the owner drive its provider, as a visit would. */
+    void knock() {
+        if (isUntouched()) {
+            take(FREE, VISITED);
+        }
+    }
+
     /** Whether nobody has come since the owner left, so that nothing can have arrived. */
     boolean isUntouched() {
         return state() == FREE;

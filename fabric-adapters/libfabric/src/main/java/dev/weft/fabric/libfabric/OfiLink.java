@@ -135,8 +135,10 @@ final class OfiLink implements Link {
                 state = State.LINGERING;
             }
             work += current.poll();
-            if (state == State.OPENING || current.needsProgress()) {
+            if (state == State.OPENING || current.awaitsProvider()) {
                 current.station.expect();
+            } else if (current.needsProgress()) {
+                current.station.expectEventually();
             }
         }
         if (side.takeRing() || moved || work > 0) {

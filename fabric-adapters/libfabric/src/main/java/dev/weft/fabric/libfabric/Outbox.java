@@ -112,7 +112,11 @@ final class Outbox {
 
     /** Whether the provider has turned a batch away, or has yet to serve a read of one. */
     boolean needsProgress() {
-        return posted != sealed || unreadBatches > 0;
+        return isHeldUp() || unreadBatches > 0;
+    }
+
+    boolean isHeldUp() {
+        return posted != sealed;
     }
 
     boolean hasUnsent() {

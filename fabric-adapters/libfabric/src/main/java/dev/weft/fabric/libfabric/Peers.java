@@ -46,6 +46,12 @@ final class Peers implements AutoCloseable {
             return gate == null || gate.visit(linkId);
         }
 
+        void knock() {
+            if (gate != null) {
+                gate.knock();
+            }
+        }
+
         void endVisit() {
             if (gate != null) {
                 gate.endVisit();

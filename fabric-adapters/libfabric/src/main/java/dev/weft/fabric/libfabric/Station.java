@@ -26,6 +26,7 @@ final class Station implements AutoCloseable {
     private static final int LONGEST_MESSAGE = Header.BYTES + Header.FRAME_PREFIX_BYTES + Link.MAX_FRAME_LENGTH;
     static final int RECEIVE_BYTES = BitUtil.align(LONGEST_MESSAGE, BitUtil.CACHE_LINE_LENGTH);
     private static final long GATE_PATIENCE_NS = TimeUnit.SECONDS.toNanos(2);
+    private static final long EVENTUALLY_NS = TimeUnit.MICROSECONDS.toNanos(20);
     private static final int GATE_TRIES = 100;
     private static final List<String> OVER_SOCKETS = List.of("tcp", "net");
     private static final String GATE_HELD =
@@ -44,6 +45,8 @@ final class Station implements AutoCloseable {
     private final boolean ipAddresses;
     private final boolean reads;
     private boolean expecting;
+    private boolean expectingEventually;
+    private long enteredNs;
     private int gateRefusals;
     private long firstRefusalNs;
     private @Nullable String failure;
@@ -155,6 +158,11 @@ final class Station implements AutoCloseable {
         expecting = true;
     }
 
+    /** Likewise, but not in every poll, which would keep visitors from the gate. */
+    void expectEventually() {
+        expectingEventually = true;
+    }
+
     /** Buffers are posted again in the poll after their use, by when an answer is on its way. */
     int poll(long nowNs) {
         if (failure != null || (gate != null && !enter(gate, nowNs))) {
@@ -194,12 +202,15 @@ final class Station implements AutoCloseable {
     }
 
     private boolean enter(Gate own, long nowNs) {
-        if (own.isUntouched() && !expecting && unposted.isEmpty()) {
+        boolean due = expecting || (expectingEventually && nowNs - enteredNs >= EVENTUALLY_NS);
+        if (own.isUntouched() && !due && unposted.isEmpty()) {
             peers.prune(own, nowNs);
             return false;
         }
         if (own.enter()) {
             gateRefusals = 0;
+            expectingEventually = false;
+            enteredNs = nowNs;
             // Only inside the gate is it certain that no stranger's request has come unannounced.
             if (peers.owesIntroduction()) {
                 own.leave();

@@ -36,8 +36,13 @@ final class Transfer {
 
     /** Sends what is waiting, and returns how many messages that took. */
     int flush() {
+        return flush(inbox.owesCredit());
+    }
+
+    private int flush(boolean creditDue) {
         int sent = outbox.push(inbox.consumed());
         if (sent == 0
+                && creditDue
                 && inbox.owesCredit()
                 && berth.send(Berth.CREDIT, Berth.RING_BYTES, Header.BYTES, inbox.consumed())) {
             sent = 1;
@@ -50,6 +55,7 @@ final class Transfer {
     }
 
     int poll() {
+        berth.knockIfWaiting();
         int reads = inbox.startReads();
         if (reads > 0) {
             side.onReadStarted();
@@ -58,12 +64,19 @@ final class Transfer {
             // The credit follows the data, and so rings the reader's bell when that is there.
             inbox.wantCredit();
         }
-        return reads + inbox.drain() + (outbox.reclaim() ? 1 : 0) + flush();
+        // The credit for what is drained now waits for the next poll, since an answer may carry it before then.
+        boolean creditDue = inbox.owesCredit();
+        return reads + inbox.drain() + (outbox.reclaim() ? 1 : 0) + flush(creditDue);
     }
 
     /** Whether something is under way for which no bell will ring. */
     boolean needsProgress() {
         return berth.hasPending() || outbox.needsProgress() || inbox.needsProgress() || side.isOverdue();
+    }
+
+    /** Whether the next step is up to the provider at this end, as it seldom is while the other end reads. */
+    boolean awaitsProvider() {
+        return berth.hasPending() || outbox.isHeldUp() || side.isOverdue();
     }
 
     boolean isMalformed() {
