@@ -51,7 +51,7 @@ final class Outbox {
         }
         int at = offsetOf(start) + openBytes;
         ring.putShort(at, (short) length, LITTLE_ENDIAN);
-        ring.putBytes(at + Header.FRAME_PREFIX_BYTES, frame, offset, length);
+        Copy.into(ring, at + Header.FRAME_PREFIX_BYTES, frame, offset, length);
         openBytes += bytes;
         return true;
     }
@@ -125,6 +125,10 @@ final class Outbox {
 
     /** Opens a batch if none is open, and says whether it has room for so many more bytes. */
     private boolean reserve(int bytes) {
+        if (freed == sealed && openBytes == 0) {
+            // An empty ring starts over, where both ends still have it in their caches.
+            start = 0;
+        }
         long oldest = freed == sealed ? start : starts[slot(freed)];
         if (openBytes > 0) {
             return start + openBytes + bytes - oldest <= RING_BYTES;
