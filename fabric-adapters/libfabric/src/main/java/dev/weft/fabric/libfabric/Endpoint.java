@@ -39,7 +39,6 @@ final class Endpoint implements AutoCloseable {
     static final int MAX_NAME_BYTES = 256;
 
     private static final int QUEUE_ENTRIES = 16 * 1024;
-    private static final int PAGE_BYTES = 4096;
     private static final long ANY_SOURCE = -1;
 
     private final Library library = Library.get();
@@ -47,6 +46,7 @@ final class Endpoint implements AutoCloseable {
     private final ArrayDeque<Long> opened = new ArrayDeque<>();
     private final List<Long> registrations = new ArrayList<>();
     private final long result = allocate(Long.BYTES);
+    private final Pages pages;
     private final String provider;
     private final int injectBytes;
     private final boolean virtualAddresses;
@@ -70,6 +70,8 @@ final class Endpoint implements AutoCloseable {
 
     Endpoint(String provider, Offer offer) {
         this.provider = provider;
+        // For shm the kernel looks up each page of each read.
+        pages = new Pages(provider.equals(ShmFiles.PROVIDER));
         injectBytes = offer.injectBytes();
         virtualAddresses = (offer.mrMode() & (Abi.FI_MR_VIRT_ADDR | Abi.FI_MR_BASIC)) != 0;
         long info = offer.info();
@@ -116,8 +118,8 @@ final class Endpoint implements AutoCloseable {
 
     /** In whole pages, which the verbs provider needs in a process that forks. */
     Region register(int bytes, long access) {
-        int length = Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;
-        long address = arena.allocate(length, PAGE_BYTES).address();
+        int length = Math.ceilDiv(bytes, Pages.BYTES) * Pages.BYTES;
+        long address = pages.take(length);
         MemorySegment register = C.method(domain, FidDomain.MR, FiOpsMr.REG);
         int error = (int) C.call(register, domain, address, length, access, 0, registrations.size() + 1L, 0, result);
         if (error != 0) {
@@ -191,6 +193,7 @@ final class Endpoint implements AutoCloseable {
         }
         registrations.forEach(Endpoint::release);
         opened.forEach(Endpoint::release);
+        pages.close();
         arena.close();
     }
 
