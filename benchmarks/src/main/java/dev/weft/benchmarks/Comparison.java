@@ -217,6 +217,9 @@ public final class Comparison implements Callable<Integer> {
             boolean isRun = SERVICES_ON_TWO_HOSTS.contains(which) && load.measure() != Measure.EVENTS_VIRTUAL;
             return !isRun ? 0 : Targets.SERVICES.contains(load.measure()) ? all : 1;
         }
+        if (load.equals(Targets.LARGE_FAN_OUT)) {
+            return which == WeftCase.WEFT_BOTH || which == Peer.REDIS_REMOTE ? all : 0;
+        }
         if (!load.countsMessages()) {
             return load.measure() == Measure.ONE_WAY && COMPARED_WHEN_LARGE.contains(which) ? all : 0;
         }
@@ -224,8 +227,8 @@ public final class Comparison implements Callable<Integer> {
             case EVENTS, JOBS, CALLS, MIX -> which == WeftCase.WEFT_NO_LANES ? 0 : all;
             case EVENTS_VIRTUAL -> which == WeftCase.WEFT || which instanceof Peer ? all : 0;
             case PING_PONG, ONE_WAY -> WITHOUT_TARGET.contains(which) ? 1 : all;
-            case SPARSE -> which.hasSparseTarget() && which != WeftCase.WEFT_TCP ? all : 0;
-            case PACED, FAN_OUT, IDLE, START_UP -> which == WeftCase.WEFT || which == Peer.NATS ? 1 : 0;
+            case PACED, SPARSE -> which.hasSparseTarget() && which != WeftCase.WEFT_TCP ? all : 0;
+            case FAN_OUT, IDLE, START_UP -> which == WeftCase.WEFT || which == Peer.NATS ? 1 : 0;
         };
     }
 

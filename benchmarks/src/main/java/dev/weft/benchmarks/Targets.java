@@ -27,6 +27,7 @@ import java.util.function.ToDoubleFunction;
 /** Weft's speed targets, each with what a run found. One whose rows are missing or failed is never met. */
 final class Targets {
     static final List<Measure> SERVICES = List.of(Measure.EVENTS, Measure.JOBS, Measure.CALLS);
+    static final Load LARGE_FAN_OUT = new Load(Measure.FAN_OUT, 1 << 16);
 
     private static final Load PING_PONG = new Load(Measure.PING_PONG, Load.SMALL);
     private static final Load SPARSE = new Load(Measure.SPARSE, Load.SMALL);
@@ -46,9 +47,8 @@ final class Targets {
         addSparse("Two hosts, Open-MX", WEFT_OMX, Peer.NATS_ROUTED);
         addLarger("One host", WEFT, List.of(Peer.NATS, Peer.REDIS));
         addLarger("Two hosts, Open-MX", WEFT_OMX, List.of(Peer.NATS_ROUTED, Peer.REDIS_REMOTE));
-        LARGER.stream()
-                .map(size -> new Load(Measure.ONE_WAY, size))
-                .forEach(load -> addBothFabrics("one way, " + load.sizeText(), load));
+        addBulk();
+
         for (Case which : List.of(WEFT, WEFT_NO_LANES, WEFT_OMX, WEFT_TCP)) {
             for (Load load : List.of(ONE_WAY, PING_PONG)) {
                 // The smallest object has 16 bytes, and timers allocate a little whatever the traffic.
@@ -79,6 +79,23 @@ final class Targets {
                     measure == Measure.CALLS ? 4 : 3);
             addRate("Two hosts, TCP, " + measure, WEFT_TCP, Peer.NATS_ROUTED, load, Bound.AT_LEAST, 5);
             addBothFabrics(measure.toString(), load);
+        }
+    }
+
+    private void addBulk() {
+        for (int size : LARGER) {
+            var load = new Load(Measure.ONE_WAY, size);
+            addBothFabrics("one way, " + load.sizeText(), load);
+        }
+        for (Load load :
+                List.of(new Load(Measure.ONE_WAY, 1 << 16), new Load(Measure.ONE_WAY, 1 << 20), LARGE_FAN_OUT)) {
+            addRate(
+                    "Two hosts, both fabrics, " + load.measure() + ", " + load.sizeText(),
+                    WeftCase.WEFT_BOTH,
+                    Peer.REDIS_REMOTE,
+                    load,
+                    Bound.AT_LEAST,
+                    1.5);
         }
     }
 
@@ -168,7 +185,8 @@ final class Targets {
 
     private void addSparse(String where, Case weft, Peer nats) {
         String what = where + ", 100 requests a second";
-        addFaster(what, weft, nats, SPARSE, 1, 1);
+        addFaster(what, weft, nats, SPARSE, 1, 2);
+        addFaster(where + ", 10,000 requests a second", weft, nats, new Load(Measure.PACED, Load.SMALL), 1, 2);
         double busiest = figure(
                 weft,
                 SPARSE,

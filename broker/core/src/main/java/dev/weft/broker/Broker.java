@@ -177,7 +177,7 @@ public final class Broker implements AutoCloseable {
         });
     }
 
-/** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
+    /** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
     @Internal
     public void onPredecessor(long debtor, Duration age) {
         betweenCycles(() -> {

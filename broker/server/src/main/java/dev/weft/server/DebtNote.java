@@ -1,6 +1,5 @@
 package dev.weft.server;
 
-import java.util.concurrent.Semaphore;
 import dev.weft.broker.Broker;
 import dev.weft.fabric.Text;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.Semaphore;
 
 /**
  * A file in a broker's directory that outlives it, while a peer that it has lost touch with may lack what it has confirmed. If the broker goes before
@@ -24,7 +24,7 @@ final class DebtNote {
 
     private final Broker broker;
     private final Path file;
-private final Semaphore debts = new Semaphore(0);
+    private final Semaphore debts = new Semaphore(0);
     private boolean isWritten;
     private boolean hasFailed;
 
@@ -37,7 +37,7 @@ private final Semaphore debts = new Semaphore(0);
     static void keep(Broker broker, Path directory) {
         var note = new DebtNote(broker, directory);
         note.attempt(note::read);
-broker.onDebt(note.debts::release);
+        broker.onDebt(note.debts::release);
         Thread thread = Thread.ofPlatform().daemon().name("weft-debt-note").start(note::run);
         var _ = broker.stopped().whenComplete((_, _) -> thread.interrupt());
     }

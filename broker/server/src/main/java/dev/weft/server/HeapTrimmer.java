@@ -1,8 +1,8 @@
 package dev.weft.server;
 
-import java.lang.ref.WeakReference;
-import java.lang.ref.ReferenceQueue;
 import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 
 /**
@@ -70,7 +70,7 @@ final class HeapTrimmer implements AutoCloseable {
         Reference.reachabilityFence(garbage);
     }
 
-private static long usedBytes() {
+    private static long usedBytes() {
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 }

@@ -86,7 +86,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Sessions sessions = new Sessions();
     private final StoreEndpoint.Services forStore;
     private @Nullable StoreEndpoint store;
-private Runnable debtListener = () -> {};
+    private Runnable debtListener = () -> {};
     private long lastTickNs;
 
     /**
@@ -220,7 +220,7 @@ private Runnable debtListener = () -> {};
         debtListener = action;
     }
 
-/** The last broker in this one's place was a {@link #debtor} until so long ago. */
+    /** The last broker in this one's place was a {@link #debtor} until so long ago. */
     public void onPredecessor(long debtor, Duration age) {
         lostBrokers.onSighting(debtor, age.toNanos(), true);
     }
@@ -360,9 +360,9 @@ private Runnable debtListener = () -> {};
         mesh.tick(memoryExhausted);
         publishers.tick(nowNs);
         lostBrokers.tick(nowNs);
-if (lostBrokers.owes()) {
-debtListener.run();
-}
+        if (lostBrokers.owes()) {
+            debtListener.run();
+        }
         queues.tick();
         relays.tick();
         if (store != null) {

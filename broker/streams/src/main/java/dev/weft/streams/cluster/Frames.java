@@ -26,7 +26,7 @@ final class Frames {
     static final int SEGMENT_LENGTH = 4 << 20;
     /** The most that the archive writes between two syncs. */
     static final int BLOCK_LENGTH = 1 << 20;
-    /** Fits a packet of an overlay network. */
+    /** Of the log's frames. They travel on the mesh's links, so no network need carry them whole. */
     static final int MTU = 1408;
 
     static final int HEADER = DataHeaderFlyweight.HEADER_LENGTH;

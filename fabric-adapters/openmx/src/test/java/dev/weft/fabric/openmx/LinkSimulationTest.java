@@ -151,7 +151,7 @@ class LinkSimulationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"9000, 1514, 1500", "9000, 4200, 4144", "9000, 600, 576", "1500, 1464, 1280"})
+    @CsvSource({"9000, 1514, 1500", "9000, 4200, 4144", "9000, 600, 576", "1500, 1464, 1280", "1500, 1434, 1280"})
     void pathWithALowerMtuThanItsHostsCarriesShorterFramesAndIsReported(int mtu, int pathLimit, int used) {
         segment.drop(packet -> packet.frameLength() > pathLimit);
         low = new SimulatedBroker(segment, LOW, mtu, random).listening();

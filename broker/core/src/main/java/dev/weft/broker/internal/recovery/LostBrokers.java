@@ -75,7 +75,9 @@ public final class LostBrokers {
     /** Whether its clients have published since it last heard from a peer that is silent or lost. */
     public boolean owes() {
         long nowNs = clock.nanoTime();
-        boolean owes = !lostNs.isEmpty() && lostNs.values().stream().anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
+        boolean owes = !lostNs.isEmpty()
+                && lostNs.values().stream()
+                        .anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
         for (int i = 0; i < mesh.size(); i++) {
             Peer peer = mesh.peer(i);
             owes |= peer.isSilent() && hasPublishedSince(peer.heardNs());
