@@ -10,11 +10,14 @@ import org.jspecify.annotations.Nullable;
  * session tries each other link for a moment, less and less often while the result stays the same.
  */
 final class LinkRace {
-    /** Below this, any link keeps up. */
+    /** A session is busy above this rate, or while much of what it has sent is not acknowledged. */
     private static final double BUSY_BYTES_PER_SECOND = 16 << 20;
 
-    /** A link is measured for so many ticks. */
-    private static final int LAP_TICKS = 2;
+    /** A link is measured for long enough that what a change of link sends again does not count for much. */
+    private static final int LAP_BYTES = 8 << 20;
+
+    private static final int LEAST_LAP_TICKS = 2;
+    private static final int MOST_LAP_TICKS = 20;
 
     private static final int MOST_LAPS_BETWEEN_TRIALS = 256;
     private static final double LEAST_GAIN = 1.05;
@@ -23,9 +26,11 @@ final class LinkRace {
     private @Nullable Connection challenger;
     private boolean isBusy;
     private int ticks;
+    private int lapTicks = LEAST_LAP_TICKS;
     private long lapStartNs;
     private long lapStartBytes;
     private double rateToBeat;
+    private double bestRate;
     private int lapsBetweenTrials = 1;
     private int lapsToTrial;
     private int trials;
@@ -42,8 +47,8 @@ final class LinkRace {
      * @param bytes all that the other end has acknowledged so far
      * @param others those that answer, but for the current one
      */
-    void tick(long nowNs, long bytes, Connection current, Supplier<List<Connection>> others) {
-        if (++ticks < LAP_TICKS) {
+    void tick(long nowNs, long bytes, boolean isBacklogged, Connection current, Supplier<List<Connection>> others) {
+        if (++ticks < (isBacklogged ? lapTicks : LEAST_LAP_TICKS)) {
             return;
         }
         double rate = (double) (bytes - lapStartBytes) * TimeUnit.SECONDS.toNanos(1) / (nowNs - lapStartNs);
@@ -62,7 +67,16 @@ final class LinkRace {
 
         // The lap in which a load begins is not a whole one.
         boolean wasBusy = isBusy;
-        isBusy = rate >= BUSY_BYTES_PER_SECOND;
+        isBusy = isBacklogged || rate >= BUSY_BYTES_PER_SECOND;
+        lapTicks = isBusy
+                ? (int) Math.max(
+                        LEAST_LAP_TICKS,
+                        Math.min(MOST_LAP_TICKS, LAP_BYTES / rate * TimeUnit.SECONDS.toNanos(1) / Wire.TICK_NS))
+                : LEAST_LAP_TICKS;
+
+        // A winner that has slowed down must prove itself again.
+        lapsToTrial = isBacklogged && rate < bestRate / 2 ? 0 : lapsToTrial;
+        bestRate = lapsToTrial == 0 ? rate : Math.max(bestRate, rate);
         List<Connection> rivals = wasBusy && isBusy && --lapsToTrial <= 0 ? others.get() : List.of();
         if (!rivals.isEmpty()) {
             winner = current;

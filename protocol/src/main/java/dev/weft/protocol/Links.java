@@ -53,10 +53,10 @@ final class Links {
     }
 
     /** Is for each tick while there are several, with all the bytes that the other end has acknowledged so far. */
-    void measure(long nowNs, long bytes) {
+    void measure(long nowNs, long bytes, boolean isBacklogged) {
         if (current != null) {
             race = race == null ? new LinkRace() : race;
-            race.tick(nowNs, bytes, current, this::others);
+            race.tick(nowNs, bytes, isBacklogged, current, this::others);
         }
     }
 

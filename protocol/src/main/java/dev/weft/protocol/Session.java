@@ -287,7 +287,7 @@ public final class Session {
             }
         }
         if (links.all.size() > 1) {
-            links.measure(nowNs, log.releasedBytes());
+            links.measure(nowNs, log.releasedBytes(), log.size() >= type.dataLimit / 4);
             chooseLink();
         }
         if (links.current != null && type.resumable && received != acknowledged && !pingDue) {

@@ -16,18 +16,20 @@ class LinkRaceTest {
     private final Connection other = connection();
     private final LinkRace race = new LinkRace();
     private Connection current = ranked;
+    private boolean isBacklogged = true;
     private long nowNs;
     private long bytes;
     private int changes;
 
     @ParameterizedTest
-    @CsvSource({"300, 900", "900, 300", "500, 520", "100, 3000"})
+    @CsvSource({"300, 900", "900, 300", "500, 520", "100, 3000", "12, 900", "2, 10", "900, 1"})
     void aBusySessionGetsNineTenthsOfWhatTheBetterLinkCarries(int rankedRate, int otherRate) {
-        assertThat(run(30, rankedRate, otherRate)).isGreaterThan(0.9 * Math.max(rankedRate, otherRate));
+        assertThat(run(120, rankedRate, otherRate)).isGreaterThan(0.9 * Math.max(rankedRate, otherRate));
     }
 
     @Test
     void aLightLoadNeverLeavesTheLinkWithTheBestRank() {
+        isBacklogged = false;
         run(30, 5, 5);
 
         assertThat(changes).isZero();
@@ -38,9 +40,11 @@ class LinkRaceTest {
         run(30, 300, 900);
         assertThat(current).isSameAs(other);
 
+        isBacklogged = false;
         run(1, 0, 0);
         assertThat(current).isSameAs(ranked);
 
+        isBacklogged = true;
         assertThat(run(3, 300, 900)).isGreaterThan(0.9 * 900);
     }
 
@@ -48,9 +52,9 @@ class LinkRaceTest {
     void aLinkThatHasBecomeTheSlowerIsLeft() {
         run(30, 300, 900);
 
-        run(60, 300, 100);
+        run(2, 300, 6);
 
-        assertThat(run(10, 300, 100)).isGreaterThan(0.9 * 300);
+        assertThat(run(30, 300, 6)).isGreaterThan(0.9 * 300);
     }
 
     /** Returns the rate that was reached. Rates are in MB/s. */
@@ -59,7 +63,7 @@ class LinkRaceTest {
         for (int tick = 0; tick < seconds * TICKS_PER_SECOND; tick++) {
             nowNs += Wire.TICK_NS;
             bytes += (current == ranked ? rankedRate : otherRate) * 1_000_000L / TICKS_PER_SECOND;
-            race.tick(nowNs, bytes, current, () -> List.of(current == ranked ? other : ranked));
+            race.tick(nowNs, bytes, isBacklogged, current, () -> List.of(current == ranked ? other : ranked));
             Connection next = Objects.requireNonNullElse(race.favourite(), ranked);
             changes += next == current ? 0 : 1;
             current = next;

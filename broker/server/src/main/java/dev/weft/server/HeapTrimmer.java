@@ -66,8 +66,11 @@ final class HeapTrimmer implements AutoCloseable {
     private static void awaitCollection() throws InterruptedException {
         var collected = new ReferenceQueue<Object>();
         var garbage = new WeakReference<>(new Object(), collected);
-        collected.remove(QUIET_INTERVAL.toMillis());
-        Reference.reachabilityFence(garbage);
+        try {
+            collected.remove(QUIET_INTERVAL.toMillis());
+        } finally {
+            Reference.reachabilityFence(garbage);
+        }
     }
 
     private static long usedBytes() {
