@@ -20,6 +20,10 @@ final class LinkRace {
     private static final int MOST_LAP_TICKS = 20;
 
     private static final int MOST_LAPS_BETWEEN_TRIALS = 256;
+
+    /** The next load may be of another kind. */
+    private static final int MOST_LAPS_TO_TRIAL_AFTER_A_REST = 16;
+
     private static final double LEAST_GAIN = 1.05;
 
     private @Nullable Connection winner;
@@ -39,6 +43,10 @@ final class LinkRace {
     @Nullable
     Connection favourite() {
         return challenger != null ? challenger : isBusy ? winner : null;
+    }
+
+    boolean isOnTrial() {
+        return challenger != null;
     }
 
     /**
@@ -74,6 +82,7 @@ final class LinkRace {
                         Math.min(MOST_LAP_TICKS, LAP_BYTES / rate * TimeUnit.SECONDS.toNanos(1) / Wire.TICK_NS))
                 : LEAST_LAP_TICKS;
 
+        lapsToTrial = isBusy ? lapsToTrial : Math.min(lapsToTrial, MOST_LAPS_TO_TRIAL_AFTER_A_REST);
         // A winner that has slowed down must prove itself again.
         lapsToTrial = isBacklogged && rate < bestRate / 2 ? 0 : lapsToTrial;
         bestRate = lapsToTrial == 0 ? rate : Math.max(bestRate, rate);

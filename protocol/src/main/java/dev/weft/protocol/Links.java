@@ -75,6 +75,9 @@ final class Links {
         if (current == null || cheapestSeen == null) {
             return "no link";
         }
+        if (race != null && race.isOnTrial()) {
+            return "on trial, to see whether it carries more";
+        }
         if (cheapestSeen.cost() < current.link().capabilities().cost()) {
             Capabilities cheapest = cheapestSeen;
             return others().stream()

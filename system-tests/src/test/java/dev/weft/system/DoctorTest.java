@@ -57,6 +57,7 @@ class DoctorTest {
                 .containsPattern("ok +cap-net-raw +The broker \\(pid " + broker.pid())
                 .containsPattern("ok +interface")
                 .containsPattern("ok +segment +.*'far'")
+                .containsPattern("(ok|warning) +sending +.*AF_XDP")
                 .containsPattern("ok +broker +'near'")
                 .containsPattern("ok +peers +.*'far' by omx")
                 .containsPattern("warning +mtu")

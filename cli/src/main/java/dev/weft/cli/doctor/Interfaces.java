@@ -86,7 +86,10 @@ final class Interfaces {
                         .toList();
                 heard = PeersCheck.segment(name, others);
             }
-            return List.of(heard, TuningCheck.sending(name, endpoint.sending()));
+            boolean hasBroker = endpoint.peers().stream()
+                    .anyMatch(host ->
+                            host.mac().equals(endpoint.mac()) && !host.brokers().isEmpty());
+            return List.of(heard, TuningCheck.sending(name, endpoint.sending(), hasBroker));
         } catch (FabricException e) {
             return List.of(Finding.ofError(PeersCheck.SEGMENT, String.valueOf(e.getMessage())));
         } catch (InterruptedException e) {

@@ -37,18 +37,24 @@ final class TuningCheck {
         return Finding.ok(MTU, has + ".");
     }
 
-    /** An obstacle is no fault, and most are somebody's choice. */
-    static Finding sending(String name, MxSending own) {
+    /** The doctor's own endpoint gets the AF_XDP socket only if no broker has it. */
+    static Finding sending(String name, MxSending own, boolean hasBroker) {
+        if (own.way() == MxSending.Way.XDP && hasBroker) {
+            return Finding.warning(
+                    SENDING,
+                    "The broker sends on " + name + " through a packet socket, though the faster AF_XDP is free.",
+                    "Its log says why. A low 'ulimit -l' is the usual cause.");
+        }
         return Finding.ok(
                 SENDING,
                 switch (own.way()) {
-                    case XDP -> "Frames leave " + name + " through AF_XDP, the faster way.";
+                    case XDP ->
+                        "A broker with this user's limits will send on " + name + " through AF_XDP, the faster way.";
                     case XDP_TAKEN ->
-                        "Another process, such as the broker, has the AF_XDP socket of " + name
-                                + ". Further ones send through a packet socket.";
+                        (hasBroker ? "The broker, or another process," : "Another process") + " sends on " + name
+                                + " through AF_XDP. Further ones use a packet socket.";
                     case PACKET_SOCKET ->
-                        "Frames leave " + name + " through a packet socket, and not through AF_XDP, which is faster. "
-                                + own.obstacle();
+                        "Frames leave " + name + " through a packet socket, and not through AF_XDP. " + own.obstacle();
                 });
     }
 

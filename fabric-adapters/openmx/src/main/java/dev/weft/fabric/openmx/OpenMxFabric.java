@@ -6,9 +6,13 @@ import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
+import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Poller;
+import dev.weft.fabric.Text;
 import dev.weft.fabric.openmx.internal.socket.Port;
+import dev.weft.fabric.openmx.internal.socket.Transmitter;
 import dev.weft.fabric.openmx.internal.wire.EndpointPacket;
+import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +21,7 @@ import java.util.stream.IntStream;
 
 /** Joins a {@link Station} to a {@link Port} for each interface in use. */
 final class OpenMxFabric implements Fabric {
+    private static final System.Logger LOG = Loggers.of(OpenMxFabric.class);
     private static final List<Integer> FOR_BROKERS =
             IntStream.range(0, EndpointPacket.ENDPOINTS).boxed().toList().reversed();
 
@@ -44,13 +49,22 @@ final class OpenMxFabric implements Fabric {
         OpenMxUrl parts = OpenMxUrl.parse(url);
         List<Integer> endpoints =
                 parts.endpoint().isPresent() ? List.of(parts.endpoint().getAsInt()) : FOR_BROKERS;
-        return stationOn(parts.interfaceName(), endpoints, true).listen(parts, listener);
+        Site site = siteOn(parts.interfaceName(), endpoints, true);
+        FabricUrl bound = site.station.listen(parts, listener);
+        Transmitter transmitter = site.port.transmitter();
+        if (transmitter != null && !transmitter.obstacle().isEmpty()) {
+            LOG.log(
+                    Level.INFO,
+                    "Open-MX does not send through AF_XDP on " + Text.quoted(site.interfaceName) + ". "
+                            + transmitter.obstacle());
+        }
+        return bound;
     }
 
     @Override
     public Link connect(FabricUrl url, LinkHandler handler) {
         OpenMxUrl parts = OpenMxUrl.parse(url);
-        return stationOn(parts.interfaceName(), FOR_CLIENTS, false).connect(parts, handler);
+        return siteOn(parts.interfaceName(), FOR_CLIENTS, false).station.connect(parts, handler);
     }
 
     @Override
@@ -90,18 +104,18 @@ final class OpenMxFabric implements Fabric {
         sites.clear();
     }
 
-    private Station stationOn(String interfaceName, List<Integer> endpoints, boolean mayBeMissing) {
+    private Site siteOn(String interfaceName, List<Integer> endpoints, boolean mayBeMissing) {
         if (closed) {
             throw new IllegalStateException("The fabric is closed");
         }
         for (Site site : sites) {
             if (site.interfaceName.equals(interfaceName)) {
-                return site.station;
+                return site;
             }
         }
         var station = new Station(interfaceName, counters, random, this::wakeIfAsleep);
         sites.add(new Site(interfaceName, new Port(interfaceName, endpoints, mayBeMissing, station), station));
-        return station;
+        return sites.getLast();
     }
 
     private void wakeIfAsleep() {

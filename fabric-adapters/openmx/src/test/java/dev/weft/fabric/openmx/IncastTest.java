@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,6 +24,7 @@ class IncastTest {
     @CsvSource({
         "7, 8, 32, 1500, 200, 0.6",
         "7, 8, 128, 1500, 5, 0.4",
+        "7, 500, 128, 1500, 3, 0.4",
         "31, 100, 32, 1500, 3, 0.4",
         "15, 1000, 64, 9000, 3, 0.4",
         "63, 10000, 128, 1500, 1, 0.4"
@@ -65,6 +67,27 @@ class IncastTest {
                     .as("the port's use, with seed %d", seed)
                     .isGreaterThan(0.8);
         }
+    }
+
+    /** Here the queue is the sender's own, as it is where a busy receiver sets the pace. */
+    @Test
+    void aLittleRandomLossBehindAQueueLeavesTheWindowWide() {
+        var random = new Random(1);
+        var segment = new SimulatedSegment(1);
+        new SimulatedBroker(segment, RECEIVER, 1500, random).listening();
+        End end = new SimulatedBroker(segment, RECEIVER + 1, 1500, random).dial(RECEIVER);
+        segment.runFor(ofMillis(10));
+        segment.narrow(RECEIVER, 100, 1 << 20);
+        segment.faults(SimulatedSegment.Faults.loss(0.02));
+        end.wanted = Integer.MAX_VALUE;
+
+        var windows = new LongSummaryStatistics();
+        for (int i = 0; i < 200; i++) {
+            segment.runFor(ofMillis(10));
+            windows.accept(end.link.figures().windowBytes());
+        }
+
+        assertThat(windows.getAverage() / 1452).isGreaterThan(12);
     }
 
     private static long bytesOf(End end) {

@@ -61,7 +61,7 @@ public final class MxOptions {
     }
 
     /**
-     * The MTU that real partners were built for, from 576 to 9000. By default it is the interface's. A partner is asked before
+     * The MTU that real partners were built for, from 576 to 9000. By default it is the interface's. Below 9000, a partner is asked before
      * the first message of several frames, and one that does not tell is taken to have this. Two Weft ends use the lower of theirs.
      */
     public MxOptions mtu(int mtu) {

@@ -5,7 +5,7 @@ package dev.weft.fabric.openmx.internal.engine;
  * trip with losses takes a quarter off. Time is counted in departures.
  *
  * <p>That suits random loss. But many senders can keep a switch's queue full with a few frames each, and then those who have a place in it keep
- * that, while the others starve. So behind a standing queue the window grows slowly and is halved, to less than one frame if need be. A small
+ * that, while the others starve. So with much loss behind a standing queue the window grows slowly and is halved, to less than one frame if need be. A small
  * one is rounded up, and pauses make up for that, so that no sender fills the place that its own frame has just left.
  */
 final class CongestionWindow {
@@ -53,7 +53,9 @@ final class CongestionWindow {
         if (departure > lastDepartureOfTheCut) {
             lastDepartureOfTheCut = lastDeparture;
             double used = Math.min(frames, limit);
-            frames = isQueued ? Math.max(QUEUED_LEAST_FRAMES, used * QUEUED_CUT) : Math.max(LEAST_FRAMES, used * CUT);
+            frames = isQueued
+                    ? Math.max(QUEUED_LEAST_FRAMES, used * QUEUED_CUT)
+                    : Math.max(Math.min(frames, LEAST_FRAMES), used * CUT);
         }
     }
 }

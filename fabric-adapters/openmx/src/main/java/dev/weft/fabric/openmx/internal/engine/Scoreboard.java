@@ -21,6 +21,15 @@ final class Scoreboard {
     private static final long LOSSY_SLACK_NS = MICROSECONDS.toNanos(40);
 
     private static final int DEPARTURES_UNTIL_LOSS_IS_FORGOTTEN = 2048;
+
+    /** Where fewer frames are lost, a long round trip is more likely a busy host than a port that too many share. */
+    private static final double CROWDED_LOSS_RATE = 0.08;
+
+    /** No busy host explains this, however few are lost. */
+    private static final long CROWDED_ROUND_TRIP_NS = MILLISECONDS.toNanos(10);
+
+    private static final double LOSS_RATE_WEIGHT = 1.0 / 64;
+
     private static final long NONE = -1;
     private static final byte IN_FLIGHT = 0;
     private static final byte LOST = 1;
@@ -42,6 +51,7 @@ final class Scoreboard {
     private long lastDeparture;
     private long lastDepartureThatArrived;
     private long lossyUntilDeparture;
+    private double lossRate;
     private long timedItem = NONE;
     private long timedSinceNs;
     private boolean timedSinceExpiry;
@@ -53,6 +63,7 @@ final class Scoreboard {
     private long pausedUntilNs;
     private boolean isWithWeft;
     private long lastDepartureBeforeExpiry;
+    private boolean hasProbed;
 
     Scoreboard(int firstWindow) {
         window = new CongestionWindow(firstWindow);
@@ -150,6 +161,7 @@ final class Scoreboard {
             framesInFlight -= frames[slot];
         }
         states[slot] = ARRIVED;
+        lossRate += LOSS_RATE_WEIGHT * ((repeated[slot] ? 1 : 0) - lossRate);
         lastDepartureThatArrived = Math.max(lastDepartureThatArrived, departures[slot]);
         window.onArrival(departures[slot], frames[slot], isQueued());
         if (window.pause() > 0) {
@@ -174,6 +186,8 @@ final class Scoreboard {
 
     /** A repetition has made up for a loss, perhaps one that only the timer had suspected. */
     void onRepaired(int limit) {
+        lossRate += hasProbed ? LOSS_RATE_WEIGHT * (1 - lossRate) : 0;
+        hasProbed = false;
         if (isQueued()) {
             window.onLoss(lastDepartureBeforeExpiry, lastDeparture, limit, true);
         }
@@ -219,6 +233,7 @@ final class Scoreboard {
         timedSinceNs = nowNs; // its answer may now be one to a repetition
         timedSinceExpiry = true;
         lastDepartureBeforeExpiry = lastDeparture;
+        hasProbed = true;
         return true;
     }
 
@@ -230,7 +245,9 @@ final class Scoreboard {
 
     /** A real node delays its acks, which would look like a queue. */
     private boolean isQueued() {
-        return isWithWeft && timer.showsQueue();
+        return isWithWeft
+                && (lossRate > CROWDED_LOSS_RATE || timer.roundTripNs() > CROWDED_ROUND_TRIP_NS)
+                && timer.showsQueue();
     }
 
     private void markAsLost(long item, int limit) {

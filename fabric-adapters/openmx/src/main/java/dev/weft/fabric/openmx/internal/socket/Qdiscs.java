@@ -5,18 +5,17 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Set;
 import org.agrona.BitUtil;
 
 /** Asks the kernel, through netlink, whether somebody shapes or filters what leaves an interface. */
 final class Qdiscs implements AutoCloseable {
-    /** Those that an interface has when nobody has set one, and the one for what arrives. */
-    private static final Set<String> PLAIN = Set.of("noqueue", "mq", "pfifo_fast", "fq_codel", "fq", "ingress");
+    /** The kernel would not say. */
+    static final String UNKNOWN = "?";
 
-    private static final String UNKNOWN = "unknown";
     private static final int AF_NETLINK = 16;
     private static final int RTMGRP_TC = 8;
     private static final short RTM_NEWQDISC = 36;
+    private static final short RTM_DELQDISC = 37;
     private static final short RTM_GETQDISC = 38;
     private static final short DUMP_REQUEST = 0x301;
     private static final short NLMSG_DONE = 3;
@@ -26,12 +25,14 @@ final class Qdiscs implements AutoCloseable {
     private static final int TYPE = 4;
     private static final int FLAGS = 6;
     private static final int INDEX = 20;
+    private static final int HANDLE = 24;
     private static final int ATTRIBUTES = 36;
 
     private final MemorySegment buffer = Arena.ofAuto().allocate(32 * 1024, Long.BYTES);
     private final int index;
     private final int fd;
     private String special;
+    private boolean hasChanged;
 
     Qdiscs(Libc libc, Nic nic) {
         index = nic.index();
@@ -43,7 +44,6 @@ final class Qdiscs implements AutoCloseable {
 
     /** The kind of a discipline that somebody has set there, or empty. It asks anew only if the kernel has told of a change. */
     String special() {
-        boolean hasChanged = false;
         while (receive() > 0) {
             hasChanged = true;
         }
@@ -57,6 +57,7 @@ final class Qdiscs implements AutoCloseable {
     }
 
     private String ask() {
+        hasChanged = false;
         buffer.asSlice(0, ATTRIBUTES).fill((byte) 0);
         buffer.set(JAVA_INT, 0, ATTRIBUTES);
         buffer.set(JAVA_SHORT, TYPE, RTM_GETQDISC);
@@ -69,11 +70,14 @@ final class Qdiscs implements AutoCloseable {
                 short type = buffer.get(JAVA_SHORT, at + TYPE);
                 if (type == NLMSG_DONE) {
                     return found;
+                } else if (type == RTM_DELQDISC) {
+                    hasChanged = true;
                 } else if (type == RTM_NEWQDISC
                         && buffer.get(JAVA_INT, at + INDEX) == index
                         && buffer.get(JAVA_SHORT, at + ATTRIBUTES + Short.BYTES) == TCA_KIND) {
                     String kind = buffer.getString(at + ATTRIBUTES + Integer.BYTES);
-                    found = PLAIN.contains(kind) ? found : kind;
+                    // A default has no handle.
+                    found = buffer.get(JAVA_INT, at + HANDLE) == 0 || kind.equals("ingress") ? found : kind;
                 }
             }
         }

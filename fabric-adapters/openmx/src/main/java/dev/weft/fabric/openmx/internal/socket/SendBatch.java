@@ -19,11 +19,6 @@ final class SendBatch implements FrameSink {
     private static final int MAX_FRAMES = 64;
     private static final int MAX_COPIED_PAYLOAD = 256;
 
-    private static final int SO_SNDBUF = 7;
-
-    /** The kernel cuts this down to net.core.wmem_max. */
-    private static final int SEND_BUFFER_BYTES = 2 * 1024 * 1024;
-
     // An entry of the first buffer is a struct mmsghdr, and one of the second is two struct iovec.
     private static final int MESSAGE_LENGTH = 64;
     private static final int MSG_IOV = 16;
@@ -51,7 +46,7 @@ final class SendBatch implements FrameSink {
         this.libc = libc;
         this.fd = fd;
         this.nic = nic;
-        libc.setsockopt(fd, Libc.SOL_SOCKET, SO_SNDBUF, SEND_BUFFER_BYTES);
+        Sockets.enlargeSendBuffer(libc, fd);
         headCapacity = BitUtil.align(Sizes.MAX_MTU, BitUtil.CACHE_LINE_LENGTH);
         heads = allocate(MAX_FRAMES * headCapacity);
         for (int i = 0; i < MAX_FRAMES; i++) {

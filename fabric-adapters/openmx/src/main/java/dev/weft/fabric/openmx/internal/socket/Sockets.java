@@ -10,6 +10,8 @@ final class Sockets {
     static final int SOCK_RAW = 3;
 
     private static final int SOCK_DGRAM = 2;
+    private static final int SO_SNDBUF = 7;
+    private static final int SEND_BUFFER_BYTES = 2 * 1024 * 1024;
 
     private Sockets() {}
 
@@ -39,6 +41,11 @@ final class Sockets {
     /** It receives nothing until it is bound. */
     static int openPacket(Libc libc, String interfaceName) {
         return open(libc, AF_PACKET, SOCK_RAW, interfaceName);
+    }
+
+    /** The kernel cuts it down to net.core.wmem_max. */
+    static void enlargeSendBuffer(Libc libc, int fd) {
+        libc.setsockopt(fd, Libc.SOL_SOCKET, SO_SNDBUF, SEND_BUFFER_BYTES);
     }
 
     /** Describes the call that has just failed, when nothing more specific can be said. */

@@ -90,7 +90,10 @@ public final class Transmitter implements FrameSink, AutoCloseable {
 
         String qdisc = qdiscs.special();
         if (!qdisc.isEmpty()) {
-            giveUp("It would pass by the interface's queueing discipline (" + qdisc + ").");
+            giveUp(
+                    qdisc.equals(Qdiscs.UNKNOWN)
+                            ? "The kernel does not say whether the interface's traffic is shaped. Allow AF_NETLINK."
+                            : "It would pass by the interface's queueing discipline (" + qdisc + ").");
         } else if (xdp == null
                 && (Integer.bitCount(++turnsWithout) == 1 || turnsWithout % MAX_TURNS_BETWEEN_TRIES == 0)) {
             open();

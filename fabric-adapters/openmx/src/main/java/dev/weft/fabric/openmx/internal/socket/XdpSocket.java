@@ -71,6 +71,7 @@ final class XdpSocket implements FrameSink, AutoCloseable {
     XdpSocket(Libc libc, Nic nic) throws Refused {
         this.libc = libc;
         fd = require(libc.socket(AF_XDP, Sockets.SOCK_RAW));
+        Sockets.enlargeSendBuffer(libc, fd);
 
         try (Arena arena = Arena.ofConfined()) {
             chunks = map(SLOTS * CHUNK_LENGTH, -1, 0);
