@@ -5,10 +5,12 @@ import static dev.weft.nats.ApiClient.codeOf;
 import com.grack.nanojson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,9 +24,9 @@ class JetStreamDifferentialTest {
     void bothGiveTheSameAnswers(@TempDir Path data) throws IOException {
         try (var server = new NatsServer(data.resolve("theirs"));
                 Site site = new Site().start().startStore(data.resolve("ours"))) {
-            server.assertSameAnswers(site, 20, (seed, address) -> {
+            server.assertSameAnswers(site, 20, (seed, address, pause) -> {
                 try (RawClient raw = new RawClient(address).connect("")) {
-                    return new Session(seed, new ApiClient(raw, "s" + seed)).play();
+                    return new Session(seed, new ApiClient(raw, "s" + seed), pause).play();
                 }
             });
         }
@@ -33,6 +35,7 @@ class JetStreamDifferentialTest {
     private static final class Session {
         private final SplittableRandom random;
         private final ApiClient client;
+        private final Duration pause;
         private final String stream;
         private final String limit;
         private final List<String> transcript = new ArrayList<>();
@@ -46,7 +49,8 @@ class JetStreamDifferentialTest {
         /** After that, an older server may not find the last message of a subject. */
         private boolean hasDeleted;
 
-        Session(int seed, ApiClient client) {
+        Session(int seed, ApiClient client, Duration pause) {
+            this.pause = pause;
             this.client = client;
             random = new SplittableRandom(seed);
             stream = "s" + seed;
@@ -129,6 +133,7 @@ class JetStreamDifferentialTest {
         }
 
         private void addConsumer() {
+            LockSupport.parkNanos(pause.toNanos());
             String name = "c" + consumers.size();
             String start = pick(
                     "'all'", "'new'", hasDeleted ? "'all'" : "'last'", "'by_start_sequence','opt_start_seq':" + near());
@@ -139,6 +144,7 @@ class JetStreamDifferentialTest {
         }
 
         private void pullWhatIsThere(String consumer) {
+            LockSupport.parkNanos(pause.toNanos());
             JsonObject info = client.api("CONSUMER.INFO." + stream + "." + consumer, "");
             note(consumer, info, "num_pending");
             int count = Math.min(random.nextInt(1, 4), info.getInt("num_pending"));

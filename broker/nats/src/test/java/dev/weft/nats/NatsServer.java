@@ -9,9 +9,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
 
 /** The nats-server on the PATH, with JetStream, on loopback. */
 final class NatsServer implements AutoCloseable {
@@ -32,15 +32,20 @@ final class NatsServer implements AutoCloseable {
                 .start();
     }
 
-    /** The session takes a seed and an address, and returns what was said. {@code -Dweft.nats.seeds} says how many are played. */
-    void assertSameAnswers(Site site, int seeds, BiFunction<Integer, String, List<String>> session) {
+    interface Script {
+        /** Returns what was said. The pause comes before each step whose answer the server may be late to know. */
+        List<String> play(int seed, String address, Duration pause);
+    }
+
+    /** {@code -Dweft.nats.seeds} says how many seeds are played. */
+    void assertSameAnswers(Site site, int seeds, Script script) {
         Await.until(() -> assertThatCode(() -> new RawClient(address).close()).doesNotThrowAnyException());
         for (int seed = 0; seed < Integer.getInteger("weft.nats.seeds", seeds); seed++) {
-            List<String> ours = session.apply(seed, site.address());
-            List<String> theirs = session.apply(seed, address);
+            List<String> ours = script.play(seed, site.address(), Duration.ZERO);
+            List<String> theirs = script.play(seed, address, Duration.ZERO);
             // Its consumers learn of a message a moment after the publisher does.
             for (int tries = 1; tries < 5 && !ours.equals(theirs); tries++) {
-                theirs = session.apply(seed, address);
+                theirs = script.play(seed, address, Duration.ofMillis(10L * tries * tries));
             }
             int same = Math.max(0, Arrays.mismatch(ours.toArray(), theirs.toArray()));
             assertThat(ours.stream().skip(same).limit(3))
