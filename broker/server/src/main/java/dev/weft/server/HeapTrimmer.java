@@ -1,8 +1,5 @@
 package dev.weft.server;
 
-import java.lang.ref.Reference;
-import java.lang.ref.ReferenceQueue;
-import java.lang.ref.WeakReference;
 import java.time.Duration;
 
 /**
@@ -12,11 +9,6 @@ import java.time.Duration;
  */
 final class HeapTrimmer implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(100);
-
-    /** While the heap stands still, it looks so seldom, and after each collection. */
-    private static final Duration QUIET_INTERVAL = Duration.ofSeconds(2);
-
-    private static final long QUIET_GROWTH_BYTES = 1 << 20;
 
     /** Room for the young generation, and for what an idle broker holds. */
     private static final long LEAST_BYTES = 96 << 20;
@@ -41,16 +33,10 @@ final class HeapTrimmer implements AutoCloseable {
 
     private void run() {
         long keptBytes = 0;
-        long growthBytes = 0;
         try {
-            for (long lastBytes = 0; ; lastBytes += growthBytes) {
-                if (Math.abs(growthBytes) < QUIET_GROWTH_BYTES) {
-                    awaitCollection();
-                } else {
-                    Thread.sleep(INTERVAL);
-                }
+            while (true) {
+                Thread.sleep(INTERVAL);
                 long usedBytes = usedBytes();
-                growthBytes = usedBytes - lastBytes;
                 keptBytes = Math.min(keptBytes, usedBytes);
                 // A heap that is full of live messages is not collected again until it has grown by a fifth.
                 if (usedBytes > Math.max(usualBytes, keptBytes + keptBytes / 5)) {
@@ -60,16 +46,6 @@ final class HeapTrimmer implements AutoCloseable {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        }
-    }
-
-    private static void awaitCollection() throws InterruptedException {
-        var collected = new ReferenceQueue<Object>();
-        var garbage = new WeakReference<>(new Object(), collected);
-        try {
-            collected.remove(QUIET_INTERVAL.toMillis());
-        } finally {
-            Reference.reachabilityFence(garbage);
         }
     }
 
