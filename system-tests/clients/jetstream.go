@@ -1,8 +1,8 @@
 // Usage: jetstream URL streams|values. StockClientsTest says what it must print.
+// It keeps to JetStreamContext, since Debian 12's nats.go has no package jetstream.
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
+
+const patience = time.Minute
 
 func check(err error) {
 	if err != nil {
@@ -26,69 +27,69 @@ func must[T any](value T, err error) T {
 
 // refusal gives the code of the API's error with which a call has failed.
 func refusal[T any](_ T, err error) any {
-	var refused *jetstream.APIError
+	var refused *nats.APIError
 	if errors.As(err, &refused) {
 		return refused.ErrorCode
 	}
 	return err
 }
 
-func streams(ctx context.Context, js jetstream.JetStream) {
-	stream := must(js.CreateStream(ctx, jetstream.StreamConfig{Name: "go", Subjects: []string{"go.orders.*"}}))
+func streams(js nats.JetStreamContext) {
+	must(js.AddStream(&nats.StreamConfig{Name: "go", Subjects: []string{"go.orders.*"}}))
 	for _, order := range [][2]string{{"a", "eu"}, {"b", "us"}, {"a", "eu"}, {"c", "eu"}} {
 		id, region := order[0], order[1]
-		ack := must(js.Publish(ctx, "go.orders."+region, []byte(id), jetstream.WithMsgID(id)))
+		ack := must(js.Publish("go.orders."+region, []byte(id), nats.MsgId(id)))
 		fmt.Println("published", id, ack.Stream, ack.Sequence, ack.Duplicate)
 	}
-	fmt.Println("stale", refusal(js.Publish(ctx, "go.orders.eu", []byte("x"), jetstream.WithExpectLastSequence(2))))
+	fmt.Println("stale", refusal(js.Publish("go.orders.eu", []byte("x"), nats.ExpectLastSequence(2))))
 
-	billing := must(stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: "billing", AckWait: 10 * time.Minute}))
-	show := func(label string, message jetstream.Msg) jetstream.Msg {
+	billing := must(js.PullSubscribe("go.orders.*", "billing", nats.AckWait(10*time.Minute)))
+	show := func(label string, message *nats.Msg) *nats.Msg {
 		about := must(message.Metadata())
-		fmt.Println(label, about.Sequence.Stream, message.Subject(), string(message.Data()), about.NumDelivered)
+		fmt.Println(label, about.Sequence.Stream, message.Subject, string(message.Data), about.NumDelivered)
 		return message
 	}
-	var pulled []jetstream.Msg
-	for message := range must(billing.Fetch(3, jetstream.FetchMaxWait(time.Minute))).Messages() {
-		pulled = append(pulled, show("pulled", message))
+	var pulled []*nats.Msg
+	for len(pulled) < 3 {
+		for _, message := range must(billing.Fetch(3 - len(pulled))) {
+			pulled = append(pulled, show("pulled", message))
+		}
 	}
-	check(pulled[0].DoubleAck(ctx))
+	check(pulled[0].AckSync())
 	check(pulled[1].Nak())
-	check(pulled[2].DoubleAck(ctx))
-	check(show("again", must(billing.Next(jetstream.FetchMaxWait(time.Minute)))).DoubleAck(ctx))
-	info := must(billing.Info(ctx))
+	check(pulled[2].AckSync())
+	check(show("again", must(billing.Fetch(1))[0]).AckSync())
+	info := must(billing.ConsumerInfo())
 	fmt.Println("floor", info.AckFloor.Stream, "unacknowledged", info.NumAckPending, "pending", info.NumPending)
 
-	ordered := must(stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{FilterSubjects: []string{"go.orders.eu"}}))
-	messages := must(ordered.Messages())
-	defer messages.Stop()
-	show("ordered", must(messages.Next()))
-	show("ordered", must(messages.Next()))
-	must(js.Publish(ctx, "go.orders.eu", []byte("d")))
-	show("ordered", must(messages.Next()))
+	ordered := must(js.SubscribeSync("go.orders.eu", nats.OrderedConsumer()))
+	show("ordered", must(ordered.NextMsg(patience)))
+	show("ordered", must(ordered.NextMsg(patience)))
+	must(js.Publish("go.orders.eu", []byte("d")))
+	show("ordered", must(ordered.NextMsg(patience)))
 }
 
-func values(ctx context.Context, js jetstream.JetStream) {
-	bucket := must(js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: "go", History: 5}))
-	operations := map[jetstream.KeyValueOp]string{jetstream.KeyValuePut: "PUT", jetstream.KeyValueDelete: "DEL"}
-	show := func(label string, entry jetstream.KeyValueEntry) {
+func values(js nats.JetStreamContext) {
+	bucket := must(js.CreateKeyValue(&nats.KeyValueConfig{Bucket: "go", History: 5}))
+	operations := map[nats.KeyValueOp]string{nats.KeyValuePut: "PUT", nats.KeyValueDelete: "DEL"}
+	show := func(label string, entry nats.KeyValueEntry) {
 		fmt.Printf("%s %s %d %s '%s'\n", label, entry.Key(), entry.Revision(), operations[entry.Operation()], entry.Value())
 	}
 	absent := func(key string) bool {
-		_, err := bucket.Get(ctx, key)
-		return errors.Is(err, jetstream.ErrKeyNotFound)
+		_, err := bucket.Get(key)
+		return errors.Is(err, nats.ErrKeyNotFound)
 	}
-	fmt.Println("put", must(bucket.PutString(ctx, "colour", "red")))
-	watch := must(bucket.WatchAll(ctx))
-	fmt.Println("create", must(bucket.Create(ctx, "size", []byte("small"))), refusal(bucket.Create(ctx, "size", []byte("large"))))
-	fmt.Println("update", must(bucket.Update(ctx, "colour", []byte("green"), 1)), refusal(bucket.Update(ctx, "colour", []byte("blue"), 1)))
-	show("get", must(bucket.Get(ctx, "colour")))
-	check(bucket.Delete(ctx, "colour"))
+	fmt.Println("put", must(bucket.PutString("colour", "red")))
+	watch := must(bucket.WatchAll())
+	fmt.Println("create", must(bucket.Create("size", []byte("small"))), refusal(bucket.Create("size", []byte("large"))))
+	fmt.Println("update", must(bucket.Update("colour", []byte("green"), 1)), refusal(bucket.Update("colour", []byte("blue"), 1)))
+	show("get", must(bucket.Get("colour")))
+	check(bucket.Delete("colour"))
 	fmt.Println("deleted", absent("colour"))
 	fmt.Println("missing", absent("weight"))
-	fmt.Println("keys", strings.Join(must(bucket.Keys(ctx)), " "))
-	fmt.Println("create", must(bucket.Create(ctx, "colour", []byte("black"))))
-	for _, entry := range must(bucket.History(ctx, "colour")) {
+	fmt.Println("keys", strings.Join(must(bucket.Keys()), " "))
+	fmt.Println("create", must(bucket.Create("colour", []byte("black"))))
+	for _, entry := range must(bucket.History("colour")) {
 		show("history", entry)
 	}
 	for seen := 0; seen < 5; {
@@ -103,8 +104,6 @@ func values(ctx context.Context, js jetstream.JetStream) {
 func main() {
 	connection := must(nats.Connect(os.Args[1]))
 	defer connection.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	defer cancel()
-	parts := map[string]func(context.Context, jetstream.JetStream){"streams": streams, "values": values}
-	parts[os.Args[2]](ctx, must(jetstream.New(connection)))
+	parts := map[string]func(nats.JetStreamContext){"streams": streams, "values": values}
+	parts[os.Args[2]](must(connection.JetStream(nats.MaxWait(patience))))
 }
