@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +73,35 @@ class RoamingTest {
             assertThat(reader.received).isEqualTo(source.emitted);
             assertThat(reader.gaps).isZero();
             assertThat(reader.breaches).isEmpty();
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void aShortSplitOfTheBrokersWhileAPublisherMovesCostsOthersNothing(long seed) {
+        try (var small = new World(seed)) {
+            small.startMesh("a", "b");
+            var reader = new Reader(small, small.connect("a"), "news", 10_000, true);
+            small.runUntil("it is active", () -> reader.active);
+            small.network.part("a", "c");
+            World.Process client = small.start("c", WeftOptions.defaults().withUrls("slow://a,slow://b"));
+            Source source = new Source(1, client, "news", () -> 64).publishSingly(small);
+            small.runUntil("messages flow", () -> reader.received > 10);
+
+            small.network.heal();
+            int links = small.network.links().size();
+            small.runUntil("it dials a", () -> small.network.links().size() > links);
+            small.run(Duration.ofNanos(small.random.nextInt(25_000_000)));
+            small.network.part("a", "b");
+            small.network.cut(between("a", "b"));
+            source.limit(source.emitted + 5);
+            small.run(Duration.ofSeconds(3));
+            small.network.heal();
+            small.runUntil("it is at a", () -> client.latestEvent.url().equals("slow://a"));
+            small.run(Duration.ofSeconds(1));
+
+            assertThat(reader.gaps).isZero();
+            assertThat(reader.received).isEqualTo(source.emitted);
         }
     }
 
@@ -181,6 +211,11 @@ class RoamingTest {
     }
 
     /** Checks that all works again, with every client at home, and that what was promised has come. */
+    private static Predicate<SimulatedLink> between(String one, String other) {
+        return link ->
+                List.of(one, other).containsAll(List.of(link.host, link.remote())) && !link.host.equals(link.remote());
+    }
+
     private void finish() {
         world.awaitMesh();
         readers.forEach(reader -> reader.messagesPerSecond = 1e9);

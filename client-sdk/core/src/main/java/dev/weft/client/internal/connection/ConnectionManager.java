@@ -241,8 +241,7 @@ public final class ConnectionManager {
             case PENDING -> {}
             case DONE -> {
                 move = null;
-                outbox.sequencer.onHandedOver();
-                outbox.sequencer.onConnected(moving.to, 0);
+                outbox.sequencer.onMoved(moving.to, moving.settledNs());
                 adopt(moving.to, ConnectionEvent.Type.MOVED, "Moved to");
                 subscriptions.onMoved(connection.control, moving.to.control);
                 services.requests().onMoved(moving.to.control);

@@ -26,6 +26,7 @@ final class Move {
     private @Nullable Set<Long> newMesh;
     private Step step = Step.COMPARING;
     private long stepNs;
+    private long settledNs;
 
     private enum Step {
         COMPARING,
@@ -55,6 +56,11 @@ final class Move {
         stepNs += elapsedNs;
     }
 
+    /** When the old broker answered that the others had all that the client had sent. */
+    long settledNs() {
+        return settledNs;
+    }
+
     Outcome poll() {
         if (step == Step.CUTTING && from.markedMove == id && to.markedMove == id && to.closeReason() == null) {
             return Outcome.DONE;
@@ -78,6 +84,7 @@ final class Move {
 
             return Outcome.CALLED_OFF;
         } else if (step == Step.SETTLING && from.settledMove == id) {
+            settledNs = services.loop().clock.nanoTime();
             services.subscriptions().onCut(to.control);
             to.control.cut(id, to.clientId, to.key, List.of());
             enter(Step.CUTTING);

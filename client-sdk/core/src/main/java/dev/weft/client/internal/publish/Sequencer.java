@@ -188,7 +188,18 @@ public final class Sequencer {
         gapsEverywhere |= remains.gapsEverywhere();
     }
 
+    /** The old broker had passed on all that it was sent at that time, so an outage of its since then has cost this publisher nothing. */
+    public void onMoved(BrokerSession session, long settledNs) {
+        onHandedOver();
+        formerBrokers.computeIfPresent(broker, (left, seenNs) -> seenNs - settledNs > 0 ? settledNs : seenNs);
+        resume(session, 0, clock.nanoTime() - settledNs);
+    }
+
     public void onConnected(BrokerSession session, int resubscriptions) {
+        resume(session, resubscriptions, 0);
+    }
+
+    private void resume(BrokerSession session, int resubscriptions, long settledForNs) {
         isOnHost = session.isOnThisHost();
         long nowNs = clock.nanoTime();
         if (toResend > 0 && Math.min(nowNs - syncedNs, nowNs - resentSinceNs) > Wire.RESEND_LIMIT_NS) {
@@ -206,7 +217,7 @@ public final class Sequencer {
                 epoch,
                 buffer.floor(),
                 ceiling,
-                awaitsResumed ? nowNs - resentSinceNs : 0,
+                awaitsResumed ? nowNs - resentSinceNs : settledForNs,
                 broker,
                 resubscriptions));
         broker = session.broker().incarnation();
