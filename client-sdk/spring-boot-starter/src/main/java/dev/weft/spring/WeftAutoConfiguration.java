@@ -9,31 +9,24 @@ import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
-import dev.weft.spring.internal.DeclaredStreams;
-import dev.weft.spring.internal.ListenerFinder;
-import dev.weft.spring.internal.LoggingErrorHandler;
-import dev.weft.spring.internal.WeftAvailability;
 import dev.weft.spring.internal.WeftHealthIndicator;
 import dev.weft.spring.internal.WeftLifecycle;
 import dev.weft.spring.internal.WeftProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
-import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -44,6 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 @AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @EnableConfigurationProperties(WeftProperties.class)
+@Import(ListenerConfiguration.class)
 public final class WeftAutoConfiguration {
     WeftAutoConfiguration() {}
 
@@ -86,39 +80,6 @@ public final class WeftAutoConfiguration {
     @ConditionalOnMissingBean
     WeftClients weftClients(Weft weft, Codecs codecs, Environment environment) {
         return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
-    }
-
-    @Bean
-    @ConditionalOnMissingBean
-    WeftErrorHandler weftErrorHandler() {
-        return new LoggingErrorHandler();
-    }
-
-    @Bean
-    WeftLifecycle weftLifecycle(
-            Weft weft,
-            WeftOptions options,
-            Codecs codecs,
-            WeftErrorHandler errors,
-            ObjectProvider<StreamSpec> specs,
-            ObjectProvider<BucketSpec> buckets,
-            ConfigurableListableBeanFactory beans,
-            Environment environment) {
-        return new WeftLifecycle(
-                weft,
-                options.connectTimeout(),
-                new DeclaredStreams(
-                        weft,
-                        Stream.concat(specs.stream(), buckets.stream().map(BucketSpec::stream))
-                                .toList()),
-                new ListenerFinder(beans, environment, codecs, errors));
-    }
-
-    @Bean
-    @ConditionalOnMissingBean(ApplicationAvailability.class)
-    @ConditionalOnBooleanProperty(name = "weft.probes", matchIfMissing = true)
-    WeftAvailability applicationAvailability(ObjectProvider<WeftLifecycle> lifecycle) {
-        return new WeftAvailability(lifecycle::getObject);
     }
 
     @Bean

@@ -1,7 +1,5 @@
 package dev.weft.spring.internal;
 
-import dev.weft.client.ConnectionEvent;
-import java.util.List;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -15,24 +13,8 @@ public final class WeftHealthIndicator implements HealthIndicator {
 
     @Override
     public Health health() {
-        Health.Builder health = lifecycle.isReady() ? Health.up() : Health.down();
-        ConnectionEvent event = lifecycle.latestEvent();
-        if (event != null) {
-            health.withDetail("url", event.url());
-            if (event.type() == ConnectionEvent.Type.DISCONNECTED) {
-                health.withDetail("error", event.detail());
-            } else {
-                health.withDetail("broker", event.broker());
-            }
-        }
-        List<String> inactive = lifecycle.inactiveListeners();
-        if (!inactive.isEmpty()) {
-            health.withDetail("inactiveListeners", inactive);
-        }
-        List<String> missing = lifecycle.missingStreams();
-        if (!missing.isEmpty()) {
-            health.withDetail("missingStreams", missing);
-        }
-        return health.build();
+        return (lifecycle.isReady() ? Health.up() : Health.down())
+                .withDetails(lifecycle.details())
+                .build();
     }
 }

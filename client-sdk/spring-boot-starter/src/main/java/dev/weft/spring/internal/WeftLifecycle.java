@@ -5,7 +5,9 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.fabric.Text;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -127,21 +129,35 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
         return ended.isDone() && !stopping;
     }
 
-    @Nullable
-    ConnectionEvent latestEvent() {
-        return latestEvent;
+    /** What the health endpoint shows. */
+    Map<String, Object> details() {
+        var details = new LinkedHashMap<String, Object>();
+        ConnectionEvent event = latestEvent;
+        if (event != null) {
+            details.put("url", event.url());
+            if (event.type() == ConnectionEvent.Type.DISCONNECTED) {
+                details.put("error", event.detail());
+            } else {
+                details.put("broker", event.broker());
+            }
+        }
+        List<String> inactive = inactiveListeners();
+        if (!inactive.isEmpty()) {
+            details.put("inactiveListeners", inactive);
+        }
+        List<String> missing = streams.missing();
+        if (!missing.isEmpty()) {
+            details.put("missingStreams", missing);
+        }
+        return details;
     }
 
-    List<String> inactiveListeners() {
+    private List<String> inactiveListeners() {
         return listeners.stream()
                 .filter(listener -> !listener.isActive())
                 .map(Listener::name)
                 .distinct()
                 .toList();
-    }
-
-    List<String> missingStreams() {
-        return streams.missing();
     }
 
     private void awaitUnlessWithoutBroker(Mono<Void> step) {
