@@ -29,8 +29,10 @@
     <module>broker/streams</module>
     <module>broker/nats</module>
     <module>client-sdk/test</module>
+    <module>client-sdk/spring-boot-health</module>
     <module>client-sdk/spring-boot-starter</module>
     <module>client-sdk/spring-cloud-stream-binder</module>
+    <module>client-sdk/spring-boot-3-tests</module>
     <module>simulation</module>
     <module>broker/server</module>
     <module>harness/process</module>
@@ -64,6 +66,7 @@
     <bouncy-castle.version>1.87</bouncy-castle.version>
     <sbe.version>1.35.6</sbe.version>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
   </properties>
 
   <dependencyManagement>
@@ -128,6 +131,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-spring-boot-health</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,6 +22,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-spring-boot-health</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

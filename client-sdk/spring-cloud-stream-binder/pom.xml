@@ -26,10 +26,17 @@
       <artifactId>spring-cloud-stream</artifactId>
       <version>5.1.0</version>
     </dependency>
+    <!-- Spring Cloud Stream 4 brings and uses it. -->
+    <dependency>
+      <groupId>org.springframework.retry</groupId>
+      <artifactId>spring-retry</artifactId>
+      <version>2.0.12</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
-      <scope>provided</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -3,13 +3,14 @@ package dev.weft.spring;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.codec.Codecs;
-import dev.weft.client.codec.JsonCodec;
 import dev.weft.client.proxy.WeftClients;
 import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
-import dev.weft.spring.internal.WeftHealthIndicator;
+import dev.weft.health.ClientHealthConfiguration;
+import dev.weft.health.HealthCheck;
+import dev.weft.spring.internal.ClientHealth;
 import dev.weft.spring.internal.WeftLifecycle;
 import dev.weft.spring.internal.WeftProperties;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,18 +18,12 @@ import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Connects to Weft as the {@code weft.*} properties say, and runs the {@link WeftListener}s. Its {@link WeftOptions},
@@ -37,7 +32,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 @AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @EnableConfigurationProperties(WeftProperties.class)
-@Import(ListenerConfiguration.class)
+@Import({CodecConfiguration.class, ListenerConfiguration.class, ClientHealthConfiguration.class})
 public final class WeftAutoConfiguration {
     WeftAutoConfiguration() {}
 
@@ -82,32 +77,8 @@ public final class WeftAutoConfiguration {
         return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
     }
 
-    @Bean
-    @ConditionalOnMissingBean
-    @ConditionalOnMissingClass("tools.jackson.databind.json.JsonMapper")
-    Codecs weftCodecs() {
-        return Codecs.defaults();
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(JsonMapper.class)
-    static class JsonConfiguration {
-        @Bean
-        @ConditionalOnMissingBean
-        Codecs weftJsonCodecs(ObjectProvider<JsonMapper> mappers) {
-            JsonMapper mapper = mappers.getIfUnique();
-            return mapper == null ? Codecs.defaults() : JsonCodec.codecs(mapper);
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(HealthIndicator.class)
-    static class HealthConfiguration {
-        @Bean
-        @ConditionalOnEnabledHealthIndicator("weft")
-        @ConditionalOnMissingBean(name = "weftHealthIndicator")
-        HealthIndicator weftHealthIndicator(WeftLifecycle lifecycle) {
-            return new WeftHealthIndicator(lifecycle);
-        }
+    @Bean(HealthCheck.CLIENT)
+    HealthCheck weftHealthCheck(WeftLifecycle lifecycle) {
+        return new ClientHealth(lifecycle);
     }
 }

@@ -18,19 +18,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.ApplicationAvailabilityBean;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.LivenessState;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.PingHealthIndicator;
-import org.springframework.boot.health.contributor.Status;
-import org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import tools.jackson.databind.JsonNode;
@@ -97,6 +93,7 @@ class AutoConfigurationTest extends WithBroker {
     }
 
     @Test
+    @Tag(SPRING_BOOT_4)
     void metadataDescribesEveryOption() throws IOException {
         var described = new ArrayList<String>();
         JsonNode metadata = JsonMapper.shared()
@@ -131,17 +128,11 @@ class AutoConfigurationTest extends WithBroker {
     }
 
     @Test
-    void mapperAndMeterRegistryOfTheApplicationAreUsed() {
-        application(Echo.class)
-                .withConfiguration(AutoConfigurations.of(JacksonAutoConfiguration.class))
-                .withPropertyValues("spring.jackson.property-naming-strategy=SNAKE_CASE")
-                .withBean(SimpleMeterRegistry.class)
-                .run(context -> {
-                    assertThat(ask("echo", "{\"item\":\"tea\",\"unit_count\":2}"))
-                            .contains("\"unit_count\":2");
-                    assertThat(context.getBean(SimpleMeterRegistry.class).getMeters())
-                            .anyMatch(meter -> meter.getId().getName().startsWith("weft.client."));
-                });
+    void meterRegistryOfTheApplicationIsUsed() {
+        application(Echo.class).withBean(SimpleMeterRegistry.class).run(context -> {
+            assertThat(context.getBean(SimpleMeterRegistry.class).getMeters())
+                    .anyMatch(meter -> meter.getId().getName().startsWith("weft.client."));
+        });
     }
 
     @Test
@@ -153,7 +144,7 @@ class AutoConfigurationTest extends WithBroker {
                 .withBean("ownCodecs", Codecs.class, Codecs::defaults)
                 .withBean("ownClients", WeftClients.class, () -> WeftClients.of(own))
                 .withBean("ownAvailability", ApplicationAvailabilityBean.class)
-                .withBean("weftHealthIndicator", PingHealthIndicator.class)
+                .withBean("weftHealthIndicator", String.class, () -> "own")
                 .run(context -> {
                     Stream.of(
                                     Weft.class,
@@ -161,9 +152,9 @@ class AutoConfigurationTest extends WithBroker {
                                     Codecs.class,
                                     WeftClients.class,
                                     WeftErrorHandler.class,
-                                    ApplicationAvailability.class,
-                                    HealthIndicator.class)
+                                    ApplicationAvailability.class)
                             .forEach(type -> assertThat(context).hasSingleBean(type));
+                    assertThat(context.getBean("weftHealthIndicator")).isEqualTo("own");
                     assertThat(ask("echo", "{\"unitCount\":2}")).contains("2");
                 });
     }
@@ -173,11 +164,12 @@ class AutoConfigurationTest extends WithBroker {
         plainApplication()
                 .withPropertyValues("management.health.weft.enabled=false", "weft.probes=false")
                 .run(context -> assertThat(context)
-                        .doesNotHaveBean(HealthIndicator.class)
+                        .doesNotHaveBean("weftHealthIndicator")
                         .doesNotHaveBean(ApplicationAvailability.class));
     }
 
     @Test
+    @Tag(SPRING_BOOT_4)
     void pausedContextKeepsListening() {
         application(Echo.class).run(context -> {
             context.pause();
@@ -216,8 +208,7 @@ class AutoConfigurationTest extends WithBroker {
     void healthNamesAnInactiveListenerOnce(@TempDir Path directory) {
         application(Keyed.class)
                 .withPropertyValues("weft.url=ipc://" + directory)
-                .run(context -> assertThat(
-                                context.getBean(HealthIndicator.class).health().getDetails())
+                .run(context -> assertThat(ShownHealth.of(context).details())
                         .containsEntry("inactiveListeners", List.of(Keyed.class.getName() + ".on")));
     }
 
@@ -240,9 +231,7 @@ class AutoConfigurationTest extends WithBroker {
     void serviceThatNeverHadABrokerStopsWithoutWaiting(@TempDir Path directory) {
         application(Echo.class, ListenerTest.Fragile.class)
                 .withPropertyValues("weft.url=ipc://" + directory, "weft.close-timeout=1h")
-                .run(context -> assertThat(
-                                context.getBean(HealthIndicator.class).health().getStatus())
-                        .isEqualTo(Status.DOWN));
+                .run(context -> assertThat(ShownHealth.of(context).status()).isEqualTo("DOWN"));
 
         assertThat(failures).isEmpty();
     }

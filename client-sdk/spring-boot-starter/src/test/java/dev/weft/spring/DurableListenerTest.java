@@ -42,11 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.ApplicationContext;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -154,7 +150,6 @@ class DurableListenerTest extends WithBroker {
     void callsThatOutlastTheAckWaitKeepTheirMessagesAndAreWaitedForAtShutdown() {
         withOrders(Slow.class).run(context -> {
             Slow slow = context.getBean(Slow.class);
-            HealthIndicator health = context.getBean(HealthIndicator.class);
             streams.publishAll("orders.eu", Flux.just("a", "b").map(Payload::of))
                     .blockLast();
             assertThat(List.of(next(slow.begun), next(slow.begun))).containsExactlyInAnyOrder("a", "b");
@@ -166,7 +161,7 @@ class DurableListenerTest extends WithBroker {
             assertThat(next(slow.begun)).isEqualTo("c");
 
             var closed = CompletableFuture.runAsync(context::close);
-            until(() -> health.health().getStatus().equals(Status.DOWN));
+            until(() -> ShownHealth.of(context).status().equals("DOWN"));
             assertThatThrownBy(() -> closed.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
             slow.mayEnd.countDown();
             closed.get(20, TimeUnit.SECONDS);
@@ -180,10 +175,10 @@ class DurableListenerTest extends WithBroker {
     void aListenerIsNotReadyUntilItsStreamExists() {
         application(Billing.class).run(context -> {
             assertThat(next(failures).error()).hasMessageContaining("There is no stream");
-            assertThat(health(context).getDetails()).containsKey("inactiveListeners");
+            assertThat(ShownHealth.of(context).details()).containsKey("inactiveListeners");
 
             streams.add(ORDERS).block();
-            until(() -> health(context).getStatus().equals(Status.UP));
+            until(() -> ShownHealth.of(context).status().equals("UP"));
         });
     }
 
@@ -200,7 +195,7 @@ class DurableListenerTest extends WithBroker {
             assertThat(next(failures).error()).hasFieldOrPropertyWithValue("reason", WeftException.Reason.CONFLICT);
             assertThat(seen.poll(1500, TimeUnit.MILLISECONDS)).as("a repeat").isNull();
             assertThat(streams.info("orders").block().consumers()).isEmpty();
-            assertThat(health(context).getDetails()).containsKey("inactiveListeners");
+            assertThat(ShownHealth.of(context).details()).containsKey("inactiveListeners");
         });
     }
 
@@ -213,7 +208,7 @@ class DurableListenerTest extends WithBroker {
     void aListenerThatWouldGetItsOwnDeadLettersTakesNothing() {
         withOrders(Ouroboros.class).run(context -> {
             assertThat(next(failures).error()).hasMessageContaining("its own dead letters");
-            assertThat(health(context).getStatus()).isEqualTo(Status.DOWN);
+            assertThat(ShownHealth.of(context).status()).isEqualTo("DOWN");
         });
     }
 
@@ -393,9 +388,9 @@ class DurableListenerTest extends WithBroker {
     void streamsAreAddedWhenTheBrokerComes(@TempDir Path directory) {
         String url = "ipc://" + directory;
         withOrders(Billing.class).withPropertyValues("weft.url=" + url).run(context -> {
-            assertThat(health(context).getDetails()).containsEntry("missingStreams", List.of("orders"));
+            assertThat(ShownHealth.of(context).details()).containsEntry("missingStreams", List.of("orders"));
             try (var late = EmbeddedBroker.startAt(url)) {
-                until(() -> health(context).getStatus().equals(Status.UP));
+                until(() -> ShownHealth.of(context).status().equals("UP"));
                 assertThat(late.connect().streams().info("orders").block().spec())
                         .isEqualTo(ORDERS);
                 context.close();
@@ -450,10 +445,6 @@ class DurableListenerTest extends WithBroker {
         return streams.info("orders").block().consumers().stream()
                 .findFirst()
                 .orElse(new ConsumerInfo("", "", 0, 1, 0, 0));
-    }
-
-    private static Health health(ApplicationContext context) {
-        return context.getBean(HealthIndicator.class).health();
     }
 
     private static Payload order(String item) {

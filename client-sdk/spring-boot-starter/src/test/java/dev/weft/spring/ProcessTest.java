@@ -21,10 +21,12 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A service in a JVM of its own, with only what it inherits from the starter. */
+@Tag(WithBroker.SPRING_BOOT_4) // for the class path that it reads
 class ProcessTest extends WithBroker {
     private final List<Process> processes = new ArrayList<>();
 

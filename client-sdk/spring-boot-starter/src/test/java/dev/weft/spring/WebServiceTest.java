@@ -85,6 +85,7 @@ class WebServiceTest {
                 "--server.address=127.0.0.1",
                 "--server.port=0",
                 "--spring.main.banner-mode=off",
+                "--management.endpoint.health.probes.enabled=true",
                 "--management.endpoint.health.show-details=always")) {
             base = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
             Gateway gateway = context.getBean(Gateway.class);

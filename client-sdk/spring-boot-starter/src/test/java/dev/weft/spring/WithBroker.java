@@ -22,6 +22,9 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 @Timeout(60)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class WithBroker {
+    /** The tag of the tests that are not run again on Spring Boot 3.5. */
+    static final String SPRING_BOOT_4 = "spring-boot-4";
+
     final EmbeddedBroker broker;
     final Weft outside;
     final BlockingQueue<Failure> failures = new LinkedBlockingQueue<>();

@@ -18,9 +18,6 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.health.contributor.CompositeHealthContributor;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.cloud.stream.function.StreamBridge;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.messaging.Message;
@@ -182,15 +179,13 @@ class BindingTest extends WithBroker {
 
     @Test
     void aPipelineThatFailsLeavesItsMessageAndThoseBehindAndIsUnhealthy() {
-        var binders = application.getBean("bindersHealthContributor", CompositeHealthContributor.class);
-        var health = (HealthIndicator) binders.getContributor("weft");
-        assertThat(health.health().getDetails()).doesNotContainKey("'numbers' for the group 'g'");
+        assertThat(ShownHealth.of(application).details()).doesNotContainKey("'numbers' for the group 'g'");
 
         String good = "{\"item\":\"wool\",\"count\":1}";
         publish("numbers", good, "no JSON", good);
 
-        until(() -> health.health().getDetails().containsKey("'numbers' for the group 'g'"));
-        assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+        until(() -> ShownHealth.of(application).details().containsKey("'numbers' for the group 'g'"));
+        assertThat(ShownHealth.of(application).status()).isEqualTo("DOWN");
         Awaitility.await()
                 .during(Duration.ofMillis(200))
                 .untilAsserted(() -> assertThat(consumerOf("numbers"))

@@ -14,8 +14,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.health.contributor.CompositeHealthContributor;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A group's settings or consumers change, and no message is handled twice. */
@@ -117,7 +115,6 @@ class HandoverTest extends WithBroker {
     }
 
     private static Map<String, Object> troubles(ConfigurableApplicationContext application) {
-        var binders = application.getBean("bindersHealthContributor", CompositeHealthContributor.class);
-        return ((HealthIndicator) binders.getContributor("weft")).health().getDetails();
+        return ShownHealth.of(application).details();
     }
 }

@@ -14,8 +14,6 @@ import tools.jackson.databind.json.JsonMapper;
  * @param <T> the type of the values
  */
 public final class JsonCodec<T> implements Codec<T> {
-    private static final String JSON = "application/json";
-
     private final ObjectReader reader;
     private final ObjectWriter writer;
 
@@ -25,8 +23,7 @@ public final class JsonCodec<T> implements Codec<T> {
 
     private JsonCodec(JsonMapper guarded, Type type) {
         reader = guarded.readerFor(guarded.constructType(type));
-        // The declared type gives a collection's elements their type ids, but would cut a subclass down to it.
-        writer = type instanceof Class<?> ? guarded.writer() : guarded.writerFor(guarded.constructType(type));
+        writer = Json.isWrittenAsDeclared(type) ? guarded.writerFor(guarded.constructType(type)) : guarded.writer();
     }
 
     /** With Jackson's default settings. */
@@ -51,12 +48,12 @@ public final class JsonCodec<T> implements Codec<T> {
 
     @Override
     public String contentType() {
-        return JSON;
+        return Json.MEDIA_TYPE;
     }
 
     @Override
     public boolean reads(String mediaType) {
-        return mediaType.equals(JSON) || mediaType.endsWith("+json");
+        return Json.includes(mediaType);
     }
 
     @Override

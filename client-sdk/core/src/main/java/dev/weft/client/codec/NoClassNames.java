@@ -12,8 +12,6 @@ import tools.jackson.databind.module.SimpleModule;
 
 /** Closes the ways in which JSON can make Jackson load a class: type ids, and values or keys of the type {@code Class}. */
 final class NoClassNames {
-    private static final String REFUSAL = "a message may not name a class";
-
     private static final class Validator extends PolymorphicTypeValidator.Base {
         private static final long serialVersionUID = 1L;
 
@@ -26,14 +24,14 @@ final class NoClassNames {
     private static final class Values<T> extends ValueDeserializer<T> {
         @Override
         public T deserialize(JsonParser parser, DeserializationContext context) {
-            throw new IllegalArgumentException(REFUSAL);
+            throw new IllegalArgumentException(Json.NO_CLASS_NAMES);
         }
     }
 
     private static final class Keys extends KeyDeserializer {
         @Override
         public Object deserializeKey(String key, DeserializationContext context) {
-            throw new IllegalArgumentException(REFUSAL);
+            throw new IllegalArgumentException(Json.NO_CLASS_NAMES);
         }
     }
 

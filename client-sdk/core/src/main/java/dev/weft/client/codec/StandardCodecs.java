@@ -37,11 +37,14 @@ final class StandardCodecs implements Codecs {
     }
 
     private static Codec<?> json(Type type) {
-        if (find("tools.jackson.databind.json.JsonMapper").isEmpty()) {
-            throw new IllegalArgumentException("There is no codec for " + type.getTypeName()
-                    + ". Add the dependency tools.jackson.core:jackson-databind, or use byte[] or String.");
+        if (find("tools.jackson.databind.json.JsonMapper").isPresent()) {
+            return JsonCodec.withDefaultMapper(type);
         }
-        return JsonCodec.withDefaultMapper(type);
+        if (find("com.fasterxml.jackson.databind.ObjectMapper").isPresent()) {
+            return Jackson2Codec.withDefaultMapper(type);
+        }
+        throw new IllegalArgumentException("There is no codec for " + type.getTypeName()
+                + ". Add the dependency tools.jackson.core:jackson-databind, or use byte[] or String.");
     }
 
     private static Optional<Class<?>> find(String name) {

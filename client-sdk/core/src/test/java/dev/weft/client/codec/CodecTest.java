@@ -141,11 +141,11 @@ class CodecTest {
         }
     }
 
-    private static Message message(String text) {
+    static Message message(String text) {
         return new Message("s", text.getBytes(UTF_8));
     }
 
-    private static void assertRefused(Codec<?> codec, Message message, String words) {
+    static void assertRefused(Codec<?> codec, Message message, String words) {
         assertThatThrownBy(() -> codec.read(message))
                 .hasFieldOrPropertyWithValue("reason", WeftException.Reason.BAD_PAYLOAD)
                 .hasMessageContaining(words)

@@ -32,6 +32,7 @@ import org.springframework.util.unit.DataSize;
  * @param inlineHandlers Whether callbacks and reactive listeners run on the polling thread, where they must not block.
  * @param lanes Whether this client's busy routes on its host may get direct lanes.
  * @param probes Whether the application is not ready while it lacks a broker, and not live once the client has given up.
+ * @param preferredJsonMapper Which mapper writes and reads JSON if the application has one of Jackson 3 and one of Jackson 2.
  */
 @ConfigurationProperties("weft")
 public record WeftProperties(
@@ -50,7 +51,13 @@ public record WeftProperties(
         @DefaultValue("-1") int core,
         @DefaultValue("false") boolean inlineHandlers,
         @DefaultValue("true") boolean lanes,
-        @DefaultValue("true") boolean probes) {
+        @DefaultValue("true") boolean probes,
+        @DefaultValue("jackson") Jackson preferredJsonMapper) {
+    /** By the names that Spring Boot's own properties have for them. */
+    public enum Jackson {
+        JACKSON,
+        JACKSON2
+    }
 
     public WeftOptions toOptions(PropertyResolver environment) {
         String application = environment.getProperty("spring.application.name");

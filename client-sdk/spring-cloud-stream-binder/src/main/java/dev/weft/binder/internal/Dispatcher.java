@@ -19,8 +19,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.core.retry.RetryException;
-import org.springframework.core.retry.RetryTemplate;
 import org.springframework.integration.IntegrationMessageHeaderAccessor;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
@@ -38,7 +36,7 @@ final class Dispatcher {
 
     private final Provisioner provisioner;
     private final InboundTerms terms;
-    private final RetryTemplate retries;
+    private final Retries retries;
     private final MessageChannel channel;
     private final MessageChannel errors;
     private final CompletableFuture<?> stopping;
@@ -55,7 +53,7 @@ final class Dispatcher {
             Weft weft,
             Provisioner provisioner,
             InboundTerms terms,
-            RetryTemplate retries,
+            Retries retries,
             MessageChannel channel,
             MessageChannel errors,
             CompletableFuture<?> stopping) {
@@ -123,8 +121,7 @@ final class Dispatcher {
         } catch (RuntimeException | Error first) {
             if (keyed == null) {
                 retryHere(one, attempts, first);
-            } else if (keyed.attempt() < terms.common().getMaxAttempts()
-                    && retries.getRetryPolicy().shouldRetry(first)) {
+            } else if (keyed.attempt() < terms.common().getMaxAttempts() && retries.covers(first)) {
                 // The store holds the key's later messages back meanwhile, and this thread goes on with other keys.
                 crew.settle(keyed, keyed.retry(causeOf(first)));
             } else {
@@ -148,8 +145,8 @@ final class Dispatcher {
             } else {
                 settle(one, isHandled);
             }
-        } catch (RetryException e) {
-            onSpent(one, attempts, e.getCause());
+        } catch (Retries.Spent e) {
+            onSpent(one, attempts, e.last());
         }
     }
 

@@ -21,7 +21,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.Lifecycle;
-import org.springframework.core.retry.RetryTemplate;
 import org.springframework.integration.core.MessageProducer;
 import org.springframework.messaging.MessageChannel;
 import reactor.core.publisher.Flux;
@@ -39,7 +38,7 @@ final class Inbound implements MessageProducer, Lifecycle {
     private final Duration closeTimeout;
     private final Provisioner provisioner;
     private final InboundTerms terms;
-    private final RetryTemplate retries;
+    private final Retries retries;
     private final MessageChannel errors;
     private @Nullable MessageChannel channel;
     private volatile @Nullable Run run;
@@ -49,7 +48,7 @@ final class Inbound implements MessageProducer, Lifecycle {
             WeftOptions options,
             Provisioner provisioner,
             InboundTerms terms,
-            RetryTemplate retries,
+            Retries retries,
             MessageChannel errors) {
         this.weft = weft;
         this.closeTimeout = options.closeTimeout();

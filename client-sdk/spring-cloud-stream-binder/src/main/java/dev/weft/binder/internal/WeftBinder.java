@@ -102,7 +102,7 @@ final class WeftBinder
                 options,
                 provisioningProvider,
                 terms(destination.getName(), group, properties, properties.getExtension()),
-                buildRetryTemplate(properties),
+                Retries.of(this, properties),
                 registerErrorInfrastructure(destination, group, properties).getErrorChannel());
         inbounds.put(destination, inbound);
         return inbound;

@@ -3,19 +3,20 @@ package dev.weft.binder.internal;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.stream.StreamSpec;
+import dev.weft.health.BinderHealthConfiguration;
+import dev.weft.health.HealthCheck;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.cloud.function.context.FunctionCatalog;
 import org.springframework.cloud.stream.function.BindableFunctionProxyFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /** The binder's own context, a child of the application's, whose client it uses. */
 @Configuration(proxyBeanMethods = false)
+@Import(BinderHealthConfiguration.class)
 public final class WeftBinderConfiguration {
     @Bean
     WeftBinder weftBinder(
@@ -31,17 +32,11 @@ public final class WeftBinderConfiguration {
         return new WeftBinder(weft, options, settings, new BoundFunctions(catalog, factories), provisioner);
     }
 
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(HealthIndicator.class)
-    static class HealthConfiguration {
-        @Bean
-        HealthIndicator weftBinderHealthIndicator(ObjectProvider<WeftBinder> binder) {
-            return () -> {
-                Map<String, String> troubles = binder.getObject().troubles();
-                return (troubles.isEmpty() ? Health.up() : Health.down())
-                        .withDetails(troubles)
-                        .build();
-            };
-        }
+    @Bean(HealthCheck.BINDER)
+    HealthCheck weftBinderHealthCheck(ObjectProvider<WeftBinder> binder) {
+        return () -> {
+            Map<String, String> troubles = binder.getObject().troubles();
+            return new HealthCheck.Result(troubles.isEmpty(), troubles);
+        };
     }
 }
