@@ -24,6 +24,12 @@ public abstract class Messages extends Flux<Message> {
      */
     public abstract Mono<Void> active();
 
+    /** Has the latest subscription take nothing new, and complete once it has had what waits for it, as in a drain. */
+    @Internal
+    public void finish() {
+        throw new UnsupportedOperationException("finish");
+    }
+
     /**
      * Runs the work on one of these messages. If the client has {@linkplain WeftOptions#withObservations observations}, that
      * continues the publisher's trace: the function is called in a new observation's scope, and its result has that in

@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.fabric.Internal;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
@@ -10,4 +11,10 @@ public interface Responder extends Disposable {
 
     /** Completes when it takes no more requests; with an error if it was refused or stalled, or the client gave up its broker. */
     Mono<Void> ended();
+
+    /** Has it take nothing new, and end once it has begun the requests that wait for it. Open ones are still answered. */
+    @Internal
+    default void finish() {
+        throw new UnsupportedOperationException("finish");
+    }
 }

@@ -11,7 +11,7 @@ public interface WeftErrorHandler {
      * again. Whatever this method throws is logged. So is a request's failure, with the id that its requester gets; a
      * {@link dev.weft.client.ReplyException} is an answer, and does not come here.
      *
-     * @param listener the class and the method, like {@code com.shop.Billing.onOrder}
+     * @param listener its {@linkplain WeftListener#id id}
      * @param error what the method threw or signalled; or a {@link dev.weft.client.WeftException} with the reason
      *     {@code BAD_PAYLOAD} if a payload, token or header could not be read, or {@code GAP} or {@code STALLED} if messages
      *     may be missing

@@ -32,6 +32,12 @@ public @interface WeftListener {
     /** A pattern such as {@code orders.*}, in which whole tokens may be {@linkplain dev.weft.client.proxy.Token variables}. */
     String value();
 
+    /** Its name in {@link WeftListeners}, health and errors. Listeners that share one are paused together. By default the class and the method, like {@code com.shop.Billing.onOrder}. */
+    String id() default "";
+
+    /** With {@code false} it begins paused, until it is {@linkplain WeftListeners#resume resumed}. */
+    String autoStartup() default "true";
+
     /**
      * Each message goes to one of the listeners that have this pattern and group. All who answer requests to a pattern are
      * one group, whatever they call it.

@@ -13,6 +13,7 @@ import java.util.List;
  * @param trouble for people: what is wrong and what to do, or else empty
  * @param messages how many are kept. Deletions leave holes in the numbers
  * @param delayed how many more wait for their time, or have been driven again to one consumer
+ * @param id tells it from an earlier or later stream of the same name
  */
 public record StreamInfo(
         StreamSpec spec,
@@ -24,7 +25,8 @@ public record StreamInfo(
         List<ConsumerInfo> consumers,
         String trouble,
         long messages,
-        long delayed) {
+        long delayed,
+        long id) {
     /** Of one that has no holes and no delayed messages. */
     public StreamInfo(
             StreamSpec spec,
@@ -45,6 +47,7 @@ public record StreamInfo(
                 consumers,
                 trouble,
                 lastSequence + 1 - firstSequence,
+                0,
                 0);
     }
 }

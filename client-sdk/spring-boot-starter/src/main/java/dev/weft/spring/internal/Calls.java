@@ -38,11 +38,16 @@ final class Calls {
      */
     private final ThreadPoolExecutor pool;
 
-    Calls(Signature signature, Arguments arguments, Codecs codecs, ListenerTerms terms, Failures failures) {
+    Calls(
+            Signature signature,
+            Arguments arguments,
+            Function<Object, Payload> encoder,
+            ListenerTerms terms,
+            Failures failures) {
         this.signature = signature;
         this.arguments = arguments;
         this.failures = failures;
-        encoder = encoder(signature, codecs);
+        this.encoder = encoder;
         oneAtATime = terms.concurrencyOfMember() == 1;
         var threads = new CustomizableThreadFactory(
                 "weft-listener-" + signature.owner().getSimpleName() + "-");
@@ -118,16 +123,5 @@ final class Calls {
         return error;
     }
 
-    private static Function<Object, Payload> encoder(Signature signature, Codecs codecs) {
-        Class<?> reply = signature.reply().toClass();
-        if (reply == Message.class) {
-            throw new IllegalArgumentException(
-                    "It returns a Message. Return a Payload to reply with bytes and headers.");
-        }
-        if (!signature.replies() || reply == Payload.class) {
-            return Payload.class::cast;
-        }
-        return codecs.<Object>forType(
-                GenericTypeResolver.resolveType(signature.reply().getType(), signature.owner()))::write;
-    }
+    
 }

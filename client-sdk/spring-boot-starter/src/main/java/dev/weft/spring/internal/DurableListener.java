@@ -104,16 +104,10 @@ final class DurableListener extends Listener {
         }
     }
 
-    /** It also signals the errors that Reactor would throw, such as a StackOverflowError. */
     private Mono<Void> callReactive(List<Delivery> taken) {
-        return Mono.create(sink -> {
-            try {
-                sink.onCancel(observed.process(taken.get(0).message(), first -> begin(taken))
-                        .subscribe(null, sink::error, sink::success));
-            } catch (RuntimeException | Error e) {
-                sink.error(e);
-            }
-        });
+        return Watch.over(
+                observed.process(taken.get(0).message(), first -> begin(taken)).then(),
+                terms.options().ackWait());
     }
 
     private Mono<Void> begin(List<Delivery> taken) {

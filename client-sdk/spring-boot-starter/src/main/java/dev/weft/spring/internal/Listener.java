@@ -11,11 +11,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.util.retry.Retry;
 
-/** A subscription or responder that is opened again whenever it fails, for as long as the client lives. */
+/** A subscription or responder that is opened again whenever it fails, until it is finished or the client ends. It starts only once. */
 abstract class Listener {
     static final Duration PAUSE = Duration.ofSeconds(1);
 
@@ -23,18 +25,15 @@ abstract class Listener {
 
     private volatile CompletableFuture<@Nullable Void> active = new CompletableFuture<>();
     private volatile CompletableFuture<@Nullable Void> done = CompletableFuture.completedFuture(null);
-    private final CompletableFuture<Boolean> finishing = new CompletableFuture<>();
+    private final Sinks.One<Boolean> finishing = Sinks.one();
+    private volatile boolean isFinishing;
 
     Listener(Failures failures) {
         this.failures = failures;
     }
 
-    /** Listens, and completes when the client has ended the subscription and all that came is handled. */
+    /** Listens, and completes when the subscription has ended and all that came is handled. */
     abstract Mono<Void> run();
-
-    final String name() {
-        return failures.listener();
-    }
 
     final void start() {
         done = run().doOnError(error -> failures.report(error, null))
@@ -50,24 +49,25 @@ abstract class Listener {
     /** Completes when the present try has become active, or has failed. */
     final Mono<Void> settled() {
         // Reactor would log a failure that comes after the subscriber has stopped waiting.
-        return Mono.fromFuture(active.exceptionally(error -> null), true);
+        return Mono.fromFuture(CompletableFuture.anyOf(active, done).exceptionally(error -> null), true)
+                .then();
     }
 
-    /** For a drain, which is what ends the subscription. */
-    final Mono<Void> finish() {
-        finishing.complete(true);
-        return Mono.fromFuture(done, true);
+    /** Takes nothing new. The result completes when all that it has taken is handled. */
+    final CompletableFuture<?> finish() {
+        isFinishing = true;
+        finishing.tryEmitValue(true);
+        return done;
     }
 
-    /** Gives a value when the drain begins. */
+    /** Gives a value when it is told to finish. */
     final Mono<Boolean> finishing() {
-        return Mono.fromFuture(finishing, true);
+        return finishing.asMono();
     }
 
-    /** Gives up whatever a drain has not finished. */
+    /** Gives up whatever has not finished. */
     void close() {
-        finishing.complete(true);
-        done.cancel(false);
+        finish().cancel(false);
     }
 
     final Messages subscribe(Weft weft, ListenerTerms terms) {
@@ -77,8 +77,13 @@ abstract class Listener {
     final Flux<Message> endless(Messages messages) {
         return reopening(Flux.defer(() -> {
             onOpened(messages.active());
-            return messages;
+            return finishedBy(messages::finish, messages);
         }));
+    }
+
+    /** The action has an open subscription or responder take nothing new. */
+    final <T> Flux<T> finishedBy(Runnable action, Publisher<T> open) {
+        return Flux.using(() -> finishing().subscribe(now -> action.run()), waiting -> open, Disposable::dispose);
     }
 
     /**
@@ -100,18 +105,6 @@ abstract class Listener {
                 });
     }
 
-    /** Like {@link #process}, and ends after an error that Reactor thinks fatal too, such as a StackOverflowError. */
-    final <T> Mono<Void> processSafely(Messages messages, Message message, Function<Message, Publisher<T>> work) {
-        return Mono.create(handled -> {
-            try {
-                handled.onCancel(process(messages, message, work).subscribe(null, null, handled::success));
-            } catch (RuntimeException | Error e) {
-                failures.report(e, message);
-                handled.success();
-            }
-        });
-    }
-
     final void onOpened(Mono<Void> activation) {
         active = activation.toFuture();
     }
@@ -126,10 +119,10 @@ abstract class Listener {
     private Mono<Long> afterFailure(Throwable error) {
         active = CompletableFuture.failedFuture(error);
         Reason reason = error instanceof WeftException weft ? weft.reason() : null;
-        if (!(finishing.isDone() && reason == Reason.CLOSED)) {
+        if (!(isFinishing && reason == Reason.CLOSED)) {
             failures.report(error, null);
         }
-        if (finishing.isDone() || reason == Reason.CLOSED || reason == Reason.DISCONNECTED) {
+        if (isFinishing || reason == Reason.CLOSED || reason == Reason.DISCONNECTED) {
             return Mono.error(error);
         }
         return reason == Reason.STALLED ? Mono.just(0L) : Mono.delay(PAUSE);

@@ -1,5 +1,6 @@
 package dev.weft.spring.internal;
 
+import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.codec.Codecs;
@@ -7,9 +8,13 @@ import dev.weft.fabric.Text;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +22,7 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -24,34 +30,46 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
-/** Makes a listener of each annotated method. It goes by the beans' types, so that lazy beans are found too. */
+/** Makes a container of each annotated method. It goes by the beans' types, so that lazy beans are found too. */
 public final class ListenerFinder {
     private static final Log LOG = LogFactory.getLog(WeftListener.class);
 
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Codecs codecs;
-    private final WeftErrorHandler errors;
+    private final ObjectProvider<WeftErrorHandler> errors;
+    private final Weft weft;
+    private final Duration closeTimeout;
+    private final DeclaredStreams declared;
 
+    /** The error handler is looked up late, since it may pause listeners. */
     public ListenerFinder(
-            ConfigurableListableBeanFactory beans, Environment environment, Codecs codecs, WeftErrorHandler errors) {
+            ConfigurableListableBeanFactory beans,
+            Environment environment,
+            Codecs codecs,
+            ObjectProvider<WeftErrorHandler> errors,
+            Weft weft,
+            Duration closeTimeout,
+            DeclaredStreams declared) {
+        this.weft = weft;
+        this.closeTimeout = closeTimeout;
+        this.declared = declared;
         this.beans = beans;
         this.environment = environment;
         this.codecs = codecs;
         this.errors = errors;
     }
 
-    List<Listener> find(Weft weft, DeclaredStreams declared) {
-        var listeners = new ArrayList<Listener>();
+    List<Container> find() {
+        var containers = new ArrayList<Container>();
         for (String bean : beans.getBeanNamesForType(Object.class)) {
             Class<?> type = ScopedProxyUtils.isScopedTarget(bean) ? null : typeOf(bean);
             if (type != null) {
                 annotatedIn(type)
-                        .forEach((method, annotation) -> listeners.addAll(
-                                listen(weft, declared, beans.getBean(bean), type, method, annotation)));
+                        .forEach((method, annotation) -> containers.add(contain(bean, type, method, annotation)));
             }
         }
-        return List.copyOf(listeners);
+        return List.copyOf(containers);
     }
 
     private @Nullable Class<?> typeOf(String name) {
@@ -78,36 +96,45 @@ public final class ListenerFinder {
         }
     }
 
-    private List<Listener> listen(
-            Weft weft, DeclaredStreams declared, Object bean, Class<?> type, Method method, WeftListener annotation) {
-        var failures = new Failures(type.getName() + "." + method.getName(), errors);
+    private Container contain(String bean, Class<?> type, Method method, WeftListener annotation) {
+        String name = type.getName() + "." + method.getName();
         try {
-            var signature = new Signature(bean, type, method);
+            String id = ListenerTerms.idOf(annotation, environment);
+            var failures = new Failures(id.isEmpty() ? name : id, errors.getObject());
+            var signature = new Signature(beans.getBean(bean), type, method);
             var terms = ListenerTerms.of(annotation, signature, environment);
-            DurableTerms durable = terms.durable();
-            var arguments = new Arguments(signature, terms.template(), codecs, durable != null && durable.batch() > 0);
-            LOG.info(failures.listener() + " " + describe(terms, signature));
-            if (signature.takesFlux()) {
-                return List.of(new FluxListener(weft, terms, signature, arguments, failures));
-            }
-            if (durable != null) {
-                return List.of(new DurableListener(
-                        weft, durable, terms.concurrency(), declared, signature, arguments, failures));
-            }
-            var calls = new Calls(signature, arguments, codecs, terms, failures);
+            var container = new Container(
+                    failures, factory(signature, terms, failures), terms.isBroadcast(), terms.startsPaused());
+            LOG.info(failures.listener() + " " + describe(terms, signature)
+                    + (terms.startsPaused() ? ", once it is resumed" : ""));
+            return container;
+        } catch (IllegalArgumentException | WeftException e) {
+            throw new DeclarationException("The listener " + name + " cannot be used. " + e.getMessage(), e);
+        }
+    }
+
+    private Supplier<List<Listener>> factory(Signature signature, ListenerTerms terms, Failures failures) {
+        DurableTerms durable = terms.durable();
+        var arguments = new Arguments(signature, terms.template(), codecs, durable != null && durable.batch() > 0);
+        if (signature.takesFlux()) {
+            return () -> List.of(new FluxListener(weft, terms, signature, arguments, closeTimeout, failures));
+        }
+        if (durable != null) {
+            return () -> List.of(
+                    new DurableListener(weft, durable, terms.concurrency(), declared, signature, arguments, failures));
+        }
+        Function<Object, Payload> encoder = Replies.encoder(signature, codecs);
+        return () -> {
+            var calls = new Calls(signature, arguments, encoder, terms, failures);
             if (signature.replies()) {
                 return List.of(new RequestListener(weft, terms, calls, failures));
             }
             // The broker keeps a key's order for each member, so each of a keyed listener's calls is a member.
-            var members = new ArrayList<Listener>();
-            for (int i = 0; i < terms.members(); i++) {
-                members.add(new MessageListener(weft, terms, calls, failures));
-            }
-            return members;
-        } catch (IllegalArgumentException | WeftException e) {
-            throw new DeclarationException(
-                    "The listener " + failures.listener() + " cannot be used. " + e.getMessage(), e);
-        }
+            Duration grace = signature.isReactive() ? closeTimeout : null;
+            return Stream.<Listener>generate(() -> new MessageListener(weft, terms, calls, grace, failures))
+                    .limit(terms.members())
+                    .toList();
+        };
     }
 
     /** A method that happens to return a value, like what a repository saved, gets no publications, and nothing fails. */

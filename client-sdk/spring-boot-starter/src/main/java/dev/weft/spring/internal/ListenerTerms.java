@@ -9,6 +9,7 @@ import org.springframework.core.env.PropertyResolver;
 
 /** The attributes of a {@link WeftListener}, resolved and checked against its method. A durable one has no use for the options. */
 record ListenerTerms(
+        boolean startsPaused,
         SubjectTemplate template,
         Subscribe options,
         int concurrency,
@@ -23,6 +24,7 @@ record ListenerTerms(
         DurableTerms durable =
                 DurableTerms.of(annotation, template.pattern(), signature, text -> resolve(text, properties));
         return new ListenerTerms(
+                startsPaused(resolve(annotation.autoStartup(), properties)),
                 template,
                 durable == null
                         ? options(annotation, resolve(annotation.group(), properties), signature)
@@ -34,12 +36,26 @@ record ListenerTerms(
                 durable);
     }
 
+    /** Empty if it has none of its own. It is one segment of a URL for Actuator. */
+    static String idOf(WeftListener annotation, PropertyResolver properties) {
+        String id = resolve(annotation.id(), properties);
+        if (!id.matches("[\\p{L}\\p{N}._:$-]{0,255}")) {
+            throw new IllegalArgumentException(
+                    "Its id is " + Text.quoted(id) + ". Use up to 255 letters, digits and characters of ._:$-");
+        }
+        return id;
+    }
+
     int members() {
         return options.isByKey() ? concurrency : 1;
     }
 
     int concurrencyOfMember() {
         return concurrency / members();
+    }
+
+    boolean isBroadcast() {
+        return durable == null && options.groupName().isEmpty();
     }
 
     private static String resolve(String text, PropertyResolver properties) {
@@ -52,6 +68,14 @@ record ListenerTerms(
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(e.getMessage() + ". Set that property.", e);
         }
+    }
+
+    private static boolean startsPaused(String autoStartup) {
+        if (!autoStartup.strip().matches("(?i)true|false")) {
+            throw new IllegalArgumentException(
+                    "Its autoStartup is " + Text.quoted(autoStartup) + ". Make it true or false.");
+        }
+        return !Boolean.parseBoolean(autoStartup.strip());
     }
 
     private static Subscribe options(WeftListener annotation, String group, Signature signature) {

@@ -45,6 +45,16 @@ final class Relay extends Flux<Object> {
         return ended && held == null;
     }
 
+    /** Completes the present subscriber. The next gets the messages that follow. */
+    void dismiss() {
+        synchronized (this) {
+            if (outlet != null) {
+                outlet.isDismissed = true;
+            }
+        }
+        advance(null);
+    }
+
     @Override
     public void subscribe(CoreSubscriber<? super Object> subscriber) {
         var next = new Outlet(subscriber);
@@ -85,7 +95,7 @@ final class Relay extends Flux<Object> {
         if (target == null || !target.isReady || delivering) {
             return null;
         }
-        if (message == null && ended) {
+        if (target.isDismissed || (message == null && ended)) {
             outlet = null;
             return target.subscriber::onComplete;
         }
@@ -136,6 +146,7 @@ final class Relay extends Flux<Object> {
         final CoreSubscriber<? super Object> subscriber;
         long demand;
         boolean isReady;
+        boolean isDismissed;
 
         Outlet(CoreSubscriber<? super Object> subscriber) {
             this.subscriber = subscriber;

@@ -31,6 +31,6 @@ final class RequestListener extends Listener {
     private Mono<Void> serve() {
         Responder responder = weft.serve(terms.template().pattern(), terms.concurrency(), calls::call);
         onOpened(responder.active());
-        return responder.ended();
+        return finishedBy(responder::finish, responder.ended()).then();
     }
 }

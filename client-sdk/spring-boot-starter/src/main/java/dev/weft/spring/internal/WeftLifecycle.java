@@ -3,23 +3,25 @@ package dev.weft.spring.internal;
 import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Text;
+import dev.weft.spring.WeftListeners.State;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import reactor.core.publisher.Mono;
 
-/** Starts the listeners with the application, knows how they and the connection are, and drains at the end. */
-public final class WeftLifecycle implements SmartInitializingSingleton, SmartLifecycle, DisposableBean {
+/** Runs the listeners while the context runs, knows how they and the connection are, and drains when the context closes. */
+public final class WeftLifecycle implements SmartLifecycle, DisposableBean {
     /**
      * Stops after the web server and the task executors, whose work may still need Weft, and before the connection factories
      * of phase 0, which listeners may still need.
@@ -29,86 +31,88 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
     private static final Log LOG = LogFactory.getLog(Weft.class);
 
     private final Weft weft;
-    private final Duration patience;
+    private final WeftOptions options;
     private final DeclaredStreams streams;
-    private final ListenerFinder finder;
-    private final CompletableFuture<Void> lacksBroker = new CompletableFuture<>();
+    private final Containers listeners;
+    private final BooleanSupplier isClosing;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private volatile List<Listener> listeners = List.of();
+    private volatile CompletableFuture<Void> stopped = new CompletableFuture<>();
     private volatile @Nullable ConnectionEvent latestEvent;
+    private volatile boolean hasStarted;
     private volatile boolean running;
-    private volatile boolean stopping;
+    private volatile boolean draining;
 
-    public WeftLifecycle(Weft weft, Duration patience, DeclaredStreams streams, ListenerFinder finder) {
-        this.streams = streams;
-        this.weft = weft;
-        this.patience = patience;
-        this.finder = finder;
-    }
-
-    @Override
-    public void afterSingletonsInstantiated() {
-        listeners = finder.find(weft, streams);
-    }
+    /** The last argument tells whether the context is being closed, and not just stopped or paused. */
+public WeftLifecycle(Weft weft, WeftOptions options, DeclaredStreams streams, Containers listeners, BooleanSupplier isClosing) {
+this.weft = weft;
+this.options = options;
+this.streams = streams;
+this.listeners = listeners;
+this.isClosing = isClosing;
+}
 
     /** With a broker, returns once what is published reaches the listeners. Without one, it returns as soon as that is known. */
     @Override
     public void start() {
-        if (stopping) {
-            throw new IllegalStateException(
-                    "Weft was closed when this application context stopped. Make a new context instead of restarting it.");
-        }
         running = true;
-
-        weft.events().subscribe(this::onEvent, error -> onClientEnded(), this::onClientEnded);
-        if (!streams.missing().isEmpty()) {
+        if (!hasStarted) {
+            hasStarted = true;
+            weft.events().subscribe(this::onEvent, error -> onClientEnded(), this::onClientEnded);
+        }
+        if (!streams.isEmpty()) {
             streams.start();
             awaitUnlessWithoutBroker(streams.tried());
             streams.requireNoneRefused();
         }
         if (!listeners.isEmpty()) {
-            listeners.forEach(Listener::start);
             keepJvmAlive();
         }
-        awaitUnlessWithoutBroker(
-                Mono.when(listeners.stream().map(Listener::settled).toList()));
+        awaitUnlessWithoutBroker(Mono.fromFuture(listeners.setStarted(true), true));
     }
 
-    /** Blocks, so that it is the close timeout that limits the drain and not the shorter one of the phase. */
+    /**
+     * A context that is only stopped or paused, as in the cache of Spring's tests, keeps its client. It blocks, so that it is the close timeout
+     * that limits the wait and not the shorter one of the phase.
+     */
     @Override
     public void stop() {
-        stopping = true;
-        streams.stop();
-        try {
-            if (!ended.isDone()) {
-                weft.drain(Mono.when(listeners.stream().map(Listener::finish).toList()))
-                        .block();
-            }
-        } catch (WeftException e) {
-            LOG.error("Weft did not stop gracefully. " + e.getMessage());
-        } finally {
+        running = false;
+        if (isClosing.getAsBoolean()) {
             destroy();
+            return;
         }
+        streams.stop();
+        Mono.fromFuture(listeners.setStarted(false), true)
+                .timeout(
+                        options.closeTimeout(),
+                        Mono.fromRunnable(
+                                () -> LOG.error(
+                                        "The listeners " + inState(State.PAUSING)
+                                                + " did not finish their calls in time. Look for a stuck one, or raise weft.close-timeout.")))
+                .block();
+        stopped.complete(null);
     }
 
     @Override
     public void destroy() {
-        stopping = true;
+        draining = true;
         running = false;
         streams.stop();
-        listeners.forEach(Listener::close);
-        ended.complete(null);
+        try {
+            if (hasStarted && !ended.isDone()) {
+                weft.drain(Mono.fromFuture(listeners.setStarted(false), true)).block();
+            }
+        } catch (WeftException e) {
+            LOG.error("Weft did not stop gracefully. " + e.getMessage());
+        } finally {
+            listeners.close();
+            ended.complete(null);
+        }
     }
 
     @Override
     public boolean isRunning() {
         return running;
-    }
-
-    /** Spring's tests pause the contexts that they cache, and a drain cannot be undone. */
-    @Override
-    public boolean isPauseable() {
-        return false;
     }
 
     @Override
@@ -118,15 +122,14 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
 
     boolean isReady() {
         return running
-                && !stopping
                 && weft.isConnected()
                 && streams.missing().isEmpty()
-                && listeners.stream().allMatch(Listener::isActive);
+                && inState(State.INACTIVE).isEmpty();
     }
 
     /** Whether only a restart can help. */
     boolean isBroken() {
-        return ended.isDone() && !stopping;
+        return ended.isDone() && !draining;
     }
 
     /** What the health endpoint shows. */
@@ -141,28 +144,26 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
                 details.put("broker", event.broker());
             }
         }
-        List<String> inactive = inactiveListeners();
-        if (!inactive.isEmpty()) {
-            details.put("inactiveListeners", inactive);
-        }
-        List<String> missing = streams.missing();
-        if (!missing.isEmpty()) {
-            details.put("missingStreams", missing);
-        }
+        details.put("inactiveListeners", inState(State.INACTIVE));
+        details.put("pausedListeners", inState(State.PAUSING, State.PAUSED));
+        details.put("missingStreams", streams.missing());
+        details.values().removeIf(List.of()::equals);
         return details;
     }
 
-    private List<String> inactiveListeners() {
-        return listeners.stream()
-                .filter(listener -> !listener.isActive())
-                .map(Listener::name)
-                .distinct()
+    private List<String> inState(State... wanted) {
+        return listeners.states().entrySet().stream()
+                .filter(listener -> List.of(wanted).contains(listener.getValue()))
+                .map(Map.Entry::getKey)
                 .toList();
     }
 
     private void awaitUnlessWithoutBroker(Mono<Void> step) {
-        Mono.firstWithSignal(weft.events().next().then(step), Mono.fromFuture(lacksBroker, true))
-                .timeout(patience, Mono.empty())
+        Mono<Void> lacksBroker = weft.events()
+                .any(event -> event.type() == ConnectionEvent.Type.DISCONNECTED)
+                .then();
+        Mono.firstWithSignal(weft.events().next().then(step), lacksBroker)
+                .timeout(options.connectTimeout(), Mono.empty())
                 .block();
     }
 
@@ -170,14 +171,15 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
         latestEvent = event;
         if (event.type() == ConnectionEvent.Type.DISCONNECTED) {
             LOG.warn("Weft has no broker. " + Text.printable(event.detail()));
-            lacksBroker.complete(null);
+
         } else {
             LOG.info("Weft is connected to " + Text.quoted(event.broker()) + " at " + Text.printable(event.url()));
         }
     }
 
     private void onClientEnded() {
-        if (!stopping) {
+        if (!draining) {
+            streams.stop();
             LOG.error("The Weft client has given up or was closed, so nothing more is received. Restart the service.");
             ended.complete(null);
         }
@@ -185,7 +187,8 @@ public final class WeftLifecycle implements SmartInitializingSingleton, SmartLif
 
     /** The client's threads are daemons, and a service with no web server has no others. */
     private void keepJvmAlive() {
-        var thread = new Thread(ended::join, "weft-keep-alive");
+        stopped = new CompletableFuture<>();
+        var thread = new Thread(CompletableFuture.anyOf(stopped, ended)::join, "weft-keep-alive");
         thread.setDaemon(false);
         thread.start();
     }

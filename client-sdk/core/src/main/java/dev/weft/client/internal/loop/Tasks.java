@@ -5,7 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.agrona.concurrent.ManyToManyConcurrentArrayQueue;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Exceptions;
+import reactor.core.scheduler.Schedulers;
 
 /** A queue of tasks for any threads, which allocates only while many wait. Adding is a full fence. */
 final class Tasks {
@@ -14,13 +14,17 @@ final class Tasks {
     private final Queue<Runnable> first = new ManyToManyConcurrentArrayQueue<>(WITHOUT_ALLOCATION);
     private final Queue<Runnable> rest = new ConcurrentLinkedQueue<>();
 
-    /** What a task throws is reported, and ends no thread. */
+    /**
+     * What a task throws ends no thread. It is reported as on Reactor's own threads: to the handler of uncaught exceptions, and to the
+     * hooks of {@link Schedulers#onHandleError}.
+     */
     static void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | Error e) {
-            Thread thread = Thread.currentThread();
-            thread.getUncaughtExceptionHandler().uncaughtException(thread, Exceptions.unwrap(e));
+            Schedulers.fromExecutor(Runnable::run).schedule(() -> {
+                throw e;
+            });
         }
     }
 

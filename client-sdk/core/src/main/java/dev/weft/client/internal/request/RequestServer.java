@@ -55,6 +55,11 @@ public final class RequestServer extends HandlerSubscription implements Responde
     }
 
     @Override
+    public void finish() {
+        delivery.askToFinish();
+    }
+
+    @Override
     public void dispose() {
         delivery.cancel();
         loop.change(() -> responses.abandonAllOf(this));

@@ -173,6 +173,7 @@ final class Administration {
                 consumers,
                 facts.trouble(),
                 facts.messages(),
-                facts.delayed());
+                facts.delayed(),
+                facts.id());
     }
 }

@@ -140,6 +140,11 @@ final class BrokerSubscription implements Upstream {
     }
 
     @Override
+    public void finish() {
+        subscriptions.finish(this);
+    }
+
+    @Override
     public void cancel() {
         subscriptions.remove(this, true);
     }

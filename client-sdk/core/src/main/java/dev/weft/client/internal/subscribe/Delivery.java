@@ -164,6 +164,15 @@ public final class Delivery implements Subscription {
         }
     }
 
+    /** Asks for nothing new. It completes once it has had what waits for it. */
+    public void askToFinish() {
+        loop.change(() -> {
+            if (account.upstream != null) {
+                account.upstream.finish();
+            }
+        });
+    }
+
     /** In all. */
     public long requested() {
         return requested;

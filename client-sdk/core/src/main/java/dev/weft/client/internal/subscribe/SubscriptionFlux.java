@@ -58,6 +58,17 @@ public final class SubscriptionFlux extends Messages {
     }
 
     @Override
+    public void finish() {
+        Delivery delivery;
+        synchronized (monitor) {
+            delivery = latest;
+        }
+        if (delivery != null) {
+            delivery.askToFinish();
+        }
+    }
+
+    @Override
     public <T> Flux<T> process(Message message, Function<Message, ? extends Publisher<T>> work) {
         Observations.Processing observed = processing;
         return observed == null ? super.process(message, work) : Flux.defer(() -> observed.process(message, work));

@@ -231,7 +231,7 @@ public final class Subscriptions {
         for (BrokerSubscription subscription : all()) {
             subscription.dropRequests();
             onGap(subscription, detail);
-            if (finishing && subscription.account.upstream != null) {
+            if (subscription.finishing && subscription.account.upstream != null) {
                 remove(subscription, false);
                 subscription.account.delivery.finish();
             }
@@ -261,7 +261,11 @@ public final class Subscriptions {
     /** Has each subscription complete once it has had what waits for it. */
     public void finishAll() {
         finishing = true;
-        for (BrokerSubscription subscription : all()) {
+        all().forEach(this::finish);
+    }
+
+    void finish(BrokerSubscription subscription) {
+        if (!subscription.finishing) {
             subscription.finishing = true;
             if (subscription.account.delivery.isOnlyAwaited()) {
                 // That wait now fails, so nobody will come for its messages.

@@ -11,6 +11,9 @@ public interface Upstream {
     /** Is called each tick for as long as messages wait, and once more. */
     default void onTick() {}
 
+    /** The subscriber wants what waits for it, and nothing new. */
+    default void finish() {}
+
     /** The subscriber takes nothing more. */
     void cancel();
 }
