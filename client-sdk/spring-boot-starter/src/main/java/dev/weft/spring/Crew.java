@@ -1,5 +1,6 @@
 package dev.weft.spring;
 
+import dev.weft.spring.internal.Watch;
 import dev.weft.client.stream.Delivery;
 import dev.weft.fabric.Internal;
 import java.time.Duration;
@@ -45,7 +46,8 @@ public final class Crew implements AutoCloseable {
     private final Set<Call> running = ConcurrentHashMap.newKeySet();
     private final AtomicInteger unsettled = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
-    private volatile boolean hasEnded;
+    private final long fatalErrorsBefore = Watch.fatalErrors();
+private volatile boolean hasEnded;
 
     /** The last argument hears of verdicts that did not reach the stream, and of work that breaks its contract by failing. */
     public Crew(int concurrency, boolean blocks, Duration ackWait, BiConsumer<Throwable, Delivery> onFailure) {
@@ -80,7 +82,12 @@ public final class Crew implements AutoCloseable {
         verdict.subscribe(new Settlement(delivery));
     }
 
-    /** For after the last run. Completes when all calls have ended, and the stream has heard how. */
+    /** Whether an error has been thrown since it was made that may have stopped a reactive pipeline with no signal. */
+public boolean hasMetFatalError() {
+return Watch.fatalErrors() != fatalErrorsBefore;
+}
+
+/** For after the last run. Completes when all calls have ended, and the stream has heard how. */
     public Mono<Void> finish() {
         Mono<Void> idle = until(() -> running.isEmpty() && unsettled.get() == 0);
         // Messages that were being handed over as the run ended still get their call.

@@ -16,8 +16,9 @@ import java.lang.annotation.Target;
  * </pre>
  *
  * <p>The parameters are at most one payload, which is decoded to its type, and any of the {@link dev.weft.client.Message},
- * {@link dev.weft.client.proxy.Token}s and {@link dev.weft.client.proxy.Header}s. Or the only parameter is a {@code Flux} of
- * payloads or of messages, and the method returns the {@code Mono<Void>} that consumes it.
+ * {@link dev.weft.client.proxy.Token}s and {@link dev.weft.client.proxy.Header}s. Spring Messaging's {@code Payload}, {@code Header},
+ * {@code Headers} and {@code Message<T>} work too, and so does validation. Or the only parameter is a {@code Flux} of payloads or of
+ * messages, and the method returns the {@code Mono<Void>} that consumes it.
  *
  * <p>A method that returns {@code void} or {@code Mono<Void>} receives publications. Any other answers requests, with the
  * value, {@code Mono} or {@code Flux} that it returns. A method that returns no reactive type may block.

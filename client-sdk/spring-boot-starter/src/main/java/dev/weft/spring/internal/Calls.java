@@ -3,7 +3,6 @@ package dev.weft.spring.internal;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
-import dev.weft.client.codec.Codecs;
 import dev.weft.spring.Crew;
 import io.micrometer.observation.Observation;
 import java.lang.reflect.InvocationTargetException;
@@ -14,7 +13,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import org.springframework.core.GenericTypeResolver;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -79,7 +77,7 @@ final class Calls {
     private Flux<Payload> callHere(Message message) {
         @Nullable Object[] values = null;
         try {
-            values = arguments.read(message);
+            values = arguments.read(message, null);
             Object result = signature.call(values);
             if (signature.isReactive() && result instanceof Publisher<?> results) {
                 return Flux.from(results).map(encoder).onErrorMap(error -> report(error, message, false));
@@ -122,6 +120,4 @@ final class Calls {
         failures.report(error, message);
         return error;
     }
-
-    
 }

@@ -74,24 +74,28 @@ final class Container {
             return isWanted ? finished.thenCompose(none -> update()) : finished;
         }
         return isWanted && listeners.isEmpty() ? begin() : settled();
-}
+    }
 
-/** The gap is told last, so that what its handler loads anew is followed by every later change. */
-private CompletableFuture<?> begin() {
-boolean hasMissed = missesWhileAway && hasListened;
-hasListened = true;
-listeners = factory.get();
-listeners.forEach(Listener::start);
-return hasMissed ? settled().thenRun(this::reportGap) : settled();
-}
+    /** The gap is told last, so that what its handler loads anew is followed by every later change. */
+    private CompletableFuture<?> begin() {
+        boolean hasMissed = missesWhileAway && hasListened;
+        hasListened = true;
+        listeners = factory.get();
+        listeners.forEach(Listener::start);
+        return hasMissed ? settled().thenRun(this::reportGap) : settled();
+    }
 
-private CompletableFuture<?> settled() {
-return Mono.when(listeners.stream().map(Listener::settled).toList()).toFuture();
-}
+    private CompletableFuture<?> settled() {
+        return Mono.when(listeners.stream().map(Listener::settled).toList()).toFuture();
+    }
 
-private void reportGap() {
-failures.report(new WeftException(WeftException.Reason.GAP, "What was published while the listener was paused is missing. To get that too, use a stream."), null);
-}
+    private void reportGap() {
+        failures.report(
+                new WeftException(
+                        WeftException.Reason.GAP,
+                        "What was published while the listener was paused is missing. To get that too, use a stream."),
+                null);
+    }
 
     private synchronized boolean onFinished() {
         listeners.forEach(Listener::close);

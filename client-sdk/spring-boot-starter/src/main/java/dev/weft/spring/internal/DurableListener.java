@@ -124,7 +124,7 @@ final class DurableListener extends Listener {
             return signature.call(
                     terms.batch() > 0
                             ? arguments.readAll(taken)
-                            : arguments.read(taken.get(0).message()));
+                            : arguments.read(taken.get(0).message(), taken.get(0)));
         } catch (InvocationTargetException e) {
             throw e.getTargetException();
         }

@@ -79,7 +79,7 @@ final class FluxListener extends Listener {
         process(messages, message, same -> {
                     Object element;
                     try {
-                        element = Objects.requireNonNull(arguments.read(message)[0]);
+                        element = Objects.requireNonNull(arguments.read(message, null)[0]);
                     } catch (RuntimeException | Error e) {
                         failures.report(e, message);
                         return Mono.error(e);

@@ -25,10 +25,12 @@ import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
+import org.springframework.validation.Validator;
 
 /** Makes a container of each annotated method. It goes by the beans' types, so that lazy beans are found too. */
 public final class ListenerFinder {
@@ -38,6 +40,8 @@ public final class ListenerFinder {
     private final Environment environment;
     private final Codecs codecs;
     private final ObjectProvider<WeftErrorHandler> errors;
+    private final HeaderReaders headers;
+    private final PayloadReaders payloads;
     private final Weft weft;
     private final Duration closeTimeout;
     private final DeclaredStreams declared;
@@ -58,6 +62,8 @@ public final class ListenerFinder {
         this.environment = environment;
         this.codecs = codecs;
         this.errors = errors;
+        headers = new HeaderReaders(beans);
+        payloads = new PayloadReaders(codecs, beans.getBeanProvider(Validator.class));
     }
 
     List<Container> find() {
@@ -101,7 +107,13 @@ public final class ListenerFinder {
         try {
             String id = ListenerTerms.idOf(annotation, environment);
             var failures = new Failures(id.isEmpty() ? name : id, errors.getObject());
-            var signature = new Signature(beans.getBean(bean), type, method);
+            var signature = new Signature(
+                    beans.getBean(bean),
+                    type,
+                    beans.containsBeanDefinition(bean)
+                            ? beans.getMergedBeanDefinition(bean).getResolvableType()
+                            : ResolvableType.NONE,
+                    method);
             var terms = ListenerTerms.of(annotation, signature, environment);
             var container = new Container(
                     failures, factory(signature, terms, failures), terms.isBroadcast(), terms.startsPaused());
@@ -115,7 +127,8 @@ public final class ListenerFinder {
 
     private Supplier<List<Listener>> factory(Signature signature, ListenerTerms terms, Failures failures) {
         DurableTerms durable = terms.durable();
-        var arguments = new Arguments(signature, terms.template(), codecs, durable != null && durable.batch() > 0);
+        var arguments =
+                new Arguments(signature, terms.template(), durable != null && durable.batch() > 0, headers, payloads);
         if (signature.takesFlux()) {
             return () -> List.of(new FluxListener(weft, terms, signature, arguments, closeTimeout, failures));
         }

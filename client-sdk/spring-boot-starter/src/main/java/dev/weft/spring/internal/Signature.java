@@ -10,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -24,17 +25,22 @@ import reactor.core.publisher.Flux;
 final class Signature {
     private final Object bean;
     private final Class<?> owner;
+    private final ResolvableType genericOwner;
     private final Method invocable;
     private final List<MethodParameter> parameters;
     private final @Nullable ReactiveAdapter adapter;
     private final ResolvableType reply;
 
-    Signature(Object bean, Class<?> owner, Method method) {
+    /** The declared type is that of the bean's definition, which may tell what its class's type variables stand for. */
+    Signature(Object bean, Class<?> owner, ResolvableType declared, Method method) {
+        OtherBrokers.refuseIn(owner, method);
         this.bean = bean;
         this.owner = owner;
         invocable = invocable(bean, owner, method);
+        genericOwner = declared.toClass() == owner ? declared : ResolvableType.forClass(owner);
         parameters = List.of(new AnnotatedMethod(method).getMethodParameters());
-        ResolvableType returned = ResolvableType.forMethodReturnType(method, owner);
+        parameters.forEach(parameter -> parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer()));
+        ResolvableType returned = typeOf(new MethodParameter(method, -1));
         adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned.toClass());
         if (adapter != null && adapter.isNoValue()) {
             reply = ResolvableType.forClass(Void.class);
@@ -66,6 +72,14 @@ final class Signature {
     /** They have the annotations of the methods that this one overrides as well. */
     List<MethodParameter> parameters() {
         return parameters;
+    }
+
+    ResolvableType typeOf(MethodParameter parameter) {
+        return ResolvableType.forMethodParameter(parameter, genericOwner);
+    }
+
+    static String describe(MethodParameter parameter) {
+        return "Parameter " + (parameter.getParameterIndex() + 1);
     }
 
     ResolvableType reply() {

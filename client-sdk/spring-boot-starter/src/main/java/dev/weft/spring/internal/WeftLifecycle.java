@@ -6,7 +6,6 @@ import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Text;
 import dev.weft.spring.WeftListeners.State;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,13 +42,14 @@ public final class WeftLifecycle implements SmartLifecycle, DisposableBean {
     private volatile boolean draining;
 
     /** The last argument tells whether the context is being closed, and not just stopped or paused. */
-public WeftLifecycle(Weft weft, WeftOptions options, DeclaredStreams streams, Containers listeners, BooleanSupplier isClosing) {
-this.weft = weft;
-this.options = options;
-this.streams = streams;
-this.listeners = listeners;
-this.isClosing = isClosing;
-}
+    public WeftLifecycle(
+            Weft weft, WeftOptions options, DeclaredStreams streams, Containers listeners, BooleanSupplier isClosing) {
+        this.weft = weft;
+        this.options = options;
+        this.streams = streams;
+        this.listeners = listeners;
+        this.isClosing = isClosing;
+    }
 
     /** With a broker, returns once what is published reaches the listeners. Without one, it returns as soon as that is known. */
     @Override

@@ -42,7 +42,7 @@ record BoundFunctions(FunctionCatalog catalog, ObjectProvider<BindableFunctionPr
                 && !function.isRoutingFunction()
                 && !function.isInputTypeMessage()) {
             throw new IllegalArgumentException("It has manual-ack, and its function cannot see the header "
-                    + Headers.DELIVERY + ". Take a Message, or a Flux of them.");
+                    + Dispatcher.DELIVERY + ". Take a Message, or a Flux of them.");
         }
     }
 }

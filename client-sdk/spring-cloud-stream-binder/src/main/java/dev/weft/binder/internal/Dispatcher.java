@@ -8,6 +8,8 @@ import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import dev.weft.spring.Crew;
+import dev.weft.spring.SpringHeaders;
+import dev.weft.spring.internal.Watch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.integration.IntegrationMessageHeaderAccessor;
+import org.springframework.integration.channel.FluxMessageChannel;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.MessageHeaders;
@@ -29,6 +31,8 @@ import reactor.core.publisher.Mono;
 
 /** Gives messages to the application, on the caller's thread, and settles each by how that went. */
 final class Dispatcher {
+    static final String DELIVERY = "weft_delivery";
+    static final String BATCH = "weft_batchHeaders";
     static final String NO_SUBSCRIBER =
             "Its function takes no messages, as when a Flux has failed. Restart the service, and handle errors in the pipeline.";
 
@@ -45,6 +49,11 @@ final class Dispatcher {
     private final Messages observed;
 
     final Crew crew;
+
+    
+
+    /** When a reactive function was offered a message, if it has taken none since. Or else zero. */
+    private volatile long handingSinceNs;
 
     /** The delivery is null if the binding has no group. */
     private record Taken(StoredMessage stored, @Nullable Delivery delivery) {}
@@ -71,6 +80,16 @@ final class Dispatcher {
 
     boolean hasSubscriber() {
         return Subscribers.anyOn(channel);
+    }
+
+    /** A Flux that a fatal error has stopped on another thread stays subscribed. It only keeps its sender waiting, once its buffers are full. */
+    boolean takesMessages() {
+        long sinceNs = handingSinceNs;
+        return hasSubscriber()
+                && !(sinceNs != 0
+                        && crew.hasMetFatalError()
+                        && System.nanoTime() - sinceNs
+                                > terms.own().getAckWait().toNanos());
     }
 
     /** Makes the call, and gives what completes when others may be taken in their place. */
@@ -153,11 +172,19 @@ final class Dispatcher {
     /** Returns false if the function's Flux has ended, at this message or before it. */
     private boolean attempt(List<Taken> all, AtomicInteger attempts) {
         Message<?> message = messageOf(all, attempts);
+        boolean isReactive = channel instanceof FluxMessageChannel;
+        if (isReactive) {
+            handingSinceNs = System.nanoTime();
+        }
         try {
             observed.processNow(all.get(0).stored.message(), () -> channel.send(message));
         } catch (RuntimeException e) {
             if (hasSubscriber()) {
                 throw e;
+            }
+        } finally {
+            if (isReactive) {
+                handingSinceNs = 0;
             }
         }
         return hasSubscriber();
@@ -168,7 +195,7 @@ final class Dispatcher {
         Object payload;
         if (terms.common().isBatchMode()) {
             List<Map<String, Object>> ofEach = all.stream().map(this::headersOf).toList();
-            headers = new HashMap<>(Map.of(Headers.BATCH, ofEach));
+            headers = new HashMap<>(Map.of(BATCH, ofEach));
             headers.compute(
                     MessageHeaders.CONTENT_TYPE, (name, none) -> ofEach.get(0).get(name));
             payload = all.stream().map(Dispatcher::payloadOf).toList();
@@ -176,14 +203,14 @@ final class Dispatcher {
             headers = headersOf(all.get(0));
             payload = payloadOf(all.get(0));
         }
-        headers.put(IntegrationMessageHeaderAccessor.DELIVERY_ATTEMPT, attempts);
+        headers.put(SpringHeaders.ATTEMPT, attempts);
         return new GenericMessage<>(payload, headers);
     }
 
     private Map<String, Object> headersOf(Taken taken) {
-        Map<String, Object> headers = Headers.read(taken.stored);
+        Map<String, Object> headers = SpringHeaders.read(taken.stored);
         if (terms.own().isManualAck() && taken.delivery != null) {
-            headers.put(Headers.DELIVERY, taken.delivery);
+            headers.put(DELIVERY, taken.delivery);
         }
         return headers;
     }

@@ -1,5 +1,6 @@
 package dev.weft.binder.internal;
 
+import java.time.Instant;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
@@ -17,18 +18,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.Lifecycle;
 import org.springframework.integration.core.MessageProducer;
+import org.springframework.integration.core.Pausable;
 import org.springframework.messaging.MessageChannel;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
 /** An input binding: it takes messages as its threads become free, and opens its stream again when that fails. */
-final class Inbound implements MessageProducer, Lifecycle {
+final class Inbound implements MessageProducer, Pausable {
     private static final Log LOG = LogFactory.getLog(WeftBinder.class);
     private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final Duration LINGER = Duration.ofMillis(5);
@@ -40,6 +42,7 @@ final class Inbound implements MessageProducer, Lifecycle {
     private final InboundTerms terms;
     private final Retries retries;
     private final MessageChannel errors;
+    private final Pause pause = new Pause();
     private @Nullable MessageChannel channel;
     private volatile @Nullable Run run;
 
@@ -93,11 +96,27 @@ final class Inbound implements MessageProducer, Lifecycle {
         return run != null;
     }
 
+    /** Takes nothing new, and keeps its place. It does not wait for calls, so a function may pause its own binding. */
+    @Override
+    public void pause() {
+        pause.set(true);
+    }
+
+    @Override
+    public void resume() {
+        pause.set(false);
+    }
+
+    @Override
+    public boolean isPaused() {
+        return pause.isOn();
+    }
+
     /** Adds why it gets no messages, if it should and does not. */
     void tellTrouble(Map<String, String> troubles) {
         Run present = run;
         String trouble =
-                present == null ? "" : present.dispatcher.hasSubscriber() ? present.trouble : Dispatcher.NO_SUBSCRIBER;
+                present == null ? "" : present.dispatcher.takesMessages() ? present.trouble : Dispatcher.NO_SUBSCRIBER;
         if (!trouble.isEmpty()) {
             troubles.put(terms.describe(), trouble);
         }
@@ -120,8 +139,16 @@ final class Inbound implements MessageProducer, Lifecycle {
 
         private volatile String trouble = OPENING;
 
-        /** Where an anonymous consumer goes on, or zero before it has begun. */
-        private volatile long next;
+        /** The stream that it has opened last, or zero before the first. */
+        private volatile long streamId;
+
+        /** The first message of that stream that is new to it, or zero if that is the first that was stored after its start. */
+private volatile long next;
+
+private final Instant startedAt = Instant.now();
+
+/** Whether the start has returned, so that the application may be sending. */
+private volatile boolean isStarted;
 
         Run(MessageChannel channel) {
             dispatcher = new Dispatcher(weft, provisioner, terms, retries, channel, errors, stopping);
@@ -144,6 +171,7 @@ final class Inbound implements MessageProducer, Lifecycle {
                     })
                     .subscribe();
             provisioner.awaitUnlessWithoutBroker(tried);
+isStarted = true;
         }
 
         void stop() {
@@ -169,6 +197,12 @@ final class Inbound implements MessageProducer, Lifecycle {
             return prepared.then(provisioner.streamOf(terms.pattern()))
                     .flatMap(spec -> weft.streams().info(spec.name()))
                     .flatMapMany(stream -> {
+                        if (streamId != 0 && streamId != stream.id()) {
+next = 1; // It has been added again, so all that it has is new.
+} else if (next == 0 && !isStarted) {
+next = stream.lastSequence() + 1;
+}
+streamId = stream.id();
                         Flux<Mono<Void>> tasks = terms.group().isEmpty() ? read(stream) : consume(stream);
                         trouble = "";
                         tried.complete(true);
@@ -176,14 +210,26 @@ final class Inbound implements MessageProducer, Lifecycle {
                     });
         }
 
-        private Flux<Mono<Void>> consume(StreamInfo stream) {
+        private Read whatIsNew() {
+return next == 0 ? Read.fromTime(startedAt) : Read.fromSequence(next);
+}
+
+private Flux<Mono<Void>> consume(StreamInfo stream) {
             var handover = new Handover(terms, stream);
             Flux<List<Delivery>> consumer = weft.streams()
                     .consumeBatches(
-                            stream.spec().name(), terms.consume(stream, handover, this::onGap), terms.batchSize());
-            return dispatcher
-                    .crew
-                    .run(consumer, taken -> dispatcher.take(taken, handover))
+                            stream.spec().name(), terms.consume(whatIsNew(), handover, this::onGap), terms.batchSize());
+            Mono<Boolean> untilPaused = Mono.firstWithSignal(
+                    pause.when(true),
+                    dispatcher
+                            .crew
+                            .run(consumer, taken -> dispatcher.take(taken, handover))
+                            .thenReturn(false));
+            return pause.when(false)
+                    .then(untilPaused)
+                    .repeat()
+                    .takeWhile(isPaused -> isPaused)
+                    .then()
                     // The consumer was removed, or is no longer the same. Joining it again would repeat all its work,
                     // and so would an end of the threads, after which a service exits and is restarted.
                     .onErrorResume(error -> Provisioner.is(error, Reason.CONFLICT), error -> {
@@ -193,18 +239,30 @@ final class Inbound implements MessageProducer, Lifecycle {
                     .thenMany(Flux.empty());
         }
 
+        /** A failure waits behind the messages that are being gathered into a list, which would be dropped with it. */
         private Flux<Mono<Void>> read(StreamInfo stream) {
-            next = next == 0 ? stream.lastSequence() + 1 : next;
+            var failure = new AtomicReference<Mono<List<StoredMessage>>>(Mono.empty());
             return weft.streams()
                     .read(
                             stream.spec().name(),
-                            Read.fromSequence(next).filter(terms.pattern()).onGap(this::onGap))
+                            whatIsNew().filter(terms.pattern()).onGap(this::onGap))
                     .doOnNext(stored -> next = stored.sequence() + 1)
-                    .doOnError(error -> next = Provisioner.is(error, Reason.NO_STREAM) ? 0 : next)
+                    .doOnError(error -> failure.set(Mono.error(error)))
+                    .onErrorComplete()
                     .transform(all -> terms.batchSize() == 1
                             ? all.map(List::of)
                             : all.bufferTimeout(terms.batchSize(), LINGER, true))
-                    .map(taken -> dispatcher.subscribed().then(Mono.fromFuture(() -> callAnonymously(taken))));
+                    .concatWith(Mono.defer(failure::get))
+                    .map(taken -> dispatcher.subscribed().then(Mono.defer(() -> callUnlessPaused(taken))));
+        }
+
+        /** While it is paused, the read stays open, and is asked for nothing. */
+        private Mono<Void> callUnlessPaused(List<StoredMessage> taken) {
+            return pause.isOn()
+                    ? pause.when(false)
+                            .takeUntilOther(Mono.fromFuture(stopping, true))
+                            .flatMap(resumed -> callUnlessPaused(taken))
+                    : Mono.fromFuture(callAnonymously(taken));
         }
 
         private CompletableFuture<Void> callAnonymously(List<StoredMessage> taken) {
@@ -219,6 +277,9 @@ final class Inbound implements MessageProducer, Lifecycle {
             String text = Text.printable(String.valueOf(error.getMessage()));
             if (!text.equals(trouble)) {
                 LOG.error("Cannot consume " + terms.describe() + ". " + text);
+            }
+            if (next == 0 && Provisioner.is(error, Reason.NO_STREAM)) {
+                next = 1;
             }
             trouble = text;
             tried.complete(false);

@@ -5,7 +5,6 @@ import dev.weft.binder.internal.BindingSettings.StartOffset;
 import dev.weft.client.WeftException;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Read;
-import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
@@ -58,12 +57,15 @@ record InboundTerms(
         return deadLetter(pattern, group, own);
     }
 
-    /** The binder counts attempts itself, so that a message is given up only by a member that has seen it fail. */
-    Consume consume(StreamInfo stream, Handover handover, Consumer<WeftException> onGap) {
+    /**
+     * The binder counts attempts itself, so that a message is given up only by a member that has seen it fail.
+     *
+     * @param whatIsNew where a new consumer begins if it is to get only new messages
+     */
+    Consume consume(Read whatIsNew, Handover handover, Consumer<WeftException> onGap) {
         OptionalLong start = handover.start();
-        Read read = start.isPresent() || startsAtLatest()
-                ? Read.fromSequence(start.orElse(stream.lastSequence() + 1))
-                : Read.fromStart();
+        Read unlessHandedOver = startsAtLatest() ? whatIsNew : Read.fromStart();
+Read read = start.isPresent() ? Read.fromSequence(start.getAsLong()) : unlessHandedOver;
         Consume options = Consume.named(handover.consumer())
                 .read(read.filter(pattern).onGap(onGap))
                 .ackWait(own.getAckWait())

@@ -4,6 +4,8 @@ import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.fabric.Text;
+import dev.weft.spring.SpringHeaders;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -71,6 +73,11 @@ record Outbound(
                     + body.getClass().getName() + ". Turn use-native-encoding off, or send bytes or text.");
         }
         Payload payload = body instanceof byte[] bytes ? Payload.of(bytes) : Payload.of((String) body);
-        return payload.withHeaders(Headers.write(message.getHeaders()));
+        Map<String, String> headers = SpringHeaders.write(message.getHeaders());
+        String key = PartitionKeys.of(message.getHeaders());
+        if (key != null) {
+            headers.put(Payload.KEY, key);
+        }
+        return payload.withHeaders(headers);
     }
 }

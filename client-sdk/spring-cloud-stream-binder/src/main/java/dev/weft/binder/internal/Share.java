@@ -2,6 +2,7 @@ package dev.weft.binder.internal;
 
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.StoredMessage;
+import dev.weft.spring.SpringHeaders;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -38,7 +39,7 @@ record Share(int index, int count) {
         if (count == 1) {
             return true;
         }
-        String text = stored.message().headers().getOrDefault(Headers.PARTITION, "");
+        String text = stored.message().headers().getOrDefault(SpringHeaders.PARTITION, "");
         int partition = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
         return partition % count == index;
     }

@@ -10,7 +10,7 @@ import org.springframework.messaging.converter.MessageConversionException;
 final class WholeBatches implements MessageConverterHelper {
     @Override
     public void postProcessBatchMessageOnFailure(Message<?> message, int index) {
-        if (message.getHeaders().containsKey(Headers.BATCH)) {
+        if (message.getHeaders().containsKey(Dispatcher.BATCH)) {
             throw new MessageConversionException(
                     "A payload cannot be converted to the type of the function's list. Correct its sender, or take a List<byte[]>.");
         }

@@ -1,9 +1,10 @@
-package dev.weft.binder.internal;
+package dev.weft.spring;
 
-import dev.weft.client.Payload;
+import dev.weft.client.Message;
 import dev.weft.client.codec.Codec;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.Streams;
+import dev.weft.fabric.Internal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;
@@ -14,14 +15,16 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
-import org.springframework.integration.IntegrationMessageHeaderAccessor;
 import org.springframework.messaging.MessageHeaders;
 
-/** Turns Spring's headers into Weft's, which are text, and back. */
-final class Headers {
-    static final String DELIVERY = "weft_delivery";
-    static final String BATCH = "weft_batchHeaders";
-    static final String PARTITION = "weft-partition";
+/** Turns Spring's headers into Weft's, which are text, and back. Listeners and bindings share it. */
+@Internal
+public final class SpringHeaders {
+    /** What the producers of a partitioned binding sent in 0.1.0. */
+    public static final String PARTITION = "weft-partition";
+
+    /** Counts from 1. It has the name that Spring Integration gives it. */
+    public static final String ATTEMPT = "deliveryAttempt";
 
     /** Like {@code count:Integer due:Instant}. */
     private static final String TYPES = "weft-header-types";
@@ -34,10 +37,10 @@ final class Headers {
             MessageHeaders.TIMESTAMP,
             MessageHeaders.REPLY_CHANNEL,
             MessageHeaders.ERROR_CHANNEL,
-            IntegrationMessageHeaderAccessor.DELIVERY_ATTEMPT,
-            IntegrationMessageHeaderAccessor.REACTOR_CONTEXT,
-            IntegrationMessageHeaderAccessor.ACKNOWLEDGMENT_CALLBACK,
-            IntegrationMessageHeaderAccessor.SOURCE_DATA,
+            ATTEMPT,
+            "reactorContext",
+            "acknowledgmentCallback",
+            "sourceData",
             "spring.cloud.stream.sendto.destination",
             TYPES,
             PARTITION);
@@ -65,9 +68,10 @@ final class Headers {
             byte[].class,
             text -> Base64.getDecoder().decode(text));
 
-    private Headers() {}
+    private SpringHeaders() {}
 
-    static Map<String, String> write(MessageHeaders headers) {
+    /** Those that are meant for the receiver. The map may be changed, like those of the other methods. */
+    public static Map<String, String> write(MessageHeaders headers) {
         var written = new LinkedHashMap<String, String>();
         var types = new StringJoiner(" ");
         headers.forEach((name, value) -> {
@@ -87,17 +91,22 @@ final class Headers {
         if (types.length() > 0) {
             written.put(TYPES, types.toString());
         }
-        String key = PartitionKeys.of(headers);
-        if (key != null) {
-            written.put(Payload.KEY, key);
-        }
         return written;
     }
 
-    static Map<String, Object> read(StoredMessage stored) {
+    /** With its place in the stream. */
+    public static Map<String, Object> read(StoredMessage stored) {
+        Map<String, Object> headers = read(stored.message());
+        headers.put(RECEIVED + "sequence", stored.sequence());
+        headers.put(RECEIVED + "time", stored.time());
+        return headers;
+    }
+
+    /** With its subject. */
+    public static Map<String, Object> read(Message message) {
         var headers = new HashMap<String, Object>();
         String types = null;
-        for (Map.Entry<String, String> header : stored.message().headers().entrySet()) {
+        for (Map.Entry<String, String> header : message.headers().entrySet()) {
             String name = header.getKey();
             switch (name) {
                 case TYPES -> types = header.getValue();
@@ -119,9 +128,7 @@ final class Headers {
                 }
             }
         }
-        headers.put(RECEIVED + "subject", stored.message().subject());
-        headers.put(RECEIVED + "sequence", stored.sequence());
-        headers.put(RECEIVED + "time", stored.time());
+        headers.put(RECEIVED + "subject", message.subject());
         return headers;
     }
 
