@@ -1,8 +1,8 @@
 package dev.weft.spring;
 
-import dev.weft.spring.internal.Watch;
 import dev.weft.client.stream.Delivery;
 import dev.weft.fabric.Internal;
+import dev.weft.spring.internal.Watch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +47,7 @@ public final class Crew implements AutoCloseable {
     private final AtomicInteger unsettled = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
     private final long fatalErrorsBefore = Watch.fatalErrors();
-private volatile boolean hasEnded;
+    private volatile boolean hasEnded;
 
     /** The last argument hears of verdicts that did not reach the stream, and of work that breaks its contract by failing. */
     public Crew(int concurrency, boolean blocks, Duration ackWait, BiConsumer<Throwable, Delivery> onFailure) {
@@ -83,11 +83,11 @@ private volatile boolean hasEnded;
     }
 
     /** Whether an error has been thrown since it was made that may have stopped a reactive pipeline with no signal. */
-public boolean hasMetFatalError() {
-return Watch.fatalErrors() != fatalErrorsBefore;
-}
+    public boolean hasMetFatalError() {
+        return Watch.fatalErrors() != fatalErrorsBefore;
+    }
 
-/** For after the last run. Completes when all calls have ended, and the stream has heard how. */
+    /** For after the last run. Completes when all calls have ended, and the stream has heard how. */
     public Mono<Void> finish() {
         Mono<Void> idle = until(() -> running.isEmpty() && unsettled.get() == 0);
         // Messages that were being handed over as the run ended still get their call.

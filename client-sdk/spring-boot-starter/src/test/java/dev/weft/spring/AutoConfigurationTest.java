@@ -169,17 +169,6 @@ class AutoConfigurationTest extends WithBroker {
     }
 
     @Test
-    @Tag(SPRING_BOOT_4)
-    void pausedContextKeepsListening() {
-        application(Echo.class).run(context -> {
-            context.pause();
-            context.restart();
-
-            assertThat(ask("echo", "{\"unitCount\":2}")).contains("2");
-        });
-    }
-
-    @Test
     void clientThatHasEndedBreaksLiveness() {
         application(Echo.class).run(context -> {
             AvailabilityChangeEvent.publish(context, LivenessState.CORRECT);

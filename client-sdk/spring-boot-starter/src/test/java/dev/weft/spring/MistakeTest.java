@@ -2,8 +2,11 @@ package dev.weft.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Channel;
 import dev.weft.client.proxy.Header;
 import dev.weft.client.proxy.Token;
+import jakarta.validation.Valid;
+import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -11,7 +14,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.handler.annotation.Headers;
+import org.springframework.messaging.handler.annotation.Payload;
+import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.web.bind.annotation.RequestHeader;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -157,8 +165,99 @@ class MistakeTest extends WithBroker {
         void on(List<String> texts) {}
     }
 
+    static class Forwarding {
+        @SendTo("b")
+        @WeftListener(value = "a", group = "g")
+        String on() {
+            return "";
+        }
+    }
+
+    static class RabbitChannel {
+        @WeftListener(value = "a", group = "g")
+        void on(Order order, Channel channel) {}
+    }
+
+    static class KafkaKey {
+        @WeftListener(value = "a", group = "g")
+        void on(
+                @org.springframework.messaging.handler.annotation.Header(
+                                name = "kafka_receivedMessageKey",
+                                required = false)
+                        String key) {}
+    }
+
+    static class WebHeader {
+        @WeftListener(value = "a", group = "g")
+        void on(@RequestHeader String tenant) {}
+    }
+
+    static class HeadersInAHashMap {
+        @WeftListener(value = "a", group = "g")
+        void on(@Headers HashMap<String, Object> headers) {}
+    }
+
+    static class TwoSources {
+        @WeftListener(value = "a", group = "g")
+        void on(@Header @Payload String text) {}
+    }
+
+    static class PayloadExpression {
+        @WeftListener(value = "a", group = "g")
+        void on(@Payload("item") String item) {}
+    }
+
+    static class NoValidator {
+        @WeftListener(value = "a", group = "g")
+        void on(@Valid Order order) {}
+    }
+
+    static class UntypedMessage {
+        @WeftListener(value = "a", group = "g")
+        void on(Message<?> message) {}
+    }
+
+    static class MessagesWithoutBatch {
+        @WeftListener(value = "a", group = "g")
+        void on(List<Message<Order>> messages) {}
+    }
+
+    static class UnknownVariable<T> {
+        @WeftListener(value = "a", group = "g")
+        void on(List<T> values) {}
+    }
+
+    static class BatchOfHeaders {
+        @WeftListener(value = "a", stream = "s", consumer = "c", batch = "10")
+        void on(@org.springframework.messaging.handler.annotation.Header List<String> key) {}
+    }
+
+    static class OddStartup {
+        @WeftListener(value = "a", group = "g", autoStartup = "no")
+        void on() {}
+    }
+
+    static class OddId {
+        @WeftListener(value = "a", group = "g", id = "a/b")
+        void on() {}
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
+                Arguments.of(Forwarding.class, "return void and publish it"),
+                Arguments.of(RabbitChannel.class, "com.rabbitmq.client.Channel, which Weft does not have"),
+                Arguments.of(KafkaKey.class, "Take key, weft_subject"),
+                Arguments.of(WebHeader.class, "which is not for listeners"),
+                Arguments.of(HeadersInAHashMap.class, "Make it a Map<String, Object>"),
+                Arguments.of(TwoSources.class, "has both @Header and @Payload"),
+                Arguments.of(PayloadExpression.class, "Take the whole payload"),
+                Arguments.of(NoValidator.class, "spring-boot-starter-validation"),
+                Arguments.of(UntypedMessage.class, "as in Message<String>"),
+                Arguments.of(MessagesWithoutBatch.class, "needs a batch"),
+                Arguments.of(UnknownVariable.class, "What T stands for is not known"),
+                Arguments.of(BatchOfHeaders.class, "its only parameter must be a List"),
+                Arguments.of(OddStartup.class, "Make it true or false"),
+                Arguments.of(OddId.class, "letters, digits"),
                 Arguments.of(NoConsumer.class, "both a stream and a consumer"),
                 Arguments.of(DurableGroup.class, "Remove group"),
                 Arguments.of(DurableFlux.class, "Take one message at a time"),

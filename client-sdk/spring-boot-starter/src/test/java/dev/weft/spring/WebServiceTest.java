@@ -85,6 +85,7 @@ class WebServiceTest {
                 "--server.address=127.0.0.1",
                 "--server.port=0",
                 "--spring.main.banner-mode=off",
+                "--management.endpoints.web.exposure.include=health,weftlisteners",
                 "--management.endpoint.health.probes.enabled=true",
                 "--management.endpoint.health.show-details=always")) {
             base = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
@@ -98,6 +99,15 @@ class WebServiceTest {
                 assertThat(status("weft")).isEqualTo(200);
                 broker.connect().publish("news", Payload.of("one")).block();
                 assertThat(next(gateway.seen)).isEqualTo("one");
+
+                String id = Gateway.class.getName() + ".price";
+                assertThat(change(id, "PAUSED").body()).contains(id + "\":\"PAUSED");
+                assertThat(get("/actuator/weftlisteners").get().body())
+                        .contains("onNews\":\"ACTIVE", "price\":\"PAUSED");
+                assertThat(status("readiness")).isEqualTo(200);
+                assertThat(change("nobody", "PAUSED").statusCode()).isEqualTo(400);
+                assertThat(change(id, "STOPPED").statusCode()).isEqualTo(400);
+                assertThat(change(id, "RESUMED").statusCode()).isEqualTo(200);
             }
             assertThat(next(gateway.seen)).isEqualTo(WeftException.Reason.GAP);
             assertThat(status("readiness")).isEqualTo(503);
@@ -116,6 +126,15 @@ class WebServiceTest {
                 assertThat(price.get().body()).isEqualTo("42");
             }
         }
+    }
+
+    private HttpResponse<String> change(String listener, String state) throws Exception {
+        return http.send(
+                HttpRequest.newBuilder(URI.create(base + "/actuator/weftlisteners/" + listener))
+                        .header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString("{\"state\":\"" + state + "\"}"))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     private int status(String health) throws Exception {

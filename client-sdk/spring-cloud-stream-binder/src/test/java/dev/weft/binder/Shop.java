@@ -135,6 +135,15 @@ class Shop {
     }
 
     @Bean
+    Function<Flux<String>, Mono<Void>> doomed() {
+        return texts -> texts.publishOn(Schedulers.parallel(), 1)
+                .doOnNext(text -> {
+                    throw new NoClassDefFoundError(text);
+                })
+                .then();
+    }
+
+    @Bean
     Consumer<Flux<String>> dogged() {
         return texts -> texts.map(Integer::valueOf)
                 .retryWhen(Retry.fixedDelay(9, Duration.ofMillis(100)))

@@ -1,5 +1,8 @@
 package dev.weft.spring.internal;
 
+import reactor.util.context.Context;
+import java.util.function.Consumer;
+import reactor.core.publisher.Operators;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,11 +20,14 @@ import reactor.core.scheduler.Schedulers;
  * Sees to it that a call ends. Reactor does not signal an error that it thinks fatal, such as a LinkageError or a StackOverflowError: it
  * throws that on whatever thread it is on, and the pipeline stays open for ever.
  *
- * <p>So a call fails at once if such an error is thrown by a task that it has scheduled. Since the error may also have hit a call whose
+ * <p>So a call fails at once if such an error is thrown by a task that it has scheduled, or is dropped in its pipeline. Since the error may also have hit a call whose
  * thread cannot be told, every other that is open then is given some time to end, and fails after that.
  */
 public final class Watch extends BaseSubscriber<Void> {
-    private static final ThreadLocal<@Nullable Watch> PRESENT = new ThreadLocal<>();
+    /** Reactor hands what it catches in a future's callback to the function under this key of the subscriber's context. */
+private static final String ON_DROPPED = "reactor.onErrorDropped.local";
+
+private static final ThreadLocal<@Nullable Watch> PRESENT = new ThreadLocal<>();
     private static final Set<Watch> OPEN = ConcurrentHashMap.newKeySet();
     private static final AtomicLong FATAL_ERRORS = new AtomicLong();
     private static volatile @Nullable Throwable latest;
@@ -33,10 +39,10 @@ public final class Watch extends BaseSubscriber<Void> {
         });
         Schedulers.onHandleError(Watch.class.getName(), (thread, error) -> {
             if (Exceptions.isJvmFatal(error)) {
-                latest = error;
-                FATAL_ERRORS.incrementAndGet();
-                OPEN.forEach(Watch::suspect);
-            }
+latest = error;
+FATAL_ERRORS.incrementAndGet();
+OPEN.forEach(Watch::suspect);
+}
         });
     }
 
@@ -44,7 +50,8 @@ public final class Watch extends BaseSubscriber<Void> {
     private final Runnable onSuspected;
     private final MonoSink<Void> sink;
     private final AtomicBoolean isSuspected = new AtomicBoolean();
-    private volatile boolean isListed;
+    private final Context context = Context.of(ON_DROPPED, (Consumer<Throwable>) this::onDropped);
+private volatile boolean isListed;
 
     /** The sink hears how the call ends. The last argument is run when the grace begins. */
     Watch(MonoSink<Void> sink, Duration grace, Runnable onSuspected) {
@@ -94,7 +101,12 @@ public final class Watch extends BaseSubscriber<Void> {
     }
 
     @Override
-    protected void hookOnComplete() {
+public Context currentContext() {
+return context;
+}
+
+@Override
+protected void hookOnComplete() {
         sink.success();
     }
 
@@ -119,7 +131,15 @@ public final class Watch extends BaseSubscriber<Void> {
         }
     }
 
-    private void suspect() {
+    private void onDropped(Throwable error) {
+if (Exceptions.isJvmFatal(error) && !isDisposed()) {
+fail(error);
+} else {
+Operators.onErrorDropped(error, Context.empty());
+}
+}
+
+private void suspect() {
         if (isSuspected.compareAndSet(false, true)) {
             Throwable cause = latest;
             Mono.delay(grace)

@@ -9,7 +9,6 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import dev.weft.spring.Crew;
 import dev.weft.spring.SpringHeaders;
-import dev.weft.spring.internal.Watch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,8 +48,6 @@ final class Dispatcher {
     private final Messages observed;
 
     final Crew crew;
-
-    
 
     /** When a reactive function was offered a message, if it has taken none since. Or else zero. */
     private volatile long handingSinceNs;

@@ -1,6 +1,5 @@
 package dev.weft.binder.internal;
 
-import java.time.Instant;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
@@ -11,6 +10,7 @@ import dev.weft.client.stream.StoredMessage;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.fabric.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -143,12 +143,12 @@ final class Inbound implements MessageProducer, Pausable {
         private volatile long streamId;
 
         /** The first message of that stream that is new to it, or zero if that is the first that was stored after its start. */
-private volatile long next;
+        private volatile long next;
 
-private final Instant startedAt = Instant.now();
+        private final Instant startedAt = Instant.now();
 
-/** Whether the start has returned, so that the application may be sending. */
-private volatile boolean isStarted;
+        /** Whether the start has returned, so that the application may be sending. */
+        private volatile boolean isStarted;
 
         Run(MessageChannel channel) {
             dispatcher = new Dispatcher(weft, provisioner, terms, retries, channel, errors, stopping);
@@ -171,7 +171,7 @@ private volatile boolean isStarted;
                     })
                     .subscribe();
             provisioner.awaitUnlessWithoutBroker(tried);
-isStarted = true;
+            isStarted = true;
         }
 
         void stop() {
@@ -198,11 +198,11 @@ isStarted = true;
                     .flatMap(spec -> weft.streams().info(spec.name()))
                     .flatMapMany(stream -> {
                         if (streamId != 0 && streamId != stream.id()) {
-next = 1; // It has been added again, so all that it has is new.
-} else if (next == 0 && !isStarted) {
-next = stream.lastSequence() + 1;
-}
-streamId = stream.id();
+                            next = 1; // It has been added again, so all that it has is new.
+                        } else if (next == 0 && !isStarted) {
+                            next = stream.lastSequence() + 1;
+                        }
+                        streamId = stream.id();
                         Flux<Mono<Void>> tasks = terms.group().isEmpty() ? read(stream) : consume(stream);
                         trouble = "";
                         tried.complete(true);
@@ -211,10 +211,10 @@ streamId = stream.id();
         }
 
         private Read whatIsNew() {
-return next == 0 ? Read.fromTime(startedAt) : Read.fromSequence(next);
-}
+            return next == 0 ? Read.fromTime(startedAt) : Read.fromSequence(next);
+        }
 
-private Flux<Mono<Void>> consume(StreamInfo stream) {
+        private Flux<Mono<Void>> consume(StreamInfo stream) {
             var handover = new Handover(terms, stream);
             Flux<List<Delivery>> consumer = weft.streams()
                     .consumeBatches(

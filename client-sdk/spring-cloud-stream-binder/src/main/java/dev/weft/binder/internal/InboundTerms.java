@@ -65,7 +65,7 @@ record InboundTerms(
     Consume consume(Read whatIsNew, Handover handover, Consumer<WeftException> onGap) {
         OptionalLong start = handover.start();
         Read unlessHandedOver = startsAtLatest() ? whatIsNew : Read.fromStart();
-Read read = start.isPresent() ? Read.fromSequence(start.getAsLong()) : unlessHandedOver;
+        Read read = start.isPresent() ? Read.fromSequence(start.getAsLong()) : unlessHandedOver;
         Consume options = Consume.named(handover.consumer())
                 .read(read.filter(pattern).onGap(onGap))
                 .ackWait(own.getAckWait())

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Schedulers;
 
 /** A queue of tasks for any threads, which allocates only while many wait. Adding is a full fence. */
-final class Tasks {
+public final class Tasks {
     private static final int WITHOUT_ALLOCATION = 256;
 
     private final Queue<Runnable> first = new ManyToManyConcurrentArrayQueue<>(WITHOUT_ALLOCATION);
@@ -18,7 +18,7 @@ final class Tasks {
      * What a task throws ends no thread. It is reported as on Reactor's own threads: to the handler of uncaught exceptions, and to the
      * hooks of {@link Schedulers#onHandleError}.
      */
-    static void run(Runnable task) {
+    public static void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | Error e) {

@@ -1,5 +1,6 @@
 package dev.weft.client.internal.stream;
 
+import dev.weft.client.internal.loop.Tasks;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.protocol.stream.BlockWriter;
@@ -213,10 +214,10 @@ final class Series {
             for (Producer.Entry entry : batch.entries) {
                 if (!entry.listener().equals(last)) {
                     last = entry.listener();
-                    last.signal();
-                }
-            }
-        }
+                    Tasks.run(last::signal); // What one subscriber throws must not keep the others waiting.
+}
+}
+}
     }
 
     /** Nobody is told anything until it is known how this goes on. */

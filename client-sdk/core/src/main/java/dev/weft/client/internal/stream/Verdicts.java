@@ -208,7 +208,7 @@ final class Verdicts {
                         error -> onSettled(entries, new long[0], error));
     }
 
-    /** It does not wait for the request that is on its way, since the client may be closed next. */
+    /** It does not wait for the request that is on its way, nor for a broker, since the client may be closed next. */
     void leave() {
         UseRequest.Leave request;
         synchronized (this) {
@@ -218,7 +218,7 @@ final class Verdicts {
                     ? null
                     : new UseRequest.Leave(joined.streamId(), options.name(), joined.consumerId(), member, held());
         }
-        if (request != null && StreamSubjects.isName(stream)) {
+        if (request != null && StreamSubjects.isName(stream) && calls.weft.isConnected()) {
             calls.once(StreamSubjects.USE + stream, Calls.payloadOf(UseRequest.class, request))
                     .onErrorComplete()
                     .subscribe(); // or else they come again after the ack wait
