@@ -1,8 +1,5 @@
 package dev.weft.spring;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Executor;
-import dev.weft.client.stream.Consume;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.Payload;
@@ -16,7 +13,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -64,17 +63,20 @@ class RecoveryTest extends WithBroker {
             return jobs.concatMap(this::work, 0).then();
         }
 
-        
-
         private Mono<Void> work(String job) {
             Executor later = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS);
-Flux<?> elsewhere = switch (job) {
-case "in a future" -> Mono.fromFuture(CompletableFuture.supplyAsync(() -> job, later)).flux();
-case "in the client" -> weft.streams().publishAll("side", Mono.just(Payload.of(job)));
-case "in a task of others" -> Flux.create(sink -> later.execute(() -> Schedulers.parallel().schedule(() -> sink.next(job))));
-default -> Mono.delay(Duration.ofMillis(1)).flux().publishOn(Schedulers.boundedElastic());
-};
-return elsewhere.doOnNext(any -> {
+            Flux<?> elsewhere = switch (job) {
+                case "in a future" ->
+                    Mono.fromFuture(CompletableFuture.supplyAsync(() -> job, later))
+                            .flux();
+                case "in the client" -> weft.streams().publishAll("side", Mono.just(Payload.of(job)));
+                case "in a task of others" ->
+                    Flux.create(
+                            sink -> later.execute(() -> Schedulers.parallel().schedule(() -> sink.next(job))));
+                default -> Mono.delay(Duration.ofMillis(1)).flux().publishOn(Schedulers.boundedElastic());
+            };
+            return elsewhere
+                    .doOnNext(any -> {
                         if (!job.equals("good")) {
                             throw new NoClassDefFoundError(job);
                         }
@@ -86,8 +88,8 @@ return elsewhere.doOnNext(any -> {
     }
 
     /** The first two are known to be the call's own, which therefore waits for no time limit. */
-@ParameterizedTest
-@CsvSource({"in a task of its own, 1h", "in a future, 1h", "in the client, 1s", "in a task of others, 1s"})
+    @ParameterizedTest
+    @CsvSource({"in a task of its own, 1h", "in a future, 1h", "in the client, 1s", "in a task of others, 1s"})
     void aFatalErrorOnAnotherThreadCostsOnlyItsOwnMessage(String bad, String wait) {
         List<String> kinds = List.of("durable", "group", "flux");
         withJobs(Fatal.class)
@@ -109,9 +111,7 @@ return elsewhere.doOnNext(any -> {
                 });
     }
 
-    
-
-static class Sound {
+    static class Sound {
         final BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         final CompletableFuture<Void> gate = new CompletableFuture<>();
 

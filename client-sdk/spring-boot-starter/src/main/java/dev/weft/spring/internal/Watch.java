@@ -1,20 +1,20 @@
 package dev.weft.spring.internal;
 
-import reactor.util.context.Context;
-import java.util.function.Consumer;
-import reactor.core.publisher.Operators;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.Operators;
 import reactor.core.publisher.SignalType;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
 
 /**
  * Sees to it that a call ends. Reactor does not signal an error that it thinks fatal, such as a LinkageError or a StackOverflowError: it
@@ -25,9 +25,9 @@ import reactor.core.scheduler.Schedulers;
  */
 public final class Watch extends BaseSubscriber<Void> {
     /** Reactor hands what it catches in a future's callback to the function under this key of the subscriber's context. */
-private static final String ON_DROPPED = "reactor.onErrorDropped.local";
+    private static final String ON_DROPPED = "reactor.onErrorDropped.local";
 
-private static final ThreadLocal<@Nullable Watch> PRESENT = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable Watch> PRESENT = new ThreadLocal<>();
     private static final Set<Watch> OPEN = ConcurrentHashMap.newKeySet();
     private static final AtomicLong FATAL_ERRORS = new AtomicLong();
     private static volatile @Nullable Throwable latest;
@@ -39,10 +39,10 @@ private static final ThreadLocal<@Nullable Watch> PRESENT = new ThreadLocal<>();
         });
         Schedulers.onHandleError(Watch.class.getName(), (thread, error) -> {
             if (Exceptions.isJvmFatal(error)) {
-latest = error;
-FATAL_ERRORS.incrementAndGet();
-OPEN.forEach(Watch::suspect);
-}
+                latest = error;
+                FATAL_ERRORS.incrementAndGet();
+                OPEN.forEach(Watch::suspect);
+            }
         });
     }
 
@@ -51,7 +51,7 @@ OPEN.forEach(Watch::suspect);
     private final MonoSink<Void> sink;
     private final AtomicBoolean isSuspected = new AtomicBoolean();
     private final Context context = Context.of(ON_DROPPED, (Consumer<Throwable>) this::onDropped);
-private volatile boolean isListed;
+    private volatile boolean isListed;
 
     /** The sink hears how the call ends. The last argument is run when the grace begins. */
     Watch(MonoSink<Void> sink, Duration grace, Runnable onSuspected) {
@@ -101,12 +101,12 @@ private volatile boolean isListed;
     }
 
     @Override
-public Context currentContext() {
-return context;
-}
+    public Context currentContext() {
+        return context;
+    }
 
-@Override
-protected void hookOnComplete() {
+    @Override
+    protected void hookOnComplete() {
         sink.success();
     }
 
@@ -132,14 +132,14 @@ protected void hookOnComplete() {
     }
 
     private void onDropped(Throwable error) {
-if (Exceptions.isJvmFatal(error) && !isDisposed()) {
-fail(error);
-} else {
-Operators.onErrorDropped(error, Context.empty());
-}
-}
+        if (Exceptions.isJvmFatal(error) && !isDisposed()) {
+            fail(error);
+        } else {
+            Operators.onErrorDropped(error, Context.empty());
+        }
+    }
 
-private void suspect() {
+    private void suspect() {
         if (isSuspected.compareAndSet(false, true)) {
             Throwable cause = latest;
             Mono.delay(grace)

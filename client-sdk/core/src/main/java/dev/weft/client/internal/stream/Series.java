@@ -1,8 +1,8 @@
 package dev.weft.client.internal.stream;
 
-import dev.weft.client.internal.loop.Tasks;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.internal.loop.Tasks;
 import dev.weft.protocol.stream.BlockWriter;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.StreamSubjects;
@@ -215,9 +215,9 @@ final class Series {
                 if (!entry.listener().equals(last)) {
                     last = entry.listener();
                     Tasks.run(last::signal); // What one subscriber throws must not keep the others waiting.
-}
-}
-}
+                }
+            }
+        }
     }
 
     /** Nobody is told anything until it is known how this goes on. */
