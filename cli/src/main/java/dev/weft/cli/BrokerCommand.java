@@ -3,7 +3,6 @@ package dev.weft.cli;
 import dev.weft.server.BrokerServer;
 import dev.weft.server.Logging;
 import dev.weft.server.ServerException;
-import dev.weft.server.ServerSettings;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -30,7 +29,7 @@ final class BrokerCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Logging.includeInfo();
         try {
-            BrokerServer.run(ServerSettings.resolve(options.given(), System.getenv()));
+            BrokerServer.run(options.given(), System.getenv());
             return ExitCode.OK;
         } catch (ServerException e) {
             String line = String.valueOf(e.getMessage());

@@ -224,7 +224,9 @@ final class ControlReader {
         switch (record.templateId()) {
             case RuleDecoder.TEMPLATE_ID -> {
                 var in = new RuleDecoder();
-                byte[] pattern = record.decode(in, all -> pattern(all.patternLength(), all::getPattern));
+                byte[] pattern = record.decode(
+                        in,
+                        all -> all.patternLength() == 0 ? new byte[0] : pattern(all.patternLength(), all::getPattern));
                 handler.onRule(isSet(in.allowsRaw()), pattern);
             }
             case DeniedDecoder.TEMPLATE_ID ->

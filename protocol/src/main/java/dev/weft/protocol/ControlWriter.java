@@ -296,6 +296,13 @@ public final class ControlWriter {
         }
     }
 
+    /** For a client that has had its rules already. */
+    public void newRules(SubjectRules rules) {
+        rule(false, new byte[0]);
+        rules(rules);
+        rule(true, new byte[0]);
+    }
+
     public void denied(byte[] subject) {
         out.write(out.begin(new DeniedEncoder()).putSubject(subject, 0, subject.length));
     }

@@ -171,6 +171,7 @@ public interface RecordHandler extends RecoveryHandler {
         throw unexpected("LaneClosed");
     }
 
+    /** An empty pattern begins a new set of rules, or if it allows, puts that in force. */
     default void onRule(boolean allows, byte[] pattern) {
         throw unexpected("Rule");
     }

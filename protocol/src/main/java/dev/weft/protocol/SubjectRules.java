@@ -35,6 +35,11 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
                                 && Subjects.covers(each, pattern));
     }
 
+    public boolean isSameAs(SubjectRules other) {
+        return Arrays.deepEquals(allowed.toArray(), other.allowed.toArray())
+                && Arrays.deepEquals(denied.toArray(), other.denied.toArray());
+    }
+
     public boolean deniesPartOf(byte[] pattern) {
         return denied.stream().anyMatch(each -> Subjects.overlap(each, pattern));
     }

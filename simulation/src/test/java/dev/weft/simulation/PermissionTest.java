@@ -8,6 +8,7 @@ import dev.weft.broker.BrokerCounters;
 import dev.weft.broker.Denial;
 import dev.weft.broker.Permission;
 import dev.weft.broker.Permission.Patterns;
+import dev.weft.broker.internal.access.Grants;
 import dev.weft.client.ConnectionEvent;
 import dev.weft.client.Overflow;
 import dev.weft.client.Payload;
@@ -19,6 +20,7 @@ import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -236,6 +238,95 @@ class PermissionTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> World.settings("a").withPermissions(List.of(ADMIN, ADMIN)))
                 .withMessageContaining("'user:boss' is named twice");
+    }
+
+    @Test
+    void newPermissionsEndOnlyTheSubscriptionsThatTheyForbidAndFilterTheRest() {
+        Reader forbidden = Reader.active(world, shop, "orders.us", FAST);
+        Reader narrowed = Reader.active(world, shop, "orders.*", FAST);
+        Reader untouched = Reader.active(world, shop, "orders.eu.new", FAST);
+        new Source(0, boss, "orders.us", () -> 64).publishSteadily(world, 4);
+        new Source(1, connect("b", "boss"), "orders.eu.new", () -> 64).publishSteadily(world, 1);
+        world.runUntil("a lane is open", () -> counters().lanes() == 1);
+
+        grantShop(ORDERS, new Patterns(List.of("orders.>"), List.of("orders.us")));
+        long narrowedHad = narrowed.received;
+        long untouchedHad = untouched.received;
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(forbidden.failure).hasMessageContaining("may not subscribe to 'orders.us'");
+        assertThat(narrowed.received).isPositive().isEqualTo(narrowedHad);
+        assertThat(untouched.received).isGreaterThan(untouchedHad);
+        assertThat(List.of(narrowed, untouched))
+                .allMatch(reader -> reader.failure == null && reader.breaches.isEmpty());
+
+        grantShop(ORDERS, ORDERS);
+        assertThat(narrowed.received).isGreaterThan(narrowedHad);
+    }
+
+    @Test
+    void newPermissionsChangeWhatAConnectedClientMaySend() {
+        Reader own = Reader.active(world, shop, "orders.own", FAST);
+        Reader payroll = Reader.active(world, boss, "payroll", FAST);
+        world.await(shop.weft.publish("orders.eu", BODY));
+        assertDenied(shop.weft.publish("payroll", BODY), "'payroll'");
+
+        grantShop(new Patterns(List.of("payroll"), List.of()), ORDERS);
+
+        assertDenied(shop.weft.publish("orders.eu", BODY), "'orders.eu'");
+        new Source(0, shop, "payroll", () -> 64).limit(3).publishFlux();
+        world.runUntil("the allowed ones arrive", () -> payroll.received == 3);
+        assertThat(own.failure).as("a gap").isNull();
+    }
+
+    @Test
+    void aPublisherInALaneIsStoppedByNewPermissions() {
+        Reader reader = Reader.tolerant(world, boss, "orders.eu");
+        new Source(0, shop, "orders.eu", () -> 64).publishSteadily(world, 4);
+        world.runUntil("a lane is open", () -> counters().lanes() == 1);
+
+        grantShop(Patterns.NONE, ORDERS);
+        long had = reader.received;
+        world.run(Duration.ofSeconds(2));
+
+        assertThat(reader.received).isEqualTo(had);
+        assertThat(counters().lanes()).isZero();
+    }
+
+    @Test
+    void anOpenCallEndsWithTheRightToItsSubject() {
+        var replies = new AtomicInteger();
+        world.await(boss.weft
+                .serve("orders.feed", request -> Flux.just(Payload.of("first")).concatWith(Flux.never()))
+                .active());
+        var call = shop.weft
+                .requestStream("orders.feed", BODY)
+                .doOnNext(reply -> replies.incrementAndGet())
+                .then()
+                .toFuture();
+        world.runUntil("a reply", () -> replies.get() == 1);
+
+        grantShop(new Patterns(List.of("orders.feed"), List.of()), ORDERS);
+        assertThat(call).isNotDone();
+        grantShop(new Patterns(List.of("orders.eu"), List.of()), ORDERS);
+
+        assertThat(call).failsWithin(Duration.ZERO).withThrowableThat().withMessageContaining("'orders.feed'");
+    }
+
+    @Test
+    void aClientThatNoPermissionNamesAnyMoreIsShutOut() {
+        world.broker("a").setPermissions(new Grants(List.of(ADMIN)));
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(shop.weft.isConnected()).isFalse();
+        assertThat(world.status("a").clients()).isOne();
+    }
+
+    private void grantShop(Patterns publish, Patterns subscribe) {
+        world.broker("a")
+                .setPermissions(new Grants(
+                        List.of(ADMIN, new Permission(List.of("user:shop"), publish, subscribe, true, false))));
+        world.run(Duration.ofMillis(100));
     }
 
     private void start(String host, List<Permission> permissions) {

@@ -1,6 +1,7 @@
 package dev.weft.broker;
 
 import dev.weft.broker.internal.BrokerAgent;
+import dev.weft.broker.internal.access.Grants;
 import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.fabric.FabricUrl;
@@ -128,6 +129,24 @@ public final class Broker implements AutoCloseable {
     /** Its clients, subscriptions, memory and peers at this moment. */
     public BrokerStatus status() {
         return betweenCycles(agent::status);
+    }
+
+    /**
+     * Replaces the permissions, also for the clients that are connected. One that none names is disconnected, and a subscription that is no
+     * longer allowed ends with {@code DENIED}. With an empty list, every client may do everything.
+     *
+     * @throws IllegalArgumentException if an identity is named twice, and then nothing changes
+     */
+    public void setPermissions(List<Permission> permissions) {
+        Permission.requireDistinct(permissions);
+        Grants grants = Loggers.through(log, () -> new Grants(permissions));
+        betweenCycles(() -> {
+            if (!agent.isDone()) {
+                agent.setPermissions(grants);
+                fabrics.poller().wake();
+            }
+            return this;
+        });
     }
 
     /** Says more than {@link #status}, and stops the broker for as long as a look at each subscription takes. */

@@ -11,6 +11,7 @@ import dev.weft.fabric.Poller;
 import dev.weft.fabric.ReadyList;
 import dev.weft.fabric.Text;
 import dev.weft.fabric.tcp.Acceptor;
+import dev.weft.nats.auth.Login;
 import dev.weft.nats.connection.Addresses;
 import dev.weft.nats.connection.NatsConnection;
 import dev.weft.nats.connection.Shared;
@@ -44,6 +45,7 @@ final class NatsFabric implements Fabric {
     private final ReadyList<NatsConnection> connections;
     private final List<Port> ports = new ArrayList<>();
     private @Nullable Pipelines pipelines;
+    private volatile boolean hasNewLogins;
 
     private record Port(Acceptor acceptor, boolean isWebSocket) {}
 
@@ -55,6 +57,7 @@ final class NatsFabric implements Fabric {
         this.counters = counters;
         this.onBound = onBound;
         connections = new ReadyList<>(poller);
+        shared.counters = counters;
         shared.announce = () -> connections.tasks().forEach(NatsConnection::announce);
     }
 
@@ -84,6 +87,10 @@ final class NatsFabric implements Fabric {
 
     @Override
     public int poll(long nowNs) {
+        if (hasNewLogins) {
+            hasNewLogins = false;
+            shared.clients.forEach(NatsConnection::onLoginsChanged);
+        }
         int work = 0;
         for (int i = 0; i < ports.size(); i++) {
             for (int taken = 0; taken < ACCEPTS_PER_POLL && accept(ports.get(i), nowNs); taken++) {
@@ -113,6 +120,13 @@ final class NatsFabric implements Fabric {
         ports.forEach(port -> port.acceptor.close());
         connections.tasks().forEach(NatsConnection::release);
         CloseHelper.closeAll(pipelines, shared.logins);
+    }
+
+    /** From any thread. */
+    void setLogins(List<Login> logins) {
+        shared.logins.replace(logins);
+        hasNewLogins = true;
+        poller.wake();
     }
 
     /** Returns whether anybody was there. */

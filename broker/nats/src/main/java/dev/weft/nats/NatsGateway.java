@@ -5,6 +5,7 @@ import dev.weft.fabric.Fabric;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Poller;
+import dev.weft.nats.auth.Login;
 import dev.weft.nats.auth.Logins;
 import dev.weft.nats.connection.Addresses;
 import dev.weft.nats.connection.Shared;
@@ -23,6 +24,7 @@ public final class NatsGateway implements Gateway {
     private final NatsSettings settings;
     private final List<FabricUrl> bound = new CopyOnWriteArrayList<>();
     private @Nullable Shared shared;
+    private volatile @Nullable NatsFabric fabric;
 
     public NatsGateway(NatsSettings settings) {
         this.settings = settings;
@@ -39,6 +41,16 @@ public final class NatsGateway implements Gateway {
         return bound.stream()
                 .map(url -> schemes.get(Addresses.isWebSocket(url) ? 1 : 0) + "://" + Addresses.hostAndPortOf(url))
                 .toList();
+    }
+
+    /** How many are connected to a running gateway. From any thread. */
+    public int clientCount() {
+        return Objects.requireNonNull(shared).clients.size();
+    }
+
+    /** Replaces the users of a running gateway that has some, and closes the clients whose login is gone. From any thread. */
+    public void setLogins(List<Login> logins) {
+        Objects.requireNonNull(fabric).setLogins(logins);
     }
 
     @Override
@@ -69,10 +81,12 @@ public final class NatsGateway implements Gateway {
 
     @Override
     public Fabric open(Poller poller, FabricCounters counters) {
-        return new NatsFabric(settings, Objects.requireNonNull(shared), poller, counters, url -> {
+        var opened = new NatsFabric(settings, Objects.requireNonNull(shared), poller, counters, url -> {
             bound.add(url);
             Objects.requireNonNull(shared).addresses.setOwn(advertised());
         });
+        fabric = opened;
+        return opened;
     }
 
     @Override

@@ -72,17 +72,31 @@ final class Actuator implements AutoCloseable {
     }
 
     static Actuator start(
-            InetSocketAddress address, ServerSettings settings, Brokers brokers, PartitionMetrics metrics) {
+            InetSocketAddress address,
+            ServerSettings settings,
+            Brokers brokers,
+            PartitionMetrics metrics,
+            Reloads reloads) {
         String host =
                 address.getHostString().contains(":") ? "[" + address.getHostString() + "]" : address.getHostString();
         // A failure is reported in one line below, so Spring's own account of it is not wanted.
         Logging.setLevel(SPRING_LOG, Level.OFF);
-        var probes = new Probes(brokers);
+        Path tlsDir = settings.broker().tlsDir();
+        TlsDirectory tls = tlsDir == null ? null : TlsDirectory.ofBroker(tlsDir);
+        var probes = new Probes(brokers, tls);
         try {
             SpringApplication application = application(address, probes);
             application.addInitializers(starting -> addRoutes(starting.getBeanFactory(), settings, brokers));
+            if (tls != null) {
+                application.addInitializers(
+                        starting -> addHttps(starting.getBeanFactory(), new TlsServer(tls), reloads));
+            }
             ConfigurableApplicationContext context = application.run();
-            metrics.register(brokers.all(), brokers.stores(), context.getBean(PrometheusMeterRegistry.class));
+            metrics.register(
+                    brokers.all(),
+                    brokers.stores(),
+                    new FileMetrics(tls, reloads),
+                    context.getBean(PrometheusMeterRegistry.class));
             return new Actuator(context, probes, host);
         } catch (UnknownHostException | RuntimeException e) {
             probes.close();
@@ -108,19 +122,19 @@ final class Actuator implements AutoCloseable {
     }
 
     private static void addRoutes(ConfigurableListableBeanFactory beans, ServerSettings settings, Brokers brokers) {
-        var inspectors = new Inspectors(settings.brokers(), settings.statusPage());
+        var inspectors = new Inspectors(brokers, settings.statusPage());
         beans.registerSingleton(
                 "metrics", PartitionMetrics.route(() -> beans.getBean(PrometheusMeterRegistry.class), inspectors));
         if (settings.statusPage()) {
             beans.registerSingleton("statusPage", StatusPage.routes(brokers.all(), inspectors::partitionsFor));
         }
-        Path tlsDir = settings.broker().tlsDir();
-        if (tlsDir != null) {
-            var tls = new TlsServer(TlsDirectory.ofBroker(tlsDir));
-            NettyServerCustomizer https = server ->
-                    server.doOnChannelInit((_, channel, _) -> channel.pipeline().addFirst(new OptionalTls(tls)));
-            beans.registerSingleton("https", https);
-        }
+    }
+
+    private static void addHttps(ConfigurableListableBeanFactory beans, TlsServer tls, Reloads reloads) {
+        reloads.repeat(tls::review);
+        NettyServerCustomizer https = server ->
+                server.doOnChannelInit((_, channel, _) -> channel.pipeline().addFirst(new OptionalTls(tls)));
+        beans.registerSingleton("https", https);
     }
 
     private static SpringApplication application(InetSocketAddress address, Probes probes) throws UnknownHostException {

@@ -5,6 +5,7 @@ import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.agrona.concurrent.ShutdownSignalBarrier;
 import org.jspecify.annotations.Nullable;
@@ -14,19 +15,24 @@ public final class BrokerServer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(BrokerServer.class.getName());
 
     private final Brokers brokers;
+    private final Reloads reloads;
     private final @Nullable Actuator actuator;
 
-    private BrokerServer(Brokers brokers, @Nullable Actuator actuator) {
+    private BrokerServer(Brokers brokers, Reloads reloads, @Nullable Actuator actuator) {
         this.brokers = brokers;
+        this.reloads = reloads;
         this.actuator = actuator;
     }
 
     /**
      * Serves until the process gets SIGTERM or SIGINT, and then closes the brokers.
      *
-     * @throws ServerException if a broker cannot start, or fails
+     * @param flags as for {@link ServerSettings#resolve}
+     * @throws ServerException if a setting is bad, or a broker cannot start, or fails
      */
-    public static void run(ServerSettings settings) {
+    public static void run(Map<String, String> flags, Map<String, String> environment) {
+        var sources = new SettingSources(flags, environment, null);
+        ServerSettings settings = ServerSettings.from(sources);
         // Unlike a shutdown hook, this lets the broker log while it closes and the process exit with status 0.
         var stop = new ShutdownSignalBarrier();
         long budgetBytes = settings.brokers().stream()
@@ -34,6 +40,7 @@ public final class BrokerServer implements AutoCloseable {
                 .sum();
         try (var _ = HeapTrimmer.start(budgetBytes);
                 BrokerServer server = start(settings)) {
+            server.watch(sources);
             server.brokers.onAnyEnd(stop::signal);
             Thread.ofPlatform()
                     .daemon()
@@ -46,17 +53,29 @@ public final class BrokerServer implements AutoCloseable {
     }
 
     static BrokerServer start(ServerSettings settings) {
+        var reloads = new Reloads();
         if (settings.http().isEmpty()) {
-            return new BrokerServer(Brokers.start(settings.brokers(), _ -> LatencyListener.NONE), null);
+            return new BrokerServer(Brokers.start(settings.brokers(), _ -> LatencyListener.NONE), reloads, null);
         }
-        var metrics = new PartitionMetrics(settings.broker().tlsDir());
+        var metrics = new PartitionMetrics();
         Brokers brokers = Brokers.start(settings.brokers(), metrics::of);
         try {
-            return new BrokerServer(brokers, Actuator.start(settings.http().get(), settings, brokers, metrics));
+            return new BrokerServer(
+                    brokers, reloads, Actuator.start(settings.http().get(), settings, brokers, metrics, reloads));
         } catch (RuntimeException e) {
+            reloads.close();
             brokers.close();
             throw e;
         }
+    }
+
+    List<NamedBroker> brokers() {
+        return brokers.all();
+    }
+
+    /** Has it follow the config file of these sources. */
+    void watch(SettingSources sources) {
+        reloads.watch(sources, brokers);
     }
 
     /** Where the main broker and HTTP are served, as bound. */
@@ -71,7 +90,8 @@ public final class BrokerServer implements AutoCloseable {
     /** HTTP goes last, so that probes and scrapes are answered during the drain. */
     @Override
     public void close() {
-        try (Actuator _ = actuator) {
+        try (Actuator _ = actuator;
+                reloads) {
             brokers.close();
         }
     }

@@ -2,6 +2,7 @@ package dev.weft.server;
 
 import dev.weft.broker.Broker;
 import dev.weft.broker.LatencyListener;
+import dev.weft.broker.Permission;
 import dev.weft.fabric.FabricException;
 import dev.weft.fabric.OpenFiles;
 import dev.weft.nats.NatsGateway;
@@ -9,8 +10,11 @@ import dev.weft.streams.StoreException;
 import dev.weft.streams.StreamStore;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
@@ -20,6 +24,7 @@ import java.util.function.Function;
 final class Brokers implements AutoCloseable {
     private final List<NamedBroker> running = new ArrayList<>();
     private final Map<String, StoreWatch> stores = new HashMap<>();
+    private final Map<String, LiveAccess> access = new HashMap<>();
     private volatile boolean stopping;
 
     private Brokers() {}
@@ -37,7 +42,7 @@ final class Brokers implements AutoCloseable {
         var brokers = new Brokers();
         try {
             for (PartitionSettings each : ClientLimits.fit(all, OpenFiles.ofThisProcess())) {
-                onBehalfOf(each, () -> brokers.running.add(startOne(each, listeners.apply(each.name()))));
+                onBehalfOf(each, () -> brokers.running.add(brokers.startOne(each, listeners.apply(each.name()))));
             }
             brokers.running.forEach(brokers::watch);
             return brokers;
@@ -54,6 +59,24 @@ final class Brokers implements AutoCloseable {
     /** By partition. */
     Map<String, StoreWatch> stores() {
         return Map.copyOf(stores);
+    }
+
+    List<Permission> permissionsOf(String partition) {
+        return Objects.requireNonNull(access.get(partition)).permissions();
+    }
+
+    /** Takes the permissions and NATS users of those that run, and returns whether any have changed. */
+    boolean reload(List<PartitionSettings> all) {
+        var fresh = new LinkedHashMap<LiveAccess, PartitionSettings>();
+        all.stream()
+                .filter(each -> access.containsKey(each.name()))
+                .forEach(each -> fresh.put(access.get(each.name()), each));
+        fresh.forEach(LiveAccess::requireReloadable);
+        boolean hasChanged = false;
+        for (var each : fresh.entrySet()) {
+            hasChanged |= each.getKey().reload(each.getValue());
+        }
+        return hasChanged;
     }
 
     boolean isStopping() {
@@ -108,19 +131,20 @@ final class Brokers implements AutoCloseable {
                         store -> stores.put(named.partition(), new StoreWatch(store::status, judge, System::nanoTime)));
     }
 
-    private static NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
+    private NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {
         // No method reference, which would load the gateway's classes in every broker.
         NatsGateway gateway =
                 settings.nats().isPresent() ? new NatsGateway(settings.nats().get()) : null;
         Broker broker =
                 Broker.start(settings.broker(), latencies, settings.store().isPresent(), gateway);
         try {
+            access.put(settings.name(), new LiveAccess(broker, gateway, settings));
             settings.directories().stream().findFirst().ifPresent(directory -> DebtNote.keep(broker, directory));
             return new NamedBroker(
                     settings.name(),
                     broker,
                     settings.store().map(store -> StreamStore.start(broker, store)),
-                    gateway == null ? List.of() : gateway.clientUrls());
+                    Optional.ofNullable(gateway));
         } catch (RuntimeException e) {
             broker.close();
             throw e;

@@ -69,6 +69,10 @@ final class ConfigFile {
         return config.entries;
     }
 
+    static String textOf(Path file) {
+        return new ConfigFile(file).text();
+    }
+
     private String text() {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);

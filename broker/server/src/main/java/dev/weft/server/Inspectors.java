@@ -18,10 +18,10 @@ final class Inspectors {
     private static final Pattern LOOPBACK_HOST = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
     private static final List<String> OF_PROXIES = List.of("Forwarded", "X-Forwarded-For", "X-Real-IP", "Via");
 
-    private final List<PartitionSettings> brokers;
+    private final Brokers brokers;
     private final boolean trustsLoopback;
 
-    Inspectors(List<PartitionSettings> brokers, boolean trustsLoopback) {
+    Inspectors(Brokers brokers, boolean trustsLoopback) {
         this.brokers = brokers;
         this.trustsLoopback = trustsLoopback;
     }
@@ -30,12 +30,11 @@ final class Inspectors {
     List<String> partitionsFor(ServerHttpRequest request) {
         boolean isLocal = trustsLoopback && isFromThisHost(request);
         Optional<Certified> proved = certified(request.getSslInfo());
-        return brokers.stream()
+        return brokers.all().stream()
+                .map(NamedBroker::partition)
                 .filter(each -> isLocal
-                        || proved.filter(holder ->
-                                        mayInspect(holder, each.broker().permissions()))
+                        || proved.filter(holder -> mayInspect(holder, brokers.permissionsOf(each)))
                                 .isPresent())
-                .map(PartitionSettings::name)
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.server;
 
 import dev.weft.broker.Broker;
+import dev.weft.nats.NatsGateway;
 import dev.weft.streams.StreamStore;
 import java.util.List;
 import java.util.Optional;
@@ -10,9 +11,14 @@ import java.util.Optional;
  *
  * @param partition the name of its partition, or {@link #MAIN}
  * @param store its streams, if it keeps any
- * @param natsUrls where NATS clients reach it, as they write that
+ * @param nats its gateway, if it has NATS ports
  */
-public record NamedBroker(String partition, Broker broker, Optional<StreamStore> store, List<String> natsUrls) {
+public record NamedBroker(String partition, Broker broker, Optional<StreamStore> store, Optional<NatsGateway> nats) {
     /** What metrics and pages call the main broker. No partition may have this name. */
     public static final String MAIN = "default";
+
+    /** Where NATS clients reach it, as they write that. */
+    public List<String> natsUrls() {
+        return nats.isEmpty() ? List.of() : nats.get().clientUrls();
+    }
 }

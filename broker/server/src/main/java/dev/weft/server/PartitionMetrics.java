@@ -1,15 +1,14 @@
 package dev.weft.server;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.CacheControl;
 import org.springframework.http.MediaType;
 import org.springframework.web.reactive.function.server.RequestPredicates;
@@ -27,17 +26,16 @@ final class PartitionMetrics {
     private static final MediaType FORMAT = MediaType.valueOf("text/plain;version=0.0.4;charset=utf-8");
 
     private final Map<String, BrokerMetrics> byPartition = new HashMap<>();
-    private final @Nullable Path tlsDir;
-
-    PartitionMetrics(@Nullable Path tlsDir) {
-        this.tlsDir = tlsDir;
-    }
 
     BrokerMetrics of(String partition) {
         return byPartition.computeIfAbsent(partition, _ -> new BrokerMetrics());
     }
 
-    void register(List<NamedBroker> brokers, Map<String, StoreWatch> stores, PrometheusMeterRegistry registry) {
+    void register(
+            List<NamedBroker> brokers,
+            Map<String, StoreWatch> stores,
+            FileMetrics files,
+            PrometheusMeterRegistry registry) {
         for (NamedBroker each : brokers) {
             Tags tags = brokers.size() == 1 ? Tags.empty() : Tags.of("partition", each.partition());
             MeterRegistry view = tags.equals(Tags.empty()) ? registry : labelled(registry, tags);
@@ -48,9 +46,14 @@ final class PartitionMetrics {
                             stores.get(each.partition()),
                             tags,
                             () -> INSPECTED.get().contains(each.partition())));
-            // Partitions have the main broker's certificate, which would otherwise raise an alert for each.
-            if (tlsDir != null && each.partition().equals(NamedBroker.MAIN)) {
-                new CertificateMetrics(tlsDir).register(view);
+            if (each.nats().isPresent()) {
+                Gauge.builder("weft.nats.clients", each.nats().get()::clientCount)
+                        .description("Connected NATS clients")
+                        .register(view);
+            }
+            // Partitions have the main broker's files, which would otherwise raise an alert for each.
+            if (each.partition().equals(NamedBroker.MAIN)) {
+                files.register(view);
             }
         }
     }

@@ -1,7 +1,5 @@
 package dev.weft.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.broker.BrokerSettings;
 import dev.weft.broker.MeshSettings;
 import dev.weft.broker.Permission;
@@ -10,7 +8,6 @@ import dev.weft.broker.Tuning;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Polling;
 import dev.weft.fabric.Text;
-import dev.weft.protocol.Wire;
 import dev.weft.server.Setting.Scope;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +74,7 @@ final class PartitionSections {
 
         long budget = section.value(Setting.PARTITION_MEMORY_BUDGET, Sizes::parse);
         return new BrokerSettings(
-                joined(main.name(), name),
+                Values.shortened(main.name(), "/" + name),
                 listen,
                 peers,
                 budget,
@@ -87,7 +84,7 @@ final class PartitionSections {
                 main.stallLimit(),
                 main.groupGrace(),
                 new MeshSettings(
-                        joined(main.mesh().name(), name),
+                        Values.shortened(main.mesh().name(), "/" + name),
                         onPort(main.mesh().advertise(), port),
                         main.mesh().silenceLimit()),
                 new Tuning(Polling.BALANCED, main.tuning().lanes()),
@@ -104,16 +101,5 @@ final class PartitionSections {
                 .map(url -> new FabricUrl(url.scheme(), url.address().replaceFirst("\\d+/?$", "" + port.orElseThrow())))
                 .distinct()
                 .toList();
-    }
-
-    /** Where both would be too long for a name, the end of the first gives way to its hash, which is the same on every host. */
-    private static String joined(String main, String partition) {
-        String kept = main;
-        String end = "/" + partition;
-        while ((kept + end).getBytes(UTF_8).length > Wire.MAX_NAME_LENGTH) {
-            kept = kept.substring(0, kept.offsetByCodePoints(kept.length(), -1));
-            end = "~%08x/%s".formatted(main.hashCode(), partition);
-        }
-        return kept + end;
     }
 }

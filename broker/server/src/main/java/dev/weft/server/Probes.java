@@ -1,5 +1,6 @@
 package dev.weft.server;
 
+import dev.weft.protocol.tls.TlsDirectory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -17,11 +19,13 @@ final class Probes implements AutoCloseable {
     private final Map<String, HealthIndicator> threads = new LinkedHashMap<>();
     private final Map<String, StoreWatch> stores;
     private final HealthIndicator serving;
+    private final @Nullable TlsDirectory tls;
 
     /** By partition, as of its last pulse: a probe must not wait for a broker's thread. */
     private final Map<String, Optional<String>> refusals = new ConcurrentHashMap<>();
 
-    Probes(Brokers brokers) {
+    Probes(Brokers brokers, @Nullable TlsDirectory tls) {
+        this.tls = tls;
         stores = brokers.stores();
         for (NamedBroker each : brokers.all()) {
             var pulse =
@@ -36,7 +40,8 @@ final class Probes implements AutoCloseable {
             Health.Builder health = ready.isDone() && !brokers.isStopping() ? Health.up() : Health.down();
             refusals.forEach((partition, refusal) ->
                     refusal.ifPresent(reason -> health.down().withDetail(partition, reason)));
-            return health.build();
+            String flaw = flawOfCertificate();
+            return (flaw == null ? health : health.down().withDetail("certificate", "It " + flaw + ".")).build();
         };
     }
 
@@ -61,6 +66,11 @@ final class Probes implements AutoCloseable {
                     (stores.values().stream().allMatch(StoreWatch::isSound) ? Health.up() : Health.down()).build();
             beans.registerSingleton("streams", streams);
         }
+    }
+
+    /** With a flaw, nobody can connect over a network. */
+    private @Nullable String flawOfCertificate() {
+        return tls == null ? null : tls.status().flaw();
     }
 
     @Override

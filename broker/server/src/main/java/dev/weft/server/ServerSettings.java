@@ -80,7 +80,7 @@ public record ServerSettings(List<PartitionSettings> brokers, Optional<InetSocke
         long budget = sources.value(Setting.MEMORY_BUDGET, Sizes::parse);
         try {
             return new BrokerSettings(
-                    sources.optional(Setting.NAME, Values::name).orElseGet(ServerSettings::hostName),
+                    sources.optional(Setting.NAME, Values::brokerName).orElseGet(ServerSettings::hostName),
                     listen.stream().distinct().toList(),
                     peers,
                     budget,

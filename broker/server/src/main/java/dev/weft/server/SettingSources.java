@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class SettingSources implements Source {
     private final Map<String, String> flags;
     private final Map<String, String> environment;
+    private final @Nullable Path path;
     private final Section file;
 
     /** Flags are keyed by the setting's name alone, and hold lists with commas. A file that is given here wins over {@code config}. */
@@ -17,10 +18,19 @@ final class SettingSources implements Source {
         Variables.refuseNearMisses(environment);
         this.flags = flags;
         this.environment = environment;
-        this.file = Optional.ofNullable(file)
+        path = Optional.ofNullable(file)
                 .or(() -> outsideFile(Setting.CONFIG).map(written -> written.parse(Path::of)))
-                .map(Section::of)
-                .orElse(Section.EMPTY);
+                .orElse(null);
+        this.file = path == null ? Section.EMPTY : Section.of(path);
+    }
+
+    Optional<Path> path() {
+        return Optional.ofNullable(path);
+    }
+
+    /** With what the file holds now. */
+    SettingSources again() {
+        return new SettingSources(flags, environment, path);
     }
 
     Section file() {

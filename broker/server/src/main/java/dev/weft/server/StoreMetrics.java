@@ -3,6 +3,7 @@ package dev.weft.server;
 import static dev.weft.server.Series.labels;
 
 import dev.weft.protocol.stream.ConsumerFacts;
+import dev.weft.protocol.stream.StreamConfig;
 import dev.weft.protocol.stream.StreamFacts;
 import dev.weft.streams.StoreStatus;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -49,8 +50,10 @@ final class StoreMetrics {
         var messages = series.gauge("weft_stream_messages", "Messages that the stream keeps");
         var stored = series.counter("weft_stream_stored", "Messages that the stream has ever stored");
         var gaps = series.counter("weft_stream_gaps", "How often plain messages may have passed uncaptured");
+        var fill = series.gauge("weft_stream_fill_ratio", "How near it is to the limit at which it refuses messages");
         // Those that an alert may be about come first, since only so many get series.
         var order = Comparator.comparing((StreamFacts stream) -> stream.gaps() == 0)
+                .thenComparingDouble(stream -> -fillOf(stream))
                 .thenComparingLong(stream -> -stream.bytes());
         for (StreamFacts stream : streams.stream().sorted(order).toList()) {
             Labels labels = labels("stream", stream.config().name());
@@ -58,7 +61,22 @@ final class StoreMetrics {
             messages.add((double) stream.messages(), labels);
             stored.add((double) stream.last(), labels);
             gaps.add((double) stream.gaps(), labels);
+            fill.add(fillOf(stream), labels);
         }
+    }
+
+    /** Negative for a stream that never refuses, since it has no limit or drops its oldest messages. */
+    private static double fillOf(StreamFacts stream) {
+        StreamConfig config = stream.config();
+        return config.refusesWhenFull()
+                ? Math.max(
+                        shareOf(stream.bytes(), config.maxBytes()),
+                        shareOf(stream.messages() + stream.delayed(), config.maxMessages()))
+                : -1;
+    }
+
+    private static double shareOf(long amount, long limit) {
+        return limit == 0 ? -1 : (double) amount / limit;
     }
 
     private static void addConsumers(List<StreamFacts> streams, Series series) {

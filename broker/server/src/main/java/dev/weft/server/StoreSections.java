@@ -75,10 +75,10 @@ final class StoreSections {
     private static String replica(String text) {
         int split = text.lastIndexOf('=');
         if (split < 0) {
-            return Values.name(text);
+            return Values.brokerName(text);
         }
         var _ = Values.hostAndPort(text.substring(split + 1).strip());
-        return Values.name(text.substring(0, split).strip());
+        return Values.brokerName(text.substring(0, split).strip());
     }
 
     /** Inside the broker's own, whose lock keeps a second store away. */

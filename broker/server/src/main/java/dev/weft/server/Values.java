@@ -1,8 +1,12 @@
 package dev.weft.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Polling;
+import dev.weft.fabric.Text;
 import dev.weft.protocol.Identity;
+import dev.weft.protocol.Wire;
 import java.math.BigInteger;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -15,6 +19,7 @@ import org.springframework.boot.convert.DurationStyle;
 /** Reads the values of settings. A refusal is an {@link IllegalArgumentException} that says what to write. */
 final class Values {
     private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
+    private static final int MAX_HOST_NAME = 253;
     private static final int MAX_PORT = 65_535;
     private static final int LARGEST_DEFAULT_MESSAGE = 64 << 20;
     private static final Duration MAX_DURATION = Duration.ofDays(365);
@@ -24,6 +29,25 @@ final class Values {
     static String name(String text) {
         Identity.requireName(text);
         return text;
+    }
+
+    /** A host's name may be as long as DNS and Kubernetes allow, and is then shortened. */
+    static String brokerName(String text) {
+        if (text.getBytes(UTF_8).length > MAX_HOST_NAME) {
+            throw new IllegalArgumentException("Write a name of up to " + MAX_HOST_NAME + " bytes.");
+        }
+        return name(Text.printable(text).equals(text) ? shortened(text, "") : text);
+    }
+
+    /** Where both would be too long for a name, the end of the first gives way to its hash, which is the same on every host. */
+    static String shortened(String name, String ending) {
+        String kept = name;
+        String end = ending;
+        while ((kept + end).getBytes(UTF_8).length > Wire.MAX_NAME_LENGTH) {
+            kept = kept.substring(0, kept.offsetByCodePoints(kept.length(), -1));
+            end = "~%08x%s".formatted(name.hashCode(), ending);
+        }
+        return kept + end;
     }
 
     static FabricUrl directory(String text) {

@@ -66,6 +66,7 @@ class BrokerServerTest {
                             "weft_clients gauge",
                             "weft_subscriptions gauge",
                             "weft_peers gauge",
+                            "weft_reload_failed gauge",
                             "weft_holds gauge",
                             "weft_lanes gauge",
                             "weft_lane_messages_total counter",

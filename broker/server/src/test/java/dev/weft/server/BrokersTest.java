@@ -81,8 +81,8 @@ class BrokersTest {
 
     @Test
     void aPartitionThatFailsEndsTheRest() throws Exception {
-        ServerSettings settings = settings("name: a");
-        var running = inBackground(() -> BrokerServer.run(settings));
+        Map<String, String> flags = flags("name: a");
+        var running = inBackground(() -> BrokerServer.run(flags, Map.of()));
         await().atMost(PATIENCE).until(() -> Files.exists(socket("main-shop")));
 
         provoke("main-shop", () -> {
@@ -161,10 +161,14 @@ class BrokersTest {
     }
 
     private ServerSettings settings(String more) throws IOException {
+        return ServerSettings.resolve(flags(more), Map.of());
+    }
+
+    private Map<String, String> flags(String more) throws IOException {
         Path file = Files.writeString(directory.resolve("weft.yaml"), """
                 weft: {dir: %s/main, memory-budget: 32MiB, max-clients: 1, %s}
                 weft.partitions.shop: {memory-budget: 16MiB, max-clients: 1}
                 """.formatted(directory, more));
-        return ServerSettings.resolve(Map.of("config", file.toString()), Map.of());
+        return Map.of("config", file.toString());
     }
 }

@@ -7,7 +7,6 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import dev.weft.broker.BrokerStatus;
-import dev.weft.broker.LatencyListener;
 import dev.weft.server.keys.Authority;
 import dev.weft.server.keys.KeyFiles;
 import io.nats.client.Connection;
@@ -51,7 +50,7 @@ final class NatsSite implements AutoCloseable {
             log.add(event.getFormattedMessage());
         }
     };
-    private Brokers brokers;
+    private BrokerServer server;
 
     NatsSite(Path directory) throws GeneralSecurityException, IOException {
         this.directory = directory;
@@ -73,7 +72,14 @@ final class NatsSite implements AutoCloseable {
 
     /** With TLS if a client of this scheme needs it, and with these further keys. */
     NatsSite start(String scheme, String yaml) throws IOException {
-        Path file = Files.writeString(
+        var sources = new SettingSources(Map.of(), Map.of(), configure(scheme, yaml));
+        server = BrokerServer.start(ServerSettings.from(sources));
+        server.watch(sources);
+        return this;
+    }
+
+    Path configure(String scheme, String yaml) throws IOException {
+        return Files.writeString(
                 directory.resolve("weft.yaml"),
                 """
                 weft:
@@ -84,15 +90,14 @@ final class NatsSite implements AutoCloseable {
                   nats-websocket: 127.0.0.1:0
                 """.formatted(directory, scheme.matches("tls|wss") ? "tls-dir: " + directory : "insecure: true")
                         + yaml.indent(2));
-        brokers = Brokers.start(
-                ServerSettings.resolve(Map.of("config", file.toString()), Map.of())
-                        .brokers(),
-                _ -> LatencyListener.NONE);
-        return this;
+    }
+
+    URI http() {
+        return URI.create(server.urls().getLast());
     }
 
     List<NamedBroker> brokers() {
-        return brokers.all();
+        return server.brokers();
     }
 
     BrokerStatus status() {
@@ -163,7 +168,7 @@ final class NatsSite implements AutoCloseable {
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             clients.forEach(client -> threads.execute(() -> CloseHelper.quietClose(client)));
         }
-        CloseHelper.close(brokers);
+        CloseHelper.close(server);
         root.detachAppender(appender);
     }
 }

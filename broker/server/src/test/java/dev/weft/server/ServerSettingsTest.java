@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -212,5 +213,22 @@ class ServerSettingsTest {
                 .hasMessageContainingAll(words)
                 .message()
                 .hasLineCount(1);
+    }
+
+    @Test
+    void namesAsLongAsThoseOfKubernetesNodesAreShortenedAndStayApart() {
+        String common = "n".repeat(252);
+        List<String> names = Stream.of(common + "a", common + "b", "n".repeat(64))
+                .map(name -> ServerSettings.resolve(Map.of("name", name), Map.of())
+                        .broker()
+                        .name())
+                .toList();
+
+        assertThat(names)
+                .doesNotHaveDuplicates()
+                .allMatch(name -> name.length() == 64 && name.startsWith("n".repeat(55)));
+        assertThat(names.getLast()).isEqualTo("n".repeat(64));
+        assertThatThrownBy(() -> ServerSettings.resolve(Map.of("name", common + "ab"), Map.of()))
+                .hasMessageContaining("253 bytes");
     }
 }

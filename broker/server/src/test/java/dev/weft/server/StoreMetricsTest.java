@@ -3,6 +3,7 @@ package dev.weft.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.StreamFacts;
@@ -79,6 +80,23 @@ class StoreMetricsTest {
     }
 
     @Test
+    void onlyAStreamThatRefusesWhenFullShowsHowNearItsNearestLimitIs() throws InterruptedException {
+        StreamSpec limited = StreamSpec.of("drops", "a").withMaxBytes(1 << 20).withMaxMessages(25);
+        answer(
+                LEADER,
+                factsOf(limited, List.of()),
+                factsOf(limited.withName("queue").withRefusalWhenFull(true), List.of()),
+                factsOf(BucketSpec.of("carts").withMaxBytes(8_000_000).stream(), List.of()),
+                factsOf(BucketSpec.of("endless").stream(), List.of()));
+
+        assertThat(scrape())
+                .filteredOn(line -> line.startsWith("weft_stream_fill_ratio"))
+                .containsExactly(
+                        "weft_stream_fill_ratio{stream=\"KV_carts\"} 0.001",
+                        "weft_stream_fill_ratio{stream=\"queue\"} 0.8");
+    }
+
+    @Test
     void aStuckStoreShowsItsSilenceAloneAndIsAskedOnce() throws InterruptedException {
         answer(LEADER, orders(List.of()));
         CompletableFuture<StoreStatus> unanswered = questions.take();
@@ -129,8 +147,11 @@ class StoreMetricsTest {
     }
 
     private static StreamFacts orders(List<ConsumerFacts> consumers) {
-        return new StreamFacts(
-                1, 0, StreamSpec.of("orders", "orders.>").config(), "a", 11, 30, 20, 8000, 0, 4, consumers, "", false);
+        return factsOf(StreamSpec.of("orders", "orders.>"), consumers);
+    }
+
+    private static StreamFacts factsOf(StreamSpec spec, List<ConsumerFacts> consumers) {
+        return new StreamFacts(1, 0, spec.config(), "a", 11, 30, 20, 8000, 0, 4, consumers, "", false);
     }
 
     private CompletableFuture<StoreStatus> ask() {

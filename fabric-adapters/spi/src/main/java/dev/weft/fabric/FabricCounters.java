@@ -27,7 +27,11 @@ public final class FabricCounters {
         /** A TLS handshake failed in another way, or took too long. */
         TLS_HANDSHAKE,
         /** A TLS record was forged, repeated or altered, which ended its link. */
-        TLS_FORGED
+        TLS_FORGED,
+        /** The other end's certificate was revoked. */
+        TLS_REVOKED,
+        /** A client had to log in, and its credentials were wrong or missing. */
+        LOGIN
     }
 
     private final AtomicLongArray counts = new AtomicLongArray(Event.values().length);

@@ -45,6 +45,12 @@ public interface Link {
         return null;
     }
 
+    /** Whether a client that has dialled it should change to a new link, since this one rests on a certificate that is going out of use. */
+    @Internal
+    default boolean isOutdated() {
+        return false;
+    }
+
     /** What the two ends can share with others on their host, if the fabric has that. */
     @Internal
     default @Nullable Commons commons() {

@@ -29,20 +29,7 @@ public record ConsumerConfig(
         PullLimits pulls,
         Push push,
         String notes) {
-    public static final ConsumerConfig DEFAULT = new ConsumerConfig(
-            new Start(Start.Origin.START, 0),
-            Acks.EACH,
-            0,
-            List.of(),
-            0,
-            0,
-            0,
-            false,
-            false,
-            false,
-            new PullLimits(0, 0, 0, 0),
-            Push.NONE,
-            "");
+    public static final ConsumerConfig DEFAULT = startingAt(new Start(Start.Origin.START, 0));
 
     public static final long DEFAULT_ACK_WAIT_NS = TimeUnit.SECONDS.toNanos(30);
 
@@ -76,6 +63,24 @@ public record ConsumerConfig(
             throw new IllegalArgumentException("The backoff has over " + MAX_BACKOFFS
                     + " times. The last stands for all later ones, so leave some out.");
         }
+    }
+
+    /** With the defaults for the rest. */
+    public static ConsumerConfig startingAt(Start start) {
+        return new ConsumerConfig(
+                start,
+                Acks.EACH,
+                0,
+                List.of(),
+                0,
+                0,
+                0,
+                false,
+                false,
+                false,
+                new PullLimits(0, 0, 0, 0),
+                Push.NONE,
+                "");
     }
 
     /** Whether its state is worth a sync. */

@@ -1,11 +1,13 @@
 package dev.weft.protocol.tls;
 
 import dev.weft.fabric.Certified;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
@@ -48,6 +50,10 @@ final class Certificates {
             }
         }
         return null;
+    }
+
+    static List<X509Certificate> chainOf(Certificate[] certificates) {
+        return Stream.of(certificates).map(X509Certificate.class::cast).toList();
     }
 
     static Instant start(X509Certificate certificate) {

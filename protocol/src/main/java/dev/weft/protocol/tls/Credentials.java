@@ -2,21 +2,17 @@ package dev.weft.protocol.tls;
 
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricException;
-import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.X509Certificate;
 import java.util.List;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509ExtendedTrustManager;
 
 /** What one end shows, and whom it trusts, as read at one moment. */
-record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder, X509ExtendedTrustManager trust) {
+record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder, Trust trust) {
     /** Throws a {@link FabricException} that names the file at fault. */
-    static Credentials of(PemFile authorities, PemFile certificate, PemFile keyFile) {
+    static Credentials of(Trust trust, PemFile certificate, PemFile keyFile) {
         List<X509Certificate> chain = certificate.certificates();
         X509Certificate own = chain.get(0);
         PrivateKey key = keyFile.privateKey(own.getPublicKey());
@@ -24,13 +20,17 @@ record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder
             if (!belongTogether(key, own)) {
                 throw keyFile.fault("is not the key of " + certificate.name() + ". Use a pair that was made together.");
             }
-            return new Credentials(chain, key, Certificates.holder(own), trusting(authorities.certificates()));
-        } catch (GeneralSecurityException | IOException e) {
+            return new Credentials(chain, key, Certificates.holder(own), trust);
+        } catch (GeneralSecurityException e) {
             throw new FabricException(
                     "The certificate in " + certificate.name()
                             + " cannot be used. Use one with an EC, RSA or Ed25519 key, as 'weft keygen' makes.",
                     e);
         }
+    }
+
+    Credentials with(Trust other) {
+        return new Credentials(chain, key, holder, other);
     }
 
     /** Keeps the key out of logs. */
@@ -56,17 +56,5 @@ record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder
         } catch (SignatureException otherLength) {
             return false;
         }
-    }
-
-    private static X509ExtendedTrustManager trusting(List<X509Certificate> authorities)
-            throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("PKCS12");
-        store.load(null, null);
-        for (X509Certificate authority : authorities) {
-            store.setCertificateEntry("ca-" + store.size(), authority);
-        }
-        TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-        factory.init(store);
-        return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
     }
 }

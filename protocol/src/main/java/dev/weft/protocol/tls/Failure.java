@@ -2,6 +2,8 @@ package dev.weft.protocol.tls;
 
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -17,16 +19,22 @@ record Failure(Event event, String reason) {
                 remote + " does not use TLS, and this end does. Give that end a TLS directory too (--tls-dir).");
     }
 
-    static Failure untrusted(String remote, String name, Exception cause) {
-        return new Failure(
-                Event.TLS_UNTRUSTED,
-                certificate(remote, name) + " is not trusted by this end's ca.crt: " + detail(cause)
-                        + ". Give both ends certificates of the same CA.");
+    static Failure ofChain(String remote, String name, List<X509Certificate> chain, Exception cause) {
+        String lapse = Certificates.lapse(chain);
+        return lapse == null
+                ? new Failure(
+                        Event.TLS_UNTRUSTED,
+                        certificate(remote, name) + " is not trusted by this end's ca.crt: " + detail(cause)
+                                + ". Give both ends certificates of the same CA.")
+                : new Failure(
+                        Event.TLS_EXPIRED,
+                        certificate(remote, name) + " " + lapse + ". Renew it, or check the clocks.");
     }
 
-    static Failure expired(String remote, String name, String lapse) {
+    static Failure revoked(String remote, String name) {
         return new Failure(
-                Event.TLS_EXPIRED, certificate(remote, name) + " " + lapse + ". Renew it, or check the clocks.");
+                Event.TLS_REVOKED,
+                certificate(remote, name) + " is revoked. If that end is yours, give it a new certificate and key.");
     }
 
     static Failure noBroker(String remote, String name) {
@@ -43,13 +51,15 @@ record Failure(Event event, String reason) {
                         + ". Check that it is Weft, and has a certificate.");
     }
 
-    /** The other end broke off on seeing this end's certificate. The JDK's alert is the same for a wrong CA and for expiry. */
+    /** The other end broke off on seeing this end's certificate. The JDK's alert is the same for a wrong CA, expiry and revocation. */
     static Failure refused(String remote, Credentials own) {
         String refused = remote + " refused this end's certificate "
                 + Text.quoted(own.holder().name());
         String lapse = Certificates.lapse(own.chain());
         return lapse == null
-                ? new Failure(Event.TLS_UNTRUSTED, refused + ". Give both ends certificates of the same CA.")
+                ? new Failure(
+                        Event.TLS_UNTRUSTED,
+                        refused + ". Give both ends certificates of the same CA, and check that it is not revoked.")
                 : new Failure(Event.TLS_EXPIRED, refused + ", which " + lapse + ". Renew it, or check the clocks.");
     }
 

@@ -13,7 +13,6 @@ final class Handshakes implements AutoCloseable {
     /** Of accepted links, at a time. The owner bounds those that it dials, which strangers must not crowd out. */
     static final int MAX_ACCEPTED = 256;
 
-    private static final int RELOAD_SECONDS = 5;
     private static final int CLOSE_SECONDS = 2;
 
     private final ScheduledThreadPoolExecutor worker = new ScheduledThreadPoolExecutor(1, task -> {
@@ -23,18 +22,28 @@ final class Handshakes implements AutoCloseable {
     });
     private final Set<Handshake> queue = new LinkedHashSet<>();
     private final TlsDirectory directory;
+    private final CertificateWatch watch;
     private int running;
 
     @SuppressWarnings("FutureReturnValueIgnored") // a reload reports its own failure
     Handshakes(TlsDirectory directory) {
         this.directory = directory;
+        watch = new CertificateWatch(directory);
         worker.setRemoveOnCancelPolicy(true);
-        // Each handshake reloads too. This is so that a bad file is told of before a link needs it.
-        worker.scheduleWithFixedDelay(directory::reload, 0, RELOAD_SECONDS, TimeUnit.SECONDS);
+
+        worker.scheduleWithFixedDelay(watch::review, 0, TlsDirectory.RELOAD_SECONDS, TimeUnit.SECONDS);
     }
 
     Handshake begin(boolean dials, String remote, Runnable onProgress) {
         return new Handshake(dials, new Negotiation(dials, remote, directory), worker, onProgress);
+    }
+
+    CertificateWatch watch() {
+        return watch;
+    }
+
+    boolean areOfBroker() {
+        return directory.isBroker();
     }
 
     /** Is called when bytes arrive, so that a silent link takes nobody's turn. */

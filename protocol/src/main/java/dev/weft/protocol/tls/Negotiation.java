@@ -4,6 +4,8 @@ import dev.weft.fabric.Certified;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -38,7 +40,8 @@ final class Negotiation {
             @Nullable Failure failure) {}
 
     @SuppressWarnings("ArrayRecordComponent")
-    record Agreement(SSLEngine engine, Credentials own, Certified other, byte[] unread) {}
+    record Agreement(
+            SSLEngine engine, Credentials own, Certified other, List<X509Certificate> otherChain, byte[] unread) {}
 
     private record Attempt(SSLEngine engine, Credentials own, Verifier verifier) {}
 
@@ -118,7 +121,12 @@ final class Negotiation {
         }
         var rest = new byte[unread.remaining()];
         unread.get(rest);
-        return new Agreement(done.engine(), done.own(), other, rest);
+        return new Agreement(
+                done.engine(),
+                done.own(),
+                other,
+                Certificates.chainOf(done.engine().getSession().getPeerCertificates()),
+                rest);
     }
 
     /** Adds the engine's alert to the output, so that the other end learns why. */

@@ -14,8 +14,8 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
@@ -28,10 +28,15 @@ import java.util.regex.Pattern;
 public record PemFile(Path path, String text) {
     private static final int MAX_LENGTH = 1024 * 1024;
     private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*+)(-----END)?");
+    private static final Pattern CRL = Pattern.compile("-----BEGIN X509 CRL-----([^-]*+)(-----END)?");
     private static final Pattern KEY = Pattern.compile("-----BEGIN (RSA |EC )?PRIVATE KEY-----([^-]*+)-----END");
     private static final int SEQUENCE = 0x30;
     private static final int OCTET_STRING = 0x04;
     private static final int LONG_LENGTH = 0x80;
+
+    private interface Reader<T> {
+        T read(CertificateFactory factory, InputStream in) throws GeneralSecurityException;
+    }
 
     public static PemFile read(Path path) {
         var unread = new PemFile(path, "");
@@ -51,23 +56,19 @@ public record PemFile(Path path, String text) {
 
     /** At least one. */
     public List<X509Certificate> certificates() {
-        var all = new ArrayList<X509Certificate>();
-        try {
-            CertificateFactory factory = CertificateFactory.getInstance("X.509");
-            for (Matcher block = CERTIFICATE.matcher(text); block.find(); ) {
-                if (block.group(2) == null) {
-                    throw fault("is cut short. Copy it again.");
-                }
-                all.add((X509Certificate)
-                        factory.generateCertificate(new ByteArrayInputStream(decode(block.group(1)))));
-            }
-        } catch (CertificateException | IllegalArgumentException e) {
-            throw fault("has a damaged certificate. Copy it again.");
-        }
+        List<X509Certificate> all = anyCertificates();
         if (all.isEmpty()) {
             throw fault("has no certificate. It needs one in PEM, from '-----BEGIN CERTIFICATE-----' on.");
         }
-        return List.copyOf(all);
+        return all;
+    }
+
+    List<X509Certificate> anyCertificates() {
+        return blocks(CERTIFICATE, "certificate", (factory, in) -> (X509Certificate) factory.generateCertificate(in));
+    }
+
+    List<X509CRL> revocationLists() {
+        return blocks(CRL, "CRL", (factory, in) -> (X509CRL) factory.generateCRL(in));
     }
 
     /** Reads a key of the same algorithm as the given one, in PKCS #8, PKCS #1 or SEC 1. */
@@ -98,6 +99,22 @@ public record PemFile(Path path, String text) {
 
     FabricException fault(String causeAndRemedy) {
         return new FabricException("The TLS file " + name() + " " + causeAndRemedy);
+    }
+
+    private <T> List<T> blocks(Pattern form, String kind, Reader<T> reader) {
+        var all = new ArrayList<T>();
+        try {
+            CertificateFactory factory = CertificateFactory.getInstance("X.509");
+            for (Matcher block = form.matcher(text); block.find(); ) {
+                if (block.group(2) == null) {
+                    throw fault("is cut short. Copy it again.");
+                }
+                all.add(reader.read(factory, new ByteArrayInputStream(decode(block.group(1)))));
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw fault("has a damaged " + kind + ". Copy it again.");
+        }
+        return List.copyOf(all);
     }
 
     private static byte[] decode(String base64) {

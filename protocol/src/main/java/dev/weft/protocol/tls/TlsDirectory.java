@@ -5,34 +5,55 @@ import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The PEM files of one end: {@code ca.crt}, and {@code tls.crt} with {@code tls.key}. A pair that is named after the
+ * The PEM files of one end: {@code ca.crt}, {@code tls.crt} with {@code tls.key}, and perhaps {@code revoked.pem}. A pair that is named after the
  * end's role, {@code broker} or {@code client}, comes first, so that one directory can serve both. Safe from any thread.
  */
 public final class TlsDirectory {
     /** What makes a certificate a broker's. No host can have this name, so nobody is given it by accident. */
     public static final String BROKER_DNS_NAME = "broker.weft.invalid";
 
+    /** How often the files are to be read again. */
+    public static final int RELOAD_SECONDS = 5;
+
     private static final System.Logger LOG = Loggers.of(TlsDirectory.class);
     private static final int WARNING_SHARE_OF_LIFE = 10;
 
     private final Path directory;
     private final boolean broker;
-    private List<PemFile> files;
+    private PemFile authorities;
+    private PemFile revoked;
+    private List<PemFile> pair;
     private Credentials credentials;
     private String lastWarning = "";
+    private boolean hasBadFile;
+
+    /**
+     * How an end stands.
+     *
+     * @param chain the one in use
+     * @param flaw why an end with the same files would refuse that, as in "is revoked"
+     * @param hasBadFile whether it goes on with what a file held before
+     */
+    public record Status(
+            List<X509Certificate> chain, @Nullable String flaw, boolean hasBadFile) {}
 
     private TlsDirectory(Path directory, boolean broker) {
         this.directory = directory;
         this.broker = broker;
-        files = read(directory, broker);
-        credentials = parse(files, broker);
+        authorities = readAuthorities();
+        pair = readPair();
+        revoked = readRevoked();
+        credentials = parse(new Trust(Trust.authoritiesIn(authorities), Revocations.of(revoked)), pair, broker);
     }
 
     /**
@@ -55,29 +76,75 @@ public final class TlsDirectory {
         return Files.exists(directory.resolve(role + ".crt")) ? role : "tls";
     }
 
-    /** Returns what the files hold now, or else the last that could be used. It may block. */
+    /** Reads the files first, so it may block. */
+    public synchronized Status status() {
+        Credentials now = reload();
+        return new Status(now.chain(), now.trust().flawOf(now.chain()), hasBadFile);
+    }
+
+    boolean isBroker() {
+        return broker;
+    }
+
+    /** Returns what each file holds now, or else the last that could be used, so a bad key delays no revocation. It may block. */
     synchronized Credentials reload() {
-        try {
-            List<PemFile> present = read(directory, broker);
-            if (!present.equals(files)) {
-                replace(present);
+        Credentials before = credentials;
+        var faults = new ArrayList<String>();
+        for (Runnable step : List.<Runnable>of(this::reloadAuthorities, this::reloadRevoked, this::reloadPair)) {
+            try {
+                step.run();
+            } catch (FabricException e) {
+                faults.add(e.getMessage());
             }
-            warn(nearingItsEnd());
-        } catch (FabricException e) {
-            warn("The certificates were not reloaded, and the old ones stay in use. " + e.getMessage());
         }
+        if (!credentials.equals(before)) {
+            LOG.log(Level.INFO, "Reloaded the certificates in " + Text.quoted(directory.toString()));
+        }
+        hasBadFile = !faults.isEmpty();
+        warn(
+                hasBadFile
+                        ? "Some certificates were not reloaded, and the old ones stay in use. "
+                                + String.join(" ", faults)
+                        : nearingItsEnd());
         return credentials;
     }
 
-    private void replace(List<PemFile> present) {
-        Credentials fresh = parse(present, broker);
+    private void reloadAuthorities() {
+        PemFile present = readAuthorities();
+        if (!present.equals(authorities)) {
+            credentials = credentials.with(
+                    new Trust(Trust.authoritiesIn(present), credentials.trust().revoked()));
+            authorities = present;
+        }
+    }
+
+    private void reloadRevoked() {
+        PemFile present = readRevoked();
+        if (!present.equals(revoked)) {
+            credentials = credentials.with(new Trust(credentials.trust().authorities(), Revocations.of(present)));
+            revoked = present;
+        }
+    }
+
+    /** A certificate that comes before its CA is in the bundle waits for that, since the other ends would refuse it too. */
+    private void reloadPair() {
+        List<PemFile> present = readPair();
+        if (present.equals(pair)) {
+            return;
+        }
+        Trust trust = credentials.trust();
+        Credentials fresh = parse(trust, present, broker);
         String lapse = Certificates.lapse(fresh.chain());
         if (lapse != null && Certificates.lapse(credentials.chain()) == null) {
-            throw present.get(1).fault("has a certificate that " + lapse + ". Renew it, or check the clock.");
+            throw present.get(0).fault("has a certificate that " + lapse + ". Renew it, or check the clock.");
         }
-        files = present;
+        String flaw = trust.flawOf(fresh.chain());
+        if (flaw != null && trust.flawOf(credentials.chain()) == null) {
+            throw present.get(0)
+                    .fault("has a certificate that " + flaw + ". Get another, or add its CA to ca.crt everywhere.");
+        }
+        pair = present;
         credentials = fresh;
-        LOG.log(Level.INFO, "Reloaded the certificates in " + Text.quoted(directory.toString()));
     }
 
     private String nearingItsEnd() {
@@ -88,7 +155,7 @@ public final class TlsDirectory {
         if (lapse == null && Instant.now().isBefore(end.minus(margin))) {
             return "";
         }
-        return "The certificate in " + files.get(1).name() + " " + (lapse == null ? "expires at " + end : lapse)
+        return "The certificate in " + pair.get(0).name() + " " + (lapse == null ? "expires at " + end : lapse)
                 + ". Renew it.";
     }
 
@@ -100,18 +167,24 @@ public final class TlsDirectory {
         lastWarning = warning;
     }
 
-    private static List<PemFile> read(Path directory, boolean broker) {
-        String pair = pairIn(directory, broker);
-        return List.of(
-                PemFile.read(directory.resolve("ca.crt")),
-                PemFile.read(directory.resolve(pair + ".crt")),
-                PemFile.read(directory.resolve(pair + ".key")));
+    private PemFile readAuthorities() {
+        return PemFile.read(directory.resolve("ca.crt"));
     }
 
-    private static Credentials parse(List<PemFile> files, boolean broker) {
-        Credentials parsed = Credentials.of(files.get(0), files.get(1), files.get(2));
+    private PemFile readRevoked() {
+        Path file = directory.resolve("revoked.pem");
+        return Files.notExists(file, LinkOption.NOFOLLOW_LINKS) ? new PemFile(file, "") : PemFile.read(file);
+    }
+
+    private List<PemFile> readPair() {
+        String name = pairIn(directory, broker);
+        return List.of(PemFile.read(directory.resolve(name + ".crt")), PemFile.read(directory.resolve(name + ".key")));
+    }
+
+    private static Credentials parse(Trust trust, List<PemFile> pair, boolean broker) {
+        Credentials parsed = Credentials.of(trust, pair.get(0), pair.get(1));
         if (broker && !parsed.holder().broker()) {
-            throw files.get(1)
+            throw pair.get(0)
                     .fault("has a client's certificate. A broker needs one with the DNS name " + BROKER_DNS_NAME
                             + ", and the usages server auth and client auth.");
         }

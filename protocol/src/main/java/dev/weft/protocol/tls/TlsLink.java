@@ -63,6 +63,7 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
     private @Nullable Opener opener;
     private @Nullable Credentials own;
     private @Nullable Certified certified;
+    private CertificateWatch.@Nullable Entry watched;
 
     /** Why the link below has ended. A handshake may still have its last bytes to read, which say more. */
     private @Nullable String belowEnded;
@@ -147,6 +148,11 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
     }
 
     @Override
+    public boolean isOutdated() {
+        return watched != null && watched.isOutdated();
+    }
+
+    @Override
     public void onOpen(Link opened) {
         below = opened;
         handshake = shared.handshakes().begin(dials, opened.remote(), entry::markAndWake);
@@ -181,6 +187,9 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
         int work = 0;
         if (handshake != null) {
             work += shake(handshake);
+        }
+        if (watched != null) {
+            mindCertificates(watched);
         }
         if (blocked && state != State.CLOSED) {
             send();
@@ -219,8 +228,21 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
         return timed ? Math.max(0, timedFromNs + timeLimitNs() - nowNs) : 0;
     }
 
+    /** A session between brokers outlives its links, so for them a new link is all that it takes. A client has to move. */
+    private void mindCertificates(CertificateWatch.Entry standing) {
+        Failure verdict = standing.verdict();
+        if (verdict != null) {
+            fail(verdict);
+        } else if (standing.isOutdated() && shared.handshakes().areOfBroker()) {
+            end("The link is made anew, before one of its certificates expires.");
+        }
+    }
+
     private void release() {
         entry.remove();
+        if (watched != null) {
+            watched.remove();
+        }
         sealer.release();
         if (opener != null) {
             opener.release();
@@ -243,6 +265,15 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
             leaveHandshake();
             own = agreement.own();
             certified = agreement.other();
+            watched = shared.handshakes()
+                    .watch()
+                    .add(
+                            own.chain(),
+                            agreement.otherChain(),
+                            remote(),
+                            certified.name(),
+                            dials,
+                            changed -> entry.markAndWake());
             opener = new Opener(agreement.engine(), shared.buffers(), this::deliver, this::answer);
             sealer.start(agreement.engine());
             state = State.AWAITING_WELCOME;

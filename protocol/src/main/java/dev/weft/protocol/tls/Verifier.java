@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * checked, since Open-MX has none and any broker may stand in for another.
  */
 final class Verifier extends X509ExtendedTrustManager {
-    private final X509ExtendedTrustManager trust;
+    private final Trust trust;
     private final String remote;
     private @Nullable Certified certified;
     private @Nullable Failure failure;
 
-    Verifier(X509ExtendedTrustManager trust, String remote) {
+    Verifier(Trust trust, String remote) {
         this.trust = trust;
         this.remote = remote;
     }
@@ -40,11 +40,11 @@ final class Verifier extends X509ExtendedTrustManager {
             throws CertificateException {
         Certified claim = Certificates.holder(chain[0]);
         try {
-            trust.checkClientTrusted(chain, authType, engine);
+            trust.authorities().checkClientTrusted(chain, authType, engine);
         } catch (CertificateException e) {
-            throw refuse(explain(chain, claim, e));
+            throw refuse(Failure.ofChain(remote, claim.name(), List.of(chain), e));
         }
-        certified = claim;
+        accept(chain, claim);
     }
 
     @Override
@@ -55,11 +55,11 @@ final class Verifier extends X509ExtendedTrustManager {
             throw refuse(Failure.noBroker(remote, claim.name()));
         }
         try {
-            trust.checkServerTrusted(chain, authType, engine);
+            trust.authorities().checkServerTrusted(chain, authType, engine);
         } catch (CertificateException e) {
-            throw refuse(explain(chain, claim, e));
+            throw refuse(Failure.ofChain(remote, claim.name(), List.of(chain), e));
         }
-        certified = claim;
+        accept(chain, claim);
     }
 
     @Override
@@ -90,11 +90,11 @@ final class Verifier extends X509ExtendedTrustManager {
         return new X509Certificate[0];
     }
 
-    private Failure explain(X509Certificate[] chain, Certified claim, CertificateException cause) {
-        String lapse = Certificates.lapse(List.of(chain));
-        return lapse == null
-                ? Failure.untrusted(remote, claim.name(), cause)
-                : Failure.expired(remote, claim.name(), lapse);
+    private void accept(X509Certificate[] chain, Certified claim) throws CertificateException {
+        if (trust.revoked().covers(List.of(chain))) {
+            throw refuse(Failure.revoked(remote, claim.name()));
+        }
+        certified = claim;
     }
 
     private CertificateException refuse(Failure verdict) {

@@ -64,7 +64,7 @@ class NegotiationTest {
 
     private SSLContext context(KeyManager... keys) throws GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(keys, new TrustManager[] {client.trust()}, null);
+        context.init(keys, new TrustManager[] {client.trust().authorities()}, null);
         return context;
     }
 

@@ -11,17 +11,20 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Security;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.CRLReason;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.X509v2CRLBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.operator.OperatorCreationException;
@@ -49,14 +52,14 @@ final class TestCa {
 
     TestCa(String name) {
         this.name = name;
-        root = pem(sign(name, keys, 30, true));
+        root = pem(sign(name, keys, Duration.ofDays(30), true));
         intermediates = "";
     }
 
     TestCa(String name, TestCa parent) {
         this.name = name;
         root = parent.root;
-        intermediates = pem(parent.sign(name, keys, 30, true));
+        intermediates = pem(parent.sign(name, keys, Duration.ofDays(30), true));
     }
 
     static KeyPair newKeys(String algorithm) {
@@ -97,7 +100,17 @@ final class TestCa {
 
     /** The certificate is named after the directory. */
     Path issue(Path directory, KeyPair holder, int daysLeft, KeyPurposeId... usages) {
-        String certificate = pem(sign(directory.getFileName().toString(), holder, daysLeft, false, usages));
+        return issue(directory, holder, Duration.ofDays(daysLeft), usages);
+    }
+
+    String revocationList(X509Certificate revoked) throws OperatorCreationException {
+        return pem(new X509v2CRLBuilder(new X500Name("CN=" + name), Date.from(Instant.now()))
+                .addCRLEntry(revoked.getSerialNumber(), Date.from(Instant.now()), CRLReason.keyCompromise)
+                .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
+    }
+
+    Path issue(Path directory, KeyPair holder, Duration left, KeyPurposeId... usages) {
+        String certificate = pem(sign(directory.getFileName().toString(), holder, left, false, usages));
         try {
             Files.createDirectories(directory);
             Files.writeString(directory.resolve("ca.crt"), root);
@@ -112,12 +125,12 @@ final class TestCa {
     }
 
     private X509CertificateHolder sign(
-            String subject, KeyPair holder, int daysLeft, boolean ca, KeyPurposeId... usages) {
+            String subject, KeyPair holder, Duration left, boolean ca, KeyPurposeId... usages) {
         var builder = new JcaX509v3CertificateBuilder(
                 new X500Name("CN=" + name),
                 BigInteger.valueOf(System.nanoTime()).abs(),
                 Date.from(Instant.now().minus(Duration.ofDays(10))),
-                Date.from(Instant.now().plus(Duration.ofDays(daysLeft))),
+                Date.from(Instant.now().plus(left)),
                 new X500Name("CN=" + subject),
                 holder.getPublic());
         try {

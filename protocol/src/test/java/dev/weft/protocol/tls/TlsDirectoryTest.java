@@ -125,4 +125,45 @@ class TlsDirectoryTest {
 
         assertThat(TlsDirectory.ofClient(alice).reload().holder().name()).isEqualTo("alice");
     }
+
+    @Test
+    void certificateOfANewCaWaitsUntilTheBundleHasThat() throws IOException {
+        TlsDirectory directory = TlsDirectory.ofBroker(CA.issue(files, 9, TestCa.BROKER));
+        var before = directory.status().chain();
+        var renewed = new TestCa("ca");
+
+        renewed.issue(files, 9, TestCa.BROKER);
+        Files.writeString(files.resolve("ca.crt"), CA.root());
+        assertThat(directory.status()).isEqualTo(new TlsDirectory.Status(before, null, true));
+        assertThat(logged).singleElement().asString().contains("old ones stay", "is not from a CA in ca.crt");
+        assertThat(TlsDirectory.ofBroker(files).status().flaw()).isEqualTo("is not from a CA in ca.crt");
+
+        Files.writeString(files.resolve("ca.crt"), CA.root() + renewed.root());
+        TlsDirectory.Status after = directory.status();
+        assertThat(after.chain()).isNotEqualTo(before);
+        assertThat(after.flaw()).isNull();
+        assertThat(after.hasBadFile()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            0A:1B:2C,                                              revokes nothing
+            -----BEGIN X509 CRL-----AAAA-----END X509 CRL-----,    damaged CRL
+            -----BEGIN X509 CRL-----AAAA,                          is cut short
+            """)
+    void revocationOutlastsABadListAndIsNotDelayedByABadKey(String bad, String message) throws IOException {
+        TlsDirectory directory = TlsDirectory.ofBroker(CA.issue(files, 9, TestCa.BROKER));
+        Path revoked = Files.writeString(files.resolve("revoked.pem"), "# None yet.\n");
+        assertThat(directory.status().hasBadFile()).isFalse();
+
+        Files.writeString(files.resolve("tls.key"), "");
+        Files.writeString(revoked, Files.readString(files.resolve("tls.crt")));
+        assertThat(directory.status().flaw()).isEqualTo("is revoked");
+
+        Files.writeString(revoked, bad);
+        assertThat(directory.status().flaw()).isEqualTo("is revoked");
+        assertThat(logged).last().asString().contains("old ones stay", "revoked.pem", message);
+        CA.issue(files, 9, TestCa.BROKER);
+        assertThatThrownBy(() -> TlsDirectory.ofBroker(files)).hasMessageContaining(message);
+    }
 }

@@ -101,6 +101,20 @@ class TlsLinkTest {
     }
 
     @Test
+    void revokedClientIsRefused() throws IOException {
+        Path north = issue("north", 9, BROKER);
+        Path billing = issue("billing", 9, CLIENT);
+        listen(north);
+        Files.copy(billing.resolve("tls.crt"), north.resolve("revoked.pem"));
+
+        Probe probe = node(billing).connect(url);
+
+        assertThat(probe.awaitClosed()).contains("refused this end's certificate 'billing'", "revoked");
+        awaitCount(listener, Event.TLS_REVOKED, 1);
+        assertThat(accepted).hasValue(0);
+    }
+
+    @Test
     void clientOfAnotherCaIsRefused() throws IOException {
         listen(issue("north", 9, BROKER));
         Path stranger = new TestCa("ca").issue(files.resolve("stranger"), 9, CLIENT);

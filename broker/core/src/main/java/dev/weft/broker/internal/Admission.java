@@ -1,6 +1,5 @@
 package dev.weft.broker.internal;
 
-import dev.weft.broker.Denial;
 import dev.weft.broker.internal.access.AccessControl;
 import dev.weft.broker.internal.access.ClientAccess;
 import dev.weft.broker.internal.access.Rights;
@@ -132,19 +131,15 @@ final class Admission implements Connection.Greeter {
 
     private @Nullable ClientAccess admit(Connection connection, Identity remote) {
         AccessControl.Visitor visitor = accessControl.identify(connection.link());
-        Rights rights = visitor.rights();
+        Rights rights = accessControl.rightsOf(visitor);
         if (rights == null) {
             if (connection.link() instanceof GatewayLink gateway) {
                 gateway.onDenied();
             }
-            connection.refuse(accessControl.deny(
-                    Denial.CONNECT,
-                    remote.name(),
-                    visitor.identity(),
-                    "connect to this broker. Name that identity in the broker's permissions."));
+            connection.refuse(accessControl.denyConnecting(remote.name(), visitor));
             return null;
         }
-        return new ClientAccess(remote.name(), visitor.identity(), rights, accessControl);
+        return new ClientAccess(remote.name(), visitor, rights, accessControl);
     }
 
     private void refuse(Connection connection, Identity remote, String refusal) {

@@ -6,6 +6,7 @@ import dev.weft.broker.BrokerStatus;
 import dev.weft.broker.LatencyListener;
 import dev.weft.broker.MeshSettings;
 import dev.weft.broker.internal.access.AccessControl;
+import dev.weft.broker.internal.access.Grants;
 import dev.weft.broker.internal.client.Captures;
 import dev.weft.broker.internal.client.ConsumerLags;
 import dev.weft.broker.internal.client.Directory;
@@ -256,6 +257,13 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     public void onConsumers(List<ConsumerReport> worst, int count) {
         lags.onOwn(worst, count);
+    }
+
+    /** The lanes are closed, since the broker does not see what passes them. Those that are still allowed open again. */
+    public void setPermissions(Grants grants) {
+        accessControl.replace(grants);
+        lanes.closeAll();
+        List.copyOf(sessions.clients()).forEach(ClientEndpoint::onPermissionsChanged);
     }
 
     public Report report() {

@@ -28,7 +28,7 @@ public final class Logins implements AutoCloseable {
 
     private static final int MAX_WAITING = 4096;
 
-    private final List<Login> all;
+    private volatile List<Login> all;
     private final Map<Login, byte[]> proven = new ConcurrentHashMap<>();
     private final ExecutorService checker = newThread();
     private final ExecutorService verifier = newThread();
@@ -41,8 +41,18 @@ public final class Logins implements AutoCloseable {
         return all.isEmpty();
     }
 
-    /** Completes with the user's name, or empty. If it is cancelled, the work is spared. */
-    public CompletableFuture<Optional<String>> check(Connect connect, String nonce) {
+    public boolean has(Login login) {
+        return all.contains(login);
+    }
+
+    /** From any thread. It stays empty, or not, as it was. */
+    public void replace(List<Login> fresh) {
+        all = List.copyOf(fresh);
+        proven.keySet().retainAll(fresh);
+    }
+
+    /** Completes with the user's login, or empty. If it is cancelled, the work is spared. */
+    public CompletableFuture<Optional<Login>> check(Connect connect, String nonce) {
         Login.Kind kind = !connect.nkey().isEmpty()
                 ? Login.Kind.NKEY
                 : connect.user().isEmpty() ? Login.Kind.TOKEN : Login.Kind.PASSWORD;
@@ -58,11 +68,11 @@ public final class Logins implements AutoCloseable {
         Predicate<Login> isMeant =
                 login -> kind == Login.Kind.TOKEN || login.name().equals(connect.user());
         byte[] digest = digestOf(secret);
-        Supplier<Optional<String>> known =
+        Supplier<Optional<Login>> known =
                 () -> first(kind, isMeant.and(login -> MessageDigest.isEqual(digest, proven.get(login))));
-        Optional<String> name = known.get();
-        if (name.isPresent() || secret.isEmpty() || secret.getBytes(UTF_8).length > Login.MAX_SECRET_BYTES) {
-            return CompletableFuture.completedFuture(name);
+        Optional<Login> found = known.get();
+        if (found.isPresent() || secret.isEmpty() || secret.getBytes(UTF_8).length > Login.MAX_SECRET_BYTES) {
+            return CompletableFuture.completedFuture(found);
         }
         return CompletableFuture.supplyAsync(
                 () -> known.get().or(() -> first(kind, isMeant.and(login -> tryProve(login, secret)))), checker);
@@ -97,11 +107,10 @@ public final class Logins implements AutoCloseable {
         return isRight;
     }
 
-    private Optional<String> first(Login.Kind kind, Predicate<Login> matches) {
+    private Optional<Login> first(Login.Kind kind, Predicate<Login> matches) {
         return all.stream()
                 .filter(login -> login.kind() == kind && matches.test(login))
-                .findFirst()
-                .map(Login::name);
+                .findFirst();
     }
 
     private static byte[] digestOf(String secret) {

@@ -1,7 +1,9 @@
 package dev.weft.nats.connection;
 
 import dev.weft.fabric.Certified;
+import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.Text;
+import dev.weft.nats.auth.Login;
 import dev.weft.nats.wire.Connect;
 import dev.weft.nats.wire.Failure;
 import dev.weft.nats.wire.Violation;
@@ -17,7 +19,7 @@ final class Authentication {
     private final Addresses.Ends ends;
     private final Connect connect;
     private final @Nullable Certified certified;
-    private final CompletableFuture<Optional<String>> login;
+    private final CompletableFuture<Optional<Login>> login;
     private final boolean needsLogin;
 
     /** The action runs, on any thread, when it has decided. */
@@ -49,8 +51,9 @@ final class Authentication {
         if (!login.isDone()) {
             return null;
         }
-        Optional<String> name = login.exceptionally(failure -> Optional.empty()).join();
+        Optional<String> name = proven().filter(shared.logins::has).map(Login::name);
         if (needsLogin && name.isEmpty()) {
+            shared.counters.increment(FabricCounters.Event.LOGIN);
             throw new Violation(
                     Failure.UNAUTHORIZED,
                     connect.hasCredentials()
@@ -60,6 +63,11 @@ final class Authentication {
         String address = Addresses.urlOf(ends.remote(), ends.isWebSocket()).toString();
         return new LocalSession.Guest(
                 shared.random.nextLong() | 1, nameOr(address), address, name.orElse(null), certified, connect.echoes());
+    }
+
+    /** What it has logged in with, once it has a {@link #guest}. */
+    Optional<Login> proven() {
+        return login.exceptionally(failure -> Optional.empty()).join();
     }
 
     void cancel() {

@@ -3,6 +3,7 @@ package dev.weft.nats.connection;
 import dev.weft.fabric.FabricListener;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.ReadyList;
+import dev.weft.nats.auth.Login;
 import dev.weft.nats.transport.Transport;
 import dev.weft.nats.wire.Connect;
 import dev.weft.nats.wire.Failure;
@@ -60,6 +61,7 @@ public final class NatsConnection implements ReadyList.Task {
     private @Nullable Transport transport;
     private @Nullable Authentication authentication;
     private @Nullable Client client;
+    private @Nullable Login login;
     private boolean isDue = true;
     private boolean isInputOver;
     private boolean isInputVoid;
@@ -116,9 +118,18 @@ public final class NatsConnection implements ReadyList.Task {
         }
     }
 
+    /** Closes it if its login is no longer among the users. */
+    public void onLoginsChanged() {
+        if (login != null && !isInputVoid && !shared.logins.has(login)) {
+            refuse(new Violation(Failure.UNAUTHORIZED, "its login is no longer one of nats-users"));
+            wake();
+        }
+    }
+
     /** Frees it at once, and says nothing to the broker. */
     public void release() {
         entry.remove();
+        shared.clients.remove(this);
         shared.newcomers.remove(this);
         input.clear();
         output.discard();
@@ -256,6 +267,8 @@ public final class NatsConnection implements ReadyList.Task {
                 shared, guest, authentication.connect(), output, this::onBrokersWord, this::wake, this::warn);
         admitted.open(broker);
         client = admitted;
+        shared.clients.add(this);
+        login = authentication.proven().orElse(null);
         authentication = null;
         shared.newcomers.remove(this);
         if (isConnect) {

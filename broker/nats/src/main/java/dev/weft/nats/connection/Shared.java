@@ -1,6 +1,7 @@
 package dev.weft.nats.connection;
 
 import dev.weft.fabric.Capabilities;
+import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
 import dev.weft.nats.auth.Logins;
@@ -13,6 +14,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** What the connections of one gateway have in common. All but {@link #warn} is for the broker's thread. */
@@ -34,6 +36,12 @@ public final class Shared {
 
     /** Tells the clients what INFO says now. */
     public Runnable announce = () -> {};
+
+    /** Those of the gateway's fabric, once that is open. */
+    public FabricCounters counters = new FabricCounters();
+
+    /** Those that have been admitted. */
+    public final Set<NatsConnection> clients = ConcurrentHashMap.newKeySet();
 
     final String brokerName;
     final String serverId;

@@ -3,6 +3,7 @@ package dev.weft.nats.transport;
 import dev.weft.fabric.FabricCounters;
 import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.protocol.tls.TlsServer;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -58,11 +59,15 @@ public final class Pipelines implements AutoCloseable {
     private final FabricCounters counters;
 
     /** A client that can log in needs no certificate. */
+    @SuppressWarnings("FutureReturnValueIgnored") // a review reports its own failure
     public Pipelines(@Nullable TlsServer tls, boolean takesLogins, List<String> origins, FabricCounters counters) {
         this.tls = tls;
         this.takesLogins = takesLogins;
         this.origins = origins;
         this.counters = counters;
+        if (tls != null) {
+            thread.scheduleWithFixedDelay(tls::review, 0, TlsDirectory.RELOAD_SECONDS, TimeUnit.SECONDS);
+        }
     }
 
     /** On TCP the first write goes in the clear, and the client then begins TLS. The listener and the consumer must be safe from any thread. */
@@ -77,7 +82,12 @@ public final class Pipelines implements AutoCloseable {
             protected void initChannel(Channel registered) throws GeneralSecurityException {
                 ChannelPipeline pipeline = registered.pipeline();
                 if (tls != null) {
-                    pipeline.addLast(newTlsHandler(tls, remote, isWebSocket));
+                    SslHandler handler = newTlsHandler(tls, remote, isWebSocket);
+                    pipeline.addLast(handler);
+                    RefusedCertificates.close(tls, registered, handler, (event, reason) -> {
+                        counters.increment(event);
+                        refusals.accept("It is closed. " + reason);
+                    });
                 }
                 if (isWebSocket) {
                     pipeline.addLast(

@@ -5,7 +5,6 @@ import dev.weft.harness.process.LoggedProcess;
 import dev.weft.server.BrokerServer;
 import dev.weft.server.Logging;
 import dev.weft.server.ServerException;
-import dev.weft.server.ServerSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -31,7 +30,7 @@ public final class MeteredBroker {
                 .map(argument -> argument.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
         try {
-            BrokerServer.run(ServerSettings.resolve(settings, Map.of()));
+            BrokerServer.run(settings, Map.of());
             System.exit(0);
         } catch (ServerException e) {
             System.err.println(e.getMessage());

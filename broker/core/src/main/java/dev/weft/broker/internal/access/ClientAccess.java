@@ -14,29 +14,68 @@ import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.PutBatch;
 import dev.weft.protocol.stream.Slice;
 import dev.weft.protocol.stream.StreamSubjects;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one client to its rights. Each refusal is counted, and is a line that names the cause and the remedy. */
 public final class ClientAccess {
+    /** Why a client is cut off that cannot be given its new rights in place. */
+    public static final String CHANGED = "The client's permissions have changed. Connect again.";
+
     private static final byte[] ANY_SUBJECT = {Subjects.ANY_REST};
 
-    public final String identity;
-    public final Rights rights;
+    private static final int MAX_STREAMED_SUBJECTS = 64;
 
-    private final String client;
-    private final AccessControl accessControl;
+    public final String identity;
+    public Rights rights;
 
     /** Whether there are ordinary subjects that it may not publish to. */
-    public final boolean isRestricted;
+    public boolean isRestricted;
+
+    private final String client;
+    private final AccessControl.Visitor visitor;
+    private final AccessControl accessControl;
+
+    /** Where it has asked for many replies, as a read of a stream does. Such a call may go on for good. */
+    private final Set<ByteBuffer> streamed = new HashSet<>(0);
 
     private long denials;
 
-    public ClientAccess(String client, String identity, Rights rights, AccessControl accessControl) {
+    public ClientAccess(String client, AccessControl.Visitor visitor, Rights rights, AccessControl accessControl) {
         this.client = client;
-        this.identity = identity;
+        this.visitor = visitor;
         this.rights = rights;
-        isRestricted = !rights.publish().admits(ANY_SUBJECT) || rights.publish().deniesPartOf(ANY_SUBJECT);
         this.accessControl = accessControl;
+        identity = visitor.identity();
+        isRestricted = isRestricted(rights);
+    }
+
+    public void onStreamRequest(byte[] subject) {
+        if (streamed.size() <= MAX_STREAMED_SUBJECTS) {
+            streamed.add(ByteBuffer.wrap(subject));
+        }
+    }
+
+    /** Takes its rights from the present permissions, and returns why its session cannot go on under them, if so. */
+    @Nullable
+    @SuppressWarnings("ByteBufferBackingArray") // they wrap whole subjects, as keys
+    public String refresh() {
+        Rights fresh = accessControl.rightsOf(visitor);
+        if (fresh == null) {
+            return accessControl.denyConnecting(client, visitor);
+        } else if (streamed.size() > MAX_STREAMED_SUBJECTS && !fresh.publish().isSameAs(rights.publish())) {
+            return CHANGED;
+        }
+        for (ByteBuffer subject : streamed) {
+            if (!fresh.publish().permits(subject.array(), subject.capacity())) {
+                return denyPublishing(subject.array());
+            }
+        }
+        rights = fresh;
+        isRestricted = isRestricted(fresh);
+        return null;
     }
 
     public long denials() {
@@ -116,6 +155,10 @@ public final class ClientAccess {
     private String deny(Denial denial, String what) {
         denials++;
         return accessControl.deny(denial, client, identity, what);
+    }
+
+    private static boolean isRestricted(Rights rights) {
+        return !rights.publish().admits(ANY_SUBJECT) || rights.publish().deniesPartOf(ANY_SUBJECT);
     }
 
     private static String quoted(byte[] name) {

@@ -50,7 +50,7 @@ public class Subscription implements Sink {
 
     private final long startNs;
     /** Null unless some subjects of its pattern are denied to its client. */
-    private final @Nullable SubjectRules filter;
+    private @Nullable SubjectRules filter;
 
     private boolean joined;
     private boolean isActive;
@@ -76,11 +76,15 @@ public class Subscription implements Sink {
         startNs = subscriptions.clock.nanoTime();
         owedSinceNs = startNs;
         unseenUntilNs = continuesAnother ? startNs : null;
-        SubjectRules rules = client.access.rights.subscribe();
-        filter = rules.deniesPartOf(terms.pattern()) ? rules : null;
+        filter = filterOf(client, terms);
         sendQueue = new SendQueue(client, id, credit);
         interest = new Interest(this, terms.pattern(), terms.policy(), 0);
         interest.answers = client.isOfGateway && terms.policy() == Policy.HOLD;
+    }
+
+    final void onRightsChanged() {
+        filter = filterOf(client, terms);
+        subscriptions.table.invalidate(terms.pattern());
     }
 
     final void start() {
@@ -304,6 +308,11 @@ public class Subscription implements Sink {
 
     private Mesh.Wish wish() {
         return interest.answers ? Mesh.Wish.of(Mesh.Wish.ANSWERS, 0, terms.pattern()) : Mesh.Wish.of(terms);
+    }
+
+    private static @Nullable SubjectRules filterOf(Client client, Terms terms) {
+        SubjectRules rules = client.access.rights.subscribe();
+        return rules.deniesPartOf(terms.pattern()) ? rules : null;
     }
 
     private static long earlier(long aNs, long bNs) {

@@ -144,6 +144,19 @@ public final class Subscriptions {
         subscription.end(reason);
     }
 
+    /** Ends those of the client's that it could not make now. */
+    public void onRightsChanged(Client client) {
+        for (Subscription subscription : List.copyOf(client.own.values())) {
+            String refusal = client.access.refusalOf(subscription.terms);
+            if (refusal == null) {
+                subscription.onRightsChanged();
+            } else {
+                client.control().notice(subscription.id, Trouble.DENIED, refusal);
+                end(subscription, DropReason.SUBSCRIBER_GONE);
+            }
+        }
+    }
+
     /** Tells those with this wish that the peer has dropped messages. */
     public void onShed(Peer peer, Mesh.Wish wish, long messages) {
         dropping.getOrDefault(wish, Set.of()).stream()

@@ -36,6 +36,7 @@ import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Resume;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.Wire;
+import dev.weft.protocol.gateway.GatewayLink;
 import dev.weft.protocol.sbe.Kind;
 import dev.weft.protocol.sbe.Trouble;
 import java.lang.System.Logger.Level;
@@ -100,6 +101,26 @@ public final class ClientEndpoint extends Client {
         session().catchUp();
         if (!services.readiness.isStopping() && session().endReason() == null) {
             channel.inbound().resume();
+        }
+    }
+
+    /** Applies them to all that it has open. A NATS client cannot choose what its subscriptions do when slow, so it must make them anew. */
+    public void onPermissionsChanged() {
+        Rights before = access.rights;
+        String refusal = access.refresh();
+        Rights now = access.rights;
+        boolean hasNewRules = !now.publish().isSameAs(before.publish());
+        if (refusal != null) {
+            cutOff(refusal);
+        } else if ((hasNewRules && speaksVersion1())
+                || (link() instanceof GatewayLink && before.hold() && !now.hold())) {
+            cutOff(ClientAccess.CHANGED);
+        } else {
+            if (hasNewRules) {
+                ingress().setRules(now.publish());
+                control().newRules(now.publish());
+            }
+            services.subscriptions.onRightsChanged(this);
         }
     }
 
@@ -178,7 +199,9 @@ public final class ClientEndpoint extends Client {
     /** For a message that it may send. */
     void onRouted(MessageView message, Route route) {
         count(message);
-        hasRequested |= Envelope.isRequest(message.kind());
+        if (Envelope.isRequest(message.kind())) {
+            onRequest(message, route);
+        }
         if (busyRoutes != null) {
             busyRoutes.count(message, route.subjectHash);
         }
@@ -192,7 +215,7 @@ public final class ClientEndpoint extends Client {
     /** Likewise, for a request that goes to the responder alone. */
     void askResponder(MessageView request, Route route) {
         count(request);
-        hasRequested = true;
+        onRequest(request, route);
         services.router.routeToResponder(this, request, route);
     }
 
@@ -387,6 +410,13 @@ public final class ClientEndpoint extends Client {
         LOG.log(
                 session().wasCutOff() ? Level.WARNING : Level.DEBUG,
                 () -> "Client " + remote.name() + " left: " + reason);
+    }
+
+    private void onRequest(MessageView request, Route route) {
+        hasRequested = true;
+        if (request.kind() == Kind.STREAM_REQUEST && route.isPermitted) {
+            access.onStreamRequest(route.subject());
+        }
     }
 
     private void onBusyRoute(BusyRoutes.Tally tally) {

@@ -18,7 +18,8 @@ public final class Ingress {
     final long id;
 
     /** Null if it may send to any subject. */
-    final @Nullable SubjectRules rules;
+    @Nullable
+    SubjectRules rules;
 
     long version;
 
@@ -32,6 +33,11 @@ public final class Ingress {
         this.rules = rules.permitsAll() ? null : rules;
         this.intake = intake;
         this.credit = credit;
+    }
+
+    public void setRules(SubjectRules fresh) {
+        rules = fresh.permitsAll() ? null : fresh;
+        onRoutesChanged();
     }
 
     /** Has its routes be looked up again. */

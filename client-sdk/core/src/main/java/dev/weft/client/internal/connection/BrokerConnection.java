@@ -118,6 +118,11 @@ final class BrokerConnection extends BrokerSession {
         return connection.link().capabilities().reach() == Capabilities.Reach.HOST;
     }
 
+    /** Whether its broker is about to stop, or one of its certificates is going out of use. */
+    boolean mustBeLeft() {
+        return askedToLeave || connection.link().isOutdated();
+    }
+
     @Nullable
     String closeReason() {
         return connection.closeReason();

@@ -141,7 +141,7 @@ public final class ConnectionManager {
             lookForStandIn(connection, nowNs);
         } else if (connection.saidGoodbye) {
             sayGoodbye(connection);
-        } else if (meshWait.isOver() && (dialler != null || connection.askedToLeave)) {
+        } else if (meshWait.isOver() && (dialler != null || connection.mustBeLeft())) {
             lookAround(connection, nowNs);
         }
     }
@@ -220,12 +220,13 @@ public final class ConnectionManager {
     }
 
     private void lookAround(BrokerConnection connection, long nowNs) {
-        if (connection.askedToLeave && (dialler == null || dialler.purpose() != Dialler.Purpose.LEAVE)) {
-            dial(new Dialler(this, urls, Dialler.Purpose.LEAVE, connection));
+        Dialler.Purpose need = connection.askedToLeave ? Dialler.Purpose.LEAVE : Dialler.Purpose.RENEW;
+        if (connection.mustBeLeft() && (dialler == null || dialler.purpose() != need)) {
+            dial(new Dialler(this, urls, need, connection));
         }
         Dialler searching = Objects.requireNonNull(dialler);
         BrokerConnection found = searching.poll(nowNs);
-        if (found != null && (connection.askedToLeave || services.inbox().isHalfEmpty())) {
+        if (found != null && (connection.mustBeLeft() || services.inbox().isHalfEmpty())) {
             open.add(found);
             move = new Move(services, random.nextLong() | 1, connection, found);
         } else if (found != null) {

@@ -38,7 +38,9 @@ final class Dialler {
         /** The broker is about to stop. */
         LEAVE,
         /** There may be a better broker than the present one. */
-        GO_HOME
+        GO_HOME,
+        /** The present link rests on a certificate that is going out of use. The same broker will do. */
+        RENEW
     }
 
     private static final class Attempt {
@@ -70,7 +72,7 @@ final class Dialler {
         moverKey = present == null ? 0 : present.key;
         long dueNs = loop.clock.nanoTime() + (purpose == Purpose.GO_HOME ? HOMING_INTERVAL_NS : 0);
         for (int rank = 0; rank < urls.size(); rank++) {
-            if (present == null || (purpose == Purpose.LEAVE ? rank != present.rank : rank < present.rank)) {
+            if (present == null || isWorthTrying(rank, present.rank)) {
                 var attempt = new Attempt(urls.get(rank), rank);
                 attempt.dueNs = dueNs;
                 attempts.add(attempt);
@@ -136,6 +138,12 @@ final class Dialler {
         }
     }
 
+    private boolean isWorthTrying(int rank, int present) {
+        return purpose == Purpose.LEAVE
+                ? rank != present
+                : rank < present || (purpose == Purpose.RENEW && rank == present);
+    }
+
     private void dial(Attempt attempt, long nowNs) {
         attempt.tried = true;
         attempt.startedNs = nowNs;
@@ -161,7 +169,7 @@ final class Dialler {
     }
 
     private void pause(Attempt attempt, long nowNs) {
-        long pauseNs = purpose == Purpose.GO_HOME ? HOMING_INTERVAL_NS : attempt.backoffNs;
+        long pauseNs = purpose == Purpose.GO_HOME || purpose == Purpose.RENEW ? HOMING_INTERVAL_NS : attempt.backoffNs;
         attempt.dueNs = nowNs + pauseNs / 2 + manager.random.nextLong(pauseNs / 2);
         attempt.backoffNs = Math.min(LONGEST_BACKOFF_NS, 2 * attempt.backoffNs);
     }
@@ -169,7 +177,7 @@ final class Dialler {
     private long patienceNs(BrokerConnection connection) {
         long timeoutNs = loop.options.connectTimeout().toNanos();
         // A client that leaves has one try, and its first TLS handshake may take seconds. The broker limits the wait.
-        return purpose == Purpose.CONNECT || purpose == Purpose.LEAVE || connection.isOnThisHost()
+        return (purpose != Purpose.RECONNECT && purpose != Purpose.GO_HOME) || connection.isOnThisHost()
                 ? timeoutNs
                 : Math.min(timeoutNs, NETWORK_RETRY_NS);
     }

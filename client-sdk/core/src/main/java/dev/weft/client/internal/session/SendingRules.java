@@ -17,18 +17,28 @@ import org.jspecify.annotations.Nullable;
  * denied message fails for its sender and never leaves.
  */
 public final class SendingRules {
-    private final SubjectRules rules = new SubjectRules(new ArrayList<>(), new ArrayList<>());
+    private SubjectRules rules = empty();
+
+    /** Those that are being added to. After a change of permissions they are not in force until they are whole. */
+    private SubjectRules coming = rules;
 
     /** Stands for the rules as they are now, and is null while there are none. */
     private @Nullable Object version;
 
     void add(boolean allows, byte[] pattern) {
-        List<byte[]> patterns = allows ? rules.allowed() : rules.denied();
+        if (pattern.length == 0 && !allows) {
+            coming = empty();
+            return;
+        }
+        List<byte[]> patterns = allows ? coming.allowed() : coming.denied();
         if (patterns.size() > SubjectRules.MAX_PATTERNS) {
             throw new ProtocolException("there are too many rules");
+        } else if (pattern.length == 0) {
+            rules = coming;
+        } else {
+            patterns.add(pattern);
         }
-        patterns.add(pattern);
-        version = new Object();
+        version = rules.allowed().isEmpty() && rules.denied().isEmpty() ? null : new Object();
     }
 
     public boolean permits(Topic topic) {
@@ -47,5 +57,9 @@ public final class SendingRules {
     public static WeftException denial(Topic topic) {
         return new WeftException(
                 Reason.DENIED, "Permission denied: this client may not " + StreamSubjects.denial(topic.name()));
+    }
+
+    private static SubjectRules empty() {
+        return new SubjectRules(new ArrayList<>(), new ArrayList<>());
     }
 }
