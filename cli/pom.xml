@@ -47,6 +47,10 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.grack</groupId>
       <artifactId>nanojson</artifactId>
     </dependency>

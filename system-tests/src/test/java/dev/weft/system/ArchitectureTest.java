@@ -178,6 +178,7 @@ class ArchitectureTest {
                 "dev.weft.nats.auth",
                 "tools.jackson..",
                 "org.jline..",
+                "org.yaml.snakeyaml..",
                 "javax.security.auth.x500",
                 "com.sun.management",
                 "org.HdrHistogram..",

@@ -9,6 +9,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             AddCommand.class,
             EditCommand.class,
+            ApplyCommand.class,
             ListCommand.class,
             InfoCommand.class,
             ReadCommand.class,

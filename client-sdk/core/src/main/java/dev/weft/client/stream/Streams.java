@@ -125,6 +125,15 @@ public interface Streams {
         return Flux.error(new UnsupportedOperationException("consumeBatches"));
     }
 
+    /**
+     * Makes a durable consumer without joining it, or gives it this filter. It needs the right to manage the stream. Of the options only the name, the read and {@link Consume#byKey}
+     * count, since each member has the rest for itself. One that exists keeps its position, and its order by key. With another filter,
+     * members that have the old one fail with {@code CONFLICT}, and a stream that keeps by interest drops what nobody wants any more.
+     */
+    default Mono<Void> declareConsumer(String stream, Consume options) {
+        return Mono.error(new UnsupportedOperationException("declareConsumer"));
+    }
+
     /** Forgets a consumer's position. Its members fail with {@code CONFLICT}, also if they subscribe to the same Flux again. */
     Mono<Void> removeConsumer(String stream, String consumer);
 

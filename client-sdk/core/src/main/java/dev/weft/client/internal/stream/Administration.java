@@ -3,11 +3,13 @@ package dev.weft.client.internal.stream;
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
+import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
+import dev.weft.protocol.stream.ConsumerConfig;
 import dev.weft.protocol.stream.ConsumerFacts;
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.MeshRequest;
@@ -98,6 +100,34 @@ final class Administration {
         return facts(stream)
                 .flatMap(facts -> calls.manage(stream, new ManageRequest.Remove(facts.id()))
                         .onErrorComplete(error -> Calls.is(error, Reason.NO_STREAM)))
+                .then();
+    }
+
+    /** One that exists keeps the settings that the options do not have. */
+    Mono<Void> declareConsumer(String stream, Consume options) {
+        return facts(stream)
+                .flatMap(facts -> calls.use(
+                                stream,
+                                new UseRequest.ListConsumers(facts.id(), options.name(), 0, false),
+                                Reply.Consumers.class)
+                        .map(found -> found.consumers().get(0).config())
+                        .onErrorReturn(
+                                error -> Calls.is(error, Reason.NO_STREAM),
+                                ConsumerConfig.startingAt(Reading.startOf(options.read())))
+                        .flatMap(config -> calls.ask(
+                                Calls.Target.stream(stream),
+                                StreamSubjects.MANAGE + stream,
+                                Calls.payloadOf(
+                                        ManageRequest.class,
+                                        new ManageRequest.AsManager(new UseRequest.Declare(
+                                                facts.id(),
+                                                options.name(),
+                                                options.read().filter(),
+                                                options.isByKey(),
+                                                config,
+                                                true,
+                                                true,
+                                                false))))))
                 .then();
     }
 

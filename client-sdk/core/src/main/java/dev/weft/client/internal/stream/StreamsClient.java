@@ -195,6 +195,11 @@ public final class StreamsClient implements Streams {
     }
 
     @Override
+    public Mono<Void> declareConsumer(String stream, Consume options) {
+        return administration.declareConsumer(stream, options);
+    }
+
+    @Override
     public Mono<Void> removeConsumer(String stream, String consumer) {
         return administration.manageConsumer(
                 stream, consumer, (facts, found) -> new ManageRequest.RemoveConsumer(facts.id(), consumer, found.id()));
