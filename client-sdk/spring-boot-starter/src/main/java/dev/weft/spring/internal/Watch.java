@@ -20,8 +20,8 @@ import reactor.util.context.Context;
  * Sees to it that a call ends. Reactor does not signal an error that it thinks fatal, such as a LinkageError or a StackOverflowError: it
  * throws that on whatever thread it is on, and the pipeline stays open for ever.
  *
- * <p>So a call fails at once if such an error is thrown by a task that it has scheduled, or is dropped in its pipeline. Since the error may also have hit a call whose
- * thread cannot be told, every other that is open then is given some time to end, and fails after that.
+ * <p>So a call fails at once if such an error is thrown by a task that it has scheduled, or is dropped in its pipeline. Since the
+ * error may also have hit a call whose thread cannot be told, every other that is open then is given some time to end, and fails after that.
  */
 public final class Watch extends BaseSubscriber<Void> {
     /** Reactor hands what it catches in a future's callback to the function under this key of the subscriber's context. */
@@ -50,7 +50,7 @@ public final class Watch extends BaseSubscriber<Void> {
     private final Runnable onSuspected;
     private final MonoSink<Void> sink;
     private final AtomicBoolean isSuspected = new AtomicBoolean();
-    private final Context context = Context.of(ON_DROPPED, (Consumer<Throwable>) this::onDropped);
+
     private volatile boolean isListed;
 
     /** The sink hears how the call ends. The last argument is run when the grace begins. */
@@ -102,7 +102,7 @@ public final class Watch extends BaseSubscriber<Void> {
 
     @Override
     public Context currentContext() {
-        return context;
+        return Context.of(ON_DROPPED, (Consumer<Throwable>) this::onDropped);
     }
 
     @Override

@@ -54,7 +54,6 @@ public final class WeftLifecycle implements SmartLifecycle, DisposableBean {
     /** With a broker, returns once what is published reaches the listeners. Without one, it returns as soon as that is known. */
     @Override
     public void start() {
-        running = true;
         if (!hasStarted) {
             hasStarted = true;
             weft.events().subscribe(this::onEvent, error -> onClientEnded(), this::onClientEnded);
@@ -67,7 +66,9 @@ public final class WeftLifecycle implements SmartLifecycle, DisposableBean {
         if (!listeners.isEmpty()) {
             keepJvmAlive();
         }
-        awaitUnlessWithoutBroker(Mono.fromFuture(listeners.setStarted(true), true));
+        CompletableFuture<Void> settled = listeners.setStarted(true);
+        running = true;
+        awaitUnlessWithoutBroker(Mono.fromFuture(settled, true));
     }
 
     /**
