@@ -11,7 +11,7 @@
   <artifactId>common</artifactId>
 
   <dependencies>
-    <!-- For tracing only. -->
+    <!-- For tracing only. On Spring Boot 3.5 the first is spring-boot-actuator-autoconfigure. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-micrometer-tracing-opentelemetry</artifactId>

@@ -90,6 +90,7 @@ class ArchitectureTest {
                 "org.apache.commons.logging",
                 "tools.jackson.databind.json",
                 "com.fasterxml.jackson.databind",
+                "javax.sql",
                 "io.micrometer.."),
         BINDER(
                 "client-sdk/spring-cloud-stream-binder",

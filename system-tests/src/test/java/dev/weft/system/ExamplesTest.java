@@ -7,7 +7,9 @@ import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Jdk17;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Project;
 import dev.weft.system.lab.Segment;
+import dev.weft.system.lab.SpringBoot;
 import dev.weft.system.lab.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +21,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -31,8 +35,13 @@ class ExamplesTest {
     @RegisterExtension
     final Lab lab = new Lab();
 
-    @Test
-    void theShopWorksAcrossTwoHostsInOneTrace(@TempDir Path data) throws IOException {
+    @ParameterizedTest
+    @EnumSource
+    void theShopWorksAcrossTwoHostsInOneTrace(SpringBoot boot, @TempDir Path data, @TempDir Path copy)
+            throws IOException {
+        Path shop = boot == SpringBoot.V4
+                ? SHOP
+                : new Project(lab, copy, boot).copy("examples/shop").build().directory();
         Segment segment = lab.segment();
         Host a = segment.host("a");
         Host b = segment.host("b");
@@ -42,13 +51,14 @@ class ExamplesTest {
         a.awaitPeers(List.of(b));
         b.awaitPeers(List.of(a));
         // Both requests of an order cross the wire. A group prefers the publisher's host, so the warehouses share one.
-        Child gateway = service(a, "gateway");
-        Child orders = service(b, "orders");
-        Child pricing = service(a, "pricing");
-        Child north = service(a, "shipping", "--shop.warehouse=north");
-        Child south = service(a, "shipping", "--shop.warehouse=south");
-        List<Child> services = List.of(gateway, orders, pricing, north, south);
-        services.forEach(service -> service.awaitOutput("Started "));
+        Child gateway = service(shop, a, "gateway");
+        Child orders = service(shop, b, "orders");
+        Child pricing = service(shop, a, "pricing");
+        Child north = service(shop, a, "shipping", "--shop.warehouse=north");
+        Child south = service(shop, a, "shipping", "--shop.warehouse=south");
+        Child billing = service(shop, b, "billing");
+        List<Child> services = List.of(billing, gateway, orders, pricing, north, south);
+        services.forEach(service -> service.awaitOutput("Started ").awaitOutput("(v" + boot.version + ")"));
         Child visitor = a.start("visitor", Host.curl("/events", "-N")).awaitOutput(":listening");
 
         List<JsonNode> receipts = IntStream.rangeClosed(1, 8)
@@ -60,6 +70,7 @@ class ExamplesTest {
         List<String> ids = receipts.stream().map(r -> r.get("id").asString()).toList();
         for (String id : ids) {
             orders.awaitOutput("Order " + id + " has left");
+            billing.awaitOutput("Billed order " + id);
             visitor.awaitOutput("event:events.placed\ndata: {\"id\":\"" + id);
             visitor.awaitOutput("event:events.shipped\ndata: {\"orderId\":\"" + id);
         }
@@ -144,9 +155,15 @@ class ExamplesTest {
     }
 
     static Child service(Host host, String module, String... more) throws IOException {
-        var arguments = new ArrayList<>(List.of("-jar", SHOP + "/" + module + "/target/" + module + ".jar"));
-        arguments.addAll(
-                List.of("--shop.spans=true", "--management.opentelemetry.tracing.export.schedule-delay=100ms"));
+        return service(SHOP, host, module, more);
+    }
+
+    private static Child service(Path shop, Host host, String module, String... more) throws IOException {
+        var arguments = new ArrayList<>(List.of("-jar", shop + "/" + module + "/target/" + module + ".jar"));
+        arguments.addAll(List.of(
+                "--shop.spans=true",
+                "--management.opentelemetry.tracing.export.schedule-delay=100ms",
+                "--management.tracing.opentelemetry.export.schedule-delay=100ms"));
         arguments.addAll(List.of(more));
         return host.java(Jdk17.require(), module, arguments.toArray(String[]::new));
     }

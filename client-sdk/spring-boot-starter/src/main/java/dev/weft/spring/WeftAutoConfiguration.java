@@ -3,6 +3,7 @@ package dev.weft.spring;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftOptions;
 import dev.weft.client.codec.Codecs;
+import dev.weft.client.proxy.Publication;
 import dev.weft.client.proxy.WeftClients;
 import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.KeyValue;
@@ -32,7 +33,12 @@ import org.springframework.core.env.Environment;
  */
 @AutoConfiguration(before = ApplicationAvailabilityAutoConfiguration.class)
 @EnableConfigurationProperties(WeftProperties.class)
-@Import({CodecConfiguration.class, ListenerConfiguration.class, ClientHealthConfiguration.class})
+@Import({
+    CodecConfiguration.class,
+    ListenerConfiguration.class,
+    TransactionConfiguration.class,
+    ClientHealthConfiguration.class
+})
 public final class WeftAutoConfiguration {
     WeftAutoConfiguration() {}
 
@@ -73,8 +79,11 @@ public final class WeftAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    WeftClients weftClients(Weft weft, Codecs codecs, Environment environment) {
-        return WeftClients.of(weft).withCodecs(codecs).withPlaceholders(environment::resolveRequiredPlaceholders);
+    WeftClients weftClients(Weft weft, Codecs codecs, Publication.Router router, Environment environment) {
+        return WeftClients.of(weft)
+                .withCodecs(codecs)
+                .withRouter(router)
+                .withPlaceholders(environment::resolveRequiredPlaceholders);
     }
 
     @Bean(HealthCheck.CLIENT)

@@ -1,5 +1,7 @@
 package shop.billing;
 
+import dev.weft.client.codec.Codec;
+import dev.weft.client.codec.Codecs;
 import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.KeyValue;
 import dev.weft.client.stream.KeyValueEntry;
@@ -10,7 +12,6 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.annotation.Bean;
 import shop.common.Receipt;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Adds each order to its customer's account. However many run, a customer's orders are billed one at a time, in order. */
 @SpringBootApplication
@@ -18,13 +19,13 @@ public class BillingService {
     private static final Logger LOG = LoggerFactory.getLogger(BillingService.class);
 
     private final KeyValue accounts;
-    private final JsonMapper json;
+    private final Codec<Account> json;
 
     record Account(String lastOrder, long cents) {}
 
-    BillingService(KeyValue accounts, JsonMapper json) {
+    BillingService(KeyValue accounts, Codecs codecs) {
         this.accounts = accounts;
-        this.json = json;
+        json = codecs.forType(Account.class);
     }
 
     public static void main(String[] arguments) {
@@ -42,13 +43,13 @@ public class BillingService {
     void bill(Receipt receipt) throws InterruptedException {
         String customer = receipt.order().customer();
         KeyValueEntry entry = accounts.get(customer).block();
-        Account before = entry == null ? new Account("", 0) : json.readValue(entry.value(), Account.class);
+        Account before = entry == null ? new Account("", 0) : json.decode(entry.value());
         if (before.lastOrder().equals(receipt.id())) {
             return;
         }
         Thread.sleep(200); // as if it asked a bank
         var after = new Account(receipt.id(), before.cents() + receipt.cents());
-        byte[] value = json.writeValueAsBytes(after);
+        byte[] value = json.encode(after);
         // An instance that was cut off for longer than the ack wait must not overwrite what another has billed since.
         (entry == null ? accounts.create(customer, value) : accounts.compareAndSet(customer, entry.revision(), value))
                 .block();

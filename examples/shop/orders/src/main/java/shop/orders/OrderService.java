@@ -1,8 +1,8 @@
 package shop.orders;
 
-import dev.weft.client.Payload;
+import dev.weft.client.proxy.Header;
+import dev.weft.client.proxy.WeftPublish;
 import dev.weft.client.stream.StreamSpec;
-import dev.weft.client.stream.Streams;
 import dev.weft.spring.ImportWeftClients;
 import dev.weft.spring.WeftListener;
 import java.util.UUID;
@@ -17,24 +17,26 @@ import shop.common.Order;
 import shop.common.Parcel;
 import shop.common.Pricing;
 import shop.common.Receipt;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Takes an order, asks for its price, stores it for billing, and announces it. Nothing here blocks. */
 @SpringBootApplication
-@ImportWeftClients({Pricing.class, Events.class})
+@ImportWeftClients({Pricing.class, Events.class, OrderService.Bills.class})
 public class OrderService {
     private static final Logger LOG = LoggerFactory.getLogger(OrderService.class);
 
     private final Pricing pricing;
     private final Events events;
-    private final Streams streams;
-    private final JsonMapper json;
+    private final Bills bills;
 
-    OrderService(Pricing pricing, Events events, Streams streams, JsonMapper json) {
+    interface Bills {
+        @WeftPublish(value = "bills.due", durable = true)
+        Mono<Void> due(@Header("key") String customer, Receipt receipt);
+    }
+
+    OrderService(Pricing pricing, Events events, Bills bills) {
         this.pricing = pricing;
         this.events = events;
-        this.streams = streams;
-        this.json = json;
+        this.bills = bills;
     }
 
     public static void main(String[] arguments) {
@@ -51,8 +53,7 @@ public class OrderService {
     Mono<Receipt> place(Order order) {
         return pricing.quote(order)
                 .map(price -> new Receipt(UUID.randomUUID().toString(), order, price.cents()))
-                .delayUntil(receipt -> streams.publish(
-                        "bills.due", Payload.of(json.writeValueAsBytes(receipt)).withKey(order.customer())))
+                .delayUntil(receipt -> bills.due(order.customer(), receipt))
                 .delayUntil(events::placed);
     }
 

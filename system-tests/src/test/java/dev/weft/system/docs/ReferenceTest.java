@@ -61,7 +61,7 @@ class ReferenceTest {
     @Test
     void springsPagesHaveEachPropertyAndAttribute() throws IOException {
         Page spring = Page.read("docs/services/spring.md");
-        String property = "`((?:management\\.health\\.)?weft\\.[a-z-]+)[`=]";
+        String property = "`((?:management\\.health\\.)?weft\\.(?!outbox.messages)[a-z.-]*[a-z])[`=]";
 
         assertThat(spring.find(property)).hasSameElementsAs(properties("spring-boot-starter"));
         assertThat(Page.read("docs/services/testing.md").find(property)).containsAll(properties("test"));

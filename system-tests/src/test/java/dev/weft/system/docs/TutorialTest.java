@@ -2,12 +2,13 @@ package dev.weft.system.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
 import dev.weft.system.lab.Jdk17;
 import dev.weft.system.lab.Lab;
+import dev.weft.system.lab.Project;
+import dev.weft.system.lab.SpringBoot;
 import dev.weft.system.lab.Wait;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -15,11 +16,14 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Follows the tutorial on JDK 17, with its own files, in a directory outside the sources. */
 @Order(1)
@@ -44,11 +48,23 @@ class TutorialTest {
 
     @Test
     void theServiceWaitsForItsBrokerAndServesButNotWithoutTheManifestEntry() throws IOException {
-        Path jar = build(tutorial.texts("xml").getFirst(), false);
+        // Maven can stay offline, since building the shop has fetched the same plugins and libraries.
+        followWith(SpringBoot.V4, "--offline");
+    }
+
+    @Test
+    @Extended
+    void itWorksOnSpringBoot3() throws IOException {
+        assertThat(tutorial.text()).contains("`" + SpringBoot.V3.version + "`");
+        followWith(SpringBoot.V3);
+    }
+
+    private void followWith(SpringBoot boot, String... options) throws IOException {
+        Path jar = build(boot, tutorial.texts("xml").getFirst(), false, options);
         Host host = lab.localHost();
 
         Child service = start(host, jar).awaitOutput("Weft has no broker").awaitOutput("using Java 17");
-        service.awaitOutput("Started Greeter");
+        service.awaitOutput("Started Greeter").awaitOutput("(v" + boot.version + ")");
         host.broker("--data", lab.file("data").toString());
         service.awaitOutput("Weft is connected");
         follow(host, tutorial.texts("console").getFirst());
@@ -66,14 +82,16 @@ class TutorialTest {
         assertThat(without.output()).contains("--add-opens java.base/jdk.internal.misc=ALL-UNNAMED");
     }
 
-    @Test
+    @ParameterizedTest
+    @EnumSource
     @Extended
-    void withProbesItIsReadyOnlyOnceItHasABroker() throws IOException {
+    void withProbesItIsReadyOnlyOnceItHasABroker(SpringBoot boot) throws IOException {
         List<String> xml = tutorial.texts("xml");
-        Path jar = build(xml.getFirst().replace("</dependencies>", xml.getLast() + "</dependencies>"), false);
+        Path jar = build(boot, xml.getFirst().replace("</dependencies>", xml.getLast() + "</dependencies>"), false);
         Host host = lab.segment().host("a");
 
-        start(host, jar).awaitOutput("Started Greeter");
+        List<String> arguments = boot == SpringBoot.V3 ? tutorial.find("`(--management[^`]*)`") : List.of();
+        start(host, jar, arguments.toArray(String[]::new)).awaitOutput("Started Greeter");
         assertThat(host.http("/actuator/health/readiness").status()).isEqualTo(503);
         assertThat(host.http("/actuator/health/liveness").status()).isEqualTo(200);
 
@@ -86,12 +104,13 @@ class TutorialTest {
                 .contains("Hello, Ada");
     }
 
-    @Test
+    @ParameterizedTest
+    @EnumSource
     @Extended
-    void itsTestPassesUnderMaven() throws IOException {
+    void itsTestPassesUnderMaven(SpringBoot boot) throws IOException {
         List<String> xml = tutorial.texts("xml");
 
-        build(xml.getFirst().replace("</dependencies>", xml.get(1) + "</dependencies>" + xml.get(2)), true);
+        build(boot, xml.getFirst().replace("</dependencies>", xml.get(1) + "</dependencies>" + xml.get(2)), true);
 
         assertThat(project.resolve("target/surefire-reports/greeter.ReceptionTest.txt"))
                 .content()
@@ -112,39 +131,25 @@ class TutorialTest {
         assertThat(service.output().lines()).containsSubsequence(lines.lines().toList());
     }
 
-    /** Maven can stay offline, since building the shop has fetched the same plugins and libraries, except for tests. */
-    private Path build(String pom, boolean withTest) throws IOException {
-        Files.writeString(project.resolve("pom.xml"), pom);
+    private Path build(SpringBoot boot, String pom, boolean withTest, String... options) throws IOException {
+        Project greeter = new Project(lab, project, boot).write("pom.xml", pom);
         for (Source source : Source.of(tutorial)) {
-            if (source.isTest() && !withTest) {
-                continue;
+            if (withTest || !source.isTest()) {
+                greeter.write(
+                        (source.isTest() ? "src/test/java/" : "src/main/java/")
+                                + source.className().replace('.', '/') + ".java",
+                        source.getCharContent(true));
             }
-            Path file = project.resolve((source.isTest() ? "src/test/java/" : "src/main/java/")
-                    + source.className().replace('.', '/') + ".java");
-            Files.createDirectories(file.getParent());
-            Files.writeString(file, source.getCharContent(true));
         }
-        String maven = Prerequisites.requireProgram("mvn").toString();
-        String repository = "-Dmaven.repo.local=" + Installation.create(lab.file("repository"));
-        lab.localHost()
-                .with("JAVA_HOME", jdk.toString())
-                .with("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-                .start(
-                        "mvn",
-                        List.of(
-                                maven,
-                                withTest ? "--no-transfer-progress" : "--offline",
-                                "-B",
-                                repository,
-                                "-f",
-                                project + "/pom.xml",
-                                "package"))
-                .awaitSuccess();
-        return project.resolve("target/greeter-1.0.jar");
+        return greeter.build(options).file("target/greeter-1.0.jar");
     }
 
-    private Child start(Host host, Path jar) {
-        return host.java(jdk, "greeter", "-jar", jar.toString());
+    private Child start(Host host, Path jar, String... arguments) {
+        return host.java(
+                jdk,
+                "greeter",
+                Stream.concat(Stream.of("-jar", jar.toString()), Stream.of(arguments))
+                        .toArray(String[]::new));
     }
 
     private Path withoutAddOpens(Path jar) throws IOException {

@@ -24,14 +24,20 @@ final class ClientMethod {
     private final String name;
     private final Weft weft;
     private final Class<?> returned;
-    private final boolean publishes;
+
+    /** Null for a request. */
+    private final Publication.@Nullable Router router;
+
+    private final boolean isDurable;
+    private final boolean wantsReply;
     private final ClientParameters parameters;
     private final @Nullable Duration timeout;
 
     /** Null if the caller wants no reply. */
     private final @Nullable Function<Message, Object> decoder;
 
-    ClientMethod(Method method, Weft weft, Codecs codecs, UnaryOperator<String> placeholders) {
+    ClientMethod(
+            Method method, Weft weft, Codecs codecs, UnaryOperator<String> placeholders, Publication.Router router) {
         WeftRequest request = method.getAnnotation(WeftRequest.class);
         WeftPublish publish = method.getAnnotation(WeftPublish.class);
         String subject;
@@ -45,7 +51,8 @@ final class ClientMethod {
         name = method.getDeclaringClass().getName() + "." + method.getName();
         this.weft = weft;
         returned = method.getReturnType();
-        publishes = publish != null;
+        this.router = publish == null ? null : publish.immediate() ? Publication::send : router;
+        isDurable = publish != null && publish.durable();
         parameters = new ClientParameters(method, SubjectTemplate.of(placeholders.apply(subject)), codecs);
         timeout = request == null || request.timeoutMillis() == 0
                 ? null
@@ -55,12 +62,11 @@ final class ClientMethod {
                     "A stream of replies has no timeout of its own. Remove timeoutMillis, and use Flux.timeout.");
         }
         Type reply = replyType(method);
-        boolean wantsReply = reply != void.class && reply != Void.class;
-        if (publishes && (wantsReply || (returned != void.class && returned != Mono.class))) {
-            throw new IllegalArgumentException(
-                    "A publication has no reply. Return void or Mono<Void>, or use @WeftRequest.");
+        wantsReply = reply != void.class && reply != Void.class;
+        if (publish != null) {
+            requirePublicationsResult(reply);
         }
-        decoder = wantsReply ? decoder(reply, codecs) : null;
+        decoder = wantsReply && publish == null ? decoder(reply, codecs) : null;
     }
 
     @Nullable
@@ -70,8 +76,7 @@ final class ClientMethod {
                     Flux.defer(() -> weft.requestStream(parameters.subject(arguments), parameters.payload(arguments)));
             return decoder == null ? replies.then().flux() : replies.map(decoder);
         }
-        Mono<Message> sent = Mono.defer(() -> send(parameters.subject(arguments), parameters.payload(arguments)));
-        Mono<?> result = decoder == null ? sent.then() : sent.map(decoder);
+        Mono<?> result = Mono.defer(() -> send(parameters.subject(arguments), parameters.payload(arguments)));
         if (returned == Mono.class) {
             return result;
         }
@@ -90,11 +95,22 @@ final class ClientMethod {
         return returned == Optional.class ? Optional.ofNullable(reply) : reply;
     }
 
-    private Mono<Message> send(String subject, Payload payload) {
-        if (publishes) {
-            return weft.publish(subject, payload).then(Mono.empty());
+    private Mono<?> send(String subject, Payload payload) {
+        if (router != null) {
+            Mono<Long> sent = router.route(new Publication(name, weft, subject, payload, isDurable, wantsReply));
+            return wantsReply ? sent : sent.then();
         }
-        return timeout == null ? weft.request(subject, payload) : weft.request(subject, payload, timeout);
+        Mono<Message> reply =
+                timeout == null ? weft.request(subject, payload) : weft.request(subject, payload, timeout);
+        return decoder == null ? reply.then() : reply.map(decoder);
+    }
+
+    private void requirePublicationsResult(Type result) {
+        boolean isSequence = isDurable && (result == long.class || result == Long.class);
+        if ((wantsReply && !isSequence) || returned == Flux.class || returned == Optional.class) {
+            throw new IllegalArgumentException("A publication has no reply. Return void or Mono<Void>, "
+                    + (isDurable ? "or long or Mono<Long> for its sequence number." : "or use @WeftRequest."));
+        }
     }
 
     private static Type replyType(Method method) {

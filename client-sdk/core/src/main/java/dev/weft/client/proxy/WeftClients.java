@@ -2,6 +2,7 @@ package dev.weft.client.proxy;
 
 import dev.weft.client.Weft;
 import dev.weft.client.codec.Codecs;
+import dev.weft.fabric.Internal;
 import java.lang.reflect.Proxy;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -26,8 +27,10 @@ public final class WeftClients {
     private final Weft weft;
     private final Codecs codecs;
     private final UnaryOperator<String> placeholders;
+    private final Publication.Router router;
 
-    private WeftClients(Weft weft, Codecs codecs, UnaryOperator<String> placeholders) {
+    private WeftClients(Weft weft, Codecs codecs, UnaryOperator<String> placeholders, Publication.Router router) {
+        this.router = router;
         this.weft = Objects.requireNonNull(weft);
         this.codecs = Objects.requireNonNull(codecs);
         this.placeholders = Objects.requireNonNull(placeholders);
@@ -35,17 +38,23 @@ public final class WeftClients {
 
     /** With the {@linkplain Codecs#defaults default codecs}. */
     public static WeftClients of(Weft weft) {
-        return new WeftClients(weft, Codecs.defaults(), UnaryOperator.identity());
+        return new WeftClients(weft, Codecs.defaults(), UnaryOperator.identity(), Publication::send);
     }
 
     /** Chooses how payloads and replies are encoded. */
     public WeftClients withCodecs(Codecs codecs) {
-        return new WeftClients(weft, codecs, placeholders);
+        return new WeftClients(weft, codecs, placeholders, router);
     }
 
     /** Passes the text of each subject through a function first, which can fill in settings. */
     public WeftClients withPlaceholders(UnaryOperator<String> resolver) {
-        return new WeftClients(weft, codecs, resolver);
+        return new WeftClients(weft, codecs, resolver, router);
+    }
+
+    /** For those who make publications follow transactions. */
+    @Internal
+    public WeftClients withRouter(Publication.Router other) {
+        return new WeftClients(weft, codecs, placeholders, other);
     }
 
     /**
@@ -58,7 +67,7 @@ public final class WeftClients {
             throw new IllegalArgumentException(
                     type.getName() + " is not an interface. Declare the client's methods in one.");
         }
-        var handler = new ClientHandler(type, method -> new ClientMethod(method, weft, codecs, placeholders));
+        var handler = new ClientHandler(type, method -> new ClientMethod(method, weft, codecs, placeholders, router));
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }

@@ -2,6 +2,7 @@ package dev.weft.client.stream;
 
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
+import dev.weft.fabric.Internal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -95,6 +96,12 @@ public interface Streams {
 
     /** Gives each payload's sequence number, in order. Many share a sync, so this is the fastest way. It ends at the first failure. */
     Flux<Long> publishAll(String subject, Publisher<Payload> payloads);
+
+    /** For an outbox. */
+    @Internal
+    default Batches batches() {
+        throw new UnsupportedOperationException("batches");
+    }
 
     /** The message of this number. It is empty if that is not kept. */
     default Mono<StoredMessage> get(String stream, long sequence) {

@@ -1,8 +1,6 @@
 package dev.weft.spring.internal;
 
-import dev.weft.client.proxy.WeftClients;
 import dev.weft.spring.ImportWeftClients;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -10,12 +8,6 @@ import org.springframework.core.type.AnnotationMetadata;
 
 /** Defines a bean for each interface that an {@link ImportWeftClients} names. */
 public final class ClientRegistrar implements ImportBeanDefinitionRegistrar {
-    private final BeanFactory beans;
-
-    ClientRegistrar(BeanFactory beans) {
-        this.beans = beans;
-    }
-
     @Override
     public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
         metadata.getAnnotations().stream(ImportWeftClients.class).forEach(annotation -> {
@@ -27,14 +19,7 @@ public final class ClientRegistrar implements ImportBeanDefinitionRegistrar {
         });
     }
 
-    private <T> RootBeanDefinition definition(Class<T> type) {
-        return new RootBeanDefinition(type, () -> {
-            WeftClients clients = beans.getBean(WeftClients.class);
-            try {
-                return clients.create(type);
-            } catch (IllegalArgumentException e) {
-                throw new DeclarationException(String.valueOf(e.getMessage()), e);
-            }
-        });
+    private static <T> RootBeanDefinition definition(Class<T> type) {
+        return new RootBeanDefinition(type, new ClientSupplier<>(type));
     }
 }

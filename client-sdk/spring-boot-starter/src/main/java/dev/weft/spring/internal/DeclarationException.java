@@ -1,10 +1,12 @@
 package dev.weft.spring.internal;
 
+import org.jspecify.annotations.Nullable;
+
 /** A listener, client or stream is declared wrongly. The message has its name, the cause and the remedy. */
-final class DeclarationException extends IllegalStateException {
+public final class DeclarationException extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 
-    DeclarationException(String message, Throwable cause) {
+    public DeclarationException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 }

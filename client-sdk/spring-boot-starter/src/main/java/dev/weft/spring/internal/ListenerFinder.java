@@ -86,7 +86,7 @@ public final class ListenerFinder {
         return type == null ? null : ClassUtils.getUserClass(type);
     }
 
-    private static Map<Method, WeftListener> annotatedIn(Class<?> type) {
+    public static Map<Method, WeftListener> annotatedIn(Class<?> type) {
         // Spring's own classes have no listeners, and some have methods whose types are not on the class path.
         if (type.getName().startsWith("org.springframework.")
                 || !AnnotationUtils.isCandidateClass(type, WeftListener.class)) {

@@ -25,7 +25,7 @@ public final class WeftLifecycle implements SmartLifecycle, DisposableBean {
      * Stops after the web server and the task executors, whose work may still need Weft, and before the connection factories
      * of phase 0, which listeners may still need.
      */
-    private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
+    public static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
 
     private static final Log LOG = LogFactory.getLog(Weft.class);
 

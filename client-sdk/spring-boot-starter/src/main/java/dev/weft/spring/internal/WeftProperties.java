@@ -33,6 +33,7 @@ import org.springframework.util.unit.DataSize;
  * @param lanes Whether this client's busy routes on its host may get direct lanes.
  * @param probes Whether the application is not ready while it lacks a broker, and not live once the client has given up.
  * @param preferredJsonMapper Which mapper writes and reads JSON if the application has one of Jackson 3 and one of Jackson 2.
+ * @param outbox The table in which durable messages commit with the application's data.
  */
 @ConfigurationProperties("weft")
 public record WeftProperties(
@@ -52,7 +53,29 @@ public record WeftProperties(
         @DefaultValue("false") boolean inlineHandlers,
         @DefaultValue("true") boolean lanes,
         @DefaultValue("true") boolean probes,
-        @DefaultValue("jackson") Jackson preferredJsonMapper) {
+        @DefaultValue("jackson") Jackson preferredJsonMapper,
+        @DefaultValue Outbox outbox) {
+    /**
+     * The settings of the outbox.
+     *
+     * @param enabled Whether durable publications of declarative clients are written to the database, and sent from there.
+     * @param table Name of the outbox's table, and the beginning of its second one's. Services that share a schema need one each.
+     * @param createTables Whether the tables are created at the start if they are missing.
+     */
+    public record Outbox(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue("weft_outbox") String table,
+            @DefaultValue("true") boolean createTables) {
+        public Outbox {
+            if (!table.matches("[A-Za-z]\\w{0,49}")) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "weft.outbox.table",
+                        table,
+                        "Give a letter, and up to 49 more letters, digits and underscores.");
+            }
+        }
+    }
+
     /** By the names that Spring Boot's own properties have for them. */
     public enum Jackson {
         JACKSON,

@@ -14,8 +14,7 @@ final class Subscribers {
      * A reactive channel shows its subscribers only by refusing the next message, which is too late for the one that ended
      * the Flux. Should this field go, those that it refuses become dead letters.
      */
-    private static final @Nullable Field SINK =
-            ReflectionUtils.findField(FluxMessageChannel.class, null, Sinks.Many.class);
+    static final @Nullable Field SINK = ReflectionUtils.findField(FluxMessageChannel.class, null, Sinks.Many.class);
 
     private Subscribers() {}
 

@@ -43,6 +43,14 @@ final class Calls {
 
     private volatile long metStoreNs;
 
+    private static final class Outdated extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        Outdated() {
+            super("The store has had a later batch.", null, false, false);
+        }
+    }
+
     /** What a call is about. */
     record Target(MeshRequest.By by, String value) {
         static final Target ANY = new Target(MeshRequest.By.NOTHING, "");
@@ -72,6 +80,17 @@ final class Calls {
 
     static boolean is(Throwable error, Reason reason) {
         return error instanceof WeftException weft && weft.reason() == reason;
+    }
+
+    /** Whether a store has refused a batch because it has had a later one, which is the only timeout that a store reports. */
+    static boolean isOutdated(Throwable error) {
+        return is(error, Reason.TIMEOUT)
+                && error.getCause() != null
+                && error.getCause().getCause() instanceof Outdated;
+    }
+
+    boolean hasMetStore() {
+        return hasMetStore;
     }
 
     static <T> Payload payloadOf(Class<T> type, T request) {
@@ -180,7 +199,8 @@ final class Calls {
                         .filter(known -> known.name().equals(code))
                         .findAny()
                         .orElse(Reason.RESPONDER_FAILED),
-                Text.printable(reply.text()));
+                Text.printable(reply.text()),
+                code.equals(Refusal.Code.TIMEOUT.name()) ? new Outdated() : null);
     }
 
     private Mono<Void> requireExisting(Target target, boolean isLimited) {

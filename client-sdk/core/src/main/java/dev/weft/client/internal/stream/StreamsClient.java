@@ -5,6 +5,7 @@ import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.Batches;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.KeyValue;
@@ -159,6 +160,11 @@ public final class StreamsClient implements Streams {
                     producer.routeOf(subject);
                     new Pipeline(producer, subject, calls.workers, sink).start(all.map(trace));
                 })));
+    }
+
+    @Override
+    public Batches batches() {
+        return new KeptBatches(producer, tracer);
     }
 
     @Override

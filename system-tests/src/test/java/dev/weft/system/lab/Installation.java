@@ -1,6 +1,5 @@
-package dev.weft.system.docs;
+package dev.weft.system.lab;
 
-import dev.weft.system.lab.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
