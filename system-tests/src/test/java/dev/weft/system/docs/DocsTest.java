@@ -141,7 +141,7 @@ class DocsTest {
                 .isEqualTo("{\"cents\":240}\n");
         host.weft("pub", "orders.eu", order).awaitSuccess();
         host.weft("pub", "audit.door", "opened").awaitSuccess();
-        service.awaitOutput("Order[item=wool, count=2]").awaitOutput("1 lines");
+        service.awaitOutput("Order[item=wool, count=2]").awaitOutput("[opened]");
         host.weft("pub", "payments.due", "invoice-1", "--durable").awaitSuccess();
         service.awaitOutput("Charged invoice-1");
     }

@@ -70,12 +70,12 @@ class ReferenceTest {
                         attribute -> assertThat(spring.prose()).containsPattern("`" + attribute.getName() + "[` ]"));
     }
 
-    /** From the metadata that IDEs read. */
+    /** From the metadata that IDEs read, without its groups and the properties that every endpoint has. */
     private static List<String> properties(String module) throws IOException {
         Path metadata = Lab.ROOT.resolve(
                 "client-sdk/" + module + "/target/classes/META-INF/spring-configuration-metadata.json");
-        return Pattern.compile("\"name\": \"(\\w+\\.[\\w.-]+)\"")
-                .matcher(Files.readString(metadata))
+        return Pattern.compile("\"name\": \"((?!management.endpoint)\\w+\\.[\\w.-]+)\"")
+                .matcher(Files.readString(metadata).split("\"properties\"", 2)[1])
                 .results()
                 .map(match -> match.group(1))
                 .toList();
