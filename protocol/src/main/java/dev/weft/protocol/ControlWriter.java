@@ -56,7 +56,9 @@ import java.util.List;
 
 /** Writes control records to a session. They need no allowance and are never refused. */
 public final class ControlWriter {
-    /** With the limit on peers, this keeps a list of them within one frame. */
+    /** So many fit one frame, with their texts at these lengths. */
+    public static final int PEERS_PER_LIST = 64;
+
     private static final int MAX_ADDRESS_LENGTH = 80;
 
     private static final int MAX_WHY_LENGTH = 64;

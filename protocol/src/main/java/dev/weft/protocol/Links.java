@@ -60,6 +60,10 @@ final class Links {
         }
     }
 
+    boolean allAnswer() {
+        return all.stream().allMatch(each -> each.isJoined() && answers(each));
+    }
+
     long failovers() {
         return failovers;
     }

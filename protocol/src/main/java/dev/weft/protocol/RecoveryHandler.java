@@ -81,4 +81,20 @@ public interface RecoveryHandler {
     default void onCaptured(long streamId, List<String> patterns) {
         throw unexpected("Captured");
     }
+
+    default void onSummary(long alarms, long streams, int peers, byte[] addresses) {
+        throw unexpected("Summary");
+    }
+
+    default void onAlarm(long number) {
+        throw unexpected("Alarm");
+    }
+
+    default void onUnused(boolean on) {
+        throw unexpected("Unused");
+    }
+
+    default void onMorePeers() {
+        throw unexpected("MorePeers");
+    }
 }

@@ -6,6 +6,7 @@ import static dev.weft.protocol.RecordFields.isSet;
 import static dev.weft.protocol.RecordFields.numbers;
 import static dev.weft.protocol.RecordFields.pattern;
 
+import dev.weft.protocol.sbe.AlarmDecoder;
 import dev.weft.protocol.sbe.AskDecoder;
 import dev.weft.protocol.sbe.BacklogDecoder;
 import dev.weft.protocol.sbe.CapturedDecoder;
@@ -19,11 +20,14 @@ import dev.weft.protocol.sbe.FloorDecoder;
 import dev.weft.protocol.sbe.HostedDecoder;
 import dev.weft.protocol.sbe.MeshedDecoder;
 import dev.weft.protocol.sbe.MissingDecoder;
+import dev.weft.protocol.sbe.MorePeersDecoder;
 import dev.weft.protocol.sbe.ReceiptDecoder;
 import dev.weft.protocol.sbe.ResumeDecoder;
 import dev.weft.protocol.sbe.ResumedDecoder;
 import dev.weft.protocol.sbe.SightingDecoder;
 import dev.weft.protocol.sbe.SilentDecoder;
+import dev.weft.protocol.sbe.SummaryDecoder;
+import dev.weft.protocol.sbe.UnusedDecoder;
 import dev.weft.protocol.sbe.VacancyDecoder;
 import java.util.List;
 
@@ -127,6 +131,22 @@ final class RecoveryReader {
                 List<String> patterns = record.decode(in, all -> patternsIn(all.patterns()));
                 handler.onCaptured(in.streamId(), patterns);
             }
+            default -> readAboutMesh(record);
+        }
+    }
+
+    private void readAboutMesh(RecordReader record) {
+        switch (record.templateId()) {
+            case SummaryDecoder.TEMPLATE_ID -> {
+                var in = new SummaryDecoder();
+                byte[] addresses = record.decode(in, all -> bytes(all.addressesLength(), all::getAddresses));
+                handler.onSummary(in.alarms(), in.streams(), in.peers(), addresses);
+            }
+            case AlarmDecoder.TEMPLATE_ID ->
+                handler.onAlarm(record.read(new AlarmDecoder()).number());
+            case UnusedDecoder.TEMPLATE_ID ->
+                handler.onUnused(isSet(record.read(new UnusedDecoder()).onRaw()));
+            case MorePeersDecoder.TEMPLATE_ID -> handler.onMorePeers();
             default -> throw new ProtocolException("there is no record of type " + record.templateId());
         }
     }

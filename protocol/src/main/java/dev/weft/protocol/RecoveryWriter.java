@@ -2,6 +2,7 @@ package dev.weft.protocol;
 
 import static dev.weft.protocol.RecordAppender.flag;
 
+import dev.weft.protocol.sbe.AlarmEncoder;
 import dev.weft.protocol.sbe.AskEncoder;
 import dev.weft.protocol.sbe.BacklogEncoder;
 import dev.weft.protocol.sbe.CapturedEncoder;
@@ -15,11 +16,14 @@ import dev.weft.protocol.sbe.FloorEncoder;
 import dev.weft.protocol.sbe.HostedEncoder;
 import dev.weft.protocol.sbe.MeshedEncoder;
 import dev.weft.protocol.sbe.MissingEncoder;
+import dev.weft.protocol.sbe.MorePeersEncoder;
 import dev.weft.protocol.sbe.ReceiptEncoder;
 import dev.weft.protocol.sbe.ResumeEncoder;
 import dev.weft.protocol.sbe.ResumedEncoder;
 import dev.weft.protocol.sbe.SightingEncoder;
 import dev.weft.protocol.sbe.SilentEncoder;
+import dev.weft.protocol.sbe.SummaryEncoder;
+import dev.weft.protocol.sbe.UnusedEncoder;
 import dev.weft.protocol.sbe.VacancyEncoder;
 import java.util.List;
 
@@ -145,5 +149,25 @@ public final class RecoveryWriter {
 
     public void captured(long streamId, List<String> patterns) {
         out.write(out.begin(new CapturedEncoder()).streamId(streamId).patterns(String.join(" ", patterns)));
+    }
+
+    public void summary(long alarms, long streams, int peers, byte[] addresses) {
+        out.write(out.begin(new SummaryEncoder())
+                .alarms(alarms)
+                .streams(streams)
+                .peers(peers)
+                .putAddresses(addresses, 0, addresses.length));
+    }
+
+    public void alarm(long number) {
+        out.write(out.begin(new AlarmEncoder()).number(number));
+    }
+
+    public void unused(boolean on) {
+        out.write(out.begin(new UnusedEncoder()).on(flag(on)));
+    }
+
+    public void morePeers() {
+        out.write(out.begin(new MorePeersEncoder()));
     }
 }

@@ -46,6 +46,12 @@ public final class Session {
     private boolean isDormant;
     private boolean probesWhileDormant;
     private boolean isProbing;
+
+    /** Whether the other end has not been heard since this one was dormant, and is only presumed to have been there until it woke. */
+    private boolean isPresumed;
+
+    private long dozedNs;
+    private int linkChanges;
     private boolean unflushed;
     private long remoteId;
     private long received;
@@ -92,6 +98,11 @@ public final class Session {
         return links.states();
     }
 
+    /** Rises whenever a link joins or closes. */
+    public int linkChanges() {
+        return linkChanges;
+    }
+
     /** How often it has had to leave the link in use. */
     public long failovers() {
         return links.failovers();
@@ -127,7 +138,7 @@ public final class Session {
         onWork = action;
     }
 
-    /** Whether it does without pings until either end has a record to send. Only its link then tells of the other end's death. */
+    /** Whether it does without pings until either end has a record to send. It does not notice the other end's silence then. */
     public boolean isDormant() {
         return isDormant || isProbing;
     }
@@ -137,14 +148,40 @@ public final class Session {
         probesWhileDormant = true;
     }
 
-    /** Makes both ends {@linkplain #isDormant dormant}, if nothing is under way, and the other has just been heard or counts as silent already. */
+    /**
+     * Makes it {@linkplain #isDormant dormant} if nothing is under way. A client must just have been heard or count as silent already, and is told to do
+     * likewise. A peer must be answering, and decides for itself.
+     */
     public void tryDoze() {
-        if (links.current != null
-                && !hasUnsent()
-                && (isSilent || silentNs <= 2 * Wire.TICK_NS)
-                && links.current.tellDormant()) {
-            onDormant(log.highestWritten());
+        if (links.current == null || hasUnsent()) {
+            return;
         }
+        if (!type.resumable) {
+            if ((isSilent || silentNs <= 2 * Wire.TICK_NS) && links.current.tellDormant()) {
+                onDormant(log.highestWritten());
+            }
+        } else if (log.size() == 0 && received == acknowledged && !isPresumed && !sharesClock() && links.allAnswer()) {
+            dozedNs = heardNs();
+            isPresumed = true;
+            isDormant = true;
+            silentNs = 0;
+            log.trim();
+        }
+    }
+
+    /** Wakes it. If it has been dormant, the other end is no longer presumed to have been there after this time. */
+    public void doubtSince(long sinceNs) {
+        wake();
+        long doubtedNs = sinceNs - dozedNs < 0 ? dozedNs : sinceNs;
+        if (isPresumed && doubtedNs - heardNs() < 0) {
+            heardNs = doubtedNs;
+            silentNs = Math.max(1, silentNs);
+        }
+    }
+
+    /** Like {@link #heardNs}, with nothing presumed. */
+    public long provenNs() {
+        return isPresumed ? dozedNs : heardNs();
     }
 
     /** How long the other end has not been heard, less this process's own pauses. */
@@ -273,6 +310,7 @@ public final class Session {
             boolean isNews = !isSilent;
             isSilent = true;
             if (isNews && type.resumable) {
+                wake();
                 // A link that has gone unanswered tries ever more seldom. A new one opens as soon as the other end is
                 // back.
                 List.copyOf(links.all).forEach(connection -> connection.close(reason));
@@ -352,7 +390,7 @@ public final class Session {
     }
 
     /** Whether both ends read the same monotonic clock. */
-    boolean sharesClock() {
+    public boolean sharesClock() {
         return links.current != null && links.current.link().capabilities().reach() == Capabilities.Reach.HOST;
     }
 
@@ -394,13 +432,16 @@ public final class Session {
         remoteId = theirId;
         silentNs = 0;
         isSilent = false;
+        isPresumed = false;
         connection.onJoined();
+        linkChanges++;
         wake();
         chooseLink();
     }
 
     void onClosed(Connection connection, String reason) {
         links.all.remove(connection);
+        linkChanges++;
         wake();
         if (!type.resumable && endReason == null) {
             endReason = reason;
@@ -418,6 +459,7 @@ public final class Session {
         }
         silentNs = 0;
         isSilent = false;
+        isPresumed &= isDormant;
         if (links.all.size() == 1) {
             connection.unansweredNs = 0;
         }
@@ -437,6 +479,7 @@ public final class Session {
         if (sequence == received + 1) {
             received = sequence;
             wake();
+            isPresumed = false;
             while (endReason == null && reader.next()) {
                 records.accept(reader);
             }

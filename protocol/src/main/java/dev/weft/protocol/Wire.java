@@ -41,6 +41,9 @@ public final class Wire {
     /** How many a broker may have. */
     public static final int MAX_BROKER_SUBSCRIPTIONS = 1_000_000;
 
+    /** How many peers a broker may have. */
+    public static final int MAX_PEERS = 511;
+
     /** How many large messages may be on their way in one direction of a session. */
     public static final int MAX_TRANSFERS = 64;
 

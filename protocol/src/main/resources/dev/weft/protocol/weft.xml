@@ -203,6 +203,7 @@
       <data name="why" id="7" type="text"/>
     </group>
   </sbe:message>
+  <sbe:message name="MorePeers" id="96" description="The next PeerList is a part, whose rows go ahead of those of the one after it"/>
   <sbe:message name="Demand" id="37" description="For every policy but HOLD; totals of messages">
     <field name="subscriptionId" id="1" type="int32"/>
     <field name="taken" id="2" type="int64"/>
@@ -253,8 +254,8 @@
   <sbe:message name="Cut" id="53" description="From the client to its new broker, and from there to each peer">
     <field name="moveId" id="1" type="int64"/>
     <field name="clientId" id="2" type="int64"/>
-    <field name="key" id="5" type="int64" description="From the client, what its id was made from; 0 to a peer"/>
-    <group name="peers" id="3" description="Those that are asked for a marker; none from the client">
+    <field name="key" id="5" type="int64" description="From the client, what its id was made from. To a peer, the broker that it leaves, or 0 if that is not known"/>
+    <group name="peers" id="3" description="Those that are asked for a marker; none from the client, or to a broker that it does not leave">
       <field name="incarnation" id="4" type="int64"/>
     </group>
   </sbe:message>
@@ -435,6 +436,18 @@
   </sbe:message>
   <sbe:message name="Discharged" id="87" description="That broker has stopped, and no peer lacks anything that it confirmed">
     <field name="incarnation" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Summary" id="93" description="To a peer that joins, ahead of the first Sync: digests of what the sender knows of the mesh">
+    <field name="alarms" id="1" type="int64" description="The number of the last Alarm"/>
+    <field name="streams" id="2" type="int64" description="If the receiver's differs, it answers with all its Captured records"/>
+    <field name="peers" id="3" type="int32" description="How many the sender has. If few, the receiver tells its own peers of the sender"/>
+    <data name="addresses" id="4" type="bytes" description="64 int32, by the low bits of incarnations. Those that differ are answered with Address"/>
+  </sbe:message>
+  <sbe:message name="Alarm" id="94" description="Some broker has missed an answer. If the number is new, wake every session and pass it on">
+    <field name="number" id="1" type="int64"/>
+  </sbe:message>
+  <sbe:message name="Unused" id="95" description="The sender has had no client or store. Before it routes anything, it takes this back and syncs">
+    <field name="on" id="1" type="Flag"/>
   </sbe:message>
   <sbe:message name="Fence" id="88" description="The next Synced must travel behind all messages, of which a subscription may have had some elsewhere"/>
   <sbe:message name="Meshed" id="89" description="To a client, once: the broker has had a peer"/>

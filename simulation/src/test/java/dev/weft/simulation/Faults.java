@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Injects faults into a world, and keeps track of the clients and subjects that each can have touched. */
 final class Faults {
@@ -19,6 +20,7 @@ final class Faults {
 
     private final World world;
     private final Traffic traffic;
+    private final Consumer<String> restart;
     private final Set<World.Process> broken = new HashSet<>();
     private final Set<Source> lost = new HashSet<>();
     private final Set<Reader> late = new HashSet<>();
@@ -27,7 +29,8 @@ final class Faults {
     private int underWay;
     private Duration aftermath = Duration.ZERO;
 
-    Faults(World world, Traffic traffic) {
+    Faults(World world, Traffic traffic, Consumer<String> restart) {
+        this.restart = restart;
         this.world = world;
         this.traffic = traffic;
     }
@@ -57,7 +60,7 @@ final class Faults {
 
     void inject(int count) {
         overlap |= count > 1;
-        var hosts = new ArrayList<>(world.hosts());
+        var hosts = new ArrayList<>(traffic.hosts);
         Collections.shuffle(hosts, world.random);
         for (int i = 0; i < count; i++) {
             injectAt(hosts.get(i));
@@ -104,7 +107,11 @@ final class Faults {
 
     private void isolate(String host, Duration time) {
         begin("isolate " + host, time, () -> world.network.rejoin(host));
-        world.network.isolate(host);
+        if (world.hosts().size() > traffic.hosts.size() && world.random.nextBoolean()) {
+            world.network.isolateUnnoticed(host);
+        } else {
+            world.network.isolate(host);
+        }
         onApart(host, time);
         traffic.clients.stream()
                 .filter(client -> client.host.equals(host) && traffic.isRemote(client))
@@ -123,7 +130,7 @@ final class Faults {
 
     private void kill(String host, boolean withClients) {
         Duration down = upTo(Duration.ofSeconds(3));
-        begin((withClients ? "lose " : "kill ") + host, down, () -> world.startBroker(World.settings(host)));
+        begin((withClients ? "lose " : "kill ") + host, down, () -> restart.accept(host));
         mayHaveLostJobs |= traffic.hasHadWorkerAt(host);
         traffic.clientsOf(host).forEach(broken::add);
         world.brokerProcess(host).kill();
@@ -152,7 +159,7 @@ final class Faults {
             if (broker.alive) {
                 restartWhenStopped(broker);
             } else {
-                world.startBroker(World.settings(broker.host));
+                restart.accept(broker.host);
                 underWay--;
             }
         });

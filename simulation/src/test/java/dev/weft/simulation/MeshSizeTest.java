@@ -2,9 +2,7 @@ package dev.weft.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.broker.BrokerSettings;
 import dev.weft.client.Messages;
-import dev.weft.fabric.FabricUrl;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
@@ -23,14 +21,11 @@ import reactor.core.publisher.Mono;
 class MeshSizeTest {
     private static final int PATTERNS = 1000;
 
-    /** Brokers that start within one tick. */
-    private static final int BATCH = 10;
-
     /** A whole number of the 3 s in which the pattern of pings repeats. */
     private static final Duration IDLE = Duration.ofSeconds(3);
 
     /** Long enough for what was set off to end. */
-    private static final Duration SETTLING = Duration.ofMillis(900);
+    private static final Duration SETTLING = Duration.ofMillis(1800);
 
     private final World world = new World(1);
     private World.Process client;
@@ -46,15 +41,14 @@ class MeshSizeTest {
     }
 
     @Test
-    void joinGrowsWithTheSquareOfTheMeshAndTheRestInProportion() {
+    void idleTrafficDoesNotGrowWithTheMeshAndTheRestInProportion() {
         world.step = Duration.ofMillis(20);
         grow(1);
-        // It connects first, since a client that connects asks for its broker's peers, and the answer holds only some
-        // 220.
+
         client = world.connect(name(0));
         emptyHeap = liveHeap();
         System.out.println("| Brokers | Join | Idle bytes | Subscription | Heap | Heap for a pattern |");
-        for (String size : System.getProperty("brokers", "4,16").split(",")) {
+        for (String size : System.getProperty("brokers", "4,40").split(",")) {
             Costs costs = measure(Integer.parseInt(size));
             System.out.printf(
                     Locale.ROOT,
@@ -67,12 +61,10 @@ class MeshSizeTest {
                     costs.patternHeap);
 
             int peers = costs.size - 1;
-            assertThat(costs.join / peers / peers)
-                    .as("bytes of a join, by pairs of peers")
-                    .isBetween(100.0, 500.0);
-            assertThat(costs.idleEachSecond / peers)
-                    .as("bytes a second to an idle peer")
-                    .isBetween(30.0, 300.0);
+            assertThat(costs.join / peers).as("bytes of a join for each peer").isBetween(300.0, 3000.0);
+            assertThat(costs.idleEachSecond)
+                    .as("bytes a second from an idle broker")
+                    .isBetween(100.0, 1500.0);
 
             assertThat(costs.subscription / peers)
                     .as("bytes that tell a peer of a pattern")
@@ -82,7 +74,7 @@ class MeshSizeTest {
 
     private Costs measure(int size) {
         grow(size - 1);
-        world.run(SETTLING);
+        world.run(IDLE);
         double idleBefore = idleBytesEachSecond();
         long bytes = bytesSent();
         double startSeconds = seconds();
@@ -111,17 +103,8 @@ class MeshSizeTest {
         return new Costs(size, join, idle / size, subscription, heap, patternHeap);
     }
 
-    /** Each broker has the default settings and one routed fabric, and is told only of the first. */
     private void grow(int size) {
-        for (int i = world.hosts().size(); i < size; i++) {
-            world.startExactly(BrokerSettings.named(name(i))
-                    .withListen(List.of(new FabricUrl("local", name(i)), new FabricUrl("slow", name(i))))
-                    .withPeers(i == 0 ? List.of() : List.of(new FabricUrl("slow", name(0)))));
-            if (i % BATCH == 0) {
-                world.run(Duration.ofMillis(100));
-            }
-        }
-        world.awaitMesh();
+        world.growTo(IntStream.range(0, size).mapToObj(MeshSizeTest::name).toList());
     }
 
     private double idleBytesEachSecond() {

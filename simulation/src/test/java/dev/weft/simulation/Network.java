@@ -12,6 +12,7 @@ import dev.weft.fabric.Fabrics;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkHandler;
 import dev.weft.fabric.Poller;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,6 +29,8 @@ final class Network {
     static final Capabilities LOCAL = new Capabilities("local", Reach.HOST, 10);
     static final Capabilities FAST = new Capabilities("fast", Reach.SEGMENT, 20);
     static final Capabilities SLOW = new Capabilities("slow", Reach.ROUTED, 30);
+
+    private static final int MOST_TO_POLL_ALL = 32;
 
     /** Who the links that are opened from now on come from: a user on a host, and a certificate elsewhere. */
     String caller;
@@ -77,6 +80,13 @@ final class Network {
                 && (link.host.equals(host) || link.remote().equals(host)));
     }
 
+    void isolateUnnoticed(String host) {
+        isolated.add(host);
+        links.stream()
+                .filter(link -> link.capabilities() != LOCAL && link.isUp() && link.host.equals(host))
+                .forEach(SimulatedLink::blackHole);
+    }
+
     void rejoin(String host) {
         isolated.remove(host);
     }
@@ -84,6 +94,29 @@ final class Network {
     /** Refuses new links between these two. */
     void part(String one, String other) {
         parted.add(Set.of(one, other));
+    }
+
+    /** Drops all between the two sides, and tells neither. */
+    void blackHole(Set<String> some, Set<String> others) {
+        some.forEach(one -> others.stream().filter(other -> !other.equals(one)).forEach(other -> part(one, other)));
+        links.stream()
+                .filter(link -> link.capabilities() != LOCAL
+                        && link.isUp()
+                        && some.contains(link.host)
+                        && others.contains(link.remote()))
+                .forEach(SimulatedLink::blackHole);
+    }
+
+    /** Holds up what one sends the other for a while. */
+    void delay(String from, String to, Duration time) {
+        links.stream()
+                .filter(link -> link.host.equals(from) && link.remote().equals(to))
+                .forEach(link -> link.delayedUntilNs = clock.nanoTime() + time.toNanos());
+    }
+
+    /** Lets go of closed links, which keep their brokers in memory. */
+    void forgetClosedLinks() {
+        links.removeIf(SimulatedLink::isClosed);
     }
 
     void heal() {
@@ -115,6 +148,7 @@ final class Network {
         private final String host;
         private final Capabilities kind;
         private final List<SimulatedLink> own = new ArrayList<>();
+        private final List<SimulatedLink> noted = new ArrayList<>();
 
         Endpoint(String host, Capabilities kind) {
             this.host = host;
@@ -149,11 +183,18 @@ final class Network {
 
         @Override
         public int poll(long nowNs) {
+            List<SimulatedLink> due = own.size() > MOST_TO_POLL_ALL ? noted : own;
             int work = 0;
-            for (int i = 0; i < own.size(); i++) {
-                work += own.get(i).poll();
+            for (int i = 0; i < due.size(); i++) {
+                work += due.get(i).poll();
             }
-            own.removeIf(SimulatedLink::isClosed);
+            if (due.stream().anyMatch(SimulatedLink::isClosed)) {
+                own.removeIf(SimulatedLink::isClosed);
+            }
+            noted.removeIf(link -> {
+                link.isNoted = link.hasNews();
+                return !link.isNoted;
+            });
             return work;
         }
 
@@ -174,6 +215,13 @@ final class Network {
         private SimulatedLink newLink(String remote) {
             var link = new SimulatedLink(host, remote, kind, random, clock);
             link.commons = kind == LOCAL ? commonsOn(host) : null;
+            link.onNews = () -> {
+                if (!link.isNoted) {
+                    link.isNoted = true;
+                    noted.add(link);
+                }
+            };
+            link.onNews.run();
             own.add(link);
             links.add(link);
             return link;

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,16 +34,33 @@ class PromiseTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void whatIsLostIsToldToThoseItTouchesAndToNobodyElse(long seed) {
+        play(seed, 0);
+    }
+
+    static LongStream seedsWithBystanders() {
+        return World.seeds(30);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seedsWithBystanders")
+    void likewiseWhereIdleSessionsAreDormant(long seed) {
+        play(seed, 9);
+    }
+
+    private static void play(long seed, int bystanders) {
         try (var world = new World(seed)) {
             world.step = Duration.ofMillis(25);
-            world.startMesh("a", "b", "c");
-            var traffic = new Traffic(world);
-            var faults = new Faults(world, traffic);
+            world.startMesh(
+                    Stream.concat(IntStream.range(0, bystanders).mapToObj(i -> "idle" + i), Stream.of("a", "b", "c"))
+                            .toArray(String[]::new));
+            var traffic = new Traffic(world, List.of("a", "b", "c"));
+            var faults = new Faults(world, traffic, host -> world.startBroker(World.settings(host)));
             traffic.onSubscribed = reader -> {
                 reader.isGapExplained = () -> faults.explainsGapOf(reader);
                 faults.onSubscribed(reader);
             };
             traffic.start();
+            world.run(Duration.ofSeconds(bystanders > 0 ? 2 : 0));
             try {
                 faults.inject(world.random.nextInt(4) == 0 ? 2 : 1);
                 finish(world, traffic, faults);
@@ -51,7 +70,7 @@ class PromiseTest {
         }
     }
 
-    private static void finish(World world, Traffic traffic, Faults faults) {
+    static void finish(World world, Traffic traffic, Faults faults) {
         traffic.workers.forEach(Worker::hurry);
         world.awaitMesh();
         world.run(Duration.ofMillis(500));

@@ -17,6 +17,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clients that outlive their brokers, with every kind of traffic on five brokers. */
 class RoamingTest {
@@ -103,6 +104,12 @@ class RoamingTest {
             assertThat(reader.gaps).isZero();
             assertThat(reader.received).isEqualTo(source.emitted);
         }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {74, 264})
+    void aThirdBrokerMayStopInTheCycleOfACut(long seed) {
+        restartingEachBrokerInGoodOrderLosesNothingAndFailsNoRequest(seed);
     }
 
     @ParameterizedTest(name = "seed {0}")

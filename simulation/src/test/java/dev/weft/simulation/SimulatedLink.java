@@ -19,6 +19,14 @@ final class SimulatedLink implements Link {
 
     final String host;
     Supplier<LinkHandler> handler;
+
+    /** Runs when it may have something for its handler. */
+    Runnable onNews = () -> {};
+
+    /** Nothing that it sends arrives before this time. */
+    long delayedUntilNs;
+
+    boolean isNoted;
     long bytesSent;
     int maxFramesPerPoll = 40;
     int capacity;
@@ -38,6 +46,7 @@ final class SimulatedLink implements Link {
     private int bytesInFlight;
     private long endNs = Long.MAX_VALUE;
     private boolean broken;
+    private boolean isInBlackHole;
     private boolean closed;
 
     private record Arrival(long dueNs, byte[] frame) {}
@@ -66,13 +75,30 @@ final class SimulatedLink implements Link {
 
     /** Loses the end of what is in flight, each way. Each side goes on sending until it notices, in its own time. */
     void cut() {
+        cut(true);
+    }
+
+    /** Likewise, but neither side ever notices. */
+    void blackHole() {
+        cut(false);
+    }
+
+    boolean hasNews() {
+        return !closed && (events == null || !incoming.isEmpty() || endNs != Long.MAX_VALUE);
+    }
+
+    private void cut(boolean isNoticed) {
         for (SimulatedLink end : other == null ? new SimulatedLink[] {this} : new SimulatedLink[] {this, other}) {
             if (!end.broken) {
                 end.broken = true;
                 for (int lost = random.nextInt(end.incoming.size() + 1); lost > 0; lost--) {
                     end.incoming.removeLast();
                 }
-                end.endNs = clock.nanoTime() + (kind == Network.LOCAL ? 0 : random.nextInt(300) * MILLISECOND);
+                if (isNoticed) {
+                    end.endNs = clock.nanoTime() + (kind == Network.LOCAL ? 0 : random.nextInt(300) * MILLISECOND);
+                }
+                end.isInBlackHole = !isNoticed;
+                end.onNews.run();
             }
         }
     }
@@ -121,7 +147,10 @@ final class SimulatedLink implements Link {
     public void flush() {
         long dueNs = clock.nanoTime() + (kind == Network.LOCAL ? 0 : random.nextInt(kind.cost() / 10) * MILLISECOND);
         if (!broken) {
-            unflushed.forEach(frame -> other.incoming.add(new Arrival(dueNs, frame)));
+            unflushed.forEach(frame -> other.incoming.add(new Arrival(Math.max(dueNs, delayedUntilNs), frame)));
+            if (other != null) {
+                other.onNews.run();
+            }
         }
         unflushed.clear();
     }
@@ -131,8 +160,10 @@ final class SimulatedLink implements Link {
         if (!closed) {
             flush();
             closed = true;
-            if (other != null) {
+            onNews.run();
+            if (other != null && !isInBlackHole) {
                 other.endNs = Math.min(other.endNs, clock.nanoTime());
+                other.onNews.run();
             }
         }
     }

@@ -84,20 +84,21 @@ class StartTest {
 
     @Test
     void theBrokerThatAFullMeshRefusesIsNotReady() {
-        world.step = Duration.ofMillis(20);
-        for (int i = 0; i <= 65; i++) {
+        world.step = Duration.ofMillis(100);
+        // Addresses of this fabric are not passed on, so only the first has more than one peer.
+        for (int i = 0; i <= 512; i++) {
             String host = "h" + i;
             world.startExactly(World.settings(host)
-                    .withListen(List.of(new FabricUrl("slow", host)))
-                    .withPeers(List.of(new FabricUrl("slow", "h0"))));
-            if (i == 64) {
-                world.awaitMesh();
+                    .withListen(List.of(new FabricUrl("fast", host)))
+                    .withPeers(List.of(new FabricUrl("fast", "h0"))));
+            if (i == 511) {
+                world.runUntil("it is full", () -> world.status("h0").peers().size() == 511);
             }
         }
         world.run(Duration.ofSeconds(6));
 
-        assertThat(isReady("h65")).isFalse();
-        assertThat(world.broker("h65").refusal()).contains("64 peers at most");
+        assertThat(isReady("h512")).isFalse();
+        assertThat(world.broker("h512").refusal()).contains("511 peers at most");
     }
 
     @Test

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Light traffic of every kind that is published, from clients on each host and one that is on a network. */
+/** Light traffic of every kind that is published, from clients on some hosts and one that is on a network. */
 final class Traffic {
     private static final String REMOTE = "remote";
 
@@ -19,21 +19,26 @@ final class Traffic {
     final List<Reader> readers = new ArrayList<>();
     final List<Worker> workers = new ArrayList<>();
     Consumer<Reader> onSubscribed = reader -> {};
+    boolean allMove;
+
+    /** Those that have clients. */
+    final List<String> hosts;
 
     private final World world;
     private final Subscribe group;
     private final Set<World.Process> movers = new HashSet<>();
     private final Set<String> workersHosts = new HashSet<>();
 
-    Traffic(World world) {
+    Traffic(World world, List<String> hosts) {
         this.world = world;
+        this.hosts = hosts;
         group = world.random.nextInt(3) == 0 ? Subscribe.group("g").byKey() : Subscribe.group("g");
     }
 
     void start() {
-        List<String> hosts = world.hosts();
+
         for (String host : hosts) {
-            boolean moves = world.random.nextBoolean();
+            boolean moves = allMove || world.random.nextBoolean();
             clients.add(moves ? world.roam(host, hosts) : world.connect(host));
             if (moves) {
                 movers.add(clients.get(clients.size() - 1));

@@ -36,6 +36,7 @@ final class World implements AutoCloseable {
     static final int MAX_MESSAGE = 1024 * 1024;
     static final Duration STEP = Duration.ofMillis(2);
     private static final Duration START = Duration.ofHours(1);
+    private static final int MOST_TO_CHECK_ALL = 20;
 
     final Random random;
     final CachedNanoClock clock = new CachedNanoClock();
@@ -46,7 +47,7 @@ final class World implements AutoCloseable {
 
     LatencyListener latencies = LatencyListener.NONE;
 
-    /** Each step polls every link, so a very large mesh takes longer ones. */
+    /** A long run or a large mesh takes longer ones. */
     Duration step = STEP;
 
     private final Map<String, Process> brokers = new TreeMap<>();
@@ -132,6 +133,25 @@ final class World implements AutoCloseable {
             brokers.keySet().forEach(host -> peers.add(new FabricUrl(scheme, host)));
         }
         startExactly(home, settings.withListen(listen).withPeers(peers));
+    }
+
+    /** The broker has one routed fabric, and is told of one other broker. */
+    void startWithSeed(String host, String seed) {
+        network.forgetClosedLinks();
+        startExactly(settings(host)
+                .withListen(List.of(new FabricUrl("local", host), new FabricUrl("slow", host)))
+                .withPeers(List.of(new FabricUrl("slow", seed))));
+    }
+
+    /** Starts those that are not running, ten in each tick and with the first as their seed. */
+    void growTo(List<String> hosts) {
+        for (int i = brokers.size(); i < hosts.size(); i++) {
+            startWithSeed(hosts.get(i), hosts.get(0));
+            if (i % 10 == 0) {
+                run(Duration.ofMillis(100));
+            }
+        }
+        awaitMesh();
     }
 
     /** The broker listens and connects only where its settings say. */
@@ -243,7 +263,10 @@ final class World implements AutoCloseable {
         while (!condition.getAsBoolean()) {
             if (clock.nanoTime() - startNs > Duration.ofSeconds(120).toNanos()) {
                 throw new AssertionError("never happened: " + what + "; "
-                        + hosts().stream().map(this::status).toList());
+                        + hosts().stream()
+                                .limit(MOST_TO_CHECK_ALL)
+                                .map(this::status)
+                                .toList());
             }
             step();
         }
@@ -265,7 +288,7 @@ final class World implements AutoCloseable {
         Collections.shuffle(order, random);
         order.forEach(Process::run);
         if (random.nextInt(10) == 0) {
-            for (String host : brokers.keySet()) {
+            for (String host : brokers.size() > MOST_TO_CHECK_ALL ? List.of(pick(hosts())) : brokers.keySet()) {
                 BrokerStatus status = status(host);
                 assertThat(status.memoryUsedBytes()).as("memory on %s", host).isBetween(0L, status.memoryBudgetBytes());
             }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The metrics of peers, slow subscribers, holds and streams. Each scrape makes them anew from one report, so none goes stale. */
 final class ReportMetrics implements MultiCollector {
     private static final String HIDDEN = "(hidden)";
+    private static final int MOST_LINKS_SHOWN_ALL = 128;
 
     private final Supplier<Report> reports;
     private final @Nullable StoreWatch store;
@@ -40,8 +41,9 @@ final class ReportMetrics implements MultiCollector {
     public MetricSnapshots collect() {
         Report report = reports.get();
         var series = new Series(common);
-        addLinks(report.links(), series);
-        addPeers(report.links(), series);
+        List<LinkReport> links = worthShowing(report.links());
+        addLinks(links, series);
+        addPeers(links, series);
         addUnreached(report.unreached(), series);
         addSlowSubscribers(report.subscriptions(), series);
         addHolds(report.holds(), series);
@@ -49,6 +51,15 @@ final class ReportMetrics implements MultiCollector {
             StoreMetrics.add(store, series);
         }
         return series.finish();
+    }
+
+    /** A series for each pair of brokers in a large mesh would be millions, so there those that have carried nothing and are sound are left out. */
+    static List<LinkReport> worthShowing(List<LinkReport> links) {
+        return links.stream()
+                .filter(link -> links.size() <= MOST_LINKS_SHOWN_ALL
+                        || link.messagesIn() + link.messagesOut() > 0
+                        || !link.answering())
+                .toList();
     }
 
     private static void addLinks(List<LinkReport> links, Series series) {

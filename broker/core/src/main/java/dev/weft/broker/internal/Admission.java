@@ -6,7 +6,6 @@ import dev.weft.broker.internal.access.Rights;
 import dev.weft.broker.internal.endpoint.ClientEndpoint;
 import dev.weft.broker.internal.endpoint.GatewayClient;
 import dev.weft.broker.internal.endpoint.PeerEndpoint;
-import dev.weft.broker.internal.flow.MemoryBudget;
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.broker.internal.session.Handshake;
@@ -189,8 +188,6 @@ final class Admission implements Connection.Greeter {
             return "The brokers take messages of up to %d and %d bytes. Give both the same max-message."
                     .formatted(local.maxMessageLength(), remote.maxMessageLength());
         }
-        return mesh.makeRoom()
-                ? null
-                : "A broker takes " + MemoryBudget.MAX_PEERS + " peers at most. Make the mesh smaller.";
+        return mesh.makeRoom() ? null : "A broker takes " + Wire.MAX_PEERS + " peers at most. Make the mesh smaller.";
     }
 }

@@ -120,7 +120,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         var journal = new Journal(clock);
         lanes = new Lanes(settings.tuning().lanes(), messages, journal, counters, latencies);
         table = new RoutingTable(lanes::onInterestChanged);
-        mesh = new Mesh(meshSettings.silenceLimit(), table, budget, messages, counters, clock);
+        mesh = new Mesh(incarnation, meshSettings.silenceLimit(), table, budget, messages, counters, clock);
         relays = new Relays(mesh);
         gossip = new Gossip(fabrics, incarnation, this::onLearnt, this::onVacated);
         readiness = new Readiness(mesh, clock, settings.tlsDir() != null);
@@ -231,6 +231,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         if (store != null && !store.isClosed()) {
             throw new IllegalStateException("The broker has a store already.");
         }
+        readiness.onUsed();
         store = new StoreEndpoint(settings, forStore, id, wake);
         return store;
     }
@@ -293,7 +294,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         work += publishers.doWork();
         work += groups.doWork();
         work += relays.doWork();
-        mesh.doWork();
+        mesh.syncs.doWork();
         work += subscriptions.doWork();
         if (shutdown.hasBegun()) {
             work += shutdown.doWork(nowNs);
@@ -338,6 +339,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
                 moves,
                 mesh,
                 gossip,
+                readiness,
                 relays,
                 publishers,
                 lostBrokers,
@@ -364,8 +366,9 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         boolean memoryExhausted = budget.pollExhausted();
         lastTickNs = nowNs;
         lanes.tick(memoryExhausted);
+        mesh.watch.tick(nowNs);
         sessions.tick(nowNs, elapsedNs, memoryExhausted);
-        mesh.tick(memoryExhausted);
+
         publishers.tick(nowNs);
         lostBrokers.tick(nowNs);
         if (lostBrokers.owes()) {
@@ -385,13 +388,14 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         accessControl.tick();
         reporter.tick(shutdown.hasBegun());
         if (!shutdown.hasBegun()) {
-            gossip.tick();
+            gossip.tick(mesh.linkChanges());
             connector.tick();
         }
     }
 
     /** Its peers may have taken it for silent, and gone on without it. */
     private void onOwnPause() {
+        mesh.watch.doubtAll();
         mesh.tell(peer -> {
             if (peer.isLive()) {
                 peer.outage.onOwnPause(lastTickNs);

@@ -3,7 +3,6 @@ package dev.weft.broker.internal;
 import dev.weft.broker.internal.client.Client;
 import dev.weft.broker.internal.endpoint.ClientEndpoint;
 import dev.weft.broker.internal.session.SessionEndpoint;
-import dev.weft.fabric.Capabilities;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -13,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * Runs the sessions of clients and peers, and clears up after those that end. A cycle visits only those that have work. Where there are many
- * clients, the idle ones on routed links become dormant, and then cost no tick and no ping either.
+ * clients, the idle ones on routed links become dormant, and then cost no tick and no ping either. So do the idle peers of a large mesh.
  */
 final class Sessions {
     private static final int MOST_WITHOUT_DORMANCY = 128;
@@ -130,9 +129,8 @@ final class Sessions {
         if (endpoint.isBusy()) {
             endpoint.session().wake();
         } else if (++entry.idleTicks >= IDLE_TICKS_TO_DOZE
-                && clients.size() > MOST_WITHOUT_DORMANCY
-                && endpoint.isIdle()
-                && endpoint.link().capabilities().reach() == Capabilities.Reach.ROUTED) {
+                && (endpoint.isPeer() || clients.size() > MOST_WITHOUT_DORMANCY)
+                && endpoint.mayDoze()) {
             endpoint.session().tryDoze();
         }
     }

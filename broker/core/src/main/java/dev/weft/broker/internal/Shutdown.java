@@ -106,7 +106,7 @@ final class Shutdown {
         }
         if (step == Step.CLIENTS_LEAVING && sessions.clientCount() == 0) {
             // Peers may have sent messages for groups before they heard that the members here have gone.
-            mesh.barrier(() -> settled = true);
+            mesh.syncs.barrier(() -> settled = true);
             return enter(Step.SETTLING, nowNs);
         }
         if (step == Step.CLIENTS_LEAVING && overdue) {
@@ -128,12 +128,7 @@ final class Shutdown {
     }
 
     private boolean keepsForSilentPeer() {
-        for (int i = 0; i < mesh.size(); i++) {
-            if (mesh.peer(i).isSilent() && mesh.peer(i).receipts.lacksMessages()) {
-                return true;
-            }
-        }
-        return false;
+        return mesh.silent().stream().anyMatch(peer -> peer.receipts.lacksMessages());
     }
 
     private boolean isEmpty() {

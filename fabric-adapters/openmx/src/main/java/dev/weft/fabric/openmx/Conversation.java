@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class Conversation implements PartnerHandler {
     private static final System.Logger LOG = Loggers.of(Conversation.class);
 
-    /** A partner is dead when this many ticks pass without a message: after 3 to 3.5 s. */
+    /** A partner is dead when this many ticks pass without a message or an acknowledgement: after 3 to 3.5 s. */
     private static final int MAX_SILENT_TICKS = 7;
+
+    /** Among many partners, an idle one is sent a sign of life only every half minute. */
+    private static final int IDLE_TICKS_IN_A_CROWD = 60;
 
     /** Reached only by a partner that keeps asking for links and acknowledges none of the answers. */
     private static final int MAX_WAITING_SIGNALS = 4 * Station.MAX_LINKS;
@@ -28,6 +31,8 @@ final class Conversation implements PartnerHandler {
     private final Partner partner;
     private final OpenMxUrl remote;
     private int silentTicks;
+    private int idleTicks;
+    private long acknowledged;
     private boolean tookDataSinceTick;
     private boolean ended;
 
@@ -56,15 +61,19 @@ final class Conversation implements PartnerHandler {
 
     /** Queues a signal behind all that was queued before, even if the partner's queue is full. */
     void signal(int kind, int linkId) {
+        boolean wasEmpty = waitingSignals.isEmpty();
         waitingSignals.addLong(Signal.of(kind, linkId));
-        queueSignals();
+        if (!queueSignals() && wasEmpty) {
+            station.onSignalsWaiting(this);
+        }
     }
 
-    /** Moves signals to the partner's queue as it gets room. */
-    void queueSignals() {
+    /** Moves signals to the partner's queue as it gets room, and returns whether none is left. */
+    boolean queueSignals() {
         while (!waitingSignals.isEmpty() && partner.hasRoom(1, 0)) {
             partner.begin(waitingSignals.pollLong(), 0);
         }
+        return waitingSignals.isEmpty();
     }
 
     /** Data waits while signals do, or it could overtake the ACCEPT of its link. */
@@ -82,16 +91,22 @@ final class Conversation implements PartnerHandler {
     }
 
     /** Silence is counted in ticks that this process has seen, so that a pause of its own is not held against others. */
-    void onTick() {
+    void onTick(boolean isInCrowd) {
         if (ended) {
             return;
         }
+        boolean mayRest = isInCrowd && !links.isEmpty() && partner.isDrained();
+        // The partner may be the one in a crowd, and then only acknowledges.
+        silentTicks = mayRest || partner.acknowledged() != acknowledged ? 0 : silentTicks;
+        acknowledged = partner.acknowledged();
+        idleTicks = tookDataSinceTick ? 0 : idleTicks + 1;
+        tookDataSinceTick = false;
         if (++silentTicks >= MAX_SILENT_TICKS) {
             end(remote + " has been silent for 3 s.", true);
-        } else if (!tookDataSinceTick) {
+        } else if (idleTicks >= (mayRest ? IDLE_TICKS_IN_A_CROWD : 1)) {
+            idleTicks = 0;
             keepAlive();
         }
-        tookDataSinceTick = false;
     }
 
     /** Makes sure that something is on its way, which a partner that has restarted will refuse. */

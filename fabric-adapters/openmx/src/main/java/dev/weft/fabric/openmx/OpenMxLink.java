@@ -41,6 +41,9 @@ final class OpenMxLink implements Link {
             return false;
         }
         if (!hasRoom(length)) {
+            if (refusedLength == 0) {
+                station.onRefused(this);
+            }
             refusedLength = length;
             return false;
         }
@@ -120,6 +123,10 @@ final class OpenMxLink implements Link {
 
     int countTickDialling() {
         return ++ticksDialling;
+    }
+
+    boolean wasRefused() {
+        return refusedLength != 0;
     }
 
     /** True once, when the last frame was refused and would now be taken. */

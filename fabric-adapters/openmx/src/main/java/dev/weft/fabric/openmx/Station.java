@@ -34,7 +34,9 @@ final class Station implements Tenant, Discovery.Listener {
     /** "Weft" in ASCII. */
     static final int KEY = 0x57656674;
 
-    static final int MAX_LINKS = 1024;
+    static final int MAX_LINKS = 2048;
+
+    private static final int CROWD = 16;
 
     private static final int MAX_TICKS_DIALLING = 8;
 
@@ -43,6 +45,8 @@ final class Station implements Tenant, Discovery.Listener {
 
     private final List<Conversation> conversations = new ArrayList<>();
     private final List<OpenMxLink> links = new ArrayList<>();
+    private final List<Conversation> withSignals = new ArrayList<>();
+    private final List<OpenMxLink> refused = new ArrayList<>();
     private final LowerMtus lowerMtus = new LowerMtus();
     private final Ticker ticker = new Ticker();
     private final String interfaceName;
@@ -126,16 +130,21 @@ final class Station implements Tenant, Discovery.Listener {
             links.stream().filter(OpenMxLink::awaitsConversation).forEach(link -> dial(link, nowNs));
             work++;
         }
-        for (int i = 0; i < conversations.size(); i++) {
-            conversations.get(i).queueSignals();
+        if (!withSignals.isEmpty()) {
+            withSignals.removeIf(Conversation::queueSignals);
         }
         return closed || node == null ? work : work + node.onTime(nowNs);
     }
 
     @Override
     public long idleLimitNs(long nowNs) {
-        for (int i = 0; i < links.size(); i++) {
-            if (links.get(i).hasRegainedRoom()) {
+        for (int i = refused.size() - 1; i >= 0; i--) {
+            OpenMxLink link = refused.get(i);
+            boolean hasRegained = link.hasRegainedRoom();
+            if (!link.wasRefused()) {
+                refused.remove(i);
+            }
+            if (hasRegained) {
                 return 0;
             }
         }
@@ -202,10 +211,22 @@ final class Station implements Tenant, Discovery.Listener {
 
     void remove(OpenMxLink link) {
         links.remove(link);
+        refused.remove(link);
     }
 
     void remove(Conversation conversation) {
         conversations.remove(conversation);
+        withSignals.remove(conversation);
+    }
+
+    void onSignalsWaiting(Conversation conversation) {
+        withSignals.add(conversation);
+    }
+
+    void onRefused(OpenMxLink link) {
+        if (!refused.contains(link)) {
+            refused.add(link);
+        }
     }
 
     void count(Event event) {
@@ -271,7 +292,7 @@ final class Station implements Tenant, Discovery.Listener {
 
     private void tick() {
         for (Conversation conversation : List.copyOf(conversations)) {
-            conversation.onTick();
+            conversation.onTick(conversations.size() > CROWD);
         }
         for (OpenMxLink link : List.copyOf(links)) {
             if (link.isDialling() && link.countTickDialling() > MAX_TICKS_DIALLING) {

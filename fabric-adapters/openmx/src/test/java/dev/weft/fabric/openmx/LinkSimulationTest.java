@@ -103,6 +103,31 @@ class LinkSimulationTest {
     }
 
     @Test
+    void inACrowdIdleLinksAreQuietAndStillCarryFramesAndNoticeADeath() {
+        List<SimulatedBroker> brokers =
+                IntStream.range(0, 20).mapToObj(i -> broker(LOW + i)).toList();
+        End ofClient = new SimulatedBroker(segment, LOW + 100, 1500, random).dial(LOW);
+        segment.runFor(ofSeconds(3));
+        long before = segment.sent();
+        segment.runFor(ofSeconds(40));
+        assertThat((segment.sent() - before) / 40 / 20)
+                .as("frames a second from each")
+                .isLessThan(4);
+        assertThat(ofClient.isOpen()).isTrue();
+
+        End near = brokers.getLast().open().getFirst();
+        near.wanted = 500;
+        segment.runUntil(
+                ofSeconds(1),
+                () -> brokers.stream().flatMap(each -> each.ends.stream()).anyMatch(end -> end.received == 500));
+
+        brokers.subList(0, 19).forEach(each -> each.port.unplug());
+        near.wanted++;
+        segment.runUntil(ofSeconds(4), () -> !near.isOpen());
+        segment.runUntil(ofSeconds(35), () -> brokers.getLast().open().isEmpty());
+    }
+
+    @Test
     void idleLinkStaysOpenOnAFewFramesASecond() {
         connectPair();
         segment.runFor(ofSeconds(2));
@@ -257,7 +282,7 @@ class LinkSimulationTest {
         }
         segment.runFor(ofSeconds(5));
         assertThat(low.ends.getFirst().closeReason).startsWith("No answer");
-        assertThat(low.ends.getLast().closeReason).contains("at most 128 endpoints");
+        assertThat(low.ends.getLast().closeReason).contains("at most 1024 endpoints");
     }
 
     private void useSeed(int seed) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a listener told of the addresses behind one name. Each question to the name service has a thread of its own. */
 final class LookUp {
     static final long INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
-    static final int MAX_ADDRESSES = 256;
+    static final int MAX_ADDRESSES = 1024;
 
     private final Supplier<List<InetSocketAddress>> nameService;
     private final FabricListener listener;

@@ -2,7 +2,9 @@ package dev.weft.broker.internal.client;
 
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.session.SessionEndpoint;
+import dev.weft.protocol.Digest;
 import dev.weft.protocol.StreamPatterns;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +24,7 @@ public final class Captures {
     private final Directory directory;
     private final Map<Long, List<String>> patternsById = new LinkedHashMap<>();
     private final Set<Long> ended = new LinkedHashSet<>();
+    private long digest;
 
     /** It is made when a gateway first asks. */
     private @Nullable StreamPatterns index;
@@ -38,6 +41,7 @@ public final class Captures {
                 : !ended.contains(streamId)
                         && patternsById.size() < MAX
                         && patternsById.putIfAbsent(streamId, patterns) == null;
+        digest ^= isNews && !patterns.isEmpty() ? Digest.of(streamId) : 0;
         if (isNews && index != null) {
             index.put(streamId, patterns);
         }
@@ -60,6 +64,15 @@ public final class Captures {
         return index.streamOf(subject, stream -> false);
     }
 
+    /** Is the same in brokers that know of the same streams. */
+    public long digest() {
+        return digest;
+    }
+
+    public Collection<List<String>> patterns() {
+        return patternsById.values();
+    }
+
     public void tell(SessionEndpoint newcomer) {
         if (newcomer instanceof Client client && !client.takesCaptures()) {
             return;
@@ -71,10 +84,13 @@ public final class Captures {
     }
 
     private boolean end(long streamId) {
-        patternsById.remove(streamId);
+        digest ^= patternsById.remove(streamId) == null ? 0 : Digest.of(streamId);
         boolean isNews = ended.add(streamId);
+        digest ^= isNews ? Digest.of(~streamId) : 0;
         if (ended.size() > MAX) {
-            ended.remove(ended.iterator().next());
+            long oldest = ended.iterator().next();
+            ended.remove(oldest);
+            digest ^= Digest.of(~oldest);
         }
         return isNews;
     }

@@ -47,6 +47,13 @@ public final class Directory {
         return places.get(clientId);
     }
 
+    /** The incarnation of the peer that has the client, or zero unless there is just one such. */
+    long onlyPeerOf(long clientId) {
+        return find(clientId) instanceof Peer peer && !secondPlaces.containsKey(clientId)
+                ? peer.remote.incarnation()
+                : 0;
+    }
+
     public int size() {
         return places.size();
     }

@@ -37,19 +37,22 @@ public final class Moves implements Router.Addresses {
         table.invalidateAll();
     }
 
-    /** From the client if this is its new broker, and otherwise from that broker, with the peers that it has. */
-    public void onCut(SessionEndpoint newPlace, long moveId, long clientId, List<Long> asked) {
+    /** From the client if this is its new broker, and otherwise from that broker, with the one that the client leaves and the peers that it has. */
+    public void onCut(SessionEndpoint newPlace, long moveId, long clientId, long namedOrigin, List<Long> asked) {
+        long origin = namedOrigin;
         if (newPlace instanceof Client client) {
+            origin = directory.onlyPeerOf(clientId);
             client.move = obtain(moveId);
             client.move.to = client;
             begin(client.move);
             List<Long> peers = client.move.awaited.stream()
                     .map(peer -> peer.remote.incarnation())
                     .toList();
-            mesh.tell(peer -> peer.control().cut(moveId, clientId, 0, peers));
+            long told = origin;
+            mesh.tell(peer -> peer.control().cut(moveId, clientId, told, mayBe(peer, told) ? peers : List.of()));
         }
         directory.place(clientId, newPlace);
-        mesh.tell(peer -> peer.sendQueue.fence(() -> peer.control().marker(moveId)));
+        sendMarkers(moveId, newPlace, origin);
         Move move = find(moveId);
         if (move == null) {
             return;
@@ -120,11 +123,25 @@ public final class Moves implements Router.Addresses {
         }
     }
 
+    private void sendMarkers(long moveId, SessionEndpoint newPlace, long origin) {
+        mesh.tell(peer -> {
+            if (peer.equals(newPlace) || mayBe(peer, origin)) {
+                peer.sendQueue.fence(() -> peer.control().marker(moveId));
+            }
+        });
+    }
+
+    private static boolean mayBe(Peer peer, long origin) {
+        return origin == 0 || peer.remote.incarnation() == origin;
+    }
+
     private void begin(Move move) {
         if (!move.begun) {
             move.begun = true;
             mesh.tell(peer -> {
-                (peer.isLive() ? move.awaited : move.silent).add(peer);
+                if (peer.session().endReason() == null) {
+                    (peer.isLive() ? move.awaited : move.silent).add(peer);
+                }
             });
         }
     }

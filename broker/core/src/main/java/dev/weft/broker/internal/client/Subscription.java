@@ -5,6 +5,7 @@ import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.flow.StallClock;
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.mesh.Syncs;
 import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.routing.Interest;
@@ -18,6 +19,7 @@ import dev.weft.protocol.SubjectRules;
 import dev.weft.protocol.Terms;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.StreamSubjects;
+import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +64,8 @@ public class Subscription implements Sink {
     /** Until when it may have had messages that this broker has not seen, if it may have. */
     private @Nullable Long unseenUntilNs;
 
-    // The peers that did not know of it when it became active, as their bits, and the sync that brings their answers.
-    private long latePeers;
+    // The peers that did not know of it when it became active, as their slots, and the sync that brings their answers.
+    private @Nullable BitSet latePeers;
     private long lateToken;
 
     Subscription(Subscriptions subscriptions, Client client, int id, int credit, Terms terms) {
@@ -78,7 +80,7 @@ public class Subscription implements Sink {
         unseenUntilNs = continuesAnother ? startNs : null;
         filter = filterOf(client, terms);
         sendQueue = new SendQueue(client, id, credit);
-        interest = new Interest(this, terms.pattern(), terms.policy(), 0);
+        interest = new Interest(this, terms.pattern(), terms.policy());
         interest.answers = client.isOfGateway && terms.policy() == Policy.HOLD;
     }
 
@@ -90,41 +92,48 @@ public class Subscription implements Sink {
     final void start() {
         joined = true;
         join();
-        syncToken = subscriptions.mesh.requestSync();
+        syncToken = subscriptions.mesh.syncs.request();
         for (int i = 0; hasMovedHere && terms.policy() != Policy.RESPONDER && i < subscriptions.mesh.size(); i++) {
             Peer peer = subscriptions.mesh.peer(i);
             if (!peer.isLive()) {
                 // It makes no cut, so if it is back at once, what it has kept for this broker has holes.
-                latePeers |= peer.bit;
+                markLate(peer);
                 lateToken = Long.MAX_VALUE;
                 owedSinceNs = earlier(owedSinceNs, peer.heardNs());
             }
         }
         if (continuesAnother && !hasMovedHere && !terms.isGroup()) {
-            subscriptions.mesh.requestFence(); // what a peer has kept for this broker may be older than what it has had
+            subscriptions.mesh.syncs
+                    .requestFence(); // what a peer has kept for this broker may be older than what it has had
         }
+    }
+
+    /** One that has moved here needs a marker from every peer anyway. */
+    final boolean mayActivate() {
+        Syncs syncs = subscriptions.mesh.syncs;
+        return hasMovedHere ? syncs.hasSynced(syncToken) : syncs.havePublishersSynced(syncToken);
     }
 
     /** From now on it is owed all that is published. The peers that do not know of it yet are asked to say what it misses. */
     final void activate() {
         isActive = true;
-        long uncutPeers = latePeers;
-        latePeers = 0;
-        activeSinceNs = uncutPeers == 0 ? subscriptions.clock.nanoTime() : owedSinceNs;
-        for (int i = 0; i < subscriptions.mesh.size(); i++) {
-            Peer peer = subscriptions.mesh.peer(i);
-            if (peer.syncedToken() < syncToken || (uncutPeers & peer.bit) != 0) {
-                askWhatItMisses(peer);
-                // Its last broker was promised what this peer has kept.
-                activeSinceNs = hasMovedHere ? earlier(activeSinceNs, peer.heardNs()) : activeSinceNs;
+        BitSet uncutPeers = latePeers;
+        latePeers = null;
+        activeSinceNs = uncutPeers == null ? subscriptions.clock.nanoTime() : owedSinceNs;
+        for (Peer peer : subscriptions.mesh.syncs.mayLag(syncToken)) {
+            if (peer.syncedToken() < syncToken && (uncutPeers == null || !uncutPeers.get(peer.slot))) {
+                goOnWithout(peer);
             }
+        }
+        if (uncutPeers != null) {
+            subscriptions.mesh.tell(uncutPeers, this::goOnWithout);
         }
         client.control().subscribed(id);
     }
 
     /** Whether it became active without the peer, and takes nothing from it until that has said what it has missed. */
     public final boolean isLateAt(Peer peer) {
-        return (latePeers & peer.bit) != 0 && peer.syncedToken() < lateToken;
+        return latePeers != null && latePeers.get(peer.slot) && peer.syncedToken() < lateToken;
     }
 
     public final boolean wasActiveAt(long timeNs) {
@@ -319,11 +328,18 @@ public class Subscription implements Sink {
         return aNs - bNs < 0 ? aNs : bNs;
     }
 
-    private void askWhatItMisses(Peer peer) {
+    private void markLate(Peer peer) {
+        latePeers = latePeers == null ? new BitSet() : latePeers;
+        latePeers.set(peer.slot);
+    }
+
+    private void goOnWithout(Peer peer) {
+        // Its last broker was promised what this peer has kept.
+        activeSinceNs = hasMovedHere ? earlier(activeSinceNs, peer.heardNs()) : activeSinceNs;
         if (terms.policy() != Policy.RESPONDER) {
             peer.recovery().ask(terms.isGroup() ? terms.groupId() : 0, terms.pattern());
-            latePeers |= peer.bit;
-            lateToken = subscriptions.mesh.requestSync();
+            markLate(peer);
+            lateToken = subscriptions.mesh.syncs.request();
             subscriptions.table.invalidate(peer);
         }
     }

@@ -194,7 +194,9 @@ public final class Subscriptions {
 
     public int doWork() {
         int work = 0;
-        while (!becomingActive.isEmpty() && readiness.isOpen() && mesh.hasSynced(becomingActive.element().syncToken)) {
+        while (!becomingActive.isEmpty()
+                && readiness.isOpen()
+                && becomingActive.element().mayActivate()) {
             Subscription subscription = becomingActive.remove();
             if (!subscription.ended) {
                 subscription.activate();

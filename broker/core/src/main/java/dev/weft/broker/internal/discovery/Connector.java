@@ -24,7 +24,7 @@ public final class Connector implements FabricListener {
     private static final System.Logger LOG = Loggers.of(Connector.class);
     private static final int HANDSHAKE_TICKS = 120;
     private static final int LONGEST_BACKOFF_TICKS = 10;
-    private static final int MAX_DISCOVERED = 1024;
+    private static final int MAX_DISCOVERED = 8192;
 
     /** An address that was not listed is given up after five minutes without a link or a mention. */
     private static final int FORGET_TICKS = 3000;
@@ -38,6 +38,9 @@ public final class Connector implements FabricListener {
     private static final int EAGER_TICKS = 600;
     private static final int EAGER_BACKOFF_TICKS = 1;
 
+    /** Linked addresses are looked at so often, which keeps them from being forgotten. */
+    private static final int REVIEW_TICKS = 100;
+
     private final Fabric fabric;
     private final Identity local;
     private final Connection.Greeter greeter;
@@ -45,6 +48,12 @@ public final class Connector implements FabricListener {
     private final Map<FabricUrl, Target> targets = new LinkedHashMap<>();
     private final ArrayDeque<Handshake> handshakes = new ArrayDeque<>();
     private long ticks;
+
+    /** Those that a tick must look at, as long as no link of the mesh has come or gone. */
+    private final Map<FabricUrl, Target> unlinked = new LinkedHashMap<>();
+
+    private long linkChanges = -1;
+
     private final Map<FabricUrl, String> troubles = new LinkedHashMap<>();
     private boolean listensOnNetwork;
 
@@ -90,6 +99,7 @@ public final class Connector implements FabricListener {
     public void keepConnected(FabricUrl url) {
         var target = new Target();
         if (targets.putIfAbsent(url, target) == null) {
+            unlinked.put(url, target);
             dial(url, target);
             fabric.lookUp(url, this);
         }
@@ -126,6 +136,7 @@ public final class Connector implements FabricListener {
         if (target == null || target.isItself) {
             return;
         }
+        unlinked.put(url, target);
         target.dueTick = ticks + (incarnation != 0 && incarnation < local.incarnation() ? COURTESY_TICKS : 0);
         if (target.forgetTick != Long.MAX_VALUE) {
             target.forgetTick = ticks + FORGET_TICKS;
@@ -196,8 +207,22 @@ public final class Connector implements FabricListener {
         }
         handshakes.removeIf(handshake ->
                 handshake.connection().isJoined() || handshake.connection().closeReason() != null);
-        targets.forEach(this::mind);
-        targets.values().removeIf(target -> target.connection == null && ticks > target.forgetTick);
+        if (linkChanges != mesh.linkChanges() || ticks % REVIEW_TICKS == 0) {
+            linkChanges = mesh.linkChanges();
+            unlinked.putAll(targets);
+        }
+        if (!unlinked.isEmpty()) {
+            unlinked.entrySet().removeIf(each -> isSettled(each.getKey(), each.getValue()));
+        }
+    }
+
+    private boolean isSettled(FabricUrl url, Target target) {
+        mind(url, target);
+        if (target.connection == null && ticks > target.forgetTick) {
+            targets.remove(url);
+            return true;
+        }
+        return target.dueTick == Long.MAX_VALUE || isLinked(url, target);
     }
 
     private void mind(FabricUrl url, Target target) {

@@ -16,6 +16,7 @@ public final class GatewayAddresses {
     private final Map<Peer, List<FabricUrl>> byPeer = new LinkedHashMap<>();
     private @Nullable Gateway gateway;
     private List<FabricUrl> told = List.of();
+    private boolean isStale;
 
     public GatewayAddresses(long incarnation) {
         this.incarnation = incarnation;
@@ -34,6 +35,12 @@ public final class GatewayAddresses {
 
     public void onPeerLeft(Peer peer) {
         byPeer.remove(peer);
+        isStale = true;
+    }
+
+    /** A peer has fallen silent, come back, begun to stop or changed its links. */
+    public void onPeersChanged() {
+        isStale = true;
     }
 
     /** Returns whether it is the address of a gateway like this broker's. */
@@ -44,14 +51,16 @@ public final class GatewayAddresses {
         List<FabricUrl> known = byPeer.computeIfAbsent(from, peer -> new ArrayList<>());
         if (known.size() < MeshSettings.MAX_ADDRESSES) {
             known.add(url);
+            isStale = true;
         }
         return true;
     }
 
     public void tick() {
-        if (gateway == null || (byPeer.isEmpty() && told.isEmpty())) {
+        if (gateway == null || !isStale) {
             return;
         }
+        isStale = false;
         var usable = new ArrayList<FabricUrl>();
         byPeer.forEach((peer, urls) -> {
             for (int i = 0; i < urls.size() && peer.isLive() && !peer.isStopping; i++) {

@@ -7,17 +7,22 @@ import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Fabrics;
 import dev.weft.protocol.LinkState;
 import dev.weft.protocol.ProtocolException;
+import dev.weft.protocol.Wire;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spreads the routed addresses of brokers, so that one seed is enough to learn a whole mesh. A broker tells its peers where
- * it listens, and each of them tells its other peers.
+ * Spreads the routed addresses of brokers, so that one seed is enough to learn a whole mesh. Two brokers that meet tell each other where they listen, and compare digests of the other
+ * addresses that they know, so that only what differs is sent. A newcomer's first peers also tell all of theirs, in case it cannot dial them.
  */
 public final class Gossip {
     /** A listener on every address of its host is reached at the one that its link comes from. */
@@ -26,12 +31,22 @@ public final class Gossip {
     private static final Pattern LOOPBACK =
             Pattern.compile("\\w+://(?:127\\.[.\\d]+|\\[[0:]+:1]|localhost):\\d+(?:\\?.*)?");
 
+    private static final int BUCKETS = 64;
+    private static final int FIRST_PEERS = 3;
+    private static final int MAX_KNOWN = 16 * Wire.MAX_PEERS;
+
+    /** How long a broker counts as known that has been told of, and has not become a peer. */
+    private static final int HEARSAY_TICKS = 100;
+
     private final Fabrics fabrics;
     public final GatewayAddresses gateways;
     private final long incarnation;
     private final Listener listener;
     private final Consumer<FabricUrl> vacated;
-    private final Map<Peer, Known> peers = new LinkedHashMap<>();
+    private final Map<Long, Known> brokers = new LinkedHashMap<>();
+    private final List<Known> withUnplaced = new ArrayList<>();
+    private long ticks;
+    private long linkChangesSeen;
     private List<FabricUrl> own = List.of();
 
     /** Hears of each address, perhaps more than once. */
@@ -40,7 +55,36 @@ public final class Gossip {
         void onLearnt(FabricUrl url, long incarnation);
     }
 
-    private record Known(List<FabricUrl> unplaced, List<FabricUrl> placed) {}
+    private static final class Known {
+        final long incarnation;
+        final List<FabricUrl> unplaced = new ArrayList<>(0);
+
+        /** As it has told them itself, or else as others have. */
+        final List<FabricUrl> urls = new ArrayList<>(1);
+
+        @Nullable
+        Peer peer;
+
+        boolean isFirstHand;
+        boolean isNewcomer;
+        int digest;
+        long heardTick;
+
+        Known(long incarnation) {
+            this.incarnation = incarnation;
+        }
+
+        void add(FabricUrl url) {
+            if (urls.size() < MeshSettings.MAX_ADDRESSES && !urls.contains(url)) {
+                urls.add(url);
+                digest += Long.hashCode(incarnation * url.toString().hashCode());
+            }
+        }
+
+        int bucket() {
+            return (int) incarnation & (BUCKETS - 1);
+        }
+    }
 
     /** The consumer hears of the addresses of each peer that stops in good order. */
     public Gossip(Fabrics fabrics, long incarnation, Listener listener, Consumer<FabricUrl> vacated) {
@@ -61,16 +105,48 @@ public final class Gossip {
     public void onPeerJoined(Peer newcomer) {
         gateways.onPeerJoined(newcomer);
         own.forEach(url -> newcomer.control().address(incarnation, url.toString()));
-        peers.forEach((peer, known) ->
-                known.placed.forEach(url -> newcomer.control().address(peer.remote.incarnation(), url.toString())));
-        peers.put(newcomer, new Known(new ArrayList<>(), new ArrayList<>()));
+        brokers.computeIfAbsent(newcomer.remote.incarnation(), Known::new).peer = newcomer;
+    }
+
+    /** Of the addresses of all other brokers. */
+    public byte[] digestFor(Peer peer) {
+        var sums = ByteBuffer.allocate(BUCKETS * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        for (Known known : brokers.values()) {
+            int at = known.bucket() * Integer.BYTES;
+            sums.putInt(at, sums.getInt(at) + (peer.equals(known.peer) ? 0 : known.digest));
+        }
+        return sums.array();
+    }
+
+    public void onDigest(Peer from, int itsPeers, byte[] digest) {
+        byte[] ours = digestFor(from);
+        if (digest.length != ours.length) {
+            throw new ProtocolException("a digest has a wrong length");
+        }
+        for (Known known : brokers.values()) {
+            int at = known.bucket() * Integer.BYTES;
+            if (from.equals(known.peer)) {
+                known.isNewcomer = itsPeers <= FIRST_PEERS;
+                if (known.isFirstHand) {
+                    known.urls.forEach(url -> spread(known, url));
+                }
+            } else if (known.isFirstHand
+                    && !Arrays.equals(ours, at, at + Integer.BYTES, digest, at, at + Integer.BYTES)) {
+                known.urls.forEach(url -> from.control().address(known.incarnation, url.toString()));
+            }
+        }
     }
 
     public void onPeerLeft(Peer peer, boolean inOrder) {
         gateways.onPeerLeft(peer);
-        Known known = peers.remove(peer);
-        if (known != null && inOrder) {
-            known.placed.forEach(vacated);
+        Known known = brokers.get(peer.remote.incarnation());
+        if (known == null || !peer.equals(known.peer)) {
+            return;
+        }
+        brokers.remove(known.incarnation);
+        withUnplaced.remove(known);
+        if (inOrder && known.isFirstHand) {
+            known.urls.forEach(vacated);
         }
     }
 
@@ -81,32 +157,71 @@ public final class Gossip {
         } catch (FabricException e) {
             throw new ProtocolException("an address is no URL");
         }
-        Known known = peers.get(from);
-        if (known == null
-                || owner == incarnation
+        if (owner == incarnation
                 || !fabrics.isRouted(url)
                 || !meansTheSameHere(url, from)
                 || gateways.tryLearn(from, url)) {
             return;
         }
+        Known known = brokers.size() < MAX_KNOWN ? brokers.computeIfAbsent(owner, Known::new) : brokers.get(owner);
+        if (known == null) {
+            return;
+        }
         if (owner != from.remote.incarnation()) {
             listener.onLearnt(url, owner);
-        } else if (known.unplaced.size() + known.placed.size() < MeshSettings.MAX_ADDRESSES) {
+            known.heardTick = ticks;
+            if (!known.isFirstHand) {
+                known.add(url);
+            }
+        } else if (!tryPlace(known, url) && known.unplaced.size() < MeshSettings.MAX_ADDRESSES) {
+            if (known.unplaced.isEmpty()) {
+                withUnplaced.add(known);
+            }
             known.unplaced.add(url);
         }
     }
 
-    public void tick() {
+    /** An address can be placed only after the mesh's links have changed. */
+    public void tick(long linkChanges) {
+        if (linkChanges != linkChangesSeen) {
+            linkChangesSeen = linkChanges;
+            gateways.onPeersChanged();
+            withUnplaced.forEach(known -> known.unplaced.removeIf(url -> tryPlace(known, url)));
+            withUnplaced.removeIf(known -> known.unplaced.isEmpty());
+        }
         gateways.tick();
-        peers.forEach((peer, known) -> known.unplaced.removeIf(url -> {
-            FabricUrl placed = place(url, url.scheme(), peer);
-            if (placed != null) {
-                known.placed.add(placed);
-                listener.onLearnt(placed, peer.remote.incarnation());
-                peers.keySet().forEach(other -> other.control().address(peer.remote.incarnation(), placed.toString()));
+        if (++ticks % HEARSAY_TICKS == 0) {
+            brokers.values().removeIf(known -> known.peer == null && ticks - known.heardTick > HEARSAY_TICKS);
+        }
+    }
+
+    private boolean tryPlace(Known known, FabricUrl url) {
+        FabricUrl placed = place(url, url.scheme(), Objects.requireNonNull(known.peer));
+        if (placed == null) {
+            return false;
+        }
+        if (!known.isFirstHand) {
+            known.isFirstHand = true;
+            known.urls.clear();
+            known.digest = 0;
+        }
+        known.add(placed);
+        if (known.urls.contains(placed)) {
+            listener.onLearnt(placed, known.incarnation);
+            spread(known, placed);
+        }
+        return true;
+    }
+
+    private void spread(Known known, FabricUrl url) {
+        if (!known.isNewcomer) {
+            return;
+        }
+        for (Known other : brokers.values()) {
+            if (other.peer != null && !other.equals(known)) {
+                other.peer.control().address(known.incarnation, url.toString());
             }
-            return placed != null;
-        }));
+        }
     }
 
     private static boolean meansTheSameHere(FabricUrl url, Peer teller) {

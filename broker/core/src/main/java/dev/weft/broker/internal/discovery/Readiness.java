@@ -2,10 +2,13 @@ package dev.weft.broker.internal.discovery;
 
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
+import dev.weft.broker.internal.mesh.Watch;
 import dev.weft.fabric.Loggers;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -40,13 +43,17 @@ public final class Readiness {
     private boolean isStopping;
     private @Nullable String refusal;
 
-    /** The sync that ends the wait after a pause, or zero. */
+    // The sync that ends the wait after a pause or at its first use, or zero, and when it was asked for.
     private long syncToken;
+    private long syncNs;
 
     /** The peers that it had at its last pause, and whether one of them has not answered since. */
     private final List<Peer> asked = new ArrayList<>();
 
     private boolean hasMissedPeer;
+
+    /** Until its first client or its store comes: the peers that it has told so, whose new subscriptions do not wait for it. */
+    private @Nullable Set<Peer> toldUnused = new LinkedHashSet<>();
 
     public Readiness(Mesh mesh, NanoClock clock, boolean usesTls) {
         this.mesh = mesh;
@@ -91,14 +98,36 @@ public final class Readiness {
         awaitsCatalog = awaits;
     }
 
+    /** A broker that has just started is the slowest of a large mesh. */
+    public void onPeerJoined(Peer peer, int itsPeers) {
+        if (toldUnused != null && !Watch.isSmall(itsPeers)) {
+            toldUnused.add(peer);
+            peer.recovery().unused(true);
+        }
+    }
+
+    public void onPeerLeft(Peer peer) {
+        if (toldUnused != null) {
+            toldUnused.remove(peer);
+        }
+    }
+
+    /** Closes until the peers have told of the subscriptions that have not waited for it. */
+    public void onUsed() {
+        if (toldUnused != null && !toldUnused.isEmpty()) {
+            toldUnused.forEach(peer -> peer.recovery().unused(false));
+            awaitSync();
+        }
+        toldUnused = null;
+    }
+
     /** Returns whether clients have been let publish, and must now be held. */
     public boolean onOwnPause() {
         if (mesh.size() == 0) {
             return false;
         }
-        isOpen = false;
         startNs = clock.nanoTime();
-        syncToken = mesh.requestSync();
+        awaitSync();
         mesh.tell(asked::add);
         return ready.isDone();
     }
@@ -109,7 +138,7 @@ public final class Readiness {
             return false;
         }
         long waitedNs = nowNs - startNs;
-        isOpen = (mesh.hasSynced(syncToken) || waitedNs > RETRYING_NS)
+        isOpen = (mesh.syncs.hasSynced(syncToken) || nowNs - syncNs > RETRYING_NS)
                 && (ready.isDone() || hasMet(waitedNs, connector));
         if (isOpen) {
             hasMissedPeer = asked.stream().anyMatch(peer -> peer.syncedToken() < syncToken);
@@ -117,6 +146,12 @@ public final class Readiness {
             ready.complete(null);
         }
         return isOpen;
+    }
+
+    private void awaitSync() {
+        isOpen = false;
+        syncToken = mesh.syncs.request();
+        syncNs = clock.nanoTime();
     }
 
     private boolean hasMet(long waitedNs, Connector connector) {

@@ -29,9 +29,11 @@ import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Commons;
 import dev.weft.fabric.Loggers;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.ControlWriter;
 import dev.weft.protocol.Digest;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.MessageView;
+import dev.weft.protocol.PeerEntry;
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Resume;
 import dev.weft.protocol.Terms;
@@ -88,6 +90,7 @@ public final class ClientEndpoint extends Client {
             tellOfMesh();
         }
         services.captures.tell(this);
+        services.readiness.onUsed();
         if (!services.readiness.isOpen()) {
             channel.inbound().pause();
         }
@@ -160,7 +163,7 @@ public final class ClientEndpoint extends Client {
     @Override
     public Publisher publisherOf(MessageView message, Route route) {
         Publisher publisher = confirmations.onPublished(message.kind() == Kind.PUBLISH ? message.callId() : 0);
-        publisher.onSentTo(route.peers);
+        route.onSentBy(publisher);
         return publisher;
     }
 
@@ -333,7 +336,13 @@ public final class ClientEndpoint extends Client {
 
     @Override
     public void onListPeers() {
-        control().peerList(services.mesh.entries());
+        List<PeerEntry> left = services.mesh.entries();
+        int most = ControlWriter.PEERS_PER_LIST;
+        for (; left.size() > most && !speaksVersion1(); left = left.subList(most, left.size())) {
+            recovery().morePeers();
+            control().peerList(left.subList(0, most));
+        }
+        control().peerList(left.subList(0, Math.min(most, left.size())));
     }
 
     @Override
@@ -363,7 +372,7 @@ public final class ClientEndpoint extends Client {
         services.moves.onSettle(this, moveId);
         services.lanes.onMoving(
                 this,
-                () -> services.mesh.barrier(() -> {
+                () -> services.mesh.syncs.barrier(() -> {
                     settling = false;
                     control().settle(mustStay() ? -moveId : moveId);
                 }));
@@ -378,7 +387,7 @@ public final class ClientEndpoint extends Client {
             throw new ProtocolException("a Cut record has not the key to the client's id");
         }
         services.lanes.closeAll(); // its subscriptions begin to count here
-        services.moves.onCut(this, moveId, clientId, List.of());
+        services.moves.onCut(this, moveId, clientId, 0, List.of());
     }
 
     @Override
@@ -426,6 +435,7 @@ public final class ClientEndpoint extends Client {
 
     /** A move loses what a silent broker keeps for this one, and what a publisher is about to send again. */
     private boolean mustStay() {
-        return !services.readiness.isStopping() && (services.mesh.anySilent() || services.publishers.hasOrphans());
+        return !services.readiness.isStopping()
+                && (!services.mesh.silent().isEmpty() || services.publishers.hasOrphans());
     }
 }

@@ -8,6 +8,7 @@ import dev.weft.broker.internal.client.Directory;
 import dev.weft.broker.internal.client.Moves;
 import dev.weft.broker.internal.client.Subscriptions;
 import dev.weft.broker.internal.discovery.Gossip;
+import dev.weft.broker.internal.discovery.Readiness;
 import dev.weft.broker.internal.flow.Holds;
 import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.group.Group;
@@ -56,6 +57,7 @@ public final class PeerEndpoint extends Peer {
     private boolean mayHaveStaleMessages;
     private int fencedSyncs;
     private boolean leftInOrder;
+    private final long streamsDigest;
 
     /** What a peer's records call on. */
     public record Services(
@@ -69,6 +71,7 @@ public final class PeerEndpoint extends Peer {
             Moves moves,
             Mesh mesh,
             Gossip gossip,
+            Readiness readiness,
             Relays relays,
             Publishers publishers,
             LostBrokers lostBrokers,
@@ -87,14 +90,18 @@ public final class PeerEndpoint extends Peer {
         this.services = services;
         holds = new PeerHolds(services.holds, remote.name());
         catchUp = new CatchUp(this, services.subscriptions, services.groups, services.journal, services.clock);
+        streamsDigest = services.captures.digest();
+        services.captures.patterns().forEach(catchUp::onCaptured);
         mesh.add(this);
+        services.gossip.onPeerJoined(this);
+        recovery().summary(mesh.watch.alarms(), streamsDigest, mesh.size(), services.gossip.digestFor(this));
+
         services.directory.tellClients(Client::tellOfMesh);
         services.lostBrokers.onPeerJoined(this);
         services.publishers.onPeerJoined(this);
-        services.captures.tell(this);
         services.directory.onPeerJoined(this);
         services.groups.onPeerJoined(this);
-        services.gossip.onPeerJoined(this);
+        mesh.syncs.onJoined(this);
     }
 
     @Override
@@ -103,10 +110,11 @@ public final class PeerEndpoint extends Peer {
             sendQueue.holdPublishers(!outage.isOn());
             services.table.invalidateAll();
             services.groups.onSilenceChanged(this);
+            services.gossip.gateways.onPeersChanged();
             if (outage.isOn()) {
                 holds.lapse();
                 services.directory.onPeerSilent(this);
-                mesh.onSilent(this);
+                mesh.syncs.onSilent(this);
             } else {
                 holds.restore();
             }
@@ -114,11 +122,26 @@ public final class PeerEndpoint extends Peer {
         return super.doWork();
     }
 
-    /** It must hear that a slow start is over even if it sends nothing, since its clients would go on with it. */
+    /** If its digest of streams is the same, it is not told of them, and is known to have the same. */
     @Override
-    public void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {
-        super.tick(nowNs, elapsedNs, memoryExhausted);
-        tellHolds();
+    public void onSummary(long alarms, long streams, int peers, byte[] addresses) {
+        mesh.watch.countFrom(alarms);
+        services.readiness.onPeerJoined(this, Math.max(peers, mesh.size()));
+        services.gossip.onDigest(this, peers, addresses);
+        if (streams != streamsDigest) {
+            catchUp.forgetCaptured();
+            services.captures.tell(this);
+        }
+    }
+
+    @Override
+    public void onAlarm(long number) {
+        mesh.watch.onAlarm(number);
+    }
+
+    @Override
+    public void onUnused(boolean on) {
+        isUnused = on;
     }
 
     @Override
@@ -231,7 +254,7 @@ public final class PeerEndpoint extends Peer {
     @Override
     public void onBarrier(long token, boolean answer) {
         if (answer) {
-            mesh.onBarrierPassed(this, token);
+            mesh.syncs.onBarrierPassed(this, token);
         } else {
             sendQueue.fence(() -> control().barrier(token, true));
         }
@@ -239,7 +262,7 @@ public final class PeerEndpoint extends Peer {
 
     @Override
     public void onCut(long moveId, long clientId, long key, List<Long> peers) {
-        services.moves.onCut(this, moveId, clientId, peers);
+        services.moves.onCut(this, moveId, clientId, key, peers);
     }
 
     @Override
@@ -294,6 +317,7 @@ public final class PeerEndpoint extends Peer {
     @Override
     public void onLeave() {
         isStopping = true;
+        services.gossip.gateways.onPeersChanged();
     }
 
     @Override
@@ -376,14 +400,14 @@ public final class PeerEndpoint extends Peer {
 
     @Override
     public void onSynced(long token) {
-        catchUp.onSynced(syncedToken == 0);
-        if (syncedToken == 0) {
+        catchUp.onSynced(syncedToken() == 0);
+        if (syncedToken() == 0) {
             services.directory.onPeerMet();
             services.lostBrokers.onPeerSynced(this);
             services.publishers.onSuccessor(this);
             LOG.log(Level.INFO, () -> "Peer " + remote.name() + " joined at " + status().address() + ".");
         }
-        syncedToken = token;
+        setSynced(token);
         services.table.invalidate(this);
     }
 
@@ -411,7 +435,8 @@ public final class PeerEndpoint extends Peer {
 
     @Override
     protected void onEnded(String reason) {
-        mesh.remove(this);
+        mesh.remove(this, leftInOrder);
+        services.readiness.onPeerLeft(this);
         interests.removeAll();
         services.table.invalidateAll();
         holds.lapse();
@@ -428,7 +453,7 @@ public final class PeerEndpoint extends Peer {
                                 session().silenceLimitNs()
                                         + Wire.OUTAGE_LIMIT_NS
                                         - session().silentNs()));
-        if (syncedToken > 0) {
+        if (syncedToken() > 0) {
             services.lostBrokers.onPeerLeft(
                     this,
                     leftInOrder,

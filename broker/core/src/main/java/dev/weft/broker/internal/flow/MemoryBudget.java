@@ -5,6 +5,7 @@ import dev.weft.protocol.Intake;
 import dev.weft.protocol.MemoryPool;
 import dev.weft.protocol.PayloadStore;
 import dev.weft.protocol.Window;
+import dev.weft.protocol.Wire;
 import java.util.List;
 
 /**
@@ -12,11 +13,9 @@ import java.util.List;
  *
  * <p>What comes from a peer goes only to local subscribers. With pools of its own it drains whatever the mesh does, so
  * two full brokers cannot wait for each other. First allowances take at most half of a small pool, so that idle senders
- * cannot hoard it. With more clients than that has room for, the rest of each least allowance is outside the budget.
+ * cannot hoard it. With more senders than that has room for, the rest of each least allowance is outside the budget.
  */
 public final class MemoryBudget {
-    /** The property is for measuring larger meshes in the simulation; docs/internals/scale.md says why they are not supported. */
-    public static final int MAX_PEERS = Integer.getInteger("weft.unsupported.maxPeers", 64);
 
     private static final int CLIENT_WINDOW = 512 * 1024;
     private static final int PEER_WINDOW = 1024 * 1024;
@@ -37,7 +36,7 @@ public final class MemoryBudget {
 
         payloads = new PayloadStore(Math.min(MAX_SPARE_PAYLOAD_BYTES, share / 4));
         fromClients = intake(share, settings.maxClients(), CLIENT_WINDOW, settings);
-        fromPeers = intake(share, MAX_PEERS, PEER_WINDOW, settings);
+        fromPeers = intake(share, Wire.MAX_PEERS, PEER_WINDOW, settings);
         pools = List.of(fromClients.small(), fromClients.large(), fromPeers.small(), fromPeers.large());
         highMark = Math.min(HIGH_MARK, share / 16);
     }

@@ -26,6 +26,10 @@ public abstract class PublisherCredit {
         firstSlack = 2L * Math.max(intake.window(), intake.growth().maxSize()) + 2L * Wire.MAX_TRANSFERS * LARGE_COST;
     }
 
+    public final boolean startsSlowly() {
+        return startsSlowly;
+    }
+
     /** From now on it may send this much that matches, and one message at least unless that is zero. */
     protected abstract void hold(long holdId, int permit, byte[] pattern);
 

@@ -46,6 +46,7 @@ public final class Group implements Sink {
     public final Interest interest;
     final GroupMembership members;
     final GroupQueue queue;
+    final RoomAdvertiser room;
 
     // Whether it is in each list of Groups.
     boolean isAwake;
@@ -68,9 +69,10 @@ public final class Group implements Sink {
         this.id = id;
         this.groups = groups;
         isReserved = StreamSubjects.isReserved(terms.pattern(), terms.pattern().length);
-        interest = new Interest(this, terms.pattern(), terms.policy(), 0);
+        interest = new Interest(this, terms.pattern(), terms.policy());
         interest.answers = isOfResponders() && terms.group().length > 0;
         members = new GroupMembership(groups.clock);
+        room = new RoomAdvertiser(id, members, groups.mesh);
         queue = new GroupQueue(
                 groups.messages,
                 groups.holds,
@@ -96,6 +98,7 @@ public final class Group implements Sink {
     public void add(GroupMember member) {
         if (members.local.isEmpty()) {
             dispatcher.onFirstLocalMember();
+            room.startOver();
         }
         members.add(member);
         groups.mesh.tell(peer -> peer.control().membership(true, member.terms()));
@@ -175,7 +178,7 @@ public final class Group implements Sink {
 
     @Override
     public boolean isShared() {
-        return members.hosts.stream().anyMatch(host -> host.memberCount > 0)
+        return !members.hosts.isEmpty()
                 || members.local.stream().anyMatch(member -> !member.owner().equals(owner()));
     }
 
@@ -206,7 +209,7 @@ public final class Group implements Sink {
     }
 
     public void onArrival(Peer from, QueuedMessage job) {
-        members.hostOf(from).onArrival();
+        room.onArrival(members.hostOf(from));
         wake();
         Publisher publisher = job.publisher;
         if (publisher != null) {
@@ -240,6 +243,7 @@ public final class Group implements Sink {
     }
 
     void onPeerJoined(Peer peer) {
+        room.startOver();
         members.local.forEach(member -> peer.control().membership(true, member.terms()));
         if (toldUnretained) {
             peer.recovery().backlog(id, 0, true);
@@ -253,6 +257,7 @@ public final class Group implements Sink {
             lastMissedNs = groups.journal.lastPublishedNs(terms.pattern());
         }
         members.forget(peer);
+        room.forget(host);
         if (!inOrder && !dispatcher.isKnownAsHostBy(peer)) {
             queue.own.removeIf(this::mayHaveBeenSentAgain);
             queue.returned.removeIf(this::mayHaveBeenSentAgain);
@@ -278,7 +283,7 @@ public final class Group implements Sink {
             return;
         }
         reportGapHere();
-        members.hosts.stream().filter(host -> host.memberCount > 0).forEach(host -> passGapTo(host.peer));
+        members.hosts.forEach(host -> passGapTo(host.peer));
     }
 
     /** For a loss that every broker hears of. */

@@ -17,11 +17,16 @@ final class GroupHost {
     /** Whether it has been sent a job. */
     boolean wasSentTo;
 
+    /** Whether it has sent one. */
+    boolean hasSent;
+
+    int toldFree;
+    int toldSpare;
+
     private long free;
     private long spare;
     private long underWay;
-    private int toldFree;
-    private int toldSpare;
+
     private int arrived;
 
     GroupHost(Peer peer) {
@@ -40,7 +45,7 @@ final class GroupHost {
         underWay++;
         wasSentTo = true;
         if (job.publisher != null) {
-            job.publisher.onSentTo(peer.bit);
+            job.publisher.onSentTo(peer.slot);
             job.setCallId(job.publisher.settle(job.callId));
         }
         peer.sendQueue.enqueue(job, interest.pattern);
@@ -63,6 +68,7 @@ final class GroupHost {
     }
 
     void onArrival() {
+        hasSent = true;
         arrived++;
     }
 

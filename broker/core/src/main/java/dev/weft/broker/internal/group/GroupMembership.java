@@ -2,6 +2,7 @@ package dev.weft.broker.internal.group;
 
 import dev.weft.broker.internal.mesh.Peer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,11 @@ final class GroupMembership {
     private static final int MAX_FORMER_HOSTS = 256;
 
     final List<GroupMember> local = new ArrayList<>(1);
+
+    /** The peers that have members. */
     final List<GroupHost> hosts = new ArrayList<>(0);
+
+    private final Map<Peer, GroupHost> byPeer = new HashMap<>(0);
 
     /** In the order in which they came. A member that is moving has two. */
     private final List<Slot> all = new ArrayList<>(1);
@@ -53,9 +58,7 @@ final class GroupMembership {
 
     /** Tells of each other broker that has had a member since then. */
     void forEachHostSince(long sinceNs, LongConsumer incarnations) {
-        hosts.stream()
-                .filter(host -> host.memberCount > 0)
-                .forEach(host -> incarnations.accept(host.peer.remote.incarnation()));
+        hosts.forEach(host -> incarnations.accept(host.peer.remote.incarnation()));
         formerHosts.forEach((host, leftNs) -> {
             if (leftNs - sinceNs >= 0) {
                 incarnations.accept(host);
@@ -76,13 +79,15 @@ final class GroupMembership {
         local.remove(member);
         all.remove(new Slot(member.terms().memberId(), member, null));
         if (local.isEmpty()) {
-            hosts.forEach(GroupHost::onLastLocalMemberLeft);
+            byPeer.values().forEach(GroupHost::onLastLocalMemberLeft);
         }
     }
 
     void add(Peer peer, long memberId) {
         GroupHost host = hostOf(peer);
-        host.memberCount++;
+        if (host.memberCount++ == 0) {
+            hosts.add(host);
+        }
         all.add(new Slot(memberId, null, host));
     }
 
@@ -91,6 +96,7 @@ final class GroupMembership {
         GroupHost host = hostOf(peer);
         boolean known = all.remove(new Slot(memberId, null, host));
         if (known && --host.memberCount == 0) {
+            hosts.remove(host);
             host.onLastMemberLeft();
             onHostLeft(peer);
         }
@@ -101,17 +107,11 @@ final class GroupMembership {
         if (all.removeIf(slot -> slot.host != null && slot.host.peer.equals(peer))) {
             onHostLeft(peer);
         }
-        hosts.removeIf(host -> host.peer.equals(peer));
+        hosts.remove(byPeer.remove(peer));
     }
 
     GroupHost hostOf(Peer peer) {
-        for (int i = 0; i < hosts.size(); i++) {
-            if (hosts.get(i).peer.equals(peer)) {
-                return hosts.get(i);
-            }
-        }
-        hosts.add(new GroupHost(peer));
-        return hosts.get(hosts.size() - 1);
+        return byPeer.computeIfAbsent(peer, GroupHost::new);
     }
 
     /** The next local member that has room, in turn. */

@@ -22,6 +22,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.LongLongConsumer;
@@ -171,12 +172,16 @@ public final class Groups {
                 continue;
             }
             oldest = group.isUnattended() ? oldest : Math.min(oldest, group.queue.own.head().serial);
-            for (int j = 0; j < mesh.size(); j++) {
-                Peer peer = mesh.peer(j);
-                if (peer.isLive() && (group.members.isEmpty() || group.members.hostOf(peer).memberCount > 0)) {
+            Consumer<Peer> announce = peer -> {
+                if (peer.isLive()) {
                     peer.recovery().backlog(group.id, publisher.id, true);
-                    publisher.onSentTo(peer.bit);
+                    publisher.onSentTo(peer.slot);
                 }
+            };
+            if (group.members.isEmpty()) {
+                mesh.tell(announce);
+            } else {
+                group.members.hosts.forEach(host -> announce.accept(host.peer));
             }
         }
         return oldest;

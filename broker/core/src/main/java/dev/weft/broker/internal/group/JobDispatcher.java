@@ -3,7 +3,6 @@ package dev.weft.broker.internal.group;
 import dev.weft.broker.DropReason;
 import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.flow.RunQueue;
-import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.protocol.Envelope;
 import dev.weft.protocol.sbe.Policy;
@@ -33,7 +32,7 @@ final class JobDispatcher {
 
     void onFirstLocalMember() {
         if (!group.isOfResponders() && groups.mesh.size() > 0) {
-            hostingToken = groups.mesh.requestSync();
+            hostingToken = groups.mesh.syncs.request();
         }
     }
 
@@ -92,8 +91,7 @@ final class JobDispatcher {
 
     /** Tells the peers of the room that is left here. */
     void advertiseRoom() {
-        Mesh mesh = groups.mesh;
-        if (members.local.isEmpty() || mesh.size() == 0 || group.terms.policy() == Policy.KEYED_GROUP) {
+        if (members.local.isEmpty() || groups.mesh.size() == 0 || group.terms.policy() == Policy.KEYED_GROUP) {
             return;
         }
         long free = 0;
@@ -102,9 +100,7 @@ final class JobDispatcher {
         }
         // Without a spare place, publishers here that never rest would leave none to those elsewhere.
         int spare = !queue.own.isEmpty() && queue.arrived.isEmpty() ? 1 : 0;
-        for (int i = 0; i < mesh.size(); i++) {
-            members.hostOf(mesh.peer(i)).tell(group.id, (int) Math.min(Integer.MAX_VALUE, free), spare);
-        }
+        group.room.advertise((int) Math.min(Integer.MAX_VALUE, free), spare);
     }
 
     private boolean hand(RunQueue from, GroupMember member) {
@@ -140,11 +136,11 @@ final class JobDispatcher {
 
     /** Should this broker be lost, its peers must know that its members may have done a job, or it would be sent again. */
     private boolean mayHandOut(QueuedMessage job) {
-        if (hostingToken != 0 && groups.mesh.haveAllSynced(hostingToken)) {
+        if (hostingToken != 0 && groups.mesh.syncs.haveAllSynced(hostingToken)) {
             hostingToken = 0;
         }
         return hostingToken == 0
-                || (groups.mesh.hasSynced(hostingToken)
+                || (groups.mesh.syncs.hasSynced(hostingToken)
                         && (job.publisher == null || !job.publisher.maySendAgain(job.callId)));
     }
 }

@@ -9,18 +9,21 @@ import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.stats.Counters;
 import dev.weft.protocol.PeerEntry;
 import dev.weft.protocol.Terms;
+import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Policy;
 import dev.weft.protocol.stream.StreamSubjects;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
@@ -39,17 +42,22 @@ public final class Mesh {
     final Counters counters;
     final NanoClock clock;
 
+    public final Syncs syncs;
+    public final Watch watch;
     private final List<Peer> peers = new ArrayList<>();
 
-    private final Map<Wish, Integer> subscribers = new LinkedHashMap<>();
-    private final Map<Long, Barrier> barriers = new LinkedHashMap<>();
-    private long lastBarrier;
-    private long lastToken;
-    private boolean syncDue;
-    private boolean fenceDue;
-    private boolean hasHadPeer;
+    /** By their slots, which are used again. */
+    private final List<@Nullable Peer> slots = new ArrayList<>();
 
-    private record Barrier(Set<Peer> awaited, boolean awaitsSilent, Runnable action) {}
+    /** The latest session with each incarnation. */
+    private final NavigableMap<Long, Peer> ring = new TreeMap<>();
+
+    private final Long2ObjectHashMap<Peer> met = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<Peer> bySession = new Long2ObjectHashMap<>();
+    private final List<Peer> silent = new ArrayList<>();
+    private final Map<Wish, Integer> subscribers = new LinkedHashMap<>();
+    private long linkChanges;
+    private boolean hasHadPeer;
 
     /** A pattern, and what a peer may do with its messages when the link is too slow. */
     public record Wish(Policy policy, int bufferBytes, String pattern) {
@@ -76,6 +84,7 @@ public final class Mesh {
     }
 
     public Mesh(
+            long incarnation,
             Duration silenceLimit,
             RoutingTable table,
             MemoryBudget budget,
@@ -88,6 +97,8 @@ public final class Mesh {
         this.messages = messages;
         this.counters = counters;
         this.clock = clock;
+        syncs = new Syncs(peers);
+        watch = new Watch(incarnation, ring, silenceLimit, clock.nanoTime());
     }
 
     public Peer peer(int index) {
@@ -110,29 +121,50 @@ public final class Mesh {
                 .toList();
     }
 
-    public boolean anySilent() {
-        return peers.stream().anyMatch(Peer::isSilent);
+    public List<Peer> silent() {
+        return silent;
     }
 
-    /** One that no peer has, while there is one. */
-    long freeBit() {
-        long taken = 0;
-        for (Peer peer : peers) {
-            taken |= peer.bit;
+    /** Acts on those of a set, whose members are {@linkplain Peer#slot slots}. */
+    public void tell(BitSet some, Consumer<Peer> telling) {
+        for (int slot = some.nextSetBit(0); slot >= 0; slot = some.nextSetBit(slot + 1)) {
+            Peer peer = slots.get(slot);
+            if (peer != null) {
+                telling.accept(peer);
+            }
         }
-        return taken == -1 ? 1L << peers.size() : Long.lowestOneBit(~taken);
+    }
+
+    /** Rises whenever a peer comes or goes, or one of its links does. */
+    public long linkChanges() {
+        return linkChanges;
+    }
+
+    void onLinksChanged() {
+        linkChanges++;
+    }
+
+    int freeSlot() {
+        if (!slots.contains(null)) {
+            slots.add(null);
+        }
+        return slots.indexOf(null);
     }
 
     /** Whether the mesh has room for one more, if need be by giving up a peer that is silent. */
     public boolean makeRoom() {
-        if (peers.stream().filter(peer -> peer.session().endReason() == null).count() < MemoryBudget.MAX_PEERS) {
+        if (peers.size() < Wire.MAX_PEERS
+                || peers.stream()
+                                .filter(peer -> peer.session().endReason() == null)
+                                .count()
+                        < Wire.MAX_PEERS) {
             return true;
         }
-        Optional<Peer> silent = peers.stream()
-                .filter(peer -> peer.isSilent() && peer.session().endReason() == null)
+        Optional<Peer> oldest = silent.stream()
+                .filter(peer -> peer.session().endReason() == null)
                 .findFirst();
-        silent.ifPresent(peer -> peer.session().end("Another broker needed its place in the mesh."));
-        return silent.isPresent();
+        oldest.ifPresent(peer -> peer.session().end("Another broker needed its place in the mesh."));
+        return oldest.isPresent();
     }
 
     /** Whether each peer and this broker know what the other wants. One whose handshake has failed counts for nothing. */
@@ -141,11 +173,11 @@ public final class Mesh {
     }
 
     /** Whether those of these peers that live have all that was routed to them ahead of this place. */
-    public boolean haveReceived(long bits, long serial) {
+    public boolean haveReceived(BitSet some, long serial) {
         boolean all = true;
-        for (int i = 0; bits != 0 && i < peers.size(); i++) {
-            Peer peer = peers.get(i);
-            all &= (bits & peer.bit) == 0 || !peer.isLive() || peer.receipts.hasReceived(serial);
+        for (int slot = some.nextSetBit(0); slot >= 0; slot = some.nextSetBit(slot + 1)) {
+            Peer peer = slots.get(slot);
+            all &= peer == null || !peer.isLive() || peer.receipts.hasReceived(serial);
         }
         return all;
     }
@@ -161,100 +193,56 @@ public final class Mesh {
     /** The living session with this incarnation, if there is one. */
     @Nullable
     public Peer find(long incarnation) {
-        for (Peer peer : peers) {
-            if (peer.remote.incarnation() == incarnation && peer.session().endReason() == null) {
-                return peer;
-            }
-        }
-        return null;
+        return ifLiving(ring.get(incarnation));
     }
 
     /** The peer that has been met under this incarnation, also if its session has just ended, until that is cleared up. */
     @Nullable
     public Peer findMet(long incarnation) {
-        return peers.stream()
-                .filter(peer -> peer.remote.incarnation() == incarnation && peer.syncedToken() > 0)
-                .findFirst()
-                .orElse(null);
+        return met.get(incarnation);
     }
 
     /** The living session for which this broker has this id. */
     @Nullable
     public Peer withSession(long sessionId) {
-        for (int i = 0; i < peers.size(); i++) {
-            Peer peer = peers.get(i);
-            if (peer.session().id() == sessionId && peer.session().endReason() == null) {
-                return peer;
-            }
-        }
-        return null;
+        return ifLiving(bySession.get(sessionId));
     }
 
     public void add(Peer newcomer) {
         hasHadPeer = true;
+        linkChanges++;
         peers.add(newcomer);
+        slots.set(newcomer.slot, newcomer);
+        ring.put(newcomer.remote.incarnation(), newcomer);
+        bySession.put(newcomer.session().id(), newcomer);
         subscribers.keySet().forEach(wish -> wish.tell(newcomer, true));
-        syncDue = true;
     }
 
-    public void tick(boolean memoryExhausted) {
-        for (int i = 0; i < peers.size(); i++) {
-            Peer peer = peers.get(i);
-            peer.receipts.tick();
-            if (memoryExhausted) {
-                peer.outage.onShortOfMemory();
-            }
-            // A namesake with no link is not worth waiting for.
-            if (peer.session().wasOpened() && peer.session().link() == null && hasSuccessor(peer)) {
-                peer.session().end("It was restarted.");
-            }
-        }
+    void onSynced(Peer peer) {
+        met.put(peer.remote.incarnation(), peer);
+        syncs.onSynced(peer);
     }
 
-    public void onSilent(Peer peer) {
-        List.copyOf(barriers.keySet()).forEach(token -> {
-            Barrier barrier = barriers.get(token);
-            if (barrier != null && !barrier.awaitsSilent) {
-                onBarrierPassed(peer, token);
-            }
-        });
-    }
-
-    public void remove(Peer peer) {
-        peers.remove(peer);
-        barriers.values().removeIf(barrier -> barrier.awaitsSilent && barrier.awaited.contains(peer));
-        List.copyOf(barriers.keySet()).forEach(token -> onBarrierPassed(peer, token));
-    }
-
-    /** Acts once every live peer has all that was routed here before, and this broker has all that they had routed by then. */
-    public void barrier(Runnable action) {
-        long token = ++lastBarrier;
-        var awaited = new HashSet<Peer>();
-        for (Peer peer : peers) {
-            if (peer.isLive()) {
-                awaited.add(peer);
-                peer.sendQueue.fence(() -> peer.control().barrier(token, false));
-            }
-        }
-        if (awaited.isEmpty()) {
-            action.run();
+    void onSilenceChanged(Peer peer) {
+        if (peer.isSilent()) {
+            silent.add(peer);
         } else {
-            barriers.put(token, new Barrier(awaited, false, action));
+            silent.remove(peer);
         }
     }
 
-    /** Acts once this broker has all that the peer has routed so far, and not at all if the peer is lost first. */
-    void awaitAllFrom(Peer peer, Runnable action) {
-        barriers.put(++lastBarrier, new Barrier(new HashSet<>(List.of(peer)), true, action));
-        peer.control().barrier(lastBarrier, false);
-    }
-
-    public void onBarrierPassed(Peer peer, long token) {
-        Barrier barrier = barriers.get(token);
-        if (barrier != null && barrier.awaited.remove(peer) && barrier.awaited.isEmpty()) {
-            barriers.remove(token);
-            barrier.action.run();
+    public void remove(Peer peer, boolean inOrder) {
+        linkChanges++;
+        peers.remove(peer);
+        slots.set(peer.slot, null);
+        ring.remove(peer.remote.incarnation(), peer);
+        met.remove(peer.remote.incarnation(), peer);
+        bySession.remove(peer.session().id());
+        silent.remove(peer);
+        if (!inOrder && peer.session().wasOpened() && !peer.isMissed) {
+            watch.onLostEarly(peer);
         }
+        syncs.onLeft(peer);
     }
 
     public void want(Wish wish) {
@@ -263,53 +251,9 @@ public final class Mesh {
         }
     }
 
-    /** Returns the token that {@link #hasSynced} once every live peer knows all that it has been told. */
-    public long requestSync() {
-        syncDue = true;
-        return lastToken + 1;
-    }
-
-    /** Has the answers to the next sync travel behind all that the peers have routed here by then. */
-    public void requestFence() {
-        fenceDue = true;
-    }
-
     public void stopWanting(Wish wish) {
         if (subscribers.computeIfPresent(wish, (key, count) -> count == 1 ? null : count - 1) == null) {
             peers.forEach(peer -> wish.tell(peer, false));
-        }
-    }
-
-    public boolean hasSynced(long token) {
-        for (int i = 0; i < peers.size(); i++) {
-            Peer peer = peers.get(i);
-            if (peer.isLive() && peer.syncedToken() < token) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** Likewise, with the silent ones. */
-    public boolean haveAllSynced(long token) {
-        for (int i = 0; i < peers.size(); i++) {
-            if (peers.get(i).session().wasOpened() && peers.get(i).syncedToken() < token) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** Sends one sync for all the changes of this cycle. */
-    public void doWork() {
-        if (syncDue) {
-            syncDue = false;
-            lastToken++;
-            if (fenceDue) {
-                fenceDue = false;
-                peers.forEach(peer -> peer.recovery().fence());
-            }
-            peers.forEach(peer -> peer.control().sync(lastToken));
         }
     }
 
@@ -336,5 +280,9 @@ public final class Mesh {
 
     public boolean hasSuccessor(Peer peer) {
         return peers.stream().anyMatch(other -> other.maySucceed(peer));
+    }
+
+    private static @Nullable Peer ifLiving(@Nullable Peer peer) {
+        return peer == null || peer.session().endReason() != null ? null : peer;
     }
 }

@@ -60,6 +60,7 @@ public final class Outage {
             return false;
         }
         isOn = !isOn;
+        mesh.onSilenceChanged(peer);
         if (isOn) {
             lostTouch(peer.session().heardNs());
             LOG.log(
@@ -74,7 +75,7 @@ public final class Outage {
     }
 
     public void onOwnPause(long sinceNs) {
-        lostTouch(sinceNs - peer.session().silentNs());
+        lostTouch(Math.min(0, peer.session().heardNs() - sinceNs) + sinceNs);
         awaitWhatWasKept();
     }
 
@@ -106,7 +107,7 @@ public final class Outage {
     private void awaitWhatWasKept() {
         int time = times;
         mayHaveGoneOn = true;
-        mesh.awaitAllFrom(peer, () -> {
+        mesh.syncs.awaitAllFrom(peer, () -> {
             if (time == times) {
                 isOwed = false;
                 mayHaveGoneOn = false;

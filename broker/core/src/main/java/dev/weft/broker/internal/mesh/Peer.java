@@ -21,24 +21,31 @@ import org.jspecify.annotations.Nullable;
 public abstract class Peer extends SessionEndpoint implements Sink {
     private static final long OUT_OF_CHAINS_NS = TimeUnit.SECONDS.toNanos(10);
 
-    /** Stands for it in a set of peers. Beyond 64 peers it is shared, which only makes a confirmation wait for more of them. */
-    public final long bit;
+    /** Stands for it in a set of peers. */
+    public final int slot;
 
     public final Receipts receipts;
     public final Outage outage;
     public boolean isStopping;
 
+    /** Whether it has had no client or store, and will sync before it routes anything. */
+    protected boolean isUnused;
+
+    /** Whether an alarm has been raised since it was last heard. */
+    boolean isMissed;
+
     protected final Mesh mesh;
     protected final PeerInterests interests;
-
-    /** The latest of this broker's syncs that it has answered. */
-    protected long syncedToken;
 
     protected boolean hasAskedFirst;
 
     private final Shedder shedder;
     private final long joinedNs;
     private long inChainsFromNs;
+    private int linkChanges;
+
+    /** The latest of this broker's syncs that it has answered. */
+    private long syncedToken;
 
     /** The time is until when it is known to have all, as in {@link Receipts}. */
     @SuppressWarnings("this-escape") // its parts only keep it for later
@@ -47,7 +54,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
         this.mesh = mesh;
         joinedNs = mesh.clock.nanoTime();
         inChainsFromNs = joinedNs;
-        bit = mesh.freeBit();
+        slot = mesh.freeSlot();
         interests = new PeerInterests(this, mesh.table);
         shedder = new Shedder(this, mesh);
         receipts = new Receipts(this, wholeNs);
@@ -79,7 +86,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
                 && isLive()
                 && remote.name().equals(other.remote.name())
                 && remote.incarnation() != other.remote.incarnation()
-                && joinedNs - other.session().heardNs() >= 0;
+                && joinedNs - other.session().provenNs() >= 0;
     }
 
     public final long syncedToken() {
@@ -107,6 +114,43 @@ public abstract class Peer extends SessionEndpoint implements Sink {
                 Text.printable(link().remote()),
                 session().whyThisLink(),
                 session().roundTripNs());
+    }
+
+    /** It must hear that a slow start is over even if it sends nothing, since its clients would go on with it. */
+    @Override
+    public final void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {
+        super.tick(nowNs, elapsedNs, memoryExhausted);
+        tellHolds();
+        receipts.tick();
+        if (memoryExhausted) {
+            outage.onShortOfMemory();
+        }
+        // A namesake with no link is not worth waiting for.
+        if (session().wasOpened() && session().link() == null && mesh.hasSuccessor(this)) {
+            session().end("It was restarted.");
+        }
+        boolean wasMissed = isMissed;
+        isMissed = mesh.watch.misses(session());
+        if (isMissed && !wasMissed) {
+            mesh.watch.raise();
+        }
+        if (linkChanges != session().linkChanges()) {
+            linkChanges = session().linkChanges();
+            mesh.onLinksChanged();
+        }
+    }
+
+    @Override
+    public final boolean mayDoze() {
+        return mesh.watch.letsDoze(this)
+                && isLive()
+                && isIdle()
+                && !ingress().credit.startsSlowly();
+    }
+
+    protected final void setSynced(long token) {
+        syncedToken = token;
+        mesh.onSynced(this);
     }
 
     /** Tells it that this broker stops, and whether anything that it wanted may be lost. */
@@ -147,11 +191,6 @@ public abstract class Peer extends SessionEndpoint implements Sink {
     @Override
     public final @Nullable Endpoint owner() {
         return null;
-    }
-
-    @Override
-    public final boolean isBusy() {
-        return true;
     }
 
     @Override

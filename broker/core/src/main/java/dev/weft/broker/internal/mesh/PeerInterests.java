@@ -20,7 +20,7 @@ public final class PeerInterests {
     }
 
     public void add(Policy policy, int bufferBytes, byte[] pattern) {
-        var interest = new Interest(peer, pattern, policy == Mesh.Wish.ANSWERS ? Policy.HOLD : policy, peer.bit);
+        var interest = new Interest(peer, pattern, policy == Mesh.Wish.ANSWERS ? Policy.HOLD : policy, peer.slot);
         interest.answers = policy == Mesh.Wish.ANSWERS;
         interest.bufferBytes = bufferBytes;
         var wish = Mesh.Wish.of(policy, bufferBytes, pattern);

@@ -5,6 +5,7 @@ import dev.weft.protocol.MessageNumber;
 import dev.weft.protocol.Resume;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,11 +25,11 @@ public abstract class Publisher {
 
     public final long id;
 
-    /** The peers that have been sent its messages since the last confirmation began, as their bits. */
-    public long unconfirmedPeers;
+    /** The peers that have been sent its messages since the last confirmation began, as their slots. */
+    public final BitSet unconfirmedPeers = new BitSet(0);
 
     /** Likewise, ever. */
-    public long fedPeers;
+    public final BitSet fedPeers = new BitSet(0);
 
     private final NumberLog seen;
     private final NumberLog claims;
@@ -81,9 +82,11 @@ public abstract class Publisher {
     /** For a job that it sends again through this broker: a repeat if it has reached any broker before, and lost if that cannot be told. */
     public abstract Verdict admitResentJob(long groupId, long number);
 
-    public void onSentTo(long peers) {
-        unconfirmedPeers |= peers;
-        fedPeers |= peers;
+    public void onSentTo(int slot) {
+        if (!unconfirmedPeers.get(slot)) {
+            unconfirmedPeers.set(slot);
+            fedPeers.set(slot);
+        }
     }
 
     /** When it first sent the oldest of the messages that it sends again. */

@@ -76,6 +76,10 @@ public final class CatchUp {
         missedNs.put(groupId == 0 ? new String(pattern, UTF_8) : groupId, clock.nanoTime() - ageNs);
     }
 
+    public void forgetCaptured() {
+        captured.clear();
+    }
+
     public void onCaptured(List<String> patterns) {
         if (peer.syncedToken() == 0 && captured.size() < Wire.MAX_BROKER_SUBSCRIPTIONS) {
             captured.addAll(patterns);

@@ -1,7 +1,6 @@
 package dev.weft.broker.internal.recovery;
 
 import dev.weft.broker.internal.client.Client;
-import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.fabric.Capabilities;
 import dev.weft.protocol.MessageNumber;
@@ -11,6 +10,7 @@ import dev.weft.protocol.Resume;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.sbe.Kind;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,7 @@ public final class Confirmations {
 
     // The round that is under way, if it has a serial.
     private long roundSerial;
-    private long roundPeers;
+    private final BitSet roundPeers = new BitSet(0);
     private int roundSyncs;
     private long roundConfirms;
 
@@ -126,15 +126,12 @@ public final class Confirmations {
         hasUnstored &= !idle;
         latest = token;
         own.onFloor(floor);
-        for (int i = 0; i < publishers.mesh.size(); i++) {
-            Peer peer = publishers.mesh.peer(i);
+        publishers.mesh.tell(idle ? own.fedPeers : own.unconfirmedPeers, peer -> {
             // It must not pass a Resume.
-            if (((idle ? own.fedPeers : own.unconfirmedPeers) & peer.bit) != 0
-                    && peer.isLive()
-                    && !peer.sendQueue.hasFences()) {
+            if (peer.isLive() && !peer.sendQueue.hasFences()) {
                 peer.recovery().floor(own.id, floor);
             }
-        }
+        });
         add(token);
     }
 
@@ -238,9 +235,10 @@ public final class Confirmations {
         roundSerial = serial;
         roundSyncs = openSyncs;
         roundConfirms = dispatched;
-        roundPeers = own == null ? 0 : own.unconfirmedPeers;
+        roundPeers.clear();
         if (own != null) {
-            own.unconfirmedPeers = 0;
+            roundPeers.or(own.unconfirmedPeers);
+            own.unconfirmedPeers.clear();
         }
         if (publishers.mesh.haveReceived(roundPeers, roundSerial)) {
             endRound();

@@ -78,9 +78,8 @@ public final class LostBrokers {
         boolean owes = !lostNs.isEmpty()
                 && lostNs.values().stream()
                         .anyMatch(heardNs -> nowNs - heardNs < MEMORY_NS && hasPublishedSince(heardNs));
-        for (int i = 0; i < mesh.size(); i++) {
-            Peer peer = mesh.peer(i);
-            owes |= peer.isSilent() && hasPublishedSince(peer.heardNs());
+        for (int i = 0; i < mesh.silent().size(); i++) {
+            owes |= hasPublishedSince(mesh.silent().get(i).heardNs());
         }
         return owes;
     }
@@ -92,8 +91,11 @@ public final class LostBrokers {
     public void onDischarged(long incarnation, boolean isFromItself) {
         remember(discharged, incarnation, true);
         suspects.remove(incarnation);
-        if (isFromItself) {
+        Peer stopped = mesh.find(incarnation);
+        if (isFromItself && stopped != null && mesh.watch.isWitnessOf(stopped)) {
             mesh.tell(peer -> peer.recovery().discharged(incarnation));
+        } else if (stopped != null) {
+            stopped.session().wake(); // its goodbye may never come
         }
     }
 
@@ -126,7 +128,11 @@ public final class LostBrokers {
         if (mayOwe && !discharged.containsKey(incarnation)) {
             suspects.put(incarnation, clock.nanoTime() + Publishers.RECONNECT_NS);
         }
-        passOn(incarnation, heardNs);
+        if (!inOrder || !discharged.containsKey(incarnation) || mesh.watch.isWitnessOf(peer)) {
+            passOn(incarnation, heardNs);
+        } else {
+            remember(toPassOn, incarnation, heardNs);
+        }
     }
 
     /**

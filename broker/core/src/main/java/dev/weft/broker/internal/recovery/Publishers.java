@@ -241,7 +241,7 @@ public final class Publishers {
         if (!orphans.isEmpty()) {
             for (TrackedPublisher orphan : List.copyOf(orphans)) {
                 if (orphan.formerSource instanceof Client
-                        && mesh.anySilent()
+                        && !mesh.silent().isEmpty()
                         && orphan.deadlineNs - nowNs < RECONNECT_NS) {
                     orphan.deadlineNs = nowNs + RECONNECT_NS; // it may have gone on at a broker that cannot say so
                 } else if (nowNs - orphan.deadlineNs >= 0) {
@@ -300,7 +300,7 @@ public final class Publishers {
 
     /** Behind those of its messages that wait for the peer. */
     private static void tellInOrder(Peer peer, TrackedPublisher publisher, Runnable tell) {
-        if ((publisher.fedPeers & peer.bit) == 0) {
+        if (!publisher.fedPeers.get(peer.slot)) {
             tell.run();
         } else {
             peer.sendQueue.fence(tell);

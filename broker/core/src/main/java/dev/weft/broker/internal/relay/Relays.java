@@ -1,6 +1,5 @@
 package dev.weft.broker.internal.relay;
 
-import dev.weft.broker.internal.flow.MemoryBudget;
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.broker.internal.routing.Interest;
@@ -23,7 +22,7 @@ public final class Relays implements Router.RelayPlanner {
     /** Below this, the round trips of a chain cost more than the copies. */
     private static final int MIN_PAYLOAD_LENGTH = 256 * 1024;
 
-    private static final int MAX_JOBS = 2 * MemoryBudget.MAX_PEERS * Wire.MAX_TRANSFERS;
+    private static final int MAX_JOBS = 2 * Wire.MAX_PEERS * Wire.MAX_TRANSFERS;
     private static final int PARTS_PER_CYCLE = 16;
 
     private final Mesh mesh;

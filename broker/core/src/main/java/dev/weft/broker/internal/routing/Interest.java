@@ -23,8 +23,8 @@ public final class Interest extends SubjectTrie.Value {
     /** For a peer's that does not hold publishers: how much its subscriptions would let wait. */
     public int bufferBytes;
 
-    /** The peer's bit if it is a peer's, and otherwise zero. */
-    final long peerBit;
+    /** The peer's slot if it is a peer's, and otherwise -1. */
+    final int peerSlot;
 
     /** Whether it is a store's. That wants no copies of requests, and nothing that is marked as stored. */
     public boolean captures;
@@ -36,11 +36,15 @@ public final class Interest extends SubjectTrie.Value {
     private @Nullable Publisher feeder;
     private @Nullable ObjectHashSet<Publisher> earlierFeeders;
 
-    public Interest(Sink sink, byte[] pattern, Policy policy, long peerBit) {
+    public Interest(Sink sink, byte[] pattern, Policy policy) {
+        this(sink, pattern, policy, -1);
+    }
+
+    public Interest(Sink sink, byte[] pattern, Policy policy, int peerSlot) {
         this.sink = sink;
         this.pattern = pattern;
         this.policy = policy;
-        this.peerBit = peerBit;
+        this.peerSlot = peerSlot;
     }
 
     boolean wants(MessageView message) {

@@ -35,8 +35,8 @@ public final class Route {
     /** Whether a gateway's clients may answer a request. */
     public boolean hasAnswerers;
 
-    /** The peers that get a copy, as their bits. */
-    public long peers;
+    /** A bit for each peer that gets a copy. Peers whose slots are 64 apart share one. */
+    private long peers;
 
     public long subjectHash;
     public boolean isReserved;
@@ -83,6 +83,16 @@ public final class Route {
         return !interests.isEmpty();
     }
 
+    /** Notes which peers get a copy of what it has just sent. */
+    public void onSentBy(Publisher publisher) {
+        for (int i = 0; peers != 0 && i < interests.size(); i++) {
+            int slot = interests.get(i).peerSlot;
+            if (slot >= 0) {
+                publisher.onSentTo(slot);
+            }
+        }
+    }
+
     boolean isFor(Ingress from, MessageView message) {
         return from.equals(sender) && message.hasSubject(subject, subjectLength);
     }
@@ -126,8 +136,10 @@ public final class Route {
             responders = responders == null ? interest : responders;
         } else if (interest.policy == Policy.GROUP || interest.policy == Policy.KEYED_GROUP) {
             groups.add(interest);
-        } else if ((peers & interest.peerBit) == 0 || !mergeWithSamePeer(interest)) {
-            peers |= interest.peerBit;
+        } else if (interest.peerSlot < 0) {
+            interests.add(interest);
+        } else if ((peers & 1L << interest.peerSlot) == 0 || !mergeWithSamePeer(interest)) {
+            peers |= 1L << interest.peerSlot;
             interests.add(interest);
         }
     }

@@ -7,6 +7,7 @@ import dev.weft.broker.internal.flow.QueuedMessage;
 import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.routing.Ingress;
 import dev.weft.broker.internal.stats.Counters;
+import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Link;
 import dev.weft.protocol.Channel;
 import dev.weft.protocol.ControlWriter;
@@ -195,6 +196,11 @@ public abstract class SessionEndpoint implements Endpoint, RecordHandler {
     /** Whether it could do without ticks. */
     public boolean isIdle() {
         return waitingMessages == 0 && !isBusy();
+    }
+
+    /** Whether its session may become dormant, if there are enough of its kind for that. */
+    public boolean mayDoze() {
+        return isIdle() && link.capabilities().reach() == Capabilities.Reach.ROUTED;
     }
 
     public void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {

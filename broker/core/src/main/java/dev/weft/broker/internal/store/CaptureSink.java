@@ -34,7 +34,7 @@ final class CaptureSink implements Sink, Subscriptions.Capture {
     CaptureSink(StoreEndpoint store, byte[] pattern, StorePort.Capturer capturer) {
         this.store = store;
         this.capturer = capturer;
-        interest = new Interest(this, pattern, Policy.HOLD, 0);
+        interest = new Interest(this, pattern, Policy.HOLD);
         interest.captures = true;
         congestion =
                 new Congestion(store.services.holds(), new Holds.Holder("subscriber", StoreEndpoint.NAME), true, true);

@@ -24,7 +24,7 @@ final class DatagramSink implements Sink {
     DatagramSink(StoreEndpoint store, byte[] subject, Consumer<Slice> listener) {
         this.store = store;
         this.listener = listener;
-        interest = new Interest(this, subject, Policy.HOLD, 0);
+        interest = new Interest(this, subject, Policy.HOLD);
     }
 
     void join() {

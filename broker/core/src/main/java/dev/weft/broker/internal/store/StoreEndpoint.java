@@ -111,7 +111,8 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
         for (Runnable step; work < STEPS_PER_CYCLE && !isClosed() && (step = steps.poll()) != null; work++) {
             step.run();
         }
-        while (!syncs.isEmpty() && (!services.readiness.isOpen() || services.mesh.hasSynced(syncs.element().token))) {
+        while (!syncs.isEmpty()
+                && (!services.readiness.isOpen() || services.mesh.syncs.hasSynced(syncs.element().token))) {
             syncs.remove().action.run();
         }
         return work + calls.doWork() + outlet.doWork();
@@ -184,7 +185,7 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
 
     @Override
     public Publisher publisherOf(MessageView message, Route route) {
-        return outlet.onSentTo(route.peers);
+        return outlet.onSentTo(route);
     }
 
     @Override
@@ -284,7 +285,7 @@ public final class StoreEndpoint implements Endpoint, StorePort, Directory.Resid
 
     @Override
     public void whenKnown(Runnable action) {
-        execute(() -> syncs.add(new Sync(services.mesh.requestSync(), action)));
+        execute(() -> syncs.add(new Sync(services.mesh.syncs.request(), action)));
     }
 
     @Override

@@ -179,8 +179,8 @@ final class StoreOutlet implements Outlet {
         publisher = new OwnPublisher(former.id + 2);
     }
 
-    Publisher onSentTo(long peers) {
-        publisher.onSentTo(peers);
+    Publisher onSentTo(Route route) {
+        route.onSentBy(publisher);
         hasPublished = true;
         return publisher;
     }

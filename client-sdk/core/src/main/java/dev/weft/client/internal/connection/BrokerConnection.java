@@ -58,6 +58,8 @@ final class BrokerConnection extends BrokerSession {
     private final Services services;
     private final Connection connection;
     private final ArrayDeque<Consumer<@Nullable List<PeerEntry>>> peerQueries = new ArrayDeque<>();
+    private final List<PeerEntry> peersSoFar = new ArrayList<>(0);
+    private boolean morePeersFollow;
 
     /** What the new broker says during a move takes effect behind the old one's last message. */
     private @Nullable List<Runnable> deferred;
@@ -250,7 +252,21 @@ final class BrokerConnection extends BrokerSession {
         if (peerQueries.isEmpty()) {
             throw new ProtocolException("a list of peers came unasked");
         }
-        peerQueries.remove().accept(entries);
+        if (peersSoFar.size() > Wire.MAX_PEERS) {
+            throw new ProtocolException("a list of peers is too long");
+        }
+        peersSoFar.addAll(entries);
+        if (!morePeersFollow) {
+            List<PeerEntry> all = List.copyOf(peersSoFar);
+            peersSoFar.clear();
+            peerQueries.remove().accept(all);
+        }
+        morePeersFollow = false;
+    }
+
+    @Override
+    public void onMorePeers() {
+        morePeersFollow = true;
     }
 
     @Override

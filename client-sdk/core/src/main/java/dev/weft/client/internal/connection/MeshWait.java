@@ -19,6 +19,9 @@ final class MeshWait {
     private static final long LIMIT_AFTER_CRASH_NS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long REFRESH_NS = TimeUnit.SECONDS.toNanos(3);
 
+    /** A longer list is asked for less often. */
+    private static final int PEERS_PER_REFRESH = 50;
+
     private List<PeerEntry> expected = List.of();
     private String brokerName = "";
     private long leftNs;
@@ -51,7 +54,7 @@ final class MeshWait {
         sinceRefreshNs += elapsedNs;
         leftNs -= elapsedNs;
         if (!waiting
-                && sinceRefreshNs >= REFRESH_NS
+                && sinceRefreshNs >= REFRESH_NS * (1 + expected.size() / PEERS_PER_REFRESH)
                 && !connection.channel.session().isDormant()) {
             refresh(connection);
         } else if (waiting && !asking) {

@@ -128,7 +128,7 @@ class ConnectionTest extends SimulatedPair {
             segment.runFor(ofMillis(1));
             visitor.port.unplug();
         }
-        Session late = endpoint(B + 1000, 1500, DEFAULTS).connect(a);
+        Session late = endpoint(B + Endpoint.MAX_PARTNERS, 1500, DEFAULTS).connect(a);
 
         segment.runUntil(ofSeconds(4), late::isConnected);
 

@@ -26,6 +26,11 @@ public final class Discovery {
     public static final int MAX_PEERS = 1024;
 
     private static final int BURST = 8;
+
+    // Every node answers a newcomer, and every node hears each answer.
+    private static final int CROWD = 16;
+    private static final int BURST_IN_A_CROWD = 2;
+
     private static final long BURST_INTERVAL_NS = MILLISECONDS.toNanos(100);
     private static final long STEADY_INTERVAL_NS = SECONDS.toNanos(2);
 
@@ -174,7 +179,7 @@ public final class Discovery {
             peer.serial = heard.serial();
             peer.named = false;
             peer.queriesLeft = BURST;
-            burstLeft = BURST;
+            burstLeft = Math.max(burstLeft, peers.size() > CROWD ? BURST_IN_A_CROWD : BURST);
             intervalNs = Math.min(intervalNs, MIN_INTERVAL_NS);
         } else if (!peer.named) {
             query(peer);

@@ -28,13 +28,16 @@ import org.jspecify.annotations.Nullable;
  * partner; whoever uses it decides when to.
  */
 public final class Endpoint {
-    public static final int MAX_PARTNERS = 128;
+    public static final int MAX_PARTNERS = 1024;
 
     /** How many frames the receive ring is taken to hold, here and at every partner. */
     public static final int RING_FRAMES = 2048;
 
     /** The part of the ring that windows share. The rest is for acks, probes and discovery. */
     private static final int WINDOW_FRAMES = RING_FRAMES * 3 / 4;
+
+    /** Up to so many partners are all visited in each cycle, and all taken to be sending at once. */
+    private static final int FEW_PARTNERS = 12;
 
     private static final int NO_SESSION = -1;
 
@@ -48,7 +51,10 @@ public final class Endpoint {
     private final PullNackPacket pullNack = new PullNackPacket();
     private final Seal seal = new Seal();
     private final Long2ObjectHashMap<Partner> partnersByAddress = new Long2ObjectHashMap<>();
-    private final List<Partner> partners = new ArrayList<>();
+
+    /** Those that may have work or a timer. */
+    private final List<Partner> awake = new ArrayList<>();
+
     private final ArrayDeque<SendQueue> freeQueues = new ArrayDeque<>();
     private final Place place;
     private final Settings settings;
@@ -126,20 +132,23 @@ public final class Endpoint {
     int onTime(long nowNs) {
         int work = 0;
         // A partner that ends meanwhile makes another miss this turn, which is why that counts as work.
-        int count = partners.size();
-        for (int i = 0; i < partners.size(); i++) {
-            work += partners.get(i).onTime(nowNs);
+        int count = partnersByAddress.size();
+        for (int i = 0; i < awake.size(); i++) {
+            work += awake.get(i).onTime(nowNs);
         }
         outbox.flush();
-        return count == partners.size() ? work : work + 1;
+        if (count > FEW_PARTNERS) {
+            awake.removeIf(partner -> partner.trySleep(nowNs));
+        }
+        return count == partnersByAddress.size() ? work : work + 1;
     }
 
     /** How long {@link #onTime} can wait, if no packet arrives and the sink's room stays as it is. */
     long idleLimitNs(long nowNs) {
         boolean sinkHasRoom = outbox.hasRoom(MessagePacket.MAX_FRAGMENTS);
         long limitNs = Long.MAX_VALUE;
-        for (int i = 0; i < partners.size(); i++) {
-            limitNs = Math.min(limitNs, partners.get(i).idleLimitNs(nowNs, sinkHasRoom));
+        for (int i = 0; i < awake.size(); i++) {
+            limitNs = Math.min(limitNs, awake.get(i).idleLimitNs(nowNs, sinkHasRoom));
         }
         return limitNs;
     }
@@ -165,32 +174,36 @@ public final class Endpoint {
         counters.increment(event);
     }
 
+    void onAwake(Partner partner) {
+        awake.add(partner);
+    }
+
     void remove(Partner partner, SendQueue queue) {
         outbox.flush(); // it may be reading from the queue
         partnersByAddress.remove(address(partner.mac(), partner.remoteEndpoint()));
-        partners.remove(partner);
+        awake.remove(partner);
         freeQueues.addLast(queue);
         shareRing();
     }
 
     private @Nullable Partner findOrAdd(long mac, int remoteEndpoint) {
         Partner partner = find(mac, remoteEndpoint);
-        if (partner != null || partners.size() == MAX_PARTNERS) {
+        if (partner != null || partnersByAddress.size() == MAX_PARTNERS) {
             return partner;
         }
-        SendQueue queue = freeQueues.isEmpty() ? new SendQueue() : freeQueues.removeLast();
+        SendQueue queue = freeQueues.isEmpty() ? new SendQueue(outbox::flush) : freeQueues.removeLast();
         queue.clear();
         partner = new Partner(this, mac, remoteEndpoint, newSessionId(), queue, pool);
         partnersByAddress.put(address(mac, remoteEndpoint), partner);
-        partners.add(partner);
+        partner.wake();
         shareRing();
         partner.handler(handlers.apply(partner));
         return partner;
     }
 
-    /** No window is advertised. In a full mesh each end has as many partners as we do, and so we know our share. */
+    /** No window is advertised. In a full mesh each end has as many partners as we do, and so we know our share. In a large one few send at once, and otherwise loss narrows their windows. */
     private void shareRing() {
-        share = Math.min(Scoreboard.RANGE, WINDOW_FRAMES / Math.max(1, partners.size()));
+        share = Math.min(Scoreboard.RANGE, WINDOW_FRAMES / Math.clamp(partnersByAddress.size(), 1, FEW_PARTNERS));
     }
 
     private @Nullable Packet viewFor(int type) {
@@ -307,8 +320,13 @@ public final class Endpoint {
         return id == NO_SESSION ? 0 : id;
     }
 
+    /** It is woken, since it is about to be given a packet or dialled. */
     private @Nullable Partner find(long mac, int remoteEndpoint) {
-        return partnersByAddress.get(address(mac, remoteEndpoint));
+        Partner partner = partnersByAddress.get(address(mac, remoteEndpoint));
+        if (partner != null) {
+            partner.wake();
+        }
+        return partner;
     }
 
     private static long address(long mac, int endpoint) {

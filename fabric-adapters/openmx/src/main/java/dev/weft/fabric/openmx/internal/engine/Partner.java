@@ -44,6 +44,7 @@ public final class Partner {
     private boolean heardMessage;
     private boolean connected;
     private boolean closed;
+    private boolean isAwake;
     private int pingSeqnum = NOT_PINGED;
     private long framesHeard;
     private long acksHeard;
@@ -97,6 +98,7 @@ public final class Partner {
         if (isWeft() || sizes().equals(Sizes.forMtu(Sizes.MAX_MTU))) {
             return SizeProbe.Finding.SAME;
         }
+        wake();
         // Its handles are as far from those of the pulls as they can be.
         sizeProbe = sizeProbe == null ? new SizeProbe(writer, sizes(), session + Integer.MIN_VALUE) : sizeProbe;
         return sizeProbe.finding();
@@ -119,6 +121,7 @@ public final class Partner {
      */
     public long begin(long match, int maxLength) {
         Objects.checkIndex(maxLength, (connected ? sizes() : Sizes.SMALLEST).longestMedium() + 1);
+        wake();
         queue.begin(match, maxLength);
         return queue.tail();
     }
@@ -138,12 +141,14 @@ public final class Partner {
         if (regions.openCount() == Regions.MAX_OPEN || !hasRoomForRendezvous()) {
             return false;
         }
+        wake();
         queue.addRendezvous(Packet.RNDV, match, transfer.bytes().capacity(), regions.open(transfer));
         return true;
     }
 
     /** Fetches the beginning of a message that was offered, or all of it. */
     public void pull(int region, int length, Transfer transfer) {
+        wake();
         puller.add(region, length, transfer);
     }
 
@@ -414,6 +419,19 @@ public final class Partner {
         }
         boolean hasWork = (connected && sender.canTransmit()) || puller.hasWork() || regions.hasBlocksWaiting();
         return hasWork ? 0 : Math.min(timerNs, receiver.ackDelayNs(nowNs));
+    }
+
+    void wake() {
+        if (!isAwake && !closed) {
+            isAwake = true;
+            endpoint.onAwake(this);
+        }
+    }
+
+    /** Returns whether it needs no {@link #onTime} until it is woken. */
+    boolean trySleep(long nowNs) {
+        isAwake = isAwaited() || receiver.hasGap() || idleLimitNs(nowNs, true) != Long.MAX_VALUE;
+        return !isAwake;
     }
 
     void count(Event event) {
