@@ -58,8 +58,10 @@ final class NatsFabric implements Fabric {
         this.onBound = onBound;
         connections = new ReadyList<>(poller);
         shared.counters = counters;
-        shared.announce = () -> connections.tasks().forEach(NatsConnection::announce);
-    }
+        }
+
+/** Tells the clients what INFO says now. */
+void announce() { connections.tasks().forEach(NatsConnection::announce); }
 
     @Override
     public FabricUrl listen(FabricUrl url, FabricListener listener) {

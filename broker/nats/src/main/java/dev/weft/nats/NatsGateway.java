@@ -101,7 +101,7 @@ public final class NatsGateway implements Gateway {
     @Override
     public void onSiblings(List<FabricUrl> urls) {
         Objects.requireNonNull(shared).addresses.setSiblings(urls);
-        shared.announce.run();
+        announce();
     }
 
     @Override
@@ -110,7 +110,9 @@ public final class NatsGateway implements Gateway {
         boolean hadStore = jetStream.hasStore();
         jetStream.onSystemInterest(pattern, hasBegun);
         if (!hadStore && jetStream.hasStore()) {
-            shared.announce.run();
+            announce();
         }
     }
+
+private void announce() { if (fabric != null) { fabric.announce(); } }
 }

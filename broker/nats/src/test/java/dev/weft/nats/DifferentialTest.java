@@ -23,7 +23,7 @@ class DifferentialTest {
     void bothGiveTheSameAnswers(@TempDir Path data) throws IOException {
         try (var server = new NatsServer(data);
                 Site site = new Site().start()) {
-            server.assertSameAnswers(site, 60, (seed, address, pause) -> play(seed, address));
+            server.assertSameAnswers(site, 60, DifferentialTest::play);
         }
     }
 

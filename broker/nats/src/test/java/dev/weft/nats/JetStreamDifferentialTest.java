@@ -1,5 +1,8 @@
 package dev.weft.nats;
 
+import dev.weft.protocol.Subjects;
+import java.util.stream.IntStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.weft.nats.ApiClient.codeOf;
 
 import com.grack.nanojson.JsonObject;
@@ -24,9 +27,9 @@ class JetStreamDifferentialTest {
     void bothGiveTheSameAnswers(@TempDir Path data) throws IOException {
         try (var server = new NatsServer(data.resolve("theirs"));
                 Site site = new Site().start().startStore(data.resolve("ours"))) {
-            server.assertSameAnswers(site, 20, (seed, address, pause) -> {
+            server.assertSameAnswers(site, 20, (seed, address) -> {
                 try (RawClient raw = new RawClient(address).connect("")) {
-                    return new Session(seed, new ApiClient(raw, "s" + seed), pause).play();
+                    return new Session(seed, new ApiClient(raw, "s" + seed), address.equals(site.address())).play();
                 }
             });
         }
@@ -35,7 +38,7 @@ class JetStreamDifferentialTest {
     private static final class Session {
         private final SplittableRandom random;
         private final ApiClient client;
-        private final Duration pause;
+        private final boolean isWeft;
         private final String stream;
         private final String limit;
         private final List<String> transcript = new ArrayList<>();
@@ -49,8 +52,7 @@ class JetStreamDifferentialTest {
         /** After that, an older server may not find the last message of a subject. */
         private boolean hasDeleted;
 
-        Session(int seed, ApiClient client, Duration pause) {
-            this.pause = pause;
+        Session(int seed, ApiClient client, boolean isWeft) { this.isWeft = isWeft;
             this.client = client;
             random = new SplittableRandom(seed);
             stream = "s" + seed;
@@ -133,27 +135,35 @@ class JetStreamDifferentialTest {
         }
 
         private void addConsumer() {
-            LockSupport.parkNanos(pause.toNanos());
+            
             String name = "c" + consumers.size();
             String start = pick(
                     "'all'", "'new'", hasDeleted ? "'all'" : "'last'", "'by_start_sequence','opt_start_seq':" + near());
 
             String settings = "'filter_subject':'" + filter() + "','deliver_policy':" + start;
-            note(name + " " + settings, client.tryAddConsumer(stream, name, settings), "num_pending");
+            transcript.add(name + " " + settings + " has " + pending(client.tryAddConsumer(stream, name, settings)));
             consumers.add(name);
         }
 
         private void pullWhatIsThere(String consumer) {
-            LockSupport.parkNanos(pause.toNanos());
-            JsonObject info = client.api("CONSUMER.INFO." + stream + "." + consumer, "");
-            note(consumer, info, "num_pending");
-            int count = Math.min(random.nextInt(1, 4), info.getInt("num_pending"));
+            
+            int pending = pending(client.api("CONSUMER.INFO." + stream + "." + consumer, ""));
+transcript.add(consumer + " has " + pending);
+int count = Math.min(random.nextInt(1, 4), pending);
             if (count > 0) {
                 pull(consumer, count);
             }
         }
 
-        private void pull(String consumer, int count) {
+        /** An older nats-server now and then miscounts, so Weft's figure is compared with the messages that the other really has. */
+private int pending(JsonObject consumer) {
+if (isWeft) { return consumer.getInt("num_pending", -1); }
+byte[] filter = consumer.getObject("config").getString("filter_subject").getBytes(UTF_8);
+return (int) IntStream.rangeClosed(consumer.getObject("delivered").getInt("stream_seq") + 1, last)
+.mapToObj(sequence -> client.api("STREAM.MSG.GET." + stream, "{'seq':" + sequence + "}").getObject("message"))
+.filter(message -> message != null && Subjects.matches(filter, message.getString("subject").getBytes(UTF_8))).count(); }
+
+private void pull(String consumer, int count) {
             transcript.add(consumer + " pulls " + count);
             for (var each : client.pull(stream + "." + consumer, count, "'expires':2000000000")) {
                 if (!each.isStatus()) {

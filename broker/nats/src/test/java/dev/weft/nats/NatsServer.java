@@ -33,20 +33,16 @@ final class NatsServer implements AutoCloseable {
     }
 
     interface Script {
-        /** Returns what was said. The pause comes before each step whose answer the server may be late to know. */
-        List<String> play(int seed, String address, Duration pause);
+        /** Returns what was said. */
+        List<String> play(int seed, String address);
     }
 
     /** {@code -Dweft.nats.seeds} says how many seeds are played. */
     void assertSameAnswers(Site site, int seeds, Script script) {
         Await.until(() -> assertThatCode(() -> new RawClient(address).close()).doesNotThrowAnyException());
         for (int seed = 0; seed < Integer.getInteger("weft.nats.seeds", seeds); seed++) {
-            List<String> ours = script.play(seed, site.address(), Duration.ZERO);
-            List<String> theirs = script.play(seed, address, Duration.ZERO);
-            // Its consumers learn of a message a moment after the publisher does.
-            for (int tries = 1; tries < 5 && !ours.equals(theirs); tries++) {
-                theirs = script.play(seed, address, Duration.ofMillis(10L * tries * tries));
-            }
+            List<String> ours = script.play(seed, site.address());
+            List<String> theirs = script.play(seed, address);
             int same = Math.max(0, Arrays.mismatch(ours.toArray(), theirs.toArray()));
             assertThat(ours.stream().skip(same).limit(3))
                     .as(() -> "after\n" + String.join("\n", ours.subList(0, same)))

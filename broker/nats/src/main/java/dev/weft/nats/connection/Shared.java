@@ -34,8 +34,7 @@ public final class Shared {
     public final Addresses addresses = new Addresses();
     public final Directory jetStream;
 
-    /** Tells the clients what INFO says now. */
-    public Runnable announce = () -> {};
+    
 
     /** Those of the gateway's fabric, once that is open. */
     public FabricCounters counters = new FabricCounters();

@@ -52,13 +52,10 @@ final class MessageApi {
     /** The answer is the message itself, or a status. */
     static void getDirectly(Request request) {
         String subject = request.consumer() + (request.rest().isEmpty() ? "" : "." + request.rest());
-        if (subject.isEmpty() == (request.body.isEmpty() || request.body.equals("{}"))) {
-            request.respond(Status.of(subject.isEmpty() ? "408 Empty Request" : "408 Bad Request"));
-            return;
-        }
         UseRequest.Get query;
         try {
-            query = subject.isEmpty()
+if (subject.isEmpty() == Fields.parse(request.body).isEmpty()) { request.respond(Status.of(subject.isEmpty() ? "408 Empty Request" : "408 Bad Request")); return; }
+query = subject.isEmpty()
                     ? queryOf(request.fields(), true)
                     : new UseRequest.Get(
                             0, 0, Json.patternOf(Json.subjectOf(subject), Errors::badRequest), false, 0, true);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Puller {
     private static final int REAL_WINDOW = 4 * BLOCK_FRAMES;
 
-    private final Scoreboard board = new Scoreboard(REAL_WINDOW);
+    private final Scoreboard board;
     private final Stall stall = new Stall();
     private final ArrayDeque<Pull> spare = new ArrayDeque<>();
     private final Partner partner;
@@ -48,6 +48,7 @@ final class Puller {
     /** Takes a random first handle, so that replies to an earlier session fit no pull. */
     Puller(Partner partner, FrameWriter writer, int firstHandle) {
         this.partner = partner;
+board = new Scoreboard(REAL_WINDOW, partner::isWeft);
         this.writer = writer;
         nextHandle = firstHandle;
     }
@@ -117,7 +118,7 @@ final class Puller {
         while (board.hasLost() ? askAgain() : askForMore()) {
             work++;
         }
-        if (board.hasTimedOut(nowNs, partner.isWeft())) {
+        if (board.runTimers(nowNs)) {
             onTimeout(nowNs);
         }
         return work;

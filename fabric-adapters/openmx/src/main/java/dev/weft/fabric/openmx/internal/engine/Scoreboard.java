@@ -1,5 +1,6 @@
 package dev.weft.fabric.openmx.internal.engine;
 
+import java.util.function.BooleanSupplier;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -37,6 +38,7 @@ final class Scoreboard {
 
     private final ResendTimer timer = new ResendTimer();
     private final CongestionWindow window;
+private final BooleanSupplier isWithWeft;
     private final byte[] states = new byte[RANGE];
     private final byte[] frames = new byte[RANGE];
     private final boolean[] repeated = new boolean[RANGE];
@@ -61,11 +63,11 @@ final class Scoreboard {
 
     private boolean isPaused;
     private long pausedUntilNs;
-    private boolean isWithWeft;
+    
     private long lastDepartureBeforeExpiry;
     private boolean hasProbed;
 
-    Scoreboard(int firstWindow) {
+    Scoreboard(int firstWindow, BooleanSupplier isWithWeft) { this.isWithWeft = isWithWeft;
         window = new CongestionWindow(firstWindow);
     }
 
@@ -147,7 +149,7 @@ final class Scoreboard {
         repeated[slot(lostItem)] = true;
         depart(lostItem);
         // Only a Weft end reports a loss for certain. A full queue may take nothing but repetitions.
-        untimedItem = isWithWeft && untimedItem == NONE ? lostItem : untimedItem;
+        untimedItem = isWithWeft.getAsBoolean() && untimedItem == NONE ? lostItem : untimedItem;
     }
 
     void onArrived(long item, long nowNs) {
@@ -211,9 +213,8 @@ final class Scoreboard {
         }
     }
 
-    /** Runs the timer. Items leave at moments whose time is not known, so they are timed from here. */
-    boolean hasTimedOut(long nowNs, boolean partnerIsWeft) {
-        isWithWeft = partnerIsWeft;
+    /** Ends a pause that is over, and returns whether an answer is overdue. Items leave at moments whose time is not known, so they are timed from here. */
+    boolean runTimers(long nowNs) {
         isPaused &= nowNs - pausedUntilNs < 0;
         if (head == next) {
             return false;
@@ -227,7 +228,7 @@ final class Scoreboard {
         // Behind a queue, a repetition that comes too soon takes the place of another's frame.
         long weftSlackNs = (isLossy() ? LOSSY_SLACK_NS : WEFT_SLACK_NS)
                 + (isQueued() ? (long) ((0.5 + window.pause()) * timer.roundTripNs()) : 0);
-        if (!timer.hasExpired(nowNs, partnerIsWeft ? weftSlackNs : REAL_SLACK_NS)) {
+        if (!timer.hasExpired(nowNs, isWithWeft.getAsBoolean() ? weftSlackNs : REAL_SLACK_NS)) {
             return false;
         }
         timedSinceNs = nowNs; // its answer may now be one to a repetition
@@ -245,8 +246,7 @@ final class Scoreboard {
 
     /** A real node delays its acks, which would look like a queue. */
     private boolean isQueued() {
-        return isWithWeft
-                && (lossRate > CROWDED_LOSS_RATE || timer.roundTripNs() > CROWDED_ROUND_TRIP_NS)
+        return isWithWeft.getAsBoolean() && (lossRate > CROWDED_LOSS_RATE || timer.roundTripNs() > CROWDED_ROUND_TRIP_NS)
                 && timer.showsQueue();
     }
 

@@ -28,7 +28,7 @@ final class Sender {
     /** The golden ratio, whose multiples spread most evenly over any number of fragments. */
     private static final double ROTATION_STEP = 0.618034;
 
-    private final Scoreboard board = new Scoreboard(FIRST_WINDOW);
+    private final Scoreboard board;
     private final Stall stall = new Stall();
     private final Partner partner;
     private final FrameWriter writer;
@@ -46,6 +46,7 @@ final class Sender {
 
     Sender(Partner partner, FrameWriter writer, SendQueue queue) {
         this.partner = partner;
+board = new Scoreboard(FIRST_WINDOW, partner::isWeft);
         this.writer = writer;
         this.queue = queue;
     }
@@ -150,7 +151,7 @@ final class Sender {
     }
 
     void onTime(long nowNs) {
-        if (!board.hasTimedOut(nowNs, partner.isWeft())) {
+        if (!board.runTimers(nowNs)) {
             return;
         }
         long oldest = board.head();

@@ -10,7 +10,7 @@ class ScoreboardTest {
     private static final long ROUND_TRIP_NS = MILLISECONDS.toNanos(50);
     private static final long STEP_NS = MICROSECONDS.toNanos(20);
 
-    private final Scoreboard board = new Scoreboard(32);
+    private final Scoreboard board = new Scoreboard(32, () -> true);
     private long nowNs;
 
     @Test
@@ -29,7 +29,7 @@ class ScoreboardTest {
         board.onRepaired(32);
         board.departNext(1);
         for (long endNs = nowNs + ROUND_TRIP_NS; nowNs < endNs; nowNs += STEP_NS) {
-            expiries += board.hasTimedOut(nowNs, true) ? 1 : 0;
+            expiries += board.runTimers(nowNs) ? 1 : 0;
         }
         board.onArrived(board.head(), nowNs);
         board.removeHead();
