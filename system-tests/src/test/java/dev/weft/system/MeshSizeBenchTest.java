@@ -83,6 +83,8 @@ class MeshSizeBenchTest {
         Child subscriber = hosts.getLast().receiver(1, patterns());
         double subscription = read().since(start).bytesBeyond(idle) / PATTERNS;
         subscriber.cue().cue().awaitSuccess();
+Outcomes.assertDelivers(hosts.get(size / 2 - 1), hosts.getLast());
+brokers.forEach(broker -> assertThat(broker.errors()).doesNotContain("Lost peer"));
 
         assertThat(subscription / (size - 1))
                 .as("bytes that tell a peer of a pattern")
