@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * owner reads {@link #endReason} in each cycle.
  */
 public final class Session {
-    private static final long HOST_SILENCE_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
 
     private static final long PROBE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(10);
     private static final int ACKNOWLEDGE_AFTER_FRAMES = 16;
@@ -37,29 +36,20 @@ public final class Session {
     private final Links links = new Links();
     private final RoundTrips roundTrips = new RoundTrips();
     private final PingSchedule pings;
+    private final Silence silence;
     private @Nullable String endReason;
     private @Nullable Runnable onWork;
-    private long silenceLimitNs = HOST_SILENCE_LIMIT_NS;
-    private long graceNs;
     private boolean cutOff;
     private boolean isSilent;
     private boolean isDormant;
     private boolean probesWhileDormant;
     private boolean isProbing;
-
-    /** Whether the other end has not been heard since this one was dormant, and is only presumed to have been there until it woke. */
-    private boolean isPresumed;
-
-    private long dozedNs;
     private int linkChanges;
     private boolean unflushed;
     private long remoteId;
     private long received;
     private long acknowledged;
     private long highestAcknowledged;
-    private long silentNs;
-    private long heardNs;
-    private long lastTickNs;
 
     /** The two types of session. */
     public enum Type {
@@ -83,9 +73,8 @@ public final class Session {
         this.type = type;
         this.clock = clock;
         this.records = records;
-        graceNs = type.resumable ? Wire.OUTAGE_LIMIT_NS : 0;
-        lastTickNs = clock.nanoTime();
-        pings = new PingSchedule(lastTickNs);
+        silence = new Silence(clock, type.resumable ? Wire.OUTAGE_LIMIT_NS : 0);
+        pings = new PingSchedule(clock.nanoTime());
     }
 
     /** The link that frames are sent on, if there is one now. */
@@ -118,19 +107,9 @@ public final class Session {
         return links.whyThisOne();
     }
 
-    /** Whether the other end has missed a ping. */
-    public boolean seemsPaused() {
-        return silentNs > PingSchedule.SLOW_INTERVAL_NS + 10 * Wire.TICK_NS;
-    }
-
     /** Whether the other end has passed the silence limit, and is waited for. */
     public boolean isSilent() {
         return isSilent;
-    }
-
-    /** Keeps the link for so long after the silence limit. */
-    public void outlastSilence(long nanos) {
-        graceNs = nanos;
     }
 
     /** Runs the action, once, when a record next comes or is written, or the session ends. So an owner of many need not poll them all. */
@@ -157,14 +136,16 @@ public final class Session {
             return;
         }
         if (!type.resumable) {
-            if ((isSilent || silentNs <= 2 * Wire.TICK_NS) && links.current.tellDormant()) {
+            if ((isSilent || silence.nanos() <= 2 * Wire.TICK_NS) && links.current.tellDormant()) {
                 onDormant(log.highestWritten());
             }
-        } else if (log.size() == 0 && received == acknowledged && !isPresumed && !sharesClock() && links.allAnswer()) {
-            dozedNs = heardNs();
-            isPresumed = true;
+        } else if (log.size() == 0
+                && received == acknowledged
+                && !silence.isPresumed()
+                && !sharesClock()
+                && links.allAnswer()) {
+            silence.presume();
             isDormant = true;
-            silentNs = 0;
             log.trim();
         }
     }
@@ -172,31 +153,11 @@ public final class Session {
     /** Wakes it. If it has been dormant, the other end is no longer presumed to have been there after this time. */
     public void doubtSince(long sinceNs) {
         wake();
-        long doubtedNs = sinceNs - dozedNs < 0 ? dozedNs : sinceNs;
-        if (isPresumed && doubtedNs - heardNs() < 0) {
-            heardNs = doubtedNs;
-            silentNs = Math.max(1, silentNs);
-        }
+        silence.doubtSince(sinceNs);
     }
 
-    /** Like {@link #heardNs}, with nothing presumed. */
-    public long provenNs() {
-        return isPresumed ? dozedNs : heardNs();
-    }
-
-    /** How long the other end has not been heard, less this process's own pauses. */
-    public long silentNs() {
-        return silentNs;
-    }
-
-    /** When the other end was last heard, to within a tick. A pause of this process does not move it. */
-    public long heardNs() {
-        return silentNs == 0 ? clock.nanoTime() : heardNs;
-    }
-
-    /** The longer of the two ends' limits. */
-    public long silenceLimitNs() {
-        return silenceLimitNs;
+    public Silence silence() {
+        return silence;
     }
 
     /** Whether the handshake has ever been completed. */
@@ -282,28 +243,23 @@ public final class Session {
      * unless memory is reserved for it.
      */
     void tick(long nowNs, boolean keepsMemory) {
-        if (isDormant && probesWhileDormant && nowNs - lastTickNs >= PROBE_INTERVAL_NS) {
+        if (isDormant && probesWhileDormant && nowNs - silence.lastTickNs() >= PROBE_INTERVAL_NS) {
             wake();
             isProbing = true;
         }
         if (isDormant) {
             return;
         }
-        long elapsedNs = Wire.fairElapsedNs(lastTickNs, nowNs);
-        lastTickNs = nowNs;
-        if (silentNs == 0) {
-            heardNs = nowNs - elapsedNs;
-        }
-        silentNs += elapsedNs;
+        long elapsedNs = silence.tick(nowNs);
         boolean local = sharesClock();
         long limitNs = local && !type.resumable && wasOpened()
-                ? Math.max(graceNs, HOST_SILENCE_LIMIT_NS)
-                : local || !wasOpened() ? HOST_SILENCE_LIMIT_NS : silenceLimitNs;
-        if (silentNs > limitNs && (!local || keepsMemory || type.resumable)) {
+                ? Math.max(silence.graceNs, Silence.HOST_LIMIT_NS)
+                : local || !wasOpened() ? Silence.HOST_LIMIT_NS : silence.limitNs();
+        if (silence.nanos() > limitNs && (!local || keepsMemory || type.resumable)) {
             String reason = "One end heard nothing for "
-                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + graceNs : limitNs)
+                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + silence.graceNs : limitNs)
                     + " ms, because the other had died, or was paused or cut off.";
-            if (!wasOpened() || silentNs > limitNs + graceNs) {
+            if (!wasOpened() || silence.nanos() > limitNs + silence.graceNs) {
                 cutOff(reason);
                 return;
             }
@@ -409,7 +365,7 @@ public final class Session {
 
     /** Takes charge of a link whose other end has said who it is, but has not sent Open yet. */
     void expect(Connection connection, int silenceLimitMs) {
-        silenceLimitNs = TimeUnit.MILLISECONDS.toNanos(silenceLimitMs);
+        silence.limitNs = TimeUnit.MILLISECONDS.toNanos(silenceLimitMs);
         links.all.add(connection);
         if (links.all.size() > MAX_LINKS) {
             connection.refuse("There are " + MAX_LINKS + " links to this broker. List fewer of its addresses.");
@@ -430,9 +386,8 @@ public final class Session {
             return;
         }
         remoteId = theirId;
-        silentNs = 0;
+        silence.onHeard();
         isSilent = false;
-        isPresumed = false;
         connection.onJoined();
         linkChanges++;
         wake();
@@ -457,9 +412,11 @@ public final class Session {
         if (isSilent) {
             wake();
         }
-        silentNs = 0;
+        silence.onHeard();
         isSilent = false;
-        isPresumed &= isDormant;
+        if (isDormant && type.resumable && sequence == 0) {
+            silence.presume();
+        }
         if (links.all.size() == 1) {
             connection.unansweredNs = 0;
         }
@@ -479,7 +436,6 @@ public final class Session {
         if (sequence == received + 1) {
             received = sequence;
             wake();
-            isPresumed = false;
             while (endReason == null && reader.next()) {
                 records.accept(reader);
             }
@@ -490,7 +446,9 @@ public final class Session {
     void onDormant(long framesReceived) {
         if (framesReceived == log.highestWritten() && !type.resumable) {
             isDormant = true;
-            silentNs = isSilent ? silentNs : 0;
+            if (!isSilent) {
+                silence.onHeard();
+            }
             log.trim();
         }
     }
@@ -500,7 +458,7 @@ public final class Session {
         isProbing = false;
         if (isDormant) {
             isDormant = false;
-            lastTickNs = clock.nanoTime();
+            silence.onWoken();
         }
         Runnable action = onWork;
         if (action != null) {

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 /** Injects faults into a world, and keeps track of the clients and subjects that each can have touched. */
 final class Faults {
     private static final Duration LONGEST_HARMLESS = Duration.ofSeconds(30);
-private static final Duration UNTIL_SILENCE_SHOWS = Duration.ofSeconds(3);
+    private static final Duration UNTIL_SILENCE_SHOWS = Duration.ofSeconds(3);
 
     /** After which a lost broker has been given up, and its publishers too. */
     private static final Duration AFTERMATH = Duration.ofSeconds(43);
@@ -108,11 +108,13 @@ private static final Duration UNTIL_SILENCE_SHOWS = Duration.ofSeconds(3);
 
     private void isolate(String host, Duration time) {
         begin("isolate " + host, time, () -> world.network.rejoin(host));
-if (world.hosts().size() > traffic.hosts.size() && world.random.nextBoolean()) {
-// Its links stay dead until their silence shows. A client may be back before that, and find its broker alone.
-begin("unnoticed", UNTIL_SILENCE_SHOWS, () -> {});
-mayHaveLostJobs |= traffic.clientsOf(host).anyMatch(traffic::isRemote);
-world.network.isolateUnnoticed(host); } else {
+        if (world.hosts().size() > traffic.hosts.size() && world.random.nextBoolean()) {
+            // Its links stay dead until their silence shows. A client may be back before that, and find its broker
+            // alone.
+            begin("unnoticed", UNTIL_SILENCE_SHOWS, () -> {});
+            mayHaveLostJobs |= traffic.clientsOf(host).anyMatch(traffic::isRemote);
+            world.network.isolateUnnoticed(host);
+        } else {
             world.network.isolate(host);
         }
         onApart(host, time);

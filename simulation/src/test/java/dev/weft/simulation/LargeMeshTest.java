@@ -136,11 +136,14 @@ class LargeMeshTest {
         }
     }
 
-    /** {@code -Dbrokers=500} gives the size. */
-    @Test
-    void aRollingRestartLosesNothingAndFaultsLoseNothingSilently() {
+    static LongStream oneSeed() { return World.seeds(1); }
+
+/** {@code -Dbrokers=500} gives the size. */
+@ParameterizedTest(name = "seed {0}")
+@MethodSource("oneSeed")
+void aRollingRestartLosesNothingAndFaultsLoseNothingSilently(long seed) {
         int size = Integer.getInteger("brokers", 20);
-        try (World world = start(Long.getLong("seed", 1), size)) {
+        try (World world = start(seed, size)) {
             List<String> hosts = names(size);
             var traffic = new Traffic(world, List.of("h0", "h1", hosts.get(size / 2), hosts.get(size - 1)));
             traffic.allMove = true;
@@ -170,7 +173,7 @@ class LargeMeshTest {
 
     private static World start(long seed, int size) {
         var world = new World(seed);
-        world.step = Duration.ofMillis(size > 100 ? 50 : 20);
+        world.step = Duration.ofMillis(Integer.getInteger("step", size > 100 ? 50 : 20));
         world.growTo(names(size));
         return world;
     }

@@ -83,8 +83,8 @@ class MeshSizeBenchTest {
         Child subscriber = hosts.getLast().receiver(1, patterns());
         double subscription = read().since(start).bytesBeyond(idle) / PATTERNS;
         subscriber.cue().cue().awaitSuccess();
-Outcomes.assertDelivers(hosts.get(size / 2 - 1), hosts.getLast());
-brokers.forEach(broker -> assertThat(broker.errors()).doesNotContain("Lost peer"));
+        Outcomes.assertDelivers(hosts.get(size / 2 - 1), hosts.getLast());
+        brokers.forEach(broker -> assertThat(broker.errors()).doesNotContain("Lost peer"));
 
         assertThat(subscription / (size - 1))
                 .as("bytes that tell a peer of a pattern")
@@ -110,7 +110,7 @@ brokers.forEach(broker -> assertThat(broker.errors()).doesNotContain("Lost peer"
             hosts.add(host);
             String address = "192.0.2." + hosts.size();
             if (fabric.equals("tcp")) {
-                segment.cable(host).address(address);
+                segment.cable(host).addressWithoutArp(hosts.size());
             }
             brokers.add(
                     fabric.equals("tcp")

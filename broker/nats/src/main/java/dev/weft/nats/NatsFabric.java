@@ -60,8 +60,10 @@ final class NatsFabric implements Fabric {
         shared.counters = counters;
         }
 
-/** Tells the clients what INFO says now. */
-void announce() { connections.tasks().forEach(NatsConnection::announce); }
+    /** Tells the clients what INFO says now. */
+    void announce() {
+        connections.tasks().forEach(NatsConnection::announce);
+    }
 
     @Override
     public FabricUrl listen(FabricUrl url, FabricListener listener) {

@@ -114,5 +114,9 @@ public final class NatsGateway implements Gateway {
         }
     }
 
-private void announce() { if (fabric != null) { fabric.announce(); } }
+    private void announce() {
+        if (fabric != null) {
+            fabric.announce();
+        }
+    }
 }

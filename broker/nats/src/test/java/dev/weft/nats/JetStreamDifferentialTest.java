@@ -1,19 +1,17 @@
 package dev.weft.nats;
 
-import dev.weft.protocol.Subjects;
-import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.weft.nats.ApiClient.codeOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
+import dev.weft.protocol.Subjects;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,7 +50,8 @@ class JetStreamDifferentialTest {
         /** After that, an older server may not find the last message of a subject. */
         private boolean hasDeleted;
 
-        Session(int seed, ApiClient client, boolean isWeft) { this.isWeft = isWeft;
+        Session(int seed, ApiClient client, boolean isWeft) {
+            this.isWeft = isWeft;
             this.client = client;
             random = new SplittableRandom(seed);
             stream = "s" + seed;
@@ -135,7 +134,7 @@ class JetStreamDifferentialTest {
         }
 
         private void addConsumer() {
-            
+
             String name = "c" + consumers.size();
             String start = pick(
                     "'all'", "'new'", hasDeleted ? "'all'" : "'last'", "'by_start_sequence','opt_start_seq':" + near());
@@ -146,24 +145,32 @@ class JetStreamDifferentialTest {
         }
 
         private void pullWhatIsThere(String consumer) {
-            
+
             int pending = pending(client.api("CONSUMER.INFO." + stream + "." + consumer, ""));
-transcript.add(consumer + " has " + pending);
-int count = Math.min(random.nextInt(1, 4), pending);
+            transcript.add(consumer + " has " + pending);
+            int count = Math.min(random.nextInt(1, 4), pending);
             if (count > 0) {
                 pull(consumer, count);
             }
         }
 
         /** An older nats-server now and then miscounts, so Weft's figure is compared with the messages that the other really has. */
-private int pending(JsonObject consumer) {
-if (isWeft) { return consumer.getInt("num_pending", -1); }
-byte[] filter = consumer.getObject("config").getString("filter_subject").getBytes(UTF_8);
-return (int) IntStream.rangeClosed(consumer.getObject("delivered").getInt("stream_seq") + 1, last)
-.mapToObj(sequence -> client.api("STREAM.MSG.GET." + stream, "{'seq':" + sequence + "}").getObject("message"))
-.filter(message -> message != null && Subjects.matches(filter, message.getString("subject").getBytes(UTF_8))).count(); }
+        private int pending(JsonObject consumer) {
+            if (isWeft) {
+                return consumer.getInt("num_pending", -1);
+            }
+            byte[] filter =
+                    consumer.getObject("config").getString("filter_subject").getBytes(UTF_8);
+            return (int) IntStream.rangeClosed(consumer.getObject("delivered").getInt("stream_seq") + 1, last)
+                    .mapToObj(sequence -> client.api("STREAM.MSG.GET." + stream, "{'seq':" + sequence + "}")
+                            .getObject("message"))
+                    .filter(message -> message != null
+                            && Subjects.matches(
+                                    filter, message.getString("subject").getBytes(UTF_8)))
+                    .count();
+        }
 
-private void pull(String consumer, int count) {
+        private void pull(String consumer, int count) {
             transcript.add(consumer + " pulls " + count);
             for (var each : client.pull(stream + "." + consumer, count, "'expires':2000000000")) {
                 if (!each.isStatus()) {

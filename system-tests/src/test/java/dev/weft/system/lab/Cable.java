@@ -1,5 +1,8 @@
 package dev.weft.system.lab;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** One host's link to a bridge. */
 public final class Cable {
     private final Host host;
@@ -34,6 +37,20 @@ public final class Cable {
         } else {
             host.run("ip", "address", "add", address + "/24", "dev", device);
         }
+    }
+
+    /**
+     * Makes it 192.0.2.{@code number}, and tells it the MAC of every address that is given like this. All namespaces share the kernel's 1,024
+     * learnt neighbours, which 33 hosts would use up.
+     */
+    public void addressWithoutArp(int number) {
+        address("192.0.2." + number);
+        host.run("ip", "link", "set", device, "address", "02:00:00:00:00:%02x".formatted(number));
+        String neighbours = IntStream.range(1, 255)
+                .mapToObj(each ->
+                        "neighbour add 192.0.2.%d lladdr 02:00:00:00:00:%1$02x dev %2$s".formatted(each, device))
+                .collect(Collectors.joining("\n"));
+        host.run("sh", "-c", "echo \"$0\" | ip -batch -", neighbours);
     }
 
     public void cut(Fault fault) {

@@ -54,8 +54,11 @@ final class MessageApi {
         String subject = request.consumer() + (request.rest().isEmpty() ? "" : "." + request.rest());
         UseRequest.Get query;
         try {
-if (subject.isEmpty() == Fields.parse(request.body).isEmpty()) { request.respond(Status.of(subject.isEmpty() ? "408 Empty Request" : "408 Bad Request")); return; }
-query = subject.isEmpty()
+            if (subject.isEmpty() == Fields.parse(request.body).isEmpty()) {
+                request.respond(Status.of(subject.isEmpty() ? "408 Empty Request" : "408 Bad Request"));
+                return;
+            }
+            query = subject.isEmpty()
                     ? queryOf(request.fields(), true)
                     : new UseRequest.Get(
                             0, 0, Json.patternOf(Json.subjectOf(subject), Errors::badRequest), false, 0, true);

@@ -226,7 +226,7 @@ public final class Subscriptions {
     void endStalled(Subscription subscription) {
         Client client = subscription.client;
         long seconds = stallLimit.toSeconds();
-        if (client.session().seemsPaused()) {
+        if (client.session().silence().seemsPaused()) {
             end(subscription, DropReason.SUBSCRIBER_STALLED);
             client.session().cutOff("The client was paused while publishers waited " + seconds + " s for it.");
             return;

@@ -25,7 +25,7 @@ final class ClientWatchdog {
         this.client = client;
         this.stallLimit = stallLimit;
         if (client.link().capabilities().reach() != Capabilities.Reach.HOST) {
-            client.session().outlastSilence(LONGEST_SILENCE_NS);
+            client.session().silence().outlast(LONGEST_SILENCE_NS);
         }
     }
 
@@ -46,14 +46,14 @@ final class ClientWatchdog {
                     "The client read no reply for " + stallLimit.toSeconds() + " s while others waited for memory.");
         } else if (wasSilent && isInTheWay(memoryExhausted, isAwaited)) {
             client.cutOff("The broker heard nothing from the client for "
-                    + TimeUnit.NANOSECONDS.toMillis(client.session().silentNs())
+                    + TimeUnit.NANOSECONDS.toMillis(client.session().silence().nanos())
                     + " ms, while others waited for it. It had died, or was paused or cut off.");
         }
     }
 
     private boolean isInTheWay(boolean memoryExhausted, boolean isAwaited) {
         boolean isSendingLarge = client.channel.inbound().hasArrivals();
-        return ((isAwaited || isSendingLarge) && client.session().silentNs() > Wire.OUTAGE_LIMIT_NS)
+        return ((isAwaited || isSendingLarge) && client.session().silence().nanos() > Wire.OUTAGE_LIMIT_NS)
                 || (memoryExhausted && (isSendingLarge || !client.sendQueue.isEmpty()))
                 || client.subscriptions().stream()
                         .anyMatch(each -> each.isHolding() || (memoryExhausted && each.keepsMemory()));

@@ -450,9 +450,9 @@ public final class PeerEndpoint extends Peer {
                 nowNs
                         + Math.max(
                                 0,
-                                session().silenceLimitNs()
+                                session().silence().limitNs()
                                         + Wire.OUTAGE_LIMIT_NS
-                                        - session().silentNs()));
+                                        - session().silence().nanos()));
         if (syncedToken() > 0) {
             services.lostBrokers.onPeerLeft(
                     this,

@@ -36,7 +36,7 @@ public final class Outage {
 
     /** Until when this broker has all that the peer has confirmed. */
     long heardNs() {
-        return isOwed ? owedSinceNs : peer.session().heardNs();
+        return isOwed ? owedSinceNs : peer.session().silence().heardNs();
     }
 
     /** Another has heard from the peer well after this broker did. */
@@ -62,7 +62,7 @@ public final class Outage {
         isOn = !isOn;
         mesh.onSilenceChanged(peer);
         if (isOn) {
-            lostTouch(peer.session().heardNs());
+            lostTouch(peer.session().silence().heardNs());
             LOG.log(
                     Level.WARNING,
                     () -> "Peer %s is silent. What is meant for it is kept for %d s."
@@ -75,7 +75,7 @@ public final class Outage {
     }
 
     public void onOwnPause(long sinceNs) {
-        lostTouch(Math.min(0, peer.session().heardNs() - sinceNs) + sinceNs);
+        lostTouch(Math.min(0, peer.session().silence().heardNs() - sinceNs) + sinceNs);
         awaitWhatWasKept();
     }
 

@@ -86,7 +86,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
                 && isLive()
                 && remote.name().equals(other.remote.name())
                 && remote.incarnation() != other.remote.incarnation()
-                && joinedNs - other.session().provenNs() >= 0;
+                && joinedNs - other.session().silence().provenNs() >= 0;
     }
 
     public final long syncedToken() {

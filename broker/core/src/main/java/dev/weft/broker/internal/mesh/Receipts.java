@@ -55,7 +55,7 @@ public final class Receipts {
                 && peer.hasAskedFirst()
                 && peer.sendQueue.isEmpty()
                 && peer.session().unacknowledgedBytes() == 0) {
-            wholeNs = peer.session().heardNs();
+            wholeNs = peer.session().silence().heardNs();
             messagesReceived = peer.messagesOut;
         }
     }

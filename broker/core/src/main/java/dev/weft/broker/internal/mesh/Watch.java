@@ -92,7 +92,7 @@ public final class Watch {
     /** A peer on this host is pinged too seldom to be missed before it is silent. */
     boolean misses(Session session) {
         return session.wasOpened()
-                && (session.isSilent() || (session.silentNs() > patienceNs && !session.sharesClock()));
+                && (session.isSilent() || (session.silence().nanos() > patienceNs && !session.sharesClock()));
     }
 
     void raise() {
@@ -102,7 +102,7 @@ public final class Watch {
     }
 
     void onLostEarly(Peer peer) {
-        dueNs = dueNs == null ? Long.valueOf(peer.session().heardNs() + patienceNs) : dueNs;
+        dueNs = dueNs == null ? Long.valueOf(peer.session().silence().heardNs() + patienceNs) : dueNs;
     }
 
     public void tick(long nowNs) {

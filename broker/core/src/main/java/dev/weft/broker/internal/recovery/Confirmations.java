@@ -194,7 +194,7 @@ public final class Confirmations {
             long patienceNs = (client.session().wasCutOff() || client.hasLeftInOrder()) && isNumbered
                     ? Math.max(
                             Publishers.RECONNECT_NS,
-                            Wire.OUTAGE_LIMIT_NS - client.session().silentNs())
+                            Wire.OUTAGE_LIMIT_NS - client.session().silence().nanos())
                     : Publishers.RECONNECT_NS;
             publishers.await(own, isLossy, hasUnstored, publishers.clock.nanoTime() + patienceNs);
         } else {

@@ -196,7 +196,7 @@ public final class Publishers {
         publisher.isLossy = lossy;
         publisher.hasUnstored = hasUnstored;
         publisher.formerHeardNs =
-                Objects.requireNonNull(publisher.source).session().heardNs();
+                Objects.requireNonNull(publisher.source).session().silence().heardNs();
         publisher.formerSource = publisher.source;
         publisher.source = null;
         publisher.deadlineNs = deadlineNs;

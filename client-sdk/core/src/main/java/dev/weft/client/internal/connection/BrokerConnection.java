@@ -80,7 +80,7 @@ final class BrokerConnection extends BrokerSession {
         clientId = Digest.of(key);
 
         if (!services.loop().options.reconnectLimit().isZero()) {
-            channel.session().outlastSilence(Wire.OUTAGE_LIMIT_NS);
+            channel.session().silence().outlast(Wire.OUTAGE_LIMIT_NS);
         }
 
         reports = new ReportQueries(control, services.loop().workers);

@@ -48,7 +48,7 @@ final class Puller {
     /** Takes a random first handle, so that replies to an earlier session fit no pull. */
     Puller(Partner partner, FrameWriter writer, int firstHandle) {
         this.partner = partner;
-board = new Scoreboard(REAL_WINDOW, partner::isWeft);
+        board = new Scoreboard(REAL_WINDOW, partner::isWeft);
         this.writer = writer;
         nextHandle = firstHandle;
     }

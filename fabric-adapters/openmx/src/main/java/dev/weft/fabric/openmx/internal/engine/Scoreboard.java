@@ -1,8 +1,9 @@
 package dev.weft.fabric.openmx.internal.engine;
 
-import java.util.function.BooleanSupplier;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.function.BooleanSupplier;
 
 /**
  * Which items of a numbered series are in flight, lost or have arrived, and so the window and the timer. The items are
@@ -38,7 +39,7 @@ final class Scoreboard {
 
     private final ResendTimer timer = new ResendTimer();
     private final CongestionWindow window;
-private final BooleanSupplier isWithWeft;
+    private final BooleanSupplier isWithWeft;
     private final byte[] states = new byte[RANGE];
     private final byte[] frames = new byte[RANGE];
     private final boolean[] repeated = new boolean[RANGE];
@@ -63,11 +64,12 @@ private final BooleanSupplier isWithWeft;
 
     private boolean isPaused;
     private long pausedUntilNs;
-    
+
     private long lastDepartureBeforeExpiry;
     private boolean hasProbed;
 
-    Scoreboard(int firstWindow, BooleanSupplier isWithWeft) { this.isWithWeft = isWithWeft;
+    Scoreboard(int firstWindow, BooleanSupplier isWithWeft) {
+        this.isWithWeft = isWithWeft;
         window = new CongestionWindow(firstWindow);
     }
 
@@ -246,7 +248,8 @@ private final BooleanSupplier isWithWeft;
 
     /** A real node delays its acks, which would look like a queue. */
     private boolean isQueued() {
-        return isWithWeft.getAsBoolean() && (lossRate > CROWDED_LOSS_RATE || timer.roundTripNs() > CROWDED_ROUND_TRIP_NS)
+        return isWithWeft.getAsBoolean()
+                && (lossRate > CROWDED_LOSS_RATE || timer.roundTripNs() > CROWDED_ROUND_TRIP_NS)
                 && timer.showsQueue();
     }
 

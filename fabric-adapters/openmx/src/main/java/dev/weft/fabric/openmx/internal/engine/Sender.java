@@ -46,7 +46,7 @@ final class Sender {
 
     Sender(Partner partner, FrameWriter writer, SendQueue queue) {
         this.partner = partner;
-board = new Scoreboard(FIRST_WINDOW, partner::isWeft);
+        board = new Scoreboard(FIRST_WINDOW, partner::isWeft);
         this.writer = writer;
         this.queue = queue;
     }
