@@ -47,7 +47,7 @@ public final class Session {
     private int linkChanges;
     private boolean unflushed;
     private long remoteId;
-    private long received;
+    long received;
     private long acknowledged;
     private long highestAcknowledged;
 
@@ -158,6 +158,10 @@ public final class Session {
 
     public Silence silence() {
         return silence;
+    }
+
+    public boolean isShakingHands() {
+        return links.current == null && !links.all.isEmpty();
     }
 
     /** Whether the handshake has ever been completed. */
@@ -357,10 +361,6 @@ public final class Session {
     /** The other end's id for it, or zero before the handshake. */
     public long remoteId() {
         return remoteId;
-    }
-
-    long received() {
-        return received;
     }
 
     /** Takes charge of a link whose other end has said who it is, but has not sent Open yet. */

@@ -136,12 +136,14 @@ class LargeMeshTest {
         }
     }
 
-    static LongStream oneSeed() { return World.seeds(1); }
+    static LongStream oneSeed() {
+        return World.seeds(1);
+    }
 
-/** {@code -Dbrokers=500} gives the size. */
-@ParameterizedTest(name = "seed {0}")
-@MethodSource("oneSeed")
-void aRollingRestartLosesNothingAndFaultsLoseNothingSilently(long seed) {
+    /** {@code -Dbrokers=500} gives the size. */
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("oneSeed")
+    void aRollingRestartLosesNothingAndFaultsLoseNothingSilently(long seed) {
         int size = Integer.getInteger("brokers", 20);
         try (World world = start(seed, size)) {
             List<String> hosts = names(size);
@@ -173,7 +175,7 @@ void aRollingRestartLosesNothingAndFaultsLoseNothingSilently(long seed) {
 
     private static World start(long seed, int size) {
         var world = new World(seed);
-        world.step = Duration.ofMillis(Integer.getInteger("step", size > 100 ? 50 : 20));
+        world.step = Duration.ofMillis(50);
         world.growTo(names(size));
         return world;
     }

@@ -91,8 +91,12 @@ class StartTest {
             world.startExactly(World.settings(host)
                     .withListen(List.of(new FabricUrl("fast", host)))
                     .withPeers(List.of(new FabricUrl("fast", "h0"))));
+            if (i == 1) {
+                breakHandshakes();
+            }
             if (i == 511) {
-                world.runUntil("it is full", () -> world.status("h0").peers().size() == 511);
+                world.run(Duration.ofSeconds(2));
+                assertThat(world.status("h0").peers()).hasSize(511);
             }
         }
         world.run(Duration.ofSeconds(6));
@@ -130,5 +134,16 @@ class StartTest {
 
     private boolean isReady(String host) {
         return world.broker(host).ready().toCompletableFuture().isDone();
+    }
+
+    /** They must not count against the limit. */
+    private void breakHandshakes() {
+        for (int i = 0; i < 10; i++) {
+            world.startExactly(World.settings("brief").withPeers(List.of(new FabricUrl("fast", "h0"))));
+            world.broker("brief").doWork(world.clock.nanoTime());
+            world.brokerProcess("brief").pause(Duration.ofHours(1));
+            world.run(Duration.ofMillis(200));
+            world.brokerProcess("brief").kill();
+        }
     }
 }

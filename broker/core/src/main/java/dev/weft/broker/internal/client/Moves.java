@@ -6,6 +6,7 @@ import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.routing.Router;
 import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.session.SessionEndpoint;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,19 @@ public final class Moves implements Router.Addresses {
     private final Directory directory;
     private final RoutingTable table;
     private final List<Move> open = new ArrayList<>();
+
+    /** Those that it has made lately. The old or the new broker may count this one as a peer before this one knows it. */
+    private final ArrayDeque<Cut> cuts = new ArrayDeque<>();
+
+    private long ticks;
+
+    private record Cut(long moveId, long from, long to, long tick) {
+        void mark(Peer peer) {
+            if (peer.remote.incarnation() == to || mayBe(peer, from)) {
+                peer.sendQueue.fence(() -> peer.control().marker(moveId));
+            }
+        }
+    }
 
     public Moves(Mesh mesh, Directory directory, RoutingTable table) {
         this.mesh = mesh;
@@ -52,7 +66,9 @@ public final class Moves implements Router.Addresses {
             mesh.tell(peer -> peer.control().cut(moveId, clientId, told, mayBe(peer, told) ? peers : List.of()));
         }
         directory.place(clientId, newPlace);
-        sendMarkers(moveId, newPlace, origin);
+        var cut = new Cut(moveId, origin, newPlace.remote.incarnation(), ticks);
+        cuts.add(cut);
+        mesh.tell(cut::mark);
         Move move = find(moveId);
         if (move == null) {
             return;
@@ -95,6 +111,10 @@ public final class Moves implements Router.Addresses {
         return place == null ? directory.residentOf(clientId) : place;
     }
 
+    public void onPeerJoined(Peer peer) {
+        cuts.forEach(cut -> cut.mark(peer));
+    }
+
     public void onPeerLeft(Peer peer) {
         for (Move move : List.copyOf(open)) {
             if (move.awaited.remove(peer)) {
@@ -116,19 +136,15 @@ public final class Moves implements Router.Addresses {
     }
 
     public void tick() {
+        ticks++;
+        while (!cuts.isEmpty() && ticks - cuts.element().tick > MAX_TICKS) {
+            cuts.remove();
+        }
         for (int i = open.size() - 1; i >= 0; i--) {
             if (open.get(i).begun && ++open.get(i).ticks > MAX_TICKS) {
                 abort(open.get(i));
             }
         }
-    }
-
-    private void sendMarkers(long moveId, SessionEndpoint newPlace, long origin) {
-        mesh.tell(peer -> {
-            if (peer.equals(newPlace) || mayBe(peer, origin)) {
-                peer.sendQueue.fence(() -> peer.control().marker(moveId));
-            }
-        });
     }
 
     private static boolean mayBe(Peer peer, long origin) {
@@ -139,7 +155,7 @@ public final class Moves implements Router.Addresses {
         if (!move.begun) {
             move.begun = true;
             mesh.tell(peer -> {
-                if (peer.session().endReason() == null) {
+                if (peer.session().wasOpened() && peer.session().endReason() == null) {
                     (peer.isLive() ? move.awaited : move.silent).add(peer);
                 }
             });

@@ -101,6 +101,7 @@ public final class PeerEndpoint extends Peer {
         services.publishers.onPeerJoined(this);
         services.directory.onPeerJoined(this);
         services.groups.onPeerJoined(this);
+        services.moves.onPeerJoined(this);
         mesh.syncs.onJoined(this);
     }
 

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
@@ -151,7 +152,7 @@ public final class Mesh {
         return slots.indexOf(null);
     }
 
-    /** Whether the mesh has room for one more, if need be by giving up a peer that is silent. */
+    /** Whether the mesh has room for one more, if need be by giving up a peer that is silent, or whose handshake was cut short. */
     public boolean makeRoom() {
         if (peers.size() < Wire.MAX_PEERS
                 || peers.stream()
@@ -160,8 +161,10 @@ public final class Mesh {
                         < Wire.MAX_PEERS) {
             return true;
         }
-        Optional<Peer> oldest = silent.stream()
-                .filter(peer -> peer.session().endReason() == null)
+        Optional<Peer> oldest = Stream.concat(
+                        peers.stream().filter(peer -> !peer.session().wasOpened()), silent.stream())
+                .filter(peer ->
+                        peer.session().endReason() == null && !peer.session().isShakingHands())
                 .findFirst();
         oldest.ifPresent(peer -> peer.session().end("Another broker needed its place in the mesh."));
         return oldest.isPresent();
