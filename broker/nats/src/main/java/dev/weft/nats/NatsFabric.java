@@ -58,7 +58,7 @@ final class NatsFabric implements Fabric {
         this.onBound = onBound;
         connections = new ReadyList<>(poller);
         shared.counters = counters;
-        }
+    }
 
     /** Tells the clients what INFO says now. */
     void announce() {

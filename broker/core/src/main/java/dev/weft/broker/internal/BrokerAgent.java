@@ -49,6 +49,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final Shutdown shutdown;
     private final List<FabricUrl> urls;
     private final Sessions sessions = new Sessions();
+    private final LongConsumer linkListener = this::onLinksChanged;
     private final StoreEndpoint.Services forStore;
     private @Nullable StoreEndpoint store;
     private Runnable debtListener = () -> {};
@@ -388,7 +390,8 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         accessControl.tick();
         reporter.tick(shutdown.hasBegun());
         if (!shutdown.hasBegun()) {
-            gossip.tick(mesh.linkChanges());
+            mesh.pollLinkChanges(linkListener);
+            gossip.tick();
             connector.tick();
         }
     }
@@ -409,6 +412,11 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
     private void onLearnt(FabricUrl url, long incarnation) {
         connector.onLearnt(url, incarnation);
+    }
+
+    private void onLinksChanged(long peer) {
+        gossip.onLinksChanged(peer);
+        connector.onLinksChanged(peer);
     }
 
     private void onVacated(FabricUrl url) {

@@ -34,8 +34,6 @@ public final class Shared {
     public final Addresses addresses = new Addresses();
     public final Directory jetStream;
 
-    
-
     /** Those of the gateway's fabric, once that is open. */
     public FabricCounters counters = new FabricCounters();
 

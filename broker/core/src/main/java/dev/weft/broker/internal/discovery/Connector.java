@@ -14,8 +14,10 @@ import dev.weft.protocol.Connection;
 import dev.weft.protocol.Identity;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +40,6 @@ public final class Connector implements FabricListener {
     private static final int EAGER_TICKS = 600;
     private static final int EAGER_BACKOFF_TICKS = 1;
 
-    /** Linked addresses are looked at so often, which keeps them from being forgotten. */
-    private static final int REVIEW_TICKS = 100;
-
     private final Fabric fabric;
     private final Identity local;
     private final Connection.Greeter greeter;
@@ -49,10 +48,11 @@ public final class Connector implements FabricListener {
     private final ArrayDeque<Handshake> handshakes = new ArrayDeque<>();
     private long ticks;
 
-    /** Those that a tick must look at, as long as no link of the mesh has come or gone. */
+    /** Those that a tick must look at. */
     private final Map<FabricUrl, Target> unlinked = new LinkedHashMap<>();
 
-    private long linkChanges = -1;
+    /** The others, by the incarnation that they are linked to, until a link to that comes or goes. */
+    private final Map<Long, Map<FabricUrl, Target>> linked = new HashMap<>();
 
     private final Map<FabricUrl, String> troubles = new LinkedHashMap<>();
     private boolean listensOnNetwork;
@@ -82,6 +82,11 @@ public final class Connector implements FabricListener {
 
         /** The broker that was said to be there, or zero. */
         long incarnation;
+
+        void onLinked(long tick) {
+            forgetTick = Math.max(forgetTick, tick + FORGET_TICKS);
+            eagerUntilTick = tick + EAGER_TICKS;
+        }
     }
 
     public Connector(Fabric fabric, Identity local, Connection.Greeter greeter, Mesh mesh) {
@@ -143,6 +148,16 @@ public final class Connector implements FabricListener {
             target.incarnation = incarnation;
             target.mentionedTick = ticks;
         }
+    }
+
+    public void onLinksChanged(long peer) {
+        Objects.requireNonNullElse(linked.remove(peer), Map.<FabricUrl, Target>of())
+                .forEach((url, target) -> {
+                    if (target.equals(targets.get(url))) {
+                        target.onLinked(ticks);
+                        unlinked.put(url, target);
+                    }
+                });
     }
 
     /** It is still dialled, since the broker may come back and know of no other. */
@@ -207,10 +222,7 @@ public final class Connector implements FabricListener {
         }
         handshakes.removeIf(handshake ->
                 handshake.connection().isJoined() || handshake.connection().closeReason() != null);
-        if (linkChanges != mesh.linkChanges() || ticks % REVIEW_TICKS == 0) {
-            linkChanges = mesh.linkChanges();
-            unlinked.putAll(targets);
-        }
+
         if (!unlinked.isEmpty()) {
             unlinked.entrySet().removeIf(each -> isSettled(each.getKey(), each.getValue()));
         }
@@ -222,17 +234,23 @@ public final class Connector implements FabricListener {
             targets.remove(url);
             return true;
         }
-        return target.dueTick == Long.MAX_VALUE || isLinked(url, target);
+        if (!isLinked(url, target)) {
+            return target.isItself;
+        }
+        long peer = target.connection == null
+                ? target.incarnation
+                : Objects.requireNonNull(target.connection.remote()).incarnation();
+        linked.computeIfAbsent(peer, key -> new LinkedHashMap<>(2)).put(url, target);
+        return true;
     }
 
     private void mind(FabricUrl url, Target target) {
         Connection connection = target.connection;
         String closeReason = connection == null ? null : connection.closeReason();
-        boolean linked = isLinked(url, target);
-        if (linked) {
-            target.forgetTick = Math.max(target.forgetTick, ticks + FORGET_TICKS);
+        boolean isLinked = isLinked(url, target);
+        if (isLinked) {
+            target.onLinked(ticks);
             target.vacated &= closeReason != null;
-            target.eagerUntilTick = ticks + EAGER_TICKS;
         }
         if (connection != null && closeReason != null) {
             target.connection = null;
@@ -249,7 +267,7 @@ public final class Connector implements FabricListener {
             if (isStranger || target.isItself) {
                 target.dueTick = Long.MAX_VALUE;
             }
-        } else if (connection == null && !linked && ticks >= target.dueTick) {
+        } else if (connection == null && !isLinked && ticks >= target.dueTick) {
             try {
                 dial(url, target);
             } catch (FabricException e) {

@@ -44,9 +44,9 @@ public final class Gossip {
     private final Listener listener;
     private final Consumer<FabricUrl> vacated;
     private final Map<Long, Known> brokers = new LinkedHashMap<>();
-    private final List<Known> withUnplaced = new ArrayList<>();
+
     private long ticks;
-    private long linkChangesSeen;
+
     private List<FabricUrl> own = List.of();
 
     /** Hears of each address, perhaps more than once. */
@@ -144,7 +144,7 @@ public final class Gossip {
             return;
         }
         brokers.remove(known.incarnation);
-        withUnplaced.remove(known);
+
         if (inOrder && known.isFirstHand) {
             known.urls.forEach(vacated);
         }
@@ -174,21 +174,21 @@ public final class Gossip {
                 known.add(url);
             }
         } else if (!tryPlace(known, url) && known.unplaced.size() < MeshSettings.MAX_ADDRESSES) {
-            if (known.unplaced.isEmpty()) {
-                withUnplaced.add(known);
-            }
+
             known.unplaced.add(url);
         }
     }
 
-    /** An address can be placed only after the mesh's links have changed. */
-    public void tick(long linkChanges) {
-        if (linkChanges != linkChangesSeen) {
-            linkChangesSeen = linkChanges;
-            gateways.onPeersChanged();
-            withUnplaced.forEach(known -> known.unplaced.removeIf(url -> tryPlace(known, url)));
-            withUnplaced.removeIf(known -> known.unplaced.isEmpty());
+    /** A new link may show where an address with a wildcard is. */
+    public void onLinksChanged(long peer) {
+        gateways.onPeersChanged();
+        Known known = brokers.get(peer);
+        if (known != null) {
+            known.unplaced.removeIf(url -> tryPlace(known, url));
         }
+    }
+
+    public void tick() {
         gateways.tick();
         if (++ticks % HEARSAY_TICKS == 0) {
             brokers.values().removeIf(known -> known.peer == null && ticks - known.heardTick > HEARSAY_TICKS);

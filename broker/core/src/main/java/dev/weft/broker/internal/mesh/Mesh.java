@@ -23,8 +23,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.LongHashSet;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +59,7 @@ public final class Mesh {
     private final Long2ObjectHashMap<Peer> bySession = new Long2ObjectHashMap<>();
     private final List<Peer> silent = new ArrayList<>();
     private final Map<Wish, Integer> subscribers = new LinkedHashMap<>();
-    private long linkChanges;
+    private final LongHashSet relinked = new LongHashSet();
     private boolean hasHadPeer;
 
     /** A pattern, and what a peer may do with its messages when the link is too slow. */
@@ -136,13 +138,16 @@ public final class Mesh {
         }
     }
 
-    /** Rises whenever a peer comes or goes, or one of its links does. */
-    public long linkChanges() {
-        return linkChanges;
+    /** Tells of each broker that has come or gone since the last call, or a link to which has. */
+    public void pollLinkChanges(LongConsumer incarnations) {
+        if (!relinked.isEmpty()) {
+            relinked.forEachLong(incarnations);
+            relinked.clear();
+        }
     }
 
-    void onLinksChanged() {
-        linkChanges++;
+    void onLinksChanged(Peer peer) {
+        relinked.add(peer.remote.incarnation());
     }
 
     int freeSlot() {
@@ -213,7 +218,6 @@ public final class Mesh {
 
     public void add(Peer newcomer) {
         hasHadPeer = true;
-        linkChanges++;
         peers.add(newcomer);
         slots.set(newcomer.slot, newcomer);
         ring.put(newcomer.remote.incarnation(), newcomer);
@@ -235,7 +239,7 @@ public final class Mesh {
     }
 
     public void remove(Peer peer, boolean inOrder) {
-        linkChanges++;
+        onLinksChanged(peer);
         peers.remove(peer);
         slots.set(peer.slot, null);
         ring.remove(peer.remote.incarnation(), peer);

@@ -136,7 +136,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
         }
         if (linkChanges != session().linkChanges()) {
             linkChanges = session().linkChanges();
-            mesh.onLinksChanged();
+            mesh.onLinksChanged(this);
         }
     }
 
