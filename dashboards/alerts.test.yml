@@ -503,3 +503,94 @@ tests:
             exp_annotations:
               summary: Storage broker b has not caught up, or leads one that has not.
               runbook: docs/operating/runbook.md#weftreplicabehind
+
+  - name: The pods of one mesh vanish, beside a mesh that loses one of two
+    interval: 1m
+    input_series:
+      - {series: 'weft_peers{job="weft",broker="a"}', values: 0x9 stale}
+      - {series: 'weft_peers{job="other",broker="b"}', values: 1x9 stale}
+      - {series: 'weft_peers{job="other",broker="c"}', values: 1x9 0x300}
+    alert_rule_test:
+      - {alertname: WeftAllBrokersGone, eval_time: 11m}
+      - alertname: WeftAllBrokersGone
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft}
+            exp_annotations:
+              summary: No broker of a mesh can be scraped.
+              runbook: docs/operating/runbook.md#weftallbrokersgone
+
+  - name: No broker has ever been scraped
+    interval: 1m
+    input_series:
+      - {series: 'up{job="other"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: WeftAllBrokersGone, eval_time: 1m}
+      - alertname: WeftAllBrokersGone
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No broker of a mesh can be scraped.
+              runbook: docs/operating/runbook.md#weftallbrokersgone
+
+  - name: A certificate stays unusable, beside one that is replaced at once
+    interval: 1m
+    input_series:
+      - {series: 'weft_tls_certificate_usable{broker="a"}', values: 1x9 0x20}
+      - {series: 'weft_tls_certificate_usable{broker="b"}', values: 1x9 0 1x20}
+    alert_rule_test:
+      - {alertname: WeftCertificateUnusable, eval_time: 11m}
+      - alertname: WeftCertificateUnusable
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, broker: a}
+            exp_annotations:
+              summary: The certificate of broker a is expired, revoked or from a CA that it does not trust.
+              runbook: docs/operating/runbook.md#weftcertificateunusable
+
+  - name: A config file stays bad, beside a certificate that comes a minute before its CA
+    interval: 1m
+    input_series:
+      - {series: 'weft_reload_failed{broker="a",files="config"}', values: 0x9 1x20}
+      - {series: 'weft_reload_failed{broker="b",files="tls"}', values: 0x9 1 0x20}
+    alert_rule_test:
+      - {alertname: WeftReloadFailed, eval_time: 14m}
+      - alertname: WeftReloadFailed
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, files: config}
+            exp_annotations:
+              summary: Broker a cannot use its config files, and goes on with the old ones.
+              runbook: docs/operating/runbook.md#weftreloadfailed
+
+  - name: A NATS client keeps trying a wrong password, beside one typo
+    interval: 1m
+    input_series:
+      - {series: 'weft_link_rejects_total{broker="a",reason="login"}', values: 0x9 30+30x20}
+      - {series: 'weft_link_rejects_total{broker="b",reason="login"}', values: 0x9 1x20}
+    alert_rule_test:
+      - {alertname: WeftLoginsFailing, eval_time: 9m}
+      - alertname: WeftLoginsFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, broker: a, reason: login}
+            exp_annotations:
+              summary: Broker a refuses the logins of NATS clients.
+              runbook: docs/operating/runbook.md#weftloginsfailing
+
+  - name: A bucket stays nearly full across a change of leader, beside one with room
+    interval: 1m
+    input_series:
+      - {series: 'weft_stream_fill_ratio{broker="a",stream="KV_carts"}', values: 0.5x9 0.9x2 stale}
+      - {series: 'weft_stream_fill_ratio{broker="b",stream="KV_carts"}', values: _x13 0.9x20}
+      - {series: 'weft_stream_fill_ratio{broker="a",stream="KV_users"}', values: 0.5x30}
+    alert_rule_test:
+      - {alertname: WeftStreamNearlyFull, eval_time: 14m}
+      - alertname: WeftStreamNearlyFull
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: KV_carts}
+            exp_annotations:
+              summary: Stream KV_carts is 90% full, and will then refuse messages.
+              runbook: docs/operating/runbook.md#weftstreamnearlyfull

@@ -11,6 +11,17 @@ groups:
           summary: Broker {{ $labels.broker }} cannot be scraped.
           runbook: docs/operating/runbook.md#weftbrokerdown
 
+      - alert: WeftAllBrokersGone
+        # Pods that are gone are no targets, and have no `up` of 0. The second line is for a mesh that Prometheus does not remember.
+        expr: |
+          count by (job) (last_over_time(weft_peers[1d])) unless on (job) weft_peers
+          or on () absent(weft_peers)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No broker of a mesh can be scraped.
+          runbook: docs/operating/runbook.md#weftallbrokersgone
+
       - alert: WeftMessagesLost
         expr: increase(weft_messages_dropped_total{reason=~"subscriber_stalled|peer_gone|overflow_failed|group_overflow|group_abandoned"}[10m]) > 0
         labels: {severity: warning}
@@ -120,7 +131,7 @@ groups:
   - name: weft-security
     rules:
       - alert: WeftLinksRefused
-        expr: increase(weft_link_rejects_total{reason=~"refused|tls_(mismatch|untrusted|expired|role|forged)"}[10m]) > 0
+        expr: increase(weft_link_rejects_total{reason=~"refused|tls_(mismatch|untrusted|expired|role|forged|revoked)"}[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: Broker {{ $labels.broker }} refused links on {{ $labels.fabric }}, as {{ $labels.reason }}.
@@ -143,6 +154,29 @@ groups:
         annotations:
           summary: The certificate of broker {{ $labels.broker }} has {{ $value | humanizeDuration }} left.
           runbook: docs/operating/runbook.md#weftcertificateexpiring
+
+      - alert: WeftCertificateUnusable
+        expr: weft_tls_certificate_usable < 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The certificate of broker {{ $labels.broker }} is expired, revoked or from a CA that it does not trust.
+          runbook: docs/operating/runbook.md#weftcertificateunusable
+
+      - alert: WeftReloadFailed
+        expr: weft_reload_failed > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} cannot use its {{ $labels.files }} files, and goes on with the old ones.
+          runbook: docs/operating/runbook.md#weftreloadfailed
+
+      - alert: WeftLoginsFailing
+        expr: increase(weft_link_rejects_total{reason="login"}[10m]) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: Broker {{ $labels.broker }} refuses the logins of NATS clients.
+          runbook: docs/operating/runbook.md#weftloginsfailing
 
   - name: weft-services
     rules:
@@ -207,6 +241,14 @@ groups:
         annotations:
           summary: Stream {{ $labels.stream }} on broker {{ $labels.broker }} may lack messages that were not published durably.
           runbook: docs/operating/runbook.md#weftcapturegaps
+
+      - alert: WeftStreamNearlyFull
+        expr: max by (job, partition, stream) (weft_stream_fill_ratio) > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Stream {{ $labels.stream }} is {{ $value | humanizePercentage }} full, and will then refuse messages.
+          runbook: docs/operating/runbook.md#weftstreamnearlyfull
 
       - alert: WeftDiskNearlyFull
         expr: weft_store_free_bytes < clamp_min(weft_store_bytes / 4, 512 * 2^20)

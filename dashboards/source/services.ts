@@ -5,6 +5,7 @@ const SUBSCRIBER = '{{client}} {{pattern}}';
 const PATTERN = '{{job}} {{pattern}}';
 const NOBODY_SLOW = 'Nobody is slow';
 const NOBODY_HELD = 'Nobody is held';
+const NO_NATS = 'No NATS port';
 
 /** A meter of the chosen services. */
 function meter(name: string): string {
@@ -42,6 +43,17 @@ export const services = frame('Services', 'Which services are slow, whom they ho
   .withPanel(graph(
     { title: 'Age of holds', unit: 's', description: 'A line that keeps rising is a holder that never catches up.' },
     { '{{cause}} {{holder}} {{pattern}}': `max by (cause, holder, pattern) (${holdAge})` }).noValue(NOBODY_HELD))
+
+  .withRow(row('NATS clients'))
+  .withPanel(graph(
+    { title: 'Connected', unit: 'short', description: 'Over TCP and WebSocket. Slow ones are in the panels above.' },
+    { '{{broker}} {{partition}}': of('weft_nats_clients') }).decimals(0).noValue(NO_NATS))
+  .withPanel(graph(
+    { title: 'Messages', unit: 'mps', description: 'From and to NATS clients.' },
+    { '{{broker}} {{direction}}': rateBy('broker, direction', of('weft_messages_total', 'fabric="nats"')) }).noValue(NO_NATS))
+  .withPanel(graph(
+    { title: 'Turned away', unit: 'cps', description: 'For a wrong login, a certificate, or a limit.' },
+    { '{{reason}}': rateBy('reason', of('weft_link_rejects_total', 'fabric="nats"')) }).noValue(NO_NATS))
 
   .withRow(row('By their own meters: sending'))
   .withPanel(graph(

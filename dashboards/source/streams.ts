@@ -3,10 +3,15 @@ import { figure, graph, list } from './panels.js';
 
 const STREAM = 'namespace, partition, stream';
 const CONSUMER = `${STREAM}, consumer`;
+const NO_BUCKETS = 'No buckets';
 
 /** A metric of the chosen streams. */
 function ofStreams(metric: string): string {
   return of(metric, 'stream=~"$stream"');
+}
+
+function ofBuckets(metric: string): string {
+  return of(metric, 'stream=~"$stream"', 'stream=~"KV_.+"');
 }
 
 /** One line, whichever broker serves the stream. */
@@ -47,8 +52,19 @@ export const streams = frame('Streams', 'Durable streams, their consumers, disks
     { '{{stream}} {{partition}}': maxBy(STREAM, 'weft_stream_messages') }))
 
   .withRow(row('Consumers'))
+  .withPanel(list(
+    { title: 'Lag by consumer', unit: 'short', description: 'Those furthest behind come first.' },
+    { labels: ['stream', 'consumer', 'partition'], value: 'lag', whenEmpty: 'No consumers' },
+    ofStreams('weft_consumer_lag_messages')).span(8))
   .withPanel(graph(
-    { title: 'Lag', unit: 'short', description: 'Messages that it is not done with. Those ahead count whether or not they match its filter.' },
+    { title: 'Progress', unit: 'mps', description: 'How fast its position moves. To catch up, it must outrun what its stream stores.' },
+    { '{{stream}} {{consumer}}': `max by (${CONSUMER}) (deriv(${ofStreams('weft_consumer_position')}[$__rate_interval]))` }))
+  .withPanel(list(
+    { title: 'Paused', unit: 'short', description: 'Consumers that deliver nothing until they are resumed.' },
+    { labels: ['stream', 'consumer', 'partition'], value: 'lag', whenEmpty: 'None is paused' },
+    `${ofStreams('weft_consumer_lag_messages')} and ${ofStreams('weft_consumer_paused')}`).span(8))
+  .withPanel(graph(
+    { title: 'Lag', unit: 'short', description: 'Messages that match its filter, and that it has not acknowledged.' },
     { '{{stream}} {{consumer}}': maxBy(CONSUMER, 'weft_consumer_lag_messages') }))
   .withPanel(graph(
     { title: 'Unacknowledged', unit: 'short', description: 'Delivered, and not acknowledged. At 4,096 it gets no new ones.' },
@@ -56,6 +72,17 @@ export const streams = frame('Streams', 'Durable streams, their consumers, disks
   .withPanel(graph(
     { title: 'Missed', unit: 'short', description: 'Messages that were removed or damaged before it had acknowledged them, in all its life.' },
     { '{{stream}} {{consumer}}': `${maxBy(CONSUMER, 'weft_consumer_missed_total')} > 0` }).noValue('None missed'))
+
+  .withRow(row('Key-value buckets'))
+  .withPanel(graph(
+    { title: 'Changes', unit: 'cps', description: 'Puts and deletes. The bucket B is the stream KV_B.' },
+    { '{{stream}} {{partition}}': rateBy(STREAM, ofBuckets('weft_stream_stored_total')) }).noValue(NO_BUCKETS))
+  .withPanel(graph(
+    { title: 'Values kept', unit: 'short', description: 'With the history of each key, and the marks of deleted ones.' },
+    { '{{stream}} {{partition}}': `max by (${STREAM}) (${ofBuckets('weft_stream_messages')})` }).noValue(NO_BUCKETS))
+  .withPanel(graph(
+    { title: 'Share of the limit', unit: 'percentunit', description: 'Of buckets, and other streams that refuse messages when they are full.' },
+    { '{{stream}} {{partition}}': maxBy(STREAM, 'weft_stream_fill_ratio') }).axisSoftMax(1).noValue('None has a limit'))
 
   .withRow(row('Disks'))
   .withPanel(graph(

@@ -10,6 +10,7 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
@@ -45,6 +46,7 @@ public final class MeteredServices {
         start(every(PACE.multipliedBy(20))
                 .concatMap(_ -> orders.request("price", new byte[8]).onErrorComplete()));
         consumeBadly(orders.streams(), billing.streams());
+        fillBucket(orders.streams());
         System.err.println("serving");
 
         if (System.in.read() >= 0) {
@@ -91,6 +93,18 @@ public final class MeteredServices {
                                 .then(billing.purge("audit"))
                                 .then(delivery.ack()),
                         0));
+    }
+
+    /** Its one consumer is paused. */
+    private static void fillBucket(Streams streams) {
+        StreamSpec carts = BucketSpec.of("carts").stream().withMaxMessages(10);
+        streams.add(carts).block();
+        streams.declareConsumer(carts.name(), Consume.named("resting"))
+                .then(streams.pauseConsumer(carts.name(), "resting"))
+                .block();
+        Flux.range(0, 9)
+                .concatMap(key -> streams.publish("$KV.carts." + key, new byte[8]))
+                .blockLast();
     }
 
     private static void overwhelm(Messages slow, Weft publisher, String subject) {

@@ -45,6 +45,8 @@ class MonitoringTest {
             "WeftLinkSlow",
             "WeftRingDrops",
             "WeftCertificateExpiring",
+            "WeftCertificateUnusable",
+            "WeftLoginsFailing",
             "WeftDiskNearlyFull",
             "WeftStoreDamaged",
             "WeftStoreStuck");
@@ -108,7 +110,13 @@ class MonitoringTest {
         await("weft_subscriber_queued_bytes{broker='b',client='billing',pattern='invoices'} > 0");
         await("weft_subscriber_queued_bytes{broker='b',group='mail'} > 0");
         awaitAlerts("a", "WeftLinkDegrading");
-        awaitAlerts("", "WeftReplicaAbsent", "WeftConsumerStuck", "WeftConsumerLagGrowing", "WeftConsumerMissed");
+        awaitAlerts(
+                "",
+                "WeftReplicaAbsent",
+                "WeftConsumerStuck",
+                "WeftConsumerLagGrowing",
+                "WeftConsumerMissed",
+                "WeftStreamNearlyFull");
 
         segment.cable(a).cut(Cable.Fault.SILENCE);
         awaitAlerts("a", "WeftLinkFailedOver", "WeftOnFallbackLink");
@@ -127,9 +135,13 @@ class MonitoringTest {
         awaitAlerts("", "WeftServiceDisconnected", "WeftNoLeader");
         awaitAlerts("a", "WeftReplicaBehind");
 
+        assertOnlyAUsableRenewalCounts(a);
+        awaitAlerts("a", "WeftReloadFailed");
+        brokerA.kill();
+        awaitAlerts("", "WeftAllBrokersGone");
+
         assertEveryQueryHasData();
         assertWrongNamesAreFound();
-        assertOnlyAUsableRenewalCounts(a);
     }
 
     private void assertOnlyAUsableRenewalCounts(Host host) throws IOException {
@@ -201,6 +213,7 @@ class MonitoringTest {
                 "--listen=" + own + ":7400",
                 "--peer=" + other + ":7400",
                 "--http=" + own + ":8080",
+                "--nats=" + own + ":4222",
                 "--data=" + lab.file(host.name() + "-data"),
                 REPLICAS,
                 "--silence-limit=5s");
