@@ -8,7 +8,7 @@ image:
 
 # What stands under "weft" in the broker's config file, but for names, addresses and TLS, which the chart sets.
 # Also: max-message, stall-limit, group-grace, silence-limit, mesh, profile, core, lanes, status-page, peer, replica-log, permissions,
-# nats-users, nats-origin, nats-max-payload and partitions.
+# nats-users, nats-origin, nats-max-payload and partitions. A change within permissions or nats-users restarts no broker.
 config:
   memory-budget: 512MiB
   max-clients: 256
@@ -46,6 +46,13 @@ tls:
   source: generated
   # For cert-manager, like {name: weft-ca, kind: ClusterIssuer}. It should sign for this mesh only.
   issuerRef: {}
+  # A ConfigMap in this namespace with the CAs to trust, such as trust-manager's Bundle makes. It stands in for the Secret's ca.crt,
+  # and cert-manager needs it.
+  trustBundle:
+    name: ""
+    key: ca.crt
+  # Certificates whose keys are shut out, and CRLs, in PEM: --set-file tls.revoked=revoked.pem. A change restarts no broker.
+  revoked: ""
   # For secret: one with ca.crt, tls.crt and tls.key. The certificate needs the DNS name broker.weft.invalid.
   secretName: ""
   # The common name in the brokers' certificate. For secret, say what it is.
@@ -61,7 +68,7 @@ resources:
 # Brokers with disks, in the same mesh, which keep durable streams. They have the image, config and TLS of the others.
 storage:
   enabled: false
-  # 1, 3 or 5. It can grow, but not shrink.
+  # 1, 3 or 5. It cannot go back to 1.
   replicas: 3
   # Of each one's volume. An empty class is the cluster's default. An upgrade can change neither.
   size: 10Gi
@@ -78,6 +85,13 @@ storage:
   nodeSelector:
     kubernetes.io/os: linux
   tolerations: []
+
+# Streams by name, as in the file of "weft stream apply". Each install and upgrade makes them, or gives them these settings, and
+# removes none. They have a replica on each storage broker, unless they say otherwise. Like
+#   orders: {subjects: [orders.>], max-age: 7d, consumers: {billing: {filter: orders.eu}}}
+streams: {}
+# The same for each of storage.partitions, like {shop: {carts: {subjects: [carts.>]}}}.
+partitionStreams: {}
 
 rollout:
   # How long a stopping broker goes on as before, while the Services stop sending to it.

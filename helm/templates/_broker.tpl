@@ -1,7 +1,7 @@
 {{/* The parts of a broker's pod. */}}
 
 {{- define "weft.brokerMetadata" -}}
-{{- $annotations := dict "checksum/config" (include "weft.config" . | sha256sum) }}
+{{- $annotations := dict "checksum/config" (include "weft.config" . | include "weft.checksum") }}
 {{- with .Values.openMx.attachment }}
   {{- $_ := set $annotations "k8s.v1.cni.cncf.io/networks" (printf "%s@%s" . (include "weft.interface" $)) }}
 {{- end -}}

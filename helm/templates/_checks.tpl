@@ -10,6 +10,20 @@
 {{- if ne (eq $tls.source "secret") (not (empty $tls.secretName)) }}
   {{- fail "tls.source=secret and tls.secretName go together. Set both, or neither." }}
 {{- end }}
+{{- $bundle := include "weft.trustBundle" . | fromJson }}
+{{- if and (eq $tls.source "cert-manager") (not $bundle) }}
+  {{- fail "tls.source=cert-manager needs tls.trustBundle.name, a ConfigMap with the CAs to trust. The ca.crt that cert-manager writes has one CA, and would lock everyone out when that is renewed." }}
+{{- end }}
+{{- if and (eq $tls.source "none") (or $bundle $tls.revoked) }}
+  {{- fail "tls.trustBundle or tls.revoked is set, and with tls.source=none the brokers take no certificate. Remove one." }}
+{{- end }}
+{{- with $tls.revoked }}
+  {{- if contains "PRIVATE KEY" . }}
+    {{- fail "tls.revoked has a private key, and would end up in a ConfigMap. Give it only certificates and CRLs." }}
+  {{- else if not (regexMatch "-----END (CERTIFICATE|X509 CRL)-----" .) }}
+    {{- fail "tls.revoked has no certificate or CRL in PEM. Give it a file's content, with --set-file tls.revoked=FILE." }}
+  {{- end }}
+{{- end }}
 {{- if and .Values.podMonitor.secretName (eq $tls.source "none") }}
   {{- fail "podMonitor.secretName is set, and with tls.source=none the brokers take no certificate. Remove one." }}
 {{- end }}

@@ -32,6 +32,15 @@
 {{- toJson $permissions }}
 {{- end }}
 
+{{/* Takes a config file. A running broker follows its permissions and users, so only whether it has any counts. */}}
+{{- define "weft.checksum" -}}
+{{- $config := (fromYaml .).weft }}
+{{- range $space := append (values (default dict $config.partitions)) $config }}
+  {{- range $key, $_ := pick $space "permissions" "nats-users" }}{{ $_ = set $space $key true }}{{ end }}
+{{- end }}
+{{- toYaml $config | sha256sum }}
+{{- end }}
+
 {{/* The broker's config file. */}}
 {{- define "weft.config" -}}
 {{- $config := deepCopy .Values.config }}

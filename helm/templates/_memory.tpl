@@ -4,7 +4,7 @@
 {{- end }}
 
 {{/*
-The broker's heap, request and limit in MiB, as JSON. The broker touches the shared memory first, so it is charged for it:
+The broker's heap and its total in MiB, as JSON. The broker touches the shared memory first, so it is charged for it:
 1.5 MiB for each client on its node, of which it takes 1,024 at most, a sixteenth of the budget for lanes, and 48 MiB while
 it starts. Large messages, which may be half of a budget, take whole regions of the heap, and so up to twice their size.
 Each of .stores has buffers of its own, in both.
@@ -20,18 +20,17 @@ Each of .stores has buffers of its own, in both.
 {{- end }}
 {{- $heap := add 64 (mul 256 $stores) (div (mul 3 $budget) 2) }}
 {{- /* The JVM's own memory, and a second JVM for kubectl exec. */}}
-{{- $request := add $shared 384 }}
-{{- toJson (dict "heap" $heap "request" $request "limit" (add $request $heap)) }}
+{{- toJson (dict "heap" $heap "total" (add $shared 384 $heap)) }}
 {{- end }}
 
 {{- define "weft.resources" -}}
 {{- $memory := include "weft.memory" . | fromJson }}
 {{- with dig "limits" "memory" "" .Values.resources }}
-  {{- if lt (include "weft.mib" . | int) (int $memory.limit) }}
-    {{- fail (printf "%sresources.limits.memory is %s, and the heap, the JVM and the shared memory need %dMi. Raise it, leave it out, or lower config.memory-budget or config.max-clients." (ternary "storage." "" (hasKey $ "stores")) . (int $memory.limit)) }}
+  {{- if lt (include "weft.mib" . | int) (int $memory.total) }}
+    {{- fail (printf "%sresources.limits.memory is %s, and the heap, the JVM and the shared memory need %dMi. Raise it, leave it out, or lower config.memory-budget or config.max-clients." (ternary "storage." "" (hasKey $ "stores")) . (int $memory.total)) }}
   {{- end }}
 {{- end }}
-{{- $request := dig "requests" "memory" (printf "%dMi" (int $memory.request)) .Values.resources }}
-{{- $limit := printf "%dMi" (max $memory.limit (include "weft.mib" $request)) }}
+{{- $request := dig "requests" "memory" (printf "%dMi" (int $memory.total)) .Values.resources }}
+{{- $limit := printf "%dMi" (max $memory.total (include "weft.mib" $request)) }}
 {{- toYaml (merge (deepCopy .Values.resources) (dict "requests" (dict "memory" $request) "limits" (dict "memory" $limit))) }}
 {{- end }}

@@ -43,6 +43,12 @@ tcp://{{ include "weft.name" $root }}{{ last . }}.{{ $root.Release.Namespace }}.
 {{- end }}
 {{- end }}
 
+{{/* The ConfigMap and key of the CAs to trust, as a JSON object. It is empty where the Secret has them. */}}
+{{- define "weft.trustBundle" -}}
+{{- $bundle := default dict .Values.tls.trustBundle }}
+{{- toJson (ternary dict (dict "name" $bundle.name "key" (default "ca.crt" $bundle.key)) (empty $bundle.name)) }}
+{{- end }}
+
 {{/* Empty without Open-MX. */}}
 {{- define "weft.interface" -}}
 {{ if .Values.openMx.attachment }}omx0{{ else }}{{ .Values.openMx.interface }}{{ end }}

@@ -72,9 +72,19 @@ capabilities:
     sizeLimit: 64Mi
 {{- with include "weft.tlsSecret" . }}
 - name: tls
-  secret:
-    secretName: {{ quote . }}
+  projected:
     defaultMode: 288 # 0440
+    sources:
+      - secret:
+          name: {{ quote . }}
+      {{- with include "weft.trustBundle" $ | fromJson }}
+          items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+      - configMap:
+          name: {{ quote .name }}
+          items: [{key: {{ quote .key }}, path: ca.crt}]
+      {{- end }}
+      - configMap:
+          name: {{ include "weft.name" $ }}-revoked
 {{- end }}
 {{- range $i, $space := include "weft.spaces" . | fromJsonArray }}
 - name: shared-{{ $i }}

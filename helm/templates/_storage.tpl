@@ -78,8 +78,21 @@
     {{- fail (printf "storage.partitions has %q, which needs config.partitions.%s with a port. Add that." $partition $partition) }}
   {{- end }}
 {{- end }}
-{{- $before := dig "metadata" "annotations" "replicas" "1" (lookup "apps/v1" "StatefulSet" .Release.Namespace $name) | int }}
-{{- if and (gt $before 1) (gt $before (int .Values.storage.replicas)) }}
-  {{- fail (printf "There are %d storage brokers, and their number can only grow, since Kubernetes would stop some before the others have let them go. Keep storage.replicas at that, or back the streams up and restore them in a new release." $before) }}
+{{- $before := include "weft.storageBefore" . | int }}
+{{- $after := int .Values.storage.replicas }}
+{{- if and (gt $before 1) (eq $after 1) }}
+  {{- fail (printf "There are %d storage brokers, and one alone is no majority of those. Keep storage.replicas at 3 or 5, or back the streams up and restore them in a new release." $before) }}
 {{- end }}
+{{- if and (eq $before 3) (eq $after 5) }}
+  {{- range list 3 4 }}
+    {{- if lookup "v1" "PersistentVolumeClaim" $.Release.Namespace (printf "data-%s-%d" $name .) }}
+      {{- fail (printf "The claim data-%s-%d is left from a storage broker that was removed, and a new one must start empty. Delete it first." $name .) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* How many there are before this upgrade, or 0. */}}
+{{- define "weft.storageBefore" -}}
+{{ dig "metadata" "annotations" "replicas" "0" (lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-storage" (include "weft.name" .))) }}
 {{- end }}

@@ -14,7 +14,9 @@ spec:
     rollingUpdate: {maxUnavailable: 1, maxSurge: 0}
   template:
     metadata:
-      {{- include "weft.brokerMetadata" . | nindent 6 }}
+      {{- /* Without this, the autoscaler deletes an empty node under its broker, which its peers take for a crash. */}}
+      {{- $eviction := dict "annotations" (dict "cluster-autoscaler.kubernetes.io/enable-ds-eviction" "true") }}
+      {{- merge (include "weft.brokerMetadata" . | fromYaml) $eviction | toYaml | nindent 6 }}
     spec:
       {{- include "weft.podBasics" . | nindent 6 }}
       {{- if .Values.openMx.interface }}

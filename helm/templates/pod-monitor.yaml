@@ -18,7 +18,11 @@ spec:
       scheme: https
       tlsConfig:
         serverName: broker.weft.invalid
+        {{- with include "weft.trustBundle" $ | fromJson }}
+        ca: {configMap: {{ toJson . }}}
+        {{- else }}
         ca: {secret: {name: {{ quote . }}, key: ca.crt}}
+        {{- end }}
         cert: {secret: {name: {{ quote . }}, key: tls.crt}}
         keySecret: {name: {{ quote . }}, key: tls.key}
       {{- end }}

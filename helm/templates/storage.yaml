@@ -6,7 +6,7 @@
 {{- $config := include "weft.storageConfig" $own }}
 {{- $metadata := include "weft.brokerMetadata" $own | fromYaml }}
 {{- $_ := set $metadata.labels "app.kubernetes.io/component" "storage" }}
-{{- $_ = set $metadata.annotations "checksum/config" (sha256sum $config) }}
+{{- $_ = set $metadata.annotations "checksum/config" (include "weft.checksum" $config) }}
 {{- $pod := include "weft.podBasics" $own | fromYaml }}
 {{- $_ = set (unset $pod.securityContext "supplementalGroups") "fsGroupChangePolicy" "OnRootMismatch" -}}
 apiVersion: v1

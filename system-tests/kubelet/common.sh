@@ -6,7 +6,7 @@ await() {
   shift
   until said=$("$@" 2>&1); do
     if ((SECONDS > deadline)); then
-      echo "Gave up waiting for $what. Last: $said" >&2
+      echo "Gave up waiting for $what. Last: $(tail -n 20 <<<"$said")" >&2
       return 1
     fi
     sleep 1

@@ -28,6 +28,12 @@ deploy() {
   kubectl rollout status --namespace weft daemonset/weft --timeout 5m >>"$LOGS/helm.log"
 }
 
+# The ids of all pods of the chart that run.
+running() { kubectl get pods --namespace weft --field-selector status.phase=Running --output 'jsonpath={.items[*].metadata.uid}'; }
+
+# from_secret NAMESPACE/NAME KEY
+from_secret() { kubectl get secret --namespace "${1%/*}" "${1#*/}" --output "go-template={{index .data \"$2\" | base64decode}}"; }
+
 broker_of() {
   kubectl get pods --namespace weft --selector app.kubernetes.io/component=broker --field-selector "spec.nodeName=$1" -o name
 }

@@ -106,7 +106,7 @@ class ChartTest {
             assertThat(template.at("/metadata/annotations/k8s.v1.cni.cncf.io~1networks")
                             .asString())
                     .isEqualTo("nets/fast@" + config(objects).at("/interface/0").asString());
-            assertThat(template.findValuesAsString("secretName")).containsExactly("mine");
+            assertThat(secretsOf(template)).containsExactly("mine");
             assertThat(objects.has("Secret/weft-ca")).isFalse();
         }
     }
@@ -127,8 +127,9 @@ class ChartTest {
     }
 
     private void operators() throws IOException {
-        String values = "--set tls.source=cert-manager,tls.issuerRef.name=mesh,podMonitor.enabled=true"
-                + ",prometheusRule.enabled=true,dashboards.enabled=true,networkPolicy.enabled=true";
+        String values =
+                "--set tls.source=cert-manager,tls.issuerRef.name=mesh,tls.trustBundle.name=cas,podMonitor.enabled=true"
+                        + ",prometheusRule.enabled=true,dashboards.enabled=true,networkPolicy.enabled=true";
         deploy("operated", "install", values);
         JsonNode core = deploy("operated", "upgrade", values + " --set-json networkPolicy.http=[]");
         JsonNode objects = api.objects("operated", "certificates,podmonitors,prometheusrules,networkpolicies");
@@ -137,7 +138,7 @@ class ChartTest {
                 .contains("server auth", "client auth");
         assertThat(objects.get("Certificate/weft").at("/spec/dnsNames/0").asString())
                 .isEqualTo("broker.weft.invalid");
-        assertThat(core.get("DaemonSet/weft").findValuesAsString("secretName"))
+        assertThat(secretsOf(core.get("DaemonSet/weft")))
                 .containsExactly(
                         objects.get("Certificate/weft").at("/spec/secretName").asString());
         assertThat(objects.get("PodMonitor/weft").findValuesAsString("targetLabel"))
@@ -173,7 +174,7 @@ class ChartTest {
                         yaml(
                                 "{allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}"));
         assertThat(pod.toString()).doesNotContain("hostPath", "hostNetwork");
-        assertThat(pod.findValuesAsString("secretName")).containsExactly("weft-tls");
+        assertThat(secretsOf(pod)).containsExactly("weft-tls");
         assertThat(pod.at("/containers/0/readinessProbe/httpGet/path").asString())
                 .isEqualTo("/actuator/health");
         assertThat(set.get("podManagementPolicy").asString()).isEqualTo("Parallel");
@@ -191,9 +192,15 @@ class ChartTest {
         deploy("stored", "upgrade", "--reuse-values --set storage.paused=true,image.tag=next");
         deploy("stored", "upgrade", "--reuse-values --set storage.replicas=5");
         Child refused =
-                api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=3", CHART);
+                api.run("helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=1", CHART);
         assertThat(refused.awaitExit()).isOne();
-        assertThat(refused.errors()).contains("their number can only grow");
+        assertThat(refused.errors()).contains("one alone is no majority");
+        assertThat(api.run(
+                                "helm upgrade weft %s --namespace stored --reuse-values --set storage.replicas=3 --dry-run=server",
+                                CHART)
+                        .awaitSuccess()
+                        .output())
+                .contains("name: weft-shrink", "helm.sh/hook: pre-upgrade");
     }
 
     private void assertBrokerAccepts(String config) throws IOException {
@@ -281,6 +288,12 @@ class ChartTest {
                 CertificateFactory.getInstance("X.509").generateCertPath(List.of(certificate(other, "tls.crt")));
         assertThatNoException()
                 .isThrownBy(() -> CertPathValidator.getInstance("PKIX").validate(chain, trust));
+    }
+
+    private static List<String> secretsOf(JsonNode object) {
+        return object.findValues("secret").stream()
+                .map(secret -> secret.get("name").asString())
+                .toList();
     }
 
     private static int limitMib(JsonNode objects) {

@@ -15,6 +15,7 @@ import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -52,16 +53,7 @@ class ValuesTest {
         String values = Lab.ROOT
                 .resolve("system-tests/src/test/resources/kubernetes/nats.yaml")
                 .toString();
-        Map<String, JsonNode> objects = new HashMap<>();
-        for (Object each : new Yaml()
-                .loadAll(lab.localHost()
-                        .run("helm", "template", "weft", CHART, "--namespace", "mq", "--values", values))) {
-            JsonNode object = JsonMapper.shared().valueToTree(each);
-            objects.put(
-                    object.path("kind").asString() + "/"
-                            + object.at("/metadata/name").asString(),
-                    object);
-        }
+        Map<String, JsonNode> objects = render("--values", values);
 
         for (String name : List.of("Service/weft", "Service/weft-local", "NetworkPolicy/weft")) {
             assertThat(objects.get(name).findValuesAsString("port")).contains("4222", "4223", "8222");
@@ -79,6 +71,73 @@ class ValuesTest {
                 .containsExactly("7400", "7480");
         assertThat(Authority.hostsOf(ChartTest.certificate(objects.get("Secret/weft-tls"), "tls.crt")))
                 .contains("nats.shop.example", "weft.mq.svc", "weft-local.mq.svc.cluster.local");
+    }
+
+    @Test
+    void aBrokerIsEvictedInGoodOrderHasItsMemoryAndTrustsTheBundleAlone() {
+        Map<String, JsonNode> objects = render(
+                "--set",
+                        "tls.source=cert-manager,tls.issuerRef.name=mesh,tls.trustBundle.name=cas,tls.trustBundle.key=all.pem",
+                "--set", "storage.enabled=true,podMonitor.enabled=true,podMonitor.secretName=viewer");
+
+        JsonNode pod = objects.get("DaemonSet/weft").at("/spec/template");
+        assertThat(pod.at("/metadata/annotations/cluster-autoscaler.kubernetes.io~1enable-ds-eviction")
+                        .asString())
+                .isEqualTo("true");
+        assertThat(pod.at("/spec/containers/0/resources/requests/memory").asString())
+                .isEqualTo("1680Mi");
+        for (String kind : List.of("DaemonSet/weft", "StatefulSet/weft-storage")) {
+            assertThat(objects.get(kind).findValuesAsString("memory"))
+                    .containsOnly(objects.get(kind).findValue("memory").asString());
+            JsonNode sources = objects.get(kind).findValue("sources");
+            assertThat(sources.findValuesAsString("name")).containsExactly("weft-tls", "cas", "weft-revoked");
+            assertThat(sources.get(0).findValuesAsString("path")).containsExactly("tls.crt", "tls.key");
+            assertThat(sources.at("/1/configMap/items/0"))
+                    .isEqualTo(JsonMapper.shared().valueToTree(Map.of("key", "all.pem", "path", "ca.crt")));
+        }
+        assertThat(objects.get("PodMonitor/weft")
+                        .findValue("ca")
+                        .at("/configMap/name")
+                        .asString())
+                .isEqualTo("cas");
+    }
+
+    @Test
+    void onlyWhatABrokerCannotReloadReplacesItsPod() {
+        String common = "storage.enabled=true,config.partitions.shop.group=1,";
+        String permitted = common
+                + "config.permissions[0].identity=cert:%1$s,config.partitions.shop.permissions[0].identity=user:%1$s";
+        Map<String, JsonNode> first = render("--set", permitted.formatted("a"));
+        Map<String, JsonNode> reloaded = render(
+                "--set",
+                permitted.formatted("b") + ",streams.orders.subjects=orders,tls.revoked=-----END X509 CRL-----");
+        Map<String, JsonNode> open = render("--set", common + "config.partitions.shop.permissions[0].identity=user:a");
+
+        for (String kind : List.of("DaemonSet/weft", "StatefulSet/weft-storage")) {
+            assertThat(reloaded.get(kind)).isEqualTo(first.get(kind)).isNotEqualTo(open.get(kind));
+        }
+        assertThat(reloaded.get("ConfigMap/weft").toString()).contains("cert:b", "user:b");
+        assertThat(reloaded.get("ConfigMap/weft-revoked").toString()).contains("X509 CRL");
+        assertThat(reloaded.get("ConfigMap/weft-streams")
+                        .at("/data/default.yaml")
+                        .asString())
+                .isEqualTo("{\"orders\":{\"replicas\":3,\"subjects\":\"orders\"}}");
+        assertThat(first).doesNotContainKey("Job/weft-streams");
+    }
+
+    private Map<String, JsonNode> render(String... options) {
+        String[] command = Stream.concat(
+                        Stream.of("helm", "template", "weft", CHART, "--namespace", "mq"), Stream.of(options))
+                .toArray(String[]::new);
+        Map<String, JsonNode> objects = new HashMap<>();
+        for (Object each : new Yaml().loadAll(lab.localHost().run(command))) {
+            JsonNode object = JsonMapper.shared().valueToTree(each);
+            objects.put(
+                    object.path("kind").asString() + "/"
+                            + object.at("/metadata/name").asString(),
+                    object);
+        }
+        return objects;
     }
 
     private List<PartitionSettings> brokersOf(JsonNode configMap) throws IOException {
@@ -102,6 +161,13 @@ class ValuesTest {
             user=0                                                      | /user
             openMx.interface=eth1,openMx.attachment=fast                | Keep the first for the host's network
             tls.source=cert-manager                                     | tls.issuerRef.name go together
+            tls.source=cert-manager,tls.issuerRef.name=mesh             | needs tls.trustBundle.name
+            tls.revoked=revoked.pem                                     | with --set-file
+            tls.revoked=PRIVATE KEY sesame                              | has a private key
+            streams.a.subjects=a                                        | Set storage.enabled=true
+            streams.a.subjects=a,streams.a.maxAge=7d                    | 'maxAge' not allowed
+            storage.enabled=true,streams.a.subjects=a,streams.a.replicas=5 | there are 3 storage brokers
+            storage.enabled=true,partitionStreams.shop.a.subjects=a     | Add it to storage.partitions
             tls.secretName=mine                                         | tls.secretName go together
             resources.limits.memory=1Gi                                 | the shared memory need 1680Mi
             ports.nats=7400                                             | The port 7400 is used twice
