@@ -123,9 +123,12 @@ final class CertificateWatch {
     }
 
     /** Reads the files, so it may block. */
-    synchronized void review() {
+    void review() {
+        review(Instant.now());
+    }
+
+    synchronized void review(Instant now) {
         Credentials present = directory.reload();
-        Instant now = Instant.now();
         entries.forEach(entry -> entry.review(present, now));
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.protocol.tls;
 
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.FabricCounters.Event;
@@ -109,6 +110,21 @@ class CertificateWatchTest {
         assertThat(told)
                 .containsExactly(first, second)
                 .allMatch(entry -> entry.isOutdated() && entry.verdict() == null);
+        watch.review(Instant.now().plusSeconds(16));
+        assertThat(second.verdict().event()).isEqualTo(Event.TLS_REVOKED);
+    }
+
+    @Test
+    void theEndThatDialsMakesALinkAnewLateInTheLifeOfTheFirstCertificateToEnd() {
+        List<X509Certificate> south = chainIn(CA.issue(files.resolve("south"), 4, TestCa.BROKER));
+        var dialled = watch.add(chainIn(own), south, "there", "south", true, told::add);
+        watch.add(chainIn(own), south, "there", "south", false, told::add);
+
+        watch.review(Instant.now().plus(Duration.ofHours(71)));
+        assertThat(told).isEmpty();
+        watch.review(Instant.now().plus(Duration.ofHours(87)));
+
+        assertThat(told).containsExactly(dialled).allMatch(entry -> entry.isOutdated() && entry.verdict() == null);
     }
 
     private CertificateWatch.Entry accept(Path other) {
