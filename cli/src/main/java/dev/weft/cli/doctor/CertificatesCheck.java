@@ -51,6 +51,9 @@ final class CertificatesCheck {
 
     private static Finding validity(Pair pair, Instant now) {
         Path file = pair.file(".crt");
+        if (pair.isRevoked()) {
+            return renew(pair, file + " is revoked by the revoked.pem beside it.");
+        }
         for (X509Certificate certificate : pair.chain()) {
             if (now.isAfter(end(certificate))) {
                 return renew(pair, file + " expired at " + end(certificate) + ".");

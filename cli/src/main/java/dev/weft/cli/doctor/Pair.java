@@ -20,18 +20,20 @@ record Pair(
         String name,
         List<X509Certificate> chain,
         List<X509Certificate> authorities,
+        boolean isRevoked,
         boolean keyIsPublic,
         boolean hasCaKey) {
 
     /** Throws the {@link dev.weft.fabric.FabricException} that would stop a broker or client. */
     static Pair read(Path directory, boolean broker) {
-        var _ = broker ? TlsDirectory.ofBroker(directory) : TlsDirectory.ofClient(directory);
+        TlsDirectory files = broker ? TlsDirectory.ofBroker(directory) : TlsDirectory.ofClient(directory);
         String name = TlsDirectory.pairIn(directory, broker);
         return new Pair(
                 directory,
                 name,
                 PemFile.read(directory.resolve(name + ".crt")).certificates(),
                 PemFile.read(directory.resolve("ca.crt")).certificates(),
+                files.isRevoked(),
                 othersMayRead(directory.resolve(name + ".key")),
                 Files.exists(directory.resolve("ca.key")));
     }

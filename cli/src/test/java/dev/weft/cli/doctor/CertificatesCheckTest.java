@@ -44,6 +44,15 @@ class CertificatesCheckTest {
     }
 
     @Test
+    void revokedCertificateFailsUntilItIsRenewed() throws IOException {
+        Files.copy(tls.resolve("broker.crt"), tls.resolve("revoked.pem"));
+        assertFound(inDays(0), FAILURE, "is revoked", "weft keygen --renew " + tls);
+
+        keygen("--renew", tls.toString());
+        assertFound(inDays(0), OK, "valid until", "");
+    }
+
+    @Test
     void endOfTheCaIsToldSinceNoRenewalMendsIt() {
         keygen("--renew", tls.toString(), "--days", "3650");
 

@@ -82,6 +82,11 @@ public final class TlsDirectory {
         return new Status(now.chain(), now.trust().flawOf(now.chain()), hasBadFile);
     }
 
+    /** Whether its own {@code revoked.pem} has its certificate, as last read. */
+    public synchronized boolean isRevoked() {
+        return credentials.trust().revoked().covers(credentials.chain());
+    }
+
     boolean isBroker() {
         return broker;
     }

@@ -1,6 +1,5 @@
 package dev.weft.protocol.tls;
 
-import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.fabric.FabricCounters.Event;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.operator.OperatorCreationException;
