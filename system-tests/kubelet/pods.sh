@@ -59,5 +59,6 @@ keep_evidence() {
   kubectl describe pods,persistentvolumeclaims --all-namespaces >"$LOGS/pods.txt"
   while read -r namespace pod _; do
     kubectl logs --namespace "$namespace" "$pod" --all-containers >"$LOGS/pod-$pod.log" 2>&1 || true
+    kubectl logs --namespace "$namespace" "$pod" --previous >>"$LOGS/pod-$pod.log" 2>/dev/null || true
   done < <(kubectl get pods --all-namespaces --no-headers)
 }

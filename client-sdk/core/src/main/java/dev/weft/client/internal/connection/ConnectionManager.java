@@ -231,7 +231,7 @@ public final class ConnectionManager {
             move = new Move(services, random.nextLong() | 1, connection, found);
         } else if (found != null) {
             found.close();
-        } else if (connection.askedToLeave && !saidItStays && searching.hasFailed()) {
+        } else if (connection.askedToLeave && !saidItStays && searching.hasFailedTwice()) {
             saidItStays = true;
             connection.control.leave();
         }

@@ -53,7 +53,7 @@ final class Dialler {
         @Nullable
         String failure;
 
-        boolean tried;
+        int tries;
         long dueNs;
         long startedNs;
         long backoffNs = FIRST_BACKOFF_NS;
@@ -92,6 +92,12 @@ final class Dialler {
         return attempts.stream().allMatch(attempt -> attempt.failure != null);
     }
 
+    /** A first try may have led back to the broker that is stopping, or have run out of time in the process's first TLS handshake. */
+    boolean hasFailedTwice() {
+        return attempts.stream()
+                .allMatch(attempt -> attempt.failure != null && attempt.tries > (attempt.connection == null ? 1 : 2));
+    }
+
     String failures() {
         return attempts.stream()
                 .map(attempt -> attempt.failure)
@@ -107,7 +113,7 @@ final class Dialler {
             Attempt attempt = attempts.get(i);
             BrokerConnection connection = attempt.connection;
             if (connection == null) {
-                if (nowNs - attempt.dueNs >= 0 && !(attempt.tried && purpose == Purpose.CONNECT)) {
+                if (nowNs - attempt.dueNs >= 0 && !(attempt.tries > 0 && purpose == Purpose.CONNECT)) {
                     dial(attempt, nowNs);
                 }
             } else if (connection.closeReason() != null) {
@@ -145,7 +151,7 @@ final class Dialler {
     }
 
     private void dial(Attempt attempt, long nowNs) {
-        attempt.tried = true;
+        attempt.tries++;
         attempt.startedNs = nowNs;
         try {
             attempt.connection = moverKey == 0
@@ -165,7 +171,7 @@ final class Dialler {
         }
         attempt.failure = Text.printable(reason);
         pause(attempt, nowNs);
-        attempts.stream().filter(other -> !other.tried).findFirst().ifPresent(other -> other.dueNs = nowNs);
+        attempts.stream().filter(other -> other.tries == 0).findFirst().ifPresent(other -> other.dueNs = nowNs);
     }
 
     private void pause(Attempt attempt, long nowNs) {
@@ -176,7 +182,7 @@ final class Dialler {
 
     private long patienceNs(BrokerConnection connection) {
         long timeoutNs = loop.options.connectTimeout().toNanos();
-        // A client that leaves has one try, and its first TLS handshake may take seconds. The broker limits the wait.
+        // A client that leaves has two tries, and its first TLS handshake may take seconds. The broker limits the wait.
         return (purpose != Purpose.RECONNECT && purpose != Purpose.GO_HOME) || connection.isOnThisHost()
                 ? timeoutNs
                 : Math.min(timeoutNs, NETWORK_RETRY_NS);
