@@ -52,6 +52,25 @@ class RoamingTest {
     }
 
     @Test
+    void aClientWhoseFirstTryToLeaveFailsStillMoves() {
+        try (var small = new World(1)) {
+            small.startMesh("a", "b");
+            World.Process client = small.start("c", WeftOptions.defaults().withUrls("slow://a,slow://b"));
+            var reader = new Reader(small, client, "news", 10_000, true);
+            small.runUntil("it is active", () -> reader.active);
+
+            small.network.part("b", "c");
+            small.broker("a").stop();
+            small.run(Duration.ofMillis(20));
+            small.network.heal();
+            small.runUntil("it is at b", () -> client.latestEvent.url().equals("slow://b"));
+
+            assertThat(client.latestEvent.type()).isEqualTo(ConnectionEvent.Type.MOVED);
+            assertThat(reader.gaps).isZero();
+        }
+    }
+
+    @Test
     void aPublisherThatWasCutOffFromABrokerThatStoppedInGoodOrderLosesNothing() {
         try (var small = new World(1)) {
             small.startMesh("a", "b");
