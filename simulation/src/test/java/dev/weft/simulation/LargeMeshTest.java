@@ -3,6 +3,7 @@ package dev.weft.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.client.Subscribe;
+import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -83,6 +84,47 @@ class LargeMeshTest {
 
             world.run(Duration.ofSeconds(45));
             assertThat(readers).allMatch(reader -> reader.gaps == 0);
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void norDoesAnybodyWhenItVanishesAroundAnAlarm(long seed) {
+        try (World world = start(seed, SIZE)) {
+            List<Reader> readers = names(SIZE).stream()
+                    .skip(2)
+                    .map(host -> Reader.tolerant(world, world.connect(host), "news"))
+                    .toList();
+            world.run(UNTIL_DORMANT);
+            for (String host : List.of("h0", "h1")) {
+                world.network.blackHole(Set.of(host), Set.copyOf(world.hosts()));
+                world.brokerProcess(host).kill();
+                world.run(Duration.ofMillis(300 + seed % 12 * 50));
+            }
+            world.run(Duration.ofSeconds(45));
+
+            assertThat(readers).allMatch(reader -> reader.gaps == 0);
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void aBrokerThatIsCutOffJustBeforeItsOwnAlarmLosesNothingSilently(long seed) {
+        try (World world = start(seed, SIZE)) {
+            Reader cutOff = Reader.tolerant(world, world.connect("h2"), "news");
+            World.Process publisher = world.start("far", WeftOptions.defaults().withUrls("slow://h1,slow://h3"));
+            world.run(UNTIL_DORMANT);
+
+            world.network.blackHole(Set.of("h1"), Set.of("h2"));
+            Source source = Source.flood(0, publisher, "news").limit(1);
+            world.after(
+                    Duration.ofMillis(400 + seed % 12 * 30),
+                    () -> world.network.blackHole(Set.of("h1"), Set.copyOf(world.hosts())));
+            source.finishAt(world, 1);
+            world.brokerProcess("h1").kill();
+            world.run(Duration.ofSeconds(45));
+
+            assertThat(cutOff.received + cutOff.gaps).isPositive();
         }
     }
 

@@ -116,7 +116,7 @@ final class Network {
 
     /** Lets go of closed links, which keep their brokers in memory. */
     void forgetClosedLinks() {
-        links.removeIf(SimulatedLink::isClosed);
+        links.removeIf(link -> !link.isUp());
     }
 
     void heal() {

@@ -204,7 +204,7 @@ final class Reporter {
                 state.inUse(),
                 session.whyThisLink(),
                 state.answering(),
-                state.roundTripNs(),
+                session.isDormant() ? 0 : state.roundTripNs(),
                 figures.packets(),
                 figures.retransmits(),
                 figures.windowBytes(),

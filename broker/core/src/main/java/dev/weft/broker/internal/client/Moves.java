@@ -111,6 +111,7 @@ public final class Moves implements Router.Addresses {
         return place == null ? directory.residentOf(clientId) : place;
     }
 
+    /** Is called once the peer has been told what it has missed, which must come ahead of a marker. */
     public void onPeerJoined(Peer peer) {
         cuts.forEach(cut -> cut.mark(peer));
     }

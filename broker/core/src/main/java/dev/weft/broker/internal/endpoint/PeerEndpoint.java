@@ -101,7 +101,7 @@ public final class PeerEndpoint extends Peer {
         services.publishers.onPeerJoined(this);
         services.directory.onPeerJoined(this);
         services.groups.onPeerJoined(this);
-        services.moves.onPeerJoined(this);
+
         mesh.syncs.onJoined(this);
     }
 
@@ -126,7 +126,7 @@ public final class PeerEndpoint extends Peer {
     /** If its digest of streams is the same, it is not told of them, and is known to have the same. */
     @Override
     public void onSummary(long alarms, long streams, int peers, byte[] addresses) {
-        mesh.watch.countFrom(alarms);
+        mesh.watch.onAlarm(alarms);
         services.readiness.onPeerJoined(this, Math.max(peers, mesh.size()));
         services.gossip.onDigest(this, peers, addresses);
         if (streams != streamsDigest) {
@@ -385,7 +385,8 @@ public final class PeerEndpoint extends Peer {
     /** What still waits for an interest that was withdrawn goes ahead, or a new subscription would get that and then a hole. */
     @Override
     public void onSync(long token) {
-        catchUp.answer(hasAskedFirst ? Journal.NEVER : receipts.wholeNs());
+        boolean isFirst = !hasAskedFirst;
+        catchUp.answer(isFirst ? receipts.wholeNs() : Journal.NEVER);
         hasAskedFirst = true;
         if (mayHaveStaleMessages || fencedSyncs > 0) {
             mayHaveStaleMessages = false;
@@ -396,6 +397,9 @@ public final class PeerEndpoint extends Peer {
             });
         } else {
             control().synced(token);
+        }
+        if (isFirst) {
+            services.moves.onPeerJoined(this);
         }
     }
 

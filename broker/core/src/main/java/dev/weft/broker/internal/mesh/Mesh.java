@@ -101,7 +101,7 @@ public final class Mesh {
         this.counters = counters;
         this.clock = clock;
         syncs = new Syncs(peers);
-        watch = new Watch(incarnation, ring, silenceLimit, clock.nanoTime());
+        watch = new Watch(incarnation, ring, silenceLimit, marginNs, clock.nanoTime());
     }
 
     public Peer peer(int index) {

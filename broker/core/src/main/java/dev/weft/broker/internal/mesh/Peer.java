@@ -31,7 +31,7 @@ public abstract class Peer extends SessionEndpoint implements Sink {
     /** Whether it has had no client or store, and will sync before it routes anything. */
     protected boolean isUnused;
 
-    /** Whether an alarm has been raised since it was last heard. */
+    /** Whether it has not answered for long enough to call for an alarm. */
     boolean isMissed;
 
     protected final Mesh mesh;
@@ -116,10 +116,10 @@ public abstract class Peer extends SessionEndpoint implements Sink {
                 session().roundTripNs());
     }
 
-    /** It must hear that a slow start is over even if it sends nothing, since its clients would go on with it. */
     @Override
     public final void tick(long nowNs, long elapsedNs, boolean memoryExhausted) {
         super.tick(nowNs, elapsedNs, memoryExhausted);
+        // It must hear that a slow start is over even if it sends nothing, since its clients would go on with it.
         tellHolds();
         receipts.tick();
         if (memoryExhausted) {

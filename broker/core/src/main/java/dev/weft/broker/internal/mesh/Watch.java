@@ -1,6 +1,7 @@
 package dev.weft.broker.internal.mesh;
 
 import dev.weft.protocol.Session;
+import dev.weft.protocol.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,15 +24,23 @@ public final class Watch {
     /** For so long after an alarm no other is needed, since sessions stay awake for twice as long. */
     private static final long ALARM_NS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long PING_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(300);
+    /** Any shorter, and the wait for the next ping would look like a failure. */
+    private static final long LEAST_PATIENCE_NS = 5 * Wire.TICK_NS;
 
     private final long self;
     private final NavigableMap<Long, Peer> ring;
-    private final long patienceNs;
 
     /**
-     * How long before an alarm a dormant session is taken to have last worked. A link may fail, and the broker that notices be cut off just
-     * before its alarm, so this is about twice the patience. Much more would make a plain crash look like one of a broker that was apart.
+     * How long an answer may be missing before an alarm. A link may fail, and the broker that notices be cut off just before its alarm. Then
+     * its watchers must raise theirs before it can confirm a message without the peer. So this is under half the silence limit.
+     */
+    private final long patienceNs;
+
+    private final boolean hasTimeForAlarms;
+
+    /**
+     * How long before an alarm a dormant session is taken to have last worked. That is within the mesh's margin, so that a broker that dies at
+     * the very moment of an alarm does not seem to have lived on without this one.
      */
     private final long doubtNs;
 
@@ -43,11 +52,13 @@ public final class Watch {
     /** When a peer that was given up early would have been missed. */
     private @Nullable Long dueNs;
 
-    Watch(long self, NavigableMap<Long, Peer> ring, Duration silenceLimit, long nowNs) {
+    Watch(long self, NavigableMap<Long, Peer> ring, Duration silenceLimit, long marginNs, long nowNs) {
         this.self = self;
         this.ring = ring;
-        patienceNs = silenceLimit.toNanos() / 2;
-        doubtNs = silenceLimit.toNanos() - PING_INTERVAL_NS;
+        long longestPatienceNs = (silenceLimit.toNanos() - 5 * Wire.TICK_NS) / 2;
+        hasTimeForAlarms = longestPatienceNs >= LEAST_PATIENCE_NS;
+        patienceNs = Math.max(LEAST_PATIENCE_NS, longestPatienceNs);
+        doubtNs = marginNs - 2 * Wire.TICK_NS;
         alarmNs = nowNs - 2 * ALARM_NS;
         tickNs = nowNs;
     }
@@ -59,11 +70,6 @@ public final class Watch {
     /** The number of the mesh's last alarm. */
     public long alarms() {
         return alarms;
-    }
-
-    /** From a peer that has joined, so that the next alarm of either is news to the other's peers. */
-    public void countFrom(long itsAlarms) {
-        alarms = Math.max(alarms, itsAlarms);
     }
 
     public void onAlarm(long number) {
@@ -86,7 +92,7 @@ public final class Watch {
     }
 
     boolean letsDoze(Peer peer) {
-        return !isSmall(ring.size()) && tickNs - alarmNs >= 2 * ALARM_NS && !watched.contains(peer);
+        return hasTimeForAlarms && !isSmall(ring.size()) && tickNs - alarmNs >= 2 * ALARM_NS && !watched.contains(peer);
     }
 
     /** A peer on this host is pinged too seldom to be missed before it is silent. */

@@ -87,7 +87,7 @@ public final class LostBrokers {
     /**
      * A broker has stopped, owing its peers nothing.
      *
-     * @param isFromItself whether the others that were its peers should hear of it, since it may not have reached them all */
+     * @param isFromItself if so, its few witnesses tell the others, since it may not have reached them all */
     public void onDischarged(long incarnation, boolean isFromItself) {
         remember(discharged, incarnation, true);
         suspects.remove(incarnation);
