@@ -68,11 +68,12 @@ class ExamplesTest {
 
         assertThat(receipts.get(2).get("cents").asLong()).isEqualTo(3 * 450);
         List<String> ids = receipts.stream().map(r -> r.get("id").asString()).toList();
+        String field = boot == SpringBoot.V3 ? "data:" : "data: "; // as its WebFlux writes it
         for (String id : ids) {
             orders.awaitOutput("Order " + id + " has left");
             billing.awaitOutput("Billed order " + id);
-            visitor.awaitOutput("event:events.placed\ndata: {\"id\":\"" + id);
-            visitor.awaitOutput("event:events.shipped\ndata: {\"orderId\":\"" + id);
+            visitor.awaitOutput("event:events.placed\n" + field + "{\"id\":\"" + id);
+            visitor.awaitOutput("event:events.shipped\n" + field + "{\"orderId\":\"" + id);
         }
         assertThat(a.http("/catalog").body().lines())
                 .containsExactly(

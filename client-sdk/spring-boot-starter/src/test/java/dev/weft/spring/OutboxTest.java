@@ -52,8 +52,7 @@ class OutboxTest extends WithDatabase {
                     });
                     var meters = new SimpleMeterRegistry();
                     context.getBean(MeterBinder.class).bindTo(meters);
-                    assertThat(meters.get("weft.outbox.messages").gauge().value())
-                            .isEqualTo(1501);
+                    until(() -> meters.get("weft.outbox.messages").gauge().value() == 1501);
                 });
 
         outbox().run(context -> until(() -> waiting() == 0));
@@ -91,6 +90,7 @@ class OutboxTest extends WithDatabase {
             books.write("a", "one");
             until(() -> waiting() == 0);
             books.write("a", "two");
+            until(() -> waiting() == 0);
         });
         outbox(NO_BROKER).run(context -> context.getBean(Books.class).write("a", "restored"));
         jdbc.update("update weft_outbox_batch set batch_number = 1, message_ids = (select max(id) from weft_outbox)");
@@ -219,8 +219,10 @@ class OutboxTest extends WithDatabase {
     @Test
     void aServiceWithATableOfItsOwnLeavesTheOthersMessagesAlone() {
         outbox(NO_BROKER).run(context -> context.getBean(Books.class).write("a", "theirs"));
-        outbox("weft.outbox.table=mine")
-                .run(context -> context.getBean(Books.class).write("a", "mine"));
+        outbox("weft.outbox.table=mine").run(context -> {
+            context.getBean(Books.class).write("a", "mine");
+            until(() -> !texts("books").isEmpty());
+        });
 
         assertThat(texts("books")).containsExactly("mine");
         assertThat(waiting()).isOne();

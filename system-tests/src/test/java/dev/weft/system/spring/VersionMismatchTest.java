@@ -38,6 +38,6 @@ class VersionMismatchTest {
                         project.file("target/ahead-1.0.jar").toString());
 
         assertThat(service.awaitExit()).isOne();
-        assertThat(service.output()).contains("Weft's binder", "spring-cloud-dependencies");
+        assertThat(service.output() + service.errors()).contains("Weft's binder", "spring-cloud-dependencies");
     }
 }

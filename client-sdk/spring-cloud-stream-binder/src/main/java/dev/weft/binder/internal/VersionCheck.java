@@ -1,14 +1,14 @@
 package dev.weft.binder.internal;
 
 import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.context.event.ApplicationStartingEvent;
 import org.springframework.cloud.stream.binder.Binder;
-import org.springframework.context.ApplicationContextInitializer;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.ApplicationListener;
 
 /** The binder brings the newest Spring Cloud Stream unless a BOM chooses another. On Spring Boot 3 that would fail on some missing class. */
-final class VersionCheck implements ApplicationContextInitializer<ConfigurableApplicationContext> {
+final class VersionCheck implements ApplicationListener<ApplicationStartingEvent> {
     @Override
-    public void initialize(ConfigurableApplicationContext context) {
+    public void onApplicationEvent(ApplicationStartingEvent event) {
         String boot = SpringBootVersion.getVersion();
         String stream = Binder.class.getPackage().getImplementationVersion();
         if (boot.startsWith("3.") && stream != null && stream.startsWith("5.")) {
