@@ -35,6 +35,9 @@ final class Network {
     /** Who the links that are opened from now on come from: a user on a host, and a certificate elsewhere. */
     String caller;
 
+    /** Those who have looked up a name, for the test to answer. */
+    final List<FabricListener> lookUps = new ArrayList<>();
+
     private final Random random;
     private final NanoClock clock;
     private final Map<FabricUrl, Listener> listeners = new HashMap<>();
@@ -117,6 +120,7 @@ final class Network {
     /** Lets go of closed links, which keep their brokers in memory. */
     void forgetClosedLinks() {
         links.removeIf(link -> !link.isUp());
+        lookUps.clear();
     }
 
     void heal() {
@@ -179,6 +183,11 @@ final class Network {
                 near.pairWith(accepted);
             }
             return near;
+        }
+
+        @Override
+        public void lookUp(FabricUrl url, FabricListener listener) {
+            lookUps.add(listener);
         }
 
         @Override

@@ -128,6 +128,17 @@ class ReportTest {
     }
 
     @Test
+    void anAddressThatOnlyANameHasGivenIsMissedOnlyWhileTheNameGivesIt() {
+        world.startBroker(World.settings("a").withPeers(List.of(new FabricUrl("slow", "a"))));
+        world.network.lookUps.get(0).onDiscovered(new FabricUrl("slow", "gone"));
+        world.run(Duration.ofSeconds(2));
+        assertThat(report("a").unreached()).extracting(Unreached::url).containsExactly("slow://gone");
+
+        world.run(Duration.ofSeconds(9));
+        assertThat(report("a").unreached()).isEmpty();
+    }
+
+    @Test
     void aLongReportIsCutToTheSlowestAndReachesEachWhoAsksAsAsciiJson() {
         world.startMesh("a");
         World.Process client = connect("a", "\"<b>\\é");

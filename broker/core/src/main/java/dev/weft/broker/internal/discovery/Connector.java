@@ -69,7 +69,7 @@ public final class Connector implements FabricListener {
         long dueTick;
         long forgetTick = Long.MAX_VALUE;
 
-        /** Whether its broker has stopped in good order, and none has been linked there since. */
+        /** Whether its broker has stopped in good order, or only a name has led there, and none has been linked there since. */
         boolean vacated;
 
         long mentionedTick;
@@ -86,6 +86,23 @@ public final class Connector implements FabricListener {
         void onLinked(long tick) {
             forgetTick = Math.max(forgetTick, tick + FORGET_TICKS);
             eagerUntilTick = tick + EAGER_TICKS;
+        }
+    }
+
+    /** A name may list a broker for a while after it has gone. */
+    private final class NameService implements FabricListener {
+        @Override
+        public LinkHandler onAccept() {
+            return newConnection();
+        }
+
+        @Override
+        public void onDiscovered(FabricUrl url) {
+            boolean isNew = !targets.containsKey(url);
+            onLearnt(url, 0);
+            if (isNew) {
+                onVacated(url);
+            }
         }
     }
 
@@ -106,7 +123,7 @@ public final class Connector implements FabricListener {
         if (targets.putIfAbsent(url, target) == null) {
             unlinked.put(url, target);
             dial(url, target);
-            fabric.lookUp(url, this);
+            fabric.lookUp(url, new NameService());
         }
     }
 
