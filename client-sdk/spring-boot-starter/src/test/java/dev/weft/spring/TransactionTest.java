@@ -3,19 +3,24 @@ package dev.weft.spring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NESTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
+import static org.springframework.transaction.TransactionDefinition.PROPAGATION_SUPPORTS;
 
 import dev.weft.client.Payload;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.proxy.WeftClients;
 import dev.weft.client.stream.Streams;
 import io.r2dbc.spi.ConnectionFactories;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -144,6 +149,91 @@ class TransactionTest extends WithDatabase {
                     .hasMessageStartingWith("The transaction has committed, but 1 of its 2 messages");
 
             assertThat(texts("books")).containsExactly("sent");
+        });
+    }
+
+    @Test
+    void aFailureAfterTheCommitSparesTheApplicationsCallbacks() {
+        library().run(context -> {
+            Books books = context.getBean(Books.class);
+            assertThatThrownBy(() -> commit(() -> {
+                        books.write("nowhere", "a", "k", "lost");
+                        afterCommit(() -> books.write("a", "behind"));
+                    }))
+                    .hasMessageContainingAll("The transaction has committed", "Do not repeat");
+
+            assertThat(texts("books")).containsExactly("behind");
+        });
+    }
+
+    @Test
+    void aFailureAfterAReactiveCommitSparesTheApplicationsCallbacks() {
+        var transaction = TransactionalOperator.create(
+                new R2dbcTransactionManager(ConnectionFactories.get("r2dbc:h2:mem:///reactive")));
+        library().run(context -> {
+            streams.remove("books").block();
+            var wasCalled = new AtomicBoolean();
+            var callback = new org.springframework.transaction.reactive.TransactionSynchronization() {
+                @Override
+                public Mono<Void> afterCommit() {
+                    return Mono.fromRunnable(() -> wasCalled.set(true));
+                }
+            };
+            Mono<?> work = context.getBean(Books.class)
+                    .later(Payload.of("lost"))
+                    .then(org.springframework.transaction.reactive.TransactionSynchronizationManager.forCurrentTransaction())
+                    .doOnNext(current -> current.registerSynchronization(callback));
+
+            assertThatThrownBy(() -> transaction.transactional(work).block())
+                    .hasStackTraceContaining("The transaction has committed");
+            assertThat(wasCalled).isTrue();
+        });
+    }
+
+    @Test
+    void aListenerAfterTheCommitCannotWriteToTheOutboxInTheEndedTransaction() {
+        library("weft.outbox.enabled=true").run(context -> {
+            Books books = context.getBean(Books.class);
+            var refusal = new AtomicReference<Throwable>();
+            commit(() -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCompletion(int status) {
+                    commit(PROPAGATION_REQUIRES_NEW, () -> books.write("a", "its own"));
+                    refusal.set(catchThrowable(() -> commit(() -> books.write("a", "joined"))));
+                    books.write("a", "directly");
+                }
+            }));
+            commit(() -> books.write("a", "next"));
+
+            assertThat(refusal.get()).hasMessageContainingAll("Books.write", "already ended", "REQUIRES_NEW");
+            assertStored(true, "its own", "directly", "next");
+        });
+    }
+
+    @Test
+    void aMethodThatFailsInACallbackOfTheCommitLeavesNothingInTheOutbox() {
+        library("weft.outbox.enabled=true").run(context -> {
+            Books books = context.getBean(Books.class);
+            commit(() -> {
+                books.write("a", "inside");
+                afterCommit(() -> rollBack(PROPAGATION_REQUIRED, () -> books.write("a", "undone")));
+            });
+            commit(() -> afterCommit(() -> commit(() -> books.write("a", "joined"))));
+
+            assertStored(true, "inside", "joined");
+        });
+    }
+
+    @Test
+    void theOutboxTakesNoSecondConnectionWhereATransactionIsOnlySupported() {
+        pool.setMaximumPoolSize(1);
+        library("weft.outbox.enabled=true").run(context -> {
+            commit(PROPAGATION_SUPPORTS, () -> {
+                new JdbcTemplate(pool).execute("select 1");
+                context.getBean(Books.class).write("a", "one");
+            });
+
+            assertStored(true, "one");
         });
     }
 

@@ -9,6 +9,8 @@ import dev.weft.client.stream.KeptMessage;
 import dev.weft.client.stream.Streams;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.logging.LogFactory;
@@ -22,6 +24,7 @@ final class Held {
     private static final int OVERHEAD = 256;
 
     private final List<Entry> entries = new ArrayList<>();
+    private final Queue<WeftException> unreported = new ConcurrentLinkedQueue<>();
 
     /** The bytes are those of this one and all before it. */
     private record Entry(Publication publication, long totalBytes) {}
@@ -62,7 +65,7 @@ final class Held {
         entries.subList(Math.min(count, entries.size()), entries.size()).clear();
     }
 
-    /** One after the other, which keeps their order across subjects. It goes on after a refusal, but does not wait out one timeout after another. */
+    /** One after the other, which keeps their order across subjects. It goes on after a refusal, but does not wait out one timeout after another. Failures are left for {@link #report}. */
     Mono<Void> send() {
         return Mono.defer(() -> {
             List<Publication> all = take();
@@ -75,23 +78,41 @@ final class Held {
                             .doOnError(WeftException.class, failures::add)
                             .onErrorComplete(Held::concernsOneMessage))
                     .onErrorComplete(WeftException.class)
-                    .then(Mono.defer(() -> failures.isEmpty()
-                            ? Mono.empty()
-                            : Mono.error(new WeftException(
-                                    failures.get(0).reason(),
-                                    "The transaction has committed, but %d of its %d messages are not known to be sent. %s"
-                                            .formatted(
-                                                    all.size() - sent.get(),
-                                                    all.size(),
-                                                    failures.get(0).getMessage()),
-                                    failures.get(0)))));
+                    .then(Mono.fromRunnable(() -> {
+                        if (!failures.isEmpty()) {
+                            unreported.add(unsent(all.size() - sent.get(), all.size(), failures.get(0)));
+                        }
+                    }));
         });
+    }
+
+    /** Fails, once, if messages could not be sent. */
+    Mono<Void> report() {
+        return Mono.defer(() -> {
+            WeftException first = unreported.poll();
+            if (first == null) {
+                return Mono.empty();
+            }
+            unreported.forEach(first::addSuppressed);
+            unreported.clear();
+            return Mono.error(first);
+        });
+    }
+
+    /** The cause's own remedy may be to try again, which would do the transaction's work twice. */
+    private static WeftException unsent(int count, int of, WeftException cause) {
+        return new WeftException(
+                cause.reason(),
+                "The transaction has committed, but " + count + " of its " + of + " messages are not known to be sent ("
+                        + cause.reason()
+                        + "). Do not repeat the transaction. To have such messages kept until they can be sent, use durable = true and weft.outbox.enabled.",
+                cause);
     }
 
     /** Sends those that came, or were passed over, after the commit. The status is a {@link TransactionSynchronization}'s. */
     Mono<Void> end(int status) {
         if (status == TransactionSynchronization.STATUS_COMMITTED) {
-            return send();
+            return send().then(report());
         }
         int dropped = take().size();
         if (dropped > 0 && status == TransactionSynchronization.STATUS_UNKNOWN) {

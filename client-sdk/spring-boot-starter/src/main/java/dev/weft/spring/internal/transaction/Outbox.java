@@ -5,7 +5,10 @@ import dev.weft.client.Weft;
 import dev.weft.client.proxy.Publication;
 import dev.weft.client.stream.KeptMessage;
 import dev.weft.client.stream.Streams;
+import java.nio.charset.StandardCharsets;
 import java.util.UUID;
+import java.util.zip.CRC32C;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
@@ -13,6 +16,8 @@ import reactor.core.scheduler.Schedulers;
 
 /** Writes durable publications to the database, in the caller's transaction if there is one. */
 public final class Outbox {
+    private static final String OWN_TRANSACTION = "Give that method the propagation REQUIRES_NEW.";
+
     private final Weft weft;
     private final OutboxTable table;
     private final OutboxRelay relay;
@@ -30,10 +35,21 @@ public final class Outbox {
         @Override
         public void afterCompletion(int status) {
             if (status == STATUS_COMMITTED && (hasLateRows || !isEnding)) {
-                table.commitAgain();
+                endLateRows();
             }
             if (status != STATUS_ROLLED_BACK) {
                 relay.wake();
+            }
+        }
+
+        private void endLateRows() {
+            if (table.isRollbackOnly()) {
+                table.rollBackAgain();
+                LogFactory.getLog(Weft.class)
+                        .error("A transactional method has failed in a callback after a commit, so no durable message of those callbacks is sent. "
+                                + OWN_TRANSACTION);
+            } else {
+                table.commitAgain();
             }
         }
     }
@@ -54,12 +70,17 @@ public final class Outbox {
         Payload payload = given.headers().containsKey(Streams.ID)
                 ? given
                 : given.withHeader(Streams.ID, UUID.randomUUID().toString());
-        int keyHash = payload.headers()
-                .getOrDefault(Payload.KEY, publication.subject())
-                .hashCode();
+        int keyHash = hash(payload.headers().getOrDefault(Payload.KEY, publication.subject()));
         return weft.streams()
                 .batches()
                 .prepare(publication.subject(), payload, message -> write(publication, message, keyHash));
+    }
+
+    /** Keys with one hash hold each other up, and short strings often share their own. */
+    private static int hash(String key) {
+        var checksum = new CRC32C();
+        checksum.update(key.getBytes(StandardCharsets.UTF_8));
+        return (int) checksum.getValue();
     }
 
     private Mono<Void> write(Publication publication, KeptMessage message, int keyHash) {
@@ -69,6 +90,12 @@ public final class Outbox {
                 relay.wake();
             });
             return Schedulers.isInNonBlockingThread() ? written.subscribeOn(Schedulers.boundedElastic()) : written;
+        }
+        if (EndedTransactions.isJoined()) {
+            throw TransactionRouter.refusal(
+                    publication,
+                    "Its caller has joined a transaction that has already ended, so nothing would commit the message. "
+                            + OWN_TRANSACTION);
         }
         if (TransactionSynchronizationManager.isCurrentTransactionReadOnly() || !table.isInTransaction()) {
             throw TransactionRouter.refusal(

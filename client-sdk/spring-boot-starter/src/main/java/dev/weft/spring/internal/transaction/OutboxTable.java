@@ -23,6 +23,7 @@ import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.StringUtils;
 
@@ -99,9 +100,12 @@ public final class OutboxTable {
         insert(joined, message, keyHash);
     }
 
-    /** After a transaction's end it takes the connection that the thread still has, since waiting for a second could exhaust the pool. */
+    /** It takes the connection that the thread has after a transaction's end or under SUPPORTS, since waiting for a second could exhaust the pool. */
     void insertAlone(KeptMessage message, int keyHash) {
-        if (hasOneManager && TransactionSynchronizationManager.isActualTransactionActive()) {
+        boolean isManaged = TransactionSynchronizationManager.isActualTransactionActive()
+                || TransactionSynchronizationManager.isSynchronizationActive()
+                || EndedTransactions.isInListener();
+        if (TransactionSynchronizationManager.hasResource(source) && ((hasOneManager && isManaged) || !isInTransaction())) {
             afterEnd(jdbc -> insert(jdbc, message, keyHash));
         } else {
             alone(jdbc -> insert(jdbc, message, keyHash));
@@ -111,6 +115,20 @@ public final class OutboxTable {
     /** For the callbacks after a commit. Turning auto-commit on commits what has been written since. */
     void commitAgain() {
         afterEnd(jdbc -> true);
+    }
+
+    /** Whether a method that joined the thread's transaction has failed. */
+    boolean isRollbackOnly() {
+        return TransactionSynchronizationManager.getResource(source) instanceof ResourceHolderSupport holder
+                && holder.isRollbackOnly();
+    }
+
+    /** Undoes what the callbacks after a commit have written. */
+    void rollBackAgain() {
+        joined.execute((ConnectionCallback<Boolean>) connection -> {
+            connection.rollback();
+            return true;
+        });
     }
 
     Batch batch() {
@@ -209,7 +227,7 @@ public final class OutboxTable {
         }
     }
 
-    /** On the connection of a transaction that has ended, and whose callbacks are running. */
+    /** On the thread's connection, which has no transaction or one that has ended. */
     private void afterEnd(Function<JdbcTemplate, ?> work) {
         joined.execute((ConnectionCallback<?>) connection -> autoCommitting(connection, work));
     }

@@ -8,6 +8,11 @@ import reactor.core.publisher.Mono;
 /** Sends what a reactive transaction has held, once it has committed. */
 final class ReactiveCommit implements TransactionSynchronization {
     private final Held held = new Held();
+    private final TransactionSynchronizationManager transaction;
+
+    private ReactiveCommit(TransactionSynchronizationManager transaction) {
+        this.transaction = transaction;
+    }
 
     static boolean isActive(TransactionContext context) {
         return context.getSynchronizations() != null && context.isActualTransactionActive();
@@ -22,10 +27,21 @@ final class ReactiveCommit implements TransactionSynchronization {
                     return commit.held;
                 }
             }
-            var commit = new ReactiveCommit();
+            var commit = new ReactiveCommit(transaction);
             transaction.registerSynchronization(commit);
             return commit.held;
         }
+    }
+
+    /** Spring skips the callbacks behind one that fails, so a failure comes from a new last one. */
+    @Override
+    public Mono<Void> beforeCompletion() {
+        return Mono.fromRunnable(() -> transaction.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public Mono<Void> afterCommit() {
+                return held.report();
+            }
+        }));
     }
 
     /** A future goes on when the subscriber cancels, as a web client's does that has hung up after the commit. */

@@ -12,6 +12,7 @@ import reactor.core.publisher.Mono;
 final class ThreadCommit implements TransactionSynchronization {
     private final Held held = new Held();
     private final IdentityHashMap<Object, Integer> sizeAtSavepoint = new IdentityHashMap<>();
+    private boolean hasLastCallback;
 
     static Held held() {
         return registered(ThreadCommit.class, ThreadCommit::new).held;
@@ -40,10 +41,22 @@ final class ThreadCommit implements TransactionSynchronization {
         held.keepFirst(sizeAtSavepoint.getOrDefault(savepoint, 0));
     }
 
+    /** Spring skips the callbacks behind one that throws, so a failure is thrown from a new last one. */
+    @Override
+    public void beforeCompletion() {
+        hasLastCallback = true;
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                await(held.report());
+            }
+        });
+    }
+
     /** Here a failure reaches the caller. In the next step it would only be logged. */
     @Override
     public void afterCommit() {
-        await(held.send());
+        await(hasLastCallback ? held.send() : held.send().then(held.report()));
     }
 
     @Override
