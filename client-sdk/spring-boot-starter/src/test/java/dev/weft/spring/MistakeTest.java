@@ -1,10 +1,13 @@
 package dev.weft.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
 import dev.weft.client.proxy.Header;
 import dev.weft.client.proxy.Token;
+import dev.weft.client.proxy.WeftClients;
+import dev.weft.client.proxy.WeftPublish;
 import jakarta.validation.Valid;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.handler.annotation.Headers;
 import org.springframework.messaging.handler.annotation.Payload;
@@ -242,8 +246,38 @@ class MistakeTest extends WithBroker {
         void on() {}
     }
 
+    static class KafkaResult {
+        @WeftListener(value = "a", group = "g")
+        Order on(@Payload Order order) {
+            return order;
+        }
+    }
+
+    interface SpringsHeader {
+        @WeftPublish("a")
+        void send(@org.springframework.messaging.handler.annotation.Header("tenant") String tenant);
+    }
+
+    interface SpringsHeaders {
+        @WeftPublish("a")
+        void send(@Headers HashMap<String, Object> headers);
+    }
+
+    interface SpringsPayload {
+        @WeftPublish("a")
+        void send(@Payload("item") Order order);
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {SpringsHeader.class, SpringsHeaders.class, SpringsPayload.class})
+    void aClientWithSpringsAnnotationsIsToldTheRightImport(Class<?> client) {
+        assertThatThrownBy(() -> WeftClients.of(outside).create(client))
+                .hasMessageContaining("Import dev.weft.client.proxy.Header");
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
+                Arguments.of(KafkaResult.class, "For events, return void"),
                 Arguments.of(Forwarding.class, "return void and publish it"),
                 Arguments.of(RabbitChannel.class, "com.rabbitmq.client.Channel, which Weft does not have"),
                 Arguments.of(KafkaKey.class, "Take key, weft_subject"),

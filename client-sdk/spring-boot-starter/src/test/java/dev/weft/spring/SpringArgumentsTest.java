@@ -233,6 +233,11 @@ class SpringArgumentsTest extends WithBroker {
             see(orders.get(0).item());
         }
 
+        @WeftListener(value = "valid.elements", group = "g")
+        void elements(@org.springframework.messaging.handler.annotation.Payload List<@Valid Checked> orders) {
+            see(orders.get(0).item());
+        }
+
         @WeftListener(value = "valid.flux", group = "g")
         Mono<Void> flux(@Validated Flux<Checked> orders) {
             return orders.doOnNext(order -> see(order.item())).then();
@@ -255,8 +260,8 @@ class SpringArgumentsTest extends WithBroker {
                 .withBean(LocalValidatorFactoryBean.class)
                 .withBean(StreamSpec.class, () -> StreamSpec.of("valid", "valid.batch"))
                 .run(context -> {
-                    for (String kind : List.of("plain", "message", "optional", "list", "flux", "batch")) {
-                        String form = kind.equals("list") ? "[%s]" : "%s";
+                    for (String kind : List.of("plain", "message", "optional", "list", "elements", "flux", "batch")) {
+                        String form = kind.matches("list|elements") ? "[%s]" : "%s";
                         publish("valid." + kind, form.formatted(TEA.replace("tea", " ")), form.formatted(TEA));
 
                         assertThat(next(seen)).as(kind).isEqualTo(List.of("tea"));

@@ -3,6 +3,7 @@ package dev.weft.client.proxy;
 import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.codec.Codecs;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
@@ -93,6 +94,7 @@ final class ClientParameters {
     }
 
     private void add(Parameter parameter, int index, Codecs codecs) {
+        refuseSpringsAnnotations(parameter, index);
         Token token = parameter.getAnnotation(Token.class);
         Header header = parameter.getAnnotation(Header.class);
         if (token != null) {
@@ -112,6 +114,18 @@ final class ClientParameters {
         }
         if (token == null && header == null) {
             setPayload(parameter.getParameterizedType(), index, codecs);
+        }
+    }
+
+    /** They would be ignored, and a header would be sent as the payload. */
+    private static void refuseSpringsAnnotations(Parameter parameter, int index) {
+        for (Annotation annotation : parameter.getAnnotations()) {
+            String name = annotation.annotationType().getName();
+            if (name.startsWith("org.springframework.messaging.") || name.startsWith("org.springframework.web.")) {
+                throw new IllegalArgumentException("Parameter " + (index + 1) + " has @" + name
+                        + ", which a client does not read. Import dev.weft.client.proxy.Header for each header, or"
+                        + " dev.weft.client.proxy.Token for a part of the subject. The payload needs no annotation.");
+            }
         }
     }
 

@@ -43,6 +43,9 @@ final class Arguments {
         List<MethodParameter> parameters = signature.parameters();
         parameters.forEach(OtherBrokers::refuseIn);
         parameters.forEach(Arguments::requireOneSource);
+        if (signature.replies()) {
+            parameters.forEach(OtherBrokers::refuseInResponder);
+        }
         boolean takesMany = signature.takesFlux() || isBatch;
         if (takesMany) {
             requireNothingElse(parameters, isBatch);

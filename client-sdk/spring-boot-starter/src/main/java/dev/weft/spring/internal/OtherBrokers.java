@@ -7,6 +7,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.Headers;
+import org.springframework.messaging.handler.annotation.Payload;
 import org.springframework.messaging.handler.annotation.SendTo;
 
 /** Refuses what is left of a Kafka or RabbitMQ listener, and would be ignored here or given a wrong value. */
@@ -50,6 +53,18 @@ final class OtherBrokers {
             if (OTHER_RESOLVERS.stream().anyMatch(name::startsWith)) {
                 throw new IllegalArgumentException(Signature.describe(parameter) + " has @" + name
                         + ", which is not for listeners. Use @Payload, @Header, @Headers or @Token.");
+            }
+        }
+    }
+
+    /** Kafka's listener gets events whatever it returns. Here it would wait for requests, and never get one. */
+    static void refuseInResponder(MethodParameter parameter) {
+        for (Class<? extends Annotation> theirs : List.of(Payload.class, Header.class, Headers.class)) {
+            if (parameter.hasParameterAnnotation(theirs)) {
+                throw new IllegalArgumentException("It has Spring's @" + theirs.getSimpleName()
+                        + " like a listener for events, but it returns a value, so it would get only requests."
+                        + " For events, return void or Mono<Void>. To answer requests, remove that annotation;"
+                        + " dev.weft.client.proxy.Header or a Message gives the headers.");
             }
         }
     }

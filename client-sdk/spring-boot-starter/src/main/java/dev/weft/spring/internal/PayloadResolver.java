@@ -1,6 +1,11 @@
 package dev.weft.spring.internal;
 
 import dev.weft.client.codec.Codec;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedArrayType;
+import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.AnnotatedWildcardType;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -49,9 +54,38 @@ final class PayloadResolver extends PayloadMethodArgumentResolver {
 
     /** By the rule of the superclass, which would skip the validation if it had no validator. */
     static boolean isValidated(MethodParameter parameter) {
-        return Stream.of(parameter.getParameterAnnotations())
+        return annotationsOf(parameter)
                 .anyMatch(annotation -> AnnotationUtils.getAnnotation(annotation, Validated.class) != null
                         || annotation.annotationType().getSimpleName().startsWith("Valid"));
+    }
+
+    /** The parameter with the annotations inside its type too, as in {@code List<@Valid Order>}, where the superclass does not look. */
+    static MethodParameter withInnerAnnotations(MethodParameter parameter) {
+        Annotation[] all = annotationsOf(parameter).toArray(Annotation[]::new);
+        return new MethodParameter(parameter) {
+            @Override
+            public Annotation[] getParameterAnnotations() {
+                return all.clone();
+            }
+        };
+    }
+
+    private static Stream<Annotation> annotationsOf(MethodParameter parameter) {
+        return Stream.concat(
+                Stream.of(parameter.getParameterAnnotations()),
+                annotationsIn(parameter.getParameter().getAnnotatedType()));
+    }
+
+    private static Stream<Annotation> annotationsIn(AnnotatedType type) {
+        Stream<AnnotatedType> inner = Stream.empty();
+        if (type instanceof AnnotatedParameterizedType generic) {
+            inner = Stream.of(generic.getAnnotatedActualTypeArguments());
+        } else if (type instanceof AnnotatedArrayType array) {
+            inner = Stream.of(array.getAnnotatedGenericComponentType());
+        } else if (type instanceof AnnotatedWildcardType wildcard) {
+            inner = Stream.of(wildcard.getAnnotatedUpperBounds());
+        }
+        return Stream.concat(Stream.of(type.getAnnotations()), inner.flatMap(PayloadResolver::annotationsIn));
     }
 
     @Override
