@@ -9,6 +9,7 @@ import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Read;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
+import dev.weft.protocol.stream.StoreHeaders;
 import dev.weft.test.EmbeddedBroker;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -123,6 +124,23 @@ class OutboxTest extends WithDatabase {
 
             assertThat(texts("late")).containsExactly("first", "second");
         });
+    }
+
+    @Test
+    void aMessageThatItsStreamRefusesIsPassedOnlyByOtherKeysOfItsBatch() {
+        outbox(NO_BROKER).run(context -> {
+            Books books = context.getBean(Books.class);
+            // The two keys have the same hashCode().
+            books.write("books", "a", "Aa", "first");
+            books.write("books", "a", "Aa", "second");
+            books.write("books", "a", "BB", "other");
+        });
+        jdbc.update("update weft_outbox set headers = ? where id = (select min(id) from weft_outbox)", (Object)
+                StoreHeaders.encode(":expect", "1"));
+
+        outbox().run(context -> until(() -> waiting() == 0));
+
+        assertThat(texts("books")).containsExactly("other", "first", "second");
     }
 
     @Test

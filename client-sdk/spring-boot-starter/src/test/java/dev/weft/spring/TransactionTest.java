@@ -181,7 +181,9 @@ class TransactionTest extends WithDatabase {
             };
             Mono<?> work = context.getBean(Books.class)
                     .later(Payload.of("lost"))
-                    .then(org.springframework.transaction.reactive.TransactionSynchronizationManager.forCurrentTransaction())
+                    .then(
+                            org.springframework.transaction.reactive.TransactionSynchronizationManager
+                                    .forCurrentTransaction())
                     .doOnNext(current -> current.registerSynchronization(callback));
 
             assertThatThrownBy(() -> transaction.transactional(work).block())

@@ -36,6 +36,9 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
     /** The header of a request from a JetStream client, whose messages are copies. It gets {@link Reply.Stored}. */
     public static final String JETSTREAM = "jetstream";
 
+    /** The only header of a request whose messages must not pass one that is refused. Those behind it get {@link Rejection#BEHIND}. */
+    public static final String IN_ORDER = "in-order";
+
     public static final int HEADER_LENGTH = 2 * Long.BYTES;
     public static final int MAX_MESSAGES = 4096;
     public static final int MAX_OPEN = 256;
@@ -56,7 +59,9 @@ public record PutBatch(long producer, long number, int openBefore, List<Item> it
         SUBJECT_FULL,
         WRONG_STREAM,
         WRONG_ID,
-        NO_TTL;
+        NO_TTL,
+        /** It was not tried, since an earlier one of its batch was refused. */
+        BEHIND;
 
         private static final Rejection[] ALL = values();
 

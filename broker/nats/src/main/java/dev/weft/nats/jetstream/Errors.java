@@ -85,6 +85,7 @@ final class Errors {
             case WRONG_STREAM -> new ApiError(400, 10060, "expected stream does not match");
             case WRONG_ID -> new ApiError(400, 10070, "wrong last msg ID");
             case NO_TTL -> new ApiError(400, 10166, "per-message TTL is disabled");
+            case BEHIND -> new ApiError(503, 10077, "an earlier message was refused");
         };
     }
 }

@@ -31,6 +31,7 @@ public final class Appender {
     private static final byte[] COPIES = StoreHeaders.encode(PutBatch.COPIES, "");
     private static final byte[] LIFTED = StoreHeaders.encode(PutBatch.LIFTED, "");
     private static final byte[] JETSTREAM = StoreHeaders.encode(PutBatch.JETSTREAM, "");
+    private static final byte[] IN_ORDER = StoreHeaders.encode(PutBatch.IN_ORDER, "");
 
     private final ServedStream served;
     private final StoredStream stream;
@@ -76,7 +77,7 @@ public final class Appender {
         }
         Producers.Outcome outcome = stream.producers.find(batch.producer(), batch.number());
         if (outcome == null) {
-            outcome = store(batch, !areCopies, isJetStream);
+            outcome = store(batch, !areCopies, isJetStream, startsWith(flags, 0, IN_ORDER));
         } else if (!areCopies && outcome.first() < inheritedUntil) {
             passOnAgain(outcome, items);
         }
@@ -101,7 +102,7 @@ public final class Appender {
 
     /** Stores messages that no producer will send again, and returns what became of each. */
     public Producers.Outcome store(List<PutBatch.Item> items, boolean passesOn) throws IOException {
-        return store(new PutBatch(0, 0, 0, items), passesOn, false);
+        return store(new PutBatch(0, 0, 0, items), passesOn, false, false);
     }
 
     /** Stores a message that only one consumer gets, and returns its number: or {@link PutBatch#FULL} if it is refused, or less than that for a repeat. */
@@ -141,7 +142,8 @@ public final class Appender {
         }
     }
 
-    private Producers.Outcome store(PutBatch batch, boolean passesOn, boolean isJetStream) throws IOException {
+    private Producers.Outcome store(PutBatch batch, boolean passesOn, boolean isJetStream, boolean isInOrder)
+            throws IOException {
         Producers.Outcome latest = stream.producers.latestOf(batch.producer());
         if (latest != null && latest.number() > batch.number()) {
             throw new Refusal(Code.TIMEOUT, "The messages came after their publisher had given them up.");
@@ -162,6 +164,10 @@ public final class Appender {
         for (int i = 0; i < results.length; i++) {
             results[i] = admission.admit(
                     batch.items().get(i).subject(), batch.items().get(i).message());
+            if (isInOrder && results[i] < 0) {
+                Arrays.fill(results, i + 1, results.length, PutBatch.Rejection.BEHIND.result());
+                break;
+            }
         }
         var outcome = new Producers.Outcome(
                 batch.producer(),

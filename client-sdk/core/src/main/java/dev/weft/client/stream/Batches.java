@@ -22,7 +22,7 @@ public interface Batches {
 
     /**
      * Stores messages of one stream in order, and gives for each why it was refused, if it was. It is empty if the stream has had a later batch of
-     * the producer. If it fails, they may have been stored.
+     * the producer. If it fails, they may have been stored. None passes one that is refused, and those that were not tried have the reason {@code HELD}.
      *
      * @param producer not zero
      * @param number higher than that of the producer's earlier batches, all of which are settled

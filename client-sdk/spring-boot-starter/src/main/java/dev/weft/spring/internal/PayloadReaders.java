@@ -54,7 +54,8 @@ record PayloadReaders(Codecs codecs, ObjectProvider<Validator> validators) {
         Codec<?> codec = codecs.forType(concrete);
         if (PayloadResolver.isValidated(parameter)) {
             Validator validator = validator(parameter, PayloadResolver.validatedIn(ResolvableType.forType(concrete)));
-            return Reader.of(new PayloadResolver(codec, isOptional, validator), PayloadResolver.withInnerAnnotations(parameter));
+            return Reader.of(
+                    new PayloadResolver(codec, isOptional, validator), PayloadResolver.withInnerAnnotations(parameter));
         }
         // Spring's resolver would add nothing to a plain payload but time.
         return isOptional

@@ -129,6 +129,8 @@ final class Batch {
                 new WeftException(
                         Reason.LIMIT,
                         stream + " takes no message of this size. Raise its max_msg_size with a NATS client.");
+            case BEHIND ->
+                new WeftException(Reason.HELD, stream + " has refused an earlier message. Send this one again.");
             case SEALED ->
                 new WeftException(
                         Reason.CONFLICT, stream + " is sealed, and takes no more messages. Publish to another.");

@@ -99,8 +99,12 @@ record KeptBatches(Producer producer, Tracer tracer) implements Batches {
                     Reason.TOO_LARGE, "A batch is over this broker's max-message. Give all brokers the same.");
         }
         var batch = new Batch(number, route, entries, length);
+        Payload request = batch.encode(id, 0, most);
         return producer.calls
-                .ask(batch.target(), StreamSubjects.PUT + route.subject, batch.encode(id, 0, most))
+                .ask(
+                        batch.target(),
+                        StreamSubjects.PUT + route.subject,
+                        entries.size() > 1 ? request.withHeader(PutBatch.IN_ORDER, "") : request)
                 .map(reply -> {
                     batch.results = reply.payload();
                     batch.tell();

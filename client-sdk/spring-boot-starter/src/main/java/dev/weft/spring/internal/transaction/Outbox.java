@@ -46,8 +46,9 @@ public final class Outbox {
             if (table.isRollbackOnly()) {
                 table.rollBackAgain();
                 LogFactory.getLog(Weft.class)
-                        .error("A transactional method has failed in a callback after a commit, so no durable message of those callbacks is sent. "
-                                + OWN_TRANSACTION);
+                        .error(
+                                "A transactional method has failed in a callback after a commit, so no durable message of those callbacks is sent. "
+                                        + OWN_TRANSACTION);
             } else {
                 table.commitAgain();
             }

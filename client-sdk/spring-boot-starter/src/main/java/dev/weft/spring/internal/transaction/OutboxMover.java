@@ -2,6 +2,7 @@ package dev.weft.spring.internal.transaction;
 
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Batches;
 import dev.weft.fabric.Text;
 import dev.weft.spring.internal.transaction.OutboxTable.Batch;
@@ -106,6 +107,9 @@ final class OutboxMover {
         var refused = new LinkedHashMap<Refusal, List<Long>>();
         long nowMs = System.currentTimeMillis();
         for (int i = 0; i < rows.size(); i++) {
+            if (refusals.get(i).filter(error -> error.reason() == Reason.HELD).isPresent()) {
+                continue; // It was not tried, and goes in a later batch.
+            }
             Row row = rows.get(i);
             long retryAtMs = nowMs + (FIRST_RETRY_MS << Math.min(row.refusals(), MAX_DOUBLINGS));
             refusals.get(i)
@@ -117,7 +121,8 @@ final class OutboxMover {
         refused.forEach(table::postpone);
         table.delete(stored);
         if (!refused.isEmpty()) {
-            LOG.error("The outbox keeps " + (rows.size() - stored.size())
+            LOG.error("The outbox keeps "
+                    + refused.values().stream().mapToInt(List::size).sum()
                     + " refused messages, and the later ones of their keys, and will try again. "
                     + refused.keySet().iterator().next().error());
         }

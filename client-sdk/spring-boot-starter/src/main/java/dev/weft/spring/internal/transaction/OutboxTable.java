@@ -105,7 +105,8 @@ public final class OutboxTable {
         boolean isManaged = TransactionSynchronizationManager.isActualTransactionActive()
                 || TransactionSynchronizationManager.isSynchronizationActive()
                 || EndedTransactions.isInListener();
-        if (TransactionSynchronizationManager.hasResource(source) && ((hasOneManager && isManaged) || !isInTransaction())) {
+        if (TransactionSynchronizationManager.hasResource(source)
+                && ((hasOneManager && isManaged) || !isInTransaction())) {
             afterEnd(jdbc -> insert(jdbc, message, keyHash));
         } else {
             alone(jdbc -> insert(jdbc, message, keyHash));
