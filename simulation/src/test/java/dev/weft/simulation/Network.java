@@ -198,6 +198,7 @@ final class Network {
                 work += due.get(i).poll();
             }
             if (due.stream().anyMatch(SimulatedLink::isClosed)) {
+                own.stream().filter(SimulatedLink::isClosed).forEach(SimulatedLink::forgetOwner);
                 own.removeIf(SimulatedLink::isClosed);
             }
             noted.removeIf(link -> {
@@ -219,6 +220,7 @@ final class Network {
         public void close() {
             listeners.values().removeIf(listener -> listener.endpoint() == this);
             own.forEach(SimulatedLink::cut);
+            own.forEach(SimulatedLink::forgetOwner);
         }
 
         private SimulatedLink newLink(String remote) {

@@ -83,6 +83,13 @@ final class SimulatedLink implements Link {
         cut(false);
     }
 
+    /** It is polled no more, and the other end must not keep its process in memory. */
+    void forgetOwner() {
+        handler = null;
+        events = null;
+        onNews = () -> {};
+    }
+
     boolean hasNews() {
         return !closed && (events == null || !incoming.isEmpty() || endNs != Long.MAX_VALUE);
     }
