@@ -1,6 +1,7 @@
 package dev.weft.spring;
 
 import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.Handovers;
 import dev.weft.fabric.Internal;
 import dev.weft.spring.internal.Watch;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.util.context.Context;
 
 /**
  * Runs the calls of a durable listener or a binding. It asks for messages only when a call can begin, since that starts their ack
@@ -44,6 +46,7 @@ public final class Crew implements AutoCloseable {
     private final BiConsumer<Throwable, Delivery> onFailure;
     private final Disposable keeping;
     private final Set<Call> running = ConcurrentHashMap.newKeySet();
+    private final Handovers handovers = new Handovers();
     private final AtomicInteger unsettled = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
     private final long fatalErrorsBefore = Watch.fatalErrors();
@@ -71,7 +74,7 @@ public final class Crew implements AutoCloseable {
             sink.onCancel(joined);
             consumer.subscribe(joined);
         });
-        return until(running::isEmpty)
+        return until(this::isIdle)
                 .thenMany(Flux.range(0, members).flatMap(each -> member, members))
                 .then();
     }
@@ -89,9 +92,7 @@ public final class Crew implements AutoCloseable {
 
     /** For after the last run. Completes when all calls have ended, and the stream has heard how. */
     public Mono<Void> finish() {
-        Mono<Void> idle = until(() -> running.isEmpty() && unsettled.get() == 0);
-        // Messages that were being handed over as the run ended still get their call.
-        return Mono.delay(POLL).then(idle).doOnSuccess(none -> hasEnded = true).then(idle);
+        return until(() -> isIdle() && unsettled.get() == 0).doOnSuccess(none -> hasEnded = true);
     }
 
     @Override
@@ -114,6 +115,10 @@ public final class Crew implements AutoCloseable {
                 .then();
     }
 
+    private boolean isIdle() {
+        return handovers.areOver() && running.isEmpty();
+    }
+
     /** If an extension fails, its message may only be repeated. */
     private void extendAll() {
         running.forEach(call ->
@@ -127,6 +132,11 @@ public final class Crew implements AutoCloseable {
         Member(MonoSink<Void> sink, Function<List<Delivery>, Mono<Void>> work) {
             this.sink = sink;
             this.work = work;
+        }
+
+        @Override
+        public Context currentContext() {
+            return Context.of(Handovers.class, handovers);
         }
 
         @Override

@@ -4,6 +4,7 @@ import dev.weft.client.ConnectionEvent;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.Delivery;
+import dev.weft.client.stream.Handovers;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.protocol.Wire;
 import dev.weft.protocol.stream.Reply;
@@ -43,6 +44,7 @@ final class ConsumerMember<T> implements Subscription {
     private final Verdicts verdicts;
     private final CoreSubscriber<? super T> subscriber;
     private final int unit;
+    private final Handovers handovers;
     private final Function<List<Delivery>, T> packer;
     private final Disposable.Swap joining = Disposables.swap();
     private final Runnable drain = this::drain;
@@ -67,6 +69,10 @@ final class ConsumerMember<T> implements Subscription {
         this.subscriber = subscriber;
         this.unit = unit;
         this.packer = packer;
+        handovers = subscriber
+                .currentContext()
+                .<Handovers>getOrEmpty(Handovers.class)
+                .orElseGet(Handovers::new);
         calls = verdicts.calls;
         options = verdicts.options;
     }
@@ -188,7 +194,11 @@ final class ConsumerMember<T> implements Subscription {
             if (next instanceof List<?> deliveries) {
                 @SuppressWarnings("unchecked") // it has made the list
                 T item = packer.apply((List<Delivery>) deliveries);
-                subscriber.onNext(item);
+                try {
+                    subscriber.onNext(item);
+                } finally {
+                    handovers.end();
+                }
             } else if (next instanceof Lease spent) {
                 spent.bury("It was not acknowledged in time.", spent.attempt() - 1)
                         .subscribe(null, this::fail);
@@ -226,6 +236,7 @@ final class ConsumerMember<T> implements Subscription {
             deliveries.add(begin(lease, nowNs));
         }
         verdicts.want(wanted(), ahead);
+        handovers.begin();
         return deliveries;
     }
 
