@@ -106,8 +106,9 @@ class CertificateChangesTest {
         install("c", "new/broker");
         trust("new");
         Wait.elapse(Duration.ofSeconds(25));
-        assertThat(hosts.get(1).metrics().sum("weft_link_rejects_total", "reason=tls_untrusted"))
-                .isPositive();
+        assertThat(hosts)
+                .as("the end of a link that reloads first closes it")
+                .anyMatch(host -> host.metrics().sum("weft_link_rejects_total", "reason=tls_untrusted") > 0);
         Child stranger =
                 hosts.getFirst().weft("pub", "check", "x", "--url", url("a"), "--tls-dir", "" + lab.file("old"));
         assertThat(Outcomes.onlyErrorLine(stranger, 1)).contains("not trusted");
