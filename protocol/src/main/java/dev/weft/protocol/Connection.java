@@ -347,7 +347,7 @@ public final class Connection implements LinkHandler {
         if (link == null || closeReason != null) {
             return false;
         }
-        frameOut.wrap(out, 0).sequence(0).acknowledged(joined && session != null ? session.received : 0);
+        frameOut.wrap(out, 0).sequence(0).acknowledged(joined && session != null ? session.received() : 0);
         boolean taken = link.offer(out, 0, Wire.FRAME_HEADER_LENGTH + recordsLength);
         link.flush();
         return taken;

@@ -90,6 +90,10 @@ public interface RecoveryHandler {
         throw unexpected("Alarm");
     }
 
+    default void onRoots(long bits) {
+        throw unexpected("Roots");
+    }
+
     default void onUnused(boolean on) {
         throw unexpected("Unused");
     }

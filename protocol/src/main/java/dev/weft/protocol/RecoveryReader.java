@@ -24,6 +24,7 @@ import dev.weft.protocol.sbe.MorePeersDecoder;
 import dev.weft.protocol.sbe.ReceiptDecoder;
 import dev.weft.protocol.sbe.ResumeDecoder;
 import dev.weft.protocol.sbe.ResumedDecoder;
+import dev.weft.protocol.sbe.RootsDecoder;
 import dev.weft.protocol.sbe.SightingDecoder;
 import dev.weft.protocol.sbe.SilentDecoder;
 import dev.weft.protocol.sbe.SummaryDecoder;
@@ -144,6 +145,8 @@ final class RecoveryReader {
             }
             case AlarmDecoder.TEMPLATE_ID ->
                 handler.onAlarm(record.read(new AlarmDecoder()).number());
+            case RootsDecoder.TEMPLATE_ID ->
+                handler.onRoots(record.read(new RootsDecoder()).bits());
             case UnusedDecoder.TEMPLATE_ID ->
                 handler.onUnused(isSet(record.read(new UnusedDecoder()).onRaw()));
             case MorePeersDecoder.TEMPLATE_ID -> handler.onMorePeers();

@@ -20,6 +20,7 @@ import dev.weft.protocol.sbe.MorePeersEncoder;
 import dev.weft.protocol.sbe.ReceiptEncoder;
 import dev.weft.protocol.sbe.ResumeEncoder;
 import dev.weft.protocol.sbe.ResumedEncoder;
+import dev.weft.protocol.sbe.RootsEncoder;
 import dev.weft.protocol.sbe.SightingEncoder;
 import dev.weft.protocol.sbe.SilentEncoder;
 import dev.weft.protocol.sbe.SummaryEncoder;
@@ -161,6 +162,10 @@ public final class RecoveryWriter {
 
     public void alarm(long number) {
         out.write(out.begin(new AlarmEncoder()).number(number));
+    }
+
+    public void roots(long bits) {
+        out.write(out.begin(new RootsEncoder()).bits(bits));
     }
 
     public void unused(boolean on) {

@@ -40,14 +40,13 @@ public final class Session {
     private @Nullable String endReason;
     private @Nullable Runnable onWork;
     private boolean cutOff;
-    private boolean isSilent;
     private boolean isDormant;
     private boolean probesWhileDormant;
     private boolean isProbing;
     private int linkChanges;
     private boolean unflushed;
     private long remoteId;
-    long received;
+    private long received;
     private long acknowledged;
     private long highestAcknowledged;
 
@@ -73,7 +72,7 @@ public final class Session {
         this.type = type;
         this.clock = clock;
         this.records = records;
-        silence = new Silence(clock, type.resumable ? Wire.OUTAGE_LIMIT_NS : 0);
+        silence = new Silence(clock, type.resumable);
         pings = new PingSchedule(clock.nanoTime());
     }
 
@@ -109,7 +108,7 @@ public final class Session {
 
     /** Whether the other end has passed the silence limit, and is waited for. */
     public boolean isSilent() {
-        return isSilent;
+        return silence.isPastLimit();
     }
 
     /** Runs the action, once, when a record next comes or is written, or the session ends. So an owner of many need not poll them all. */
@@ -136,7 +135,7 @@ public final class Session {
             return;
         }
         if (!type.resumable) {
-            if ((isSilent || silence.nanos() <= 2 * Wire.TICK_NS) && links.current.tellDormant()) {
+            if ((isSilent() || silence.nanos() <= 2 * Wire.TICK_NS) && links.current.tellDormant()) {
                 onDormant(log.highestWritten());
             }
         } else if (log.size() == 0
@@ -256,25 +255,16 @@ public final class Session {
         }
         long elapsedNs = silence.tick(nowNs);
         boolean local = sharesClock();
-        long limitNs = local && !type.resumable && wasOpened()
-                ? Math.max(silence.graceNs, Silence.HOST_LIMIT_NS)
-                : local || !wasOpened() ? Silence.HOST_LIMIT_NS : silence.limitNs();
-        if (silence.nanos() > limitNs && (!local || keepsMemory || type.resumable)) {
-            String reason = "One end heard nothing for "
-                    + TimeUnit.NANOSECONDS.toMillis(isSilent ? limitNs + silence.graceNs : limitNs)
-                    + " ms, because the other had died, or was paused or cut off.";
-            if (!wasOpened() || silence.nanos() > limitNs + silence.graceNs) {
-                cutOff(reason);
-                return;
-            }
-            boolean isNews = !isSilent;
-            isSilent = true;
-            if (isNews && type.resumable) {
-                wake();
-                // A link that has gone unanswered tries ever more seldom. A new one opens as soon as the other end is
-                // back.
-                List.copyOf(links.all).forEach(connection -> connection.close(reason));
-            }
+        Silence.Verdict verdict =
+                local && !keepsMemory && !type.resumable ? Silence.Verdict.WAIT : silence.judge(local, wasOpened());
+        if (verdict == Silence.Verdict.GIVE_UP) {
+            cutOff(silence.reason());
+            return;
+        }
+        if (verdict == Silence.Verdict.NEWLY_SILENT && type.resumable) {
+            wake();
+            // A link that has gone unanswered tries ever more seldom. A new one opens as soon as the other end is back.
+            List.copyOf(links.all).forEach(connection -> connection.close(silence.reason()));
         }
         boolean pingDue = pings.take(nowNs, local, links.all.size());
         for (int i = 0; i < links.all.size(); i++) {
@@ -345,6 +335,11 @@ public final class Session {
         return record == log.edition() && log.fits(length) ? log.extend(length) : -1;
     }
 
+    /** The number of the last frame that has come. */
+    long received() {
+        return received;
+    }
+
     UnsafeBuffer buffer() {
         return log.buffer();
     }
@@ -365,7 +360,7 @@ public final class Session {
 
     /** Takes charge of a link whose other end has said who it is, but has not sent Open yet. */
     void expect(Connection connection, int silenceLimitMs) {
-        silence.limitNs = TimeUnit.MILLISECONDS.toNanos(silenceLimitMs);
+        silence.limit(silenceLimitMs);
         links.all.add(connection);
         if (links.all.size() > MAX_LINKS) {
             connection.refuse("There are " + MAX_LINKS + " links to this broker. List fewer of its addresses.");
@@ -387,7 +382,6 @@ public final class Session {
         }
         remoteId = theirId;
         silence.onHeard();
-        isSilent = false;
         connection.onJoined();
         linkChanges++;
         wake();
@@ -409,11 +403,10 @@ public final class Session {
     }
 
     void onFrame(Connection connection, long sequence, long theirAcknowledged, RecordReader reader) {
-        if (isSilent) {
+        if (isSilent()) {
             wake();
         }
         silence.onHeard();
-        isSilent = false;
         if (isDormant && type.resumable && sequence == 0) {
             silence.presume();
         }
@@ -446,7 +439,7 @@ public final class Session {
     void onDormant(long framesReceived) {
         if (framesReceived == log.highestWritten() && !type.resumable) {
             isDormant = true;
-            if (!isSilent) {
+            if (!isSilent()) {
                 silence.onHeard();
             }
             log.trim();

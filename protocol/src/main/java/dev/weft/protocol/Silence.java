@@ -5,11 +5,12 @@ import org.agrona.concurrent.NanoClock;
 
 /** How long the other end of a session has not been heard. A dormant session does not count, and presumes that it is there. */
 public final class Silence {
-    static final long HOST_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
+    private static final long HOST_LIMIT_NS = TimeUnit.SECONDS.toNanos(15);
 
-    long limitNs = HOST_LIMIT_NS;
-    long graceNs;
     private final NanoClock clock;
+    private final boolean isOfPeer;
+    private long limitNs = HOST_LIMIT_NS;
+    private long graceNs;
     private long nanos;
     private long heardNs;
     private long lastTickNs;
@@ -18,9 +19,21 @@ public final class Silence {
     private boolean isPresumed;
 
     private long provenNs;
+    private boolean isPastLimit;
 
-    Silence(NanoClock clock, long graceNs) {
-        this.graceNs = graceNs;
+    /** The limit that it has last passed, with or without the grace. */
+    private long passedNs;
+
+    /** What is to be done about it now. */
+    enum Verdict {
+        WAIT,
+        NEWLY_SILENT,
+        GIVE_UP
+    }
+
+    Silence(NanoClock clock, boolean isOfPeer) {
+        this.isOfPeer = isOfPeer;
+        graceNs = isOfPeer ? Wire.OUTAGE_LIMIT_NS : 0;
         this.clock = clock;
         lastTickNs = clock.nanoTime();
     }
@@ -45,6 +58,11 @@ public final class Silence {
         return limitNs;
     }
 
+    /** How much longer a peer on a network would be waited for. */
+    public long untilLostNs() {
+        return Math.max(0, limitNs + graceNs - nanos);
+    }
+
     /** Whether the other end has missed a ping. */
     public boolean seemsPaused() {
         return nanos > PingSchedule.SLOW_INTERVAL_NS + 10 * Wire.TICK_NS;
@@ -53,6 +71,37 @@ public final class Silence {
     /** Keeps the link for so long after the limit. */
     public void outlast(long moreNs) {
         graceNs = moreNs;
+    }
+
+    void limit(int millis) {
+        limitNs = TimeUnit.MILLISECONDS.toNanos(millis);
+    }
+
+    boolean isPastLimit() {
+        return isPastLimit;
+    }
+
+    /** A handshake has no grace, and like a process on this host it gets a longer limit. */
+    Verdict judge(boolean isLocal, boolean wasOpened) {
+        long allowedNs = isLocal && wasOpened && !isOfPeer
+                ? Math.max(graceNs, HOST_LIMIT_NS)
+                : isLocal || !wasOpened ? HOST_LIMIT_NS : limitNs;
+        if (nanos <= allowedNs) {
+            return Verdict.WAIT;
+        }
+        passedNs = isPastLimit ? allowedNs + graceNs : allowedNs;
+        if (!wasOpened || nanos > allowedNs + graceNs) {
+            return Verdict.GIVE_UP;
+        }
+        Verdict verdict = isPastLimit ? Verdict.WAIT : Verdict.NEWLY_SILENT;
+        isPastLimit = true;
+        return verdict;
+    }
+
+    /** For people, after a verdict. */
+    String reason() {
+        return "One end heard nothing for " + TimeUnit.NANOSECONDS.toMillis(passedNs)
+                + " ms, because the other had died, or was paused or cut off.";
     }
 
     boolean isPresumed() {
@@ -77,6 +126,7 @@ public final class Silence {
     void onHeard() {
         nanos = 0;
         isPresumed = false;
+        isPastLimit = false;
     }
 
     /** From now until it is heard again. */

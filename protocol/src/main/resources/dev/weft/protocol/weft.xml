@@ -449,6 +449,9 @@
   <sbe:message name="Unused" id="95" description="The sender has had no client or store. Before it routes anything, it takes this back and syncs">
     <field name="on" id="1" type="Flag"/>
   </sbe:message>
+  <sbe:message name="Roots" id="97" description="A bit for the hash of the first token of each subject that the sender's clients or store have ever sent to">
+    <field name="bits" id="1" type="int64"/>
+  </sbe:message>
   <sbe:message name="Fence" id="88" description="The next Synced must travel behind all messages, of which a subscription may have had some elsewhere"/>
   <sbe:message name="Meshed" id="89" description="To a client, once: the broker has had a peer"/>
   <sbe:message name="Backlog" id="83" description="Jobs of a group wait at the sender, and would be lost with it">

@@ -2,11 +2,13 @@ package dev.weft.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.client.Messages;
 import dev.weft.client.Subscribe;
 import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -144,6 +146,54 @@ class LargeMeshTest {
             Source.flood(0, world.connect("newcomer"), "news").finishAt(world, 5);
             world.runUntil("all have come", () -> reader.received == 5 || reader.gaps > 0);
             assertThat(reader.gaps).isZero();
+        }
+    }
+
+    @Test
+    void aNewSubscriptionWaitsOnlyForTheSlowBrokersThatSendToItsSubjects() {
+        try (World world = start(1, SIZE)) {
+            World.Process publisher = world.connect("h1");
+            World.Process concerned = world.connect("h13");
+            World.Process other = world.connect("h13");
+            Source source = Source.steady(0, world, publisher, "orders.new");
+            world.run(UNTIL_DORMANT);
+            world.network.delay("h13", "h1", Duration.ofMillis(700));
+
+            Duration before = world.elapsed();
+            Messages orders = concerned.weft.subscribe("orders.*");
+            var received = new AtomicLong();
+            orders.subscribe(message -> received.incrementAndGet());
+            var active = orders.active().toFuture();
+            Reader news = Reader.tolerant(world, other, "news");
+
+            assertThat(world.elapsed().minus(before)).isLessThan(Duration.ofMillis(600));
+            assertThat(active).isNotDone();
+            world.runUntil("that is active too", active::isDone);
+            long earlier = source.emitted;
+            world.run(Duration.ofSeconds(1));
+            source.finish(world);
+            world.run(Duration.ofSeconds(2));
+            assertThat(received.get())
+                    .isGreaterThanOrEqualTo(source.emitted - earlier)
+                    .isPositive();
+            assertThat(news.gaps).isZero();
+        }
+    }
+
+    @Test
+    void ifASlowBrokerBeginsToSendToThemJustThenItGetsAGap() {
+        try (World world = start(1, SIZE)) {
+            World.Process publisher = world.connect("h1");
+            World.Process subscriber = world.connect("h13");
+            world.run(UNTIL_DORMANT);
+            world.network.delay("h13", "h1", Duration.ofMillis(700));
+
+            Reader reader = Reader.tolerant(world, subscriber, "news");
+            Source.flood(0, publisher, "news").finishAt(world, 1);
+            world.run(Duration.ofSeconds(5));
+
+            assertThat(reader.received).isZero();
+            assertThat(reader.gaps).isOne();
         }
     }
 

@@ -18,8 +18,9 @@ public abstract class Messages extends Flux<Message> {
     protected Messages() {}
 
     /**
-     * Completes once every connected broker knows of the latest subscription: what is published after that arrives.
-     * Of what was published before, any part may arrive, in order. Asked again after that subscription has ended, it
+     * Completes once the brokers concerned know of the latest subscription: what is published after that arrives, or
+     * else a gap does. Of what was published before, any part may arrive, in order.
+     * Asked again after that subscription has ended, it
      * starts one for the next subscriber.
      */
     public abstract Mono<Void> active();

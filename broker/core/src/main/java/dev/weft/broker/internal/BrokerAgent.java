@@ -296,7 +296,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
         work += publishers.doWork();
         work += groups.doWork();
         work += relays.doWork();
-        mesh.syncs.doWork();
+        mesh.doWork();
         work += subscriptions.doWork();
         if (shutdown.hasBegun()) {
             work += shutdown.doWork(nowNs);
@@ -420,6 +420,6 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     }
 
     private void onVacated(FabricUrl url) {
-        connector.onVacated(url);
+        connector.allowVacancy(url);
     }
 }

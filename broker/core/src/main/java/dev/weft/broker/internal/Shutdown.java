@@ -89,7 +89,7 @@ final class Shutdown {
             // Clients are asked to move only if there is a broker that they could move to.
             sessions.clients()
                     .forEach(
-                            mesh.liveIncarnations().isEmpty()
+                            mesh.countLive() == 0
                                     ? ClientEndpoint::onLeave
                                     : client -> client.control().leave());
             return enter(Step.MOVING, nowNs);

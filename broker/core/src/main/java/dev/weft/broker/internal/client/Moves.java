@@ -51,20 +51,21 @@ public final class Moves implements Router.Addresses {
         table.invalidateAll();
     }
 
-    /** From the client if this is its new broker, and otherwise from that broker, with the one that the client leaves and the peers that it has. */
-    public void onCut(SessionEndpoint newPlace, long moveId, long clientId, long namedOrigin, List<Long> asked) {
-        long origin = namedOrigin;
-        if (newPlace instanceof Client client) {
-            origin = directory.onlyPeerOf(clientId);
-            client.move = obtain(moveId);
-            client.move.to = client;
-            begin(client.move);
-            List<Long> peers = client.move.awaited.stream()
-                    .map(peer -> peer.remote.incarnation())
-                    .toList();
-            long told = origin;
-            mesh.tell(peer -> peer.control().cut(moveId, clientId, told, mayBe(peer, told) ? peers : List.of()));
-        }
+    /** From the client, at its new broker. */
+    public void onCut(Client client, long moveId, long clientId) {
+        long origin = directory.onlyPeerOf(clientId);
+        client.move = obtain(moveId);
+        client.move.to = client;
+        begin(client.move);
+        List<Long> peers = client.move.awaited.stream()
+                .map(peer -> peer.remote.incarnation())
+                .toList();
+        mesh.tell(peer -> peer.control().cut(moveId, clientId, origin, mayBe(peer, origin) ? peers : List.of()));
+        cut(client, moveId, clientId, origin, List.of());
+    }
+
+    /** From the client's new broker, with the one that the client leaves, and for that one the peers that it has asked. */
+    public void cut(SessionEndpoint newPlace, long moveId, long clientId, long origin, List<Long> asked) {
         directory.place(clientId, newPlace);
         var cut = new Cut(moveId, origin, newPlace.remote.incarnation(), ticks);
         cuts.add(cut);

@@ -6,10 +6,12 @@ import dev.weft.broker.internal.flow.StallClock;
 import dev.weft.broker.internal.mesh.Mesh;
 import dev.weft.broker.internal.mesh.Peer;
 import dev.weft.broker.internal.mesh.Syncs;
+import dev.weft.broker.internal.mesh.Watch;
 import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.routing.Interest;
 import dev.weft.broker.internal.routing.Route;
+import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.routing.Sink;
 import dev.weft.broker.internal.session.SendQueue;
 import dev.weft.broker.internal.session.SessionEndpoint;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public class Subscription implements Sink {
     /** How much too young the way here may make an age. */
     public static final long RESEND_SKEW_NS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** In a large mesh, for a peer that has never sent to its subjects, and may be about to. It outlasts one retransmission of TCP's. */
+    private static final long PATIENCE_NS = TimeUnit.MILLISECONDS.toNanos(300);
 
     private static final String PUBLISHER_GAP =
             "Messages may be missing, because another client lost or changed its connection.";
@@ -108,10 +113,18 @@ public class Subscription implements Sink {
         }
     }
 
-    /** One that has moved here needs a marker from every peer anyway. */
+    /** One that has moved here needs a marker from every peer anyway. One to a store's subjects would get no gap for what it missed. */
     final boolean mayActivate() {
         Syncs syncs = subscriptions.mesh.syncs;
-        return hasMovedHere ? syncs.hasSynced(syncToken) : syncs.havePublishersSynced(syncToken);
+        if (hasMovedHere) {
+            return syncs.hasSynced(syncToken);
+        }
+        boolean isPatient = Watch.isSmall(subscriptions.mesh.size())
+                || subscriptions.clock.nanoTime() - startNs < PATIENCE_NS
+                || isReserved();
+        return isPatient
+                ? syncs.havePublishersSynced(syncToken)
+                : syncs.havePublishersSynced(syncToken, RoutingTable.rootsOf(terms.pattern()));
     }
 
     /** From now on it is owed all that is published. The peers that do not know of it yet are asked to say what it misses. */
@@ -149,8 +162,7 @@ public class Subscription implements Sink {
 
     /** Whether the loss of messages is anything to it. */
     final boolean takesGaps() {
-        return terms.policy() != Policy.RESPONDER
-                && !StreamSubjects.isReserved(terms.pattern(), terms.pattern().length);
+        return terms.policy() != Policy.RESPONDER && !isReserved();
     }
 
     public boolean isFedBy(Predicate<Publisher> which) {
@@ -313,6 +325,10 @@ public class Subscription implements Sink {
 
     final boolean takesNew() {
         return joined;
+    }
+
+    private boolean isReserved() {
+        return StreamSubjects.isReserved(terms.pattern(), terms.pattern().length);
     }
 
     private Mesh.Wish wish() {

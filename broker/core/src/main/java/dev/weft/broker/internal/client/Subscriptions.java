@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -207,6 +208,9 @@ public final class Subscriptions {
     }
 
     public void tick(long elapsedNs, boolean memoryExhausted) {
+        if (becomingActive.size() > 1 && readiness.isOpen()) {
+            activateOutOfTurn();
+        }
         if (memoryExhausted) {
             buffering.forEach(BufferedSubscription::shed);
         }
@@ -237,6 +241,23 @@ public final class Subscriptions {
                 Trouble.STALLED,
                 "took no message for " + seconds
                         + " s while publishers waited for it, and was ended. Make the subscriber keep up, or raise the broker's stall-limit.");
+    }
+
+    /** One that waits for a slow peer delays only the later ones of its own client. */
+    private void activateOutOfTurn() {
+        var waiting = new HashSet<Client>();
+        for (int left = becomingActive.size(); left > 0; left--) {
+            Subscription subscription = becomingActive.remove();
+            if (subscription.ended) {
+                continue;
+            }
+            if (!waiting.contains(subscription.client) && subscription.mayActivate()) {
+                subscription.activate();
+            } else {
+                waiting.add(subscription.client);
+                becomingActive.add(subscription);
+            }
+        }
     }
 
     private void forget(Subscription subscription) {

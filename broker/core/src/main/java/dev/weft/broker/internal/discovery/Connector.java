@@ -69,8 +69,8 @@ public final class Connector implements FabricListener {
         long dueTick;
         long forgetTick = Long.MAX_VALUE;
 
-        /** Whether its broker has stopped in good order, or only a name has led there, and none has been linked there since. */
-        boolean vacated;
+        /** Whether nobody need be there: its broker has stopped in good order, or only a name has led there. A link ends that. */
+        boolean mayBeVacant;
 
         long mentionedTick;
 
@@ -101,7 +101,7 @@ public final class Connector implements FabricListener {
             boolean isNew = !targets.containsKey(url);
             onLearnt(url, 0);
             if (isNew) {
-                onVacated(url);
+                allowVacancy(url);
             }
         }
     }
@@ -178,10 +178,10 @@ public final class Connector implements FabricListener {
     }
 
     /** It is still dialled, since the broker may come back and know of no other. */
-    public void onVacated(FabricUrl url) {
+    public void allowVacancy(FabricUrl url) {
         Target target = targets.get(url);
         if (target != null && target.forgetTick != Long.MAX_VALUE) {
-            target.vacated = true;
+            target.mayBeVacant = true;
         }
     }
 
@@ -219,7 +219,7 @@ public final class Connector implements FabricListener {
 
     /** Why the mesh refuses this broker, if more brokers do so than have taken it. Strangers that it has only found do not count. */
     @Nullable
-    String rejection(int peers) {
+    String rejection(long peers) {
         var reasons = new LinkedHashMap<Long, String>();
         targets.forEach((url, target) -> {
             if (target.rejectedBy != 0 && target.dueTick != Long.MAX_VALUE && !mesh.isLive(target.rejectedBy)) {
@@ -267,7 +267,7 @@ public final class Connector implements FabricListener {
         boolean isLinked = isLinked(url, target);
         if (isLinked) {
             target.onLinked(ticks);
-            target.vacated &= closeReason != null;
+            target.mayBeVacant &= closeReason != null;
         }
         if (connection != null && closeReason != null) {
             target.connection = null;
@@ -297,7 +297,7 @@ public final class Connector implements FabricListener {
         return !target.lastFailure.isEmpty()
                 && target.dueTick != Long.MAX_VALUE
                 && !isLinked(url, target)
-                && (!target.vacated || ticks - target.mentionedTick < MENTION_TICKS);
+                && (!target.mayBeVacant || ticks - target.mentionedTick < MENTION_TICKS);
     }
 
     private boolean isLinked(FabricUrl url, Target target) {

@@ -118,19 +118,27 @@ public final class Gossip {
         return sums.array();
     }
 
-    public void onDigest(Peer from, int itsPeers, byte[] digest) {
+    /** If the peer has few others, it is new to the mesh, and all hear of its addresses. */
+    public void onPeerCount(Peer from, int itsPeers) {
+        Known known = brokers.get(from.remote.incarnation());
+        if (known != null && from.equals(known.peer)) {
+            known.isNewcomer = itsPeers <= FIRST_PEERS;
+            if (known.isFirstHand) {
+                known.urls.forEach(url -> spread(known, url));
+            }
+        }
+    }
+
+    /** Answers with the addresses that the peer may lack. */
+    public void onDigest(Peer from, byte[] digest) {
         byte[] ours = digestFor(from);
         if (digest.length != ours.length) {
             throw new ProtocolException("a digest has a wrong length");
         }
         for (Known known : brokers.values()) {
             int at = known.bucket() * Integer.BYTES;
-            if (from.equals(known.peer)) {
-                known.isNewcomer = itsPeers <= FIRST_PEERS;
-                if (known.isFirstHand) {
-                    known.urls.forEach(url -> spread(known, url));
-                }
-            } else if (known.isFirstHand
+            if (known.isFirstHand
+                    && !from.equals(known.peer)
                     && !Arrays.equals(ours, at, at + Integer.BYTES, digest, at, at + Integer.BYTES)) {
                 known.urls.forEach(url -> from.control().address(known.incarnation, url.toString()));
             }

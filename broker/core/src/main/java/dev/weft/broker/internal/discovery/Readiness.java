@@ -155,7 +155,7 @@ public final class Readiness {
     }
 
     private boolean hasMet(long waitedNs, Connector connector) {
-        String rejection = connector.rejection(mesh.liveIncarnations().size());
+        String rejection = connector.rejection(mesh.countLive());
         if (rejection != null && !rejection.equals(refusal)) {
             LOG.log(Level.ERROR, () -> "This broker does not serve, because it cannot join the mesh. " + rejection);
         }

@@ -387,7 +387,7 @@ public final class ClientEndpoint extends Client {
             throw new ProtocolException("a Cut record has not the key to the client's id");
         }
         services.lanes.closeAll(); // its subscriptions begin to count here
-        services.moves.onCut(this, moveId, clientId, 0, List.of());
+        services.moves.onCut(this, moveId, clientId);
     }
 
     @Override

@@ -128,7 +128,8 @@ public final class PeerEndpoint extends Peer {
     public void onSummary(long alarms, long streams, int peers, byte[] addresses) {
         mesh.watch.onAlarm(alarms);
         services.readiness.onPeerJoined(this, Math.max(peers, mesh.size()));
-        services.gossip.onDigest(this, peers, addresses);
+        services.gossip.onPeerCount(this, peers);
+        services.gossip.onDigest(this, addresses);
         if (streams != streamsDigest) {
             catchUp.forgetCaptured();
             services.captures.tell(this);
@@ -143,6 +144,11 @@ public final class PeerEndpoint extends Peer {
     @Override
     public void onUnused(boolean on) {
         isUnused = on;
+    }
+
+    @Override
+    public void onRoots(long bits) {
+        roots = bits;
     }
 
     @Override
@@ -263,7 +269,7 @@ public final class PeerEndpoint extends Peer {
 
     @Override
     public void onCut(long moveId, long clientId, long key, List<Long> peers) {
-        services.moves.onCut(this, moveId, clientId, key, peers);
+        services.moves.cut(this, moveId, clientId, key, peers);
     }
 
     @Override
@@ -450,14 +456,7 @@ public final class PeerEndpoint extends Peer {
         services.directory.onPeerLeft(this, leftInOrder || !session().wasOpened());
         services.gossip.onPeerLeft(this, leftInOrder);
         long nowNs = services.clock.nanoTime();
-        services.publishers.onPeerLeft(
-                this,
-                nowNs
-                        + Math.max(
-                                0,
-                                session().silence().limitNs()
-                                        + Wire.OUTAGE_LIMIT_NS
-                                        - session().silence().nanos()));
+        services.publishers.onPeerLeft(this, nowNs + session().silence().untilLostNs());
         if (syncedToken() > 0) {
             services.lostBrokers.onPeerLeft(
                     this,

@@ -61,6 +61,7 @@ public final class Mesh {
     private final Map<Wish, Integer> subscribers = new LinkedHashMap<>();
     private final LongHashSet relinked = new LongHashSet();
     private boolean hasHadPeer;
+    private long toldRoots;
 
     /** A pattern, and what a peer may do with its messages when the link is too slow. */
     public record Wish(Policy policy, int bufferBytes, String pattern) {
@@ -104,6 +105,15 @@ public final class Mesh {
         watch = new Watch(incarnation, ring, silenceLimit, marginNs, clock.nanoTime());
     }
 
+    /** Tells the peers of this cycle's changes. */
+    public void doWork() {
+        if (toldRoots != table.roots()) {
+            toldRoots = table.roots();
+            peers.forEach(peer -> peer.recovery().roots(toldRoots));
+        }
+        syncs.doWork();
+    }
+
     public Peer peer(int index) {
         return peers.get(index);
     }
@@ -115,6 +125,10 @@ public final class Mesh {
     public boolean isLive(long incarnation) {
         Peer peer = find(incarnation);
         return peer != null && peer.isLive();
+    }
+
+    public long countLive() {
+        return peers.stream().filter(Peer::isLive).count();
     }
 
     public List<Long> liveIncarnations() {
@@ -223,6 +237,7 @@ public final class Mesh {
         ring.put(newcomer.remote.incarnation(), newcomer);
         bySession.put(newcomer.session().id(), newcomer);
         subscribers.keySet().forEach(wish -> wish.tell(newcomer, true));
+        newcomer.recovery().roots(toldRoots);
     }
 
     void onSynced(Peer peer) {

@@ -6,6 +6,7 @@ import dev.weft.broker.internal.publisher.Publisher;
 import dev.weft.broker.internal.routing.Endpoint;
 import dev.weft.broker.internal.routing.Interest;
 import dev.weft.broker.internal.routing.Route;
+import dev.weft.broker.internal.routing.RoutingTable;
 import dev.weft.broker.internal.routing.Sink;
 import dev.weft.broker.internal.session.Handshake;
 import dev.weft.broker.internal.session.SendQueues;
@@ -30,6 +31,9 @@ public abstract class Peer extends SessionEndpoint implements Sink {
 
     /** Whether it has had no client or store, and will sync before it routes anything. */
     protected boolean isUnused;
+
+    /** What it sends to, as in {@link RoutingTable#roots}. */
+    protected long roots = -1;
 
     /** Whether it has not answered for long enough to call for an alarm. */
     boolean isMissed;

@@ -54,6 +54,11 @@ public final class Syncs {
         return noneLags(token, peer -> peer.isLive() && !peer.isUnused);
     }
 
+    /** Likewise, with only those that have ever sent to a subject with one of these roots. */
+    public boolean havePublishersSynced(long token, long roots) {
+        return noneLags(token, peer -> peer.isLive() && (peer.roots & roots) != 0);
+    }
+
     /** The peers that have not answered that sync, and perhaps some that have. */
     public Collection<Peer> mayLag(long token) {
         return token > lastToken ? peers : behind;
@@ -85,7 +90,7 @@ public final class Syncs {
     }
 
     /** Sends one sync for all the changes of this cycle. */
-    public void doWork() {
+    void doWork() {
         if (syncDue) {
             syncDue = false;
             lastToken++;

@@ -43,6 +43,7 @@ public final class RoutingTable {
     private @Nullable Route[] routes = new Route[keys.length];
     private long version;
     private long misses;
+    private long roots;
     private long cachedInterests;
     private boolean hasStaleRoutes;
     private BiConsumer<String, Boolean> onSystemInterest = (pattern, isAdded) -> {};
@@ -87,7 +88,7 @@ public final class RoutingTable {
 
     /** Has the routes that match be looked up again. */
     public void invalidate(byte[] pattern) {
-        if (pattern[0] == Subjects.ANY_TOKEN || pattern[0] == Subjects.ANY_REST) {
+        if (beginsWithWildcard(pattern)) {
             version++;
         } else {
             tokenVersions[tokenSlotOf(pattern, pattern.length)]++;
@@ -124,6 +125,16 @@ public final class RoutingTable {
         return route;
     }
 
+    /** A bit for the first token of each subject that a client or the store has ever sent to. Tokens may share one. */
+    public long roots() {
+        return roots;
+    }
+
+    /** The bits of {@link #roots} that the pattern's subjects may have. */
+    public static long rootsOf(byte[] pattern) {
+        return beginsWithWildcard(pattern) ? -1 : 1L << tokenSlotOf(pattern, pattern.length);
+    }
+
     /** Lets go of stale routes, which may be all that keeps an ended session in memory. */
     public void tick() {
         for (int i = 0; hasStaleRoutes && i < routes.length; i++) {
@@ -144,6 +155,10 @@ public final class RoutingTable {
             hash = 31 * hash + name[i];
         }
         return hash & (TOKEN_SLOTS - 1);
+    }
+
+    private static boolean beginsWithWildcard(byte[] pattern) {
+        return pattern[0] == Subjects.ANY_TOKEN || pattern[0] == Subjects.ANY_REST;
     }
 
     private void onChanged(byte[] pattern, boolean isAdded) {
@@ -168,6 +183,7 @@ public final class RoutingTable {
         }
         Route route = admit(key);
         route.assign(from, message, hash);
+        roots |= from.isPeer ? 0 : 1L << route.tokenSlot;
         return route;
     }
 
