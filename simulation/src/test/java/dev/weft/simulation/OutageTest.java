@@ -9,6 +9,7 @@ import dev.weft.client.WeftOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -269,14 +270,17 @@ class OutageTest {
         Reader reader = Reader.tolerant(world, world.connect("b"), "x");
         world.network.isolate("a");
         World.Process publisher = world.connect("a");
-        assertThat(world.broker("a").debtor()).isZero();
+        var debtor = new AtomicLong(-1);
+        world.broker("a").onDebt(debtor::set);
+        world.run(Duration.ofMillis(100));
+        assertThat(debtor).hasValue(0);
         Source.flood(0, publisher, "x").finishAt(world, 1);
         publisher.kill();
-        long debtor = world.broker("a").debtor();
+        world.run(Duration.ofMillis(100));
         world.brokerProcess("a").kill();
 
         world.startBroker(World.settings("a"));
-        world.broker("a").onPredecessor(debtor, Duration.ZERO);
+        world.broker("a").onPredecessor(debtor.get(), Duration.ZERO);
         world.network.heal();
         world.run(Duration.ofSeconds(5));
 

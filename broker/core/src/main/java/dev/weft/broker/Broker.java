@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -181,22 +182,16 @@ public final class Broker implements AutoCloseable {
         agent.expectStore(isComing);
     }
 
-    /** Its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. */
+    /** On the broker's thread, again and again, the listener gets its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. */
     @Internal
-    public long debtor() {
-        return betweenCycles(agent::debtor);
-    }
-
-    /** Has the action run on the broker's thread, again and again, while it is a {@link #debtor}. */
-    @Internal
-    public void onDebt(Runnable action) {
+    public void onDebt(LongConsumer listener) {
         betweenCycles(() -> {
-            agent.onDebt(action);
+            agent.onDebt(listener);
             return this;
         });
     }
 
-    /** The last broker in this one's place was a {@link #debtor} until so long ago. Its peers are told. */
+    /** The last broker in this one's place was {@linkplain #onDebt in debt} until so long ago. Its peers are told. */
     @Internal
     public void onPredecessor(long debtor, Duration age) {
         betweenCycles(() -> {

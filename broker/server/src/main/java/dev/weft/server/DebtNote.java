@@ -25,6 +25,7 @@ final class DebtNote {
     private final Broker broker;
     private final Path file;
     private final Semaphore debts = new Semaphore(0);
+    private volatile long latestDebtor;
     private boolean isWritten;
     private boolean hasFailed;
 
@@ -37,9 +38,16 @@ final class DebtNote {
     static void keep(Broker broker, Path directory) {
         var note = new DebtNote(broker, directory);
         note.attempt(note::read);
-        broker.onDebt(note.debts::release);
+        broker.onDebt(note::onDebt);
         Thread thread = Thread.ofPlatform().daemon().name("weft-debt-note").start(note::run);
         var _ = broker.stopped().whenComplete((_, _) -> thread.interrupt());
+    }
+
+    private void onDebt(long debtor) {
+        latestDebtor = debtor;
+        if (debtor != 0) {
+            debts.release();
+        }
     }
 
     private void run() {
@@ -68,7 +76,7 @@ final class DebtNote {
     }
 
     private void update() throws IOException {
-        long debtor = broker.debtor();
+        long debtor = latestDebtor;
         if (debtor != 0) {
             Path draft = Files.createTempFile(file.getParent(), NAME, null);
             Files.write(draft, ByteBuffer.allocate(Long.BYTES).putLong(debtor).array(), LinkOption.NOFOLLOW_LINKS);

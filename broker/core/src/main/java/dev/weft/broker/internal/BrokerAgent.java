@@ -89,7 +89,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     private final LongConsumer linkListener = this::onLinksChanged;
     private final StoreEndpoint.Services forStore;
     private @Nullable StoreEndpoint store;
-    private Runnable debtListener = () -> {};
+    private LongConsumer debtListener = debtor -> {};
     private long lastTickNs;
 
     /**
@@ -211,19 +211,14 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
     }
 
     /**
-     * Its incarnation while a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. If it is gone before they meet,
-     * only its successor may be able to tell that peer.
+     * At each tick the listener gets its incarnation if a peer that it has lost touch with may lack what it has confirmed, and otherwise zero. If it
+     * is gone before they meet, only its successor may be able to tell that peer.
      */
-    public long debtor() {
-        return lostBrokers.owes() ? incarnation : 0;
+    public void onDebt(LongConsumer listener) {
+        debtListener = listener;
     }
 
-    /** Has the action run at each tick at which it is a {@link #debtor}. */
-    public void onDebt(Runnable action) {
-        debtListener = action;
-    }
-
-    /** The last broker in this one's place was a {@link #debtor} until so long ago. */
+    /** The last broker in this one's place was {@linkplain #onDebt in debt} until so long ago. */
     public void onPredecessor(long debtor, Duration age) {
         lostBrokers.onSighting(debtor, age.toNanos(), true);
     }
@@ -373,9 +368,7 @@ public final class BrokerAgent implements PollingLoop.DutyCycle {
 
         publishers.tick(nowNs);
         lostBrokers.tick(nowNs);
-        if (lostBrokers.owes()) {
-            debtListener.run();
-        }
+        debtListener.accept(lostBrokers.owes() ? incarnation : 0);
         queues.tick();
         relays.tick();
         if (store != null) {
