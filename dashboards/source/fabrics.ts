@@ -21,8 +21,8 @@ export const fabrics = frame('Fabrics', 'The links between Weft brokers, and wha
     { title: 'Fewest peers', unit: 'short', description: 'Of any broker. In a whole mesh it is one less than there are brokers.' },
     `min(max by (namespace, broker) (${of('weft_peers')}))`))
   .withPanel(figure(
-    { title: 'Links in use', unit: 'short', description: 'Each counts at both of its ends.' },
-    `sum(${inUse})`))
+    { title: 'Links in use', unit: 'short', description: 'One to each peer, busy or idle. Each counts at both of its ends.' },
+    `sum(${of('weft_peers')})`))
   .withPanel(figure(
     { title: 'Silent links', unit: 'short', description: 'Links that are open, and whose pings go unanswered.' },
     `sum(1 - ${answering})`, 1))
@@ -38,7 +38,7 @@ export const fabrics = frame('Fabrics', 'The links between Weft brokers, and wha
 
   .withRow(row('Mesh'))
   .withPanel(list(
-    { title: 'Links', unit: 'short', description: 'Every link to a peer now, the silent ones first.' },
+    { title: 'Links', unit: 'short', description: 'The links to peers now, the silent ones first. A broker with over 128 lists none that answers and has carried no message.' },
     { labels: ['broker', 'partition', 'peer', 'fabric', 'address'], value: 'state', whenEmpty: 'No peers' },
     `${inUse} + 2 * (1 - ${answering})`).span(14).overrideByName('state', [{ id: 'mappings', value: [STATES] }]))
   .withPanel(graph(
