@@ -62,6 +62,11 @@ public final class Search {
             return new Query(filter, 0, 0);
         }
 
+        /** Whether the deletion of a message can change which others are wanted. */
+        public boolean dependsOnRank() {
+            return newestUntil > 0 || skipped > 0;
+        }
+
         /** The rank counts the newer messages of its subject. */
         private boolean wants(long sequence, long rank) {
             return rank >= skipped && (rank == 0 || sequence >= newestUntil);

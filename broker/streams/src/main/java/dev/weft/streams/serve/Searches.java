@@ -211,11 +211,13 @@ public final class Searches {
         }
     }
 
-    /** Where a subject loses a message, an older one may move up among those that a search skips. */
+    /** Where a subject loses a message, an older one may become its newest, or move up among those that a search skips. */
     void beforeDeleting(SequenceSet sequences) throws IOException {
         for (int i = 0; i < begun.size(); i++) {
             Job job = begun.get(i);
-            if (job.search != null && job.query.skipped() > 0 && (job.isOver || !tellSubjects(job.search, sequences))) {
+            if (job.search != null
+                    && job.query.dependsOnRank()
+                    && (job.isOver || !tellSubjects(job.search, sequences))) {
                 job.search = null;
             }
         }

@@ -82,7 +82,7 @@ public record Read(
         return new Read(Origin.NOW, 0, ">", false, null);
     }
 
-    /** The newest message of each subject, in the order of the stream, and then each new one. With an end, it ends when it has caught up. */
+    /** The newest message of each subject, in the order of the stream, and then each new one. With an end, it ends when it has caught up. Like any read, it passes over a message that is deleted after it has begun. */
     public static Read lastPerSubject() {
         return new Read(Origin.LAST_PER_SUBJECT, 0, ">", false, null);
     }
