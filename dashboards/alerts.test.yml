@@ -377,12 +377,13 @@ tests:
               runbook: docs/operating/runbook.md#weftconsumermissed
       - {alertname: WeftConsumerMissed, eval_time: 21m}
 
-  - name: A stream has a gap, another has one before its first scrape, and a third had one long ago
+  - name: A stream has a gap, another has one before its first scrape, and a third had one long before its new leader
     interval: 1m
     input_series:
       - {series: 'weft_stream_gaps_total{broker="a",stream="orders"}', values: 0x19 1x20}
       - {series: 'weft_stream_gaps_total{broker="a",stream="new"}', values: _x20 1x20}
-      - {series: 'weft_stream_gaps_total{broker="a",stream="old"}', values: 3x40}
+      - {series: 'weft_stream_gaps_total{broker="a",stream="old"}', values: 3x14 stale}
+      - {series: 'weft_stream_gaps_total{broker="b",stream="old"}', values: _x15 3x25}
     alert_rule_test:
       - {alertname: WeftCaptureGaps, eval_time: 19m}
       - alertname: WeftCaptureGaps

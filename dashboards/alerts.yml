@@ -233,10 +233,10 @@ groups:
           runbook: docs/operating/runbook.md#weftconsumermissed
 
       - alert: WeftCaptureGaps
-        # The second line is for a gap before the first scrape of a new stream or leader.
+        # The second line is for a gap before the first scrape of a new stream. A new leader carries on the count.
         expr: |
-          increase(weft_stream_gaps_total[10m]) > 0
-          or (weft_stream_gaps_total unless last_over_time(weft_stream_gaps_total[10m] offset 10m)) > 0
+          weft_stream_gaps_total > on (job, partition, stream) group_left min by (job, partition, stream) (min_over_time(weft_stream_gaps_total[10m]))
+          or (weft_stream_gaps_total unless on (job, partition, stream) last_over_time(weft_stream_gaps_total[10m] offset 10m)) > 0
         labels: {severity: warning}
         annotations:
           summary: Stream {{ $labels.stream }} on broker {{ $labels.broker }} may lack messages that were not published durably.

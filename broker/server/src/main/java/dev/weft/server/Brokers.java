@@ -125,10 +125,10 @@ final class Brokers implements AutoCloseable {
     }
 
     private void watch(NamedBroker named) {
-        var judge = new ConsumerJudge(named.broker()::onConsumers, System::nanoTime);
+        var rows = new ConsumerRows(named.broker()::onConsumers);
         named.store()
                 .ifPresent(
-                        store -> stores.put(named.partition(), new StoreWatch(store::status, judge, System::nanoTime)));
+                        store -> stores.put(named.partition(), new StoreWatch(store::status, rows, System::nanoTime)));
     }
 
     private NamedBroker startOne(PartitionSettings settings, LatencyListener latencies) {

@@ -42,7 +42,9 @@ class StoreMetricsTest {
 
     @Test
     void aLeadersSeriesGoWithItsLeadership() throws InterruptedException {
-        answer(LEADER, orders(List.of(new ConsumerFacts(1, "billing", ">", 25, 6, 2, 3, false, true, new long[0]))));
+        answer(
+                LEADER,
+                orders(List.of(new ConsumerFacts(1, "billing", ">", 25, 6, 2, 3, false, "paused", 0, new long[0]))));
 
         String billing = "{consumer=\"billing\",stream=\"orders\"} ";
         assertThat(scrape())
@@ -137,7 +139,8 @@ class StoreMetricsTest {
         answer(
                 LEADER,
                 orders(IntStream.range(0, 2050)
-                        .mapToObj(lag -> new ConsumerFacts(1, "c" + lag, ">", 1, lag, 0, 0, false, false, new long[0]))
+                        .mapToObj(
+                                lag -> new ConsumerFacts(1, "c" + lag, ">", 1, lag, 0, 0, false, "ok", 0, new long[0]))
                         .toList()));
 
         assertThat(scrape())

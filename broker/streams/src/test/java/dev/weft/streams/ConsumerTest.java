@@ -59,7 +59,7 @@ class ConsumerTest extends OnOneSite {
         put(streams, "orders.eu", numbered(0, 20_000));
 
         Await.until(() -> assertThat(info().consumers())
-                .containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0, false, false, 2)));
+                .containsExactly(new ConsumerInfo("billing", ">", 20_001, 0, 0, 0, false, "ok", 2)));
         assertThat(takers).hasSize(20_000).containsValues(1, 2);
         assertThat(deliveries).hasValue(20_000);
     }
@@ -186,6 +186,51 @@ class ConsumerTest extends OnOneSite {
                         .message()
                         .text())
                 .isEqualTo("new");
+    }
+
+    @Test
+    void aGapComesAgainUntilAMemberHasReportedIt() {
+        put(streams, "orders.eu", numbered(1, 5));
+        streams.consume("orders", BILLING).take(1).flatMap(Delivery::ack).blockLast(LIMIT);
+        streams.purge("orders").block(LIMIT);
+        var hasCome = new CompletableFuture<Void>();
+        var isOver = new CompletableFuture<Void>();
+        var stuck = streams.consume("orders", BILLING.read(Read.fromStart().onGap(gap -> {
+                    hasCome.complete(null);
+                    isOver.join();
+                })))
+                .subscribe();
+        try {
+            assertThat(hasCome).succeedsWithin(LIMIT);
+            stuck.dispose();
+            restart();
+            putEach(streams, "orders.eu", "new");
+
+            assertFails(streams.consume("orders", BILLING).take(1), Reason.GAP, "Messages 2 to 5");
+        } finally {
+            isOver.complete(null);
+        }
+
+        assertThat(info().consumers().get(0).missed()).isEqualTo(4);
+        restart();
+        assertThat(streams.consume("orders", BILLING)
+                        .blockFirst(LIMIT)
+                        .message()
+                        .text())
+                .isEqualTo("new");
+    }
+
+    @Test
+    void itsStateSaysWhetherItKeepsUp() {
+        put(streams, "orders.eu", numbered(0, 1100));
+        var member = askingForOne(delivery -> {});
+        streams.consume("orders", BILLING).subscribe(member);
+        Await.until(() ->
+                assertThat(info().consumers()).extracting(ConsumerInfo::state).containsExactly("behind"));
+        assertThat(site.status().streams().get(0).consumers().get(0).state()).isEqualTo("behind");
+
+        member.dispose();
+        Await.until(() -> assertThat(info().consumers().get(0).state()).isEqualTo("no members"));
     }
 
     @Test

@@ -63,6 +63,34 @@ class PlainPublishTest {
     }
 
     @Test
+    void aGapInCaptureIsStillCountedAfterAPowerCut() throws IOException {
+        var disk = new ForgetfulDisk();
+        try (var site = new Site(directory.resolve("a"))) {
+            site.disk = disk;
+            Weft weft = site.start().connect();
+            weft.streams()
+                    .add(ORDERS.withMaxMessages(1).withRefusalWhenFull(true))
+                    .block(LIMIT);
+            publish(weft, List.of("fills it"));
+            // Too large for a copy, so its publisher does not wait for the stream.
+            weft.publish("orders.eu", Payload.of(new byte[(4 << 20) - 8])).block(LIMIT);
+            Await.until(
+                    () -> assertThat(weft.streams().info("orders").block(LIMIT).gaps())
+                            .isOne());
+            disk.cutPower(site.data, directory.resolve("b"));
+        }
+        try (var site = new Site(directory.resolve("b"))) {
+            assertThat(site.start()
+                            .connect()
+                            .streams()
+                            .info("orders")
+                            .block(LIMIT)
+                            .gaps())
+                    .isOne();
+        }
+    }
+
+    @Test
     void theyAreStoredOnceThroughAnElection() throws IOException {
         try (var sites = new Sites(directory, 3, true)) {
             Weft weft = sites.edge.connect();

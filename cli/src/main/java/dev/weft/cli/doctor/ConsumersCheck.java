@@ -4,6 +4,7 @@ import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.Figures;
 import dev.weft.fabric.Text;
+import dev.weft.protocol.stream.ConsumerFacts;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -43,11 +44,11 @@ final class ConsumersCheck {
         String detail = "The consumer " + Text.quoted(consumer.name()) + " of the stream "
                 + Text.quoted(consumer.stream()) + " is " + Figures.count(consumer.lag()) + " behind";
         return switch (consumer.state()) {
-            case ConsumerReport.PAUSED ->
+            case ConsumerFacts.PAUSED ->
                 Finding.warning(NAME, detail + ", and paused.", "Resume it once the reason for the pause is gone.")
                         .by("weft stream resume " + Words.shell(consumer.stream()) + " "
                                 + Words.shell(consumer.name()));
-            case ConsumerReport.UNATTENDED ->
+            case ConsumerFacts.UNATTENDED ->
                 Finding.warning(
                         NAME,
                         detail + ", and has no members.",

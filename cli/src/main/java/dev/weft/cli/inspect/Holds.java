@@ -7,6 +7,7 @@ import dev.weft.broker.report.LinkReport;
 import dev.weft.broker.report.Report;
 import dev.weft.broker.report.SubscriptionReport;
 import dev.weft.cli.Figures;
+import dev.weft.protocol.stream.ConsumerFacts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +93,7 @@ final class Holds {
         lagging.stream()
                 .limit(MAX_CONSUMERS_NAMED)
                 .forEach(each -> states.add(Figures.count(each.lag()) + " behind on " + each.fullName()
-                        + (each.state().equals(ConsumerReport.PAUSED) ? ", which is paused" : "")));
+                        + (each.state().equals(ConsumerFacts.PAUSED) ? ", which is paused" : "")));
         if (lagging.size() > MAX_CONSUMERS_NAMED) {
             states.add("and on " + Figures.count(lagging.size() - MAX_CONSUMERS_NAMED) + " more");
         }

@@ -77,7 +77,7 @@ final class Descriptions {
                     Figures.count(each.missed()),
                     Figures.count(each.members()),
                     each.byKey() ? "by key" : "-",
-                    each.isPaused() ? "paused" : "active");
+                    each.state());
         }
         return consumers.toString();
     }
@@ -120,7 +120,7 @@ final class Descriptions {
                 .value("missed", consumer.missed())
                 .value("members", consumer.members())
                 .value("byKey", consumer.byKey())
-                .value("paused", consumer.isPaused())
+                .value("state", consumer.state())
                 .done();
     }
 

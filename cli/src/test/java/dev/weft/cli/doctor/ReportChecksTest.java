@@ -15,6 +15,7 @@ import dev.weft.broker.report.Report;
 import dev.weft.broker.report.SubscriptionReport;
 import dev.weft.broker.report.Totals;
 import dev.weft.broker.report.Unreached;
+import dev.weft.protocol.stream.ConsumerFacts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -75,17 +76,17 @@ class ReportChecksTest {
     @Test
     void consumerThatDoesNotKeepUpIsAWarningThatSaysWhy() {
         assertThat(ConsumersCheck.judge(report())).isEmpty();
-        consumers.add(consumer(ConsumerReport.OK));
+        consumers.add(consumer(ConsumerFacts.OK));
         assertFound(ConsumersCheck.judge(report()), OK, "1 consumer, and none is behind", "");
 
-        consumers.set(0, consumer(ConsumerReport.BEHIND));
+        consumers.set(0, consumer(ConsumerFacts.BEHIND));
         assertFound(ConsumersCheck.judge(report()), WARNING, "2,478 behind, and a message has waited 12 s", "");
-        consumers.set(0, consumer(ConsumerReport.UNATTENDED));
+        consumers.set(0, consumer(ConsumerFacts.UNATTENDED));
         assertFound(ConsumersCheck.judge(report()), WARNING, "has no members", "");
-        consumers.set(0, consumer(ConsumerReport.PAUSED));
+        consumers.set(0, consumer(ConsumerFacts.PAUSED));
         assertFound(ConsumersCheck.judge(report()), WARNING, "paused", "weft stream resume orders billing");
 
-        consumers.addAll(Collections.nCopies(30, consumer(ConsumerReport.BEHIND)));
+        consumers.addAll(Collections.nCopies(30, consumer(ConsumerFacts.BEHIND)));
         assertThat(ConsumersCheck.judge(report()))
                 .hasSize(11)
                 .last()

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.broker.report.ConsumerReport;
 import dev.weft.broker.report.Report;
 import dev.weft.cli.CommandException;
+import dev.weft.protocol.stream.ConsumerFacts;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -35,8 +36,8 @@ class ListsTest {
                 1500,
                 List.of(
                         new ConsumerReport(
-                                "orders", "packing", ConsumerReport.BEHIND, 2478, 64, 12_000, 1, List.of("i3")),
-                        new ConsumerReport("orders", "audit", ConsumerReport.OK, 3, 3, 0, 1, List.of("i4"))),
+                                "orders", "packing", ConsumerFacts.BEHIND, 2478, 64, 12_000, 1, List.of("i3")),
+                        new ConsumerReport("orders", "audit", ConsumerFacts.OK, 3, 3, 0, 1, List.of("i4"))),
                 0L,
                 0L,
                 0L);

@@ -189,7 +189,7 @@ class BindingTest extends WithBroker {
         Awaitility.await()
                 .during(Duration.ofMillis(200))
                 .untilAsserted(() -> assertThat(consumerOf("numbers"))
-                        .isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0, false, false, 1)));
+                        .isEqualTo(new ConsumerInfo("g", "numbers", 2, 2, 1, 0, false, "ok", 1)));
     }
 
     @Test

@@ -22,9 +22,17 @@ public sealed interface Reply {
     @Tag(100)
     record Blocks(long next, Bytes blocks) implements Reply {}
 
-    /** The messages before {@code next} are missing: damaged, or else dropped by retention. */
+    /**
+     * The messages before {@code next} are missing: damaged, or else dropped by retention.
+     *
+     * @param id zero in a read. A member confirms the gap with it, and gets nothing more until then
+     */
     @Tag(101)
-    record Gap(long next, boolean isDamage, String detail) implements Reply {}
+    record Gap(long next, boolean isDamage, String detail, long id) implements Reply {
+        public Gap withId(long other) {
+            return new Gap(next, isDamage, detail, other);
+        }
+    }
 
     /** A piece of all that a stream has besides its messages, such as its consumers. Only a store reads it. */
     @Tag(102)

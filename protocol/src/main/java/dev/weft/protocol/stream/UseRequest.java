@@ -50,6 +50,7 @@ public sealed interface UseRequest {
      * @param session counts the member's joins
      * @param wanted as in {@link Settle}
      * @param held the messages from earlier sessions that it is still at work on. All others go back
+     * @param lastGap as in {@link Settle}
      */
     @Tag(35)
     record Join(
@@ -63,7 +64,8 @@ public sealed interface UseRequest {
             int session,
             long ackWaitMs,
             long wanted,
-            long[] held)
+            long[] held,
+            long lastGap)
             implements UseRequest {}
 
     /**
@@ -72,6 +74,7 @@ public sealed interface UseRequest {
      * @param wanted how many messages this session may have been sent in all
      * @param verdicts the {@linkplain Verdict#code codes}
      * @param delaysMs for a retry
+     * @param lastGap the id of the last {@link Reply.Gap} that the member has reported to its application, or zero
      */
     @Tag(36)
     record Settle(
@@ -84,12 +87,14 @@ public sealed interface UseRequest {
             long[] sequences,
             long[] attempts,
             long[] verdicts,
-            long[] delaysMs)
+            long[] delaysMs,
+            long lastGap)
             implements UseRequest {}
 
     /** Ends a member's part. All that it has been sent goes back, but for the messages that it is at work on. */
     @Tag(37)
-    record Leave(long streamId, String consumer, long consumerId, long member, long[] held) implements UseRequest {}
+    record Leave(long streamId, String consumer, long consumerId, long member, long[] held, long lastGap)
+            implements UseRequest {}
 
     /**
      * A call for many replies, which takes some of a consumer's messages: {@link Reply.Pulled}, {@link Reply.Idle} and {@link Reply.Gap}s, and then {@link Reply.Ended}. One for a push consumer begins with {@link Reply.Bound}.

@@ -1,13 +1,14 @@
 package dev.weft.broker.report;
 
 import dev.weft.fabric.Internal;
+import dev.weft.protocol.stream.ConsumerFacts;
 import java.util.Comparator;
 import java.util.List;
 
 /**
  * A consumer of a stream.
  *
- * @param state {@value #OK}, {@value #BEHIND}, {@value #UNATTENDED} while messages wait, or {@value #PAUSED}
+ * @param state as in {@link ConsumerFacts#state}
  * @param lag how many messages it is not done with
  * @param unacknowledged how many of those have been delivered
  * @param waitedMs how long the oldest of them has waited, at least
@@ -23,12 +24,9 @@ public record ConsumerReport(
         long waitedMs,
         int members,
         List<String> clientIds) {
-    public static final String OK = "ok";
-    public static final String BEHIND = "behind";
-    public static final String UNATTENDED = "no members";
-    public static final String PAUSED = "paused";
 
-    private static final List<String> STATES = List.of(BEHIND, UNATTENDED, PAUSED, OK);
+    private static final List<String> STATES =
+            List.of(ConsumerFacts.BEHIND, ConsumerFacts.UNATTENDED, ConsumerFacts.PAUSED, ConsumerFacts.OK);
 
     /** By state, so that many abandoned consumers cannot hide one that is at work and behind, and then by lag. */
     public static final Comparator<ConsumerReport> WORST_FIRST = Comparator.comparingInt(
@@ -36,7 +34,7 @@ public record ConsumerReport(
             .thenComparingLong(each -> -each.lag);
 
     public boolean keepsUp() {
-        return state.equals(OK);
+        return state.equals(ConsumerFacts.OK);
     }
 
     public String fullName() {

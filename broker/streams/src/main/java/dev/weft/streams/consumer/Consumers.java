@@ -114,7 +114,7 @@ public final class Consumers {
                             leave.consumerId() == 0
                                     ? require(leave.consumer())
                                     : require(leave.consumer(), leave.consumerId()))
-                    .onLeave(leave.member(), leave.held());
+                    .onLeave(leave.member(), leave.held(), leave.lastGap());
         }
     }
 
@@ -198,19 +198,30 @@ public final class Consumers {
                             .count()
                     + state.parked.common(stream.holdings.live).size()
                     + state.parked.common(stream.holdings.hidden).size();
+            long position = Math.min(next, state.firstOpen());
+            long[] clients = dispatcher == null ? new long[0] : dispatcher.clients();
+            String condition = state.backlog.look(
+                    served.shared.loop.nowNs(),
+                    stream.next() - 1,
+                    position,
+                    ahead + open,
+                    out,
+                    state.isPaused,
+                    clients.length);
             facts.add(new ConsumerFacts(
                     state.id,
                     state.name,
                     state.filter.length() > Subjects.MAX_LENGTH
                             ? state.filter.substring(0, state.filter.indexOf(' ')) + " and others"
                             : state.filter,
-                    Math.min(next, state.firstOpen()),
+                    position,
                     ahead + open,
                     out,
                     state.missed,
                     state.byKey,
-                    state.isPaused,
-                    dispatcher == null ? new long[0] : dispatcher.clients()));
+                    condition,
+                    state.backlog.waitedMs(),
+                    clients));
         }
         return facts;
     }

@@ -23,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.agrona.collections.LongArrayList;
@@ -42,6 +43,7 @@ final class Dispatcher {
     private final Loop loop;
     private final Retirement retirement;
     private final Leases leases;
+    private final Gaps gaps;
     private final Map<Long, Member> members = new LinkedHashMap<>();
 
     /** The next to be served is first. */
@@ -68,6 +70,7 @@ final class Dispatcher {
         scheduler = new Scheduler(served, state);
         timer = loop.timer(() -> served.run(this::sweep));
         leases = new Leases(served, scheduler, timer);
+        gaps = new Gaps(state);
     }
 
     long[] clients() {
@@ -141,10 +144,10 @@ final class Dispatcher {
             state.byKey = true;
             scheduler.findKeys();
         }
-        if (turnsOrdered || join.session() > 0) {
-            onLeave(join.member(), join.held());
+        if (turnsOrdered || earlier != null || join.session() > 0) {
+            onLeave(join.member(), join.held(), join.lastGap());
         }
-        takers.remove(members.put(member.id, member));
+        members.put(member.id, member);
         served.send(call, new Reply.Joined(served.stream.id, state.id, state.resetToken));
         admit(member);
     }
@@ -162,9 +165,11 @@ final class Dispatcher {
     }
 
     /** All that the member has goes back, but for what it is at work on. */
-    void onLeave(long memberId, long[] held) throws IOException {
+    void onLeave(long memberId, long[] held, long lastGap) throws IOException {
+        gaps.onConfirmed(lastGap);
         Member member = members.remove(memberId);
         if (member != null) {
+            gaps.onGone(member);
             takers.remove(member);
             served.complete(member.call);
         }
@@ -179,6 +184,7 @@ final class Dispatcher {
         if (member != null && member.session == settle.session()) {
             member.want(settle.wanted());
         }
+        gaps.onConfirmed(settle.lastGap());
         long[] stale = leases.onSettle(settle, member);
         if (state.hasChanged()) {
             save(true);
@@ -232,6 +238,7 @@ final class Dispatcher {
         failPulls(why);
         takers.forEach(taker -> served.refuse(taker.call, why));
         takers.clear();
+        members.values().forEach(gaps::onGone);
         members.clear();
     }
 
@@ -273,8 +280,9 @@ final class Dispatcher {
                 return false;
             } else if (taker instanceof Pull pull) {
                 pull.close();
+            } else {
+                gaps.onGone(members.remove(taker.id));
             }
-            members.remove(taker.id, taker);
             taker.call.complete();
             return true;
         });
@@ -325,11 +333,16 @@ final class Dispatcher {
 
     /** Returns whether there may be more for the next. One that has got nothing stays the next. */
     private boolean serve(Taker taker) throws IOException {
+        Reply.Gap due = gaps.due();
+        if (due != null) {
+            sendGap(taker, due);
+            return true;
+        }
         BlockWriter out = served.shared.blocks;
         boolean hasMore = fill(taker, out);
-        Reply.Gap gap = !hasMore && scheduler.stop == Scheduler.Stop.GAP ? scheduler.gap : null;
+        Reply.Gap gap = !hasMore && scheduler.stop == Scheduler.Stop.GAP ? openGap() : null;
         Bytes blocks = out.finish();
-        if (blocks.length() > 0 || gap != null || state.hasChanged()) {
+        if (blocks.length() > 0 || state.hasChanged()) {
             save(taker instanceof Member);
         }
         List<Bytes> parts = blocks.length() == 0 ? List.of() : BlockReader.split(blocks, Block.MAX_LENGTH);
@@ -337,15 +350,39 @@ final class Dispatcher {
             send(taker, taker.replyOf(i == parts.size() - 1 ? attempts.toLongArray() : new long[0], parts.get(i)));
         }
         if (gap != null) {
-            LOG.log(
-                    state.config.isEphemeral() && !gap.isDamage() ? Level.DEBUG : Level.WARNING,
-                    "The consumer " + state.name + " has a gap. " + gap.detail());
-            send(taker, gap);
+            sendGap(taker, gap);
         } else if (!hasMore && parts.isEmpty()) {
             takers.addFirst(takers.removeLast());
         }
-        taker.endReply(gap != null);
+        taker.endReply();
         return hasMore || gap != null || awaitMore();
+    }
+
+    /** The gap is saved together with the step over it, so no crash can take the one and leave the other. */
+    private Reply.Gap openGap() {
+        Reply.Gap gap = Objects.requireNonNull(scheduler.gap).withId(served.shared.random.nextLong() | 1);
+        state.openGap(gap);
+        LOG.log(
+                state.config.isEphemeral() && !gap.isDamage() ? Level.DEBUG : Level.WARNING,
+                "The consumer " + state.name + " has a gap. " + gap.detail());
+        return gap;
+    }
+
+    /** NATS clients cannot confirm a gap, so theirs is closed once it has been sent. */
+    private void sendGap(Taker taker, Reply.Gap gap) {
+        gaps.onSent(gap, taker);
+        send(taker, gap);
+        if (taker instanceof Pull) {
+            served.journal.whenCommitted(
+                    served.stream.id,
+                    () -> loop.soon(() -> served.run(() -> {
+                        if (!isClosed) {
+                            gaps.onConfirmed(gap.id());
+                            save(false);
+                            wake();
+                        }
+                    })));
+        }
     }
 
     /** Returns false if the scheduler has stopped. */

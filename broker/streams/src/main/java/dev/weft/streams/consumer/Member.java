@@ -42,7 +42,7 @@ final class Member extends Taker {
 
     @Override
     boolean hasRoom() {
-        return sent < wanted && bytes < BYTES_PER_REQUEST && call.hasRoom();
+        return !hasGap && sent < wanted && bytes < BYTES_PER_REQUEST && call.hasRoom();
     }
 
     @Override
@@ -61,10 +61,5 @@ final class Member extends Taker {
     Reply replyOf(long[] attempts, Bytes blocks) {
         bytes += blocks.length();
         return new Reply.Deliveries(attempts, blocks);
-    }
-
-    @Override
-    void endReply(boolean hasGap) {
-        wanted = hasGap ? 0 : wanted;
     }
 }

@@ -112,7 +112,7 @@ final class Pull extends Taker {
 
     @Override
     boolean hasRoom() {
-        return !hasEnded && call.hasRoom();
+        return !hasEnded && !hasGap && call.hasRoom();
     }
 
     /** It leaves the others their share, since it cannot give back what it does not get to. */
@@ -169,7 +169,7 @@ final class Pull extends Taker {
     }
 
     @Override
-    void endReply(boolean hasGap) {
+    void endReply() {
         if (sent >= request.count()) {
             end(Why.FILLED, 0);
         } else if (isOverfull || (bytes > 0 && bytes == request.maxBytes())) {

@@ -13,6 +13,9 @@ abstract class Taker {
     /** What its leases have as their member. */
     final long id;
 
+    /** Whether it has been sent a gap that is still open. It gets nothing more until that is confirmed. */
+    boolean hasGap;
+
     Taker(Call call, long id) {
         this.call = call;
         this.id = id;
@@ -34,6 +37,6 @@ abstract class Taker {
     /** For a part of the reply, with the attempt of each message that ends in it. */
     abstract Reply replyOf(long[] attempts, Bytes blocks);
 
-    /** Comes behind the reply, and behind a gap if that is true. */
-    abstract void endReply(boolean hasGap);
+    /** Comes behind the reply, and behind any gap. */
+    void endReply() {}
 }

@@ -177,7 +177,8 @@ public final class Migration {
                         ">",
                         0,
                         new byte[0],
-                        new ConsumerState.Progress(first, 0, 0, false, true, none, none, none, none, 0, first - 1)));
+                        new ConsumerState.Progress(
+                                first, 0, 0, false, true, none, none, none, none, 0, first - 1, List.of())));
             }
         }
         return consumers;

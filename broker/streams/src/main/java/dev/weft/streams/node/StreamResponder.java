@@ -63,7 +63,7 @@ final class StreamResponder {
         this.stream = stream;
         this.host = host;
         inheritedUntil = stream.config().replicas() > 1 ? stream.next() : 0;
-        capture = new Capture(shared.loop, stream.name(), this::onCaptured);
+        capture = new Capture(shared.loop, stream.name(), this::onCaptured, this::countGap);
         waitingGets = new WaitingGets(shared.loop);
         server = open(true);
     }
@@ -153,7 +153,7 @@ final class StreamResponder {
                 stream.holdings.live.size(),
                 stream.content.bytes(false),
                 stream.holdings.hidden.size(),
-                capture.gaps(),
+                stream.gaps(),
                 consumers,
                 trouble,
                 settings.movingTo() > 0);
@@ -279,6 +279,10 @@ final class StreamResponder {
                 outcome.accept(why);
             }
         });
+    }
+
+    private void countGap() {
+        server.served.run(() -> journal.apply(new Command.CountGaps(stream.id, stream.gaps() + 1), true));
     }
 
     private void requireSame(long id) {

@@ -18,9 +18,9 @@ public final class Capture implements StorePort.Capturer {
     private final Loop loop;
     private final String stream;
     private final Target target;
+    private final Runnable gapCounter;
     private List<PutBatch.Item> items = new ArrayList<>();
     private List<Runnable> whenDone = new ArrayList<>();
-    private long gaps;
 
     /** Whether the last messages failed too, so that the next are part of the same gap. */
     private boolean isFailing;
@@ -32,14 +32,11 @@ public final class Capture implements StorePort.Capturer {
         void store(List<PutBatch.Item> items, Consumer<@Nullable Refusal> outcome);
     }
 
-    public Capture(Loop loop, String stream, Target target) {
+    public Capture(Loop loop, String stream, Target target, Runnable gapCounter) {
         this.loop = loop;
         this.stream = stream;
         this.target = target;
-    }
-
-    public long gaps() {
-        return gaps;
+        this.gapCounter = gapCounter;
     }
 
     @Override
@@ -73,7 +70,7 @@ public final class Capture implements StorePort.Capturer {
     }
 
     private void count(String detail) {
-        gaps++;
+        gapCounter.run();
         LOG.log(
                 Level.WARNING,
                 "The stream " + stream + " may lack messages that were not published durably. " + detail);

@@ -207,7 +207,8 @@ public final class ServedStream {
                 until,
                 false,
                 "Messages %d to %d of the stream %s were purged, or removed by its retention, before they were read."
-                        .formatted(from, until - 1, stream.name()));
+                        .formatted(from, until - 1, stream.name()),
+                0);
     }
 
     /** For a message that could not be read. It is null while another replica may still have that. */
@@ -224,6 +225,6 @@ public final class ServedStream {
         while (lost.contains(until)) {
             until++;
         }
-        return new Reply.Gap(until, true, stream.content.describeLoss(from, until));
+        return new Reply.Gap(until, true, stream.content.describeLoss(from, until), 0);
     }
 }

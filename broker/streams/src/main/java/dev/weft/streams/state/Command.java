@@ -66,4 +66,8 @@ public sealed interface Command {
             return settings.id();
         }
     }
+
+    /** The stream has now had so many gaps in capture. */
+    @Tag(10)
+    record CountGaps(long stream, long total) implements Command {}
 }

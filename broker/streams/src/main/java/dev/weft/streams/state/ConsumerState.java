@@ -2,9 +2,12 @@ package dev.weft.streams.state;
 
 import dev.weft.protocol.stream.ConsumerConfig;
 import dev.weft.protocol.stream.ConsumerStatus;
+import dev.weft.protocol.stream.Reply;
 import dev.weft.streams.log.SequenceSet;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.LongArrayList;
 
@@ -31,6 +34,8 @@ public final class ConsumerState {
     /** Those whose attempts are spent, in a stream that would drop them if it were done with them. */
     public final SequenceSet abandoned;
 
+    public final Backlog backlog = new Backlog();
+
     /** Tells a repeat of the order that last reset it. */
     public final long resetToken;
 
@@ -47,6 +52,8 @@ public final class ConsumerState {
 
     private long furthest;
 
+    private List<Reply.Gap> gaps = List.of();
+    private boolean hasGapsChanged;
     private final LongArrayList changed = new LongArrayList();
 
     /** Its fields, and the state of some messages, in four arrays of one length. Attempts count twice, and one more if the last has been begun. */
@@ -62,11 +69,12 @@ public final class ConsumerState {
             long[] members,
             long[] keys,
             long delivered,
-            long furthest) {
+            long furthest,
+            List<Reply.Gap> gaps) {
         /** Of a consumer that has yet to look at the next message, and will send none before the first. */
         public static Progress starting(long next, long first, boolean byKey) {
             var none = new long[0];
-            return new Progress(next, 0, 0, byKey, false, none, none, none, none, 0, first - 1);
+            return new Progress(next, 0, 0, byKey, false, none, none, none, none, 0, first - 1, List.of());
         }
 
         /** With these messages due at once, after so many attempts. */
@@ -82,7 +90,8 @@ public final class ConsumerState {
                     new long[sequences.length],
                     new long[sequences.length],
                     0,
-                    next - 1);
+                    next - 1,
+                    List.of());
         }
     }
 
@@ -135,7 +144,8 @@ public final class ConsumerState {
                             new long[was.members.length],
                             was.keys,
                             was.delivered,
-                            was.furthest),
+                            was.furthest,
+                            was.gaps),
                     config,
                     createdMs,
                     abandoned);
@@ -219,14 +229,34 @@ public final class ConsumerState {
         abandoned.add(sequence);
     }
 
+    /** Those that it has passed over, and that no member has confirmed. */
+    public List<Reply.Gap> gaps() {
+        return gaps;
+    }
+
+    public void openGap(Reply.Gap gap) {
+        gaps = Stream.concat(gaps.stream(), Stream.of(gap)).toList();
+        hasGapsChanged = true;
+    }
+
+    public void closeGap(long gapId) {
+        if (!gaps.isEmpty()) {
+            List<Reply.Gap> others =
+                    gaps.stream().filter(gap -> gap.id() != gapId).toList();
+            hasGapsChanged |= others.size() < gaps.size();
+            gaps = others;
+        }
+    }
+
     public boolean hasChanged() {
-        return !changed.isEmpty();
+        return hasGapsChanged || !changed.isEmpty();
     }
 
     /** What has changed since the last call. */
     public Progress takeProgress() {
         Progress progress = progressOf(changed.toLongArray(), byKey);
         changed.clear();
+        hasGapsChanged = false;
         return progress;
     }
 
@@ -240,7 +270,18 @@ public final class ConsumerState {
                 token,
                 kept.encode(),
                 new Progress(
-                        sequence, missed, ackWaitMs, byKey, isPaused, none, none, none, none, delivered, sequence - 1),
+                        sequence,
+                        missed,
+                        ackWaitMs,
+                        byKey,
+                        isPaused,
+                        none,
+                        none,
+                        none,
+                        none,
+                        delivered,
+                        sequence - 1,
+                        gaps),
                 config,
                 createdMs);
     }
@@ -276,6 +317,7 @@ public final class ConsumerState {
         isPaused = progress.isPaused;
         delivered = progress.delivered;
         furthest = progress.furthest;
+        gaps = progress.gaps;
         for (int i = 0; i < progress.sequences.length; i++) {
             if (progress.attempts[i] == DONE) {
                 finish(progress.sequences[i]);
@@ -320,7 +362,8 @@ public final class ConsumerState {
                 members,
                 keys,
                 delivered,
-                furthest);
+                furthest,
+                gaps);
     }
 
     private void onChanged(long sequence) {

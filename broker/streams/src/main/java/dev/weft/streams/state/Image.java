@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * @param idsFrom the ids of the messages before this one are forgotten
  * @param live the messages that readers see, as a {@link SequenceSet}
  * @param hidden those that wait for their time, or are for one consumer
+ * @param gaps how often plain messages may have passed without being captured
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record Image(
@@ -26,7 +27,8 @@ public record Image(
         byte[] live,
         byte[] hidden,
         List<ConsumerState.Saved> consumers,
-        List<Producers.Outcome> batches) {
+        List<Producers.Outcome> batches,
+        long gaps) {
     public static final Image EMPTY = of(1, new SequenceSet(), List.of(), List.of());
 
     /** Of a stream whose oldest messages alone have ever been dropped. */
@@ -41,7 +43,8 @@ public record Image(
                 live.encode(),
                 new byte[0],
                 consumers,
-                batches);
+                batches,
+                0);
     }
 
     /** For a restore, where nobody is at work on a message or about to send one again. */
@@ -55,7 +58,8 @@ public record Image(
                 live,
                 hidden,
                 consumers.stream().map(ConsumerState.Saved::withoutMembers).toList(),
-                List.of());
+                List.of(),
+                gaps);
     }
 
     /** For one that a client has sent, before it is journalled. Throws a {@link ProtocolException} if it could not be applied. */

@@ -32,6 +32,7 @@ public final class StoredStream implements StreamIndex.Owner {
     private long next = 1;
     private long droppedBefore = 1;
     private long idsFrom;
+    private long gaps;
     private long lastTimeMs;
     private boolean hasForeign;
     private final long idsSinceMs;
@@ -101,6 +102,11 @@ public final class StoredStream implements StreamIndex.Owner {
         return droppedBefore;
     }
 
+    /** How often plain messages may have passed without being captured. */
+    public long gaps() {
+        return gaps;
+    }
+
     public long lastTimeMs() {
         return lastTimeMs;
     }
@@ -142,7 +148,8 @@ public final class StoredStream implements StreamIndex.Owner {
                 holdings.live.encode(),
                 holdings.hidden.encode(),
                 consumers.values().stream().map(ConsumerState::save).toList(),
-                producers.save());
+                producers.save(),
+                gaps);
     }
 
     @Override
@@ -222,6 +229,10 @@ public final class StoredStream implements StreamIndex.Owner {
         idsFrom = delete.isOrdered() ? Math.max(idsFrom, delete.droppedBefore()) : idsFrom;
     }
 
+    void countGaps(long total) {
+        gaps = Math.max(gaps, total);
+    }
+
     void setClock(Command.SetClock command) {
         if (command.next() == next) {
             lastTimeMs = command.lastTimeMs();
@@ -262,6 +273,7 @@ public final class StoredStream implements StreamIndex.Owner {
         }
         droppedBefore = Math.max(droppedBefore, image.droppedBefore());
         idsFrom = Math.max(idsFrom, image.idsFrom());
+        countGaps(image.gaps());
         consumers.clear();
         image.consumers().forEach(this::putConsumer);
         producers.load(image.batches());

@@ -248,6 +248,8 @@ public final class StreamTable implements AutoCloseable {
             stream.putConsumer(put.consumer());
         } else if (command instanceof Command.RemoveConsumer remove) {
             stream.consumers.remove(remove.name());
+        } else if (command instanceof Command.CountGaps gaps) {
+            stream.countGaps(gaps.total());
         } else if (command instanceof Command.SetClock clock) {
             stream.setClock(clock);
         } else if (command instanceof Command.Adopt adopt) {

@@ -29,6 +29,9 @@ final class Ledger {
     /** What a reader, and what a consumer, has been told is damaged. */
     final SequenceSet lost = new SequenceSet();
 
+    /** Those of the lost that a member of the consumer has been told of. */
+    private final SequenceSet missed = new SequenceSet();
+
     /** Whether a message may be damaged that has no other copy. */
     private final boolean mayLose;
 
@@ -45,7 +48,7 @@ final class Ledger {
         boolean mayBeDeleted;
         boolean isDeleted;
         boolean isSettled;
-        boolean isMissed;
+
         long sequence;
         long firstDeliveredAt = Long.MAX_VALUE;
         long acknowledgedAt = Long.MAX_VALUE;
@@ -110,28 +113,33 @@ final class Ledger {
         message.acknowledgedAt = Math.min(message.acknowledgedAt, ++events);
     }
 
-    void onGap(Reply.Gap gap) {
+    /** Returns its first message. */
+    long onGap(Reply.Gap gap) {
         require(mayLose && gap.isDamage(), gap.detail());
         Matcher range = Pattern.compile("Messages (\\d+) to").matcher(gap.detail());
         require(range.find(), gap.detail());
-        lost.add(Long.parseLong(range.group(1)), gap.next());
+        long first = Long.parseLong(range.group(1));
+        lost.add(first, gap.next());
+        return first;
     }
 
-    /** A crash can take the news of a gap from a member. The consumer must have counted the messages all the same. */
-    void onCaughtUp(ConsumerFacts consumer) {
-        List<Sent> missed = sent.stream()
+    void onMembersGap(Reply.Gap gap) {
+        missed.add(onGap(gap), gap.next());
+    }
+
+    void requireCounted(ConsumerFacts consumer) {
+        long unacknowledged = sent.stream()
                 .filter(each -> each.acknowledgedAt == Long.MAX_VALUE && !each.mayBeDeleted)
-                .toList();
-        require(
-                consumer.lag() == 0 && missed.size() <= consumer.missed(),
-                "The consumer has not counted all that it has missed");
-        missed.forEach(each -> each.isMissed = true);
+                .count();
+        require(unacknowledged <= consumer.missed(), "The consumer has not counted all that it has missed");
     }
 
     boolean isConsumed() {
         return sent.stream()
-                .allMatch(each ->
-                        each.isStored && (each.acknowledgedAt < Long.MAX_VALUE || each.isMissed || isExcused(each)));
+                .allMatch(each -> each.isStored
+                        && (each.acknowledgedAt < Long.MAX_VALUE
+                                || each.mayBeDeleted
+                                || missed.contains(each.sequence)));
     }
 
     void requireOrderOfKeys() {
@@ -146,7 +154,7 @@ final class Ledger {
             require(
                     each.firstDeliveredAt > doneAt.getOrDefault(each.key, 0L),
                     "Message " + each.sequence + " went out before an earlier one of its key was done");
-            doneAt.merge(each.key, each.isMissed || isExcused(each) ? 0 : each.acknowledgedAt, Math::max);
+            doneAt.merge(each.key, isExcused(each) ? 0 : each.acknowledgedAt, Math::max);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.protocol.stream.ByteReader;
+import dev.weft.protocol.stream.ConsumerConfig;
 import dev.weft.protocol.stream.ManageRequest;
 import dev.weft.protocol.stream.MeshRequest;
 import dev.weft.protocol.stream.PutBatch;
@@ -113,6 +114,39 @@ class LongSearchTest {
 
     @ParameterizedTest
     @MethodSource("seeds")
+    void suchAReadGivesTheMessageBeforeOneThatIsDeletedDuringItsSearch(int seed) {
+        fill(seed, StreamConfig.Keeping.LIMITS);
+        var expected = new TreeMap<Long, String>();
+        var read = new ArrayList<Long>();
+
+        duringChanges(done -> read(
+                new Start(Start.Origin.LAST_PER_SUBJECT, 0),
+                0,
+                FILTER,
+                read,
+                () -> expected.putAll(newest(matching(model), 1)),
+                done));
+
+        assertThat(read).containsAll(stillThere(expected));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aConsumerOfTheLastOfEachSubjectLeavesOutNoSubject(int seed) {
+        fill(seed, StreamConfig.Keeping.LIMITS);
+        ConsumerConfig config = ConsumerConfig.startingAt(new Start(Start.Origin.LAST_PER_SUBJECT, 0));
+
+        duringChanges(done -> client.use(
+                STREAM, () -> new UseRequest.Declare(0, "last", FILTER, false, config, true, false, false), reply -> {
+                    assertThat(((Reply.Consumers) reply).consumers().get(0).pending())
+                            .isIn((long) newest(matching(model), 1).size(), (long)
+                                    newest(surelyMatching(), 1).size());
+                    done.run();
+                }));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
     void suchAReadThatGoesOnAfterABreakGivesAllThatHaveComeSince(int seed) {
         fill(seed, StreamConfig.Keeping.LIMITS);
         long from = 20;
@@ -202,7 +236,7 @@ class LongSearchTest {
                 StreamSubjects.ADD + STREAM,
                 () -> Client.encode(MeshRequest.class, new MeshRequest.Add(configOf(0, keeping), false)),
                 reply -> done.run()));
-        var join = new UseRequest.Join(0, "idle", 0, Start.at(1), FILTER, false, 1, 0, 1000, 0, new long[0]);
+        var join = new UseRequest.Join(0, "idle", 0, Start.at(1), FILTER, false, 1, 0, 1000, 0, new long[0], 0);
         if (keeping == StreamConfig.Keeping.INTEREST) {
             await(done -> client.follow(STREAM, join, reply -> done.run(), isWell -> {}));
         }

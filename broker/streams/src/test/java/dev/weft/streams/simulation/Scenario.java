@@ -89,15 +89,7 @@ final class Scenario {
                     SPELL_MS,
                     () -> move(agenda.oneIn(3) ? Counters.STREAM : Ledger.STREAM, Consensus.MEMBERS + 1 - replicas));
         }
-        if (kind == Kind.ALONE_AND_DAMAGED) {
-            agenda.at(
-                    agenda.nowNs + PATIENCE_MS / 2 * Agenda.MS,
-                    () -> client.use(
-                            Ledger.STREAM,
-                            () -> new UseRequest.Describe(0, "", 1),
-                            reply -> ledger.onCaughtUp(
-                                    ((Reply.Facts) reply).facts().consumers().get(0))));
-        }
+
         long calmNs = agenda.nowNs + SPELL_MS * Agenda.MS;
         await(
                 () -> agenda.nowNs > calmNs
@@ -107,6 +99,14 @@ final class Scenario {
                         && ledger.isConsumed(),
                 "its clients");
         ledger.requireOrderOfKeys();
+        if (kind == Kind.ALONE_AND_DAMAGED) {
+            openOrders++;
+            client.use(Ledger.STREAM, () -> new UseRequest.Describe(0, "", 1), reply -> {
+                ledger.requireCounted(((Reply.Facts) reply).facts().consumers().get(0));
+                openOrders--;
+            });
+            await(() -> openOrders == 0, "its consumer");
+        }
 
         List<Ledger.Sent> settled =
                 ledger.sent.stream().filter(each -> each.isSettled).toList();

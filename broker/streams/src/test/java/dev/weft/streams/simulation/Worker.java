@@ -27,6 +27,7 @@ final class Worker {
     private long consumerId;
     private int session = -1;
     private long received;
+    private long lastGap;
     private boolean isDead;
 
     Worker(Client client, Ledger ledger) {
@@ -51,7 +52,8 @@ final class Worker {
                 ++session,
                 ACK_WAIT_MS,
                 3,
-                held.stream().mapToLong(each -> each).toArray());
+                held.stream().mapToLong(each -> each).toArray(),
+                lastGap);
         call = isDead ? call : client.follow(Ledger.STREAM, join, reply -> onReply(reply, blocks), isWell -> join());
     }
 
@@ -59,7 +61,8 @@ final class Worker {
         if (reply instanceof Reply.Joined joined) {
             consumerId = joined.consumerId();
         } else if (reply instanceof Reply.Gap gap) {
-            ledger.onGap(gap);
+            ledger.onMembersGap(gap);
+            lastGap = gap.id();
             settle(new long[0], 0, Verdict.ACK, answer -> {});
         } else if (reply instanceof Reply.Deliveries some) {
             var place = new AtomicInteger();
@@ -115,7 +118,8 @@ final class Worker {
                         sequences,
                         each.apply(attempt),
                         each.apply(verdict.code),
-                        each.apply(20)),
+                        each.apply(20),
+                        lastGap),
                 reply -> then.accept((Reply.Settled) reply));
     }
 }

@@ -1,5 +1,7 @@
 package dev.weft.client.stream;
 
+import dev.weft.protocol.stream.ConsumerFacts;
+
 /**
  * A durable consumer at one moment.
  *
@@ -8,7 +10,7 @@ package dev.weft.client.stream;
  * @param unacknowledged how many of those have been delivered
  * @param missed how many were removed or damaged before it had acknowledged them
  * @param byKey whether it keeps the messages of each key in order
- * @param isPaused whether it gives out no messages
+ * @param state {@code ok}; {@code behind} if 1,000 messages wait to be delivered, or one has waited 10 s; {@code no members} while messages wait; or {@code paused}
  * @param members how many take part in it now
  */
 public record ConsumerInfo(
@@ -19,10 +21,24 @@ public record ConsumerInfo(
         int unacknowledged,
         long missed,
         boolean byKey,
-        boolean isPaused,
+        String state,
         int members) {
     /** Of one that has no order and no members, and is not paused. */
     public ConsumerInfo(String name, String filter, long position, long lag, int unacknowledged, long missed) {
-        this(name, filter, position, lag, unacknowledged, missed, false, false, 0);
+        this(
+                name,
+                filter,
+                position,
+                lag,
+                unacknowledged,
+                missed,
+                false,
+                lag > 0 ? ConsumerFacts.UNATTENDED : ConsumerFacts.OK,
+                0);
+    }
+
+    /** Whether it gives out no messages. */
+    public boolean isPaused() {
+        return state.equals(ConsumerFacts.PAUSED);
     }
 }

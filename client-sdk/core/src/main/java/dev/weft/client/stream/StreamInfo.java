@@ -9,7 +9,7 @@ import java.util.List;
  * @param firstSequence of the oldest message that is kept; one more than the last if there is none
  * @param lastSequence of the newest message that there has been, or zero
  * @param bytes what the messages take on disk
- * @param gaps how often, since this broker began to serve it, plain messages may have passed without being captured
+ * @param gaps how often plain messages may have passed without being captured
  * @param trouble for people: what is wrong and what to do, or else empty
  * @param messages how many are kept. Deletions leave holes in the numbers
  * @param delayed how many more wait for their time, or have been driven again to one consumer

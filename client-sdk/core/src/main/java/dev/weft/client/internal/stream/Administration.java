@@ -186,7 +186,7 @@ final class Administration {
                         each.unacknowledged(),
                         each.missed(),
                         each.byKey(),
-                        each.isPaused(),
+                        each.state(),
                         each.clients().length))
                 .collectList()
                 .map(consumers -> infoOf(first, List.copyOf(consumers)));

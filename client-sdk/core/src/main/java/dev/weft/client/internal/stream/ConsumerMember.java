@@ -132,9 +132,9 @@ final class ConsumerMember<T> implements Subscription {
         joining.dispose();
     }
 
-    /** What it has not begun is the store's again. */
+    /** What it has not begun is the store's again, and so is a gap that it has not reported. */
     private synchronized UseRequest.@Nullable Join rejoin() {
-        buffer.removeIf(Lease.class::isInstance);
+        buffer.removeIf(item -> !(item instanceof Throwable));
         return hasLeft ? null : verdicts.rejoin(wanted());
     }
 
@@ -251,8 +251,9 @@ final class ConsumerMember<T> implements Subscription {
     private void onGap(Reply.Gap gap) {
         try {
             Reading.onGap(gap, options.read().gapHandler());
-            verdicts.renewCredit();
+            verdicts.onReported(gap);
         } catch (RuntimeException e) {
+            verdicts.onReported(gap);
             end(e);
         }
     }

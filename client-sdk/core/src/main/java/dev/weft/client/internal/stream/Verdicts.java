@@ -53,6 +53,7 @@ final class Verdicts {
     private long wanted;
     private long told;
     private long slack;
+    private long lastGap;
     private int sweepAt = LEAST_SWEPT;
     private long warnedNs = System.nanoTime() - WARNING_NS;
     private boolean isJoined;
@@ -104,7 +105,8 @@ final class Verdicts {
                 ++session,
                 options.ackWait().toMillis(),
                 wanted,
-                held());
+                held(),
+                lastGap);
     }
 
     /** Returns whether it is of the present session. */
@@ -128,8 +130,9 @@ final class Verdicts {
         return received >= told - slack;
     }
 
-    /** The store sends nothing behind a gap until it is asked again. */
-    synchronized void renewCredit() {
+    /** The store keeps a gap, and sends nothing behind it, until it hears of this. */
+    synchronized void onReported(Reply.Gap gap) {
+        lastGap = gap.id();
         mustSend = true;
     }
 
@@ -216,7 +219,8 @@ final class Verdicts {
 
             request = session < 0
                     ? null
-                    : new UseRequest.Leave(joined.streamId(), options.name(), joined.consumerId(), member, held());
+                    : new UseRequest.Leave(
+                            joined.streamId(), options.name(), joined.consumerId(), member, held(), lastGap);
         }
         if (request != null && StreamSubjects.isName(stream) && calls.weft.isConnected()) {
             calls.once(StreamSubjects.USE + stream, Calls.payloadOf(UseRequest.class, request))
@@ -251,7 +255,8 @@ final class Verdicts {
                 fields[0],
                 fields[1],
                 fields[2],
-                fields[3]);
+                fields[3],
+                lastGap);
     }
 
     private void onSettled(List<Entry> entries, long[] stale, @Nullable Throwable error) {
