@@ -30,7 +30,7 @@ public record NatsSettings(
         List<Login> logins,
         @Nullable Path tlsDir,
         Duration pingInterval) {
-    public static final int DEFAULT_MAX_PAYLOAD = 1 << 20;
+
     public static final Duration DEFAULT_PING_INTERVAL = Duration.ofMinutes(2);
 
     private static final int MOST_PAYLOAD = 64 << 20;

@@ -58,7 +58,7 @@ final class Site implements AutoCloseable {
                 hasWebSocket ? ANY_PORT : null,
                 null,
                 origins,
-                NatsSettings.DEFAULT_MAX_PAYLOAD,
+                1 << 20,
                 logins,
                 settings.tlsDir(),
                 pingInterval));

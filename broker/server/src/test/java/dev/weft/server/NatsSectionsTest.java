@@ -31,7 +31,7 @@ class NatsSectionsTest {
         NatsSettings main = brokers.getFirst().nats().orElseThrow();
         NatsSettings shop = brokers.getLast().nats().orElseThrow();
 
-        assertThat(main.maxPayload()).isEqualTo(NatsSettings.DEFAULT_MAX_PAYLOAD);
+        assertThat(main.maxPayload()).isEqualTo(1 << 20);
         assertThat(main.origins()).containsExactly("https://a.example");
         assertThat(brokers.get(1).nats()).isEmpty();
         assertThat(shop.address()).isEqualTo(InetSocketAddress.createUnresolved("::", 4223));

@@ -4,7 +4,6 @@ import dev.weft.cli.Usage;
 import dev.weft.cli.stream.Connection;
 import dev.weft.cli.stream.Limits;
 import dev.weft.client.stream.BucketSpec;
-import dev.weft.fabric.Text;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,8 +48,6 @@ final class AddCommand implements Runnable {
                 .withTtl(ttl)
                 .withMaxBytes(maxBytes)
                 .withReplicas(replicas));
-        connection.order(streams -> streams.add(spec.stream())
-                .map(info -> "The bucket " + spec.name() + (info.trouble().isEmpty() ? " is ready" : " exists")
-                        + " on the broker " + Text.quoted(info.broker()) + (". " + info.trouble()).strip()));
+        connection.add(spec.stream(), "bucket " + spec.name());
     }
 }

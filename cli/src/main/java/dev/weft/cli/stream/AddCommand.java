@@ -2,7 +2,6 @@ package dev.weft.cli.stream;
 
 import dev.weft.cli.Usage;
 import dev.weft.client.stream.StreamSpec;
-import dev.weft.fabric.Text;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -36,8 +35,6 @@ final class AddCommand implements Runnable {
     @Override
     public void run() {
         StreamSpec spec = keeping.applyTo(Usage.checked(() -> StreamSpec.of(name, subjects.toArray(String[]::new))));
-        connection.order(streams -> streams.add(spec)
-                .map(info -> "The stream " + name + (info.trouble().isEmpty() ? " is ready" : " exists")
-                        + " on the broker " + Text.quoted(info.broker()) + (". " + info.trouble()).strip()));
+        connection.add(spec, "stream " + name);
     }
 }

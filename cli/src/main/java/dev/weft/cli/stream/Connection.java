@@ -4,7 +4,9 @@ import dev.weft.cli.ClientOptions;
 import dev.weft.cli.Notices;
 import dev.weft.cli.TimeConverter;
 import dev.weft.client.Weft;
+import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
+import dev.weft.fabric.Text;
 import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
@@ -31,6 +33,13 @@ public final class Connection {
         try (Weft weft = open()) {
             return question.apply(weft.streams()).blockOptional().orElseThrow();
         }
+    }
+
+    /** Makes a stream, which people know by this title, and says where it is. */
+    public void add(StreamSpec spec, String title) {
+        order(streams -> streams.add(spec)
+                .map(info -> "The " + title + (info.trouble().isEmpty() ? " is ready" : " exists") + " on the broker "
+                        + Text.quoted(info.broker()) + (". " + info.trouble()).strip()));
     }
 
     /** Says on standard error what was done. */

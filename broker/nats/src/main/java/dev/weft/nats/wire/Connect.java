@@ -1,7 +1,5 @@
 package dev.weft.nats.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
@@ -35,7 +33,7 @@ public record Connect(
 
     /** Throws a {@link Violation} if it is wrong. */
     public static Connect parse(Bytes json) {
-        String text = new String(json.copy(), UTF_8);
+        String text = json.text();
         if (text.chars().filter(next -> next == '[' || next == '{').count() > MAX_BRACKETS) {
             throw new Violation(Failure.MALFORMED, "CONNECT has over " + MAX_BRACKETS + " opening brackets");
         }

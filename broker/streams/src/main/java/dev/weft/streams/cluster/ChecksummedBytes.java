@@ -1,8 +1,8 @@
 package dev.weft.streams.cluster;
 
+import dev.weft.streams.disk.Checksums;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.zip.CRC32C;
 
 /** Bytes that start with a checksum of the rest. */
 @SuppressWarnings("ByteBufferBackingArray") // its buffers are whole arrays
@@ -25,8 +25,6 @@ final class ChecksummedBytes {
     }
 
     private static int checksum(ByteBuffer bytes, int end) {
-        var crc = new CRC32C();
-        crc.update(bytes.array(), Integer.BYTES, end - Integer.BYTES);
-        return (int) crc.getValue();
+        return Checksums.of(0, bytes.array(), Integer.BYTES, end - Integer.BYTES);
     }
 }

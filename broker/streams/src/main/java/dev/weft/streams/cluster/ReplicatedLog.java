@@ -12,10 +12,9 @@ public interface ReplicatedLog extends AutoCloseable {
      *
      * @param role {@code leader}, {@code follower}, {@code electing}, {@code refilling} or {@code failed}
      * @param detail for people: the cause and the remedy if something is wrong, or else empty
-     * @param leader a place in {@link #members}, or -1
      * @param lagBytes known to a leader alone: how far each member is behind, or -1 for one that does not answer
      */
-    record Status(String role, String detail, int leader, List<Long> lagBytes) {}
+    record Status(String role, String detail, List<Long> lagBytes) {}
 
     /** The longest command, in bytes. */
     int MAX_COMMAND_LENGTH = (1 << 30) + (1 << 26);

@@ -67,13 +67,12 @@ final class StatusReporter {
                         + (fault.isEmpty() ? "" : " It restarted because: " + fault))
                 .strip();
         status = switch (state) {
-            case LEADER -> new ReplicatedLog.Status("leader", notes, settings.self(), roster.lags(own.synced()));
-            case FOLLOWER -> new ReplicatedLog.Status("follower", notes, roster.leader(), List.of());
+            case LEADER -> new ReplicatedLog.Status("leader", notes, roster.lags(own.synced()));
+            case FOLLOWER -> new ReplicatedLog.Status("follower", notes, List.of());
             default ->
                 new ReplicatedLog.Status(
                         donor == null && own.hasLog() ? "electing" : "refilling",
                         (waitingFor(own) + " " + notes).strip(),
-                        roster.leader(),
                         List.of());
         };
     }
@@ -103,6 +102,6 @@ final class StatusReporter {
     }
 
     static ReplicatedLog.Status leaderless(String role, String detail) {
-        return new ReplicatedLog.Status(role, detail, Roster.NOBODY, List.of());
+        return new ReplicatedLog.Status(role, detail, List.of());
     }
 }

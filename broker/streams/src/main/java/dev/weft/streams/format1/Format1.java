@@ -1,7 +1,5 @@
 package dev.weft.streams.format1;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.stream.ByteReader;
 import dev.weft.protocol.stream.Bytes;
@@ -108,6 +106,6 @@ final class Format1 {
     }
 
     private static String text(ByteReader in) {
-        return new String(in.take(in.getByte() | in.getByte() << Byte.SIZE).copy(), UTF_8);
+        return in.take(in.getByte() | in.getByte() << Byte.SIZE).text();
     }
 }

@@ -29,9 +29,8 @@ public record Mesh(StorePort port, Loop loop) {
      * What has come of a request.
      *
      * @param reply null if there is none
-     * @param isUnserved whether nobody has got the request
      */
-    public record Answer(@Nullable Slice reply, boolean isUnserved) {
+    public record Answer(@Nullable Slice reply) {
         /** Null unless there is a reply that is no refusal. */
         public <T> @Nullable T as(Class<T> type) {
             return reply == null || reply.headersLength() > 0
@@ -41,9 +40,7 @@ public record Mesh(StorePort port, Loop loop) {
 
         /** For people. */
         public String whyNot() {
-            return reply == null
-                    ? "It does not answer."
-                    : new String(reply.payload().copy(), UTF_8);
+            return reply == null ? "It does not answer." : reply.payload().text();
         }
     }
 
@@ -117,12 +114,12 @@ public record Mesh(StorePort port, Loop loop) {
         port.request(subject, request, timeoutMs, new StorePort.Requester() {
             @Override
             public void onReply(Slice reply) {
-                loop.execute(() -> then.accept(new Answer(reply, false)));
+                loop.execute(() -> then.accept(new Answer(reply)));
             }
 
             @Override
             public void onFailure(boolean isUnserved) {
-                loop.execute(() -> then.accept(new Answer(null, isUnserved)));
+                loop.execute(() -> then.accept(new Answer(null)));
             }
         });
     }

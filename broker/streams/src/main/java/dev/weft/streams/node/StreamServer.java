@@ -1,7 +1,5 @@
 package dev.weft.streams.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.protocol.ProtocolException;
 import dev.weft.protocol.Subjects;
 import dev.weft.protocol.store.Call;
@@ -192,9 +190,7 @@ final class StreamServer {
         var in = new ByteReader(request.headers());
         var texts = new String[4];
         Arrays.setAll(
-                texts,
-                i -> new String(
-                        in.take(in.getByte() | in.getByte() << Byte.SIZE).copy(), UTF_8));
+                texts, i -> in.take(in.getByte() | in.getByte() << Byte.SIZE).text());
         byte[] subject = Subjects.requireSubject(texts[3]);
         byte[] headers = new ByteWriter(0)
                 .put(StoreHeaders.encode(StoreHeaders.Option.FOR.header, "1"))

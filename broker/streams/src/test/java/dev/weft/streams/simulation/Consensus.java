@@ -118,11 +118,7 @@ final class Consensus {
 
         @Override
         public Status status() {
-            return new Status(
-                    leader == null ? "electing" : equals(leader) ? "leader" : "follower",
-                    "",
-                    leader == null ? -1 : leader.place,
-                    List.of());
+            return new Status(leader == null ? "electing" : equals(leader) ? "leader" : "follower", "", List.of());
         }
 
         @Override

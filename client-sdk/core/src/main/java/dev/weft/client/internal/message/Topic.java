@@ -126,10 +126,7 @@ public final class Topic implements Envelope.Fields {
     public Outgoing carry(Payload payload) {
         byte[] headers = HeaderCodec.encode(payload.headers());
         List<ByteBuffer> parts = payload.parts();
-        long length = 0;
-        for (int i = 0; i < parts.size(); i++) {
-            length += parts.get(i).limit();
-        }
+        long length = Outgoing.lengthOf(parts);
         if (length > Wire.MAX_MESSAGE_LENGTH) {
             throw tooLarge(length, Wire.MAX_MESSAGE_LENGTH);
         }

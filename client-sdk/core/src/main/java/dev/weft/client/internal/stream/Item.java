@@ -4,6 +4,7 @@ import dev.weft.client.Payload;
 import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.internal.message.HeaderCodec;
+import dev.weft.client.internal.message.Outgoing;
 import dev.weft.client.stream.Ids;
 import dev.weft.client.stream.Publish;
 import dev.weft.client.stream.Streams;
@@ -35,11 +36,7 @@ record Item(byte[] headers, List<ByteBuffer> parts, int payloadLength) {
             headers = all.toArray();
         }
         List<ByteBuffer> parts = payload.parts();
-        long length = 0;
-        for (int i = 0; i < parts.size(); i++) {
-            length += parts.get(i).limit();
-        }
-        return of(headers, parts, length, maxMessageBytes);
+        return of(headers, parts, Outgoing.lengthOf(parts), maxMessageBytes);
     }
 
     static Item of(byte[] headers, List<ByteBuffer> parts, long payloadLength, int maxMessageBytes) {
