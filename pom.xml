@@ -513,6 +513,12 @@
                 <excludes>
                   <exclude>*.internal</exclude>
                   <exclude>@dev.weft.fabric.Internal</exclude>
+                  <!-- japicmp takes a new element of an annotation for a break, even one with a default, as these have. -->
+                  <exclude>dev.weft.client.proxy.WeftPublish#durable()</exclude>
+                  <exclude>dev.weft.client.proxy.WeftPublish#immediate()</exclude>
+                  <exclude>dev.weft.spring.WeftListener#autoStartup()</exclude>
+                  <exclude>dev.weft.spring.WeftListener#batch()</exclude>
+                  <exclude>dev.weft.spring.WeftListener#id()</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
