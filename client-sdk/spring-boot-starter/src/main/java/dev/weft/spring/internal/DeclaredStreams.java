@@ -52,6 +52,39 @@ public final class DeclaredStreams {
         specs.forEach(spec -> all.add(new Declared(spec)));
     }
 
+    /** Adds the bean's stream, or gives it the bean's settings. */
+    public static Mono<StreamInfo> declare(Weft weft, StreamSpec bean) {
+        return weft.streams()
+                .add(bean)
+                .onErrorResume(
+                        error -> error instanceof WeftException refusal && refusal.reason() == Reason.CONFLICT,
+                        conflict -> weft.streams()
+                                .info(bean.name())
+                                .onErrorMap(
+                                        WeftException.class,
+                                        error -> error.reason() == Reason.NO_STREAM ? conflict : error)
+                                .flatMap(present -> change(weft, present, bean)));
+    }
+
+    /** A bean with one replica, which is the default, leaves those that an operator has added. */
+    static StreamSpec settingsFor(StreamSpec bean, StreamSpec present) {
+        return bean.replicas() == 1 && present.replicas() > 1
+                ? bean.withSync(true).withReplicas(present.replicas())
+                : bean;
+    }
+
+    private static Mono<StreamInfo> change(Weft weft, StreamInfo present, StreamSpec bean) {
+        StreamSpec old = present.spec();
+        StreamSpec wanted = settingsFor(bean, old);
+        return wanted.equals(old)
+                ? Mono.just(present)
+                : weft.streams()
+                        .declare(wanted)
+                        .doOnNext(changed -> LOG.warn(Text.printable(
+                                "The stream " + bean.name() + " has been given the settings of its bean. It was " + old
+                                        + ", and is " + wanted + ".")));
+    }
+
     boolean isEmpty() {
         return all.isEmpty();
     }
@@ -119,7 +152,7 @@ public final class DeclaredStreams {
 
     private Mono<Void> add(Declared declared) {
         return Mono.defer(() -> declared.id == 0
-                        ? weft.streams().declare(declared.spec)
+                        ? declare(weft, declared.spec)
                         : weft.streams().add(declared.spec))
                 .doOnNext(info -> onAdded(declared, info))
                 .then()

@@ -11,6 +11,7 @@ import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
+import dev.weft.spring.internal.DeclaredStreams;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -162,7 +163,7 @@ final class Provisioner
                             + ". Add one, or set spring.cloud.stream.weft.binder.add-streams to true."));
         }
         if (spec != null) {
-            return weft.streams().declare(spec).map(StreamInfo::spec);
+            return DeclaredStreams.declare(weft, spec).map(StreamInfo::spec);
         }
         String name = Names.of(pattern);
         boolean isTaken = Stream.concat(existing.stream(), declared.stream())
