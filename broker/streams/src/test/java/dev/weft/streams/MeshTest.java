@@ -6,6 +6,7 @@ import static dev.weft.streams.Texts.putEach;
 import static dev.weft.streams.Texts.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.broker.DropReason;
 import dev.weft.client.Payload;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException.Reason;
@@ -22,6 +23,7 @@ import org.agrona.IoUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Streams with one replica, on the brokers of a mesh. */
 class MeshTest {
@@ -53,6 +55,22 @@ class MeshTest {
             assertThat(other.list().single().block(LIMIT).trouble()).contains("with its data", "forget orders");
             other.forget("orders").block(LIMIT);
             assertThat(other.add(ORDERS).block(LIMIT).broker()).isEqualTo("store-1");
+        }
+    }
+
+    @Test
+    void whatStoresTellEachOtherIsNotCountedAsUnwanted() throws IOException {
+        try (var sites = new Sites(directory, 1, false)) {
+            Site keeper = sites.stores.get(0);
+            Weft weft = keeper.connect();
+            weft.streams().add(ORDERS).block(LIMIT);
+            long before = keeper.broker.counters().dropped(DropReason.NO_SUBSCRIBER);
+
+            weft.publish("nobody", Payload.of("x")).then(weft.flush()).block(LIMIT);
+            Mono.delay(Duration.ofMillis(1500)).block();
+
+            assertThat(keeper.broker.counters().dropped(DropReason.NO_SUBSCRIBER))
+                    .isEqualTo(before + 1);
         }
     }
 

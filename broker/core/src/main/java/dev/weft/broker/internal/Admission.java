@@ -145,11 +145,9 @@ final class Admission implements Connection.Greeter {
         boolean stopping = forClients.readiness().isStopping();
         boolean isItself = remote.incarnation() == local.incarnation();
         boolean isStranger = remote.role() == Role.BROKER && !remote.mesh().equals(local.mesh());
-        if (!stopping && !refusal.equals(lastRefusal)) {
+        if (!stopping && !isItself && !refusal.equals(lastRefusal)) {
             lastRefusal = refusal;
-            LOG.log(
-                    isStranger || isItself ? Level.INFO : Level.WARNING,
-                    () -> "Refused " + remote.name() + ": " + refusal);
+            LOG.log(isStranger ? Level.INFO : Level.WARNING, () -> "Refused " + remote.name() + ": " + refusal);
         }
         if (!stopping && connection.link() instanceof GatewayLink gateway) {
             gateway.onFull();

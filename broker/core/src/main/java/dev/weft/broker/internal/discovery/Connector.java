@@ -313,7 +313,7 @@ public final class Connector implements FabricListener {
 
     /** A failure that repeats is logged once. */
     private void onFailure(FabricUrl url, Target target, String reason) {
-        if (!reason.equals(target.lastFailure)) {
+        if (!target.isItself && !reason.equals(target.lastFailure)) {
             target.lastFailure = reason;
             LOG.log(Level.INFO, () -> Text.printable("No link to " + url + ": " + reason));
         }

@@ -200,7 +200,8 @@ public final class Router {
                 routeToResponder(kept, route);
             }
         } else if (route.interests.isEmpty() && route.groups.isEmpty() && route.servedDirectly == null) {
-            counters.countDropped(DropReason.NO_SUBSCRIBER, message.count());
+            // A store's announcements need no listener.
+            counters.countDropped(DropReason.NO_SUBSCRIBER, route.isReserved ? 0 : message.count());
         } else {
             for (int i = 0; i < route.groups.size(); i++) {
                 kept = kept == null ? keep(sender, message) : kept;
