@@ -27,12 +27,13 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
 
     /** Whether the pattern lies within one that is allowed, and not within one that is denied. */
     public boolean admits(byte[] pattern) {
-        return allowed.stream()
-                        .anyMatch(each -> StreamSubjects.isSameKind(each, pattern, pattern.length)
-                                && Subjects.covers(each, pattern))
-                && denied.stream()
-                        .noneMatch(each -> StreamSubjects.isSameKind(each, pattern, pattern.length)
-                                && Subjects.covers(each, pattern));
+        return anyCovers(allowed, pattern) && !anyCovers(denied, pattern);
+    }
+
+    /** True only if it permits all that the other does. It may be false even so. */
+    public boolean includes(SubjectRules other) {
+        return other.allowed.stream().allMatch(pattern -> anyCovers(allowed, pattern))
+                && denied.stream().allMatch(pattern -> anyCovers(other.denied, pattern));
     }
 
     public boolean isSameAs(SubjectRules other) {
@@ -42,6 +43,12 @@ public record SubjectRules(List<byte[]> allowed, List<byte[]> denied) {
 
     public boolean deniesPartOf(byte[] pattern) {
         return denied.stream().anyMatch(each -> Subjects.overlap(each, pattern));
+    }
+
+    private static boolean anyCovers(List<byte[]> patterns, byte[] pattern) {
+        return patterns.stream()
+                .anyMatch(each ->
+                        StreamSubjects.isSameKind(each, pattern, pattern.length) && Subjects.covers(each, pattern));
     }
 
     private static boolean anyMatches(List<byte[]> patterns, byte[] subject, int length) {

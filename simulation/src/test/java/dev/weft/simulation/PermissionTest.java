@@ -314,6 +314,27 @@ class PermissionTest {
     }
 
     @Test
+    void aClientThatHasMadeManyCallsIsCutOffOnlyIfItLosesSubjects() {
+        for (int i = 0; i < 70; i++) {
+            world.await(shop.weft
+                    .requestStream("orders." + i, Payload.of(BODY))
+                    .then(Mono.just(0))
+                    .onErrorReturn(1));
+        }
+        var events = new AtomicInteger();
+        shop.weft
+                .events()
+                .filter(event -> event.type() == ConnectionEvent.Type.DISCONNECTED)
+                .subscribe(event -> events.incrementAndGet());
+
+        grantShop(new Patterns(List.of("orders.>", "news"), List.of()), ORDERS);
+        assertThat(events).hasValue(0);
+
+        grantShop(new Patterns(List.of("news"), List.of()), ORDERS);
+        assertThat(events).hasValue(1);
+    }
+
+    @Test
     void aClientThatNoPermissionNamesAnyMoreIsShutOut() {
         world.broker("a").setPermissions(new Grants(List.of(ADMIN)));
         world.run(Duration.ofSeconds(1));

@@ -2,6 +2,7 @@ package dev.weft.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.protocol.tls.TlsDirectory;
 import dev.weft.system.lab.Child;
 import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Host;
@@ -104,11 +105,15 @@ class CertificateChangesTest {
         // The receiver's link still rests on b's old certificate, as do all between the brokers.
         install("b", "new/broker");
         install("c", "new/broker");
+        brokers.forEach(broker -> broker.awaitLog("CAs trusted: 2"));
+        Wait.elapse(Duration.ofSeconds(2L * TlsDirectory.RELOAD_SECONDS));
+        List<String> dialledFrom = addressesIn(hosts, "links").stream()
+                .filter(each -> !each.endsWith(":7400"))
+                .toList();
         trust("new");
         Wait.elapse(Duration.ofSeconds(25));
-        assertThat(hosts)
-                .as("the end of a link that reloads first closes it")
-                .anyMatch(host -> host.metrics().sum("weft_link_rejects_total", "reason=tls_untrusted") > 0);
+        assertThat(dialledFrom).isNotEmpty().doesNotContainAnyElementsOf(addressesIn(hosts, "links"));
+        assertThat(hosts).allMatch(host -> host.metrics().sum("weft_link_rejects_total") == 0);
         Child stranger =
                 hosts.getFirst().weft("pub", "check", "x", "--url", url("a"), "--tls-dir", "" + lab.file("old"));
         assertThat(Outcomes.onlyErrorLine(stranger, 1)).contains("not trusted");
@@ -167,9 +172,13 @@ class CertificateChangesTest {
 
     /** The addresses, with their ports, from which the two have come. */
     private List<String> linksOfClients() {
-        return hosts.subList(0, 2).stream()
+        return addressesIn(hosts.subList(0, 2), "clients");
+    }
+
+    private static List<String> addressesIn(List<Host> some, String command) {
+        return some.stream()
                 .flatMap(host -> Pattern.compile("192\\.0\\.2\\.\\d:\\d+")
-                        .matcher(host.weft("clients", "--json").awaitSuccess().output())
+                        .matcher(host.weft(command, "--json").awaitSuccess().output())
                         .results())
                 .map(MatchResult::group)
                 .toList();

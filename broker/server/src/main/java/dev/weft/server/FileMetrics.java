@@ -33,7 +33,7 @@ record FileMetrics(@Nullable TlsDirectory tls, Reloads reloads) {
         Gauge.builder(
                         "weft.tls.certificate.expiry.timestamp.seconds",
                         () -> firstToEnd(tls).getNotAfter().getTime() / 1e3)
-                .description("When the broker's certificate expires")
+                .description("When the broker's certificate expires, or a CA's that it rests on if that is sooner")
                 .register(registry);
     }
 

@@ -28,9 +28,10 @@ final class LiveAccess {
 
     /** A list that has gone from a file by accident must not open a running broker to all. */
     void requireReloadable(PartitionSettings fresh) {
-        if (!permissions.isEmpty() && fresh.broker().permissions().isEmpty()) {
-            throw ServerException.badSetting(
-                    "The file has no permissions any more, which would allow everyone everything. If you mean that, restart the broker.");
+        if (!PartitionSections.areDefault(permissions)
+                && PartitionSections.areDefault(fresh.broker().permissions())) {
+            throw ServerException.badSetting("The file has no permissions any more for " + fresh.title()
+                    + ", which would allow its clients everything. If you mean that, restart the broker.");
         } else if (logins.isEmpty() != loginsOf(fresh).isEmpty()) {
             throw ServerException.badSetting(
                     "The file turns the nats-users of " + fresh.title() + " on or off. For that, restart the broker.");

@@ -26,6 +26,11 @@ final class PartitionSections {
 
     private PartitionSections() {}
 
+    /** Whether they are those of a broker or a partition that has been given none. */
+    static boolean areDefault(List<Permission> permissions) {
+        return permissions.isEmpty() || permissions.equals(OWN_USERS);
+    }
+
     static List<PartitionSettings> read(Branch all, PartitionSettings main) {
         Map<String, Branch> named =
                 all.asMap("the names of partitions as keys, like 'shop: {port: 7401}'", PartitionSections::name);

@@ -96,7 +96,7 @@ class ReloadTest {
         login("cy").send("PUB payroll 1\r\na\r\nPUB news 1\r\nb\r\n");
         assertThat(ann.line()).isEqualTo("MSG news 1 1");
         assertThat(get("/actuator/prometheus"))
-                .contains("{fabric=\"nats\",reason=\"tls_revoked\"} 1.0", "{fabric=\"nats\",reason=\"login\"} 1.0");
+                .contains("{fabric=\"nats\",reason=\"tls_revoked\"} 2.0", "{fabric=\"nats\",reason=\"login\"} 1.0");
     }
 
     @Test
@@ -120,6 +120,18 @@ class ReloadTest {
         assertThatThrownBy(() -> get("/actuator/health/readiness")).hasMessageContaining("503");
         assertThat(get("/actuator/health/liveness")).contains("UP");
         assertThat(get("/actuator/prometheus")).contains("certificate_usable 0.0");
+    }
+
+    @Test
+    void norDoesOneThatHasLostAPartitions() throws Exception {
+        String partition = "partitions: {shop: {memory-budget: 64MiB%s}}\n";
+        site.close();
+        site = new NatsSite(Files.createDirectory(directory.resolve("again")));
+        site.start("tls", partition.formatted(", permissions: [{identity: ['user:*'], inspect: true}]"));
+
+        site.configure("tls", partition.formatted(""));
+
+        site.awaitLog("were not reloaded", "no permissions any more", "shop");
     }
 
     private String config(String access) {

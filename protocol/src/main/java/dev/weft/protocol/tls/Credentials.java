@@ -2,6 +2,7 @@ package dev.weft.protocol.tls;
 
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricException;
+import dev.weft.fabric.Text;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.Signature;
@@ -34,6 +35,18 @@ record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder
     }
 
     /** Keeps the key out of logs. */
+    /** For an operator who wants to know whether a change has arrived. */
+    String describe() {
+        X509Certificate own = chain.get(0);
+        return "This end's is from %s, and expires at %s. CAs trusted: %d. Keys revoked: %d. CRLs: %d."
+                .formatted(
+                        Text.quoted(own.getIssuerX500Principal().getName()),
+                        Certificates.end(own),
+                        trust.authorities().getAcceptedIssuers().length,
+                        trust.revoked().keys().size(),
+                        trust.revoked().lists().size());
+    }
+
     @Override
     public String toString() {
         return holder.toString();

@@ -59,7 +59,7 @@ record Failure(Event event, String reason) {
         return lapse == null
                 ? new Failure(
                         Event.TLS_UNTRUSTED,
-                        refused + ". Give both ends certificates of the same CA, and check that it is not revoked.")
+                        refused + ". Check that it is not revoked, and give both ends certificates of the same CA.")
                 : new Failure(Event.TLS_EXPIRED, refused + ", which " + lapse + ". Renew it, or check the clocks.");
     }
 

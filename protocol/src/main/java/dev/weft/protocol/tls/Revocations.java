@@ -1,9 +1,12 @@
 package dev.weft.protocol.tls;
 
+import java.math.BigInteger;
 import java.security.PublicKey;
 import java.security.cert.X509CRL;
+import java.security.cert.X509CRLEntry;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -17,7 +20,6 @@ record Revocations(Set<PublicKey> keys, List<X509CRL> lists) {
     /** It passes over a CA's certificate, since a {@code tls.crt} that is added whole brings its intermediates. */
     static Revocations of(PemFile file) {
         Set<PublicKey> keys = file.anyCertificates().stream()
-                .filter(certificate -> certificate.getBasicConstraints() < 0)
                 .map(X509Certificate::getPublicKey)
                 .collect(Collectors.toUnmodifiableSet());
         List<X509CRL> lists = file.revocationLists();
@@ -29,9 +31,23 @@ record Revocations(Set<PublicKey> keys, List<X509CRL> lists) {
         return new Revocations(keys, lists);
     }
 
+    /** A key counts only as the holder's own, since a certificate that is listed may bring along its CA's. */
     boolean covers(List<X509Certificate> chain) {
-        return chain.stream()
-                .anyMatch(certificate -> keys.contains(certificate.getPublicKey())
-                        || lists.stream().anyMatch(list -> list.isRevoked(certificate)));
+        return keys.contains(chain.get(0).getPublicKey())
+                || chain.stream().anyMatch(certificate -> lists.stream().anyMatch(list -> list.isRevoked(certificate)));
+    }
+
+    /** Whether this lacks a key, or a CRL's entry, that the other has. */
+    boolean lacksSomeOf(Revocations other) {
+        return !keys.containsAll(other.keys) || !serialNumbers().containsAll(other.serialNumbers());
+    }
+
+    private Set<BigInteger> serialNumbers() {
+        return lists.stream()
+                .map(X509CRL::getRevokedCertificates)
+                .filter(Objects::nonNull)
+                .flatMap(Set::stream)
+                .map(X509CRLEntry::getSerialNumber)
+                .collect(Collectors.toSet());
     }
 }

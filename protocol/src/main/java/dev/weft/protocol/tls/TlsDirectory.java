@@ -11,6 +11,8 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,7 @@ public final class TlsDirectory {
     /**
      * How an end stands.
      *
-     * @param chain the one in use
+     * @param chain the certificate in use, and those that it rests on up to its CA's
      * @param flaw why an end with the same files would refuse that, as in "is revoked"
      * @param hasBadFile whether it goes on with what a file held before
      */
@@ -79,7 +81,7 @@ public final class TlsDirectory {
     /** Reads the files first, so it may block. */
     public synchronized Status status() {
         Credentials now = reload();
-        return new Status(now.chain(), now.trust().flawOf(now.chain()), hasBadFile);
+        return new Status(now.trust().pathOf(now.chain()), now.trust().flawOf(now.chain()), hasBadFile);
     }
 
     /** Whether its own {@code revoked.pem} has its certificate, as last read. */
@@ -103,7 +105,10 @@ public final class TlsDirectory {
             }
         }
         if (!credentials.equals(before)) {
-            LOG.log(Level.INFO, "Reloaded the certificates in " + Text.quoted(directory.toString()));
+            LOG.log(
+                    Level.INFO,
+                    "Reloaded the certificates in " + Text.quoted(directory.toString()) + ". "
+                            + credentials.describe());
         }
         hasBadFile = !faults.isEmpty();
         warn(
@@ -126,7 +131,14 @@ public final class TlsDirectory {
     private void reloadRevoked() {
         PemFile present = readRevoked();
         if (!present.equals(revoked)) {
-            credentials = credentials.with(new Trust(credentials.trust().authorities(), Revocations.of(present)));
+            Revocations fresh = Revocations.of(present);
+            if (fresh.lacksSomeOf(credentials.trust().revoked())) {
+                LOG.log(
+                        Level.WARNING,
+                        "Some certificates have left " + present.name()
+                                + ", and are accepted again unless they have expired. If you did not mean that, put them back.");
+            }
+            credentials = credentials.with(new Trust(credentials.trust().authorities(), fresh));
             revoked = present;
         }
     }
@@ -139,7 +151,7 @@ public final class TlsDirectory {
         }
         Trust trust = credentials.trust();
         Credentials fresh = parse(trust, present, broker);
-        String lapse = Certificates.lapse(fresh.chain());
+        String lapse = trust.objectionTo(fresh.chain()) == null ? null : Certificates.lapse(fresh.chain());
         if (lapse != null && Certificates.lapse(credentials.chain()) == null) {
             throw present.get(0).fault("has a certificate that " + lapse + ". Renew it, or check the clock.");
         }
@@ -152,16 +164,18 @@ public final class TlsDirectory {
         credentials = fresh;
     }
 
+    /** Weft's own links do not mind a CA that has expired, but other programs' do. */
     private String nearingItsEnd() {
-        X509Certificate own = credentials.chain().get(0);
-        Instant end = Certificates.end(own);
-        Duration margin = Duration.between(Certificates.start(own), end).dividedBy(WARNING_SHARE_OF_LIFE);
-        String lapse = Certificates.lapse(credentials.chain());
+        List<X509Certificate> path = credentials.trust().pathOf(credentials.chain());
+        X509Certificate first = Collections.min(path, Comparator.comparing(Certificates::end));
+        Instant end = Certificates.end(first);
+        Duration margin = Duration.between(Certificates.start(first), end).dividedBy(WARNING_SHARE_OF_LIFE);
+        String lapse = Certificates.lapse(path);
         if (lapse == null && Instant.now().isBefore(end.minus(margin))) {
             return "";
         }
-        return "The certificate in " + pair.get(0).name() + " " + (lapse == null ? "expires at " + end : lapse)
-                + ". Renew it.";
+        return (first.equals(path.get(0)) ? "The certificate in " : "A CA of the certificate in ")
+                + pair.get(0).name() + " " + (lapse == null ? "expires at " + end : lapse) + ". Renew it.";
     }
 
     /** A warning that repeats is logged once. */

@@ -4,6 +4,7 @@ import dev.weft.fabric.BufferPool;
 import dev.weft.fabric.Capabilities;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.Fabric;
+import dev.weft.fabric.FabricCounters.Event;
 import dev.weft.fabric.FabricUrl;
 import dev.weft.fabric.Link;
 import dev.weft.fabric.LinkFigures;
@@ -231,7 +232,11 @@ final class TlsLink implements Link, LinkHandler, ReadyList.Task {
     /** A session between brokers outlives its links, so for them a new link is all that it takes. A client has to move. */
     private void mindCertificates(CertificateWatch.Entry standing) {
         Failure verdict = standing.verdict();
-        if (verdict != null) {
+        if (verdict != null && verdict.event() == Event.TLS_UNTRUSTED) {
+            // The last step of a change of CA. It is a refusal only if the next link has the same certificate.
+            sealer.dropFrames();
+            end("The link is made anew, since the CA of the other end's certificate has left ca.crt.");
+        } else if (verdict != null) {
             fail(verdict);
         } else if (standing.isOutdated() && shared.handshakes().areOfBroker()) {
             end("The link is made anew, before one of its certificates expires.");

@@ -3,6 +3,7 @@ package dev.weft.protocol.tls;
 import dev.weft.fabric.Certified;
 import dev.weft.fabric.FabricCounters.Event;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -16,6 +17,19 @@ import javax.net.ssl.SSLSession;
 public final class TlsServer {
     private final TlsDirectory directory;
     private final CertificateWatch watch;
+
+    /** The cause of a handshake that has failed for the other end's certificate. Its message is for people. */
+    public static final class Refusal extends CertificateException {
+        private static final long serialVersionUID = 1;
+
+        /** What it is counted as. */
+        public final Event event;
+
+        Refusal(Failure verdict) {
+            super(verdict.reason());
+            event = verdict.event();
+        }
+    }
 
     public TlsServer(TlsDirectory directory) {
         this.directory = directory;

@@ -6,7 +6,12 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +53,29 @@ record Trust(X509ExtendedTrustManager authorities, Revocations revoked) {
         if (revoked.covers(chain)) {
             return "is revoked";
         }
-        String lapse = Certificates.lapse(chain);
-        return lapse != null || objectionTo(chain) == null ? lapse : "is not from a CA in ca.crt";
+        return objectionTo(chain) == null
+                ? null
+                : Objects.requireNonNullElse(Certificates.lapse(chain), "is not from a CA in ca.crt");
+    }
+
+    /** The certificates that the first of the chain rests on, from itself up to its CA's in {@code ca.crt}. */
+    List<X509Certificate> pathOf(List<X509Certificate> chain) {
+        var path = new ArrayList<>(List.of(chain.get(0)));
+        while (true) {
+            X509Certificate last = path.get(path.size() - 1);
+            Optional<X509Certificate> anchor = issuerOf(last, Stream.of(authorities.getAcceptedIssuers()));
+            Optional<X509Certificate> next =
+                    anchor.or(() -> issuerOf(last, chain.stream().filter(each -> !path.contains(each))));
+            next.ifPresent(path::add);
+            if (anchor.isPresent() || next.isEmpty()) {
+                return path;
+            }
+        }
+    }
+
+    private static Optional<X509Certificate> issuerOf(X509Certificate issued, Stream<X509Certificate> candidates) {
+        return candidates
+                .filter(each -> each.getSubjectX500Principal().equals(issued.getIssuerX500Principal()))
+                .max(Comparator.comparing(Certificates::end));
     }
 }

@@ -99,7 +99,7 @@ final class Verifier extends X509ExtendedTrustManager {
 
     private CertificateException refuse(Failure verdict) {
         failure = verdict;
-        return new CertificateException(verdict.reason());
+        return new TlsServer.Refusal(verdict);
     }
 
     private static CertificateException onlyEngines() {

@@ -51,8 +51,12 @@ final class TestCa {
     private final String intermediates;
 
     TestCa(String name) {
+        this(name, Duration.ofDays(30));
+    }
+
+    TestCa(String name, Duration left) {
         this.name = name;
-        root = pem(sign(name, keys, Duration.ofDays(30), true));
+        root = pem(sign(name, keys, left, true));
         intermediates = "";
     }
 
@@ -110,7 +114,16 @@ final class TestCa {
     }
 
     Path issue(Path directory, KeyPair holder, Duration left, KeyPurposeId... usages) {
-        String certificate = pem(sign(directory.getFileName().toString(), holder, left, false, usages));
+        return write(directory, holder, pem(sign(directory.getFileName().toString(), holder, left, false, usages)));
+    }
+
+    /** As {@code openssl req -x509} makes them by default. */
+    Path issueWithTheFlagOfACa(Path directory) {
+        KeyPair holder = newKeys("EC");
+        return write(directory, holder, pem(sign("flagged", holder, Duration.ofDays(9), true, CLIENT)));
+    }
+
+    private Path write(Path directory, KeyPair holder, String certificate) {
         try {
             Files.createDirectories(directory);
             Files.writeString(directory.resolve("ca.crt"), root);

@@ -7,7 +7,10 @@ import dev.weft.fabric.FabricException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.KeyPair;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Logger;
@@ -116,6 +119,40 @@ class TlsDirectoryTest {
         Path directory = new TestCa(issuer).issue(files.resolve(name), 9, TestCa.BOTH_USAGES);
 
         assertThat(TlsDirectory.ofClient(directory).reload().holder().broker()).isEqualTo(isBroker);
+    }
+
+    @Test
+    void aCaThatEndsFirstIsWarnedOfAndStopsNothing() {
+        var expired = new TestCa("old", Duration.ofDays(-1));
+
+        TlsDirectory.Status status =
+                TlsDirectory.ofBroker(expired.issue(files, 9, TestCa.BROKER)).status();
+
+        assertThat(status.flaw()).isNull();
+        assertThat(status.chain()).last().matches(ca -> Certificates.end(ca).isBefore(Instant.now()));
+        assertThat(logged).singleElement().asString().contains("A CA of the certificate", "expired at");
+    }
+
+    @Test
+    void anExpiredCertificateThatTheChainDoesNotNeedIsNoFlaw() throws IOException {
+        CA.issue(files, 9, TestCa.BROKER);
+        Files.writeString(
+                files.resolve("tls.crt"), new TestCa("old", Duration.ofDays(-1)).root(), StandardOpenOption.APPEND);
+
+        assertThat(TlsDirectory.ofBroker(files).status().flaw()).isNull();
+        assertThat(logged).isEmpty();
+    }
+
+    @Test
+    void aClientsCertificateIsRevokedThoughItClaimsToBeACaAndUndoingThatIsWarnedOf() throws IOException {
+        TlsDirectory directory = TlsDirectory.ofClient(CA.issueWithTheFlagOfACa(files));
+
+        Files.copy(files.resolve("tls.crt"), files.resolve("revoked.pem"));
+        assertThat(directory.status().flaw()).isEqualTo("is revoked");
+
+        Files.writeString(files.resolve("revoked.pem"), "");
+        assertThat(directory.status().flaw()).isNull();
+        assertThat(logged).anyMatch(line -> line.contains("are accepted again"));
     }
 
     @Test

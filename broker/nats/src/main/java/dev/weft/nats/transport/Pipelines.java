@@ -134,6 +134,9 @@ public final class Pipelines implements AutoCloseable {
         if (cause instanceof NotSslRecordException) {
             counters.increment(Event.TLS_MISMATCH);
             refusals.accept("It is closed, because it does not use TLS. Give it a URL with tls:// or wss://.");
+        } else if (cause.getCause() instanceof TlsServer.Refusal refusal) {
+            counters.increment(refusal.event);
+            refusals.accept(String.valueOf(refusal.getMessage()));
         } else if (cause instanceof SSLException) {
             counters.increment(Event.TLS_HANDSHAKE);
             refusals.accept(

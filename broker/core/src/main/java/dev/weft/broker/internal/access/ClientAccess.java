@@ -65,7 +65,7 @@ public final class ClientAccess {
         Rights fresh = accessControl.rightsOf(visitor);
         if (fresh == null) {
             return accessControl.denyConnecting(client, visitor);
-        } else if (streamed.size() > MAX_STREAMED_SUBJECTS && !fresh.publish().isSameAs(rights.publish())) {
+        } else if (streamed.size() > MAX_STREAMED_SUBJECTS && !fresh.publish().includes(rights.publish())) {
             return CHANGED;
         }
         for (ByteBuffer subject : streamed) {
@@ -102,7 +102,7 @@ public final class ClientAccess {
             return deny(
                     Denial.HOLD,
                     "hold publishers, as this subscription to " + quoted(pattern)
-                            + " could. Subscribe alone with the overflow policy drop-oldest, latest or fail, or grant 'hold' in the broker's permissions.");
+                            + " could. Subscribe outside a group with the overflow policy drop-oldest, latest or fail, as 'weft tap' does, or grant 'hold' in the broker's permissions.");
         }
         return null;
     }
