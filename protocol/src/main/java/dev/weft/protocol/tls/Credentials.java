@@ -34,7 +34,6 @@ record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder
         return new Credentials(chain, key, holder, other);
     }
 
-    /** Keeps the key out of logs. */
     /** For an operator who wants to know whether a change has arrived. */
     String describe() {
         X509Certificate own = chain.get(0);
@@ -47,6 +46,7 @@ record Credentials(List<X509Certificate> chain, PrivateKey key, Certified holder
                         trust.revoked().lists().size());
     }
 
+    /** Keeps the key out of logs. */
     @Override
     public String toString() {
         return holder.toString();
