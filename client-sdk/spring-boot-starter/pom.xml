@@ -16,6 +16,7 @@
     <weft.internal>false</weft.internal>
     <!-- Its tests mostly wait, and other modules wait for them. -->
     <forkCount>2</forkCount>
+    <excludedGroups>${weft.test.excluded}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -52,6 +53,16 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.persistence</groupId>
+      <artifactId>jakarta.persistence-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-sql</artifactId>
       <scope>provided</scope>
@@ -59,6 +70,11 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

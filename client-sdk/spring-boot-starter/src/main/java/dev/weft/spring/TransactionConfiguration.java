@@ -6,7 +6,6 @@ import dev.weft.client.proxy.Publication;
 import dev.weft.spring.internal.WeftLifecycle;
 import dev.weft.spring.internal.WeftProperties;
 import dev.weft.spring.internal.transaction.Backlog;
-import dev.weft.spring.internal.transaction.EndedTransactions;
 import dev.weft.spring.internal.transaction.Outbox;
 import dev.weft.spring.internal.transaction.OutboxRelay;
 import dev.weft.spring.internal.transaction.OutboxTable;
@@ -14,18 +13,14 @@ import dev.weft.spring.internal.transaction.TransactionRouter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import javax.sql.DataSource;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Lazy;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.ClassUtils;
 
 /** Makes declarative clients publish when their transaction commits, and through the outbox if there is one. */
@@ -54,16 +49,12 @@ final class TransactionConfiguration {
     static class WithOutbox {
         @Bean
         @DependsOnDatabaseInitialization
-        OutboxTable weftOutboxTable(
-                WeftProperties properties, ObjectProvider<DataSource> sources, ListableBeanFactory beans) {
+        OutboxTable weftOutboxTable(WeftProperties properties, ObjectProvider<DataSource> sources) {
             DataSource source = sources.getIfUnique();
             if (source == null) {
                 throw withoutOutbox("The outbox needs a DataSource bean. Add one, or mark one of several as @Primary.");
             }
-            var table = new OutboxTable(
-                    source,
-                    properties.outbox().table(),
-                    beans.getBeanNamesForType(PlatformTransactionManager.class, true, false).length == 1);
+            var table = new OutboxTable(source, properties.outbox().table());
             table.require(properties.outbox().createTables());
             return table;
         }
@@ -76,13 +67,6 @@ final class TransactionConfiguration {
         @Bean
         Outbox weftOutbox(Weft weft, OutboxTable table, OutboxRelay relay) {
             return new Outbox(weft, table, relay);
-        }
-
-        /** Not before the other beans are made, since a transaction manager may itself need a client. */
-        @Bean
-        @Lazy(false)
-        SmartInitializingSingleton weftOutboxWatch(ObjectProvider<PlatformTransactionManager> managers) {
-            return () -> managers.forEach(EndedTransactions::watch);
         }
 
         /** It asks for the table only when it is read, since a DataSource may itself need the registry. */

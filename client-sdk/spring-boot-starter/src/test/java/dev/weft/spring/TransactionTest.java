@@ -21,10 +21,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -192,37 +195,82 @@ class TransactionTest extends WithDatabase {
         });
     }
 
-    @Test
-    void aListenerAfterTheCommitCannotWriteToTheOutboxInTheEndedTransaction() {
-        library("weft.outbox.enabled=true").run(context -> {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMethodThatJoinsAnEndedTransactionHasItsMessageSentUnlessItFails(boolean outbox) {
+        pool.setMaximumPoolSize(1);
+        library("weft.outbox.enabled=" + outbox).run(context -> {
             Books books = context.getBean(Books.class);
-            var refusal = new AtomicReference<Throwable>();
-            commit(() -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                @Override
-                public void afterCompletion(int status) {
-                    commit(PROPAGATION_REQUIRES_NEW, () -> books.write("a", "its own"));
-                    refusal.set(catchThrowable(() -> commit(() -> books.write("a", "joined"))));
-                    books.write("a", "directly");
-                }
+            manager = new JdbcTransactionManager(pool); // which the application's context does not know
+            commit(() -> afterCompletion(() -> commit(() -> books.write("a", "joined"))));
+            rollBack(
+                    PROPAGATION_REQUIRED,
+                    () -> afterCompletion(() -> commit(() -> books.write("a", "after a rollback"))));
+            commit(() -> afterCompletion(() -> {
+                rollBack(PROPAGATION_REQUIRED, () -> books.write("a", "undone"));
+                books.write("a", "directly");
             }));
-            commit(() -> books.write("a", "next"));
 
-            assertThat(refusal.get()).hasMessageContainingAll("Books.write", "already ended", "REQUIRES_NEW");
-            assertStored(true, "its own", "directly", "next");
+            assertStored(outbox, "joined", "after a rollback", "directly");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMethodThatFailsInACallbackOfTheCommitHasNothingSent(boolean outbox) {
+        library("weft.outbox.enabled=" + outbox).run(context -> {
+            Books books = context.getBean(Books.class);
+            Runnable failing = () -> rollBack(PROPAGATION_REQUIRED, () -> books.write("a", "undone"));
+            commit(() -> {
+                books.write("a", "before it");
+                afterCommit(failing);
+            });
+            commit(() -> {
+                afterCommit(failing);
+                books.write("a", "behind it");
+            });
+            commit(() -> afterCommit(failing));
+            commit(() -> afterCommit(() -> commit(() -> books.write("a", "joined"))));
+
+            assertStored(outbox, "before it", "behind it", "joined");
         });
     }
 
     @Test
-    void aMethodThatFailsInACallbackOfTheCommitLeavesNothingInTheOutbox() {
+    void theOutboxRefusesAMethodWhoseTransactionCanOnlyRollBack() {
         library("weft.outbox.enabled=true").run(context -> {
             Books books = context.getBean(Books.class);
-            commit(() -> {
-                books.write("a", "inside");
-                afterCommit(() -> rollBack(PROPAGATION_REQUIRED, () -> books.write("a", "undone")));
-            });
-            commit(() -> afterCommit(() -> commit(() -> books.write("a", "joined"))));
+            var refusal = new AtomicReference<Throwable>();
+            commit(() -> afterCompletion(() -> {
+                rollBack(PROPAGATION_REQUIRED, () -> {});
+                refusal.set(catchThrowable(() -> commit(() -> books.write("a", "joined"))));
+                commit(PROPAGATION_REQUIRES_NEW, () -> books.write("a", "its own"));
+            }));
 
-            assertStored(true, "inside", "joined");
+            assertThat(refusal.get()).hasMessageContainingAll("Books.write", "only roll back", "REQUIRES_NEW");
+            assertStored(true, "its own");
+        });
+    }
+
+    @Test
+    void anotherDatabasesTransactionNeitherLosesAMessageNorCommitsThisOnesWork() {
+        var foreign = new TransactionTemplate(new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
+        library("weft.outbox.enabled=true").run(context -> {
+            Books books = context.getBean(Books.class);
+            commit(() -> afterCompletion(() -> foreign.executeWithoutResult(status -> books.write("a", "within"))));
+            foreign.executeWithoutResult(status -> commit(() ->
+                    afterCompletion(() -> commit(PROPAGATION_REQUIRES_NEW, () -> books.write("a", "once")))));
+            rollBack(PROPAGATION_REQUIRED, () -> {
+                books.write("a", "undone");
+                foreign.executeWithoutResult(status -> afterCommit(() -> books.write("a", "behind")));
+            });
+            assertThatThrownBy(() -> foreign.executeWithoutResult(status -> {
+                        new JdbcTemplate(pool).execute("select 1");
+                        books.write("a", "refused");
+                    }))
+                    .hasMessageContaining("cannot write to the outbox");
+
+            assertStored(true, "within", "once", "behind");
         });
     }
 
@@ -272,21 +320,5 @@ class TransactionTest extends WithDatabase {
                                 .transactional(context.getBean(Books.class).later(Payload.of("x")))
                                 .block())
                         .hasMessageContaining("cannot join a reactive transaction"));
-    }
-
-    private void assertStored(boolean outbox, String... texts) {
-        if (outbox) {
-            until(() -> waiting() == 0);
-        }
-        assertThat(texts("books")).containsExactly(texts);
-    }
-
-    private static void afterCommit(Runnable work) {
-        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-            @Override
-            public void afterCommit() {
-                work.run();
-            }
-        });
     }
 }

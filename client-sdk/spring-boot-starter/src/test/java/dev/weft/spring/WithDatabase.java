@@ -1,5 +1,7 @@
 package dev.weft.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.weft.client.Payload;
 import dev.weft.client.proxy.Header;
@@ -22,6 +24,8 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 
@@ -31,7 +35,7 @@ abstract class WithDatabase extends WithBroker {
 
     final Streams streams = outside.streams();
     HikariDataSource pool;
-    JdbcTransactionManager manager;
+    PlatformTransactionManager manager;
 
     /** Outside the application's pool. */
     JdbcTemplate jdbc;
@@ -109,5 +113,30 @@ abstract class WithDatabase extends WithBroker {
 
     int waiting() {
         return jdbc.queryForObject("select count(*) from weft_outbox", Integer.class);
+    }
+
+    void assertStored(boolean outbox, String... texts) {
+        if (outbox) {
+            until(() -> waiting() == 0);
+        }
+        assertThat(texts("books")).containsExactly(texts);
+    }
+
+    static void afterCommit(Runnable work) {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                work.run();
+            }
+        });
+    }
+
+    static void afterCompletion(Runnable work) {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCompletion(int status) {
+                work.run();
+            }
+        });
     }
 }

@@ -6,9 +6,12 @@ import dev.weft.client.proxy.Publication;
 import dev.weft.client.stream.KeptMessage;
 import dev.weft.client.stream.Streams;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
@@ -16,41 +19,59 @@ import reactor.core.scheduler.Schedulers;
 
 /** Writes durable publications to the database, in the caller's transaction if there is one. */
 public final class Outbox {
-    private static final String OWN_TRANSACTION = "Give that method the propagation REQUIRES_NEW.";
-
     private final Weft weft;
     private final OutboxTable table;
+    private final OutboxConnections connections;
     private final OutboxRelay relay;
 
-    /** Wakes the relay. It also commits rows that another callback has written after the transaction's own commit. */
+    /**
+     * Sees to it that the rows of a transaction are committed, or else rolled back for a failure. Its own commit leaves out those that are
+     * written from its callbacks. A method that joins it from the last of those hears of a commit that never happens, and then of an unknown end.
+     */
     private final class Commit implements TransactionSynchronization {
-        private boolean isEnding;
-        private boolean hasLateRows;
+        private final List<Long> ids = new ArrayList<>();
+        private int writtenBeforeCommit;
 
         @Override
-        public void beforeCompletion() {
-            isEnding = true;
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void afterCommit() {
+            writtenBeforeCommit = ids.size();
         }
 
         @Override
         public void afterCompletion(int status) {
-            if (status == STATUS_COMMITTED && (hasLateRows || !isEnding)) {
-                endLateRows();
+            if (status == STATUS_ROLLED_BACK) {
+                return;
             }
-            if (status != STATUS_ROLLED_BACK) {
-                relay.wake();
+            // Within an outer callback, another manager's transaction may have committed in place of this database's.
+            boolean isCertain = status == STATUS_COMMITTED
+                    && (connections.isOnlyResource() || ThreadTransaction.callbackDepth() == 1);
+            List<Long> doubtful = ids.subList(isCertain ? writtenBeforeCommit : 0, ids.size());
+            if (!doubtful.isEmpty()) {
+                end(doubtful, status == STATUS_COMMITTED || writtenBeforeCommit > 0);
             }
+            relay.wake();
         }
 
-        private void endLateRows() {
-            if (table.isRollbackOnly()) {
-                table.rollBackAgain();
+        private void end(List<Long> doubtful, boolean hasHeardOfCommit) {
+            try {
+                if (connections.isRollbackOnly()) {
+                    ThreadTransaction.logRolledBack(doubtful.size());
+                    connections.rollBack();
+                } else if (hasHeardOfCommit) {
+                    table.commit(doubtful);
+                }
+            } catch (DataAccessException e) {
                 LogFactory.getLog(Weft.class)
                         .error(
-                                "A transactional method has failed in a callback after a commit, so no durable message of those callbacks is sent. "
-                                        + OWN_TRANSACTION);
-            } else {
-                table.commitAgain();
+                                doubtful.size()
+                                        + " durable messages from a callback after the end of a transaction are not known to be in the outbox."
+                                        + " Publish them from a method with the propagation REQUIRES_NEW, whose caller gets such an error.",
+                                e);
             }
         }
     }
@@ -59,6 +80,7 @@ public final class Outbox {
         this.weft = weft;
         this.table = table;
         this.relay = relay;
+        connections = table.connections;
     }
 
     Mono<Void> add(Publication publication) {
@@ -85,28 +107,26 @@ public final class Outbox {
     }
 
     private Mono<Void> write(Publication publication, KeptMessage message, int keyHash) {
-        if (!TransactionRouter.isInThreadsTransaction()) {
+        if (!ThreadTransaction.isActive()) {
             Mono<Void> written = Mono.fromRunnable(() -> {
                 table.insertAlone(message, keyHash);
                 relay.wake();
             });
             return Schedulers.isInNonBlockingThread() ? written.subscribeOn(Schedulers.boundedElastic()) : written;
         }
-        if (EndedTransactions.isJoined()) {
+        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly() || !connections.isInTransaction()) {
             throw TransactionRouter.refusal(
                     publication,
-                    "Its caller has joined a transaction that has already ended, so nothing would commit the message. "
-                            + OWN_TRANSACTION);
+                    "Its transaction is read-only, has already ended, or is not on the application's primary DataSource, so it cannot write to the outbox."
+                            + " Call it in one that can, after a commit with the propagation REQUIRES_NEW, or say immediate = true.");
         }
-        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly() || !table.isInTransaction()) {
+        if (connections.isRollbackOnly()) {
             throw TransactionRouter.refusal(
                     publication,
-                    "Its transaction is read-only, or not on the application's primary DataSource, so it cannot write to the outbox."
-                            + " Call it in one that can, or say immediate = true.");
+                    "A method has failed in its caller's transaction, which can now only roll back. To send it anyway, call it from a method with the propagation REQUIRES_NEW.");
         }
-        Commit commit = ThreadCommit.registered(Commit.class, Commit::new);
-        commit.hasLateRows |= commit.isEnding;
-        table.insert(message, keyHash);
+        long id = table.insert(message, keyHash);
+        ThreadTransaction.registered(Commit.class, Commit::new).ids.add(id);
         return Mono.empty();
     }
 }

@@ -6,25 +6,18 @@ import dev.weft.client.stream.KeptMessage;
 import dev.weft.spring.internal.DeclarationException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.BadSqlGrammarException;
-import org.springframework.jdbc.CannotGetJdbcConnectionException;
-import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
-import org.springframework.transaction.support.ResourceHolderSupport;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.support.GeneratedKeyHolder;
 import org.springframework.util.StringUtils;
 
 /** The outbox's SQL. But for a caller's insert, each statement commits by itself, so an instance that freezes or vanishes holds no lock. */
@@ -34,10 +27,9 @@ public final class OutboxTable {
     private static final String DEFAULT_NAME = "weft_outbox";
     private static final int MAX_ERROR_LENGTH = 1000;
 
-    private final DataSource source;
-    private final JdbcTemplate joined;
+    final OutboxConnections connections;
+
     private final String name;
-    private final boolean hasOneManager;
 
     /** The one batch that may be on its way, by the ids of its rows. It has none once it is settled. */
     record Batch(long producer, long number, List<Long> ids) {}
@@ -49,15 +41,9 @@ public final class OutboxTable {
 
     record Refusal(long retryAtMs, String error) {}
 
-    /** With several transaction managers, one's transaction may end while another's has the thread's connection open. */
-    public OutboxTable(DataSource source, String name, boolean hasOneManager) {
-        this.hasOneManager = hasOneManager;
-        // A transaction manager looks behind such a proxy too.
-        this.source = source instanceof TransactionAwareDataSourceProxy proxy
-                ? Objects.requireNonNull(proxy.getTargetDataSource())
-                : source;
+    public OutboxTable(DataSource source, String name) {
+        connections = new OutboxConnections(source);
         this.name = name;
-        joined = new JdbcTemplate(this.source);
     }
 
     /** Throws if the tables are missing, and are not to be created or cannot be. */
@@ -86,54 +72,37 @@ public final class OutboxTable {
     }
 
     public long count() {
-        return alone(jdbc ->
+        return connections.alone(jdbc ->
                 Objects.requireNonNull(jdbc.queryForObject(sql("select count(*) from weft_outbox"), Long.class)));
     }
 
-    /** Whether the thread's transaction is one of this database. */
-    boolean isInTransaction() {
-        return TransactionSynchronizationManager.hasResource(source)
-                && Boolean.FALSE.equals(joined.execute((ConnectionCallback<Boolean>) Connection::getAutoCommit));
+    /** In the thread's transaction. Returns the row's id. */
+    long insert(KeptMessage message, int keyHash) {
+        return insert(connections.joined, message, keyHash);
     }
 
-    void insert(KeptMessage message, int keyHash) {
-        insert(joined, message, keyHash);
-    }
-
-    /** It takes the connection that the thread has after a transaction's end or under SUPPORTS, since waiting for a second could exhaust the pool. */
     void insertAlone(KeptMessage message, int keyHash) {
-        boolean isManaged = TransactionSynchronizationManager.isActualTransactionActive()
-                || TransactionSynchronizationManager.isSynchronizationActive()
-                || EndedTransactions.isInListener();
-        if (TransactionSynchronizationManager.hasResource(source)
-                && ((hasOneManager && isManaged) || !isInTransaction())) {
-            afterEnd(jdbc -> insert(jdbc, message, keyHash));
+        connections.outsideTransaction(jdbc -> insert(jdbc, message, keyHash));
+    }
+
+    /** For a callback after a transaction's end: sees to it that these rows, which were written on the thread's connection, are committed. */
+    void commit(List<Long> ids) {
+        if (connections.isOnlyResource()) {
+            // This fails if an error has aborted the transaction, whose commit PostgreSQL would silently turn into a
+            // rollback.
+            connections.joined.execute("select 1");
+            connections.outsideTransaction(jdbc -> true);
         } else {
-            alone(jdbc -> insert(jdbc, message, keyHash));
+            // It may be another manager's transaction that has ended, and then this connection's must stay open.
+            connections.alone(own -> {
+                ids.forEach(id -> moveUnlessCommitted(id, own));
+                return true;
+            });
         }
     }
 
-    /** For the callbacks after a commit. Turning auto-commit on commits what has been written since. */
-    void commitAgain() {
-        afterEnd(jdbc -> true);
-    }
-
-    /** Whether a method that joined the thread's transaction has failed. */
-    boolean isRollbackOnly() {
-        return TransactionSynchronizationManager.getResource(source) instanceof ResourceHolderSupport holder
-                && holder.isRollbackOnly();
-    }
-
-    /** Undoes what the callbacks after a commit have written. */
-    void rollBackAgain() {
-        joined.execute((ConnectionCallback<Boolean>) connection -> {
-            connection.rollback();
-            return true;
-        });
-    }
-
     Batch batch() {
-        List<Batch> found = alone(jdbc -> jdbc.query(
+        List<Batch> found = connections.alone(jdbc -> jdbc.query(
                 sql("select producer, batch_number, message_ids from weft_outbox_batch where id = 1"),
                 (row, i) -> new Batch(
                         row.getLong(1),
@@ -165,7 +134,7 @@ public final class OutboxTable {
 
     /** The oldest, but for the keys of which one has been refused and is not due again. */
     List<Waiting> waiting(int most, long nowMs) {
-        return alone(jdbc -> jdbc.query(
+        return connections.alone(jdbc -> jdbc.query(
                 sql("select id, subject, key_hash, octet_length(headers) + octet_length(payload) from weft_outbox"
                         + " where key_hash not in (select key_hash from weft_outbox where retry_at > ?) order by id limit "
                         + most),
@@ -174,7 +143,7 @@ public final class OutboxTable {
     }
 
     List<Row> rows(List<Long> ids) {
-        return alone(jdbc -> jdbc.query(
+        return connections.alone(jdbc -> jdbc.query(
                 sql("select id, refusals, subject, headers, payload from weft_outbox where id in " + marks(ids)
                         + " order by id"),
                 (row, i) -> new Row(
@@ -200,49 +169,41 @@ public final class OutboxTable {
 
     private boolean exists() {
         try {
-            alone(jdbc -> jdbc.queryForList(sql("select m.id from weft_outbox m, weft_outbox_batch b where 1 = 0")));
+            connections.alone(
+                    jdbc -> jdbc.queryForList(sql("select m.id from weft_outbox m, weft_outbox_batch b where 1 = 0")));
             return true;
         } catch (BadSqlGrammarException e) {
             return false;
         }
     }
 
-    private int insert(JdbcTemplate jdbc, KeptMessage message, int keyHash) {
-        return jdbc.update(
-                sql("insert into weft_outbox (subject, key_hash, headers, payload) values (?, ?, ?, ?)"),
-                message.subject(),
-                keyHash,
-                message.headers(),
-                message.body());
+    private void moveUnlessCommitted(long id, JdbcTemplate own) {
+        if (!own.queryForList(sql("select id from weft_outbox where id = ?"), id)
+                .isEmpty()) {
+            return;
+        }
+        connections.joined.query(
+                sql("select subject, headers, payload, key_hash from weft_outbox where id = ?"),
+                row -> {
+                    var message = new KeptMessage(row.getString(1), row.getBytes(2), row.getBytes(3));
+                    if (connections.joined.update(sql("delete from weft_outbox where id = ?"), id) == 1) {
+                        insert(own, message, row.getInt(4));
+                    }
+                },
+                id);
+    }
+
+    private long insert(JdbcTemplate jdbc, KeptMessage message, int keyHash) {
+        var keys = new GeneratedKeyHolder();
+        JdbcClient.create(jdbc)
+                .sql(sql("insert into weft_outbox (subject, key_hash, headers, payload) values (?, ?, ?, ?)"))
+                .params(message.subject(), keyHash, message.headers(), message.body())
+                .update(keys, "id");
+        return Objects.requireNonNull(keys.getKey()).longValue();
     }
 
     private void update(String statement, Object... arguments) {
-        alone(jdbc -> jdbc.update(sql(statement), arguments));
-    }
-
-    private <T> T alone(Function<JdbcTemplate, T> work) {
-        try (Connection own = source.getConnection()) {
-            return autoCommitting(own, work);
-        } catch (SQLException e) {
-            throw new CannotGetJdbcConnectionException("The outbox cannot use its database.", e);
-        }
-    }
-
-    /** On the thread's connection, which has no transaction or one that has ended. */
-    private void afterEnd(Function<JdbcTemplate, ?> work) {
-        joined.execute((ConnectionCallback<?>) connection -> autoCommitting(connection, work));
-    }
-
-    private static <T> T autoCommitting(Connection connection, Function<JdbcTemplate, T> work) throws SQLException {
-        boolean wasAutomatic = connection.getAutoCommit();
-        connection.setAutoCommit(true);
-        try {
-            return work.apply(new JdbcTemplate(new SingleConnectionDataSource(connection, true)));
-        } finally {
-            if (!wasAutomatic) {
-                connection.setAutoCommit(false);
-            }
-        }
+        connections.alone(jdbc -> jdbc.update(sql(statement), arguments));
     }
 
     private String sql(String statement) {

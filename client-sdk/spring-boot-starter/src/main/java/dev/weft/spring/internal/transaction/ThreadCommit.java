@@ -2,7 +2,6 @@ package dev.weft.spring.internal.transaction;
 
 import java.util.IdentityHashMap;
 import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.Exceptions;
@@ -14,20 +13,33 @@ final class ThreadCommit implements TransactionSynchronization {
     private final IdentityHashMap<Object, Integer> sizeAtSavepoint = new IdentityHashMap<>();
     private boolean hasLastCallback;
 
-    static Held held() {
-        return registered(ThreadCommit.class, ThreadCommit::new).held;
+    /** How many of the held messages are the transaction's own. Those behind are from the callbacks of its commit. */
+    private int own;
+
+    /** Comes before the application's callbacks. JPA may still have messages published between these two steps, as it flushes. */
+    private final class Boundary implements TransactionSynchronization {
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void beforeCompletion() {
+            own = held.size();
+        }
+
+        @Override
+        public void afterCommit() {
+            own = held.size();
+        }
     }
 
-    /** The present transaction's synchronization of this type. Unlike a bound resource, it is put aside while an inner transaction runs. */
-    static <S extends TransactionSynchronization> S registered(Class<S> type, Supplier<S> maker) {
-        for (TransactionSynchronization each : TransactionSynchronizationManager.getSynchronizations()) {
-            if (type.isInstance(each)) {
-                return type.cast(each);
-            }
-        }
-        S made = maker.get();
-        TransactionSynchronizationManager.registerSynchronization(made);
-        return made;
+    private ThreadCommit() {
+        TransactionSynchronizationManager.registerSynchronization(new Boundary());
+    }
+
+    static Held held() {
+        return ThreadTransaction.registered(ThreadCommit.class, ThreadCommit::new).held;
     }
 
     @Override
@@ -56,12 +68,28 @@ final class ThreadCommit implements TransactionSynchronization {
     /** Here a failure reaches the caller. In the next step it would only be logged. */
     @Override
     public void afterCommit() {
+        dropRolledBack();
         await(hasLastCallback ? held.send() : held.send().then(held.report()));
     }
 
     @Override
     public void afterCompletion(int status) {
+        if (status == STATUS_COMMITTED) {
+            dropRolledBack();
+        }
         await(held.end(status));
+    }
+
+    /** The callbacks share the ended transaction, so a method that joins it and fails takes their messages with it, as it would in a live one. */
+    private void dropRolledBack() {
+        int late = held.size() - own;
+        if (late > 0
+                && TransactionSynchronizationManager.getResourceMap().values().stream()
+                        .anyMatch(ThreadTransaction::isRollbackOnly)) {
+            held.keepFirst(own);
+            ThreadTransaction.logRolledBack(late);
+        }
+        own = 0;
     }
 
     /** Reactor's own way to block would give the messages up on an interrupt, or on one of its threads. */

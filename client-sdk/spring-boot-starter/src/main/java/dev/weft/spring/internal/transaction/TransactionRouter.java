@@ -3,7 +3,6 @@ package dev.weft.spring.internal.transaction;
 import dev.weft.client.proxy.Publication;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
 
 /** Sends a publication at once, holds it until its transaction has committed, or writes it to the outbox. */
@@ -22,19 +21,13 @@ public final class TransactionRouter implements Publication.Router {
                 context -> route(publication, context.getOrDefault(TransactionContext.class, null)));
     }
 
-    /** In the callbacks after its end, a transaction still counts as active, but takes no more synchronizations. */
-    static boolean isInThreadsTransaction() {
-        return TransactionSynchronizationManager.isSynchronizationActive()
-                && TransactionSynchronizationManager.isActualTransactionActive();
-    }
-
     static IllegalStateException refusal(Publication publication, String why) {
         return new IllegalStateException("The client method " + publication.method() + " has sent nothing. " + why);
     }
 
     private Mono<Long> route(Publication publication, @Nullable TransactionContext context) {
         TransactionContext reactive = context != null && ReactiveCommit.isActive(context) ? context : null;
-        boolean isInTransaction = reactive != null || isInThreadsTransaction();
+        boolean isInTransaction = reactive != null || ThreadTransaction.isActive();
         if (publication.wantsSequence() && isInTransaction) {
             throw refusal(
                     publication,
