@@ -1,5 +1,6 @@
 package dev.weft.client;
 
+import dev.weft.fabric.Internal;
 import org.agrona.DirectBuffer;
 
 /** A message where it lies. The view and its buffer are good only until the handler returns. */
@@ -12,4 +13,10 @@ public interface View {
 
     /** A message that is safe to keep, with the headers. This allocates. */
     Message copy();
+
+    /** Whether it is the copy of a request that an SDK client has sent. */
+    @Internal
+    default boolean isRequest() {
+        return false;
+    }
 }

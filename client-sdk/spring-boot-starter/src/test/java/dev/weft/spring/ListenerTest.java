@@ -197,6 +197,34 @@ class ListenerTest extends WithBroker {
                 });
     }
 
+    static class Saving {
+        @WeftListener(value = "saving.*", group = "g")
+        String save(String order) {
+            return order;
+        }
+    }
+
+    @Test
+    void aMethodThatReturnsAValueReportsAnEventThatComesBeforeAnyRequest() {
+        application(Saving.class).run(context -> {
+            publish("saving.order", "unheard", "also unheard");
+
+            Failure failure = next(failures);
+            assertThat(failure.listener()).endsWith("Saving.save");
+            assertThat(failure.error()).hasMessageContainingAll("returns a value", "return void");
+            assertThat(failure.message().text()).isEqualTo("unheard");
+            assertThat(ask("saving.order", "asked")).isEqualTo("asked");
+        });
+        assertThat(failures).isEmpty();
+
+        application(Saving.class).run(context -> {
+            assertThat(ask("saving.order", "asked")).isEqualTo("asked");
+            publish("saving.order", "for others");
+            assertThat(ask("saving.order", "again")).isEqualTo("again");
+        });
+        assertThat(failures).isEmpty();
+    }
+
     private static String idIn(String error) {
         return error.substring(error.indexOf("error id"), error.length() - 1);
     }

@@ -6,6 +6,7 @@ import dev.weft.client.Receiver;
 import dev.weft.client.Subscribe;
 import dev.weft.client.View;
 import dev.weft.client.internal.message.MessageBatch;
+import dev.weft.protocol.Envelope;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
@@ -42,6 +43,11 @@ public final class ViewReceiver extends HandlerSubscription implements PolledRec
         @Override
         public Message copy() {
             return shown().message();
+        }
+
+        @Override
+        public boolean isRequest() {
+            return Envelope.isRequest(shown().kind);
         }
 
         private MessageBatch shown() {
