@@ -3,7 +3,6 @@ package dev.weft.spring;
 import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.Handovers;
 import dev.weft.fabric.Internal;
-import dev.weft.spring.internal.Watch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -49,7 +48,6 @@ public final class Crew implements AutoCloseable {
     private final Handovers handovers = new Handovers();
     private final AtomicInteger unsettled = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
-    private final long fatalErrorsBefore = Watch.fatalErrors();
     private volatile boolean hasEnded;
 
     /** The last argument hears of verdicts that did not reach the stream, and of work that breaks its contract by failing. */
@@ -83,11 +81,6 @@ public final class Crew implements AutoCloseable {
     public void settle(Delivery delivery, Mono<Void> verdict) {
         unsettled.incrementAndGet();
         verdict.subscribe(new Settlement(delivery));
-    }
-
-    /** Whether an error has been thrown since it was made that may have stopped a reactive pipeline with no signal. */
-    public boolean hasMetFatalError() {
-        return Watch.fatalErrors() != fatalErrorsBefore;
     }
 
     /** For after the last run. Completes when all calls have ended, and the stream has heard how. */

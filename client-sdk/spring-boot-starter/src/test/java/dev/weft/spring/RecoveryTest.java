@@ -1,9 +1,12 @@
 package dev.weft.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.client.Message;
 import dev.weft.client.Payload;
 import dev.weft.client.Weft;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.BucketSpec;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.client.stream.Streams;
@@ -63,6 +66,11 @@ class RecoveryTest extends WithBroker {
             return jobs.concatMap(this::work, 0).then();
         }
 
+        @WeftListener(value = "reply", group = "g", concurrency = "1")
+        Flux<String> reply(String job) {
+            return Flux.just("first").concatWith(work(job).thenReturn("last"));
+        }
+
         private Mono<Void> work(String job) {
             Executor later = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS);
             Flux<?> elsewhere = switch (job) {
@@ -109,6 +117,26 @@ class RecoveryTest extends WithBroker {
                     assertThat(fatal.released).hasValue(kinds.size());
                     until(() -> streams.info("jobs").block().consumers().get(0).lag() == 1);
                 });
+    }
+
+    @Test
+    void aFatalErrorInAReactiveReplyFailsItsRequestAndFreesItsPlace() {
+        withJobs(Fatal.class).withPropertyValues("wait=1h").run(context -> {
+            for (String bad : List.of("in a task of its own", "in a future")) {
+                assertThatThrownBy(() ->
+                                outside.requestStream("reply", Payload.of(bad)).blockLast(Duration.ofSeconds(20)))
+                        .hasFieldOrPropertyWithValue("reason", Reason.RESPONDER_FAILED);
+                assertThat(next(failures).error())
+                        .isInstanceOf(NoClassDefFoundError.class)
+                        .hasMessage(bad);
+            }
+
+            assertThat(context.getBean(Fatal.class).released).hasValue(2);
+            assertThat(outside.requestStream("reply", Payload.of("good"))
+                            .map(Message::text)
+                            .toIterable())
+                    .containsExactly("first", "last");
+        });
     }
 
     static class Sound {

@@ -105,15 +105,33 @@ class InterruptionTest extends WithBroker {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"as it enters", "in a task of its own"})
+    void aFluxThatAFatalErrorHasStoppedIsUnhealthyAtOnceAndTakesNoMore(String where) {
+        String stream = where.replace(' ', '-');
+        try (var application = Shop.start(broker.url(), "doomed", """
+                .bindings.doomed-in-0.destination=%s
+                .bindings.doomed-in-0.group=g
+                .weft.default.consumer.early-ack=true
+                .weft.default.consumer.ack-wait=1h
+                """.formatted(stream))) {
+            assertThat(ShownHealth.of(application).status()).isEqualTo("UP");
+            publish(stream, where);
+            until(() -> ShownHealth.of(application).status().equals("DOWN"));
+            publish(stream, "kept");
+        }
+        assertThat(consumerOf(stream).lag()).isPositive();
+    }
+
     @Test
-    void aFluxThatAFatalErrorHasStoppedMakesItsBindingUnhealthy() {
+    void aFluxThatAnUntracedFatalErrorHasStoppedIsUnhealthyOnceItKeepsAMessageWaiting() {
         try (var application = Shop.start(broker.url(), "doomed", """
                 .bindings.doomed-in-0.destination=doomed
                 .weft.default.consumer.ack-wait=1s
                 weft.close-timeout=100ms
                 """)) {
             assertThat(ShownHealth.of(application).status()).isEqualTo("UP");
-            publish("doomed", Collections.nCopies(20, "x").toArray(String[]::new));
+            publish("doomed", Collections.nCopies(20, "in a task of others").toArray(String[]::new));
             until(() -> ShownHealth.of(application).status().equals("DOWN"));
         }
     }

@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -136,7 +138,14 @@ class Shop {
 
     @Bean
     Function<Flux<String>, Mono<Void>> doomed() {
-        return texts -> texts.publishOn(Schedulers.parallel(), 1)
+        return texts -> texts.concatMap(text -> switch (text) {
+                    case "in a task of its own" -> Mono.just(text).publishOn(Schedulers.parallel());
+                    case "in a task of others" ->
+                        Mono.<String>create(sink -> CompletableFuture.runAsync(
+                                () -> Schedulers.parallel().schedule(() -> sink.success(text)),
+                                CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS)));
+                    default -> Mono.just(text);
+                })
                 .doOnNext(text -> {
                     throw new NoClassDefFoundError(text);
                 })

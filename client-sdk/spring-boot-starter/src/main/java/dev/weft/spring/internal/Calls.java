@@ -80,7 +80,9 @@ final class Calls {
             values = arguments.read(message, null);
             Object result = signature.call(values);
             if (signature.isReactive() && result instanceof Publisher<?> results) {
-                return Flux.from(results).map(encoder).onErrorMap(error -> report(error, message, false));
+                Flux<Payload> replies = Flux.from(results).map(encoder);
+                return (signature.replies() ? WatchedReplies.over(replies) : replies)
+                        .onErrorMap(error -> report(error, message, false));
             }
             return result == null ? Flux.empty() : Flux.just(encoder.apply(result));
         } catch (InvocationTargetException e) {

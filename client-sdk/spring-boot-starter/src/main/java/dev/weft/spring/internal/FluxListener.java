@@ -3,6 +3,7 @@ package dev.weft.spring.internal;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Weft;
+import dev.weft.spring.FatalErrors;
 import java.lang.reflect.InvocationTargetException;
 import java.time.Duration;
 import java.util.Objects;
@@ -47,10 +48,10 @@ final class FluxListener extends Listener {
 
     private Mono<Void> callOnce() {
         long before = relay.taken();
-        long fatalErrors = Watch.fatalErrors();
+        long fatalErrors = FatalErrors.count();
         return Mono.<Void>create(this::call)
                 .then(Mono.<Void>fromRunnable(() -> {
-                    if (isFruitless(before) && Watch.fatalErrors() == fatalErrors) {
+                    if (isFruitless(before) && FatalErrors.count() == fatalErrors) {
                         throw new IllegalStateException("The listener's Mono completed without taking a message."
                                 + " Return the pipeline that consumes the Flux, and do not subscribe to it.");
                     }
@@ -84,7 +85,7 @@ final class FluxListener extends Listener {
                         failures.report(e, message);
                         return Mono.error(e);
                     }
-                    Objects.requireNonNull(watch).run(() -> pipeline.accept(element));
+                    FatalErrors.run(Objects.requireNonNull(watch), () -> pipeline.accept(element));
                     return Mono.empty();
                 })
                 .subscribe();

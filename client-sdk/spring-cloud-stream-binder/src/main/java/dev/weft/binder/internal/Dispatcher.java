@@ -8,6 +8,7 @@ import dev.weft.client.stream.Delivery;
 import dev.weft.client.stream.StoredMessage;
 import dev.weft.fabric.Text;
 import dev.weft.spring.Crew;
+import dev.weft.spring.FatalErrors;
 import dev.weft.spring.SpringHeaders;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,10 +27,11 @@ import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.support.ErrorMessage;
 import org.springframework.messaging.support.GenericMessage;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 
 /** Gives messages to the application, on the caller's thread, and settles each by how that went. */
-final class Dispatcher {
+final class Dispatcher implements FatalErrors.Pipeline {
     static final String DELIVERY = "weft_delivery";
     static final String BATCH = "weft_batchHeaders";
     static final String NO_SUBSCRIBER =
@@ -43,6 +45,7 @@ final class Dispatcher {
     private final MessageChannel channel;
     private final MessageChannel errors;
     private final CompletableFuture<?> stopping;
+    private final long fatalErrorsBefore = FatalErrors.count();
 
     /** Never subscribed to: it names the observations. */
     private final Messages observed;
@@ -79,12 +82,26 @@ final class Dispatcher {
         return Subscribers.anyOn(channel);
     }
 
-    /** A Flux that a fatal error has stopped on another thread stays subscribed. It only keeps its sender waiting, once its buffers are full. */
+    /** The Flux stays subscribed, and would fill its buffers with messages that nothing handles. A stopped channel lets its senders go too. */
+    @Override
+    public void onFatal(Throwable error) {
+        if (Exceptions.isJvmFatal(error) && channel instanceof FluxMessageChannel reactive && reactive.isRunning()) {
+            reactive.stop();
+            LOG.error("A fatal error has stopped the consumer of " + terms.describe() + ". " + NO_SUBSCRIBER, error);
+        }
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return false; // The Flux outlives its binding's stop.
+    }
+
+    /** A fatal error that is not known to be the Flux's own shows only by keeping its sender waiting, once its buffers are full. */
     boolean takesMessages() {
         long sinceNs = handingSinceNs;
         return hasSubscriber()
                 && !(sinceNs != 0
-                        && crew.hasMetFatalError()
+                        && FatalErrors.count() != fatalErrorsBefore
                         && System.nanoTime() - sinceNs
                                 > terms.own().getAckWait().toNanos());
     }
@@ -174,8 +191,10 @@ final class Dispatcher {
             handingSinceNs = System.nanoTime();
         }
         try {
-            observed.processNow(all.get(0).stored.message(), () -> channel.send(message));
-        } catch (RuntimeException e) {
+            Runnable send = () -> channel.send(message);
+            observed.processNow(
+                    all.get(0).stored.message(), isReactive ? () -> FatalErrors.run(this, send) : send::run);
+        } catch (RuntimeException | Error e) {
             if (hasSubscriber()) {
                 throw e;
             }
