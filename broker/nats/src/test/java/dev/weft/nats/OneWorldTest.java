@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.client.BadRequestException;
 import dev.weft.client.Message;
 import dev.weft.client.Messages;
 import dev.weft.client.Payload;
@@ -118,6 +119,19 @@ class OneWorldTest {
         assertThat(failure.getHeaders().getFirst("Nats-Service-Error")).doesNotContain("secret");
         assertThat(List.of(audit.next(), audit.next())).allMatch(seen -> seen.contains("MSG price 1 _INBOX."));
         assertThat(audit.flush()).isEmpty();
+    }
+
+    @Test
+    void aRequestThatItsResponderCallsBadGetsTheCode400() throws Exception {
+        there.sdk()
+                .serve("strict", request -> Mono.error(new BadRequestException("It has no item.")))
+                .active()
+                .block(LIMIT);
+
+        Headers answer = here.nats().request("strict", new byte[0], LIMIT).getHeaders();
+
+        assertThat(answer.getFirst("Nats-Service-Error-Code")).isEqualTo("400");
+        assertThat(answer.getFirst("Nats-Service-Error")).isEqualTo("It has no item.");
     }
 
     @Test

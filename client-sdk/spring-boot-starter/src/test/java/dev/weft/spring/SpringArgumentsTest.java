@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.client.BadRequestException;
 import dev.weft.client.Payload;
+import dev.weft.client.ReplyException;
+import dev.weft.client.Weft;
+import dev.weft.client.WeftException;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.StreamSpec;
 import jakarta.validation.Valid;
@@ -14,11 +18,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Function;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.convert.converter.Converter;
@@ -252,6 +260,11 @@ class SpringArgumentsTest extends WithBroker {
         String strict(@Validated(Strict.class) Checked order) {
             return "taken";
         }
+
+        @WeftListener(value = "relay", group = "g")
+        String relay(String text) {
+            throw new WeftException(Reason.BAD_PAYLOAD, "Another service's reply is unreadable.");
+        }
     }
 
     @Test
@@ -274,6 +287,37 @@ class SpringArgumentsTest extends WithBroker {
                     assertThatThrownBy(() -> ask("strict", TEA)).hasMessageContaining("It cannot read the request");
                     assertThat(seen).isEmpty();
                 });
+    }
+
+    @Test
+    void anUnreadableOrInvalidRequestIsAnsweredAsTheRequestersFault() {
+        var answers = new LinkedBlockingQueue<Throwable>();
+        application(Validating.class)
+                .withBean(LocalValidatorFactoryBean.class)
+                .withBean(StreamSpec.class, () -> StreamSpec.of("valid", "valid.batch"))
+                .withBean(Weft.class, () -> showingErrors(broker.connect(), answers))
+                .run(context -> {
+                    for (String bad : List.of("no JSON", TEA)) {
+                        assertThatThrownBy(() -> ask("strict", bad)).hasMessageContaining("It cannot read the request");
+                        assertThat(next(answers)).isInstanceOf(BadRequestException.class);
+                    }
+                    assertThatThrownBy(() -> ask("relay", "x")).hasMessageNotContaining("It cannot read");
+                    assertThat(next(answers)).isExactlyInstanceOf(ReplyException.class);
+                });
+    }
+
+    /** Only a NATS requester could tell these errors apart. */
+    @SuppressWarnings("unchecked")
+    private static Weft showingErrors(Weft weft, Queue<Throwable> answers) {
+        var proxy = new ProxyFactory(Weft.class, (MethodInterceptor) call -> {
+            if (call.getMethod().getName().equals("serve")) {
+                var handler = (Function<Object, Flux<?>>) call.getArguments()[2];
+                call.getArguments()[2] = handler.andThen(replies -> replies.doOnError(answers::add));
+            }
+            return call.proceed();
+        });
+        proxy.setTarget(weft);
+        return (Weft) proxy.getProxy();
     }
 
     static class Generic<T> extends Seen {

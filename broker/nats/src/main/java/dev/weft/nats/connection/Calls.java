@@ -27,6 +27,7 @@ final class Calls {
 
     private static final byte[] SUBJECT = HeaderBlock.ascii("Nats-Subject");
     private static final Bytes UNAVAILABLE = Bytes.of(HeaderBlock.ascii("503"));
+    private static final Bytes BAD_REQUEST = Bytes.of(HeaderBlock.ascii("400"));
     private static final Bytes FAILED = Bytes.of(HeaderBlock.ascii("500"));
     private static final Bytes LOST =
             Bytes.of(HeaderBlock.ascii("The responder was lost, and may have begun the request."));
@@ -91,7 +92,7 @@ final class Calls {
                                         message.array(),
                                         message.payloadOffset(),
                                         Math.min(MAX_ERROR_BYTES, message.payloadLength())),
-                                FAILED));
+                                answer.argument() == 1 ? BAD_REQUEST : FAILED));
             default -> answer(call.inbox, message);
         }
     }

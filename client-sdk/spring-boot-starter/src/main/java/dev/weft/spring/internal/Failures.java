@@ -1,7 +1,10 @@
 package dev.weft.spring.internal;
 
+import dev.weft.client.BadRequestException;
 import dev.weft.client.Message;
 import dev.weft.client.ReplyException;
+import dev.weft.client.WeftException;
+import dev.weft.client.WeftException.Reason;
 import dev.weft.fabric.ErrorId;
 import dev.weft.spring.WeftErrorHandler;
 import dev.weft.spring.WeftListener;
@@ -27,6 +30,8 @@ record Failures(String listener, WeftErrorHandler handler) {
             report(error, request);
         }
         String hint = wasUnreadable ? "It cannot read the request's payload, subject or headers. " : "";
-        return new ReplyException(hint + id.forRequester(), error);
+        return wasUnreadable && error instanceof WeftException weft && weft.reason() == Reason.BAD_PAYLOAD
+                ? new BadRequestException(hint + id.forRequester(), error)
+                : new ReplyException(hint + id.forRequester(), error);
     }
 }

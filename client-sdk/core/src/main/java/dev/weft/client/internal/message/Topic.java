@@ -73,6 +73,11 @@ public final class Topic implements Envelope.Fields {
         return OF_CALL.with(kind, call.partner(), call.id(), 0, 0);
     }
 
+    /** For the error that ends a call. Its argument is 1 if the request is at fault. */
+    public static Topic ofError(CallKey call, boolean isBadRequest) {
+        return OF_CALL.with(Kind.ERROR, call.partner(), call.id(), isBadRequest ? 1 : 0, 0);
+    }
+
     public static Topic ofEnvelope(byte[] envelope) {
         MessageView view = MessageView.of(envelope);
         var bytes = new byte[view.subjectLength()];

@@ -2,6 +2,7 @@ package dev.weft.client.internal.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.client.BadRequestException;
 import dev.weft.client.Payload;
 import dev.weft.client.ReplyException;
 import dev.weft.client.Responder;
@@ -99,7 +100,9 @@ final class Response implements CoreSubscriber<Payload>, PendingMessage.Sender {
         byte[] text = Requests.clipped(
                         error instanceof ReplyException ? String.valueOf(error.getMessage()) : log(error))
                 .getBytes(UTF_8);
-        answer(Topic.of(Kind.ERROR, key), Body.of(Arrays.copyOf(text, Math.min(text.length, loop.maxMessageLength()))));
+        answer(
+                Topic.ofError(key, error instanceof BadRequestException),
+                Body.of(Arrays.copyOf(text, Math.min(text.length, loop.maxMessageLength()))));
     }
 
     @Override
