@@ -85,7 +85,7 @@ final class FluxListener extends Listener {
                         failures.report(e, message);
                         return Mono.error(e);
                     }
-                    FatalErrors.run(Objects.requireNonNull(watch), () -> pipeline.accept(element));
+                    Objects.requireNonNull(watch).run(() -> pipeline.accept(element));
                     return Mono.empty();
                 })
                 .subscribe();

@@ -5,17 +5,15 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.SignalType;
-import reactor.util.context.Context;
 
 /**
  * Sees to it that a call ends. It fails at once for a {@linkplain FatalErrors fatal error} that is known to be its own. Since such an error
  * may also have hit a call whose thread cannot be told, every other that is open then is given some time to end, and fails after that.
  */
-public final class Watch extends BaseSubscriber<Void> implements FatalErrors.Pipeline {
+public final class Watch extends Watcher<Void> {
     private static final Set<Watch> OPEN = ConcurrentHashMap.newKeySet();
 
     private final Duration grace;
@@ -44,11 +42,7 @@ public final class Watch extends BaseSubscriber<Void> implements FatalErrors.Pip
     void start(Mono<Void> call) {
         long before = FatalErrors.count();
         sink.onCancel(this);
-        try {
-            FatalErrors.run(this, () -> call.subscribe(this));
-        } catch (RuntimeException | Error e) {
-            onFatal(e);
-        }
+        run(() -> call.subscribe(this));
         if (!isDisposed()) {
             isListed = true;
             OPEN.add(this);
@@ -58,11 +52,6 @@ public final class Watch extends BaseSubscriber<Void> implements FatalErrors.Pip
                 suspect();
             }
         }
-    }
-
-    @Override
-    public Context currentContext() {
-        return FatalErrors.contextOf(this);
     }
 
     @Override
@@ -91,18 +80,6 @@ public final class Watch extends BaseSubscriber<Void> implements FatalErrors.Pip
                                     + " which may have stopped it, so it is cancelled. Remove the cause of that error.",
                             cause)));
             onSuspected.run();
-        }
-    }
-
-    /** Cancelling lets the pipeline release what it holds, such as a transaction. */
-    @Override
-    public void onFatal(Throwable error) {
-        if (!isDisposed()) {
-            try {
-                dispose();
-            } finally {
-                sink.error(error);
-            }
         }
     }
 }

@@ -1,15 +1,13 @@
 package dev.weft.spring.internal;
 
 import dev.weft.client.Payload;
-import dev.weft.spring.FatalErrors;
 import org.reactivestreams.Subscription;
-import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 import reactor.util.context.Context;
 
 /** Fails a request whose replies a fatal error has stopped. Unlike a {@link Watch} it suspects no others, since replies may rightly go on for ever. */
-final class WatchedReplies extends BaseSubscriber<Payload> implements FatalErrors.Pipeline {
+final class WatchedReplies extends Watcher<Payload> {
     private final FluxSink<Payload> sink;
 
     private WatchedReplies(FluxSink<Payload> sink) {
@@ -26,18 +24,7 @@ final class WatchedReplies extends BaseSubscriber<Payload> implements FatalError
 
     @Override
     public Context currentContext() {
-        return FatalErrors.contextOf(this).putAll(sink.contextView());
-    }
-
-    @Override
-    public void onFatal(Throwable error) {
-        if (!isDisposed()) {
-            try {
-                dispose();
-            } finally {
-                sink.error(error);
-            }
-        }
+        return super.currentContext().putAll(sink.contextView());
     }
 
     @Override
@@ -58,13 +45,5 @@ final class WatchedReplies extends BaseSubscriber<Payload> implements FatalError
     @Override
     protected void hookOnError(Throwable error) {
         sink.error(error);
-    }
-
-    private void run(Runnable task) {
-        try {
-            FatalErrors.run(this, task);
-        } catch (RuntimeException | Error e) {
-            onFatal(e);
-        }
     }
 }
