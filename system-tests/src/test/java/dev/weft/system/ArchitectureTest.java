@@ -91,6 +91,7 @@ class ArchitectureTest {
                 "tools.jackson.databind.json",
                 "com.fasterxml.jackson.databind",
                 "javax.sql",
+                "jakarta.persistence",
                 "io.micrometer.."),
         BINDER(
                 "client-sdk/spring-cloud-stream-binder",
