@@ -20,6 +20,7 @@ public final class Watch extends Watcher<Void> {
     private final Runnable onSuspected;
     private final MonoSink<Void> sink;
     private final AtomicBoolean isSuspected = new AtomicBoolean();
+    private final long errorsBefore = FatalErrors.count();
 
     private volatile boolean isListed;
 
@@ -40,7 +41,6 @@ public final class Watch extends Watcher<Void> {
     }
 
     void start(Mono<Void> call) {
-        long before = FatalErrors.count();
         sink.onCancel(this);
         run(() -> call.subscribe(this));
         if (!isDisposed()) {
@@ -48,7 +48,7 @@ public final class Watch extends Watcher<Void> {
             OPEN.add(this);
             if (isDisposed()) {
                 OPEN.remove(this);
-            } else if (FatalErrors.count() != before) {
+            } else {
                 suspect();
             }
         }
@@ -71,8 +71,9 @@ public final class Watch extends Watcher<Void> {
         }
     }
 
+    /** Spares a call that began after the error, as one does that replaces a suspect while the others are still being told. */
     private void suspect() {
-        if (isSuspected.compareAndSet(false, true)) {
+        if (FatalErrors.count() != errorsBefore && isSuspected.compareAndSet(false, true)) {
             Throwable cause = FatalErrors.latest();
             Mono.delay(grace)
                     .subscribe(over -> onFatal(new IllegalStateException(
