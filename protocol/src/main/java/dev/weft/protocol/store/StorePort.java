@@ -30,8 +30,8 @@ public interface StorePort {
     interface Requester {
         void onReply(Slice reply);
 
-        /** If it is not unserved, the request may have been carried out. */
-        void onFailure(boolean isUnserved);
+        /** The request may have been carried out. */
+        void onFailure();
     }
 
     String brokerName();

@@ -118,7 +118,7 @@ public record Mesh(StorePort port, Loop loop) {
             }
 
             @Override
-            public void onFailure(boolean isUnserved) {
+            public void onFailure() {
                 loop.execute(() -> then.accept(new Answer(null)));
             }
         });

@@ -243,7 +243,7 @@ final class Network {
                     answer.set(reply);
                     requester.onReply(reply);
                 } else if (answer.get() == null) {
-                    requester.onFailure(false);
+                    requester.onFailure();
                 }
             });
         }

@@ -39,7 +39,7 @@ final class StoreRequests {
                 subject,
                 store.builder.build(Kind.REQUEST, subject, store.id, 0, lastId, timeoutMs, Slice.of(payload)))) {
             open.remove(lastId);
-            requester.onFailure(false);
+            requester.onFailure();
         }
     }
 
@@ -52,7 +52,7 @@ final class StoreRequests {
             if (message.kind() == Kind.REPLY) {
                 request.requester.onReply(message.copyMessages().get(0));
             } else {
-                request.requester.onFailure(message.kind() == Kind.NO_RESPONDER);
+                request.requester.onFailure();
             }
         }
     }
@@ -69,7 +69,7 @@ final class StoreRequests {
         if (!open.isEmpty()) {
             List<Open> failed = open.values().stream().filter(which).toList();
             open.values().removeIf(which);
-            failed.forEach(request -> request.requester.onFailure(false));
+            failed.forEach(request -> request.requester.onFailure());
         }
     }
 }
