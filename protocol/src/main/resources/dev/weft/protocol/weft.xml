@@ -120,7 +120,7 @@
     <field name="stamp" id="3" type="int64"
         description="0, or of the first message: on one host the monotonic time of publishing, between hosts the age; in ns"/>
     <field name="callId" id="4" type="int64" description="Chosen by the requester. PUBLISH: see MessageNumber"/>
-    <field name="argument" id="5" type="int32" description="PUBLISH: the key's CRC32C, or 0. Requests: the timeout in ms"/>
+    <field name="argument" id="5" type="int32" description="PUBLISH: the key's CRC32C, or 0. Requests: the timeout in ms. ERROR: 1 if the request is at fault"/>
     <field name="headersLength" id="6" type="int32" description="So many bytes at the start of each payload are headers"/>
     <field name="kind" id="7" type="Kind"/>
     <data name="subject" id="8" type="bytes"/>
