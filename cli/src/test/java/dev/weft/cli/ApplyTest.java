@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weft.broker.Broker;
 import dev.weft.broker.BrokerSettings;
+import dev.weft.broker.Permission;
+import dev.weft.broker.Permission.Patterns;
 import dev.weft.client.Weft;
 import dev.weft.client.stream.Consume;
 import dev.weft.client.stream.ConsumerInfo;
@@ -83,7 +85,9 @@ class ApplyTest {
                     audit: {from: now, by-key: true}
                     late: {from: now}
                 """);
-        apply(0, "orders: {subjects: [orders.>, returns], consumers: {billing: {filter: orders.us}}}");
+        apply(
+                0,
+                "orders: {subjects: [orders.>, returns], consumers: {billing: {filter: orders.us}}, allow-drop: true}");
 
         assertThat(streams.info("orders").block().spec()).isEqualTo(StreamSpec.of("orders", "orders.>", "returns"));
         assertThat(streams.info("orders").block().consumers())
@@ -98,17 +102,21 @@ class ApplyTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            count  | retention: limits                                | max-messages: 1
-            kind   | retention: limits                                | retention: interest
-            filter | retention: interest, consumers: {c: {filter: '>'}} | retention: interest, consumers: {c: {filter: other}}
+            count   | retention: limits                                  | max-messages: 1
+            size    | retention: limits                                  | max-size: 1
+            subject | retention: limits                                  | max-per-subject: 1
+            age     | retention: limits                                  | max-age: 100ms
+            kind    | retention: limits                                  | retention: interest
+            filter  | retention: interest, consumers: {c: {filter: '>'}} | retention: interest, consumers: {c: {filter: other}}
             """, quoteCharacter = '"')
-    void messagesAreDroppedOnlyWhereThatIsAllowed(String name, String before, String after) throws IOException {
+    void messagesAreDroppedOnlyWhereThatIsAllowed(String name, String before, String after)
+            throws IOException, InterruptedException {
         String form = name + ": {subjects: " + name + ", %s}";
         apply(0, form.formatted(before));
         publish(name, name);
+        Thread.sleep(after.contains("max-age") ? 101 : 0);
 
-        assertThat(apply(2, form.formatted(after))).contains("allow-drop");
-        assertThat(streams.info(name).block().messages()).isEqualTo(2);
+        assertThat(refuse("good: {subjects: good}\n" + form.formatted(after))).contains("allow-drop");
 
         apply(0, form.formatted(after + ", allow-drop: true"));
         assertThat(streams.info(name)
@@ -116,6 +124,70 @@ class ApplyTest {
                         .filter(info -> info.messages() < 2)
                         .blockFirst(Duration.ofSeconds(30)))
                 .isNotNull();
+    }
+
+    @Test
+    void whatLosesNothingNeedsNoAllowDrop() throws IOException {
+        apply(0, "kept: {subjects: kept.*, consumers: {idle: {filter: kept.us}, busy: {filter: kept.eu}}}");
+        publish("kept.eu", "kept.eu", "kept.asia");
+
+        apply(0, """
+                kept:
+                  subjects: kept.*
+                  max-messages: 3
+                  max-per-subject: 3
+                  max-size: 1GiB
+                  max-age: 1h
+                  consumers: {idle: {filter: kept.none}, busy: {filter: kept.*}}
+                """);
+        apply(0, "kept: {subjects: kept.*, retention: interest, consumers: {all: {}}}");
+
+        assertThat(streams.info("kept").block().messages()).isEqualTo(3);
+    }
+
+    @Test
+    void aConsumerWithNoFilterKeepsItsOwn() throws IOException {
+        apply(0, "own: {subjects: own.*, consumers: {c: {filter: own.eu}, d: {filter: own.us}}}");
+
+        apply(0, "own: {subjects: own.*, consumers: {c: {by-key: true}, d: {}}}");
+
+        assertThat(streams.info("own").block().consumers())
+                .extracting(ConsumerInfo::filter, ConsumerInfo::byKey)
+                .containsExactly(tuple("own.eu", true), tuple("own.us", false));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            o: {subjects: o.*, consumers: {c: {filter: o.us}}}                       | 2 messages waiting for 'o.eu'
+            o: {subjects: o.*, max-messages: 1, consumers: {c: {by-key: true}}}      | would drop messages
+            o: {subjects: o.*, replicas: 3, consumers: {d: {}}}                      | no storage brokers
+            o: {subjects: o.*, retention: work-queue, consumers: {d: {}}}            | filters overlap
+            n: {subjects: n, retention: work-queue, consumers: {c: {}, d: {}}}       | filters overlap
+            n: {subjects: n, retention: work-queue, consumers: {c: {from: now}}}     | Leave out the 'from' of c
+            n: {subjects: n, replicas: 3}                                            | no storage brokers
+            n: {subjects: o.eu}                                                      | The stream o captures
+            n: {subjects: good}                                                      | The stream good captures
+            """, quoteCharacter = '"')
+    void aRefusedFileChangesNothing(String refused, String words) throws IOException {
+        apply(0, "o: {subjects: o.*, consumers: {c: {filter: o.eu}}}");
+        streams.purge("o").block();
+        publish("o.eu", "o.eu");
+
+        assertThat(refuse("good: {subjects: good}\n" + refused)).contains(words);
+    }
+
+    @Test
+    void aFileWithAStreamThatIsDeniedChangesNothing() throws IOException {
+        var right = new Permission.Streams(List.of("*"), List.of("good"));
+        apply(0, "theirs: {subjects: theirs}");
+        broker.setPermissions(List.of(new Permission(List.of("*"), Patterns.ALL, Patterns.ALL, true, false, right)));
+        try {
+            for (String denied : List.of("n: {subjects: n}", "theirs: {subjects: theirs, consumers: {c: {}}}")) {
+                assertThat(refuse("good: {subjects: good}\n" + denied)).contains("manage-streams");
+            }
+        } finally {
+            broker.setPermissions(List.of());
+        }
     }
 
     @ParameterizedTest
@@ -135,6 +207,27 @@ class ApplyTest {
                 .hasLineCount(1);
         assertThat(streams.list().map(info -> info.spec().name()).collectList().block())
                 .doesNotContain("good");
+    }
+
+    /** Sees that the streams and consumers stay as they are, and returns the error. */
+    private static String refuse(String yaml) throws IOException {
+        List<?> before = everything();
+        String error = apply(2, yaml);
+        assertThat(everything()).isEqualTo(before);
+        return error;
+    }
+
+    /** But for the messages of the stream whose own grow old meanwhile. */
+    private static List<?> everything() {
+        return streams.list()
+                .map(info -> tuple(
+                        info.spec(),
+                        info.spec().maxAge().isZero() ? info.messages() : 0,
+                        info.consumers().stream()
+                                .map(each -> tuple(each.name(), each.filter(), each.byKey()))
+                                .toList()))
+                .collectList()
+                .block();
     }
 
     private static void publish(String... subjects) {

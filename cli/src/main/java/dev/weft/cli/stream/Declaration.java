@@ -33,7 +33,10 @@ import picocli.CommandLine.ParameterException;
  *
  * @param allowsDrop whether it may be changed even if that drops messages at once
  */
-record Declaration(StreamSpec spec, List<Consume> consumers, boolean allowsDrop) {
+record Declaration(StreamSpec spec, List<Consumer> consumers, boolean allowsDrop) {
+
+    /** @param hasFilter if not, one that exists keeps its own */
+    record Consumer(Consume options, boolean hasFilter) {}
 
     private static final int MAX_CHARACTERS = 1024 * 1024;
     private static final List<String> OPTIONS = List.of(
@@ -92,10 +95,10 @@ record Declaration(StreamSpec spec, List<Consume> consumers, boolean allowsDrop)
                 flag(keys, "allow-drop", false));
     }
 
-    private static Consume consumerOf(String name, Map<String, Object> keys) {
+    private static Consumer consumerOf(String name, Map<String, Object> keys) {
         Consume consumer = Consume.named(name)
                 .read(Selection.origin("from", text(keys, "from", "start")).filter(text(keys, "filter", ">")));
-        return flag(keys, "by-key", false) ? consumer.byKey() : consumer;
+        return new Consumer(flag(keys, "by-key", false) ? consumer.byKey() : consumer, keys.containsKey("filter"));
     }
 
     private static <T> T within(String place, Supplier<T> reader) {
