@@ -452,6 +452,24 @@ tests:
               summary: The store of broker a does not answer.
               runbook: docs/operating/runbook.md#weftstorestuck
 
+  - name: The pods of all storage brokers go, while one of another mesh's stays
+    interval: 1m
+    input_series:
+      - {series: 'weft_peers{job="weft",broker="node"}', values: 2x9 0x240}
+      - {series: 'weft_store_silent_seconds{job="weft",broker="a",partition="default"}', values: 0x4 stale}
+      - {series: 'weft_store_silent_seconds{job="weft",broker="b",partition="default"}', values: 0x9 stale}
+      - {series: 'weft_store_silent_seconds{job="other",broker="a",partition="default"}', values: 0x4 stale}
+      - {series: 'weft_store_silent_seconds{job="other",broker="b",partition="default"}', values: 0x250}
+    alert_rule_test:
+      - {alertname: WeftAllStoresGone, eval_time: 11m}
+      - alertname: WeftAllStoresGone
+        eval_time: 4h
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft, partition: default}
+            exp_annotations:
+              summary: No storage broker of weft can be scraped.
+              runbook: docs/operating/runbook.md#weftallstoresgone
+
   - name: An election succeeds and a later one does not, while a partition keeps its leader
     interval: 1m
     input_series:

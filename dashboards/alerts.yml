@@ -235,7 +235,7 @@ groups:
       - alert: WeftCaptureGaps
         # The second line is for a gap before the first scrape of a new stream. A new leader carries on the count.
         expr: |
-          weft_stream_gaps_total > on (job, partition, stream) group_left min by (job, partition, stream) (min_over_time(weft_stream_gaps_total[10m]))
+          weft_stream_gaps_total > on (job, partition, stream) group_left () min by (job, partition, stream) (min_over_time(weft_stream_gaps_total[10m]))
           or (weft_stream_gaps_total unless on (job, partition, stream) last_over_time(weft_stream_gaps_total[10m] offset 10m)) > 0
         labels: {severity: warning}
         annotations:
@@ -272,6 +272,17 @@ groups:
         annotations:
           summary: The store of broker {{ $labels.broker }} does not answer.
           runbook: docs/operating/runbook.md#weftstorestuck
+
+      - alert: WeftAllStoresGone
+        # The other brokers keep WeftAllBrokersGone quiet, and the next two rules have no series left.
+        expr: |
+          count by (job, partition) (last_over_time(weft_store_silent_seconds[1d]))
+          unless on (job, partition) weft_store_silent_seconds
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No storage broker of {{ $labels.job }} can be scraped.
+          runbook: docs/operating/runbook.md#weftallstoresgone
 
       - alert: WeftNoLeader
         expr: max by (job, partition) (weft_replica_role{role="leader"}) == 0

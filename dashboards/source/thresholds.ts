@@ -98,6 +98,9 @@ const THRESHOLDS: Threshold[] = [
   at('WeftDiskNearlyFull', 1024 * MIB + 1, 1024 * MIB - 1, 5, (free) => disk(4096 * MIB, free)),
   at('WeftStoreDamaged', 0, 1, 20, (places) => ({ weft_store_damages: step(0, places) })),
   at('WeftStoreStuck', 9.9, 10.1, 1, (seconds) => ({ weft_store_silent_seconds: flat(seconds) })),
+  at('WeftAllStoresGone', 1, 0, 22, (left) => ({
+    'weft_store_silent_seconds{broker="a"}': '0x19 stale', 'weft_store_silent_seconds{broker="b"}': left ? flat(0) : '0x19 stale',
+  })),
   at('WeftNoLeader', 1, 0, 1, (leads) => ({
     'weft_replica_role{broker="a",role="leader"}': flat(leads), 'weft_replica_role{broker="b",role="leader"}': flat(0),
   })),

@@ -138,7 +138,7 @@ class MonitoringTest {
         assertOnlyAUsableRenewalCounts(a);
         awaitAlerts("a", "WeftReloadFailed");
         brokerA.kill();
-        awaitAlerts("", "WeftAllBrokersGone");
+        awaitAlerts("", "WeftAllBrokersGone", "WeftAllStoresGone");
 
         assertEveryQueryHasData();
         assertWrongNamesAreFound();
