@@ -52,6 +52,7 @@ tls:
     name: ""
     key: ca.crt
   # Certificates whose keys are shut out, and CRLs, in PEM: --set-file tls.revoked=revoked.pem. A change restarts no broker.
+  # Empty keeps those in force, and a file that lacks some is refused. To lift one, first delete the ConfigMap weft-revoked.
   revoked: ""
   # For secret: one with ca.crt, tls.crt and tls.key. The certificate needs the DNS name broker.weft.invalid.
   secretName: ""

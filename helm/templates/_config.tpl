@@ -27,7 +27,7 @@
 {{- end }}
 {{- if $own }}
   {{- $all := dict "allow" (list ">") }}
-  {{- $permissions = append $permissions (dict "identity" $own "publish" $all "subscribe" $all "inspect" true "manage-streams" (list "*")) }}
+  {{- $permissions = append $permissions (dict "identity" $own "publish" $all "subscribe" $all "inspect" true "disconnect" true "manage-streams" (list "*")) }}
 {{- end }}
 {{- toJson $permissions }}
 {{- end }}

@@ -96,3 +96,19 @@
 {{- define "weft.storageBefore" -}}
 {{ dig "metadata" "annotations" "replicas" "0" (lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-storage" (include "weft.name" .))) }}
 {{- end }}
+
+{{/*
+Why declared streams must wait for the next upgrade, or else empty. No stream can have either number of replicas while that changes, and
+the pods of a new partition's replicas get ready only when all have been deleted.
+*/}}
+{{- define "weft.storageChange" -}}
+{{- $before := include "weft.storageBefore" . | int }}
+{{- $file := dig "data" "weft.yaml" "" (lookup "v1" "ConfigMap" .Release.Namespace (printf "%s-storage" (include "weft.name" .))) }}
+{{- $added := list }}
+{{- range $partition, $_ := .Values.storage.partitions }}
+  {{- if not (dig "weft" "partitions" $partition "data" "" (fromYaml $file)) }}{{ $added = append $added $partition }}{{ end }}
+{{- end }}
+{{- if not (has $before (list 0 (int .Values.storage.replicas))) }}The number of storage brokers changes
+{{- else if and (gt $before 1) $added }}storage.partitions gains {{ join " and " $added }}
+{{- end }}
+{{- end }}

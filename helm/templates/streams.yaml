@@ -29,8 +29,7 @@ data:
   {{ $file }}.yaml: {{ toJson . | toJson }}
   {{- end }}
   {{- end }}
-{{- /* While the number of storage brokers changes, no stream can have either number of replicas. */}}
-{{- if has (include "weft.storageBefore" . | int) (list 0 $replicas) }}
+{{- if not (include "weft.storageChange" .) }}
 ---
 {{ include "weft.job" (list . "streams" "post-install,post-upgrade" (include "weft.applyScript" $steps) (printf "%s-streams" (include "weft.name" .))) }}
 {{- end }}

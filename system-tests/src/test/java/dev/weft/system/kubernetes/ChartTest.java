@@ -56,6 +56,8 @@ class ChartTest {
                 dynamicTest("the defaults are confined, and certificates survive", this::defaults),
                 dynamicTest("Open-MX adds NET_RAW and nothing more", this::openMx),
                 dynamicTest("permissions and partitions", this::permissions),
+                dynamicTest("no upgrade lifts a revocation", this::revocations),
+                dynamicTest("a partition's first streams wait for its storage", this::newPartition),
                 dynamicTest("the operators' objects", this::operators),
                 dynamicTest("storage brokers", this::storage),
                 dynamicTest("a client in a restricted namespace", this::restrictedClient));
@@ -124,6 +126,58 @@ class ChartTest {
         JsonNode config = config(deploy("tenants", "upgrade", "--reuse-values --set tls.source=none"));
         assertThat(config.get("insecure").asBoolean()).isTrue();
         assertThat(config.at("/permissions/1/identity")).hasToString("[\"user:10001\"]");
+    }
+
+    private void revocations() throws IOException {
+        String form = "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n";
+        String stolen = form.formatted("CERTIFICATE", "AAAA");
+        String lost = form.formatted("CERTIFICATE", "BBBB");
+        String both = stolen + form.formatted("X509 CRL", "CCCC");
+        String later = (form.formatted("X509 CRL", "DDDD") + lost + stolen).replace("\n", "\r\n");
+        deploy("revoking", "install", "");
+        assertThat(revokedAfter("upgrade", both)).isEqualTo(both);
+
+        assertThat(revokedAfter("upgrade", "")).isEqualTo(both);
+        assertThat(revokedAfter("upgrade", later)).isEqualTo(later);
+        for (Map.Entry<String, String> stale :
+                Map.of(both, "lacks a certificate", stolen + lost, "fewer CRLs").entrySet()) {
+            Child refused = api.run(
+                    "helm upgrade weft %s --namespace revoking --no-hooks --set-file tls.revoked=%s",
+                    CHART, Files.writeString(lab.file("revoked.pem"), stale.getKey()));
+            assertThat(refused.awaitExit()).isOne();
+            assertThat(refused.errors()).contains(stale.getValue());
+        }
+
+        api.run("helm uninstall weft --namespace revoking").awaitSuccess();
+        assertThat(revokedAfter("install", "")).isEqualTo(later);
+        api.run("kubectl delete configmap weft-revoked --namespace revoking").awaitSuccess();
+        assertThat(revokedAfter("upgrade", lost)).isEqualTo(lost);
+    }
+
+    private String revokedAfter(String verb, String given) throws IOException {
+        Path file = Files.writeString(lab.file("revoked.pem"), given);
+        return deploy("revoking", verb, "--set-file tls.revoked=%s", file)
+                .at("/ConfigMap~1weft-revoked/data/revoked.pem")
+                .asString();
+    }
+
+    private void newPartition() {
+        String shop = "--reuse-values --set storage.partitions.shop=true,partitionStreams.shop.carts.subjects=carts";
+        deploy("growing", "install", "--set storage.enabled=true --values %s", FILES.resolve("permissions.yaml"));
+
+        deploy("growing", "upgrade", shop);
+        assertThat(api.run("helm get all weft --namespace growing")
+                        .awaitSuccess()
+                        .output())
+                .contains("storage.partitions gains shop, so declared streams were not applied")
+                .doesNotContain("weft stream apply");
+
+        deploy("growing", "upgrade", shop);
+        assertThat(api.run("helm get all weft --namespace growing")
+                        .awaitSuccess()
+                        .output())
+                .contains("weft stream apply")
+                .doesNotContain("were not applied");
     }
 
     private void operators() throws IOException {
@@ -260,10 +314,11 @@ class ChartTest {
         return api.run("kubectl create --namespace strict --filename %s", pod);
     }
 
+    /** Without hooks, whose Jobs would never end here. */
     private JsonNode deploy(String namespace, String verb, String options, Object... arguments) {
         Object[] all = Stream.concat(Stream.of(verb, CHART, namespace), Stream.of(arguments))
                 .toArray();
-        api.run("helm %s weft %s --namespace %s --create-namespace " + options, all)
+        api.run("helm %s weft %s --namespace %s --create-namespace --no-hooks " + options, all)
                 .awaitSuccess();
         return api.objects(namespace, "daemonsets,services,configmaps,secrets");
     }

@@ -1,12 +1,16 @@
 package dev.weft.system.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.weft.broker.Permission;
+import dev.weft.broker.Permission.Patterns;
 import dev.weft.fabric.tck.Prerequisites;
 import dev.weft.server.PartitionSettings;
 import dev.weft.server.ServerSettings;
 import dev.weft.server.keys.Authority;
 import dev.weft.system.lab.Child;
+import dev.weft.system.lab.Extended;
 import dev.weft.system.lab.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -123,6 +128,121 @@ class ValuesTest {
                         .asString())
                 .isEqualTo("{\"orders\":{\"replicas\":3,\"subjects\":\"orders\"}}");
         assertThat(first).doesNotContainKey("Job/weft-streams");
+    }
+
+    @Test
+    void theSchemaHasEveryKeyOfTheBrokerThatTheChartDoesNotSet() {
+        JsonNode schema = JsonMapper.shared().readTree(Path.of(CHART, "values.schema.json"));
+        Map<String, List<String>> ownKeys = Map.of(
+                "/properties/config",
+                List.of(
+                        "name",
+                        "dir",
+                        "group",
+                        "http",
+                        "interface",
+                        "listen",
+                        "nats",
+                        "nats-websocket",
+                        "nats-advertise",
+                        "tls-dir",
+                        "insecure",
+                        "advertise",
+                        "data",
+                        "replica"),
+                "/properties/config/properties/partitions/additionalProperties",
+                List.of("data", "replicated", "replica-port"));
+        Map<String, String> places = Map.of(
+                "/properties/config", "{?: 1}",
+                "/properties/config/properties/partitions/additionalProperties", "{partitions: {a: {?: 1}}}",
+                "/definitions/permissions/items", "{permissions: [{?: 1}]}",
+                "/definitions/patterns", "{permissions: [{identity: '*', publish: {?: 1}}]}",
+                "/definitions/users/items", "{nats-users: [{?: 1}]}");
+
+        places.forEach((pointer, config) -> assertThat(Stream.concat(
+                        schema.at(pointer + "/properties").propertyNames().stream(),
+                        ownKeys.getOrDefault(pointer, List.of()).stream()))
+                .as(pointer)
+                .containsExactlyInAnyOrder(keysAt(config)));
+    }
+
+    /** A broker lists those that it takes when it finds another in place of the question mark. */
+    private String[] keysAt(String config) {
+        Throwable refusal = catchThrowable(() -> {
+            Path file = Files.writeString(lab.file("keys.yaml"), "weft: " + config.replace("?", "qqqqqqqq"));
+            ServerSettings.resolve(Map.of("config", file.toString()), Map.of());
+        });
+        return refusal.getMessage().replaceAll(".*: |\\.$", "").split(", ");
+    }
+
+    @Test
+    void theChartsOwnUserMayDoEverything() throws IOException {
+        Map<String, JsonNode> objects =
+                render("--set", "config.permissions[0].identity=cert:ops,config.permissions[0].disconnect=true");
+
+        List<Permission> all =
+                brokersOf(objects.get("ConfigMap/weft")).getFirst().broker().permissions();
+        assertThat(all.getFirst().disconnect()).isTrue();
+        assertThat(all.getLast())
+                .isEqualTo(new Permission(
+                        List.of("user:10001", "cert:broker"),
+                        Patterns.ALL,
+                        Patterns.ALL,
+                        true,
+                        true,
+                        new Permission.Streams(List.of(), List.of("*")),
+                        true));
+    }
+
+    /** It runs the hook's script on the hook's files, with directories of its own for the pod's. */
+    @Extended
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                                                  |
+            {tls: {source: none}, openMx: {interface: eth1}, storage: {enabled: true}}          |
+            {config: {permissions: [{identity: 'cert:é', publish: {allow: [a.>], deny: []}}]}}  |
+            {tls: {revoked: "CLIENT"}, config: {partitions: {a: {group: 1, port: 7401}}}}       |
+            {config: {permissions: [{identity: '*', publish: {allow: ['orders*']}}]}}           | misplaced wildcard
+            {config: {permissions: [{identity: '*', publish: {deny: []}}]}}                     | denies nothing
+            {config: {partitions: {a: {group: 1, permissions: [{identity: 'cert:a–b'}]}}}}      | no plain hyphen
+            {config: {nats-users: [{name: a, nkey: UAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA}]}} | no public nkey
+            {config: {stall-limit: 0s}}                                                         | stall-limit
+            {tls: {revoked: "-----BEGIN X509 CRL-----AAAA-----END X509 CRL-----"}}              | damaged CRL
+            """, quoteCharacter = '`')
+    void anUpgradeFailsIfABrokerWouldNotStart(String values, @Nullable String cause) throws IOException {
+        Path own = Files.createDirectory(lab.file("pod"));
+        if (values.contains("CLIENT")) {
+            lab.localHost().weft("keygen", lab.file("keys").toString()).awaitSuccess();
+        }
+        Path file = Files.writeString(
+                lab.file("values.yaml"),
+                values.contains("CLIENT")
+                        ? values.replace(
+                                "CLIENT",
+                                Files.readString(lab.file("keys/client.crt")).replace("\n", "\\n"))
+                        : values);
+        Map<String, JsonNode> objects = render("--values", file.toString());
+        JsonNode job = objects.get("Job/weft-check");
+        JsonNode files = objects.get(
+                "ConfigMap/" + job.findValue("configMap").get("name").asString());
+        for (JsonNode each : List.of(job, files)) {
+            assertThat(each.findValuesAsString("helm.sh/hook")).containsExactly("pre-upgrade");
+        }
+        for (Map.Entry<String, JsonNode> each : files.get("data").properties()) {
+            Files.writeString(own.resolve(each.getKey()), each.getValue().asString());
+        }
+        List<String> command = job.findValue("command").values().stream()
+                .map(word -> word.asString().replaceAll("/tmp/|/etc/weft/check/", own + "/"))
+                .toList();
+
+        Child hook = lab.localHost()
+                .with("PATH", Lab.ROOT + ":" + System.getenv("PATH"))
+                .start("hook", command);
+
+        assertThat(hook.awaitExit()).as(hook::output).isEqualTo(cause == null ? 0 : 1);
+        if (cause != null) {
+            assertThat(hook.output()).contains(cause, "Fix: ").hasLineCount(3);
+        }
     }
 
     private Map<String, JsonNode> render(String... options) {
