@@ -18,7 +18,7 @@ data:
 {{ include "weft.job" (list . "check" "pre-upgrade" (include "weft.checkScript" .) (printf "%s-check" (include "weft.name" .))) }}
 
 {{- define "weft.checkScript" -}}
-weft keygen /tmp/tls >/dev/null
+made=$(weft keygen /tmp/tls 2>&1) || { echo "$made"; exit 1; }
 cat /etc/weft/check/revoked.pem >/tmp/tls/revoked.pem
 # What else the doctor finds is about this pod.
 report=$(weft doctor --config /etc/weft/check/weft.yaml --dir /tmp/weft --tls-dir /tmp/tls) || true
