@@ -13,6 +13,7 @@ import dev.weft.client.Subscribe;
 import dev.weft.client.Weft;
 import dev.weft.client.WeftException.Reason;
 import dev.weft.client.WeftOptions;
+import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.tck.Await;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Plain publishes to a stream's subjects, from a broker that has no store of its own. */
 class PlainPublishTest {
@@ -87,6 +89,33 @@ class PlainPublishTest {
                             .block(LIMIT)
                             .gaps())
                     .isOne();
+        }
+    }
+
+    @Test
+    void aGapInCaptureThatComesFromAFailingDiskIsCountedOnceThatWorksAgain() throws IOException {
+        var disk = new ForgetfulDisk();
+        try (var site = new Site(directory.resolve("a"))) {
+            site.disk = disk;
+            Weft weft = site.start().connect();
+            weft.streams().add(ORDERS).block(LIMIT);
+
+            disk.fails = true;
+            // Too large for a copy, so its publisher does not wait for the stream.
+            weft.publish("orders.eu", Payload.of(new byte[(4 << 20) - 8]))
+                    .then(weft.flush())
+                    .block(LIMIT);
+            assertFails(weft.streams().publish("orders.eu", new byte[1]), Reason.STORAGE, "Input/output error");
+            Mono.delay(Duration.ofMillis(300)).block();
+            disk.fails = false;
+
+            Await.until(() -> assertThat(weft.streams()
+                            .info("orders")
+                            .onErrorComplete()
+                            .map(StreamInfo::gaps)
+                            .defaultIfEmpty(0L)
+                            .block(LIMIT))
+                    .isPositive());
         }
     }
 

@@ -54,4 +54,8 @@ public sealed interface ManageRequest {
             return request.streamId();
         }
     }
+
+    /** From a store that has failed to capture messages. A repeat is counted again. */
+    @Tag(57)
+    record AddGaps(long streamId, long count) implements ManageRequest {}
 }

@@ -63,7 +63,11 @@ final class StreamResponder {
         this.stream = stream;
         this.host = host;
         inheritedUntil = stream.config().replicas() > 1 ? stream.next() : 0;
-        capture = new Capture(shared.loop, stream.name(), this::onCaptured, this::countGap);
+        capture = new Capture(
+                shared.loop,
+                stream.name(),
+                this::onCaptured,
+                new CaptureGaps(shared.mesh, stream.name(), stream.id)::add);
         waitingGets = new WaitingGets(shared.loop);
         server = open(true);
     }
@@ -279,10 +283,6 @@ final class StreamResponder {
                 outcome.accept(why);
             }
         });
-    }
-
-    private void countGap() {
-        server.served.run(() -> journal.apply(new Command.CountGaps(stream.id, stream.gaps() + 1), true));
     }
 
     private void requireSame(long id) {

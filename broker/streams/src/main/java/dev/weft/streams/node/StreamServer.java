@@ -170,6 +170,10 @@ final class StreamServer {
     long onManage(ManageRequest request) throws IOException {
         if (request instanceof ManageRequest.Load || request instanceof ManageRequest.LoadImage) {
             return onRestore(request);
+        } else if (request instanceof ManageRequest.AddGaps gaps) {
+            served.journal.apply(
+                    new Command.CountGaps(served.stream.id, served.stream.gaps() + Math.max(0, gaps.count())), true);
+            return 0;
         }
         prepare();
         if (request instanceof ManageRequest.Purge purge) {
