@@ -30,6 +30,7 @@ public final class Outbox {
      */
     private final class Commit implements TransactionSynchronization {
         private final List<Long> ids = new ArrayList<>();
+        private int writtenBeforeCompletion;
         private int writtenBeforeCommit;
 
         @Override
@@ -37,9 +38,15 @@ public final class Outbox {
             return HIGHEST_PRECEDENCE;
         }
 
+        /** Another callback of the same order may come ahead of {@link #afterCommit}, and write. */
+        @Override
+        public void beforeCompletion() {
+            writtenBeforeCompletion = ids.size();
+        }
+
         @Override
         public void afterCommit() {
-            writtenBeforeCommit = ids.size();
+            writtenBeforeCommit = writtenBeforeCompletion;
         }
 
         @Override
