@@ -17,7 +17,6 @@ import java.util.stream.Collectors;
  */
 record Revocations(Set<PublicKey> keys, List<X509CRL> lists) {
 
-    /** It passes over a CA's certificate, since a {@code tls.crt} that is added whole brings its intermediates. */
     static Revocations of(PemFile file) {
         Set<PublicKey> keys = file.anyCertificates().stream()
                 .map(X509Certificate::getPublicKey)

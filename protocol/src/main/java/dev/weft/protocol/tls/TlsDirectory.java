@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +138,13 @@ public final class TlsDirectory {
                         Level.WARNING,
                         "Some certificates have left " + present.name()
                                 + ", and are accepted again unless they have expired. If you did not mean that, put them back.");
+            }
+            if (Stream.of(credentials.trust().authorities().getAcceptedIssuers())
+                    .anyMatch(ca -> fresh.keys().contains(ca.getPublicKey()))) {
+                LOG.log(
+                        Level.WARNING,
+                        present.name()
+                                + " lists a CA of ca.crt, which does not revoke what that has issued. For that, change the CA.");
             }
             credentials = credentials.with(new Trust(credentials.trust().authorities(), fresh));
             revoked = present;

@@ -75,7 +75,18 @@ record Trust(X509ExtendedTrustManager authorities, Revocations revoked) {
 
     private static Optional<X509Certificate> issuerOf(X509Certificate issued, Stream<X509Certificate> candidates) {
         return candidates
-                .filter(each -> each.getSubjectX500Principal().equals(issued.getIssuerX500Principal()))
+                .filter(each -> each.getSubjectX500Principal().equals(issued.getIssuerX500Principal())
+                        && isSignedBy(issued, each))
                 .max(Comparator.comparing(Certificates::end));
+    }
+
+    /** A renewed CA may keep its name, and have a new key. */
+    private static boolean isSignedBy(X509Certificate issued, X509Certificate issuer) {
+        try {
+            issued.verify(issuer.getPublicKey());
+            return true;
+        } catch (GeneralSecurityException e) {
+            return false;
+        }
     }
 }

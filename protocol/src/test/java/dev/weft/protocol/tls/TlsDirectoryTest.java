@@ -122,11 +122,13 @@ class TlsDirectoryTest {
     }
 
     @Test
-    void aCaThatEndsFirstIsWarnedOfAndStopsNothing() {
+    void aCaThatEndsFirstIsWarnedOfEvenBesideItsRenewedNamesakeAndStopsNothing() throws IOException {
         var expired = new TestCa("old", Duration.ofDays(-1));
 
-        TlsDirectory.Status status =
-                TlsDirectory.ofBroker(expired.issue(files, 9, TestCa.BROKER)).status();
+        expired.issue(files, 9, TestCa.BROKER);
+        Files.writeString(files.resolve("ca.crt"), new TestCa("old").root(), StandardOpenOption.APPEND);
+
+        TlsDirectory.Status status = TlsDirectory.ofBroker(files).status();
 
         assertThat(status.flaw()).isNull();
         assertThat(status.chain()).last().matches(ca -> Certificates.end(ca).isBefore(Instant.now()));
@@ -153,6 +155,10 @@ class TlsDirectoryTest {
         Files.writeString(files.resolve("revoked.pem"), "");
         assertThat(directory.status().flaw()).isNull();
         assertThat(logged).anyMatch(line -> line.contains("are accepted again"));
+
+        Files.writeString(files.resolve("revoked.pem"), CA.root());
+        assertThat(directory.status().flaw()).isNull();
+        assertThat(logged).anyMatch(line -> line.contains("does not revoke what that has issued"));
     }
 
     @Test

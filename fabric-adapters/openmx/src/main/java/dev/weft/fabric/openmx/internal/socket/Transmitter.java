@@ -93,7 +93,7 @@ public final class Transmitter implements FrameSink, AutoCloseable {
             giveUp(
                     qdisc.equals(Qdiscs.UNKNOWN)
                             ? "The kernel does not say whether the interface's traffic is shaped. Allow AF_NETLINK."
-                            : "It would pass by the interface's queueing discipline (" + qdisc + ").");
+                            : "AF_XDP would bypass the interface's queueing discipline (" + qdisc + ").");
         } else if (xdp == null
                 && (Integer.bitCount(++turnsWithout) == 1 || turnsWithout % MAX_TURNS_BETWEEN_TRIES == 0)) {
             open();
