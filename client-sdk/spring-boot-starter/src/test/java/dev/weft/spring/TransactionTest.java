@@ -99,7 +99,30 @@ class TransactionTest extends WithDatabase {
                 }
             }));
 
-            assertStored(outbox, "alone", "inside", "behind", "before the commit", "at the end");
+            commit(() -> {
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public int getOrder() {
+                        return HIGHEST_PRECEDENCE;
+                    }
+
+                    @Override
+                    public void afterCommit() {
+                        books.write("a", "ahead of all callbacks");
+                    }
+                });
+                books.write("a", "within");
+            });
+
+            assertStored(
+                    outbox,
+                    "alone",
+                    "inside",
+                    "behind",
+                    "before the commit",
+                    "at the end",
+                    "within",
+                    "ahead of all callbacks");
         });
     }
 

@@ -7,6 +7,7 @@ import dev.weft.client.WeftException.Reason;
 import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
+import dev.weft.spring.StreamBeans;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,39 +51,6 @@ public final class DeclaredStreams {
     public DeclaredStreams(Weft weft, Iterable<StreamSpec> specs) {
         this.weft = weft;
         specs.forEach(spec -> all.add(new Declared(spec)));
-    }
-
-    /** Adds the bean's stream, or gives it the bean's settings. */
-    public static Mono<StreamInfo> declare(Weft weft, StreamSpec bean) {
-        return weft.streams()
-                .add(bean)
-                .onErrorResume(
-                        error -> error instanceof WeftException refusal && refusal.reason() == Reason.CONFLICT,
-                        conflict -> weft.streams()
-                                .info(bean.name())
-                                .onErrorMap(
-                                        WeftException.class,
-                                        error -> error.reason() == Reason.NO_STREAM ? conflict : error)
-                                .flatMap(present -> change(weft, present, bean)));
-    }
-
-    /** A bean with one replica, which is the default, leaves those that an operator has added. */
-    static StreamSpec settingsFor(StreamSpec bean, StreamSpec present) {
-        return bean.replicas() == 1 && present.replicas() > 1
-                ? bean.withSync(true).withReplicas(present.replicas())
-                : bean;
-    }
-
-    private static Mono<StreamInfo> change(Weft weft, StreamInfo present, StreamSpec bean) {
-        StreamSpec old = present.spec();
-        StreamSpec wanted = settingsFor(bean, old);
-        return wanted.equals(old)
-                ? Mono.just(present)
-                : weft.streams()
-                        .declare(wanted)
-                        .doOnNext(changed -> LOG.warn(Text.printable(
-                                "The stream " + bean.name() + " has been given the settings of its bean. It was " + old
-                                        + ", and is " + wanted + ".")));
     }
 
     boolean isEmpty() {
@@ -152,7 +120,7 @@ public final class DeclaredStreams {
 
     private Mono<Void> add(Declared declared) {
         return Mono.defer(() -> declared.id == 0
-                        ? declare(weft, declared.spec)
+                        ? StreamBeans.declare(weft, declared.spec)
                         : weft.streams().add(declared.spec))
                 .doOnNext(info -> onAdded(declared, info))
                 .then()

@@ -11,7 +11,7 @@ import dev.weft.client.stream.StreamInfo;
 import dev.weft.client.stream.StreamSpec;
 import dev.weft.fabric.Text;
 import dev.weft.protocol.Subjects;
-import dev.weft.spring.internal.DeclaredStreams;
+import dev.weft.spring.StreamBeans;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -163,7 +163,7 @@ final class Provisioner
                             + ". Add one, or set spring.cloud.stream.weft.binder.add-streams to true."));
         }
         if (spec != null) {
-            return DeclaredStreams.declare(weft, spec).map(StreamInfo::spec);
+            return StreamBeans.declare(weft, spec).map(StreamInfo::spec);
         }
         String name = Names.of(pattern);
         boolean isTaken = Stream.concat(existing.stream(), declared.stream())

@@ -30,7 +30,8 @@ public final class Outbox {
      */
     private final class Commit implements TransactionSynchronization {
         private final List<Long> ids = new ArrayList<>();
-        private int writtenBeforeCompletion;
+        private boolean isCompleting;
+        private int firstOfCallbacks = Integer.MAX_VALUE;
         private int writtenBeforeCommit;
 
         @Override
@@ -38,15 +39,22 @@ public final class Outbox {
             return HIGHEST_PRECEDENCE;
         }
 
-        /** Another callback of the same order may come ahead of {@link #afterCommit}, and write. */
+        /** Between the next two steps JPA's flush may write, but so may a callback of the same order, after the commit. */
+        void add(long id) {
+            if (isCompleting && firstOfCallbacks > ids.size() && ThreadTransaction.callbackDepth() > 0) {
+                firstOfCallbacks = ids.size();
+            }
+            ids.add(id);
+        }
+
         @Override
         public void beforeCompletion() {
-            writtenBeforeCompletion = ids.size();
+            isCompleting = true;
         }
 
         @Override
         public void afterCommit() {
-            writtenBeforeCommit = writtenBeforeCompletion;
+            writtenBeforeCommit = Math.min(ids.size(), firstOfCallbacks);
         }
 
         @Override
@@ -133,7 +141,7 @@ public final class Outbox {
                     "A method has failed in its caller's transaction, which can now only roll back. To send it anyway, call it from a method with the propagation REQUIRES_NEW.");
         }
         long id = table.insert(message, keyHash);
-        ThreadTransaction.registered(Commit.class, Commit::new).ids.add(id);
+        ThreadTransaction.registered(Commit.class, Commit::new).add(id);
         return Mono.empty();
     }
 }
