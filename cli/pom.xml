@@ -13,6 +13,7 @@
   <description>The weft command.</description>
 
   <properties>
+    <forkCount>2</forkCount>
     <maven.compiler.release>25</maven.compiler.release>
     <jline.version>4.6.0</jline.version>
   </properties>

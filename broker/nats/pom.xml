@@ -12,6 +12,10 @@
   <artifactId>weft-broker-nats</artifactId>
   <description>The gateway through which stock NATS clients use a broker.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

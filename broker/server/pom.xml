@@ -13,6 +13,7 @@
   <description>The broker process: settings, health and metrics.</description>
 
   <properties>
+    <forkCount>2</forkCount>
     <maven.compiler.release>25</maven.compiler.release>
     <weft.test.flags>--enable-native-access=ALL-UNNAMED</weft.test.flags>
   </properties>

@@ -34,7 +34,8 @@ class FindingPeersTest {
         Host b = hosts.get(1);
         Host c = hosts.get(2);
         // Each finds itself first, so dialling the name leads nowhere.
-        List.of(start(a, "192.0.2.1 all\n"), start(b, "192.0.2.2 all\n")).forEach(each -> each.awaitLog("No link"));
+        List.of(start(a, "192.0.2.1 all\n"), start(b, "192.0.2.2 all\n"))
+                .forEach(each -> assertThat(each.awaitLog("ready").errors()).doesNotContain("Refused", "No link"));
 
         Files.writeString(lab.file("b.hosts"), "192.0.2.2 all\n192.0.2.1 all\n");
 

@@ -24,6 +24,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 
 /** A client that breaks the rules meets the limits of docs/reference/protocol.md, while another carries on with no gap. */
 @Order(3)
@@ -52,6 +54,7 @@ class UnrulyClientTest {
 
     @Test
     @Extended
+    @ResourceLock(Resources.GLOBAL) // ending 200,000 groups at once must fit in the silence limit
     void connectingAndSubscribingWithoutEnd() throws IOException {
         try (var started = new LoopbackBroker(lab.localHost());
                 var bystander = new Bystander(started.url())) {
