@@ -124,7 +124,9 @@ class ReadingTest extends OnOneSite {
         streams.add(StreamSpec.of("brief", "brief").withMaxAge(Duration.ofSeconds(1)))
                 .block(LIMIT);
         putEach(streams, "brief", "old");
-        Await.until(() -> assertThat(read(streams, "brief")).isEmpty());
+        Await.until(
+                () -> assertThat(streams.info("brief").block(LIMIT).messages()).isZero());
+        assertThat(read(streams, "brief")).isEmpty();
         restart();
         assertThat(streams.publish("brief", new byte[1]).block(LIMIT)).isEqualTo(2);
     }
