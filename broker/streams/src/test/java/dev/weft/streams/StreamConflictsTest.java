@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
 
 /** Two stores, of which the first has the stream {@code orders} and is away. */
 class StreamConflictsTest {
@@ -152,7 +153,7 @@ class StreamConflictsTest {
     @Test
     void aForgottenStreamThatReturnsIsServedAgainOrGivesWayToItsSuccessor() {
         assertFails(streams.forget("typo"), Reason.NO_STREAM, "'typo'");
-        streams.forget("orders").block(LIMIT);
+        forgetOrders();
         second.stopStore();
         second.startStore();
         assertThat(list()).isEmpty();
@@ -163,7 +164,8 @@ class StreamConflictsTest {
         assertFails(streams.forget("orders"), Reason.CONFLICT, "is being served");
 
         first.stopStore();
-        streams.forget("orders").then(streams.add(ORDERS)).block(LIMIT);
+        forgetOrders();
+        streams.add(ORDERS).block(LIMIT);
         putEach(streams, "orders.eu", "new");
         first.startStore();
         assertThat(read(first.connect().streams(), "orders")).containsExactly("new");
@@ -189,6 +191,13 @@ class StreamConflictsTest {
 
         Await.until(() -> assertThat(sites.stores).allMatch(StreamConflictsTest::hasTrouble));
         assertFails(streams.publish("orders.eu", new byte[1]), Reason.CONFLICT, "'store-0'", "'store-1'", "copies");
+    }
+
+    /** The other store may not have heard yet that the first has stopped. */
+    private void forgetOrders() {
+        streams.forget("orders")
+                .retryWhen(Retry.fixedDelay(100, Duration.ofMillis(100)))
+                .block(LIMIT);
     }
 
     private void addApart(StreamSpec spec) {
